@@ -1,0 +1,13 @@
+/* Times and durations as people type and read them. */
+#pragma once
+
+#include <glib.h>
+
+gint64 c3_clock_now (void); /* Seconds since the epoch. */
+
+/* Reads "90s", "15m", "1h30m", "2d" or "1w". A number needs its unit, and zero is an error. */
+gboolean c3_duration_parse (const char *text, gint64 *seconds, GError **error);
+/* The two largest units, such as "1h 5m". */
+char *c3_duration_format (gint64 seconds);
+/* Local time to the second. */
+char *c3_time_format (gint64 epoch_seconds);

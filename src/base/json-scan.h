@@ -1,0 +1,26 @@
+/* The strict check that runs before json-glib, which drops what follows a NUL, lets the last of two
+ * keys win, and overflows the stack on deep nesting. */
+#pragma once
+
+#include <glib.h>
+
+#define C3_JSON_MAX_DEPTH 128
+/* Stands in for \u0000, which a C string cannot hold. It is a Unicode noncharacter. */
+#define C3_JSON_NUL_MARK "\xef\xb7\x90"
+
+typedef enum
+{
+  C3_JSON_STRICT,
+  C3_JSON_WITH_COMMENTS,
+} C3JsonSyntax;
+
+/* Checks @text against RFC 8259, and rewrites in place what json-glib would misread: a BOM and comments
+ * become spaces, \u0000 the mark above, and a lone surrogate U+FFFD. No offset changes.
+ * The message starts "line N: ". */
+gboolean c3_json_scan (GString *text, C3JsonSyntax syntax, GError **error);
+
+/* For text that passed the scan. */
+const char *c3_json_skip_space (const char *at);
+const char *c3_json_skip_value (const char *at);
+char *c3_json_decode_string (const char *opening_quote);
+guint c3_json_line_at (const char *text, const char *at);

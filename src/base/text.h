@@ -1,0 +1,25 @@
+/* Text from users and agents, made safe to show. */
+#pragma once
+
+#include <glib.h>
+
+/* Whether a character can move the cursor, hide text or reorder it. */
+gboolean c3_char_is_unsafe (gunichar c);
+
+/* Spells unsafe characters and invalid UTF-8 as escapes (\n, \x1b, \u202e): one line of valid UTF-8. */
+void c3_text_append_safe (GString *out, const char *text);
+char *c3_text_safe (const char *text);
+
+/* Columns that safe text takes in a terminal. */
+guint c3_text_width (const char *text);
+
+/* One shell word, quoted only where it has to be. */
+char *c3_text_shell_word (const char *text);
+
+/* Edits that turn @a into @b, ignoring ASCII case. Swapping two neighbours is one edit. */
+guint c3_text_distance (const char *a, const char *b);
+/* The entry of NULL-terminated @choices that @typed is probably a slip for, or NULL. */
+const char *c3_text_closest (const char *typed, const char *const *choices);
+
+/* The index of @word in @words, or -1: turns a name back into its enum value. */
+int c3_text_index (const char *word, const char *const *words, gsize n_words);

@@ -1,0 +1,168 @@
+#include "base/walk.h"
+
+#include "base/error.h"
+#include "base/i18n.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#define ENTRIES_PER_CLOCK_CHECK 256
+
+C3FileType
+c3_file_type_from_mode (mode_t mode)
+{
+  return S_ISREG (mode)   ? C3_FILE_REGULAR
+         : S_ISDIR (mode) ? C3_FILE_FOLDER
+         : S_ISLNK (mode) ? C3_FILE_LINK
+                          : C3_FILE_SPECIAL;
+}
+
+static C3FileType
+type_of (DIR *folder, const struct dirent *entry)
+{
+  if (entry->d_type != DT_UNKNOWN)
+    return c3_file_type_from_mode (DTTOIF (entry->d_type));
+  struct stat info;
+  if (fstatat (dirfd (folder), entry->d_name, &info, AT_SYMLINK_NOFOLLOW) != 0)
+    return C3_FILE_MISSING;
+  return c3_file_type_from_mode (info.st_mode);
+}
+
+C3Listing *
+c3_listing_new (const char *folder)
+{
+  DIR *stream = opendir (folder);
+  if (stream == NULL)
+    return NULL;
+
+  C3Listing *self = g_new (C3Listing, 1);
+  self->children = g_array_sized_new (FALSE, FALSE, sizeof (C3Child), 16);
+  self->names = g_string_chunk_new (512);
+  for (const struct dirent *entry; (entry = readdir (stream)) != NULL;)
+    {
+      const char *name = entry->d_name;
+      if (name[0] == '.' && (name[1] == '\0' || (name[1] == '.' && name[2] == '\0')))
+        continue;
+      const C3Child child = { g_string_chunk_insert (self->names, name), type_of (stream, entry),
+                              entry->d_ino };
+      g_array_append_val (self->children, child);
+    }
+  closedir (stream);
+  return self;
+}
+
+const C3Child *
+c3_listing_find (const C3Listing *self, const char *name)
+{
+  for (guint i = 0; i < self->children->len; i++)
+    {
+      const C3Child *child = &g_array_index (self->children, C3Child, i);
+      if (child->name[0] == name[0] && strcmp (child->name, name) == 0)
+        return child;
+    }
+  return NULL;
+}
+
+void
+c3_listing_free (C3Listing *self)
+{
+  if (self == NULL)
+    return;
+  g_array_unref (self->children);
+  g_string_chunk_free (self->names);
+  g_free (self);
+}
+
+typedef struct
+{
+  const C3Walk *walk;
+  const char *top;
+  GString *path;
+  gsize top_length; /* With the slash after it. */
+  gboolean stopped;
+} Walker;
+
+/* The folders being walked, so that a link back to one of them is not followed for ever. */
+typedef struct Ancestor
+{
+  const struct Ancestor *parent;
+  struct stat info;
+} Ancestor;
+
+static gboolean
+closes_loop (const Ancestor *folder)
+{
+  for (const Ancestor *above = folder->parent; above != NULL; above = above->parent)
+    if (above->info.st_ino == folder->info.st_ino && above->info.st_dev == folder->info.st_dev)
+      return TRUE;
+  return FALSE;
+}
+
+static C3Entry
+describe (const Walker *self, const C3Listing *listing, const C3Child *child, guint depth)
+{
+  C3Entry entry = { .path = self->path->str,
+                    .relative = self->path->str + self->top_length,
+                    .name = child->name,
+                    .depth = depth,
+                    .type = child->type,
+                    .inode = child->inode,
+                    .siblings = listing };
+  struct stat info;
+  if (child->type == C3_FILE_LINK && self->walk->follow_links && stat (entry.path, &info) == 0)
+    {
+      entry.type = c3_file_type_from_mode (info.st_mode);
+      entry.inode = info.st_ino;
+      entry.followed = TRUE;
+    }
+  return entry;
+}
+
+/* PATH_MAX bounds the recursion. */
+static gboolean
+walk_folder (Walker *self, const Ancestor *parent, guint depth, GError **error)
+{
+  const C3Walk *walk = self->walk;
+  Ancestor here = { .parent = parent };
+  if (walk->follow_links && stat (self->path->str, &here.info) == 0 && closes_loop (&here))
+    return TRUE;
+
+  g_autoptr (C3Listing) listing = c3_listing_new (self->path->str);
+  if (listing == NULL && (errno == EACCES || errno == EPERM || errno == ENOENT || errno == ENOTDIR))
+    return TRUE;
+  if (listing == NULL)
+    return c3_fail (error, C3_ERROR_LIMIT, _ ("a folder in %s cannot be listed: %s"), self->top,
+                    g_strerror (errno));
+  if (walk->enter != NULL)
+    walk->enter (self->path->str, listing, walk->data);
+
+  if (self->path->str[self->path->len - 1] != '/')
+    g_string_append_c (self->path, '/');
+  const gsize folder_length = self->path->len;
+  for (guint i = 0; i < listing->children->len && !self->stopped; i++)
+    {
+      if (i % ENTRIES_PER_CLOCK_CHECK == 0 && g_get_monotonic_time () > walk->deadline)
+        return c3_fail (error, C3_ERROR_LIMIT, _ ("%s holds too many files to look through in time"),
+                        self->top);
+
+      const C3Child *child = &g_array_index (listing->children, C3Child, i);
+      g_string_append (g_string_truncate (self->path, folder_length), child->name);
+      const C3Entry entry = describe (self, listing, child, depth);
+      const C3WalkStep step = walk->visit (&entry, walk->data);
+      self->stopped = step == C3_WALK_STOP;
+      if (step == C3_WALK_CONTINUE && entry.type == C3_FILE_FOLDER
+          && !walk_folder (self, &here, depth + 1, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+gboolean
+c3_walk (const C3Walk *walk, const char *top, GError **error)
+{
+  g_autoptr (GString) path = g_string_new (top);
+  Walker self = { walk, top, path, path->len + !g_str_has_suffix (top, "/"), FALSE };
+  return walk_folder (&self, NULL, 1, error);
+}
