@@ -1,0 +1,245 @@
+/* The decision for one file: every name that it goes by, against every rule, and the strictest stands. */
+#include "policy/policy-private.h"
+
+#include "base/path.h"
+#include "policy/refusal.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#define SHOWN_PATH_LENGTH 200
+
+typedef struct
+{
+  const C3Rule *rule; /* NULL: nothing has matched. */
+  const char *name;
+  C3Kind kind; /* The rule's, unless a switch has changed it. */
+  C3Attestation attestation;
+} Hit;
+
+typedef struct
+{
+  C3Policy *policy;
+  const C3Names *names;
+  Hit best;
+  GArray *switchable; /* Hit: builtins that the config lists as off. May be NULL. */
+  const C3Rule *lifted;
+  const C3Config *corrupt;
+  gboolean reads_corrupt;
+} Tally;
+
+/* Among equally strict rules, the one that is hardest to lift is the one to name. */
+static int
+firmness (const C3Rule *rule)
+{
+  return rule->scope == C3_SCOPE_ABSOLUTE ? 2 : rule->scope == C3_SCOPE_BUILTIN ? 0 : 1;
+}
+
+static void
+keep_stricter (Hit *best, Hit hit)
+{
+  if (best->rule == NULL || hit.kind < best->kind
+      || (hit.kind == best->kind && firmness (hit.rule) > firmness (best->rule)))
+    *best = hit;
+}
+
+static gboolean
+is_same_file (const char *file, const C3Names *names)
+{
+  struct stat info;
+  if (names->type == C3_FILE_REGULAR && stat (file, &info) == 0)
+    return info.st_dev == names->device && info.st_ino == names->inode;
+  return strcmp (file, names->entry) == 0;
+}
+
+static gboolean
+count_match (const C3Subject *subject, const C3Config *config, const C3Rule *rule, gpointer data)
+{
+  Tally *tally = data;
+  if (rule == NULL)
+    {
+      tally->corrupt = tally->corrupt != NULL ? tally->corrupt : config;
+      /* So that the agent can tell the user what is wrong with it. */
+      tally->reads_corrupt |= subject->op == C3_OP_READ && is_same_file (config->file, tally->names);
+      return TRUE;
+    }
+
+  const Hit hit = { rule, subject->path, c3_policy_get_kind (tally->policy, rule), C3_ATTESTATION_VALID };
+  if (!c3_policy_lists_as_off (tally->policy, rule->builtin))
+    keep_stricter (&tally->best, hit);
+  else
+    {
+      if (tally->switchable == NULL)
+        tally->switchable = g_array_new (FALSE, FALSE, sizeof (Hit));
+      g_array_append_val (tally->switchable, hit);
+    }
+  return TRUE;
+}
+
+/* The keyring is slow, so it is asked only while its answer can change the verdict. */
+static void
+settle_switchable (Tally *tally)
+{
+  for (guint i = 0; tally->switchable != NULL && i < tally->switchable->len; i++)
+    {
+      Hit hit = g_array_index (tally->switchable, Hit, i);
+      if (tally->best.rule != NULL && (tally->best.kind != C3_KIND_CONFIRM || hit.kind == C3_KIND_CONFIRM))
+        continue;
+      const C3Mode mode =
+          c3_policy_get_mode_for (tally->policy, hit.rule->builtin, hit.name, &hit.attestation);
+      if (mode != C3_MODE_DENY)
+        tally->lifted = hit.rule;
+      if (mode == C3_MODE_CONFIRM)
+        hit.kind = C3_KIND_CONFIRM;
+      if (mode != C3_MODE_ALLOW)
+        keep_stricter (&tally->best, hit);
+    }
+}
+
+static void
+add_spelling (GPtrArray *spellings, const char *name)
+{
+  if (!g_ptr_array_find_with_equal_func (spellings, name, g_str_equal, NULL))
+    g_ptr_array_add (spellings, g_strdup (name));
+}
+
+/* Deleting a link, hard or soft, leaves the file behind it. */
+static const char *
+reached_file (const C3Names *names, C3Op op)
+{
+  return op == C3_OP_DELETE ? names->entry : names->real;
+}
+
+GPtrArray *
+c3_policy_spell (C3Policy *self, const C3Names *names, C3Op op)
+{
+  GPtrArray *spellings = g_ptr_array_new_full (4, g_free);
+  for (; names != NULL; names = names->other)
+    {
+      const char *file = reached_file (names, op);
+      const guint n_via = op == C3_OP_DELETE ? names->n_via_entry : names->via != NULL ? names->via->len : 0;
+      add_spelling (spellings, names->absolute);
+      for (guint i = 0; i < n_via; i++)
+        add_spelling (spellings, names->via->pdata[i]);
+      add_spelling (spellings, file);
+
+      c3_twins_cover (self->twins, c3_roots_find_above (self->roots, file));
+      c3_twins_add_symlinks (self->twins, file, spellings);
+      if (op != C3_OP_DELETE && names->type == C3_FILE_REGULAR && names->n_links > 1)
+        c3_twins_add_hard_links (self->twins, names->device, names->inode, spellings);
+    }
+  return spellings;
+}
+
+C3Decision *
+c3_policy_refuse_corrupt (const C3Config *corrupt)
+{
+  C3Decision *decision = c3_decision_new_finding (C3_VERDICT_DENY, C3_CAUSE_CONFIG,
+                                                  "c3 refuses every access until the user mends its %s "
+                                                  "config. Do not work around this; show the user: %s",
+                                                  c3_scope_name (corrupt->scope), corrupt->problem);
+  decision->scope = corrupt->scope;
+  return decision;
+}
+
+static const char *
+find_problem (const C3Names *names, C3Op op)
+{
+  for (; names != NULL; names = names->other)
+    if (names->problem != NULL && (op != C3_OP_DELETE || names->entry_type != C3_FILE_LINK))
+      return names->problem;
+  return NULL;
+}
+
+static C3Decision *
+conclude (Tally *tally, C3Op op, const C3Names *within)
+{
+  if (tally->corrupt != NULL && !tally->reads_corrupt)
+    return c3_policy_refuse_corrupt (tally->corrupt);
+
+  settle_switchable (tally);
+  const Hit *hit = &tally->best;
+  C3Decision *decision = g_new0 (C3Decision, 1);
+  decision->op = op;
+  decision->verdict = hit->rule == NULL              ? C3_VERDICT_ALLOW
+                      : hit->kind == C3_KIND_CONFIRM ? C3_VERDICT_ASK
+                                                     : C3_VERDICT_DENY;
+  if (tally->lifted != NULL && decision->verdict != C3_VERDICT_DENY)
+    decision->lifted = g_strdup (tally->lifted->text);
+  if (hit->rule == NULL)
+    return decision;
+
+  decision->cause = C3_CAUSE_RULE;
+  decision->rule = g_strdup (hit->rule->text);
+  decision->kind = hit->kind;
+  decision->scope = hit->rule->scope;
+  const C3RefusalFacts facts = {
+    .view = tally->policy->view,
+    .subject = tally->names->absolute,
+    .within = within != NULL ? within->absolute : NULL,
+    .matched = hit->name,
+    .rule = hit->rule,
+    .pinned = c3_policy_is_pinned (tally->policy, hit->rule->builtin),
+    .attestation = hit->attestation,
+  };
+  decision->reason = c3_refusal_for_rule (decision, &facts);
+  return decision;
+}
+
+static C3Decision *
+judge (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within)
+{
+  Tally tally = { .policy = self, .names = names };
+  g_autoptr (GPtrArray) spellings = c3_policy_spell (self, names, op);
+  const gboolean is_carried = op == C3_OP_DELETE && within != NULL;
+  for (guint i = 0; i < spellings->len; i++)
+    {
+      C3Subject subject = c3_policy_subject (self, spellings->pdata[i], op);
+      if (is_carried)
+        subject.deleting =
+            c3_path_below (within->entry, subject.path) != NULL ? within->entry : within->absolute;
+      c3_policy_match (self, &subject, count_match, &tally);
+    }
+
+  C3Decision *decision = conclude (&tally, op, within);
+  g_clear_pointer (&tally.switchable, g_array_unref);
+  const C3Root *root = c3_roots_find_above (self->roots, reached_file (names, op));
+  decision->file = g_strdup (reached_file (names, op));
+  decision->root = root != NULL ? g_strdup (root->path) : NULL;
+  return decision;
+}
+
+C3Decision *
+c3_policy_decide_within (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within)
+{
+  const char *problem = find_problem (names, op);
+  C3Decision *decision =
+      problem == NULL ? judge (self, names, op, within)
+                      : c3_decision_new_finding (C3_VERDICT_DENY, C3_CAUSE_INPUT,
+                                                 "You may not %s '%.*s': %s. Name the file by its real path.",
+                                                 c3_op_name (op), SHOWN_PATH_LENGTH, names->typed, problem);
+  decision->op = op;
+  decision->path = g_strdup (within != NULL ? within->typed : names->typed);
+  return decision;
+}
+
+C3Decision *
+c3_policy_decide_alone (C3Policy *self, const C3Names *names, C3Op op)
+{
+  return c3_policy_decide_within (self, names, op, NULL);
+}
+
+C3Decision *
+c3_policy_decide (C3Policy *self, const C3Names *names, C3Op op)
+{
+  if (op == C3_OP_DELETE)
+    return c3_policy_decide_tree (self, names, op, &(C3TreeOptions){ 0 });
+  return c3_policy_decide_alone (self, names, op);
+}
+
+C3Decision *
+c3_policy_check (C3Policy *self, const char *path, C3Op op)
+{
+  g_autoptr (C3Names) names = c3_view_resolve (self->view, NULL, path);
+  return c3_policy_decide (self, names, op);
+}

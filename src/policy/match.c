@@ -1,0 +1,195 @@
+/* Which rules match one name. Links, switches and the choice between rules are decide.c's. */
+#include "policy/policy-private.h"
+
+#include "base/path.h"
+
+#include <string.h>
+
+typedef struct
+{
+  C3Policy *policy;
+  const C3Subject *subject;
+  /* Worked out when the first rule gets past its sketch, which for most names is never. */
+  gboolean is_located;
+  C3Base homes[2];
+  guint carried_from; /* The depth of a nested repository that takes this file with it, or 0. */
+} Matcher;
+
+static C3Base
+base_of (const C3Key *folder, const C3Key *path)
+{
+  return (C3Base){ c3_key_get_depth (folder), c3_key_shared_depth (folder, path) };
+}
+
+static gboolean
+is_working_root (const C3Policy *policy, const C3Root *root)
+{
+  return g_ptr_array_find (policy->working_roots, root, NULL);
+}
+
+static void
+locate (Matcher *self)
+{
+  C3Policy *policy = self->policy;
+  const C3Subject *subject = self->subject;
+  g_array_set_size (policy->bases, policy->path_roots->len);
+  for (guint i = 0; i < policy->path_roots->len; i++)
+    g_array_index (policy->bases, C3Base, i) =
+        base_of (((const C3Root *) policy->path_roots->pdata[i])->key, subject->key);
+  for (gsize i = 0; i < G_N_ELEMENTS (self->homes); i++)
+    self->homes[i] = base_of (policy->homes[i], subject->key);
+
+  for (const C3Root *root = subject->root; subject->deleting != NULL && root != NULL; root = root->parent)
+    if (root->has_git && c3_path_below (subject->deleting, root->path) != NULL
+        && !is_working_root (policy, root))
+      self->carried_from = c3_key_get_depth (root->key);
+  self->is_located = TRUE;
+}
+
+static gboolean
+component_is (const C3Key *key, guint index, const char *name)
+{
+  gsize length = 0;
+  const char *component = c3_key_get_component (key, index, &length);
+  return length == strlen (name) && memcmp (component, name, length) == 0;
+}
+
+/* Whether the first @depth components lead through a root's installed packages. A project that the agent
+ * works in counts as a project, wherever it lies. */
+static gboolean
+is_in_packages (const Matcher *self, guint depth)
+{
+  const C3Policy *policy = self->policy;
+  guint outermost_root = G_MAXUINT;
+  guint innermost_working = 0;
+  for (guint i = 0; i < policy->bases->len; i++)
+    {
+      const C3Base base = g_array_index (policy->bases, C3Base, i);
+      if (base.shared < base.depth)
+        continue;
+      outermost_root = MIN (outermost_root, base.depth);
+      if (i < policy->working_roots->len)
+        innermost_working = MAX (innermost_working, base.depth);
+    }
+  for (guint i = MAX (outermost_root, innermost_working); i < depth; i++)
+    if (component_is (self->subject->key, i, "node_modules")
+        || component_is (self->subject->key, i, "site-packages"))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+folder_holds (const char *path, guint depth, const char *name)
+{
+  const char *end = path;
+  for (guint i = 0; i < depth; i++)
+    end += 1 + strcspn (end + 1, "/");
+  g_autofree char *marker = g_strdup_printf ("%.*s/%s", (int) (end - path), path, name);
+  return g_file_test (marker, G_FILE_TEST_IS_REGULAR);
+}
+
+static gboolean
+is_spared (const C3Rule *rule, const C3Subject *subject, guint depth)
+{
+  for (guint i = 0; rule->except != NULL && i < rule->except->len; i++)
+    if (c3_glob_matches_component (rule->except->pdata[i], subject->key, depth - 1))
+      return TRUE;
+  const char *marker = rule->builtin->spares_folder_with;
+  return marker != NULL && folder_holds (subject->path, depth, marker);
+}
+
+/* A spared name opens only itself: a template does not open a secret folder around it, or a secret in it. */
+static gboolean
+builtin_matches (const Matcher *self, const C3Rule *rule, const C3Anchors *anchors)
+{
+  for (int depth = 0; (depth = c3_glob_match (rule->glob, self->subject->key, anchors, depth + 1)) > 0;)
+    if (!is_spared (rule, self->subject, depth))
+      return !is_in_packages (self, depth);
+  return FALSE;
+}
+
+/* @root_index is the place in path_roots of the project that the rule belongs to, or -1. */
+static gboolean
+rule_matches (Matcher *self, const C3Rule *rule, int root_index)
+{
+  if (!self->is_located)
+    locate (self);
+  const GArray *bases = self->policy->bases;
+  C3Anchors anchors = { &g_array_index (bases, C3Base, 0), bases->len, self->homes,
+                        G_N_ELEMENTS (self->homes) };
+  if (root_index >= 0)
+    {
+      anchors.floor = anchors.roots += root_index;
+      anchors.n_roots = 1;
+    }
+  if (rule->kind != C3_KIND_DENY && rule->scope != C3_SCOPE_ABSOLUTE)
+    anchors.ceiling = self->carried_from;
+
+  if (rule->builtin != NULL)
+    return builtin_matches (self, rule, &anchors);
+  if (c3_glob_match (rule->glob, self->subject->key, &anchors, 0) < 0)
+    return FALSE;
+  anchors.ceiling = 0;
+  for (guint i = 0; rule->except != NULL && i < rule->except->len; i++)
+    if (c3_glob_match (rule->except->pdata[i], self->subject->key, &anchors, 0) >= 0)
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+match_config (Matcher *self, const C3Config *config, int root_index, C3MatchFunc found, gpointer data)
+{
+  if (config->problem != NULL)
+    return found (self->subject, config, NULL, data);
+
+  const C3Sketch sketch = *c3_key_get_sketch (self->subject->key);
+  const gboolean only_reads = self->subject->op == C3_OP_READ;
+  for (guint i = 0; i < config->rules->len; i++)
+    {
+      const C3Rule *rule = &g_array_index (config->rules, C3Rule, i);
+      if ((!only_reads || rule->kind == C3_KIND_DENY) && c3_sketch_covers (&sketch, &rule->sketch)
+          && rule_matches (self, rule, root_index) && !found (self->subject, config, rule, data))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+gboolean
+c3_policy_match (C3Policy *self, const C3Subject *subject, C3MatchFunc found, gpointer data)
+{
+  Matcher matcher = { .policy = self, .subject = subject };
+  c3_policy_gather_roots (self, subject->root);
+
+  const C3Config *const everywhere[] = { self->builtins, self->system, self->global };
+  for (gsize i = 0; i < G_N_ELEMENTS (everywhere); i++)
+    if (!match_config (&matcher, everywhere[i], -1, found, data))
+      return FALSE;
+  for (guint i = 0; i < self->path_roots->len; i++)
+    {
+      const C3Root *root = self->path_roots->pdata[i];
+      for (guint j = 0; j < root->configs->len; j++)
+        if (!match_config (&matcher, root->configs->pdata[j], (int) i, found, data))
+          return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+stop_at_first (const C3Subject *subject G_GNUC_UNUSED, const C3Config *config G_GNUC_UNUSED,
+               const C3Rule *rule G_GNUC_UNUSED, gpointer data G_GNUC_UNUSED)
+{
+  return FALSE;
+}
+
+gboolean
+c3_policy_matches_any (C3Policy *self, const C3Subject *subject)
+{
+  return !c3_policy_match (self, subject, stop_at_first, NULL);
+}
+
+C3Subject
+c3_policy_subject (C3Policy *self, const char *path, C3Op op)
+{
+  c3_key_set (self->key, path);
+  return (C3Subject){ path, self->key, c3_roots_find_above (self->roots, path), op, NULL };
+}

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "policy/policy.h"
+
+typedef struct C3Twins C3Twins;
+
+struct C3Policy
+{
+  C3View *view;
+  C3Roots *roots;
+  C3Twins *twins;
+  C3Config *builtins;
+  C3Config *system;
+  C3Config *global;
+  GPtrArray *working_roots; /* const C3Root above the working directory, innermost first. */
+  C3Key *homes[2];          /* As typed, and real. */
+  C3AttestFunc attest;
+  gpointer attest_data;
+
+  /* Reused between calls, to spare the allocations. */
+  C3Key *key;
+  GPtrArray *path_roots;
+  GArray *bases;
+};
+
+/* Fills self->path_roots with @innermost, the roots above it and the working roots, each once. */
+void c3_policy_gather_roots (C3Policy *self, const C3Root *innermost);
+
+/* match.c: which rules match one name. */
+
+typedef struct
+{
+  const char *path; /* Absolute. */
+  const C3Key *key;
+  const C3Root *root; /* The innermost above it. */
+  C3Op op;
+  const char *deleting; /* The folder whose deletion takes this file, or NULL. */
+} C3Subject;
+
+/* @rule is NULL for a corrupt @config. Returns whether to go on. */
+typedef gboolean (*C3MatchFunc) (const C3Subject *subject, const C3Config *config, const C3Rule *rule,
+                                 gpointer data);
+
+/* Calls @found for each rule that stands against the subject's op. It must not call back into the policy.
+ * Returns FALSE if @found stopped it. */
+gboolean c3_policy_match (C3Policy *self, const C3Subject *subject, C3MatchFunc found, gpointer data);
+gboolean c3_policy_matches_any (C3Policy *self, const C3Subject *subject);
+/* The subject for @path; valid until the next such call. */
+C3Subject c3_policy_subject (C3Policy *self, const char *path, C3Op op);
+
+/* switches.c */
+
+/* Takes NULL. Asks no keyring. */
+gboolean c3_policy_lists_as_off (const C3Policy *self, const C3Builtin *builtin);
+/* Also counts the exceptions that cover @name. *@attestation is the keyring's last answer, or valid. */
+C3Mode c3_policy_get_mode_for (C3Policy *self, const C3Builtin *builtin, const char *name,
+                               C3Attestation *attestation);
+
+/* decide.c */
+
+/* Every distinct name that @op on @names goes by, twins included. */
+GPtrArray *c3_policy_spell (C3Policy *self, const C3Names *names, C3Op op);
+/* For a file in the tree @within, which may be NULL. */
+C3Decision *c3_policy_decide_within (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within);
+
+/* twins.c: second names of protected files. */
+
+C3Twins *c3_twins_new (C3Policy *policy);
+void c3_twins_free (C3Twins *self);
+/* Takes in the places of @innermost and the roots above it. */
+void c3_twins_cover (C3Twins *self, const C3Root *innermost);
+/* Both add new strings to @names. */
+void c3_twins_add_symlinks (const C3Twins *self, const char *real, GPtrArray *names);
+void c3_twins_add_hard_links (C3Twins *self, dev_t device, ino_t inode, GPtrArray *names);
+/* Whether either would add a name. */
+gboolean c3_twins_may_include (C3Twins *self, const char *real, ino_t inode);

@@ -1,0 +1,92 @@
+/* The rules in force for one working directory, and the one function that decides.
+ *
+ * A policy loads each project's rules when a path first leads there, and remembers what it has seen of the
+ * tree. It serves one request on one thread; a long-lived process makes a new one to see changes.
+ */
+#pragma once
+
+#include "policy/decision.h"
+#include "policy/roots.h"
+
+#define C3_WALK_BUDGET_US ((gint64) 2 * G_USEC_PER_SEC)
+
+typedef struct C3Policy C3Policy;
+
+typedef struct
+{
+  const char *cwd;             /* NULL: this process's. */
+  const char *home;            /* NULL: this process's. */
+  const char *system_config;   /* NULL: C3_SYSTEM_CONFIG. */
+  const char *const *programs; /* c3's own programs, which are read-only. May be NULL. */
+  C3AttestFunc attest;         /* NULL: every builtin is on. */
+  gpointer attest_data;
+} C3PolicyOptions;
+
+/* Never fails: a corrupt scope shows in each decision. */
+C3Policy *c3_policy_new (const C3PolicyOptions *options);
+void c3_policy_free (C3Policy *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Policy, c3_policy_free)
+
+C3View *c3_policy_get_view (C3Policy *self);
+
+/* Deciding. None returns NULL. */
+
+/* Deleting a folder is judged by all that it holds. */
+C3Decision *c3_policy_decide (C3Policy *self, const C3Names *names, C3Op op);
+/* Resolves @path from the working directory, and decides. */
+C3Decision *c3_policy_check (C3Policy *self, const char *path, C3Op op);
+/* Never looks inside a folder, as for rmdir. */
+C3Decision *c3_policy_decide_alone (C3Policy *self, const C3Names *names, C3Op op);
+
+typedef struct
+{
+  /* Whether the tool takes this file, or enters this folder. Asked for every folder, but for a file only
+   * when a rule may match it, so it can afford to read ignore files. NULL: it takes all. */
+  gboolean (*selects) (const C3Entry *entry, gpointer data);
+  gpointer data;
+  gboolean follow_links;
+  gint64 deadline; /* As g_get_monotonic_time(). 0: C3_WALK_BUDGET_US from now. */
+} C3TreeOptions;
+
+/* Judges @op on @top and all that it holds, and returns the strictest answer. A tree too large to walk
+ * asks, with C3_CAUSE_UNKNOWN. Reading a tree opens only its files, not its folders or unfollowed links. */
+C3Decision *c3_policy_decide_tree (C3Policy *self, const C3Names *top, C3Op op, const C3TreeOptions *options);
+/* Judges the creation of @destination, and of each file of the folder @source at its place below it. */
+C3Decision *c3_policy_decide_landing (C3Policy *self, const C3Names *source, const C3Names *destination,
+                                      const C3TreeOptions *options);
+
+/* What is in force. */
+
+typedef struct
+{
+  const C3Config *config;
+  const C3Root *root; /* Where a project's rules are anchored; NULL for the other scopes. */
+} C3Source;
+
+/* C3Source, for the working directory and the absolute @folder (may be NULL): builtins, system, global, then
+ * each project's. Files that do not exist are left out. */
+GArray *c3_policy_list_sources (C3Policy *self, const char *folder);
+/* The first corrupt source for the working directory, or NULL. */
+const C3Config *c3_policy_find_corrupt (C3Policy *self);
+/* A refusal that names @corrupt. */
+C3Decision *c3_policy_refuse_corrupt (const C3Config *corrupt);
+
+/* The innermost project of the working directory, which is that directory when there is none. */
+const C3Root *c3_policy_get_project (const C3Policy *self);
+/* The innermost root at or above the absolute @folder, or NULL. */
+const C3Root *c3_policy_find_root (C3Policy *self, const char *folder);
+const C3Config *c3_policy_get_global (const C3Policy *self);
+/* Whether the system scope pins this builtin on. */
+gboolean c3_policy_is_pinned (const C3Policy *self, const C3Builtin *builtin);
+/* The mode that both keys agree on for the whole builtin, which is C3_MODE_DENY while it is on. */
+C3Mode c3_policy_get_mode (C3Policy *self, const C3Builtin *builtin);
+/* The rule's kind, but a confirm builtin whose mode is "deny" refuses writes. */
+C3Kind c3_policy_get_kind (const C3Policy *self, const C3Rule *rule);
+/* The nearest value wins: @root's (may be NULL) and the roots above it, then global, then system. For the
+ * audit section the system scope comes first, so that a user cannot undo what a fleet has set. */
+gint64 c3_policy_get_setting (const C3Policy *self, const C3Root *root, C3Setting setting);
+
+/* Walks the project. Returns its sources and those of the projects nested in it, and adds to the set
+ * @idle_rules each project rule that matches no file. If the walk is cut short it sets @error, and adds none.
+ */
+GArray *c3_policy_survey (C3Policy *self, GHashTable *idle_rules, GError **error);

@@ -1,0 +1,203 @@
+/* Decisions about whole folders. The walk only finds the files that a rule may match, without a system
+ * call for each; decide.c then judges those like any other. */
+#include "policy/policy-private.h"
+
+#include "base/path.h"
+
+/* One name of the top folder, kept in step with the walk. */
+typedef struct
+{
+  GString *path;
+  gsize top_length;
+  C3Key *key;
+  guint top_depth;
+  GPtrArray *roots; /* The innermost root at each depth of the walk. */
+} Spelling;
+
+typedef struct
+{
+  C3Policy *policy;
+  const C3Names *top;
+  C3Op op;
+  const C3TreeOptions *options;
+  GArray *spellings;
+  guint depth;         /* Of the entry last visited. */
+  guint followed_from; /* The depth of the followed link that the walk is under, or 0. */
+  C3Decision *result;
+} Tree;
+
+static void
+clear_spelling (Spelling *self)
+{
+  g_string_free (self->path, TRUE);
+  c3_key_free (self->key);
+  g_ptr_array_unref (self->roots);
+}
+
+static GArray *
+spell_top (C3Policy *policy, const C3Names *top, C3Op op)
+{
+  g_autoptr (GPtrArray) names = c3_policy_spell (policy, top, op);
+  GArray *spellings = g_array_sized_new (FALSE, FALSE, sizeof (Spelling), names->len);
+  g_array_set_clear_func (spellings, (GDestroyNotify) clear_spelling);
+  for (guint i = 0; i < names->len; i++)
+    {
+      const char *name = names->pdata[i];
+      Spelling spelling = { g_string_new (name), name[1] != '\0' ? strlen (name) : 0, c3_key_new (name) };
+      spelling.top_depth = c3_key_get_depth (spelling.key);
+      spelling.roots = g_ptr_array_new ();
+      g_array_append_val (spellings, spelling);
+    }
+  return spellings;
+}
+
+static void
+enter_folder (const char *folder, const C3Listing *listing, gpointer data)
+{
+  Tree *self = data;
+  const gboolean may_be_root = self->depth == 0 || c3_roots_has_marker (listing);
+  for (guint i = 0; i < self->spellings->len; i++)
+    {
+      Spelling *spelling = &g_array_index (self->spellings, Spelling, i);
+      g_ptr_array_set_size (spelling->roots, (int) self->depth);
+      g_ptr_array_add (spelling->roots,
+                       may_be_root ? (gpointer) c3_policy_find_root (self->policy, spelling->path->str)
+                                   : spelling->roots->pdata[self->depth - 1]);
+    }
+  if (may_be_root)
+    c3_twins_cover (self->policy->twins, c3_policy_find_root (self->policy, folder));
+}
+
+static void
+keep_in_step (Tree *self, const C3Entry *entry)
+{
+  self->depth = entry->depth;
+  if (self->followed_from >= entry->depth || self->followed_from == 0)
+    self->followed_from = entry->followed ? entry->depth : 0;
+  for (guint i = 0; i < self->spellings->len; i++)
+    {
+      Spelling *spelling = &g_array_index (self->spellings, Spelling, i);
+      g_string_append_c (g_string_truncate (spelling->path, spelling->top_length), '/');
+      g_string_append (spelling->path, entry->relative);
+      c3_key_descend (spelling->key, spelling->top_depth + entry->depth - 1, entry->name);
+    }
+}
+
+static gboolean
+may_be_refused (Tree *self, const C3Entry *entry)
+{
+  if (self->followed_from > 0 || c3_twins_may_include (self->policy->twins, entry->path, entry->inode))
+    return TRUE;
+  for (guint i = 0; i < self->spellings->len; i++)
+    {
+      const Spelling *spelling = &g_array_index (self->spellings, Spelling, i);
+      const C3Subject subject = { spelling->path->str, spelling->key,
+                                  spelling->roots->pdata[entry->depth - 1], self->op,
+                                  self->op == C3_OP_DELETE ? self->top->entry : NULL };
+      if (c3_policy_matches_any (self->policy, &subject))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static gboolean
+is_selected (const Tree *self, const C3Entry *entry)
+{
+  return self->options->selects == NULL || self->options->selects (entry, self->options->data);
+}
+
+static C3WalkStep
+judge_entry (Tree *self, const C3Entry *entry)
+{
+  /* Below the name that was typed, unless ".." made that name mean another folder. */
+  const char *folder = strstr (self->top->typed, "..") != NULL ? self->top->real : self->top->absolute;
+  g_autofree char *path = c3_path_join (folder, entry->relative);
+  g_autoptr (C3Names) names = c3_view_resolve (self->policy->view, "/", path);
+  c3_decision_keep_stricter (&self->result,
+                             c3_policy_decide_within (self->policy, names, self->op, self->top));
+  return self->result->verdict == C3_VERDICT_DENY ? C3_WALK_STOP : C3_WALK_CONTINUE;
+}
+
+static C3WalkStep
+visit_touched (const C3Entry *entry, gpointer data)
+{
+  Tree *self = data;
+  const gboolean is_folder = entry->type == C3_FILE_FOLDER;
+  if (is_folder && !is_selected (self, entry))
+    return C3_WALK_PRUNE;
+  keep_in_step (self, entry);
+
+  const gboolean is_touched =
+      self->op == C3_OP_DELETE || (entry->type != C3_FILE_LINK && (self->op != C3_OP_READ || !is_folder));
+  if (!is_touched || !may_be_refused (self, entry) || (!is_folder && !is_selected (self, entry)))
+    return C3_WALK_CONTINUE;
+  return judge_entry (self, entry);
+}
+
+/* The destination may hold links and projects that the source's listing says nothing of, so each file gets
+ * the whole decision. */
+static C3WalkStep
+visit_landing (const C3Entry *entry, gpointer data)
+{
+  Tree *self = data;
+  return is_selected (self, entry) ? judge_entry (self, entry) : C3_WALK_PRUNE;
+}
+
+static C3Decision *
+walk_tree (Tree *self, C3Walk walk, const char *folder)
+{
+  g_autoptr (GError) error = NULL;
+  walk.data = self;
+  walk.follow_links = self->options->follow_links;
+  walk.deadline =
+      self->options->deadline != 0 ? self->options->deadline : g_get_monotonic_time () + C3_WALK_BUDGET_US;
+  if (self->result->verdict == C3_VERDICT_DENY || c3_walk (&walk, folder, &error))
+    return self->result;
+
+  C3Decision *unknown = c3_decision_new_finding (C3_VERDICT_ASK, C3_CAUSE_UNKNOWN,
+                                                 "The user must approve before you %s %s: c3 gives a tree 2 "
+                                                 "seconds, and %s. Name a smaller folder if you can.",
+                                                 c3_op_name (self->op), self->top->typed, error->message);
+  unknown->op = self->op;
+  unknown->path = g_strdup (self->top->typed);
+  unknown->file = g_strdup (self->top->real);
+  c3_decision_keep_stricter (&self->result, unknown);
+  return self->result;
+}
+
+/* Listing a folder is no read, so a rule on the folder itself refuses only through a file in it. */
+static void
+excuse_listing (C3Decision *decision)
+{
+  if (decision->cause != C3_CAUSE_RULE)
+    return;
+  decision->verdict = C3_VERDICT_ALLOW;
+  decision->cause = C3_CAUSE_NONE;
+  g_clear_pointer (&decision->rule, g_free);
+  g_clear_pointer (&decision->reason, g_free);
+}
+
+C3Decision *
+c3_policy_decide_tree (C3Policy *self, const C3Names *top, C3Op op, const C3TreeOptions *options)
+{
+  C3Decision *result = c3_policy_decide_alone (self, top, op);
+  if (top->problem != NULL || (op == C3_OP_DELETE ? top->entry_type : top->type) != C3_FILE_FOLDER)
+    return result;
+  if (op == C3_OP_READ)
+    excuse_listing (result);
+
+  g_autoptr (GArray) spellings = spell_top (self, top, op);
+  Tree tree = { self, top, op, options, spellings, .result = result };
+  return walk_tree (&tree, (C3Walk){ .visit = visit_touched, .enter = enter_folder }, top->real);
+}
+
+C3Decision *
+c3_policy_decide_landing (C3Policy *self, const C3Names *source, const C3Names *destination,
+                          const C3TreeOptions *options)
+{
+  Tree tree = { self, destination, C3_OP_CREATE, options,
+                .result = c3_policy_decide_alone (self, destination, C3_OP_CREATE) };
+  if (source->problem != NULL || source->type != C3_FILE_FOLDER)
+    return tree.result;
+  return walk_tree (&tree, (C3Walk){ .visit = visit_landing }, source->real);
+}
