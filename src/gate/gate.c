@@ -1,0 +1,84 @@
+#include "gate/gate-private.h"
+
+#include "audit/segments.h"
+#include "base/program.h"
+#include "base/text.h"
+
+C3Gate *
+c3_gate_new (const C3Caller *caller)
+{
+  g_autofree char *program = c3_program_path ();
+  g_autofree char *helper = c3_helper_path ();
+  const C3PolicyOptions options = {
+    .cwd = caller->cwd,
+    .programs = (const char *const[]){ program, helper, NULL },
+  };
+
+  C3Gate *self = g_new0 (C3Gate, 1);
+  self->caller = *caller;
+  self->policy = c3_policy_new (&options);
+  self->audit_folder = c3_audit_folder (c3_view_get_home (c3_policy_get_view (self->policy))->real);
+  return self;
+}
+
+void
+c3_gate_free (C3Gate *self)
+{
+  if (self == NULL)
+    return;
+  c3_policy_free (self->policy);
+  g_free (self->audit_folder);
+  g_free (self);
+}
+
+C3Policy *
+c3_gate_get_policy (C3Gate *self)
+{
+  return self->policy;
+}
+
+const char *
+c3_gate_get_audit_folder (const C3Gate *self)
+{
+  return self->audit_folder;
+}
+
+void
+c3_answer_free (C3Answer *self)
+{
+  if (self == NULL)
+    return;
+  g_free (self->reason);
+  g_free (self->warning);
+  g_free (self);
+}
+
+void
+c3_answer_warn (C3Answer *self, const char *warning)
+{
+  g_autofree char *earlier = self->warning;
+  g_autofree char *safe = c3_text_safe (warning);
+  self->warning = earlier != NULL ? g_strconcat (earlier, " ", safe, NULL) : g_steal_pointer (&safe);
+}
+
+static C3Answer *
+answer_from_policy (const GPtrArray *decisions)
+{
+  const C3Decision *strictest = NULL;
+  for (guint i = 0; i < decisions->len; i++)
+    if (c3_decision_outranks (decisions->pdata[i], strictest))
+      strictest = decisions->pdata[i];
+
+  C3Answer *answer = g_new0 (C3Answer, 1);
+  answer->verdict = strictest != NULL ? strictest->verdict : C3_VERDICT_ALLOW;
+  answer->reason = strictest != NULL ? g_strdup (strictest->reason) : NULL;
+  return answer;
+}
+
+C3Answer *
+c3_gate_pass (C3Gate *self, const GPtrArray *decisions)
+{
+  C3Answer *answer = answer_from_policy (decisions);
+  c3_gate_record_call (self, decisions, answer);
+  return answer;
+}

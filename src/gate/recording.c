@@ -1,0 +1,93 @@
+/* What goes into the audit log. */
+#include "gate/gate-private.h"
+
+#include "audit/journal.h"
+#include "audit/log.h"
+#include "base/i18n.h"
+
+static C3AuditRecord
+with_caller (const C3Gate *self, C3AuditRecord record)
+{
+  record.project = record.project != NULL ? record.project : c3_policy_get_project (self->policy)->path;
+  record.client = record.client != NULL ? record.client : self->caller.client;
+  record.session = record.session != NULL ? record.session : self->caller.session;
+  record.tool = record.tool != NULL ? record.tool : self->caller.tool;
+  return record;
+}
+
+static gboolean
+append (const C3Gate *self, const C3AuditRecord *records, guint n_records, GError **journal_error,
+        GError **error)
+{
+  const C3AuditLog log = {
+    .folder = self->audit_folder,
+    .max_bytes = c3_policy_get_setting (self->policy, NULL, C3_SETTING_AUDIT_MAX_MB) * C3_MIB,
+    .journal_socket =
+        c3_policy_get_setting (self->policy, NULL, C3_SETTING_AUDIT_JOURNAL) ? C3_JOURNAL_SOCKET : NULL,
+  };
+  if (c3_audit_append (&log, records, n_records, journal_error, error))
+    return TRUE;
+  g_prefix_error (error, "%s ", _ ("The audit log cannot be written."));
+  return FALSE;
+}
+
+gboolean
+c3_gate_record (C3Gate *self, const C3AuditRecord *record, GError **error)
+{
+  const C3AuditRecord filled = with_caller (self, *record);
+  return append (self, &filled, 1, NULL, error);
+}
+
+/* A refused call touched nothing, so only what stopped it is of note. */
+static gboolean
+is_of_note (const C3Decision *decision, C3Verdict outcome)
+{
+  if (decision->verdict != C3_VERDICT_ALLOW)
+    return decision->verdict == outcome;
+  return outcome != C3_VERDICT_DENY
+         && (decision->lifted != NULL
+             || (outcome == C3_VERDICT_ALLOW && decision->op != C3_OP_READ && decision->file != NULL
+                 && !g_str_has_prefix (decision->file, "/dev/")
+                 && !g_str_has_prefix (decision->file, "/proc/")));
+}
+
+/* A finding's reason may quote the command, so the log gets only its cause. */
+static C3AuditRecord
+describe (const C3Gate *self, const C3Decision *decision)
+{
+  static const char *const causes[] = {
+    [C3_CAUSE_CONFIG] = "corrupt config",
+    [C3_CAUSE_INPUT] = "bad input",
+    [C3_CAUSE_UNKNOWN] = "not understood",
+  };
+  const gboolean only_lifted = decision->rule == NULL && decision->lifted != NULL;
+  return with_caller (
+      self, (C3AuditRecord){
+                .event = c3_event_name (C3_EVENT_ACCESS),
+                .verdict = c3_verdict_name (decision->verdict),
+                .op = decision->path != NULL ? c3_op_name (decision->op) : NULL,
+                .path = decision->file != NULL ? decision->file : decision->path,
+                .rule = only_lifted ? decision->lifted : decision->rule,
+                .scope = only_lifted ? c3_scope_name (C3_SCOPE_BUILTIN) : c3_decision_get_scope (decision),
+                .project = decision->root,
+                .detail = decision->lifted != NULL ? "builtin switched off" : causes[decision->cause],
+            });
+}
+
+void
+c3_gate_record_call (C3Gate *self, const GPtrArray *decisions, C3Answer *answer)
+{
+  g_autoptr (GArray) records = g_array_new (FALSE, FALSE, sizeof (C3AuditRecord));
+  for (guint i = 0; i < decisions->len; i++)
+    if (is_of_note (decisions->pdata[i], answer->verdict))
+      {
+        const C3AuditRecord record = describe (self, decisions->pdata[i]);
+        g_array_append_val (records, record);
+      }
+
+  g_autoptr (GError) error = NULL;
+  if (records->len > 0)
+    append (self, &g_array_index (records, C3AuditRecord, 0), records->len, &error, &error);
+  if (error != NULL)
+    c3_answer_warn (answer, error->message);
+}
