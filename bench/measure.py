@@ -1,0 +1,95 @@
+"""What the benchmarks share: a scratch home, interleaved timing, and rows that compare with a target."""
+import os
+import resource
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Callable, Optional
+
+BUILD = Path(__file__).resolve().parent.parent / "build"
+C3 = str(BUILD / "c3")
+
+
+@dataclass
+class Row:
+    what: str
+    value: float
+    unit: str
+    limit: float
+    note: str = ""
+
+    def __str__(self) -> str:
+        outcome = "met" if self.value <= self.limit else "MISSED"
+        return f"{self.what:<72} {self.value:>7.2f}{self.unit:<3} target {self.limit:g}{self.unit:<3} {outcome:<6} {self.note}"
+
+
+class Scratch:
+    """A home with the project `app`, removed at the end of a `with` block."""
+
+    def __init__(self) -> None:
+        self.top = Path(tempfile.mkdtemp(prefix="c3-bench-")).resolve()
+        self.home = self.top / "home"
+        self.project = self.home / "app"
+        self.project.mkdir(parents=True)
+        self.env = {"HOME": str(self.home), "PATH": "/usr/local/bin:/usr/bin:/bin", "LC_ALL": "C.UTF-8",
+                    "DBUS_SESSION_BUS_ADDRESS": f"unix:path={self.top}/no-bus", "GIT_CONFIG_NOSYSTEM": "1"}
+        subprocess.run(["git", "init", "-q"], cwd=self.project, env=self.env, check=True)
+
+    def __enter__(self) -> "Scratch":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        shutil.rmtree(self.top)
+
+    def write(self, name: str, content: str = "x\n") -> Path:
+        path = self.project / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(content)
+        return path
+
+
+@dataclass
+class Command:
+    scratch: Scratch
+    argv: list[str]
+    stdin: Optional[Path] = None
+    status: int = 0  # Any other ends the benchmark: a failing command is often a fast one.
+    before: Optional[Callable[[], object]] = None  # Not timed.
+
+    def run(self) -> tuple[float, resource.struct_rusage]:
+        if self.before:
+            self.before()
+        os.chdir(self.scratch.project)
+        files = [(os.POSIX_SPAWN_OPEN, 0, str(self.stdin or os.devnull), os.O_RDONLY, 0),
+                 *((os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_WRONLY, 0) for fd in (1, 2))]
+        program = shutil.which(self.argv[0], path=self.scratch.env["PATH"]) or self.argv[0]
+        started = time.perf_counter()
+        _, status, usage = os.wait4(os.posix_spawn(program, self.argv, self.scratch.env, file_actions=files), 0)
+        elapsed = time.perf_counter() - started
+        os.chdir(BUILD)
+        if os.waitstatus_to_exitcode(status) != self.status:
+            raise SystemExit(f"{self.argv[:6]} ended with {os.waitstatus_to_exitcode(status)}, not {self.status}")
+        return elapsed, usage
+
+
+def medians(commands: list[Command], rounds: int) -> list[float]:
+    """Seconds for each command. They take turns, so that a busy spell slows all alike."""
+    times = [[command.run()[0] for command in commands] for _ in range(rounds + 1)][1:]
+    return [statistics.median(column) for column in zip(*times)]
+
+
+def ratio(what: str, command: Command, baseline: Command, limit: float, rounds: int) -> Row:
+    measured, reference = medians([command, baseline], rounds)
+    return Row(what, measured / reference, "x", limit, f"{measured * 1000:.2f} ms against {reference * 1000:.2f} ms")
+
+
+def peak_memory(what: str, command: Command, limit_mb: float) -> Row:
+    """Through GNU time: a child of this script would start out with the script's own peak."""
+    report = command.scratch.top / "peak"
+    Command(command.scratch, ["time", "-q", "-o", str(report), "-f", "%M", *command.argv], command.stdin,
+            command.status, command.before).run()
+    return Row(what, int(report.read_text()) / 1024, " MB", limit_mb)

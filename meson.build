@@ -1,0 +1,57 @@
+project(
+  'c3',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c11', 'cpp_std=c++17', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+python = find_program('python3')
+
+add_project_arguments(
+  cc.get_supported_arguments(
+    '-Wconversion',
+    '-Wno-sign-conversion',
+    '-Wformat=2',
+    '-Wmissing-prototypes',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wundef',
+    '-Wvla',
+    '-Wwrite-strings',
+    # A table row names only the fields that it needs.
+    '-Wno-missing-field-initializers',
+  ),
+  '-D_GNU_SOURCE',
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72',
+  language: 'c',
+)
+
+glib = dependency('glib-2.0', version: '>= 2.72', include_type: 'system')
+json_glib = dependency('json-glib-1.0', version: '>= 1.6', include_type: 'system')
+libsecret = dependency('libsecret-1', include_type: 'system')
+yaml = dependency('yaml-0.1', include_type: 'system')
+
+configure_file(
+  output: 'build-config.h',
+  configuration: {
+    'C3_VERSION': '"@0@"'.format(meson.project_version()),
+    'C3_LOCALE_DIR': '"@0@"'.format(get_option('prefix') / get_option('localedir')),
+    'GETTEXT_PACKAGE': '"c3"',
+  },
+)
+includes = include_directories('.', 'include', 'src')
+
+subdir('data')
+subdir('src')
+subdir('po')
+
+# Defined here so that the programs land side by side at the top of the build folder.
+c3 = executable('c3', cli_sources, dependencies: cli_dependencies, install: true)
+
+if get_option('tests')
+  subdir('tests')
+endif

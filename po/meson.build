@@ -1,0 +1,1 @@
+import('i18n').gettext('c3', preset: 'glib')

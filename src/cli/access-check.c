@@ -1,0 +1,197 @@
+#include "base/error.h"
+#include "base/i18n.h"
+#include "base/json-writer.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define INPUT_BLOCK (64 * C3_KIB)
+#define VERDICT_WIDTH 7
+#define WIDEST_PATH 48
+
+typedef struct
+{
+  C3Cli *cli;
+  C3Op op;
+  gboolean expects;
+  C3Verdict expected;
+  gboolean colour;
+  guint path_width;
+  GString *out;
+  C3Exit status;
+  gboolean told_of_config;
+} Check;
+
+static void
+note_status (Check *self, const C3Decision *decision)
+{
+  static const int rank[] = {
+    [C3_EXIT_OK] = 0, [C3_EXIT_ASK] = 1, [C3_EXIT_REFUSED] = 2, [C3_EXIT_ERROR] = 3
+  };
+  C3Exit status = c3_exit_for_decision (decision);
+  if (self->expects && status != C3_EXIT_ERROR)
+    status = decision->verdict == self->expected ? C3_EXIT_OK : C3_EXIT_REFUSED;
+  if (rank[status] > rank[self->status])
+    self->status = status;
+}
+
+static void
+append_row (Check *self, const C3Decision *decision)
+{
+  const gboolean has_note = decision->reason != NULL || decision->lifted != NULL;
+  c3_append_styled (self->out, self->colour, c3_style_for_verdict (decision->verdict),
+                    c3_verdict_name (decision->verdict), VERDICT_WIDTH);
+  c3_append_styled (self->out, self->colour, C3_STYLE_PLAIN, decision->path, has_note ? self->path_width : 0);
+  if (!has_note)
+    return;
+
+  g_autofree char *note =
+      decision->rule != NULL ? g_strdup_printf (
+          "%s (%s, %s)", decision->rule, c3_scope_name (decision->scope), c3_kind_name (decision->kind))
+      : decision->lifted != NULL ? g_strdup_printf (_ ("%s is switched off"), decision->lifted)
+      : decision->cause == C3_CAUSE_CONFIG && self->told_of_config ? g_strdup (_ ("the config is corrupt"))
+                                                                   : g_strdup (decision->reason);
+  self->told_of_config |= decision->cause == C3_CAUSE_CONFIG;
+  c3_append_styled (g_string_append (self->out, "  "), self->colour, C3_STYLE_FAINT, note, 0);
+}
+
+static void
+report (Check *self, const C3Decision *decision)
+{
+  note_status (self, decision);
+  if (self->cli->json)
+    {
+      c3_json_begin_object (self->out, NULL);
+      c3_decision_add_to_json (decision, self->out);
+      c3_json_end_object (self->out);
+    }
+  else
+    append_row (self, decision);
+  g_string_append_c (self->out, '\n');
+}
+
+static void
+flush (Check *self)
+{
+  fwrite (self->out->str, 1, self->out->len, stdout);
+  fflush (stdout);
+  g_string_truncate (self->out, 0);
+}
+
+static void
+check_path (Check *self, const char *path)
+{
+  g_autoptr (C3Decision) decision = c3_policy_check (c3_cli_get_policy (self->cli), path, self->op);
+  report (self, decision);
+}
+
+static void
+check_operands (Check *self)
+{
+  for (char **path = self->cli->operands; *path != NULL; path++)
+    {
+      g_autofree char *safe = c3_text_safe (*path);
+      const guint width = c3_text_width (safe);
+      self->path_width = CLAMP (width, self->path_width, WIDEST_PATH);
+    }
+  for (char **path = self->cli->operands; *path != NULL; path++)
+    check_path (self, *path);
+}
+
+/* Checks each finished line of @input, and leaves the rest in it. A NUL ends a line too, as `find -print0`
+ * writes them. */
+static void
+check_lines (Check *self, GString *input)
+{
+  char *line = input->str;
+  for (char *end; (end = line + strcspn (line, "\n")) < input->str + input->len; line = end + 1)
+    {
+      if (*end == '\n' && end > line && end[-1] == '\r')
+        end[-1] = '\0';
+      *end = '\0';
+      const char *path = line + (line[0] == '\xef' && g_str_has_prefix (line, "\xef\xbb\xbf") ? 3 : 0);
+      if (*path != '\0')
+        check_path (self, path);
+    }
+  g_string_erase (input, 0, line - input->str);
+  /* Still too long to pass, without holding an endless line. */
+  g_string_truncate (input, (gsize) 2 * C3_PATH_MAX_LENGTH);
+}
+
+static gboolean
+check_input (Check *self, GError **error)
+{
+  g_autoptr (GString) input = g_string_new (NULL);
+  g_autofree char *block = g_malloc (INPUT_BLOCK);
+  for (ssize_t got = 1; got != 0;)
+    {
+      /* Before each wait, so that a program can feed one path and read one answer. */
+      flush (self);
+      got = read (STDIN_FILENO, block, INPUT_BLOCK);
+      if (got < 0 && errno != EINTR)
+        return c3_fail_errno (error, _ ("Cannot read %s"), _ ("standard input"));
+      if (got >= 0)
+        check_lines (self,
+                     got > 0 ? g_string_append_len (input, block, got) : g_string_append_c (input, '\n'));
+    }
+  return TRUE;
+}
+
+static gboolean
+check (Check *self, GError **error)
+{
+  g_autofree char *op = NULL;
+  g_autofree char *expect = NULL;
+  gboolean from_input = FALSE;
+  const GOptionEntry options[] = {
+    { "op", 0, 0, G_OPTION_ARG_FILENAME, &op, N_ ("read (the default), write, create or delete"), "OP" },
+    { "stdin", 0, 0, G_OPTION_ARG_NONE, &from_input, N_ ("Also read paths from standard input, one a line") },
+    { "expect", 0, 0, G_OPTION_ARG_FILENAME, &expect, N_ ("Exit 0 only if all get allow, deny or ask"),
+      "VERDICT" },
+    { NULL },
+  };
+  C3Cli *cli = self->cli;
+  if (!c3_cli_parse (cli, options, 0, C3_ANY_NUMBER, error))
+    return FALSE;
+  if (op != NULL && !c3_op_parse (op, &self->op))
+    return c3_cli_fail_usage (cli, error, _ ("--op takes read, write, create or delete, not '%s'."), op);
+  self->expects = expect != NULL;
+  if (self->expects && !c3_verdict_parse (expect, &self->expected))
+    return c3_cli_fail_usage (cli, error, _ ("--expect takes allow, deny or ask, not '%s'."), expect);
+  if (cli->operands[0] == NULL && !from_input)
+    return c3_cli_fail_usage (cli, error, _ ("Name a path to check."));
+
+  check_operands (self);
+  return !from_input || check_input (self, error);
+}
+
+static int
+run (C3Cli *cli, GError **error)
+{
+  g_autoptr (GString) out = g_string_new (NULL);
+  Check self = { .cli = cli, .op = C3_OP_READ, .colour = c3_wants_colour (STDOUT_FILENO), .out = out };
+  const gboolean checked = check (&self, error);
+  if (!checked && cli->json)
+    {
+      /* A script that reads only the verdict must still see a refusal. */
+      g_autoptr (C3Decision) refusal =
+          c3_decision_new_finding (C3_VERDICT_DENY, C3_CAUSE_INPUT, "%s", (*error)->message);
+      report (&self, refusal);
+      cli->json = FALSE;
+    }
+  flush (&self);
+  return checked ? (int) self.status : C3_EXIT_ERROR;
+}
+
+const C3Command c3_access_check_command = {
+  .name = "check",
+  .summary = N_ ("Show what an agent would be told; records nothing"),
+  .operands = "PATH...",
+  .example = "c3 access check --op write .env src/main.c",
+  .run = run,
+  .reports = TRUE,
+};

@@ -1,0 +1,114 @@
+#include "base/i18n.h"
+#include "base/json-writer.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+
+#include <stdio.h>
+
+static void
+add_texts (GString *json, const char *key, const GPtrArray *texts)
+{
+  c3_json_begin_array (json, key);
+  for (guint i = 0; i < texts->len; i++)
+    c3_json_add_string (json, NULL, texts->pdata[i]);
+  c3_json_end_array (json);
+}
+
+typedef struct
+{
+  GPtrArray *files;
+  GPtrArray *errors;
+  GPtrArray *idle; /* Globs. */
+  GPtrArray *warnings;
+} Findings;
+
+static void
+print_json (const Findings *found)
+{
+  g_autoptr (GString) json = g_string_new (NULL);
+  c3_json_begin_object (json, NULL);
+  c3_json_add_boolean (json, "valid", found->errors->len == 0);
+  add_texts (json, "files", found->files);
+  add_texts (json, "errors", found->errors);
+  add_texts (json, "idle", found->idle);
+  add_texts (json, "warnings", found->warnings);
+  c3_json_end_object (json);
+  puts (json->str);
+}
+
+static void
+print_text (const Findings *found)
+{
+  for (guint i = 0; i < found->errors->len; i++)
+    c3_print_line (C3_STYLE_BAD, _ ("error: %s"), (const char *) found->errors->pdata[i]);
+  for (guint i = 0; i < found->warnings->len; i++)
+    c3_print_line (C3_STYLE_WARNING, _ ("warning: %s"), (const char *) found->warnings->pdata[i]);
+  for (guint i = 0; found->errors->len == 0 && i < found->files->len; i++)
+    c3_print_line (C3_STYLE_GOOD, _ ("valid: %s"), (const char *) found->files->pdata[i]);
+  if (found->files->len == 0)
+    c3_print_line (C3_STYLE_PLAIN, _ ("There is no config here, so only the builtins apply."));
+}
+
+static void
+examine (const C3Config *config, GHashTable *idle_rules, const Findings *found)
+{
+  g_ptr_array_add (found->files, config->file);
+  if (config->problem != NULL)
+    g_ptr_array_add (found->errors, config->problem);
+  for (guint i = 0; i < config->switches->len; i++)
+    if (g_array_index (config->switches, C3Switch, i).builtin == NULL)
+      g_ptr_array_add (found->warnings,
+                       g_strdup_printf (_ ("%s: '%s' is no tier-1 builtin, so it has no effect"),
+                                        config->file, g_array_index (config->switches, C3Switch, i).name));
+  for (guint i = 0; i < config->rules->len; i++)
+    {
+      const C3Rule *rule = &g_array_index (config->rules, C3Rule, i);
+      if (!g_hash_table_contains (idle_rules, rule))
+        continue;
+      g_ptr_array_add (found->idle, rule->text);
+      g_ptr_array_add (found->warnings,
+                       g_strdup_printf (_ ("%s: '%s' matches no file yet"), config->file, rule->text));
+    }
+}
+
+static int
+run (C3Cli *cli, GError **error)
+{
+  gboolean strict = FALSE;
+  const GOptionEntry options[] = {
+    { "strict", 0, 0, G_OPTION_ARG_NONE, &strict,
+      N_ ("Exit 1 on a warning, such as a glob that matches no file") },
+    { NULL },
+  };
+  if (!c3_cli_parse (cli, options, 0, 0, error))
+    return C3_EXIT_ERROR;
+
+  g_autoptr (GPtrArray) files = g_ptr_array_new ();
+  g_autoptr (GPtrArray) errors = g_ptr_array_new ();
+  g_autoptr (GPtrArray) idle = g_ptr_array_new ();
+  g_autoptr (GPtrArray) warnings = g_ptr_array_new_with_free_func (g_free);
+  const Findings found = { files, errors, idle, warnings };
+
+  C3Policy *policy = c3_cli_get_policy (cli);
+  g_autoptr (GError) unsearched = NULL;
+  g_autoptr (GHashTable) idle_rules = g_hash_table_new (NULL, NULL);
+  g_autoptr (GArray) sources = c3_policy_survey (policy, idle_rules, &unsearched);
+  if (unsearched != NULL)
+    g_ptr_array_add (warnings,
+                     g_strdup_printf (_ ("the search for nested configs and idle globs was cut short: %s"),
+                                      unsearched->message));
+  for (guint i = 0; i < sources->len; i++)
+    if (g_array_index (sources, C3Source, i).config->file != NULL)
+      examine (g_array_index (sources, C3Source, i).config, idle_rules, &found);
+
+  (cli->json ? print_json : print_text) (&found);
+  return errors->len > 0 ? C3_EXIT_ERROR : strict && warnings->len > 0 ? C3_EXIT_REFUSED : C3_EXIT_OK;
+}
+
+const C3Command c3_access_validate_command = {
+  .name = "validate",
+  .summary = N_ ("Report errors in the configs, and globs that match no file"),
+  .example = "c3 access validate --strict",
+  .run = run,
+  .reports = TRUE,
+};

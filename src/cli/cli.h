@@ -1,0 +1,64 @@
+/* What a command is, and what it gets. */
+#pragma once
+
+#include "gate/gate.h"
+
+typedef enum
+{
+  C3_EXIT_OK = 0,
+  C3_EXIT_REFUSED = 1,
+  C3_EXIT_ERROR = 2,
+  C3_EXIT_ASK = 3,
+} C3Exit;
+
+typedef struct C3Cli C3Cli;
+
+typedef struct C3Command
+{
+  const char *name;
+  const char *summary;  /* Marked with N_(). */
+  const char *operands; /* For the usage line. May be NULL. */
+  const char *example;
+  /* Returns the exit status. An error that it sets is printed for it. NULL in a plain group. */
+  int (*run) (C3Cli *cli, GError **error);
+  const struct C3Command *const *children; /* NULL-terminated. May be NULL. */
+  gboolean reports;                        /* It takes --json. */
+} C3Command;
+
+struct C3Cli
+{
+  const C3Command *command;
+  char *title;     /* Such as "c3 access check". */
+  GStrv arguments; /* All that follow the title, after a dummy for the program's name. */
+  GStrv operands;  /* Set by c3_cli_parse(). */
+  char *path;      /* --path, or NULL. */
+  gboolean json;
+  C3Gate *gate;
+};
+
+void c3_cli_clear (C3Cli *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (C3Cli, c3_cli_clear)
+
+#define C3_ANY_NUMBER G_MAXUINT
+
+/* Reads @options (may be NULL), the common ones and the operands. Prints the help and exits when asked to.
+ * Give a text option as G_OPTION_ARG_FILENAME: GLib refuses non-ASCII strings in the C locale. */
+gboolean c3_cli_parse (C3Cli *self, const GOptionEntry *options, guint min_operands, guint max_operands,
+                       GError **error);
+/* A usage error that points to --help. Returns FALSE. */
+gboolean c3_cli_fail_usage (const C3Cli *self, GError **error, const char *format, ...) G_GNUC_PRINTF (3, 4);
+
+/* Made on first use, for the directory that --path names. */
+C3Gate *c3_cli_get_gate (C3Cli *self);
+C3Policy *c3_cli_get_policy (C3Cli *self);
+/* Fails when a scope is corrupt. */
+gboolean c3_cli_require_sound_config (C3Cli *self, GError **error);
+
+/* For the commands that only a person may run: fails with C3_ERROR_REFUSED unless on a terminal. */
+gboolean c3_cli_require_person (const C3Cli *self, GError **error);
+/* Prints @prompt, and fails with C3_ERROR_REFUSED unless the person then types @expected. */
+gboolean c3_cli_require_retype (const char *prompt, const char *expected, GError **error);
+
+/* The status for a failure: refused for C3_ERROR_REFUSED, else error. */
+C3Exit c3_exit_for_error (const GError *error);
+C3Exit c3_exit_for_decision (const C3Decision *decision);

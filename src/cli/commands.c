@@ -1,0 +1,29 @@
+#include "cli/commands.h"
+
+#include "base/i18n.h"
+
+static const C3Command access_command = {
+  .name = "access",
+  .summary = N_ ("Check, list and change the rules"),
+  .example = "c3 access check .env README.md",
+  .children =
+      (const C3Command *const[]){
+          &c3_access_check_command,
+          &c3_access_list_command,
+          &c3_access_validate_command,
+          &c3_access_add_command,
+          &c3_access_remove_command,
+          NULL,
+      },
+};
+
+const C3Command c3_root_command = {
+  .name = "c3",
+  .summary = N_ ("Decide which files an AI coding agent may touch, and make the decision stick"),
+  .example = "c3 access check .env README.md",
+  .children =
+      (const C3Command *const[]){
+          &access_command,
+          NULL,
+      },
+};

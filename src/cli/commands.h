@@ -1,0 +1,15 @@
+/* Every command. Each is defined in the file of its name. */
+#pragma once
+
+#include "cli/cli.h"
+
+extern const C3Command c3_root_command;
+
+/* Runs a group whose arguments name none of its commands: the help, or an error with a suggestion. */
+int c3_run_group (C3Cli *cli, GError **error);
+
+extern const C3Command c3_access_add_command;
+extern const C3Command c3_access_check_command;
+extern const C3Command c3_access_list_command;
+extern const C3Command c3_access_remove_command;
+extern const C3Command c3_access_validate_command;

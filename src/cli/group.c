@@ -1,0 +1,59 @@
+/* What a group of commands does when none of them is named. */
+#include "base/error.h"
+#include "base/i18n.h"
+#include "base/text.h"
+#include "cli/commands.h"
+
+#include <stdio.h>
+
+/* The nearest name among @parent's commands, or else further down: "c3 check" means "c3 access check". */
+static char *
+suggest (const C3Command *parent, const char *title, const char *typed)
+{
+  if (parent->children == NULL)
+    return NULL;
+  g_autoptr (GPtrArray) names = g_ptr_array_new ();
+  for (const C3Command *const *child = parent->children; *child != NULL; child++)
+    g_ptr_array_add (names, (gpointer) (*child)->name);
+  g_ptr_array_add (names, NULL);
+  const char *closest = c3_text_closest (typed, (const char *const *) names->pdata);
+  char *found = closest != NULL ? g_strjoin (" ", title, closest, NULL) : NULL;
+
+  for (const C3Command *const *child = parent->children; found == NULL && *child != NULL; child++)
+    {
+      g_autofree char *below = g_strjoin (" ", title, (*child)->name, NULL);
+      found = suggest (*child, below, typed);
+    }
+  return found;
+}
+
+int
+c3_run_group (C3Cli *cli, GError **error)
+{
+  const char *typed = cli->arguments[1] != NULL && cli->arguments[1][0] != '-' ? cli->arguments[1] : NULL;
+  gboolean version = FALSE;
+  const GOptionEntry options[] = {
+    { "version", 0, 0, G_OPTION_ARG_NONE, &version, N_ ("Show c3's version") },
+    { NULL },
+  };
+  if (typed == NULL && !c3_cli_parse (cli, options, 0, C3_ANY_NUMBER, error))
+    return C3_EXIT_ERROR;
+  if (version)
+    {
+      puts ("c3 " C3_VERSION);
+      return C3_EXIT_OK;
+    }
+
+  typed = typed != NULL ? typed : cli->operands[0];
+  g_autofree char *meant = typed != NULL ? suggest (cli->command, cli->title, typed) : NULL;
+  g_autoptr (GString) names = g_string_new (NULL);
+  for (const C3Command *const *child = cli->command->children; *child != NULL; child++)
+    g_string_append_printf (names, "%s%s", names->len > 0 ? ", " : "", (*child)->name);
+  if (meant != NULL)
+    c3_fail (error, C3_ERROR_INVALID, _ ("There is no command '%s'. Did you mean `%s`?"), typed, meant);
+  else if (typed != NULL)
+    c3_cli_fail_usage (cli, error, _ ("There is no command '%s'. Choose from: %s."), typed, names->str);
+  else
+    c3_cli_fail_usage (cli, error, _ ("Name a command: %s."), names->str);
+  return C3_EXIT_ERROR;
+}

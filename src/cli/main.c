@@ -1,0 +1,102 @@
+/* Finds the command that the arguments name, runs it and reports its failure. */
+#include "base/i18n.h"
+#include "base/json-writer.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+
+static const C3Command *
+find_child (const C3Command *parent, const char *name)
+{
+  for (const C3Command *const *child = parent->children; child != NULL && *child != NULL; child++)
+    if (strcmp ((*child)->name, name) == 0)
+      return *child;
+  return NULL;
+}
+
+/* Follows the leading words down the tree. The common options may stand between them. */
+static void
+find_command (C3Cli *cli, char **words)
+{
+  g_autoptr (GStrvBuilder) arguments = g_strv_builder_new ();
+  g_strv_builder_add (arguments, "c3");
+  GString *title = g_string_new ("c3");
+  cli->command = &c3_root_command;
+  for (; *words != NULL && cli->command->children != NULL; words++)
+    {
+      const C3Command *child = find_child (cli->command, *words);
+      if (child != NULL)
+        {
+          cli->command = child;
+          g_string_append_printf (title, " %s", child->name);
+        }
+      else if (strcmp (*words, "help") == 0)
+        g_strv_builder_add (arguments, "--help");
+      else if (strcmp (*words, "--json") == 0 || g_str_has_prefix (*words, "--path="))
+        g_strv_builder_add (arguments, *words);
+      else if (strcmp (*words, "--path") == 0 && words[1] != NULL)
+        g_strv_builder_add_many (arguments, "--path", *++words, NULL);
+      else
+        break;
+    }
+  g_strv_builder_addv (arguments, (const char **) words);
+  cli->arguments = g_strv_builder_end (arguments);
+  cli->title = g_string_free (title, FALSE);
+}
+
+static void
+report (const C3Cli *cli, const GError *error)
+{
+  c3_print_problem ("%s", error->message);
+  if (!cli->json)
+    return;
+  g_autoptr (GString) json = g_string_new (NULL);
+  c3_json_begin_object (json, NULL);
+  c3_json_add_string (json, "error", error->message);
+  c3_json_end_object (json);
+  puts (json->str);
+}
+
+/* JSON and a hook's reply are for programs and models, and loading a locale would slow every hook call. */
+static gboolean
+speaks_to_person (const C3Cli *cli)
+{
+  return strcmp (cli->title, "c3 hook") != 0
+         && !g_strv_contains ((const char *const *) cli->arguments, "--json");
+}
+
+static void
+ignore_signal (int number G_GNUC_UNUSED)
+{
+}
+
+int
+main (int argc G_GNUC_UNUSED, char **argv)
+{
+  g_set_prgname (argv[0]);
+  /* A file size limit must fail the write, not end c3. A handler, unlike SIG_IGN, is not inherited. */
+  signal (SIGXFSZ, ignore_signal);
+
+  g_auto (C3Cli) cli = { 0 };
+  find_command (&cli, argv + (argv[0] != NULL));
+  if (speaks_to_person (&cli))
+    {
+      setlocale (LC_ALL, "");
+      bindtextdomain (GETTEXT_PACKAGE, C3_LOCALE_DIR);
+      bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+    }
+
+  g_autoptr (GError) error = NULL;
+  int status = (cli.command->run != NULL ? cli.command->run : c3_run_group) (&cli, &error);
+  if (error != NULL)
+    report (&cli, error);
+  if (fflush (stdout) != 0 || ferror (stdout))
+    {
+      c3_print_problem ("%s", _ ("The output could not be written."));
+      status = status == C3_EXIT_OK ? C3_EXIT_ERROR : status;
+    }
+  return status;
+}

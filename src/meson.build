@@ -1,0 +1,5 @@
+subdir('base')
+subdir('policy')
+subdir('audit')
+subdir('gate')
+subdir('cli')

@@ -1,0 +1,84 @@
+// What all commands have in common.
+#include "support/scratch.hpp"
+
+class Commands : public ScratchTest
+{
+protected:
+  // Every command, found by following the help from the top.
+  std::vector<Words> all (const Words &parent = {})
+  {
+    std::vector<Words> found = { parent };
+    Words arguments = parent;
+    arguments.push_back ("--help");
+    bool in_commands = false;
+    for (const auto &line : lines_of (c3 (arguments).out))
+      {
+        if (in_commands && !line.empty ())
+          {
+            arguments.back () = line.substr (2, line.find (' ', 2) - 2);
+            for (const auto &child : all (arguments))
+              found.push_back (child);
+          }
+        in_commands = line == "Commands:" || (in_commands && !line.empty ());
+      }
+    return found;
+  }
+};
+
+TEST_F (Commands, EachHasHelpWithAnExample)
+{
+  const auto commands = all ();
+  EXPECT_GT (commands.size (), 6U);
+  for (Words command : commands)
+    {
+      command.push_back ("--help");
+      const Outcome help = c3 (command);
+      EXPECT_EQ (help.status, 0) << help.err;
+      EXPECT_TRUE (contains (help.out, "Example:\n  c3 "));
+    }
+}
+
+TEST_F (Commands, ASlipSuggestsTheRightWord)
+{
+  const struct
+  {
+    Words typed;
+    const char *suggestion;
+  } cases[] = {
+    { { "acess", "list" }, "`c3 access`" },
+    { { "access", "chekc", ".env" }, "`c3 access check`" },
+    { { "check", ".env" }, "`c3 access check`" },
+    { { "access", "check", "--expcet", "deny", "a" }, "--expect" },
+    { { "access" }, "check, list" },
+    { { "zzzzzz" }, "Choose from" },
+  };
+  for (const auto &c : cases)
+    {
+      const Outcome outcome = c3 (c.typed);
+      EXPECT_EQ (outcome.status, 2);
+      EXPECT_TRUE (contains (outcome.err, c.suggestion));
+    }
+}
+
+TEST_F (Commands, PathStandsInForTheWorkingDirectory)
+{
+  write (".c3/config.json", R"({"access": {"deny": ["vault/**"]}})");
+  cwd = top;
+  EXPECT_EQ (c3 ({ "access", "check", "vault/k" }).status, 0);
+  EXPECT_EQ (c3 ({ "access", "check", "--path", project, "vault/k" }).status, 1);
+  EXPECT_EQ (c3 ({ "--path", "home/app", "access", "check", "vault/k" }).status, 1);
+  EXPECT_TRUE (contains (c3 ({ "access", "list", "--path", "nowhere" }).err, "'nowhere'"));
+}
+
+TEST_F (Commands, ColourOnlyOnATerminalThatWantsIt)
+{
+  EXPECT_TRUE (contains (c3_on_terminal ({ "access", "check", ".env" }).out, "\033[31mdeny"));
+  EXPECT_FALSE (contains (c3 ({ "access", "check", ".env" }).out, "\033"));
+  env["NO_COLOR"] = "1";
+  EXPECT_FALSE (contains (c3_on_terminal ({ "access", "check", ".env" }).out, "\033"));
+}
+
+TEST_F (Commands, LostOutputIsAnError)
+{
+  EXPECT_EQ (run ({ "sh", "-c", "\"$0\" access list >/dev/full", build_path ("c3") }).status, 2);
+}

@@ -1,0 +1,1 @@
+suites += {'cli': {'sources': files('commands-test.cpp')}}

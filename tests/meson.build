@@ -1,0 +1,31 @@
+add_languages('cpp', native: false)
+gtest = dependency('gtest', main: true, include_type: 'system')
+
+# Optimizing GoogleTest's macros costs far more time than it saves.
+test_options = ['optimization=0', 'debug=false']
+
+support = declare_dependency(
+  link_with: static_library(
+    'support',
+    files('support/json.c', 'support/process.cpp', 'support/scratch.cpp'),
+    cpp_args: '-DC3_SOURCE_FOLDER="@0@"'.format(meson.project_source_root()),
+    dependencies: [gtest, base],
+    override_options: test_options,
+  ),
+  include_directories: include_directories('.'),
+  dependencies: [gtest, base],
+)
+
+# Each folder adds its suites: {name: {'sources': ..., 'dependencies': ...}}.
+suites = {}
+subdir('cli')
+
+foreach name, suite : suites
+  program = executable(
+    name + '-test',
+    suite['sources'],
+    dependencies: [support, suite.get('dependencies', [])],
+    override_options: test_options,
+  )
+  test(name, program, protocol: 'gtest', timeout: 600, depends: c3)
+endforeach
