@@ -51,6 +51,8 @@ subdir('po')
 
 # Defined here so that the programs land side by side at the top of the build folder.
 c3 = executable('c3', cli_sources, dependencies: cli_dependencies, install: true)
+c3_keyring = executable('c3-keyring', helper_sources, dependencies: helper_dependencies, install: true)
+programs = [c3, c3_keyring]
 
 if get_option('tests')
   subdir('tests')

@@ -1,5 +1,15 @@
+cli_sources = []
+
 subdir('base')
 subdir('policy')
 subdir('audit')
+subdir('keyring')
+subdir('approvals')
+subdir('leases')
+subdir('shell')
 subdir('gate')
+subdir('hooks')
+subdir('sandbox')
+subdir('mcp')
+subdir('deck')
 subdir('cli')

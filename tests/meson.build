@@ -18,7 +18,19 @@ support = declare_dependency(
 
 # Each folder adds its suites: {name: {'sources': ..., 'dependencies': ...}}.
 suites = {}
+subdir('base')
+subdir('policy')
+subdir('audit')
 subdir('cli')
+subdir('keyring')
+subdir('approvals')
+subdir('leases')
+subdir('shell')
+subdir('hooks')
+subdir('sandbox')
+subdir('broker')
+subdir('mcp')
+subdir('deck')
 
 foreach name, suite : suites
   program = executable(
@@ -27,5 +39,5 @@ foreach name, suite : suites
     dependencies: [support, suite.get('dependencies', [])],
     override_options: test_options,
   )
-  test(name, program, protocol: 'gtest', timeout: 600, depends: c3)
+  test(name, program, protocol: 'gtest', timeout: 600, depends: programs)
 endforeach

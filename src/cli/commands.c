@@ -11,8 +11,10 @@ static const C3Command access_command = {
           &c3_access_check_command,
           &c3_access_list_command,
           &c3_access_validate_command,
+          &c3_access_stats_command,
           &c3_access_add_command,
           &c3_access_remove_command,
+          &c3_access_builtin_command,
           NULL,
       },
 };
@@ -23,7 +25,18 @@ const C3Command c3_root_command = {
   .example = "c3 access check .env README.md",
   .children =
       (const C3Command *const[]){
+          &c3_init_command,
+          &c3_doctor_command,
           &access_command,
+          &c3_hook_command,
+          &c3_audit_command,
+          &c3_requests_command,
+          &c3_locks_command,
+          &c3_deck_command,
+          &c3_plan_command,
+          &c3_run_command,
+          &c3_mcp_command,
+          &c3_install_command,
           NULL,
       },
 };

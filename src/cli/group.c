@@ -8,7 +8,7 @@
 
 /* The nearest name among @parent's commands, or else further down: "c3 check" means "c3 access check". */
 static char *
-suggest (const C3Command *parent, const char *title, const char *typed)
+suggest (const C3Command *parent, const char *title, const char *typed, gboolean exact)
 {
   if (parent->children == NULL)
     return NULL;
@@ -17,12 +17,14 @@ suggest (const C3Command *parent, const char *title, const char *typed)
     g_ptr_array_add (names, (gpointer) (*child)->name);
   g_ptr_array_add (names, NULL);
   const char *closest = c3_text_closest (typed, (const char *const *) names->pdata);
-  char *found = closest != NULL ? g_strjoin (" ", title, closest, NULL) : NULL;
+  char *found = closest != NULL && (!exact || strcmp (closest, typed) == 0)
+                    ? g_strjoin (" ", title, closest, NULL)
+                    : NULL;
 
   for (const C3Command *const *child = parent->children; found == NULL && *child != NULL; child++)
     {
       g_autofree char *below = g_strjoin (" ", title, (*child)->name, NULL);
-      found = suggest (*child, below, typed);
+      found = suggest (*child, below, typed, exact);
     }
   return found;
 }
@@ -45,7 +47,9 @@ c3_run_group (C3Cli *cli, GError **error)
     }
 
   typed = typed != NULL ? typed : cli->operands[0];
-  g_autofree char *meant = typed != NULL ? suggest (cli->command, cli->title, typed) : NULL;
+  g_autofree char *meant = typed != NULL ? suggest (cli->command, cli->title, typed, TRUE) : NULL;
+  if (typed != NULL && meant == NULL)
+    meant = suggest (cli->command, cli->title, typed, FALSE);
   g_autoptr (GString) names = g_string_new (NULL);
   for (const C3Command *const *child = cli->command->children; *child != NULL; child++)
     g_string_append_printf (names, "%s%s", names->len > 0 ? ", " : "", (*child)->name);

@@ -1,14 +1,25 @@
-cli_sources = files(
+cli_sources += files(
+  'access-builtin.c',
   'access-check.c',
   'access-edit.c',
   'access-list.c',
+  'access-stats.c',
   'access-validate.c',
+  'audit.c',
   'cli.c',
   'commands.c',
+  'deck.c',
+  'doctor.c',
   'group.c',
+  'hook.c',
+  'init.c',
+  'install.c',
+  'locks.c',
   'main.c',
+  'mcp.c',
   'output.c',
+  'plan.c',
+  'requests.c',
+  'run.c',
 )
-cli_dependencies = [
-  gate,
-]
+cli_dependencies = [gate, shell, hooks, sandbox, mcp, deck]

@@ -9,13 +9,17 @@ c3_gate_new (const C3Caller *caller)
 {
   g_autofree char *program = c3_program_path ();
   g_autofree char *helper = c3_helper_path ();
+  C3Attester *attester = c3_attester_new ();
   const C3PolicyOptions options = {
     .cwd = caller->cwd,
     .programs = (const char *const[]){ program, helper, NULL },
+    .attest = c3_attester_check,
+    .attest_data = attester,
   };
 
   C3Gate *self = g_new0 (C3Gate, 1);
   self->caller = *caller;
+  self->attester = attester;
   self->policy = c3_policy_new (&options);
   self->audit_folder = c3_audit_folder (c3_view_get_home (c3_policy_get_view (self->policy))->real);
   return self;
@@ -27,6 +31,7 @@ c3_gate_free (C3Gate *self)
   if (self == NULL)
     return;
   c3_policy_free (self->policy);
+  c3_attester_free (self->attester);
   g_free (self->audit_folder);
   g_free (self);
 }
@@ -61,24 +66,39 @@ c3_answer_warn (C3Answer *self, const char *warning)
   self->warning = earlier != NULL ? g_strconcat (earlier, " ", safe, NULL) : g_steal_pointer (&safe);
 }
 
-static C3Answer *
-answer_from_policy (const GPtrArray *decisions)
+static void
+take_strictest (C3Answer *answer, const GPtrArray *decisions)
 {
   const C3Decision *strictest = NULL;
   for (guint i = 0; i < decisions->len; i++)
     if (c3_decision_outranks (decisions->pdata[i], strictest))
       strictest = decisions->pdata[i];
 
-  C3Answer *answer = g_new0 (C3Answer, 1);
   answer->verdict = strictest != NULL ? strictest->verdict : C3_VERDICT_ALLOW;
+  g_free (answer->reason);
   answer->reason = strictest != NULL ? g_strdup (strictest->reason) : NULL;
-  return answer;
 }
 
 C3Answer *
 c3_gate_pass (C3Gate *self, const GPtrArray *decisions)
 {
-  C3Answer *answer = answer_from_policy (decisions);
+  static void (*const stages[]) (C3Gate *, const GPtrArray *, C3Answer *) = {
+    c3_gate_apply_approvals,
+    c3_gate_apply_leases,
+  };
+  C3Answer *answer = g_new0 (C3Answer, 1);
+  take_strictest (answer, decisions);
+  for (gsize i = 0; i < G_N_ELEMENTS (stages) && answer->verdict != C3_VERDICT_DENY; i++)
+    {
+      stages[i](self, decisions, answer);
+      take_strictest (answer, decisions);
+    }
   c3_gate_record_call (self, decisions, answer);
   return answer;
+}
+
+gboolean
+c3_gate_end_turn (C3Gate *self, GError **error)
+{
+  return c3_gate_release_turn (self, error);
 }

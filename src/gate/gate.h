@@ -6,6 +6,12 @@
 
 typedef struct C3Gate C3Gate;
 
+typedef enum
+{
+  C3_LEASING_HONOUR, /* A write to a file that another holds is refused. */
+  C3_LEASING_TAKE,   /* And a write that goes ahead takes a lease until the turn ends. */
+} C3Leasing;
+
 /* Who is asking. Any text may be NULL, and all must outlive the gate. */
 typedef struct
 {
@@ -13,6 +19,8 @@ typedef struct
   const char *client;
   const char *session;
   const char *tool;
+  gboolean can_ask; /* It can put a question to its user. Otherwise a question becomes a request. */
+  C3Leasing leasing;
 } C3Caller;
 
 C3Gate *c3_gate_new (const C3Caller *caller);
@@ -36,6 +44,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Answer, c3_answer_free)
 /* Takes the policy's decisions (C3Decision) on one tool call through the rest of the pipeline. The call goes
  * ahead whole or not at all. Never NULL. */
 C3Answer *c3_gate_pass (C3Gate *self, const GPtrArray *decisions);
+
+/* The caller's turn is over: ends the leases that its edits took. */
+gboolean c3_gate_end_turn (C3Gate *self, GError **error);
 
 /* Logs a change that a person or a command makes. The caller's fields are filled in where they are NULL. */
 gboolean c3_gate_record (C3Gate *self, const C3AuditRecord *record, GError **error);

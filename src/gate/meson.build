@@ -1,12 +1,12 @@
-gate_dependencies = [
-  policy,
-  audit,
-]
+gate_dependencies = [policy, audit, keyring, approvals, leases]
 gate = declare_dependency(
   link_with: static_library(
     'gate',
     files(
+      'approving.c',
+      'attesting.c',
       'gate.c',
+      'leasing.c',
       'recording.c',
     ),
     dependencies: gate_dependencies,

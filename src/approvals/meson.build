@@ -1,0 +1,1 @@
+approvals = declare_dependency()

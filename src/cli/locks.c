@@ -1,0 +1,8 @@
+#include "cli/commands.h"
+
+const C3Command c3_locks_command = {
+  .name = "locks",
+  .summary = "Not built yet",
+  .example = "c3 --help",
+  .children = (const C3Command *const[]){ NULL },
+};

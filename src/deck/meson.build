@@ -1,0 +1,1 @@
+deck = declare_dependency()

@@ -1,0 +1,1 @@
+hooks = declare_dependency()

@@ -1,0 +1,1 @@
+leases = declare_dependency()

@@ -1,0 +1,1 @@
+mcp = declare_dependency()

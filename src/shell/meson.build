@@ -1,0 +1,1 @@
+shell = declare_dependency()
