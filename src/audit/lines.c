@@ -59,6 +59,19 @@ in_window (const C3Lines *self, off_t offset)
   return offset >= self->window_start && offset < self->window_start + (off_t) self->window->len;
 }
 
+static C3Line
+line_between (const C3Lines *self, off_t start, off_t end)
+{
+  C3Line line = { self->window->str + (start - self->window_start), end - start, start, end };
+  line.has_newline = line.text[line.length - 1] == '\n';
+  line.length -= line.has_newline;
+  line.length -= line.length > 0 && line.text[line.length - 1] == '\r';
+  const gsize mark = start == 0 && line.length >= 3 && memcmp (line.text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+  line.text += mark;
+  line.length -= mark;
+  return line;
+}
+
 gboolean
 c3_lines_read_after (C3Lines *self, off_t offset, C3Line *line)
 {
@@ -71,7 +84,7 @@ c3_lines_read_after (C3Lines *self, off_t offset, C3Line *line)
           const char *newline = memchr (text, '\n', self->window->str + self->window->len - text);
           if (newline != NULL)
             {
-              *line = (C3Line){ text, newline - text, offset, offset + (newline - text) + 1 };
+              *line = line_between (self, offset, offset + (newline - text) + 1);
               return TRUE;
             }
         }
@@ -91,12 +104,11 @@ c3_lines_read_before (C3Lines *self, off_t offset, C3Line *line)
           const char *window = self->window->str;
           const char *end = window + (offset - self->window_start);
           end -= end[-1] == '\n';
-          const char *text = end;
-          while (text > window && text[-1] != '\n')
-            text--;
+          const char *newline = memrchr (window, '\n', end - window);
+          const char *text = newline != NULL ? newline + 1 : window;
           if (text > window || self->window_start == 0)
             {
-              *line = (C3Line){ text, end - text, self->window_start + (text - window), offset };
+              *line = line_between (self, self->window_start + (text - window), offset);
               return TRUE;
             }
         }

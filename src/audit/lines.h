@@ -14,10 +14,11 @@ typedef struct
 /* Valid until the next read. */
 typedef struct
 {
-  const char *text; /* Without the newline. */
+  const char *text; /* Without the line ending, or the byte order mark that an editor left. */
   gsize length;
   off_t start;
   off_t end; /* After the newline. */
+  gboolean has_newline;
 } C3Line;
 
 /* @flags as for open(). Only a regular file will do. */

@@ -64,7 +64,7 @@ open_chain (Tail *self, GError **error)
   self->size = c3_lines_get_size (self->file);
   C3Line last = { 0 };
   g_autofree char *fragment = NULL;
-  if (c3_lines_read_before (self->file, self->size, &last) && last.start + (off_t) last.length == last.end)
+  if (c3_lines_read_before (self->file, self->size, &last) && !last.has_newline)
     {
       C3ChainLink link;
       const gboolean lacks_only_newline = c3_audit_read_link (last.text, last.length, &link, NULL);

@@ -77,3 +77,29 @@ c3_time_format (gint64 epoch_seconds)
     return g_strdup ("?");
   return g_strdup (text);
 }
+
+gboolean
+c3_moment_parse (const char *text, gint64 *epoch_us, GError **error)
+{
+  gint64 ago = 0;
+  if (c3_duration_parse (text, &ago, NULL))
+    {
+      *epoch_us = MAX (g_get_real_time () - MIN (ago, c3_clock_now ()) * G_USEC_PER_SEC, 0);
+      return TRUE;
+    }
+
+  g_autoptr (GTimeZone) zone = g_time_zone_new_local ();
+  static const char *const missing_parts[] = { "", ":00", "T00:00:00" };
+  for (gsize i = 0; i < G_N_ELEMENTS (missing_parts); i++)
+    {
+      g_autofree char *whole = g_strconcat (text, missing_parts[i], NULL);
+      g_autoptr (GDateTime) moment = g_date_time_new_from_iso8601 (whole, zone);
+      if (moment != NULL)
+        {
+          *epoch_us = g_date_time_to_unix (moment) * G_USEC_PER_SEC + g_date_time_get_microsecond (moment);
+          return TRUE;
+        }
+    }
+  return c3_fail (error, C3_ERROR_INVALID,
+                  _ ("'%s' is neither a duration such as 2h nor a date such as 2026-01-31."), text);
+}

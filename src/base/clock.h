@@ -7,6 +7,8 @@ gint64 c3_clock_now (void); /* Seconds since the epoch. */
 
 /* Reads "90s", "15m", "1h30m", "2d" or "1w". A number needs its unit, and zero is an error. */
 gboolean c3_duration_parse (const char *text, gint64 *seconds, GError **error);
+/* Reads a duration as that long ago, or an ISO 8601 date or time, which is local unless it has a zone. */
+gboolean c3_moment_parse (const char *text, gint64 *epoch_us, GError **error);
 /* The two largest units, such as "1h 5m". */
 char *c3_duration_format (gint64 seconds);
 /* Local time to the second. */

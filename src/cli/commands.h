@@ -16,6 +16,7 @@ extern const C3Command c3_access_validate_command;
 extern const C3Command c3_access_builtin_command;
 extern const C3Command c3_access_stats_command;
 extern const C3Command c3_audit_command;
+extern const C3Command c3_audit_verify_command;
 extern const C3Command c3_deck_command;
 extern const C3Command c3_doctor_command;
 extern const C3Command c3_hook_command;

@@ -5,6 +5,7 @@ cli_sources += files(
   'access-list.c',
   'access-stats.c',
   'access-validate.c',
+  'audit-verify.c',
   'audit.c',
   'cli.c',
   'commands.c',
