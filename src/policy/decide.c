@@ -187,7 +187,7 @@ conclude (Tally *tally, C3Op op, const C3Names *within)
 }
 
 static C3Decision *
-judge (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within)
+judge (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within, gboolean is_new_link)
 {
   Tally tally = { .policy = self, .names = names };
   g_autoptr (GPtrArray) spellings = c3_policy_spell (self, names, op);
@@ -195,6 +195,7 @@ judge (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within)
   for (guint i = 0; i < spellings->len; i++)
     {
       C3Subject subject = c3_policy_subject (self, spellings->pdata[i], op);
+      subject.is_new_link = is_new_link;
       if (is_carried)
         subject.deleting =
             c3_path_below (within->entry, subject.path) != NULL ? within->entry : within->absolute;
@@ -209,18 +210,31 @@ judge (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within)
   return decision;
 }
 
-C3Decision *
-c3_policy_decide_within (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within)
+static C3Decision *
+decide (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within, gboolean is_new_link)
 {
   const char *problem = find_problem (names, op);
   C3Decision *decision =
-      problem == NULL ? judge (self, names, op, within)
+      problem == NULL ? judge (self, names, op, within, is_new_link)
                       : c3_decision_new_finding (C3_VERDICT_DENY, C3_CAUSE_INPUT,
                                                  "You may not %s '%.*s': %s. Name the file by its real path.",
                                                  c3_op_name (op), SHOWN_PATH_LENGTH, names->typed, problem);
   decision->op = op;
   decision->path = g_strdup (within != NULL ? within->typed : names->typed);
+  decision->tree = within != NULL ? g_strdup (reached_file (within, op)) : NULL;
   return decision;
+}
+
+C3Decision *
+c3_policy_decide_within (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within)
+{
+  return decide (self, names, op, within, FALSE);
+}
+
+C3Decision *
+c3_policy_decide_link (C3Policy *self, const C3Names *names, const C3Names *within)
+{
+  return decide (self, names, C3_OP_CREATE, within, TRUE);
 }
 
 C3Decision *

@@ -25,6 +25,7 @@ c3_decision_free (C3Decision *self)
     return;
   g_free (self->path);
   g_free (self->file);
+  g_free (self->tree);
   g_free (self->root);
   g_free (self->rule);
   g_free (self->lifted);

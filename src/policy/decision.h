@@ -20,6 +20,7 @@ struct C3Decision
   C3Op op;
   char *path;    /* As asked. NULL when the decision is not about one path. */
   char *file;    /* Absolute and resolved: what the access reaches. For a refused tree, the file in it. */
+  char *tree;    /* The folder, resolved, when all that it holds was judged as one. Else NULL. */
   char *root;    /* The innermost project above @file, or NULL. */
   char *rule;    /* The deciding glob, or NULL. */
   C3Kind kind;   /* With @rule. */

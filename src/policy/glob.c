@@ -284,6 +284,17 @@ c3_glob_match (const C3Glob *self, const C3Key *key, const C3Anchors *anchors, g
 }
 
 gboolean
+c3_glob_leads_through (const C3Glob *self, const C3Key *key, const C3Anchors *anchors)
+{
+  for (guint i = 0; i < self->n_patterns; i++)
+    for (Pattern start = self->patterns[i]; start.n_segments-- > 1;)
+      if (start.segments[start.n_segments - 1].kind == SEGMENT_LITERAL
+          && match_pattern (&start, key, anchors, c3_key_get_depth (key)) >= 0)
+        return TRUE;
+  return FALSE;
+}
+
+gboolean
 c3_glob_matches_component (const C3Glob *self, const C3Key *key, guint index)
 {
   for (guint i = 0; i < self->n_patterns; i++)

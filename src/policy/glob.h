@@ -40,6 +40,8 @@ gsize c3_glob_get_size (const C3Glob *self);
 /* Finds the outermost of @key and its folders that the glob names, with at least @min_depth components.
  * Returns its depth, or -1. Time is O(glob length * path length). */
 int c3_glob_match (const C3Glob *self, const C3Key *key, const C3Anchors *anchors, guint min_depth);
+/* Whether the glob spells out @key as a folder on the way to what it matches. */
+gboolean c3_glob_leads_through (const C3Glob *self, const C3Key *key, const C3Anchors *anchors);
 /* Whether a glob with no slash matches component @index of @key. */
 gboolean c3_glob_matches_component (const C3Glob *self, const C3Key *key, guint index);
 

@@ -12,7 +12,8 @@ typedef struct
   /* Worked out when the first rule gets past its sketch, which for most names is never. */
   gboolean is_located;
   C3Base homes[2];
-  guint carried_from; /* The depth of a nested repository that takes this file with it, or 0. */
+  guint carried_from;  /* The depth of a nested repository that takes this file with it, or 0. */
+  guint relieved_from; /* That of the relief's ceiling. */
 } Matcher;
 
 static C3Base
@@ -43,6 +44,8 @@ locate (Matcher *self)
     if (root->has_git && c3_path_below (subject->deleting, root->path) != NULL
         && !is_working_root (policy, root))
       self->carried_from = c3_key_get_depth (root->key);
+  if (policy->relief.ceiling != NULL && subject->op != C3_OP_READ)
+    self->relieved_from = policy->relief.ceiling (subject->path, policy->relief.data);
   self->is_located = TRUE;
 }
 
@@ -108,6 +111,23 @@ builtin_matches (const Matcher *self, const C3Rule *rule, const C3Anchors *ancho
   return FALSE;
 }
 
+static gboolean
+leads_through_link (const Matcher *self, const C3Rule *rule, const C3Anchors *anchors)
+{
+  return self->subject->is_new_link && c3_glob_leads_through (rule->glob, self->subject->key, anchors);
+}
+
+static guint
+ceiling_for (const Matcher *self, const C3Rule *rule)
+{
+  if (rule->scope == C3_SCOPE_ABSOLUTE)
+    return 0;
+  const guint carried = rule->kind != C3_KIND_DENY ? self->carried_from : 0;
+  const gboolean is_for_git = rule->builtin != NULL && strcmp (rule->text, C3_GIT_BUILTIN) == 0;
+  const guint relieved = is_for_git ? 0 : self->relieved_from;
+  return carried == 0 || relieved == 0 ? MAX (carried, relieved) : MIN (carried, relieved);
+}
+
 /* @root_index is the place in path_roots of the project that the rule belongs to, or -1. */
 static gboolean
 rule_matches (Matcher *self, const C3Rule *rule, int root_index)
@@ -122,12 +142,14 @@ rule_matches (Matcher *self, const C3Rule *rule, int root_index)
       anchors.floor = anchors.roots += root_index;
       anchors.n_roots = 1;
     }
-  if (rule->kind != C3_KIND_DENY && rule->scope != C3_SCOPE_ABSOLUTE)
-    anchors.ceiling = self->carried_from;
+  anchors.ceiling = ceiling_for (self, rule);
 
   if (rule->builtin != NULL)
-    return builtin_matches (self, rule, &anchors);
-  if (c3_glob_match (rule->glob, self->subject->key, &anchors, 0) < 0)
+    return builtin_matches (self, rule, &anchors)
+           || (leads_through_link (self, rule, &anchors)
+               && !is_in_packages (self, c3_key_get_depth (self->subject->key)));
+  if (c3_glob_match (rule->glob, self->subject->key, &anchors, 0) < 0
+      && !leads_through_link (self, rule, &anchors))
     return FALSE;
   anchors.ceiling = 0;
   for (guint i = 0; rule->except != NULL && i < rule->except->len; i++)
@@ -137,18 +159,30 @@ rule_matches (Matcher *self, const C3Rule *rule, int root_index)
 }
 
 static gboolean
+is_waived (const Matcher *self, const C3Rule *rule)
+{
+  const C3Relief *relief = &self->policy->relief;
+  return relief->waives != NULL && rule->scope != C3_SCOPE_ABSOLUTE
+         && relief->waives (rule, self->subject->path, self->subject->op, relief->data);
+}
+
+static gboolean
 match_config (Matcher *self, const C3Config *config, int root_index, C3MatchFunc found, gpointer data)
 {
   if (config->problem != NULL)
     return found (self->subject, config, NULL, data);
 
-  const C3Sketch sketch = *c3_key_get_sketch (self->subject->key);
+  C3Sketch sketch = *c3_key_get_sketch (self->subject->key);
+  /* Any name may come to lie behind a link. */
+  if (self->subject->is_new_link)
+    memset (&sketch, 0xff, sizeof sketch);
   const gboolean only_reads = self->subject->op == C3_OP_READ;
   for (guint i = 0; i < config->rules->len; i++)
     {
       const C3Rule *rule = &g_array_index (config->rules, C3Rule, i);
       if ((!only_reads || rule->kind == C3_KIND_DENY) && c3_sketch_covers (&sketch, &rule->sketch)
-          && rule_matches (self, rule, root_index) && !found (self->subject, config, rule, data))
+          && rule_matches (self, rule, root_index) && !is_waived (self, rule)
+          && !found (self->subject, config, rule, data))
         return FALSE;
     }
   return TRUE;

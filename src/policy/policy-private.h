@@ -16,6 +16,7 @@ struct C3Policy
   C3Key *homes[2];          /* As typed, and real. */
   C3AttestFunc attest;
   gpointer attest_data;
+  C3Relief relief;
 
   /* Reused between calls, to spare the allocations. */
   C3Key *key;
@@ -35,6 +36,7 @@ typedef struct
   const C3Root *root; /* The innermost above it. */
   C3Op op;
   const char *deleting; /* The folder whose deletion takes this file, or NULL. */
+  gboolean is_new_link;
 } C3Subject;
 
 /* @rule is NULL for a corrupt @config. Returns whether to go on. */

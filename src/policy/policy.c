@@ -69,6 +69,12 @@ c3_policy_free (C3Policy *self)
   g_free (self);
 }
 
+void
+c3_policy_set_relief (C3Policy *self, const C3Relief *relief)
+{
+  self->relief = relief != NULL ? *relief : (C3Relief){ 0 };
+}
+
 C3View *
 c3_policy_get_view (C3Policy *self)
 {

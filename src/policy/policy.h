@@ -10,6 +10,8 @@
 
 #define C3_WALK_BUDGET_US ((gint64) 2 * G_USEC_PER_SEC)
 
+#define C3_GIT_BUILTIN "**/.git/**"
+
 typedef struct C3Policy C3Policy;
 
 typedef struct
@@ -29,6 +31,21 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Policy, c3_policy_free)
 
 C3View *c3_policy_get_view (C3Policy *self);
 
+/* What a sandboxed run sets aside, so that git and build tools work. It never reaches tier 0. Each function
+ * gets one absolute spelling of a file, may be NULL, and must not call the policy. */
+typedef struct
+{
+  /* Whether a rule that matches is set aside. */
+  gboolean (*waives) (const C3Rule *rule, const char *name, C3Op op, gpointer data);
+  /* The depth of a folder above @name, or 0. A rule that matches wholly inside it stops only reads, unless it
+   * is the builtin for git's own folder. */
+  guint (*ceiling) (const char *name, gpointer data);
+  gpointer data;
+} C3Relief;
+
+/* NULL clears it. */
+void c3_policy_set_relief (C3Policy *self, const C3Relief *relief);
+
 /* Deciding. None returns NULL. */
 
 /* Deleting a folder is judged by all that it holds. */
@@ -37,6 +54,9 @@ C3Decision *c3_policy_decide (C3Policy *self, const C3Names *names, C3Op op);
 C3Decision *c3_policy_check (C3Policy *self, const char *path, C3Op op);
 /* Never looks inside a folder, as for rmdir. */
 C3Decision *c3_policy_decide_alone (C3Policy *self, const C3Names *names, C3Op op);
+/* Judges making a symlink at @names, in the tree @within (may be NULL). A link can stand in for a folder, so
+ * it also may not take a name that a rule leads through, such as ".claude". */
+C3Decision *c3_policy_decide_link (C3Policy *self, const C3Names *names, const C3Names *within);
 
 typedef struct
 {
