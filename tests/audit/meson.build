@@ -1,0 +1,1 @@
+suites += {'audit': {'sources': files('audit-test.cpp', 'harness.c'), 'dependencies': audit}}

@@ -1,0 +1,1 @@
+suites += {'base': {'sources': files('base-test.cpp', 'harness.c')}}

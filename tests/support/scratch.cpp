@@ -22,12 +22,17 @@ source_path (const std::string &relative)
 }
 
 std::string
+take (char *text)
+{
+  std::string result = text;
+  free (text);
+  return result;
+}
+
+std::string
 json_at (const std::string &text, const std::string &path)
 {
-  char *value = c3_harness_json_at (text.c_str (), path.c_str ());
-  std::string result = value;
-  free (value);
-  return result;
+  return take (c3_harness_json_at (text.c_str (), path.c_str ()));
 }
 
 std::string

@@ -5,10 +5,18 @@
 
 #include <gtest/gtest.h>
 
+#ifdef __SANITIZE_ADDRESS__
+constexpr bool is_sanitized = true;
+#else
+constexpr bool is_sanitized = false;
+#endif
+
 // Both are absolute.
 std::string build_path (const std::string &relative);
 std::string source_path (const std::string &relative);
 
+// Copies and frees a text from a C harness.
+std::string take (char *text);
 // See c3_harness_json_at().
 std::string json_at (const std::string &text, const std::string &path);
 std::string json_quote (const std::string &text);

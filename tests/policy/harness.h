@@ -1,0 +1,19 @@
+/* The policy engine in plain words. Each text is freed with free(). */
+#pragma once
+
+#ifdef __cplusplus
+extern "C"
+{
+#endif
+
+  /* "match", "miss" or "invalid", for a rule of the project /app and the home /home. */
+  const char *c3_harness_glob (const char *glob, const char *path);
+
+  /* The verdict, or "error" for a corrupt scope, then " by " and the deciding scope if there is one.
+   * With @attested, the keyring vouches for every claim. The op "link" makes a symlink. */
+  char *c3_harness_check (const char *cwd, const char *home, const char *system_config, int attested,
+                          const char *op, const char *path);
+
+#ifdef __cplusplus
+}
+#endif
