@@ -1,0 +1,222 @@
+#include "base/identity.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define PROCESS_PREFIX "pid-"
+#define MAX_ANCESTORS 32
+
+typedef struct
+{
+  const char *name;             /* Also that of its program. */
+  const char *package;          /* Part of the path of its script, where an interpreter runs it. */
+  const char *session_variable; /* In its shell. */
+  const char *pid_variable;
+} Client;
+
+static const Client clients[] = {
+  { "claude", "/claude-code/", "CLAUDE_CODE_SESSION_ID", "CLAUDE_PID" },
+  { "codex", "/@openai/codex", "CODEX_SESSION_ID" },
+  { "qwen", "/qwen-code/", "QWEN_CODE_SESSION_ID" },
+  { "copilot", "/@github/copilot", "COPILOT_AGENT_SESSION_ID" },
+  { "opencode", "/opencode-ai/", NULL, "OPENCODE_PID" },
+  { "gemini", "/gemini-cli/" },
+  { "cursor", "/cursor-agent/" },
+};
+
+static const char *const shells[] = { "sh", "ash", "bash", "dash", "fish", "ksh", "zsh", NULL };
+/* They run one command and end with it. */
+static const char *const wrappers[] = { "doas",   "env",  "flock", "nice",    "nohup", "setsid",
+                                        "strace", "sudo", "time",  "timeout", "xargs", NULL };
+static const char *const interpreters[] = { "node", "nodejs", "bun", NULL };
+
+typedef struct
+{
+  const Client *client; /* NULL: none was found. */
+  C3Process process;
+} Agent;
+
+static const char *
+read_variable (const char *name)
+{
+  const char *value = name != NULL ? g_getenv (name) : NULL;
+  return value != NULL && *value != '\0' ? value : NULL;
+}
+
+static const char *
+base_name (const char *path)
+{
+  const char *slash = strrchr (path, '/');
+  return slash != NULL ? slash + 1 : path;
+}
+
+static const Client *
+recognize (gint64 pid)
+{
+  g_auto (GStrv) arguments = c3_process_read_arguments (pid);
+  char **program = arguments;
+  if (*program != NULL && g_strv_contains (interpreters, base_name (*program)))
+    for (program++; *program != NULL && **program == '-';)
+      program++;
+  for (gsize i = 0; *program != NULL && i < G_N_ELEMENTS (clients); i++)
+    if (strcmp (base_name (*program), clients[i].name) == 0 || strstr (*program, clients[i].package) != NULL)
+      return &clients[i];
+  return NULL;
+}
+
+typedef gboolean (*IsGoBetween) (const C3ProcessInfo *info);
+
+/* The nearest ancestor that is no mere go-between. */
+static C3Process
+find_ancestor (IsGoBetween is_go_between)
+{
+  C3ProcessInfo info = { .process = { getppid () }, .parent = getppid () };
+  for (guint i = 0; i < MAX_ANCESTORS && c3_process_read (info.parent, &info) && is_go_between (&info);)
+    i++;
+  return info.process;
+}
+
+static gboolean
+is_shell_or_wrapper (const C3ProcessInfo *info)
+{
+  return g_strv_contains (shells, info->name) || g_strv_contains (wrappers, info->name);
+}
+
+/* All zero when it cannot be seen. */
+static struct stat
+stat_descriptor (gint64 pid, int fd)
+{
+  g_autofree char *path = g_strdup_printf ("/proc/%" G_GINT64_FORMAT "/fd/%d", pid, fd);
+  struct stat info;
+  return stat (path, &info) == 0 ? info : (struct stat){ 0 };
+}
+
+static gboolean
+share_descriptor (gint64 pid, gint64 other_pid, int fd)
+{
+  const struct stat one = stat_descriptor (pid, fd);
+  const struct stat other = stat_descriptor (other_pid, fd);
+  return one.st_ino != 0 && one.st_ino == other.st_ino && one.st_dev == other.st_dev;
+}
+
+/* The subshell of `$(c3 ... | jq)` ends at once, and speaks for its parent. */
+static gboolean
+runs_for_shell (const C3ProcessInfo *info)
+{
+  return g_strv_contains (wrappers, info->name)
+         || (info->is_fork && S_ISFIFO (stat_descriptor (info->process.pid, STDOUT_FILENO).st_mode)
+             && !share_descriptor (info->process.pid, info->parent, STDOUT_FILENO));
+}
+
+static gboolean
+passes_input_on (const C3ProcessInfo *info)
+{
+  return runs_for_shell (info) || share_descriptor (info->process.pid, getpid (), STDIN_FILENO);
+}
+
+static C3Process
+find_named_process (const Client *client)
+{
+  const char *pid = read_variable (client->pid_variable);
+  C3ProcessInfo info;
+  return pid != NULL && c3_process_read (g_ascii_strtoll (pid, NULL, 10), &info) ? info.process
+                                                                                 : (C3Process){ 0 };
+}
+
+/* Ancestry comes first, as an agent that another one started inherits the variables of both. */
+static Agent
+find_agent (void)
+{
+  const C3Process nearest = find_ancestor (is_shell_or_wrapper);
+  const Client *client = recognize (nearest.pid);
+  if (client != NULL)
+    return (Agent){ client, nearest };
+  for (gsize i = 0; i < G_N_ELEMENTS (clients); i++)
+    {
+      const C3Process named = find_named_process (&clients[i]);
+      if (named.pid != 0 || read_variable (clients[i].session_variable) != NULL)
+        return (Agent){ &clients[i], named };
+    }
+  return (Agent){ NULL };
+}
+
+static char *
+name_process (C3Process process, const C3Realm *realm)
+{
+  g_autofree char *rest = g_strdup_printf ("%s %" G_GINT64_FORMAT " %" G_GINT64_FORMAT, realm->boot,
+                                           realm->pid_namespace, process.start);
+  g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, rest, -1);
+  return g_strdup_printf (PROCESS_PREFIX "%" G_GINT64_FORMAT "-%.8s", process.pid, digest);
+}
+
+static char *
+name_own_process (C3Process process)
+{
+  const C3Realm realm = c3_realm_get ();
+  return name_process (process, &realm);
+}
+
+/* NULL outside an agent's shell. */
+static char *
+name_agent (void)
+{
+  const Agent agent = find_agent ();
+  if (agent.client == NULL)
+    return NULL;
+  const char *session = read_variable (agent.client->session_variable);
+  return session != NULL ? g_strdup (session) : name_own_process (agent.process);
+}
+
+char *
+c3_identity_of_hook (const char *session)
+{
+  return session != NULL && *session != '\0' ? g_strdup (session)
+                                             : name_own_process (find_ancestor (passes_input_on));
+}
+
+char *
+c3_identity_of_shell (void)
+{
+  char *agent = name_agent ();
+  return agent != NULL ? agent : name_own_process (find_ancestor (runs_for_shell));
+}
+
+char *
+c3_identity_of_run (void)
+{
+  char *agent = name_agent ();
+  if (agent != NULL)
+    return agent;
+  C3ProcessInfo info = { .process = { getpid () } };
+  c3_process_read (getpid (), &info);
+  return name_own_process (info.process);
+}
+
+gboolean
+c3_identity_is_process (const char *identity)
+{
+  return g_str_has_prefix (identity, PROCESS_PREFIX);
+}
+
+C3Process
+c3_identity_find_process (const char *identity, const C3Realm *realm)
+{
+  const C3Process unknown = { 0 };
+  if (realm->boot[0] == '\0' || realm->pid_namespace == 0)
+    return unknown;
+  if (!c3_identity_is_process (identity))
+    return find_agent ().process;
+
+  C3ProcessInfo info;
+  if (!c3_process_read (g_ascii_strtoll (identity + strlen (PROCESS_PREFIX), NULL, 10), &info))
+    return unknown;
+  g_autofree char *name = name_process (info.process, realm);
+  return strcmp (name, identity) == 0 ? info.process : unknown;
+}
+
+const char *
+c3_identity_find_client (void)
+{
+  const Agent agent = find_agent ();
+  return agent.client != NULL ? agent.client->name : NULL;
+}

@@ -1,0 +1,24 @@
+/* Who is calling: the name under which leases are held and approvals are granted.
+ *
+ * It is the client's session. Where there is none it is a process, named as "pid-4242-9f3a1c2e". No function
+ * here returns NULL or an empty name.
+ */
+#pragma once
+
+#include "base/process.h"
+
+/* For a program that an agent feeds on standard input, such as a hook or an MCP server: @session, or the
+ * process that feeds it when that is NULL or empty. */
+char *c3_identity_of_hook (const char *session);
+/* For a command: the agent whose shell runs it, else the calling shell. */
+char *c3_identity_of_shell (void);
+/* For a supervisor and all that runs under it: the agent whose shell started it, else this process. */
+char *c3_identity_of_run (void);
+
+/* Whether @identity names a process rather than a session. */
+gboolean c3_identity_is_process (const char *identity);
+/* The process whose end is the end of the caller's own @identity: the one that it names, or else the agent
+ * that this program runs under. Unknown rather than guessed, as a wrong guess would end a lease early. */
+C3Process c3_identity_find_process (const char *identity, const C3Realm *realm);
+/* The client whose shell runs this program, such as "claude", or NULL. */
+const char *c3_identity_find_client (void);

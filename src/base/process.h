@@ -1,0 +1,36 @@
+/* Telling a process from every other, and whether it has ended. Without /proc, all is unknown. */
+#pragma once
+
+#include <glib.h>
+#include <sys/types.h>
+
+/* Where process ids mean something. Empty where the system does not tell. */
+typedef struct
+{
+  char boot[40];
+  gint64 pid_namespace;
+} C3Realm;
+
+C3Realm c3_realm_get (void);
+
+/* A process of some realm. An id is used again, but never with the same start. */
+typedef struct
+{
+  gint64 pid; /* 0: unknown. */
+  gint64 start;
+} C3Process;
+
+typedef struct
+{
+  C3Process process;
+  pid_t parent;
+  char name[16];
+  gboolean is_fork; /* It still runs its parent's program, as a subshell does. */
+  gboolean is_zombie;
+} C3ProcessInfo;
+
+gboolean c3_process_read (gint64 pid, C3ProcessInfo *info);
+/* Empty when unknown. */
+GStrv c3_process_read_arguments (gint64 pid);
+/* TRUE only when it is certain. @process is of this realm. */
+gboolean c3_process_has_ended (C3Process process);
