@@ -93,6 +93,12 @@ c3_policy_find_root (C3Policy *self, const char *folder)
   return c3_roots_find (self->roots, folder);
 }
 
+GPtrArray *
+c3_policy_list_roots_below (const C3Policy *self, const char *folder)
+{
+  return c3_roots_list_below (self->roots, folder);
+}
+
 const C3Config *
 c3_policy_get_global (const C3Policy *self)
 {

@@ -95,6 +95,9 @@ C3Decision *c3_policy_refuse_corrupt (const C3Config *corrupt);
 const C3Root *c3_policy_get_project (const C3Policy *self);
 /* The innermost root at or above the absolute @folder, or NULL. */
 const C3Root *c3_policy_find_root (C3Policy *self, const char *folder);
+/* const C3Root: those at or below the absolute @folder that decisions have met, as the walk for a delete
+ * does. */
+GPtrArray *c3_policy_list_roots_below (const C3Policy *self, const char *folder);
 const C3Config *c3_policy_get_global (const C3Policy *self);
 /* Whether the system scope pins this builtin on. */
 gboolean c3_policy_is_pinned (const C3Policy *self, const C3Builtin *builtin);

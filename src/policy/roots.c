@@ -188,6 +188,18 @@ c3_roots_find_above (C3Roots *self, const char *path)
   return c3_roots_find (self, self->scratch->str);
 }
 
+GPtrArray *
+c3_roots_list_below (const C3Roots *self, const char *folder)
+{
+  GPtrArray *found = g_ptr_array_new ();
+  GHashTableIter iter;
+  g_hash_table_iter_init (&iter, self->roots);
+  for (gpointer path, root; g_hash_table_iter_next (&iter, &path, &root);)
+    if (c3_path_below (folder, path) != NULL)
+      g_ptr_array_add (found, root);
+  return found;
+}
+
 const C3Root *
 c3_roots_add_bare (C3Roots *self, const char *folder)
 {

@@ -23,6 +23,8 @@ void c3_roots_free (C3Roots *self);
 const C3Root *c3_roots_find (C3Roots *self, const char *folder);
 /* The innermost root above @path itself. */
 const C3Root *c3_roots_find_above (C3Roots *self, const char *path);
+/* const C3Root: those found so far at or below @folder. */
+GPtrArray *c3_roots_list_below (const C3Roots *self, const char *folder);
 /* A root without rules, for a working directory that is in no project. */
 const C3Root *c3_roots_add_bare (C3Roots *self, const char *folder);
 
