@@ -1,1 +1,4 @@
-approvals = declare_dependency()
+approvals = declare_dependency(
+  link_with: static_library('approvals', files('request.c', 'store.c'), dependencies: policy),
+  dependencies: policy,
+)
