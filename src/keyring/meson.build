@@ -1,3 +1,17 @@
-keyring = declare_dependency()
+keyring = declare_dependency(
+  link_with: static_library(
+    'keyring',
+    files(
+      'claims.c',
+      'client.c',
+      'spawn.c',
+      'switches.c',
+    ),
+    dependencies: policy,
+  ),
+  dependencies: policy,
+)
 helper_sources = files('helper.c')
-helper_dependencies = [policy, libsecret]
+helper_dependencies = [base, libsecret]
+
+cli_sources += files('../cli/access-builtin-edit.c', '../cli/access-builtin-list.c')

@@ -67,10 +67,25 @@ c3_attestation_explain (C3Attestation state)
     [C3_ATTESTATION_SLOW] = N_ ("The keyring did not answer in time. Restart it, also over SSH, with "
                                 "`gnome-keyring-daemon --replace --unlock`, which reads its password from "
                                 "standard input."),
+    [C3_ATTESTATION_FAILED] = N_ ("The keyring could not be used. Check that the program c3-keyring is "
+                                  "installed beside c3, and run `c3 doctor`."),
     [C3_ATTESTATION_MISSING] =
         N_ ("The keyring holds no attestation for it; only `c3 access builtin disable` makes one."),
-    [C3_ATTESTATION_EXPIRED] = N_ ("Its attestation has expired."),
+    [C3_ATTESTATION_EXPIRED] =
+        N_ ("Its attestation has expired; only `c3 access builtin disable` renews it."),
     [C3_ATTESTATION_VALID] = NULL,
   };
   return texts[state];
+}
+
+const char *
+c3_attestation_name (C3Attestation state)
+{
+  static const char *const names[] = {
+    [C3_ATTESTATION_NO_KEYRING] = "absent", [C3_ATTESTATION_LOCKED] = "locked",
+    [C3_ATTESTATION_SLOW] = "slow",         [C3_ATTESTATION_FAILED] = "failed",
+    [C3_ATTESTATION_MISSING] = "missing",   [C3_ATTESTATION_EXPIRED] = "expired",
+    [C3_ATTESTATION_VALID] = "valid",
+  };
+  return names[state];
 }

@@ -47,6 +47,7 @@ typedef enum
   C3_ATTESTATION_NO_KEYRING,
   C3_ATTESTATION_LOCKED,
   C3_ATTESTATION_SLOW,
+  C3_ATTESTATION_FAILED, /* The helper could not run, or the keyring gave an error. */
   C3_ATTESTATION_MISSING,
   C3_ATTESTATION_EXPIRED,
   C3_ATTESTATION_VALID,
@@ -57,3 +58,5 @@ typedef C3Attestation (*C3AttestFunc) (const C3Claim *claim, gpointer data);
 
 /* Why a builtin that the config lists as off is on. English, marked for translation; NULL when valid. */
 const char *c3_attestation_explain (C3Attestation state);
+/* Its word in JSON. */
+const char *c3_attestation_name (C3Attestation state);

@@ -1,0 +1,8 @@
+keyring_support = declare_dependency(
+  link_with: static_library(
+    'keyring-support',
+    files('../support/keyring.cpp'),
+    dependencies: support,
+    override_options: test_options,
+  ),
+)
