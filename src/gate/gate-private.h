@@ -20,5 +20,3 @@ void c3_answer_warn (C3Answer *self, const char *warning);
  * the call is refused. */
 void c3_gate_apply_approvals (C3Gate *self, const GPtrArray *decisions, C3Answer *answer);
 void c3_gate_apply_leases (C3Gate *self, const GPtrArray *decisions, C3Answer *answer);
-/* The last stage. A log that cannot be written changes no verdict. */
-void c3_gate_record_call (C3Gate *self, const GPtrArray *decisions, C3Answer *answer);

@@ -80,7 +80,7 @@ take_strictest (C3Answer *answer, const GPtrArray *decisions)
 }
 
 C3Answer *
-c3_gate_pass (C3Gate *self, const GPtrArray *decisions)
+c3_gate_settle (C3Gate *self, const GPtrArray *decisions)
 {
   static void (*const stages[]) (C3Gate *, const GPtrArray *, C3Answer *) = {
     c3_gate_apply_approvals,
@@ -93,6 +93,13 @@ c3_gate_pass (C3Gate *self, const GPtrArray *decisions)
       stages[i](self, decisions, answer);
       take_strictest (answer, decisions);
     }
+  return answer;
+}
+
+C3Answer *
+c3_gate_pass (C3Gate *self, const GPtrArray *decisions)
+{
+  C3Answer *answer = c3_gate_settle (self, decisions);
   c3_gate_record_call (self, decisions, answer);
   return answer;
 }

@@ -19,6 +19,8 @@ typedef struct
   const char *client;
   const char *session;
   const char *tool;
+  const char
+      *call; /* What tells this call from any other, such as a command's text. Only its digest is kept. */
   gboolean can_ask; /* It can put a question to its user. Otherwise a question becomes a request. */
   C3Leasing leasing;
 } C3Caller;
@@ -44,6 +46,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Answer, c3_answer_free)
 /* Takes the policy's decisions (C3Decision) on one tool call through the rest of the pipeline. The call goes
  * ahead whole or not at all. Never NULL. */
 C3Answer *c3_gate_pass (C3Gate *self, const GPtrArray *decisions);
+/* Its two halves, for a supervisor that does not log every call: approvals and leases, then the audit log.
+ * A log that cannot be written changes no verdict. */
+C3Answer *c3_gate_settle (C3Gate *self, const GPtrArray *decisions);
+void c3_gate_record_call (C3Gate *self, const GPtrArray *decisions, C3Answer *answer);
 
 /* The caller's turn is over: ends the leases that its edits took. */
 gboolean c3_gate_end_turn (C3Gate *self, GError **error);

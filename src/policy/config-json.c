@@ -156,5 +156,6 @@ c3_config_read (const C3ConfigReader *reader)
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
     if (!read_rules (reader, &lists[i]))
       return FALSE;
-  return c3_config_read_switches (reader) && c3_config_read_settings (reader);
+  return c3_config_read_switches (reader) && c3_config_read_settings (reader)
+         && c3_config_read_lists (reader);
 }

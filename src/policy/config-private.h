@@ -29,5 +29,6 @@ gboolean c3_config_check_keys (const C3ConfigReader *reader, C3JsonPath where, J
 gboolean c3_config_read (const C3ConfigReader *reader);
 gboolean c3_config_read_switches (const C3ConfigReader *reader);
 gboolean c3_config_read_settings (const C3ConfigReader *reader);
+gboolean c3_config_read_lists (const C3ConfigReader *reader);
 
 gint64 c3_setting_default (C3Setting setting);

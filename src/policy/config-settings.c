@@ -12,6 +12,7 @@ static const struct
   { "audit", TRUE, NULL },
   { "sandbox", TRUE, "hosts" },
   { "locks", FALSE, NULL },
+  { "labels", FALSE, NULL },
 };
 
 static const struct

@@ -27,6 +27,15 @@ c3_config_new (const char *file, C3Scope scope)
   return self;
 }
 
+static void
+clear_lists (C3Config *self)
+{
+  for (C3Grant grant = 0; grant < C3_N_GRANTS; grant++)
+    g_clear_pointer (&self->grants[grant], g_strfreev);
+  for (C3Label label = 0; label < C3_N_LABELS; label++)
+    g_clear_pointer (&self->labels[label], g_ptr_array_unref);
+}
+
 void
 c3_config_free (C3Config *self)
 {
@@ -34,6 +43,7 @@ c3_config_free (C3Config *self)
     return;
   g_array_unref (self->rules);
   g_array_unref (self->switches);
+  clear_lists (self);
   g_free (self->file);
   g_free (self->problem);
   g_free (self);
@@ -47,6 +57,7 @@ c3_config_reject (C3Config *self, const GError *error)
     self->problem = g_strdup (error->message);
   g_array_set_size (self->rules, 0);
   g_array_set_size (self->switches, 0);
+  clear_lists (self);
   memset (self->settings, 0, sizeof self->settings);
 }
 

@@ -29,14 +29,34 @@ typedef enum
   C3_N_SETTINGS,
 } C3Setting;
 
+/* The lists of the "sandbox" section. */
+typedef enum
+{
+  C3_GRANT_WRITABLE,
+  C3_GRANT_ENV,
+  C3_GRANT_SOCKETS,
+  C3_GRANT_HOSTS,
+  C3_N_GRANTS,
+} C3Grant;
+
+/* The lists of the "labels" section. */
+typedef enum
+{
+  C3_LABEL_PRIVATE,
+  C3_LABEL_UNTRUSTED,
+  C3_N_LABELS,
+} C3Label;
+
 typedef struct
 {
   char *file; /* NULL for the builtins. */
   C3Scope scope;
   gboolean exists;
-  char *problem;    /* Why it is corrupt, with the file, the line and the fix; else NULL. */
-  GArray *rules;    /* C3Rule. Empty when corrupt. */
-  GArray *switches; /* C3Switch. */
+  char *problem;                  /* Why it is corrupt, with the file, the line and the fix; else NULL. */
+  GArray *rules;                  /* C3Rule. Empty when corrupt. */
+  GArray *switches;               /* C3Switch. */
+  GStrv grants[C3_N_GRANTS];      /* NULL where the key is absent. */
+  GPtrArray *labels[C3_N_LABELS]; /* C3Glob. Likewise. */
   gsize globs_size;
   struct
   {

@@ -1,0 +1,52 @@
+#include "policy/labels.h"
+
+#include "policy/policy-private.h"
+
+static gboolean
+config_labels (const C3Config *config, C3Label label, const C3Key *key, const C3Anchors *anchors)
+{
+  const GPtrArray *globs = config->labels[label];
+  for (guint i = 0; globs != NULL && i < globs->len; i++)
+    if (c3_glob_match (globs->pdata[i], key, anchors, 0) >= 0)
+      return TRUE;
+  return FALSE;
+}
+
+static C3Base
+base_for (const C3Key *folder, const C3Subject *subject)
+{
+  return (C3Base){ c3_key_get_depth (folder), c3_key_shared_depth (folder, subject->key) };
+}
+
+static gboolean
+name_has_label (C3Policy *self, const char *name, C3Label label)
+{
+  const C3Subject subject = c3_policy_subject (self, name, C3_OP_READ);
+  c3_policy_gather_roots (self, subject.root);
+  const C3Base homes[] = { base_for (self->homes[0], &subject), base_for (self->homes[1], &subject) };
+  for (guint i = 0; i < self->path_roots->len; i++)
+    {
+      const C3Root *root = self->path_roots->pdata[i];
+      const C3Base base = base_for (root->key, &subject);
+      C3Anchors anchors = { &base, 1, homes, G_N_ELEMENTS (homes) };
+      if (config_labels (self->system, label, subject.key, &anchors)
+          || config_labels (self->global, label, subject.key, &anchors))
+        return TRUE;
+      anchors.floor = &base;
+      for (guint j = 0; j < root->configs->len; j++)
+        if (config_labels (root->configs->pdata[j], label, subject.key, &anchors))
+          return TRUE;
+    }
+  return FALSE;
+}
+
+gboolean
+c3_policy_has_label (C3Policy *self, const char *path, C3Label label)
+{
+  g_autoptr (C3Names) names = c3_view_resolve (self->view, "/", path);
+  g_autoptr (GPtrArray) spellings = c3_policy_spell (self, names, C3_OP_READ);
+  for (guint i = 0; i < spellings->len; i++)
+    if (name_has_label (self, spellings->pdata[i], label))
+      return TRUE;
+  return FALSE;
+}
