@@ -1,0 +1,91 @@
+/* The agent clients: what each sends to a hook, and what it obeys. docs/clients.md has the evidence. */
+#pragma once
+
+#include "shell/shell.h"
+
+typedef enum
+{
+  C3_TOOL_OTHER, /* Not in the table: its name and arguments are all there is to go by. */
+  C3_TOOL_INERT, /* It opens no file: a listing, or a sub-agent, whose own calls are hooked. */
+  C3_TOOL_READ,
+  C3_TOOL_WRITE,
+  C3_TOOL_DELETE,
+  C3_TOOL_SHELL,
+  C3_TOOL_PATCH,
+  C3_TOOL_SEARCH,
+} C3ToolKind;
+
+typedef struct
+{
+  const char *name;
+  C3ToolKind kind;
+  gboolean finds_file; /* When a relative path is missing, it looks for one that ends alike. */
+} C3Tool;
+
+/* Where a payload keeps each value. A dot steps into an object, and NULL means that there is none. */
+typedef struct
+{
+  const char *event;
+  const char *tool;
+  const char *arguments;
+  const char *cwd[2];     /* The first that is present. */
+  const char *session[3]; /* Likewise. */
+  const char *parent;     /* In a sub-agent's payload, the session that started it. */
+} C3Envelope;
+
+typedef enum
+{
+  C3_REPLY_CLAUDE,
+  C3_REPLY_GEMINI,
+  C3_REPLY_COPILOT,
+  C3_REPLY_CURSOR,
+  C3_REPLY_PLAIN, /* Standard error and the exit status alone. */
+} C3ReplyFormat;
+
+/* What a client does to a path after the hook has seen it. */
+typedef enum
+{
+  C3_REWRITE_NONE,
+  C3_REWRITE_DECODES,   /* Drops a leading "@", and decodes "%41". */
+  C3_REWRITE_UNESCAPES, /* Trims, and drops the "\" before a character that is special in a shell. */
+} C3Rewrite;
+
+typedef struct
+{
+  const char *name; /* As in `c3 hook NAME`, and in the audit log. */
+  const char *title;
+  gboolean is_untried; /* Known from its documentation only. */
+
+  const C3Envelope *envelope;
+  const C3Tool *tools; /* Ends with a NULL name. */
+  C3SearchCall search; /* How its search tool walks. */
+  C3Rewrite rewrite;
+
+  C3ReplyFormat reply;
+  gboolean refuses_with_zero; /* It drops the reason of a hook that exits with 2. */
+  gboolean shows_warnings;    /* It shows a reply's "systemMessage" to the person. */
+  gboolean can_ask;
+  const char *attended_variable; /* "0" in it means that nobody is there to ask. May be NULL. */
+} C3Client;
+
+typedef enum
+{
+  C3_CLIENT_CLAUDE,
+  C3_CLIENT_CODEX,
+  C3_CLIENT_GEMINI,
+  C3_CLIENT_QWEN,
+  C3_CLIENT_COPILOT,
+  C3_CLIENT_OPENCODE,
+  C3_CLIENT_CURSOR,
+  C3_N_CLIENTS,
+} C3ClientId;
+
+extern const C3Client c3_clients[C3_N_CLIENTS];
+/* Copilot, when it runs a hook from Claude's settings: Claude's envelope and tool names around its own
+ * arguments. */
+extern const C3Client c3_copilot_as_claude;
+
+/* NULL for an unknown name. */
+const C3Client *c3_client_find (const char *name);
+/* Never NULL: a tool that is not in the table has C3_TOOL_OTHER. */
+const C3Tool *c3_client_find_tool (const C3Client *self, const char *name);

@@ -1,0 +1,93 @@
+#include "hooks/hook.h"
+
+#include "base/identity.h"
+#include "base/text.h"
+#include "hooks/call.h"
+
+#include <unistd.h>
+
+static gboolean
+can_ask (const C3Client *client)
+{
+  return client->can_ask
+         && (client->attended_variable == NULL || g_strcmp0 (g_getenv (client->attended_variable), "0") != 0);
+}
+
+static C3Gate *
+open_gate (const C3Payload *payload, C3Leasing leasing)
+{
+  return c3_gate_new (&(C3Caller){
+      .cwd = payload->cwd,
+      .client = payload->client->name,
+      .session = payload->session,
+      .tool = payload->tool,
+      .can_ask = can_ask (payload->client),
+      .leasing = leasing,
+  });
+}
+
+static C3Decision *
+refuse_unreadable (const GError *cause)
+{
+  return c3_decision_new_finding (C3_VERDICT_DENY, C3_CAUSE_INPUT,
+                                  "c3 cannot read this tool call, so it refuses it: %s. Do not work around "
+                                  "this. If a plain call fails too, ask the user to run `c3 doctor`.",
+                                  cause->message);
+}
+
+/* @unreadable is why there is no call to judge, or NULL. */
+static C3Reply *
+answer_call (const C3Payload *payload, const GError *unreadable)
+{
+  const C3Tool *tool = c3_client_find_tool (payload->client, payload->tool != NULL ? payload->tool : "");
+  const gboolean edits =
+      tool->kind == C3_TOOL_WRITE || tool->kind == C3_TOOL_PATCH || tool->kind == C3_TOOL_DELETE;
+  g_autoptr (C3Gate) gate = open_gate (payload, edits ? C3_LEASING_TAKE : C3_LEASING_HONOUR);
+  g_autoptr (GPtrArray) decisions = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_decision_free);
+
+  g_autoptr (GError) error = NULL;
+  if (unreadable != NULL
+      || !c3_call_judge (&(C3Call){ c3_gate_get_policy (gate), payload, tool, decisions }, &error))
+    g_ptr_array_add (decisions, refuse_unreadable (unreadable != NULL ? unreadable : error));
+
+  g_autoptr (C3Answer) answer = c3_gate_pass (gate, decisions);
+  return c3_reply_new (payload->client, answer);
+}
+
+/* Never a refusal, which a client takes as an order to go on with its turn. */
+static C3Reply *
+answer_event (const C3Payload *payload)
+{
+  g_autoptr (C3Gate) gate =
+      payload->event == C3_HOOK_TURN_END ? open_gate (payload, C3_LEASING_HONOUR) : NULL;
+  g_autoptr (GError) error = NULL;
+  g_autofree char *warning =
+      gate != NULL && !c3_gate_end_turn (gate, &error) ? c3_text_safe (error->message) : NULL;
+  return c3_reply_new (payload->client, &(C3Answer){ .verdict = C3_VERDICT_ALLOW, .warning = warning });
+}
+
+/* A client that cannot finish writing counts the hook as failed, and then runs the call. */
+static void
+drain (int fd)
+{
+  char unwanted[64 * C3_KIB];
+  while (read (fd, unwanted, sizeof unwanted) > 0)
+    ;
+}
+
+C3Reply *
+c3_hook_answer (const C3Client *client, int fd)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GString) text = c3_fd_read (fd, "it", C3_PAYLOAD_MAX_SIZE, &error);
+  if (text == NULL)
+    drain (fd);
+  g_autoptr (JsonNode) root = text != NULL ? c3_json_parse (text, C3_JSON_STRICT, &error) : NULL;
+
+  C3Payload payload = { .client = client };
+  const gboolean is_read = root != NULL && c3_payload_read (&payload, client, root, &error);
+  g_autofree char *session = c3_identity_of_hook (payload.session);
+  payload.session = session;
+  return is_read && payload.event != C3_HOOK_TOOL_CALL ? answer_event (&payload)
+                                                       : answer_call (&payload, error);
+}
