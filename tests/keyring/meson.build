@@ -6,3 +6,7 @@ keyring_support = declare_dependency(
     override_options: test_options,
   ),
 )
+
+suites += {
+  'keyring': {'sources': files('switching-test.cpp', 'second-key-test.cpp'), 'dependencies': keyring_support},
+}
