@@ -1,7 +1,185 @@
+/* Answers a question from what a person has approved, or turns it into a request. */
 #include "gate/gate-private.h"
 
-void
-c3_gate_apply_approvals (C3Gate *self G_GNUC_UNUSED, const GPtrArray *decisions G_GNUC_UNUSED,
-                         C3Answer *answer G_GNUC_UNUSED)
+#include "approvals/store.h"
+#include "base/identity.h"
+#include "base/text.h"
+
+/* A call with more is approved in parts, each short enough to read. */
+#define MAX_QUESTIONS 100
+#define MAX_LABEL_LENGTH 200
+
+static char *
+digest_of (const char *const *parts, gsize n_parts)
 {
+  g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
+  for (gsize i = 0; i < n_parts; i++)
+    {
+      const char *part = parts[i] != NULL ? parts[i] : "";
+      g_checksum_update (checksum, (const guchar *) part, (gssize) strlen (part) + 1);
+    }
+  return g_strdup (g_checksum_get_string (checksum));
+}
+
+typedef struct
+{
+  C3Gate *gate;
+  const char *home;
+  char *holder;
+  char *call; /* Its digest, made on first use. */
+} Asker;
+
+static void
+clear_asker (Asker *self)
+{
+  g_free (self->holder);
+  g_free (self->call);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Asker, clear_asker)
+
+/* The texts are borrowed. The subject is NULL when nothing tells this question from another. */
+static C3Question
+question_of (Asker *asker, const C3Decision *decision)
+{
+  const C3Caller *caller = &asker->gate->caller;
+  if (decision->cause == C3_CAUSE_RULE && decision->tree == NULL)
+    return (C3Question){ C3_QUESTION_FILE, decision->file, decision->op, decision->rule };
+  if (decision->cause == C3_CAUSE_RULE || (caller->call == NULL && decision->file != NULL))
+    return (C3Question){ C3_QUESTION_TREE, decision->tree != NULL ? decision->tree : decision->file,
+                         decision->op, decision->rule };
+
+  if (asker->call == NULL && caller->call != NULL)
+    {
+      const char *cwd = c3_view_get_cwd (c3_policy_get_view (asker->gate->policy))->real;
+      const char *const parts[] = { asker->holder, cwd, caller->tool, caller->call };
+      asker->call = digest_of (parts, G_N_ELEMENTS (parts));
+    }
+  return (C3Question){ C3_QUESTION_CALL, asker->call };
+}
+
+static const C3Request *
+find_answer (Asker *asker, const GPtrArray *requests, C3RequestState state, const C3Decision *decision)
+{
+  const C3Question question = question_of (asker, decision);
+  return requests != NULL && question.subject != NULL
+             ? c3_requests_find_cover (requests, asker->holder, state, &question)
+             : NULL;
+}
+
+static char *
+label (const char *text)
+{
+  return text != NULL ? g_strndup (text, MAX_LABEL_LENGTH) : NULL;
+}
+
+/* NULL when one of the questions cannot be approved. */
+static C3Request *
+draft_request (Asker *asker, const GPtrArray *open)
+{
+  const C3Caller *caller = &asker->gate->caller;
+  g_autoptr (C3Request) draft = g_new (C3Request, 1);
+  *draft = (C3Request){
+    .holder = g_strdup (asker->holder),
+    .client = label (caller->client),
+    .session = label (caller->session),
+    .tool = label (caller->tool),
+    .project = g_strdup (c3_policy_get_project (asker->gate->policy)->path),
+    .questions = c3_questions_new (),
+  };
+  for (guint i = 0; i < open->len && draft->questions->len < MAX_QUESTIONS; i++)
+    {
+      C3Question question = question_of (asker, open->pdata[i]);
+      if (question.subject == NULL)
+        return NULL;
+      if (c3_request_covers (draft, &question))
+        continue;
+      question.subject = g_strdup (question.subject);
+      question.rule = g_strdup (question.rule);
+      g_array_append_val (draft->questions, question);
+    }
+  return g_steal_pointer (&draft);
+}
+
+/* Returns what the model should do next. */
+static char *
+request_approval (Asker *asker, const GPtrArray *open, C3Answer *answer)
+{
+  g_autoptr (C3Request) draft = draft_request (asker, open);
+  if (draft == NULL)
+    return g_strdup ("The user cannot be asked from here, so ask them to do it.");
+
+  g_autoptr (GError) error = NULL;
+  g_autofree char *id = c3_requests_file (asker->home, draft, &error);
+  if (id != NULL)
+    return g_strdup_printf (
+        "This is request %s. Ask the user to run `c3 requests approve %s` in a terminal of "
+        "their own, then repeat this very call. You may not approve it yourself.",
+        id, id);
+  c3_answer_warn (answer, error->message);
+  g_autofree char *cause = c3_text_safe (error->message);
+  return g_strdup_printf ("No request for approval could be filed. Show the user: %s", cause);
+}
+
+static void
+refuse (C3Decision *decision, const char *next_step)
+{
+  g_autofree char *question = decision->reason;
+  decision->verdict = C3_VERDICT_DENY;
+  decision->reason = g_strjoin (" ", question, next_step, NULL);
+}
+
+static void
+refuse_open_questions (Asker *asker, const GPtrArray *requests, const GPtrArray *open, C3Answer *answer)
+{
+  for (guint i = 0; i < open->len; i++)
+    {
+      const C3Request *denied = find_answer (asker, requests, C3_REQUEST_DENIED, open->pdata[i]);
+      if (denied != NULL)
+        {
+          g_autofree char *id = c3_text_safe (denied->id);
+          g_autofree char *next_step =
+              g_strdup_printf ("The user has denied this (request %s). Go on without it.", id);
+          refuse (open->pdata[i], next_step);
+          return;
+        }
+    }
+
+  g_autofree char *next_step = request_approval (asker, open, answer);
+  for (guint i = 0; i < open->len; i++)
+    refuse (open->pdata[i], next_step);
+}
+
+void
+c3_gate_apply_approvals (C3Gate *self, const GPtrArray *decisions, C3Answer *answer)
+{
+  if (answer->verdict != C3_VERDICT_ASK)
+    return;
+
+  g_autofree char *identity = c3_identity_of_hook (self->caller.session);
+  g_auto (Asker) asker = {
+    .gate = self,
+    .home = c3_view_get_home (c3_policy_get_view (self->policy))->real,
+    .holder = digest_of ((const char *const[]){ identity }, 1),
+  };
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GPtrArray) requests = c3_requests_list (asker.home, &error);
+  if (error != NULL)
+    c3_answer_warn (answer, error->message);
+
+  g_autoptr (GPtrArray) open = g_ptr_array_new ();
+  for (guint i = 0; i < decisions->len; i++)
+    {
+      C3Decision *decision = decisions->pdata[i];
+      if (decision->verdict != C3_VERDICT_ASK)
+        continue;
+      if (find_answer (&asker, requests, C3_REQUEST_APPROVED, decision) == NULL)
+        g_ptr_array_add (open, decision);
+      else
+        {
+          decision->verdict = C3_VERDICT_ALLOW;
+          g_clear_pointer (&decision->reason, g_free);
+        }
+    }
+  if (open->len > 0 && !self->caller.can_ask)
+    refuse_open_questions (&asker, requests, open, answer);
 }
