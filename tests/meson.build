@@ -31,6 +31,7 @@ subdir('sandbox')
 subdir('broker')
 subdir('mcp')
 subdir('deck')
+subdir('fuzz')
 
 foreach name, suite : suites
   program = executable(

@@ -1,0 +1,13 @@
+fuzzed = [gate, shell, hooks, sandbox]
+suites += {'fuzz': {'sources': files('replay-test.cpp', 'targets.c'), 'dependencies': fuzzed}}
+
+# Only scripts/fuzz builds it, with clang.
+executable(
+  'fuzzer',
+  'entry.c',
+  'targets.c',
+  include_directories: include_directories('..'),
+  dependencies: fuzzed,
+  link_args: '-fsanitize=fuzzer',
+  build_by_default: false,
+)
