@@ -64,9 +64,10 @@ c3_attestation_explain (C3Attestation state)
     [C3_ATTESTATION_LOCKED] = N_ ("The keyring is locked. Unlock it on the desktop, or over SSH with "
                                   "`gnome-keyring-daemon --replace --unlock`, which reads its password from "
                                   "standard input."),
-    [C3_ATTESTATION_SLOW] = N_ ("The keyring did not answer in time. Restart it, also over SSH, with "
-                                "`gnome-keyring-daemon --replace --unlock`, which reads its password from "
-                                "standard input."),
+    [C3_ATTESTATION_SLOW] =
+        N_ ("The keyring did not answer in time. If that lasts, end its process and start "
+            "it again, also over SSH, with `gnome-keyring-daemon --unlock`, which reads "
+            "its password from standard input."),
     [C3_ATTESTATION_FAILED] = N_ ("The keyring could not be used. Check that the program c3-keyring is "
                                   "installed beside c3, and run `c3 doctor`."),
     [C3_ATTESTATION_MISSING] =
