@@ -49,13 +49,30 @@ protected:
     return starts;
   }
 
+  Outcome hook_reads_env ()
+  {
+    return c3 ({ "hook", "claude" }, R"({"hook_event_name": "PreToolUse", "session_id": "s", "cwd": )"
+                                         + json_quote (cwd)
+                                         + R"(, "tool_name": "Read", "tool_input": {"file_path": ".env"}})");
+  }
+
   void expect_on_because (const std::string &cause)
   {
-    const std::string answer = c3 ({ "access", "check", "--json", ".env" }).out;
-    EXPECT_EQ (json_at (answer, "verdict"), "deny");
-    EXPECT_TRUE (contains (json_at (answer, "reason"), cause));
+    const Outcome outcome = hook_reads_env ();
+    EXPECT_TRUE (contains (outcome.out + outcome.err, "[c3-access:denied]"));
+    EXPECT_TRUE (contains (outcome.out + outcome.err, cause));
   }
 };
+
+TEST_F (SecondKey, WithBothAHookAllowsAndLogsTheUse)
+{
+  disable ({ env_glob });
+  const Outcome outcome = hook_reads_env ();
+  EXPECT_EQ (outcome.status, 0);
+  EXPECT_EQ (outcome.out + outcome.err, "");
+  EXPECT_EQ (json_at (audit ().back (), "path"), path (".env"));
+  EXPECT_EQ (json_at (audit ().back (), "detail"), "builtin switched off");
+}
 
 TEST_F (SecondKey, TheConfigAloneIsInert)
 {
@@ -148,11 +165,19 @@ TEST_F (SecondKey, AnExceptionCannotBeMovedOrWidenedInTheConfig)
   expect_on_because ("holds no attestation");
 }
 
-TEST_F (SecondKey, LockedMeansOn)
+TEST_F (SecondKey, LockedMeansOnAndNobodyIsPrompted)
 {
   disable ({ env_glob });
   keyring->lock ();
+  Process monitor ({ "dbus-monitor", "--session" }, cwd, env);
+  ASSERT_TRUE (monitor.wait_for ("NameLost"));
   expect_on_because ("The keyring is locked");
+  run ({ "dbus-send", "--session", "/", "test.Marker.Done" });
+  ASSERT_TRUE (monitor.wait_for ("member=Done"));
+  EXPECT_TRUE (contains (monitor.seen.out, "org.freedesktop.Secret"));
+  EXPECT_FALSE (contains (monitor.seen.out, "member=Unlock"));
+  EXPECT_FALSE (contains (monitor.seen.out, "member=Prompt"));
+
   EXPECT_TRUE (
       contains (keyring->disable ({ "**/.git/**" }).out, "Nothing was changed. The keyring is locked"));
 
@@ -220,6 +245,7 @@ TEST_F (SecondKey, TheHelperStoresNothingWithoutATerminal)
   const Outcome outcome = run ({ build_path ("c3-keyring"), "store", "config=" + path (global_config),
                                  "glob=" + env_glob, "path=all", "mode=allow", "made_at=0", "expires_at=0" });
   EXPECT_EQ (json_at (outcome.out, "state"), "failed");
+  EXPECT_EQ (outcome.status, 0) << outcome.err;
   EXPECT_EQ (verdict (".env"), "deny");
 }
 
