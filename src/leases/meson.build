@@ -2,10 +2,18 @@ leases = declare_dependency(
   link_with: static_library(
     'leases',
     files(
-      '../base/identity.c',
-      '../base/process.c',
+      'batch.c',
+      'format.c',
+      'lease.c',
+      'refusal.c',
+      'request.c',
+      'service.c',
+      'store.c',
+      'table.c',
+      'turns.c',
     ),
     dependencies: policy,
   ),
   dependencies: policy,
 )
+cli_sources += files('../cli/locks-force.c')
