@@ -1,0 +1,68 @@
+"""What a lease adds to a hook call, and the deck for 100 projects."""
+import json
+import subprocess
+from pathlib import Path
+from typing import Iterator, Optional
+
+from measure import C3, Command, Row, Scratch, peak_memory, ratio
+
+ROUNDS = 300
+
+
+def c3(scratch: Scratch, *arguments: str, cwd: Optional[Path] = None) -> None:
+    subprocess.run([C3, *arguments], cwd=cwd or scratch.project, env=scratch.env, check=True, stdout=subprocess.DEVNULL)
+
+
+def hook(scratch: Scratch, project: Path, name: str, status: int = 0) -> Command:
+    payload = scratch.top / f"{project.name}-{Path(name).name}.json"
+    payload.write_text(json.dumps({"session_id": "bench", "cwd": str(project), "hook_event_name": "PreToolUse",
+                                   "tool_name": "Write", "tool_input": {"file_path": str(project / name), "content": "x"}}))
+    return Command(scratch, [C3, "hook", "claude"], payload, status)
+
+
+def edit(scratch: Scratch, enabled: bool, others: int) -> Command:
+    """An edit that takes a new lease each time, beside the leases of others."""
+    scratch.write("src/main.c")
+    scratch.write(".c3/config.json", json.dumps({"locks": {"enabled": enabled}}))
+    for holder in range(others // 10):
+        c3(scratch, "locks", "acquire", "--session", f"session-{holder:028}", "--intent", "Rework the parser",
+           *(f"src/module{holder}/file{i}.c" for i in range(10)))
+    command = hook(scratch, scratch.project, "src/main.c")
+    if enabled:
+        command.run()
+        held = json.loads((scratch.project / ".c3/locks.json").read_text())["locks"]
+        if len(held) != others + 1:
+            raise SystemExit(f"{len(held)} leases are held, not {others + 1}")
+    # Also where leases are off, so that both sides start from the same caches.
+    command.before = lambda: c3(scratch, "locks", "release", "--session", "bench")
+    return command
+
+
+def deck(scratch: Scratch) -> Command:
+    """100 projects, each with 5 rules, 3 leases and 10 refusals."""
+    for number in range(100):
+        project = scratch.home / f"project{number}"
+        (project / ".c3").mkdir(parents=True)
+        rules = {"deny": ["secrets/**", "*.pem"], "read_only": ["migrations/**", "*.lock"], "confirm": ["deploy/**"]}
+        (project / ".c3/config.json").write_text(json.dumps({"access": rules}))
+        c3(scratch, "locks", "acquire", "--session", f"session-{number}", "a.c", "b.c", "c.c", cwd=project)
+        for _ in range(10):
+            hook(scratch, project, "secrets/key", 2).run()
+    command = Command(scratch, [C3, "deck", "--json"])
+    shown = json.loads(subprocess.run(command.argv, env=scratch.env, check=True, capture_output=True).stdout)["projects"]
+    if sum(len(project["locks"]) == 3 for project in shown) != 100:
+        raise SystemExit("the deck does not show the 100 projects")
+    return command
+
+
+def rows() -> Iterator[Row]:
+    with Scratch() as off, Scratch() as alone, Scratch() as crowded:
+        baseline = edit(off, False, 0)
+        yield ratio("An edit that takes a lease, against one with leases off", edit(alone, True, 0), baseline, 1.15, ROUNDS)
+        yield ratio("The same beside 1,000 live leases", edit(crowded, True, 1000), baseline, 3, ROUNDS)
+        with Scratch() as many:
+            as_json = deck(many)
+            as_page = Command(many, [C3, "deck", "--html", str(many.top / "deck.html")])
+            for form, command in ("JSON", as_json), ("a page", as_page):
+                yield ratio(f"The deck of 100 projects as {form}, against one hook call", command, baseline, 30, 30)
+            yield peak_memory("The deck of 100 projects, peak memory", as_page, 50)
