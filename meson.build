@@ -4,7 +4,7 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 0.61',
-  default_options: ['c_std=c11', 'cpp_std=c++17', 'warning_level=2', 'buildtype=debugoptimized'],
+  default_options: ['c_std=c11', 'cpp_std=c++17', 'warning_level=2', 'buildtype=debugoptimized', 'b_pie=true'],
 )
 
 cc = meson.get_compiler('c')
@@ -30,6 +30,18 @@ add_project_arguments(
   language: 'c',
 )
 
+hardening = ['-fstack-protector-strong', '-fstack-clash-protection', '-fcf-protection']
+# It needs the optimizer, and hides calls from the sanitizers. A packager's own level stands.
+if (
+  get_option('optimization') not in ['0', 'plain']
+  and get_option('b_sanitize') == 'none'
+  and cc.get_define('_FORTIFY_SOURCE', args: '-O2') == ''
+)
+  hardening += '-D_FORTIFY_SOURCE=2'
+endif
+add_project_arguments(cc.get_supported_arguments(hardening), language: 'c')
+add_project_link_arguments(cc.get_supported_link_arguments('-Wl,-z,relro,-z,now,-z,noexecstack'), language: 'c')
+
 glib = dependency('glib-2.0', version: '>= 2.72', include_type: 'system')
 json_glib = dependency('json-glib-1.0', version: '>= 1.6', include_type: 'system')
 libsecret = dependency('libsecret-1', include_type: 'system')
@@ -53,6 +65,8 @@ subdir('po')
 c3 = executable('c3', cli_sources, dependencies: cli_dependencies, install: true)
 c3_keyring = executable('c3-keyring', helper_sources, dependencies: helper_dependencies, install: true)
 programs = [c3, c3_keyring]
+
+subdir('packaging')
 
 if get_option('tests')
   subdir('tests')

@@ -32,6 +32,7 @@ subdir('broker')
 subdir('mcp')
 subdir('deck')
 subdir('fuzz')
+subdir('packaging')
 
 foreach name, suite : suites
   program = executable(

@@ -38,7 +38,8 @@ c3_run_group (C3Cli *cli, GError **error)
     { "version", 0, 0, G_OPTION_ARG_NONE, &version, N_ ("Show c3's version") },
     { NULL },
   };
-  if (typed == NULL && !c3_cli_parse (cli, options, 0, C3_ANY_NUMBER, error))
+  if (typed == NULL
+      && !c3_cli_parse (cli, cli->command == &c3_root_command ? options : NULL, 0, C3_ANY_NUMBER, error))
     return C3_EXIT_ERROR;
   if (version)
     {

@@ -1,0 +1,1 @@
+suites += {'packaging': {'sources': files('install-test.cpp')}}
