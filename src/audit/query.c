@@ -92,7 +92,8 @@ matches_rule (const C3AuditQuery *self, const char *rule)
 static C3AuditEntry *
 match (C3AuditQuery *self, const C3Line *line)
 {
-  if (!may_match (self, line))
+  if (!may_match (self, line)
+      || (self->filter.wants != NULL && !self->filter.wants (line->text, line->length, self->filter.data)))
     return NULL;
   g_autoptr (C3AuditEntry) entry = c3_audit_entry_parse (line->text, line->length);
   self->met_damage |= entry == NULL && line->has_newline;

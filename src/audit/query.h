@@ -14,6 +14,10 @@ typedef struct
   const char *client;
   const char *session;
   guint limit; /* Start at this many matches before the end. 0: at the first. */
+  /* May be NULL. A cheap test of the raw line, which spares the parser those that the caller has no use for.
+   */
+  gboolean (*wants) (const char *line, gsize length, gpointer data);
+  gpointer data;
 } C3AuditFilter;
 
 typedef struct C3AuditQuery C3AuditQuery;

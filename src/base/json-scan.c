@@ -8,6 +8,7 @@
 #define ESCAPE_LETTERS "\"\\/bfnrt"
 #define ESCAPE_VALUES "\"\\/\b\f\n\r\t"
 #define UNICODE_ESCAPE_LENGTH 6
+#define FEW_KEYS 24
 
 typedef struct
 {
@@ -172,8 +173,42 @@ scan_number (Scanner *self)
   return valid || fail_expecting (self, _ ("a number is malformed"));
 }
 
+/* An object's keys so far. Most objects have a few plain ones, which are compared where they stand. */
+typedef struct
+{
+  const char *few[FEW_KEYS]; /* Each at its opening quote. */
+  guint n_few;
+  GHashTable *decoded; /* All of them, once there are more or one has an escape. */
+} Keys;
+
+static void
+clear_keys (Keys *self)
+{
+  g_clear_pointer (&self->decoded, g_hash_table_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Keys, clear_keys)
+
+/* @length counts both quotes. Returns whether the key is new. */
 static gboolean
-scan_key (Scanner *self, GHashTable *seen)
+add_key (Keys *self, const char *key, gsize length)
+{
+  if (self->decoded == NULL && self->n_few < FEW_KEYS && memchr (key, '\\', length) == NULL)
+    {
+      for (guint i = 0; i < self->n_few; i++)
+        if (self->few[i][1] == key[1] && strncmp (self->few[i], key, length) == 0)
+          return FALSE;
+      self->few[self->n_few++] = key;
+      return TRUE;
+    }
+  if (self->decoded == NULL)
+    self->decoded = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  while (self->n_few > 0)
+    g_hash_table_add (self->decoded, c3_json_decode_string (self->few[--self->n_few]));
+  return g_hash_table_add (self->decoded, c3_json_decode_string (key));
+}
+
+static gboolean
+scan_key (Scanner *self, Keys *seen)
 {
   const char *start = self->at;
   if (*start != '"')
@@ -181,9 +216,9 @@ scan_key (Scanner *self, GHashTable *seen)
   if (!scan_string (self))
     return FALSE;
 
-  char *key = c3_json_decode_string (start);
-  if (!g_hash_table_add (seen, key))
+  if (!add_key (seen, start, self->at - start))
     {
+      g_autofree char *key = c3_json_decode_string (start);
       g_autofree char *problem = g_strdup_printf (_ ("duplicate key \"%.80s\"; keep only one"), key);
       return fail (self, problem);
     }
@@ -201,12 +236,11 @@ scan_container (Scanner *self, guint depth)
 
   const gboolean is_object = *self->at++ == '{';
   const char closer = is_object ? '}' : ']';
-  g_autoptr (GHashTable) keys =
-      is_object ? g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL) : NULL;
+  g_auto (Keys) keys = { 0 };
   skip_blanks (self);
   while (!accept (self, closer))
     {
-      if ((is_object && !scan_key (self, keys)) || !scan_value (self, depth))
+      if ((is_object && !scan_key (self, &keys)) || !scan_value (self, depth))
         return FALSE;
       if (*self->at == closer)
         continue;
@@ -299,8 +333,12 @@ c3_json_skip_value (const char *at)
 char *
 c3_json_decode_string (const char *opening_quote)
 {
-  GString *text = g_string_new (NULL);
   const char *at = opening_quote + 1;
+  const gsize plain = strcspn (at, "\"\\");
+  if (at[plain] == '"')
+    return g_strndup (at, plain);
+
+  GString *text = g_string_new (NULL);
   while (*at != '"')
     {
       gint32 unit = unicode_escape (at);

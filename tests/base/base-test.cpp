@@ -62,6 +62,17 @@ TEST (Json, RefusesWhatJsonGlibWouldLetThrough)
     }
 }
 
+TEST (Json, FindsADuplicateAmongManyKeys)
+{
+  std::string members;
+  for (int i = 0; i < 40; i++)
+    {
+      members += "\"" + std::to_string (i) + "\":0,";
+      EXPECT_TRUE (contains (parse ("{" + members + "\"0\":0}"), "duplicate"));
+      EXPECT_FALSE (contains (parse ("{" + members + "\"00\":0}"), "error"));
+    }
+}
+
 TEST (Text, NothingSteersATerminal)
 {
   const struct
