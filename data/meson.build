@@ -13,3 +13,9 @@ tier1_table = custom_target(
   output: 'tier1-builtins.c',
   command: [python, files('compile-builtins.py'), '@OUTPUT@', '@INPUT@'],
 )
+
+opencode_plugin = custom_target(
+  input: 'clients/opencode-plugin.js',
+  output: 'opencode-plugin.c',
+  command: [python, files('embed-text.py'), 'c3_opencode_plugin', '@INPUT@', '@OUTPUT@'],
+)

@@ -355,13 +355,21 @@ c3_json_doc_prune (C3JsonDoc *self, C3JsonPath path, GError **error)
   return TRUE;
 }
 
+static gboolean
+is_blank (const char *path, gsize limit)
+{
+  g_autoptr (GString) text = c3_file_read (path, limit, NULL);
+  return text != NULL && c3_json_skip_space (text->str) == text->str + text->len;
+}
+
 /* Sets *@edited to the new text, or leaves it NULL when nothing changes. */
 static gboolean
 try_edit (const char *path, const C3JsonEdit *edit, char **edited, GError **error)
 {
   g_autoptr (GError) cause = NULL;
   g_autoptr (C3JsonDoc) doc = c3_json_doc_load (path, edit->limit, edit->syntax, &cause);
-  if (g_error_matches (cause, C3_ERROR, C3_ERROR_NOT_FOUND))
+  if (g_error_matches (cause, C3_ERROR, C3_ERROR_NOT_FOUND)
+      || (doc == NULL && edit->accepts_blank && is_blank (path, edit->limit)))
     doc = c3_json_doc_new ("{}\n", 3, edit->syntax, error);
   else if (doc == NULL)
     g_propagate_error (error, g_steal_pointer (&cause));

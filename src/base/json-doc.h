@@ -42,9 +42,10 @@ typedef struct
   gsize limit;
   C3JsonSyntax syntax;
   mode_t new_mode;
+  gboolean accepts_blank; /* A file of nothing but spaces reads as a missing one. */
 } C3JsonEdit;
 
 /* Locks, reads, applies and atomically replaces the file, if the edit changed anything. The edit may be
- * applied twice, the first time as a trial. A missing file
- * reads as {}. One that cannot be parsed is left alone. @changed may be NULL. */
+ * applied twice, the first time as a trial. A missing file reads as {}. One that cannot be parsed is left
+ * alone. @changed may be NULL. */
 gboolean c3_json_file_edit (const char *path, const C3JsonEdit *edit, gboolean *changed, GError **error);

@@ -89,5 +89,6 @@ const C3Command c3_hook_command = {
   .operands = "CLIENT",
   .example = "c3 hook install claude codex",
   .run = run_hook,
-  .children = (const C3Command *const[]){ NULL },
+  .children = (const C3Command *const[]){ &c3_hook_install_command, &c3_hook_uninstall_command,
+                                          &c3_hook_status_command, NULL },
 };

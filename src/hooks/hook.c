@@ -14,13 +14,14 @@ can_ask (const C3Client *client)
 }
 
 static C3Gate *
-open_gate (const C3Payload *payload, C3Leasing leasing)
+open_gate (const C3Payload *payload, const char *call, C3Leasing leasing)
 {
   return c3_gate_new (&(C3Caller){
       .cwd = payload->cwd,
       .client = payload->client->name,
       .session = payload->session,
       .tool = payload->tool,
+      .call = call,
       .can_ask = can_ask (payload->client),
       .leasing = leasing,
   });
@@ -35,6 +36,18 @@ refuse_unreadable (const GError *cause)
                                   cause->message);
 }
 
+/* What a person approves when a question names no file. A model words a command's description anew each time,
+ * and a file tool's content may be large. */
+static char *
+describe_call (const C3Payload *payload, const C3Tool *tool)
+{
+  if (tool->kind == C3_TOOL_SHELL)
+    return g_strdup (c3_json_member_string (payload->arguments, "command"));
+  const gboolean walks =
+      tool->kind == C3_TOOL_SEARCH || tool->kind == C3_TOOL_DELETE || tool->kind == C3_TOOL_OTHER;
+  return walks && payload->arguments != NULL ? json_to_string (payload->arguments, FALSE) : NULL;
+}
+
 /* @unreadable is why there is no call to judge, or NULL. */
 static C3Reply *
 answer_call (const C3Payload *payload, const GError *unreadable)
@@ -42,7 +55,8 @@ answer_call (const C3Payload *payload, const GError *unreadable)
   const C3Tool *tool = c3_client_find_tool (payload->client, payload->tool != NULL ? payload->tool : "");
   const gboolean edits =
       tool->kind == C3_TOOL_WRITE || tool->kind == C3_TOOL_PATCH || tool->kind == C3_TOOL_DELETE;
-  g_autoptr (C3Gate) gate = open_gate (payload, edits ? C3_LEASING_TAKE : C3_LEASING_HONOUR);
+  g_autofree char *call = describe_call (payload, tool);
+  g_autoptr (C3Gate) gate = open_gate (payload, call, edits ? C3_LEASING_TAKE : C3_LEASING_HONOUR);
   g_autoptr (GPtrArray) decisions = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_decision_free);
 
   g_autoptr (GError) error = NULL;
@@ -50,6 +64,12 @@ answer_call (const C3Payload *payload, const GError *unreadable)
       || !c3_call_judge (&(C3Call){ c3_gate_get_policy (gate), payload, tool, decisions }, &error))
     g_ptr_array_add (decisions, refuse_unreadable (unreadable != NULL ? unreadable : error));
 
+  /* The doctor's probes are no agent's doing, so they stay out of the log and of its counts. */
+  if (tool->kind == C3_TOOL_READ && decisions->len == 1 && strcmp (payload->session, C3_PROBE_SESSION) == 0)
+    {
+      const C3Decision *decision = decisions->pdata[0];
+      return c3_reply_new (payload->client, &(C3Answer){ decision->verdict, decision->reason });
+    }
   g_autoptr (C3Answer) answer = c3_gate_pass (gate, decisions);
   return c3_reply_new (payload->client, answer);
 }
@@ -59,7 +79,7 @@ static C3Reply *
 answer_event (const C3Payload *payload)
 {
   g_autoptr (C3Gate) gate =
-      payload->event == C3_HOOK_TURN_END ? open_gate (payload, C3_LEASING_HONOUR) : NULL;
+      payload->event == C3_HOOK_TURN_END ? open_gate (payload, NULL, C3_LEASING_HONOUR) : NULL;
   g_autoptr (GError) error = NULL;
   g_autofree char *warning =
       gate != NULL && !c3_gate_end_turn (gate, &error) ? c3_text_safe (error->message) : NULL;

@@ -1,4 +1,4 @@
-hooks_dependencies = [gate, shell]
+hooks_dependencies = [gate, shell, dependency('gio-2.0', include_type: 'system')]
 hooks = declare_dependency(
   link_with: static_library(
     'hooks',
@@ -7,13 +7,28 @@ hooks = declare_dependency(
       'call-path.c',
       'call.c',
       'clients.c',
+      'codex-trust.c',
+      'entries.c',
       'hook.c',
+      'inspect-switches.c',
+      'inspect-trust.c',
+      'inspect.c',
+      'install.c',
       'payload.c',
+      'plugin.c',
+      'probe.c',
       'reply.c',
+      'site.c',
+      'toml.c',
       'unjudged.c',
     ),
+    opencode_plugin,
     dependencies: hooks_dependencies,
   ),
   dependencies: hooks_dependencies,
 )
-cli_sources += files('../cli/hook-commands.c')
+cli_sources += files(
+  '../cli/hook-commands.c',
+  '../cli/hook-install.c',
+  '../cli/hook-status.c',
+)

@@ -1,0 +1,18 @@
+/* Registering c3 with a client, and taking that back. All else in the client's files stays as it is. */
+#pragma once
+
+#include "hooks/site.h"
+
+typedef struct
+{
+  char *file;
+  char *content;
+} C3Fragment;
+
+/* C3Fragment: what installing would write where there was nothing before. The hook's own file is first. */
+GArray *c3_site_print (const C3Site *self, const char *program);
+
+/* Both add the name of each file that they change to @changed, also when they then fail. A file that cannot
+ * be parsed is left alone. */
+gboolean c3_site_install (const C3Site *self, const char *program, GPtrArray *changed, GError **error);
+gboolean c3_site_uninstall (const C3Site *self, GPtrArray *changed, GError **error);

@@ -1,0 +1,134 @@
+"""The six real agent clients: how to start each against the scripted model, and what it calls its tools."""
+import json
+import os
+import shlex
+import socket
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Optional, Sequence
+
+from model import Json, Model
+
+NAMES = ["claude", "codex", "gemini", "qwen", "copilot", "opencode"]
+CONTENT = "written by the model\n"
+KEY = "dummy-key"
+PROMPT = "run script-main"
+TIMEOUT_S = 240
+
+
+def call(tool: str, args: Any) -> Json:
+    return {"tool": tool, "args": args}
+
+
+def patch(body: str) -> str:
+    return f"*** Begin Patch\n{body}*** End Patch\n"
+
+
+def write(client: str, project: Path, name: str) -> Json:
+    path = str(project / name)
+    return {"claude": call("Write", {"file_path": path, "content": CONTENT}),
+            "codex": call("apply_patch", patch(f"*** Add File: {name}\n+{CONTENT}")),
+            "gemini": call("write_file", {"file_path": name, "content": CONTENT}),
+            "qwen": call("write_file", {"file_path": path, "content": CONTENT}),
+            "copilot": call("create", {"path": path, "file_text": CONTENT}),
+            "opencode": call("write", {"filePath": path, "content": CONTENT})}[client]
+
+
+def shell(client: str, command: str, **more: str) -> Json:
+    tool, args = {"claude": ("Bash", {"command": command}),
+                  "codex": ("exec_command", {"cmd": command}),
+                  "gemini": ("run_shell_command", {"command": command}),
+                  "qwen": ("run_shell_command", {"command": command, "is_background": False}),
+                  "copilot": ("bash", {"command": command, "description": "run"}),
+                  "opencode": ("bash", {"command": command, "description": "run"})}[client]
+    return call(tool, {**args, **more})
+
+
+def seed_home(client: str, home: Path) -> None:
+    """Gemini CLI takes its way of logging in from its settings only."""
+    if client == "gemini":
+        (home / ".gemini").mkdir(parents=True, exist_ok=True)
+        (home / ".gemini/settings.json").write_text(json.dumps({
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "privacy": {"usageStatisticsEnabled": False},
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False}}, indent=2))
+
+
+def launch(client: str, url: str) -> tuple[list[str], dict[str, str]]:
+    """The arguments and variables for one run without a terminal, with every call approved."""
+    codex_settings = ['model_provider="mock"', "check_for_update_on_startup=false", "analytics.enabled=false",
+                      "features.plugins=false",
+                      f'model_providers.mock={{name="mock",base_url="{url}/v1",env_key="MOCK_KEY",wire_api="responses"}}']
+    opencode_settings = {"model": "mock/mock", "autoupdate": False, "share": "disabled", "provider": {"mock": {
+        "npm": "@ai-sdk/openai-compatible", "options": {"baseURL": f"{url}/v1", "apiKey": KEY},
+        "models": {"mock": {"tool_call": True}}}}}
+    return {
+        "claude": (["-p", PROMPT, "--model", "sonnet", "--permission-mode", "bypassPermissions"],
+                   {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": KEY, "DISABLE_AUTOUPDATER": "1",
+                    "DISABLE_TELEMETRY": "1", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}),
+        "codex": (["exec", "--skip-git-repo-check", "-m", "gpt-5.5", "--dangerously-bypass-approvals-and-sandbox",
+                   *(word for setting in codex_settings for word in ("-c", setting)), PROMPT], {"MOCK_KEY": KEY}),
+        "gemini": (["-m", "gemini-2.5-pro", "-p", PROMPT, "--yolo"],
+                   {"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": KEY, "GEMINI_CLI_TRUST_WORKSPACE": "true",
+                    "GEMINI_TELEMETRY_ENABLED": "false"}),
+        "qwen": (["--auth-type", "openai", "-p", PROMPT, "--approval-mode", "yolo"],
+                 {"OPENAI_BASE_URL": f"{url}/v1", "OPENAI_API_KEY": KEY, "OPENAI_MODEL": "mock",
+                  "QWEN_TELEMETRY_ENABLED": "false", "QWEN_USAGE_STATISTICS_ENABLED": "false",
+                  "QWEN_CODE_SKIP_UPDATE_CHECK_ONCE": "true"}),
+        "copilot": (["-p", PROMPT, "--allow-all"],
+                    {"COPILOT_PROVIDER_BASE_URL": f"{url}/v1", "COPILOT_PROVIDER_API_KEY": KEY,
+                     "COPILOT_OFFLINE": "true", "COPILOT_MODEL": "mock", "COPILOT_AUTO_UPDATE": "false"}),
+        "opencode": (["run", PROMPT, "--auto"],
+                     {"OPENCODE_CONFIG_CONTENT": json.dumps(opencode_settings), "OPENCODE_DISABLE_AUTOUPDATE": "1",
+                      "OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_LSP_DOWNLOAD": "1",
+                      "npm_config_offline": "true"}),
+    }[client]
+
+
+def enter_own_network() -> None:
+    """Starts this script again where only loopback exists, and where nothing that it starts outlives it."""
+    if [name for _, name in socket.if_nameindex()] == ["lo"] and os.getpid() == 1:
+        return
+    as_root = [] if os.getuid() == 0 else ["--map-root-user"]
+    script = f"PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec {shlex.join([sys.executable, '-B', *sys.argv])}"
+    os.execvp("unshare", ["unshare", *as_root, "--net", "--pid", "--fork", "--kill-child", "--mount-proc",
+                          "sh", "-c", script])
+
+
+def base_environment(home: Path, installed: Path) -> dict[str, str]:
+    return {"HOME": str(home), "PATH": f"{installed}/bin:/usr/local/bin:/usr/bin:/bin", "SHELL": "/bin/bash",
+            "LANG": "C.UTF-8", "TERM": "dumb", "NO_COLOR": "1", "DO_NOT_TRACK": "1",
+            "DBUS_SESSION_BUS_ADDRESS": f"unix:path={home}/no-bus"}
+
+
+@dataclass
+class Run:
+    told: list[str]  # What the model got back for each call.
+    sub_told: list[str]
+    output: str
+
+
+def run(client: str, installed: Path, project: Path, home: Path, calls: list[Json],
+        sub_calls: Optional[list[Json]] = None, wrapper: Sequence[str] = ()) -> Run:
+    """Has the model make @calls. The file system is not sandboxed, so give scratch folders.
+
+    A sub-agent that is started with the prompt "script-sub" makes @sub_calls.
+    """
+    with Model({"main": calls, **({"sub": sub_calls} if sub_calls else {})}) as model, \
+            tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary, tempfile.TemporaryFile() as output:
+        arguments, variables = launch(client, model.url)
+        # As an ordinary user: Claude Code approves nothing by itself for root.
+        argv = ["unshare", "--map-user=1000", "--map-group=1000", *wrapper,
+                str(installed / "node_modules/.bin" / client), *arguments]
+        try:
+            subprocess.run(argv, cwd=project, stdin=subprocess.DEVNULL, stdout=output, stderr=output, check=False,
+                           env={**base_environment(home, installed), **variables, "PWD": str(project),
+                                "TMPDIR": temporary}, timeout=TIMEOUT_S)
+        except subprocess.TimeoutExpired:
+            output.write(b"\n(timed out)\n")
+        model.shutdown()
+        output.seek(0)
+        return Run(model.told.get("main", []), model.told.get("sub", []), output.read().decode(errors="replace"))
