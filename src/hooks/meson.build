@@ -28,7 +28,9 @@ hooks = declare_dependency(
   dependencies: hooks_dependencies,
 )
 cli_sources += files(
+  '../cli/doctor-hooks.c',
   '../cli/hook-commands.c',
   '../cli/hook-install.c',
   '../cli/hook-status.c',
+  '../cli/init-secrets.c',
 )
