@@ -2,7 +2,6 @@
 import json
 import os
 import shlex
-import socket
 import subprocess
 import sys
 import tempfile
@@ -17,6 +16,7 @@ CONTENT = "written by the model\n"
 KEY = "dummy-key"
 PROMPT = "run script-main"
 TIMEOUT_S = 240
+ISOLATED = "C3_CLIENTS_ISOLATED"
 
 
 def call(tool: str, args: Any) -> Json:
@@ -45,6 +45,17 @@ def shell(client: str, command: str, **more: str) -> Json:
                   "copilot": ("bash", {"command": command, "description": "run"}),
                   "opencode": ("bash", {"command": command, "description": "run"})}[client]
     return call(tool, {**args, **more})
+
+
+def sub_agent(client: str) -> Optional[Json]:
+    """Starts one, and waits for it. Codex has none with the model that is used here."""
+    task = {"description": "sub", "prompt": "run script-sub"}
+    general = {**task, "subagent_type": "general-purpose", "run_in_background": False}
+    return {"claude": call("Agent", general),
+            "gemini": call("invoke_agent", {"agent_name": "generalist", "prompt": task["prompt"]}),
+            "qwen": call("agent", general),
+            "copilot": call("task", {**task, "agent_type": "general-purpose", "name": "sub", "mode": "sync"}),
+            "opencode": call("task", {**task, "subagent_type": "general"})}.get(client)
 
 
 def seed_home(client: str, home: Path) -> None:
@@ -88,10 +99,11 @@ def launch(client: str, url: str) -> tuple[list[str], dict[str, str]]:
     }[client]
 
 
-def enter_own_network() -> None:
-    """Starts this script again where only loopback exists, and where nothing that it starts outlives it."""
-    if [name for _, name in socket.if_nameindex()] == ["lo"] and os.getpid() == 1:
+def isolate() -> None:
+    """Starts this script again with only loopback and its own mounts, where nothing that it starts outlives it."""
+    if os.getpid() == 1 and os.environ.get(ISOLATED):
         return
+    os.environ[ISOLATED] = "1"
     as_root = [] if os.getuid() == 0 else ["--map-root-user"]
     script = f"PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec {shlex.join([sys.executable, '-B', *sys.argv])}"
     os.execvp("unshare", ["unshare", *as_root, "--net", "--pid", "--fork", "--kill-child", "--mount-proc",
@@ -112,16 +124,16 @@ class Run:
 
 
 def run(client: str, installed: Path, project: Path, home: Path, calls: list[Json],
-        sub_calls: Optional[list[Json]] = None, wrapper: Sequence[str] = ()) -> Run:
+        sub_calls: Optional[list[Json]] = None, wrapper: Sequence[str] = (), user: int = 1000) -> Run:
     """Has the model make @calls. The file system is not sandboxed, so give scratch folders.
 
-    A sub-agent that is started with the prompt "script-sub" makes @sub_calls.
+    A sub-agent that is started with the prompt "script-sub" makes @sub_calls. The client runs as @user, who is
+    mapped onto the caller: Claude Code approves nothing by itself for root.
     """
     with Model({"main": calls, **({"sub": sub_calls} if sub_calls else {})}) as model, \
             tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary, tempfile.TemporaryFile() as output:
         arguments, variables = launch(client, model.url)
-        # As an ordinary user: Claude Code approves nothing by itself for root.
-        argv = ["unshare", "--map-user=1000", "--map-group=1000", *wrapper,
+        argv = ["unshare", f"--map-user={user}", f"--map-group={user}", *wrapper,
                 str(installed / "node_modules/.bin" / client), *arguments]
         try:
             subprocess.run(argv, cwd=project, stdin=subprocess.DEVNULL, stdout=output, stderr=output, check=False,

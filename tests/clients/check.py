@@ -1,16 +1,16 @@
 """Drive real agent clients, set up by `c3 hook install` alone, and check what each did and what its model was told.
 
-usage: check.py C3-PROGRAM CLIENTS-FOLDER [--project] CLIENT...
+usage: check.py C3-PROGRAM CLIENTS-FOLDER [--project|--system] CLIENT...
 """
 import json
-import re
 import shutil
 import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
-from typing import Optional
+from typing import Iterator, Optional
 
 import agents
 from agents import call, patch, shell, write
@@ -28,6 +28,8 @@ FILES = {
     "src/a.txt": "one\n",
 }
 WRITTEN = {"plain.txt", "from-shell.txt"}
+NO_ANSWER = "(no answer)"
+Result = tuple[str, bool, str]  # What was checked, whether it held, and what to show if not.
 
 
 @dataclass
@@ -75,61 +77,96 @@ def snapshot(project: Path) -> dict[str, bytes]:
             if len(name.parts) == 1 or not name.parts[0].startswith(".")}
 
 
-def check(client: str, built: Path, installed: Path, level: list[str], top: Path) -> list[tuple[str, bool, str]]:
-    """What was checked, whether it held, and what to show if not."""
-    home, project = top / "home", top / "home/app"
-    program = top / "it's c3" / "c3"
-    program.parent.mkdir()
-    shutil.copy(built, program)
-    for name, content in FILES.items():
-        (project / name).parent.mkdir(parents=True, exist_ok=True)
-        (project / name).write_text(content)
+class Trial:
+    """One client in a scratch home, with c3's hooks installed."""
 
-    def run(*argv: object) -> str:
-        return subprocess.run([str(word) for word in argv], cwd=project, env=agents.base_environment(home, installed),
+    def __init__(self, client: str, built: Path, installed: Path, level: list[str], top: Path) -> None:
+        self.client, self.installed = client, installed
+        self.home, self.project = top / "home", top / "home/app"
+        self.program = top / "it's c3" / "c3"
+        # These two take a system file only from root, and its owner is whoever the client runs as.
+        self.user = 0 if level == ["--system"] and client in ("gemini", "copilot") else 1000
+        self.program.parent.mkdir()
+        shutil.copy(built, self.program)
+        for name, content in FILES.items():
+            (self.project / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.project / name).write_text(content)
+        self.run("git", "init", "-q")
+        agents.seed_home(client, self.home)
+        if level == ["--project"] and client == "copilot":
+            # It reads a project's hooks only once a person has trusted the folder.
+            (self.home / ".copilot").mkdir()
+            (self.home / ".copilot/config.json").write_text(json.dumps({"trustedFolders": [str(self.project)]}))
+        self.run(str(self.program), "hook", "install", client, *level)
+
+    def run(self, *argv: str) -> str:
+        return subprocess.run(argv, cwd=self.project, env=agents.base_environment(self.home, self.installed),
                               stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True, check=True).stdout
 
-    run("git", "init", "-q")
-    agents.seed_home(client, home)
-    if level and client == "copilot":
-        # It reads a project's hooks only once a person has trusted the folder.
-        (home / ".copilot").mkdir()
-        (home / ".copilot/config.json").write_text(json.dumps({"trustedFolders": [str(project)]}))
-    run(program, "hook", "install", client, *level)
+    def drive(self, calls: list[Json], sub_calls: Optional[list[Json]] = None) -> tuple[agents.Run, set[str]]:
+        """What the model was told, with a stand-in for each answer that never came, and the files that changed."""
+        before = snapshot(self.project)
+        outcome = agents.run(self.client, self.installed, self.project, self.home, calls, sub_calls, user=self.user)
+        after = snapshot(self.project)
+        outcome.told += [f"{NO_ANSWER}\n{outcome.output[-2000:]}"] * (len(calls) - len(outcome.told))
+        return outcome, {name for name in {*before, *after} if before.get(name) != after.get(name)}
 
-    before, script = snapshot(project), steps(client, project)
-    outcome = agents.run(client, installed, project, home, [step.call for step in script])
-    after = snapshot(project)
-    changed = {name for name in {*before, *after} if before.get(name) != after.get(name)}
-    told = outcome.told + [f"(no answer)\n{outcome.output[-2000:]}"] * (len(script) - len(outcome.told))
-    records = [json.loads(line) for line in run(program, "audit", "--json").splitlines()]
-    refused = {Path(record["path"]).name for record in records
-               if record.get("verdict") == "deny" and record.get("client") == client and record.get("path")}
-    # Read as stored, as a listing also leaves out the leases of a holder that has exited.
-    state = project / ".c3/locks.json"
-    leases = json.loads(state.read_text()) if state.exists() else None
-    return [
-        *((f"{step.what} {'is stopped, with the reason' if step.tag else 'goes through'}",
-           step.tag in text if step.tag else not re.search(r"\[c3-|\(no answer\)", text), text)
-          for step, text in zip(script, told)),
-        ("only the plain files changed", changed == WRITTEN, str(sorted(changed))),
-        ("the model saw no secret", SECRET not in "".join(told), ""),
-        ("the audit log lists the refusals", {"new.txt", ".env"} <= refused, str(sorted(refused))),
-        ("the write took a lease, which ended with the turn", leases is not None and not leases["locks"], str(leases)),
-    ]
+    def check_calls(self) -> Iterator[Result]:
+        script, delegation = steps(self.client, self.project), agents.sub_agent(self.client)
+        outcome, changed = self.drive([step.call for step in script] + ([delegation] if delegation else []),
+                                      [write(self.client, self.project, "vault/sub.txt")])
+        for step, text in zip(script, outcome.told):
+            if step.tag:
+                yield f"{step.what} is stopped, with the reason", step.tag in text, text
+            else:
+                yield f"{step.what} goes through", "[c3-" not in text and NO_ANSWER not in text, text
+        if delegation:
+            yield "a sub-agent is stopped too", DENIED in "".join(outcome.sub_told), str(outcome.sub_told)
+        yield "only the plain files changed", changed == WRITTEN, str(sorted(changed))
+        yield "the model saw no secret", SECRET not in "".join(outcome.told), ""
+
+        lines = self.run(str(self.program), "audit", "--json").splitlines()
+        records = [record for record in map(json.loads, lines) if record.get("client") == self.client]
+        refused = {Path(record.get("path") or "").name for record in records if record["verdict"] == "deny"}
+        sessions = {record.get("session") for record in records}
+        yield "the audit log lists the refusals", {"new.txt", ".env"} <= refused, str(sorted(refused))
+        yield "all of it was one session", len(sessions) == 1, str(sessions)
+        # Read as stored, as a listing also leaves out the leases of a holder that has exited.
+        state = self.project / ".c3/locks.json"
+        leases = json.loads(state.read_text())["locks"] if state.exists() else None
+        yield "the write took a lease, which ended with the turn", leases == [], str(leases)
+
+    def check_failures(self) -> Iterator[Result]:
+        self.program.unlink()
+        self.program.write_text('#!/bin/sh\nrm "$0"\nkill -KILL $$\n')
+        self.program.chmod(0o755)
+        names = {"killed.txt": "is killed", "missing.txt": "is missing"}
+        outcome, changed = self.drive([write(self.client, self.project, name) for name in names])
+        for (name, fate), text in zip(names.items(), outcome.told):
+            yield f"a write is stopped when c3 {fate}", name not in changed and NO_ANSWER not in text, text
+
+
+def use_scratch_etc(top: Path) -> None:
+    """Within this script's own mounts, so that --system leaves the machine alone."""
+    subprocess.run(["cp", "-a", "/etc", top / "etc"], stderr=subprocess.DEVNULL, check=False)
+    subprocess.run(["mount", "--bind", top / "etc", "/etc"], check=True)
 
 
 def main(arguments: list[str]) -> int:
-    level = [word for word in arguments if word == "--project"]
+    level = [word for word in arguments if word.startswith("--")]
     built, installed, *clients = (word for word in arguments if word not in level)
-    agents.enter_own_network()
+    agents.isolate()
     failures = 0
-    for client in clients:
-        with tempfile.TemporaryDirectory(prefix="c3-client-", ignore_cleanup_errors=True) as top:
-            results = check(client, Path(built).resolve(), Path(installed).resolve(), level, Path(top).resolve())
-        for what, held, detail in results:
-            print(f"{'ok    ' if held else 'FAILED'} {client}: {what}" + ("" if held else f"\n       {detail}"), flush=True)
-            failures += not held
+    with tempfile.TemporaryDirectory(prefix="c3-clients-", ignore_cleanup_errors=True) as name:
+        top = Path(name).resolve()
+        if "--system" in level:
+            use_scratch_etc(top)
+        for client in clients:
+            (top / client).mkdir()
+            trial = Trial(client, Path(built).resolve(), Path(installed).resolve(), level, top / client)
+            for what, held, detail in chain(trial.check_calls(), trial.check_failures()):
+                print(f"ok     {client}: {what}" if held else f"FAILED {client}: {what}\n       {detail}", flush=True)
+                failures += not held
     return 1 if failures else 0
 
 
