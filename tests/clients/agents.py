@@ -121,10 +121,12 @@ class Run:
     told: list[str]  # What the model got back for each call.
     sub_told: list[str]
     output: str
+    requests: list[Json]  # All that the model was sent.
 
 
 def run(client: str, installed: Path, project: Path, home: Path, calls: list[Json],
-        sub_calls: Optional[list[Json]] = None, wrapper: Sequence[str] = (), user: int = 1000) -> Run:
+        sub_calls: Optional[list[Json]] = None, wrapper: Sequence[str] = (), flags: Sequence[str] = (),
+        user: int = 1000) -> Run:
     """Has the model make @calls. The file system is not sandboxed, so give scratch folders.
 
     A sub-agent that is started with the prompt "script-sub" makes @sub_calls. The client runs as @user, who is
@@ -134,7 +136,7 @@ def run(client: str, installed: Path, project: Path, home: Path, calls: list[Jso
             tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary, tempfile.TemporaryFile() as output:
         arguments, variables = launch(client, model.url)
         argv = ["unshare", f"--map-user={user}", f"--map-group={user}", *wrapper,
-                str(installed / "node_modules/.bin" / client), *arguments]
+                str(installed / "node_modules/.bin" / client), *arguments, *flags]
         try:
             subprocess.run(argv, cwd=project, stdin=subprocess.DEVNULL, stdout=output, stderr=output, check=False,
                            env={**base_environment(home, installed), **variables, "PWD": str(project),
@@ -143,4 +145,5 @@ def run(client: str, installed: Path, project: Path, home: Path, calls: list[Jso
             output.write(b"\n(timed out)\n")
         model.shutdown()
         output.seek(0)
-        return Run(model.told.get("main", []), model.told.get("sub", []), output.read().decode(errors="replace"))
+        return Run(model.told.get("main", []), model.told.get("sub", []), output.read().decode(errors="replace"),
+                   model.requests)
