@@ -169,8 +169,10 @@ is_waived (const Matcher *self, const C3Rule *rule)
 static gboolean
 match_config (Matcher *self, const C3Config *config, int root_index, C3MatchFunc found, gpointer data)
 {
+  const C3Relief *relief = &self->policy->relief;
   if (config->problem != NULL)
-    return found (self->subject, config, NULL, data);
+    return (root_index >= 0 && relief->excuses != NULL && relief->excuses (config->file, relief->data))
+           || found (self->subject, config, NULL, data);
 
   C3Sketch sketch = *c3_key_get_sketch (self->subject->key);
   /* Any name may come to lie behind a link. */

@@ -41,6 +41,8 @@ typedef struct
    * is the builtin for git's own folder. */
   guint (*ceiling) (const char *name, gpointer data);
   gpointer data;
+  /* Whether a project's corrupt config counts as empty, as while a clone is still writing it. */
+  gboolean (*excuses) (const char *config_file, gpointer data);
 } C3Relief;
 
 /* NULL clears it. */
