@@ -1,0 +1,1 @@
+suites += {'leases': {'sources': files('gate-test.cpp', 'locks-test.cpp', 'stress-test.cpp')}}
