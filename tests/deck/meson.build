@@ -1,0 +1,1 @@
+suites += {'deck': {'sources': files('deck-test.cpp')}}
