@@ -12,8 +12,8 @@ const RELOAD_MS = 5000;
 const KINDS = { deny: "Denied", read_only: "Read-only", confirm: "Asks first" };
 const SCOPES = { system: "System", global: "Yours", builtin: "Built in" };
 const SPANS = {
-  "24h": { hours: 24, step: 1, words: "24 hours", label: { hour: "2-digit", minute: "2-digit" } },
-  "7d": { hours: 168, step: 6, words: "7 days", label: { weekday: "short", hour: "2-digit" } },
+  "24h": { hours: 24, step: 1, words: "24 hours", label: { hour: "numeric", minute: "2-digit" } },
+  "7d": { hours: 168, step: 6, words: "7 days", label: { weekday: "short", hour: "numeric" } },
 };
 
 // Characters that hide or reorder text are spelled out, as they are in the terminal.
@@ -57,6 +57,8 @@ function duration(seconds) {
   if (minutes < 600 && minutes % 60 > 0) return `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
   return minutes < 2880 ? `${Math.round(minutes / 60)}h` : `${Math.round(minutes / 1440)}d`;
 }
+
+const ago = (seconds) => (deck.time - seconds < 5 ? "just now" : `${duration(deck.time - seconds)} ago`);
 
 function groupBy(items, keyOf) {
   const groups = new Map();
@@ -106,7 +108,7 @@ function drawRequest(request) {
   const wishes = request.questions.map((question, i) => [i > 0 && ", ",
     question.path ? [`${question.op} `, make("code", fromHome(question.path))] : "make a call that c3 cannot judge"]);
   return notice("waiting", "Waiting", [`${request.client ?? "An agent"} asks to `, wishes],
-    `Asked ${duration(deck.time - request.changed_at)} ago. It lapses in ${duration(request.expires_at - deck.time)}.`,
+    `Asked ${ago(request.changed_at)}. It lapses in ${duration(request.expires_at - deck.time)}.`,
     `c3 requests approve ${shellWord(request.id)}`);
 }
 
@@ -213,7 +215,7 @@ function drawHolder(leases) {
 function drawLastRefusal(project) {
   const last = project.refusals?.last;
   const total = sum(countRefusals([project]), (column) => column.rule + column.lease);
-  return last && make("p.quiet", `${count(total, "refusal")} in ${getSpan().words}. Last, ${duration(deck.time - Date.parse(last.time) / 1000)} ago: `,
+  return last && make("p.quiet", `${count(total, "refusal")} in ${getSpan().words}, the last ${ago(Date.parse(last.time) / 1000)}:`, make("br"),
     last.path ? [`${last.op} `, make("code", below(project.root, last.path) ?? fromHome(last.path))] : last.detail ?? "a command");
 }
 

@@ -35,6 +35,12 @@ end_line (const View *view)
   g_string_append_c (view->out, '\n');
 }
 
+static char *
+abbreviate (const View *view, const char *path)
+{
+  return c3_view_abbreviate (c3_policy_get_view (view->deck->policy), path);
+}
+
 static void
 add_summary (const View *view)
 {
@@ -74,8 +80,9 @@ add_switch (const View *view, const C3SwitchState *state)
        state->mode == C3_MODE_ALLOW ? _ ("WARNING: the builtin %s is off")
                                     : _ ("WARNING: the builtin %s only asks"),
        state->glob);
-  if (state->only != NULL)
-    add (view, C3_STYLE_BAD, _ (" for %s"), state->only);
+  g_autofree char *only = state->only != NULL ? abbreviate (view, state->only) : NULL;
+  if (only != NULL)
+    add (view, C3_STYLE_BAD, _ (" for %s"), only);
   if (state->expires_at != 0)
     add (view, C3_STYLE_BAD, _ (", for another %s"), left);
   add (view, C3_STYLE_FAINT, "  c3 access builtin enable %s", word);
@@ -84,11 +91,14 @@ add_switch (const View *view, const C3SwitchState *state)
 static void
 add_request (const View *view, const C3Request *request)
 {
-  add (view, C3_STYLE_WARNING, _ ("Waiting: %s asks to"),
+  add (view, C3_STYLE_WARNING, _ ("Waiting: %s asks for approval:"),
        request->client != NULL ? request->client : _ ("an agent"));
   for (guint i = 0; i < request->questions->len; i++)
     {
-      g_autofree char *question = c3_question_describe (&g_array_index (request->questions, C3Question, i));
+      C3Question shown = g_array_index (request->questions, C3Question, i);
+      g_autofree char *path = shown.type != C3_QUESTION_CALL ? abbreviate (view, shown.subject) : NULL;
+      shown.subject = path;
+      g_autofree char *question = c3_question_describe (&shown);
       add (view, C3_STYLE_WARNING, "%s %s", i > 0 ? "," : "", question);
     }
   add (view, C3_STYLE_FAINT, "  c3 requests approve %s", request->id);

@@ -77,7 +77,10 @@ count (C3History *self, C3AuditEntry *entry)
 {
   g_autoptr (C3AuditEntry) owned = entry;
   const C3AuditRecord *record = &entry->record;
-  if (record->project == NULL || record->project[0] != '/')
+  /* A change to the user's own config tells only where the user happened to stand. */
+  const gboolean is_of_no_project = strcmp (record->event, c3_event_name (C3_EVENT_POLICY)) == 0
+                                    && g_strcmp0 (record->scope, c3_scope_name (C3_SCOPE_PROJECT)) != 0;
+  if (record->project == NULL || record->project[0] != '/' || is_of_no_project)
     return;
   C3Activity *activity = g_hash_table_lookup (self->projects, record->project);
   if (activity == NULL)

@@ -97,12 +97,9 @@ refuse_stale_or_held (GArray *batch, C3Holder *holder)
 static void
 take (C3Gate *self, const C3LeasePart *part, C3Holder *holder, C3Answer *answer)
 {
-  g_autofree char *intent = self->caller.tool != NULL
-                                ? g_strdup_printf ("editing with %.80s", self->caller.tool)
-                                : g_strdup ("editing");
   const C3LeaseTerms terms = {
     .ttl = c3_policy_get_setting (self->policy, part->root, C3_SETTING_LOCKS_TTL_S) * 1000,
-    .intent = intent,
+    .intent = "editing",
     .ends_with_turn = TRUE,
   };
   const gint64 fencing = part->table->fencing;

@@ -35,16 +35,13 @@ protected:
     return json_at (c3 (arguments).out, member);
   }
 
-  // Codex cannot ask its user, so its question becomes a request.
+  // OpenCode cannot ask its user, so its question becomes a request.
   void file_request () const
   {
-    const Outcome outcome = c3 (
-        { "hook", "codex" },
-        event ("four", R"("hook_event_name":"PreToolUse","tool_name":"apply_patch","tool_input":{"command":)"
-                           + json_quote ("*** Begin Patch\n*** Add File: " + project
-                                         + "/deploy/run.sh\n+x\n*** End Patch\n")
-                           + "}"));
-    EXPECT_TRUE (contains (outcome.err, "c3 requests approve"));
+    const std::string payload =
+        R"({"input":{"tool":"write","sessionID":"four"},"output":{"args":{"filePath":"deploy/run.sh"}},"directory":)"
+        + json_quote (project) + "}";
+    EXPECT_TRUE (contains (c3 ({ "hook", "opencode" }, payload).err, "c3 requests approve"));
   }
 
   // As another host of a shared home would have logged it.
@@ -146,7 +143,8 @@ TEST_F (Deck, TheTerminalShowsItAllAsText)
   const std::string text = c3 ({ "deck" }).out;
   for (const char *part :
        { "3 projects (1 unavailable), 3 leases", "~/app", "src/a.c", "cli one", "m left", "Rework the login",
-         "vault/**", "in 24 hours", "codex asks to", "c3 requests approve", "<!--\\x1b[2J\\u202e" })
+         "vault/**", "in 24 hours", "opencode asks for approval: create", "c3 requests approve",
+         "<!--\\x1b[2J\\u202e" })
     EXPECT_TRUE (contains (text, part));
   EXPECT_FALSE (contains (text, "\033"));
   EXPECT_EQ (deck ("requests.#", { "home/site" }), "0");
@@ -212,9 +210,11 @@ TEST_F (Deck, ThePageWorksInABrowser)
   for (const char *part : { "http:", "https:", "<img", "<link", "url(", "\033" })
     EXPECT_FALSE (contains (page, part));
 
-  const std::string shown = browse (file);
-  for (const char *part : { "3 agents hold 3 files in 2 projects", "</code> is switched off", "codex asks to",
-                            "~/app/deploy/run.sh", "Unavailable", "m left", "vault/**", "**/.git/**" })
+  std::string shown = browse (file);
+  shown.erase (0, shown.find ("<body"));
+  for (const char *part :
+       { "3 agents hold 3 files in 2 projects", "</code> is switched off", "opencode asks to",
+         "~/app/deploy/run.sh", "Unavailable", "m left", "vault/**", "**/.git/**" })
     EXPECT_TRUE (contains (shown, part));
 
   // Without its content security policy, so that the probe runs, and so would any markup.

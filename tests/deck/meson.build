@@ -1,1 +1,1 @@
-suites += {'deck': {'sources': files('deck-test.cpp')}}
+suites += {'deck': {'sources': files('../support/keyring.cpp', 'deck-test.cpp')}}
