@@ -36,6 +36,7 @@ function make(selector, ...children) {
 }
 
 const titled = (node, title) => Object.assign(node, { title: spell(title) });
+const prose = (text) => text.split("`").map((part, i) => (i % 2 === 1 ? make("code", part) : part));
 const byId = (id) => document.getElementById(id);
 const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
 const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
@@ -94,7 +95,7 @@ const notice = (tone, tag, title, detail, command) =>
 
 function drawSwitch(state) {
   const glob = make("code", state.glob);
-  if (!state.in_force) return notice("inert", "No effect", ["The config's switch for ", glob, " does nothing"], state.problem);
+  if (!state.in_force) return notice("inert", "No effect", ["The config's switch for ", glob, " does nothing"], prose(state.problem));
   const isOff = state.mode === "allow";
   const about = deck.rules.find((rule) => rule.glob === state.glob && rule.about)?.about;
   const end = state.expires_at ? `for another ${duration(state.expires_at - deck.time)}` : "until you switch it back on";
@@ -113,7 +114,7 @@ function drawRequest(request) {
 }
 
 function drawNotices() {
-  fill(byId("notices"), deck.problems.map((problem) => notice("danger", "Problem", problem)),
+  fill(byId("notices"), deck.problems.map((problem) => notice("danger", "Problem", prose(problem))),
     (deck.switches ?? []).map(drawSwitch), (deck.requests ?? []).map(drawRequest));
 }
 
@@ -157,6 +158,7 @@ function drawChart(projects) {
   const grid = [0.5, 1].map((share) => styled(make("span.grid", make("span", top * share)), "bottom", share));
   const hasAny = byRule + byLease > 0;
 
+  byId("refusals").hidden = projects.length === 0;
   byId("chart").setAttribute("aria-label", words);
   fill(byId("chart"), hasAny ? make("div.plot", grid, columns.map((column, i) => drawColumn(column, i, top))) : make("p.quiet", words));
   fill(byId("legend"), hasAny && [make("span.key.by-rule", `${byRule} by a rule`), make("span.key.by-lease", `${byLease} by a lease`)]);
@@ -224,10 +226,10 @@ function drawProject(project) {
   const head = (state) => make("div.row", titled(make("h2", make("span", project.name.slice(0, cut)), project.name.slice(cut)), project.root),
     make("span.state.quiet", state));
   if (!project.available)
-    return make("article.card.project.unavailable", head("Unavailable"), make("p.quiet", project.problem.replaceAll(project.root + "/", "")));
+    return make("article.card.project.unavailable", head("Unavailable"), make("p.quiet", prose(project.problem.replaceAll(project.root + "/", ""))));
 
   const holders = groupBy(project.locks, (lease) => JSON.stringify([lease.session_id, lease.agent_id, lease.intent]));
-  const idle = !project.isNarrowed && holders.length === 0 && make("p.quiet", project.note ?? "Nobody holds a file here.");
+  const idle = !project.isNarrowed && holders.length === 0 && make("p.quiet", prose(project.note ?? "Nobody holds a file here."));
   const rules = drawRules(project.rules) || (!project.isNarrowed && make("p.quiet", "No rules of its own."));
   return make("article.card.project", head(project.isNarrowed ? "Matches only" : project.leases_enabled ? count(project.locks.length, "lease") : "Leases off"),
     holders.map(drawHolder), idle, make("footer", rules, drawLastRefusal(project)));
@@ -251,7 +253,7 @@ function drawHeadline(shown) {
     unread > 0 && `${unread} unavailable`,
     off === undefined ? "builtins unknown" : off > 0 ? `${count(off, "builtin")} switched off` : "every builtin on",
     waiting === undefined ? "requests unknown" : `${waiting > 0 ? count(waiting, "request") : "no request"} waiting`,
-  ].filter(Boolean).join(" · "));
+  ].filter(Boolean).map((part, i) => [i > 0 && " · ", make("span", part)]));
 }
 
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
