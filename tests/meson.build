@@ -31,6 +31,7 @@ subdir('sandbox')
 subdir('broker')
 subdir('mcp')
 subdir('deck')
+subdir('faults')
 subdir('fuzz')
 subdir('packaging')
 

@@ -1,0 +1,1 @@
+suites += {'faults': {'sources': files('faults-test.cpp'), 'dependencies': keyring_support}}
