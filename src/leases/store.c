@@ -62,7 +62,7 @@ c3_leases_check (const C3Policy *policy, const C3Root *root, char **explanation)
   g_autoptr (GError) error = NULL;
   g_autoptr (C3LeaseStore) store =
       c3_lease_store_open (c3_leases_find_home (root)->path, C3_STORE_READ, &error);
-  if (store == NULL && explanation != NULL)
+  if (error != NULL && explanation != NULL)
     *explanation = g_strdup (error->message);
   return store != NULL ? C3_LEASES_SOUND : C3_LEASES_DAMAGED;
 }

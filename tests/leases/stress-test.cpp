@@ -207,8 +207,8 @@ protected:
   // SIGKILL at one of the system calls that c3 makes on its state.
   Outcome run_and_kill (const Step &step)
   {
-    static const Words points = { "flock", "read",         "pwrite64", "openat:when=3",
-                                  "write", "close:when=2", "/^rename", "/^unlink", "close:when=3" };
+    static const Words points = { "flock",        "read",     "pwrite64", "openat:when=3", "write",
+                                  "close:when=2", "/^rename", "/^unlink", "close:when=3" };
     return traced ({ "-P", path (state_file), "-P", path (state_file + ".new"), "-P", path (".c3/locks.lock"),
                      "-e", "inject=" + points[pick (points.size ())] + ":signal=KILL" },
                    step.arguments, step.input);
