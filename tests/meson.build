@@ -2,7 +2,7 @@ add_languages('cpp', native: false)
 gtest = dependency('gtest', main: true, include_type: 'system')
 
 # Optimizing GoogleTest's macros costs far more time than it saves.
-test_options = ['optimization=0', 'debug=false']
+test_options = ['optimization=0', 'debug=false', 'cpp_std=c++17']
 
 support = declare_dependency(
   link_with: static_library(
