@@ -1,0 +1,2 @@
+executable('approvals-caller', 'caller.c', dependencies: gate)
+suites += {'approvals': {'sources': files('requests-test.cpp'), 'dependencies': keyring_support}}
