@@ -5,6 +5,8 @@
 #include "base/identity.h"
 #include "base/text.h"
 
+#include <sys/stat.h>
+
 /* A call with more is approved in parts, each short enough to read. */
 #define MAX_QUESTIONS 100
 #define MAX_LABEL_LENGTH 200
@@ -37,12 +39,21 @@ clear_asker (Asker *self)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Asker, clear_asker)
 
+/* A folder that a rule matches by its own name stands for all that it holds, too. */
+static gboolean
+is_about_tree (const C3Decision *decision)
+{
+  struct stat info;
+  return decision->tree != NULL
+         || (decision->file != NULL && lstat (decision->file, &info) == 0 && S_ISDIR (info.st_mode));
+}
+
 /* The texts are borrowed. The subject is NULL when nothing tells this question from another. */
 static C3Question
 question_of (Asker *asker, const C3Decision *decision)
 {
   const C3Caller *caller = &asker->gate->caller;
-  if (decision->cause == C3_CAUSE_RULE && decision->tree == NULL)
+  if (decision->cause == C3_CAUSE_RULE && !is_about_tree (decision))
     return (C3Question){ C3_QUESTION_FILE, decision->file, decision->op, decision->rule };
   if (decision->cause == C3_CAUSE_RULE || (caller->call == NULL && decision->file != NULL))
     return (C3Question){ C3_QUESTION_TREE, decision->tree != NULL ? decision->tree : decision->file,

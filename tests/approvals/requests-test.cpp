@@ -142,6 +142,14 @@ TEST_F (Requests, AFileDoesNotStandForTheFolderThatHoldsIt)
   EXPECT_NE (edit (".mcp.json"), allowed);
 }
 
+TEST_F (Requests, LeaveToMakeAFolderIsNoLeaveToEmptyIt)
+{
+  approve (id_in (pass ({ "create", "deploy/new" })));
+  write ("deploy/new/key");
+  approve (id_in (pass ({ "delete", "deploy/new" })));
+  EXPECT_EQ (pass ({ "delete", "deploy/new/key" }), allowed);
+}
+
 TEST_F (Requests, NoApprovalLiftsADeny)
 {
   EXPECT_FALSE (contains (pass ({ "write", "deploy/a", "write", ".env" }), "requests approve"));
