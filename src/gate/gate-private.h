@@ -9,7 +9,11 @@ struct C3Gate
   C3Policy *policy;
   char *audit_folder;
   C3Attester *attester;
+  char *supervisor; /* Inside a sandboxed run, the path of its socket. Else NULL. */
 };
+
+/* A C3AttestFunc for a gate. */
+C3Attestation c3_gate_attest (const C3Claim *claim, gpointer gate);
 
 /* Ends the leases that the caller's edits took. */
 gboolean c3_gate_release_turn (C3Gate *self, GError **error);
@@ -20,3 +24,14 @@ void c3_answer_warn (C3Answer *self, const char *warning);
  * the call is refused. */
 void c3_gate_apply_approvals (C3Gate *self, const GPtrArray *decisions, C3Answer *answer);
 void c3_gate_apply_leases (C3Gate *self, const GPtrArray *decisions, C3Answer *answer);
+
+/* remote.c: the same, done by the supervisor. */
+
+char *c3_gate_find_supervisor (C3View *view);
+gboolean c3_gate_is_remote (const C3Gate *self);
+/* @answer comes in as the strictest of @decisions. A refusal stays one, and no question is left. */
+gboolean c3_gate_forward_call (C3Gate *self, const GPtrArray *decisions, C3Answer *answer, GError **error);
+C3Attestation c3_gate_forward_claim (const C3Gate *self, const C3Claim *claim);
+gboolean c3_gate_forward_end_turn (C3Gate *self, GError **error);
+/* As c3_gate_serve_locks(). */
+char *c3_gate_forward_locks (C3Gate *self, const char *request_json, GError **error);

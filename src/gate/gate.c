@@ -4,24 +4,33 @@
 #include "base/program.h"
 #include "base/text.h"
 
+C3Attestation
+c3_gate_attest (const C3Claim *claim, gpointer gate)
+{
+  const C3Gate *self = gate;
+  return c3_gate_is_remote (self) ? c3_gate_forward_claim (self, claim)
+                                  : c3_attester_check (claim, self->attester);
+}
+
 C3Gate *
 c3_gate_new (const C3Caller *caller)
 {
   g_autofree char *program = c3_program_path ();
   g_autofree char *helper = c3_helper_path ();
-  C3Attester *attester = c3_attester_new ();
+  C3Gate *self = g_new0 (C3Gate, 1);
   const C3PolicyOptions options = {
     .cwd = caller->cwd,
     .programs = (const char *const[]){ program, helper, NULL },
-    .attest = c3_attester_check,
-    .attest_data = attester,
+    .attest = c3_gate_attest,
+    .attest_data = self,
   };
 
-  C3Gate *self = g_new0 (C3Gate, 1);
   self->caller = *caller;
-  self->attester = attester;
+  self->attester = c3_attester_new ();
   self->policy = c3_policy_new (&options);
   self->audit_folder = c3_audit_folder (c3_view_get_home (c3_policy_get_view (self->policy))->real);
+  self->supervisor = c3_gate_find_supervisor (c3_policy_get_view (self->policy));
+  self->caller.can_ask &= !c3_gate_is_remote (self);
   return self;
 }
 
@@ -33,6 +42,7 @@ c3_gate_free (C3Gate *self)
   c3_policy_free (self->policy);
   c3_attester_free (self->attester);
   g_free (self->audit_folder);
+  g_free (self->supervisor);
   g_free (self);
 }
 
@@ -96,10 +106,26 @@ c3_gate_settle (C3Gate *self, const GPtrArray *decisions)
   return answer;
 }
 
+static C3Answer *
+pass_remotely (C3Gate *self, const GPtrArray *decisions, GError **error)
+{
+  g_autoptr (C3Answer) answer = g_new0 (C3Answer, 1);
+  take_strictest (answer, decisions);
+  return c3_gate_forward_call (self, decisions, answer, error) ? g_steal_pointer (&answer) : NULL;
+}
+
 C3Answer *
 c3_gate_pass (C3Gate *self, const GPtrArray *decisions)
 {
-  C3Answer *answer = c3_gate_settle (self, decisions);
+  g_autoptr (GError) error = NULL;
+  C3Answer *answer = c3_gate_is_remote (self) ? pass_remotely (self, decisions, &error) : NULL;
+  if (answer != NULL)
+    return answer;
+
+  /* Without its supervisor a gate does what it would do outside, so naming a false one gains nothing. */
+  answer = c3_gate_settle (self, decisions);
+  if (error != NULL)
+    c3_answer_warn (answer, error->message);
   c3_gate_record_call (self, decisions, answer);
   return answer;
 }
@@ -107,5 +133,6 @@ c3_gate_pass (C3Gate *self, const GPtrArray *decisions)
 gboolean
 c3_gate_end_turn (C3Gate *self, GError **error)
 {
-  return c3_gate_release_turn (self, error);
+  return c3_gate_is_remote (self) ? c3_gate_forward_end_turn (self, error)
+                                  : c3_gate_release_turn (self, error);
 }

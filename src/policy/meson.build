@@ -23,6 +23,7 @@ policy_library = static_library(
     'refusal.c',
     'roots.c',
     'rule.c',
+    'scan.c',
     'survey.c',
     'switches.c',
     'tree.c',

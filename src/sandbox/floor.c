@@ -193,18 +193,24 @@ grant_places (const Builder *self, const GArray *places, guint64 rights)
   return TRUE;
 }
 
-C3Fd
-c3_floor_new (const C3Plan *plan, C3FloorParts parts, guint16 proxy_port, GError **error)
+static Handled
+find_handled (int abi, C3FloorParts parts, gboolean closes_network)
 {
   Handled handled = { 0 };
   for (gsize i = 0; i < G_N_ELEMENTS (features); i++)
-    if ((parts & features[i].part) != 0 && plan->landlock_abi >= features[i].abi)
+    if ((parts & features[i].part) != 0 && abi >= features[i].abi)
       {
         handled.fs |= features[i].handled.fs;
-        handled.net |= plan->network != C3_NETWORK_OPEN ? features[i].handled.net : 0;
+        handled.net |= closes_network ? features[i].handled.net : 0;
         handled.scopes |= features[i].handled.scopes;
       }
+  return handled;
+}
 
+C3Fd
+c3_floor_new (const C3Plan *plan, C3FloorParts parts, guint16 proxy_port, GError **error)
+{
+  const Handled handled = find_handled (plan->landlock_abi, parts, plan->network != C3_NETWORK_OPEN);
   g_auto (C3Fd) ruleset = (int) syscall (SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
   const PortRule proxy = { NET_CONNECT_TCP, proxy_port };
   if (ruleset < 0
@@ -222,6 +228,13 @@ c3_floor_new (const C3Plan *plan, C3FloorParts parts, guint16 proxy_port, GError
       || !grant_places (&builder, plan->sockets, FS_RESOLVE_UNIX))
     return -1;
   return g_steal_fd (&ruleset);
+}
+
+gboolean
+c3_floor_add_devices (int ruleset, int abi, const char *folder)
+{
+  const Builder builder = { .ruleset = ruleset, .handled = find_handled (abi, C3_FLOOR_WRITES, FALSE) };
+  return grant (&builder, folder, FS_WRITING | FS_IOCTL_DEV);
 }
 
 gboolean

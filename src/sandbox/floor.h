@@ -32,6 +32,8 @@ gboolean c3_landlock_require (GError **error);
 
 /* Returns a ruleset, or -1. The plan's ABI must be able to confine one of @parts. */
 C3Fd c3_floor_new (const C3Plan *plan, C3FloorParts parts, guint16 proxy_port, GError **error);
+/* Makes one more folder writable, with its devices, in a ruleset of ABI @abi. Sets errno. */
+gboolean c3_floor_add_devices (int ruleset, int abi, const char *folder);
 
 /* These act on the calling thread and what it starts later, are async-signal-safe, and set errno. */
 

@@ -1,10 +1,59 @@
-sandbox_sources = files(
-  'floor.c',
-  'refusals.c',
+profiles = meson.project_source_root() / 'data/profiles'
+profile_table = custom_target(
+  input: files(
+    profiles / 'base.json',
+    profiles / 'claude.json',
+    profiles / 'codex.json',
+    profiles / 'copilot.json',
+    profiles / 'cursor.json',
+    profiles / 'gemini.json',
+    profiles / 'opencode.json',
+    profiles / 'qwen.json',
+  ),
+  output: 'profiles.c',
+  command: [python, files(profiles / 'compile.py'), '@OUTPUT@', '@INPUT@'],
 )
-sandbox_dependencies = [gate]
+
+filter_compiler = executable(
+  'filter-compile',
+  'filter-compile.c',
+  include_directories: includes,
+  dependencies: [glib, dependency('libseccomp', include_type: 'system')],
+)
+filter_table = custom_target(output: 'filters.c', command: filter_compiler, capture: true)
+
+sandbox_sources = files(
+  'backends.c',
+  'confinement.c',
+  'floor.c',
+  'git-index.c',
+  'git.c',
+  'hook-socket.c',
+  'keeper.c',
+  'landlock.c',
+  'listener.c',
+  'mount-inside.c',
+  'mount-layout.c',
+  'mount.c',
+  'plan-environment.c',
+  'plan-grants.c',
+  'plan-names.c',
+  'plan-network.c',
+  'plan-places.c',
+  'plan.c',
+  'profile.c',
+  'proxy-request.c',
+  'proxy-resolve.c',
+  'proxy.c',
+  'refusals.c',
+  'run.c',
+  'temporary.c',
+  'tree.c',
+) + [profile_table, filter_table]
+sandbox_dependencies = [gate, dependency('threads')]
 
 sandbox = declare_dependency(
   link_with: static_library('sandbox', sandbox_sources, dependencies: sandbox_dependencies),
   dependencies: sandbox_dependencies,
 )
+cli_sources += files('../cli/run-options.c', '../cli/run-supervise.c')

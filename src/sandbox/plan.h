@@ -38,8 +38,9 @@ typedef struct
   const char *const *allow_read;
   const char *const *env;
   const char *const *sockets;
-  gboolean serves_hooks; /* Hooks inside get the supervisor's socket. */
-  gboolean explains;     /* Lists the protected files even where the back end needs no list. */
+  gboolean serves_hooks;    /* Hooks inside get the supervisor's socket. */
+  gboolean inherits_output; /* The files behind this process's output can be opened again, as /dev/stdout. */
+  gboolean explains;        /* Lists the protected files even where the back end needs no list. */
 } C3PlanRequest;
 
 typedef enum
@@ -93,6 +94,7 @@ typedef struct
   char *cwd;
   char *home;
   char *project;
+  char *lease_root;   /* The innermost project that has a .c3/, or NULL. */
   const char *client; /* The profile's name, or NULL. */
   char *temporary;    /* TMPDIR, which is among @writable. NULL unless the reach is the project. */
   char *hook_socket;  /* Among @sockets. NULL unless the request serves hooks. */
@@ -126,7 +128,19 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Plan, c3_plan_free)
 /* The innermost of @places that is @path or holds it, or NULL. */
 const C3Place *c3_places_find (const GArray *places, const char *path);
 
+/* Replaces a variable among NAME=VALUE texts. A NULL @value removes it. */
+void c3_environment_set (GPtrArray *environment, const char *name, const char *value);
+
 /* For a back end's assess(). */
 void c3_plan_add_gap (C3Plan *self, C3GapKind kind, const char *format, ...) G_GNUC_PRINTF (3, 4);
+/* What a back end misses that knows only the names in the plan. */
+void c3_plan_add_naming_gaps (C3Plan *self);
+/* The first few of @paths, for a message. */
+char *c3_plan_name_some (const C3Plan *self, const GPtrArray *paths);
 /* The first gap that stops the run, or NULL. */
 const C3Gap *c3_plan_find_unenforced (const C3Plan *self);
+
+/* The words of the JSON output. */
+const char *c3_network_name (C3Network network);
+const char *c3_enforcement_name (C3Enforcement enforcement);
+const char *c3_place_kind_name (C3PlaceKind kind);

@@ -1,0 +1,62 @@
+#include "sandbox/backend.h"
+
+#include "base/error.h"
+#include "base/i18n.h"
+
+#include <string.h>
+
+static void
+assess_none (C3Plan *plan)
+{
+  plan->enforcement = C3_ENFORCEMENT_NONE;
+  c3_plan_add_gap (
+      plan, C3_GAP_KNOWN, "%s",
+      _ ("The none back end is no boundary: the command can read, write and reach all that you can."));
+}
+
+const C3Backend c3_none_backend = { .name = "none", .assess = assess_none };
+
+const C3Backend *const c3_backends[] = { &c3_mount_backend, &c3_landlock_backend, &c3_none_backend, NULL };
+
+static const C3Backend *
+find (const char *name, GError **error)
+{
+  g_autoptr (GPtrArray) names = g_ptr_array_new ();
+  for (const C3Backend *const *backend = c3_backends; *backend != NULL; backend++)
+    {
+      if (strcmp ((*backend)->name, name) == 0)
+        return *backend;
+      g_ptr_array_add (names, (gpointer) (*backend)->name);
+    }
+  g_ptr_array_add (names, NULL);
+  g_autofree char *choices = g_strjoinv (", ", (char **) names->pdata);
+  c3_fail (error, C3_ERROR_INVALID, _ ("There is no back end '%s'. Use one of: %s."), name, choices);
+  return NULL;
+}
+
+const C3Backend *
+c3_backend_choose (const char *name, GPtrArray *passed_over, GError **error)
+{
+  if (name != NULL)
+    {
+      const C3Backend *backend = find (name, error);
+      return backend != NULL && (backend->trial == NULL || backend->is_own_trial || backend->trial (error))
+                 ? backend
+                 : NULL;
+    }
+
+  g_autoptr (GString) causes = g_string_new (NULL);
+  for (const C3Backend *const *backend = c3_backends; *backend != &c3_none_backend; backend++)
+    {
+      g_autoptr (GError) cause = NULL;
+      if ((*backend)->trial (&cause))
+        return *backend;
+      g_autofree char *sentence =
+          g_strdup_printf (_ ("The %s back end does not work here: %s"), (*backend)->name, cause->message);
+      g_string_append_printf (causes, " %s", sentence);
+      if (passed_over != NULL)
+        g_ptr_array_add (passed_over, g_steal_pointer (&sentence));
+    }
+  c3_fail (error, C3_ERROR_FAILED, "%s%s", _ ("No sandbox works on this machine."), causes->str);
+  return NULL;
+}

@@ -1,0 +1,14 @@
+/* What the mount and landlock back ends do in the command's process. */
+#pragma once
+
+#include "base/file.h"
+#include "sandbox/filter.h"
+
+typedef struct
+{
+  C3Fd ruleset; /* -1: no Landlock. */
+  C3Filter filter;
+} C3Confinement;
+
+/* A back end's confine(), for a state that starts with a C3Confinement. */
+const char *c3_confinement_apply (gpointer self);

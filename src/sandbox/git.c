@@ -1,0 +1,95 @@
+#include "sandbox/git.h"
+
+#include "base/file.h"
+#include "base/path.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_POINTER_SIZE (8 * C3_KIB)
+
+gboolean
+c3_git_runs_code (const char *below_git_folder)
+{
+  static const char *const settings[] = { "config", "config.worktree", "commondir", NULL };
+  static const char *const history[] = { "refs", "logs", "objects", "lfs", NULL };
+  g_autofree char *folded = g_ascii_strdown (below_git_folder, -1);
+  g_auto (GStrv) parts = g_strsplit (folded, "/", -1);
+
+  gboolean is_in_module = FALSE;
+  for (char **part = parts; *part != NULL; part++)
+    {
+      if (strcmp (*part, "hooks") == 0 || (part[1] == NULL && g_strv_contains (settings, *part)))
+        return TRUE;
+      /* A name follows each of these two, and a submodule's name may hold slashes. */
+      const gboolean is_module = strcmp (*part, "modules") == 0;
+      is_in_module |= is_module;
+      if ((is_module || strcmp (*part, "worktrees") == 0) && part[1] != NULL)
+        part++;
+      else if (!is_in_module || g_strv_contains (history, *part))
+        break;
+    }
+  return FALSE;
+}
+
+const char *
+c3_git_below_folder (const char *path)
+{
+  for (const char *at = path; (at = strchr (at, '/')) != NULL; at++)
+    if (g_ascii_strncasecmp (at, "/.git", 5) == 0 && (at[5] == '/' || at[5] == '\0'))
+      return at + 5 + (at[5] == '/');
+  return NULL;
+}
+
+/* The real path that one of git's one-line files names, or NULL. */
+static char *
+follow (const char *folder, const char *name, const char *prefix)
+{
+  g_autofree char *file = c3_path_join (folder, name);
+  g_autoptr (GString) line = c3_file_read (file, MAX_POINTER_SIZE, NULL);
+  if (line == NULL || !g_str_has_prefix (line->str, prefix))
+    return NULL;
+  g_autofree char *target = c3_path_join (folder, g_strstrip (line->str + strlen (prefix)));
+  return realpath (target, NULL);
+}
+
+static gboolean
+is_submodule_of_parent (const char *git_folder, const char *checkout)
+{
+  const char *modules = strstr (git_folder, "/.git/modules/");
+  g_autofree char *parent = modules != NULL ? g_strndup (git_folder, modules - git_folder) : NULL;
+  return parent != NULL && c3_path_below (parent, checkout) != NULL;
+}
+
+gboolean
+c3_git_find_folders (const char *checkout, C3GitFolders *folders)
+{
+  g_autofree char *marker = c3_path_join (checkout, ".git");
+  if (g_file_test (marker, G_FILE_TEST_IS_SYMLINK))
+    return FALSE;
+  g_autofree char *own =
+      g_file_test (marker, G_FILE_TEST_IS_DIR) ? g_strdup (marker) : follow (checkout, ".git", "gitdir:");
+  if (own == NULL)
+    return FALSE;
+
+  g_autofree char *common = NULL;
+  g_autofree char *back = follow (own, "gitdir", "");
+  g_autofree char *parent = g_path_get_dirname (own);
+  if (g_strcmp0 (back, marker) == 0 && g_str_has_suffix (parent, "/worktrees"))
+    common = g_path_get_dirname (parent);
+  else if (strcmp (own, marker) == 0 || is_submodule_of_parent (own, checkout))
+    common = g_strdup (own);
+  g_autofree char *head = common != NULL ? c3_path_join (common, "HEAD") : NULL;
+  if (head == NULL || !g_file_test (head, G_FILE_TEST_IS_REGULAR))
+    return FALSE;
+
+  *folders = (C3GitFolders){ g_steal_pointer (&own), g_steal_pointer (&common) };
+  return TRUE;
+}
+
+void
+c3_git_folders_clear (C3GitFolders *self)
+{
+  g_free (self->own);
+  g_free (self->common);
+}

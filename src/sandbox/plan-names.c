@@ -1,0 +1,267 @@
+/* The protected names that exist when the plan is made, and those among them that git tracks. */
+#include "sandbox/plan-private.h"
+
+#include "base/error.h"
+#include "base/i18n.h"
+#include "base/path.h"
+#include "policy/scan.h"
+#include "sandbox/backend.h"
+
+#include <string.h>
+
+#define SCAN_BUDGET_US ((gint64) 30 * G_USEC_PER_SEC)
+#define ENV_BUILTIN "**/.env*"
+
+static gboolean
+waives (const C3Rule *rule, const char *name, C3Op op G_GNUC_UNUSED, gpointer data)
+{
+  if (rule->builtin == NULL)
+    return FALSE;
+  const C3Place *place = c3_places_find (((const C3Plan *) data)->writable, name);
+  if (place != NULL && (place->kind == C3_PLACE_TEMPORARY || place->kind == C3_PLACE_CACHE))
+    return TRUE;
+  const char *below = strcmp (rule->text, C3_GIT_BUILTIN) == 0 ? c3_git_below_folder (name) : NULL;
+  /* A ".git" that is a file says where the settings are. */
+  return below != NULL
+         && (*below != '\0' ? !c3_git_runs_code (below) : g_file_test (name, G_FILE_TEST_IS_DIR));
+}
+
+static gboolean
+waives_env_files (const C3Rule *rule, const char *name, C3Op op G_GNUC_UNUSED, gpointer path)
+{
+  return rule->builtin != NULL && strcmp (rule->text, ENV_BUILTIN) == 0 && strcmp (name, path) == 0;
+}
+
+static gboolean
+allows (C3Policy *policy, const C3Names *names, C3Op op)
+{
+  g_autoptr (C3Decision) decision = c3_policy_decide_alone (policy, names, op);
+  return decision->verdict == C3_VERDICT_ALLOW;
+}
+
+static gboolean
+is_hidden_only_as_env_file (C3Policy *policy, const C3Names *names)
+{
+  if (allows (policy, names, C3_OP_READ))
+    return FALSE;
+  c3_policy_set_relief (policy, &(C3Relief){ .waives = waives_env_files, .data = names->real });
+  const gboolean is_open = allows (policy, names, C3_OP_READ);
+  c3_policy_set_relief (policy, NULL);
+  return is_open;
+}
+
+static void
+open_if_env_file (const C3TrackedFile *file, gpointer data)
+{
+  const C3Planner *self = data;
+  if (strcasestr (file->name, ".env") == NULL)
+    return;
+  g_autoptr (C3Names) names =
+      c3_view_resolve (c3_policy_get_view (self->policy), self->checkout->path, file->name);
+  if (names->type != C3_FILE_REGULAR || strcmp (names->real, names->absolute) != 0
+      || c3_path_below (self->checkout->path, names->real) == NULL
+      || c3_places_find (self->plan->opened, names->real) != NULL
+      || !is_hidden_only_as_env_file (self->policy, names))
+    return;
+
+  if (c3_git_is_unchanged (file, names->real))
+    c3_places_add (self->plan->opened, names->real, C3_PLACE_TRACKED, names->type,
+                   _ ("git tracks it, so history shows it anyway"));
+  else
+    c3_plan_add_gap (
+        self->plan, C3_GAP_KNOWN,
+        _ ("%s differs from what git holds, so it stays hidden, and `git add -A` and `git stash` "
+           "fail. Stage it, or give --allow-read."),
+        file->name);
+}
+
+gboolean
+c3_plan_tracked_files (C3Planner *self)
+{
+  if (self->checkout != NULL)
+    c3_git_list_tracked (&self->git, open_if_env_file, self);
+  return TRUE;
+}
+
+typedef struct
+{
+  const C3Planner *planner;
+  GHashTable *known[2]; /* Each path in the plan's hidden and its read-only list, to its reason. */
+  GPtrArray *pending;   /* Read-only folders, in which something may yet be hidden. */
+} Survey;
+
+static gboolean
+holds_any (const char *folder, const GArray *places)
+{
+  for (guint i = 0; i < places->len; i++)
+    if (c3_path_below (folder, C3_PLACE_AT (places, i)->path) != NULL)
+      return TRUE;
+  return FALSE;
+}
+
+/* The reason of @path, or of the nearest folder above it that is known. */
+static const char *
+find_reason (GHashTable *known, const char *path)
+{
+  g_autofree char *prefix = g_strdup (path);
+  for (char *slash = NULL; (slash = strrchr (prefix, '/')) != NULL; *slash = '\0')
+    if (g_hash_table_contains (known, prefix))
+      return g_hash_table_lookup (known, prefix);
+  return NULL;
+}
+
+/* Returns whether it is new. */
+static gboolean
+note (Survey *self, gboolean is_hidden, const char *path, C3FileType type, const char *reason)
+{
+  C3Plan *plan = self->planner->plan;
+  GHashTable *known = self->known[!is_hidden];
+  GArray *places = is_hidden ? plan->hidden : plan->read_only;
+  if (find_reason (known, path) != NULL || find_reason (self->known[0], path) != NULL
+      || (!is_hidden && c3_places_find (plan->writable, path) == NULL))
+    return FALSE;
+  c3_places_add (places, path, C3_PLACE_RULE, type, reason);
+  const C3Place *place = C3_PLACE_AT (places, places->len - 1);
+  return g_hash_table_insert (known, place->path, place->reason);
+}
+
+static C3WalkStep
+take_found (const C3Found *found, gpointer data)
+{
+  Survey *self = data;
+  const C3Plan *plan = self->planner->plan;
+  const C3Names *names = found->names;
+  g_autofree char *reason = c3_plan_explain (found->decision);
+  if (names->entry_type == C3_FILE_LINK)
+    note (self, FALSE, names->entry, C3_FILE_LINK, reason);
+  /* People link a file to /dev/null to silence it. */
+  if (names->problem != NULL || names->type == C3_FILE_MISSING
+      || (names->type == C3_FILE_SPECIAL && names->entry_type == C3_FILE_LINK))
+    return C3_WALK_PRUNE;
+
+  const gboolean holds_opened = holds_any (names->real, plan->opened);
+  const gboolean is_hidden = found->decision->op == C3_OP_READ && !holds_opened;
+  if (found->has_exceptions)
+    return C3_WALK_CONTINUE;
+  const gboolean is_new = note (self, is_hidden, names->real, names->type, reason);
+  if (is_hidden || names->type != C3_FILE_FOLDER)
+    return C3_WALK_PRUNE;
+  if (found->decision->op == C3_OP_READ)
+    return C3_WALK_CONTINUE;
+  if (is_new)
+    g_ptr_array_add (self->pending, g_strdup (names->real));
+  return C3_WALK_PRUNE;
+}
+
+static gboolean
+is_git_store (const C3Entry *folder)
+{
+  return strcmp (folder->name, "objects") == 0 && c3_git_below_folder (folder->path) != NULL
+         && c3_listing_find (folder->siblings, "HEAD") != NULL;
+}
+
+static gboolean
+is_scanned (const C3Place *place)
+{
+  return place->type != C3_FILE_MISSING && place->kind != C3_PLACE_DEVICE && place->kind != C3_PLACE_CACHE
+         && place->kind != C3_PLACE_SYSTEM;
+}
+
+/* These hold whatever the rules say: c3's own state, and the settings of a git folder of another name. */
+static void
+note_fixed_names (Survey *self)
+{
+  const C3Planner *planner = self->planner;
+  C3View *view = c3_policy_get_view (planner->policy);
+  g_autoptr (C3Names) state = c3_view_resolve (view, planner->plan->home, C3_STATE_FOLDER);
+  note (self, FALSE, state->real, state->type, _ ("c3's own state"));
+  if (planner->checkout == NULL || c3_git_below_folder (planner->git.common) != NULL)
+    return;
+
+  const char *const settings[][2] = { { planner->git.common, "config" },
+                                      { planner->git.common, "hooks" },
+                                      { planner->git.own, "commondir" },
+                                      { planner->git.own, "config.worktree" } };
+  for (gsize i = 0; i < G_N_ELEMENTS (settings); i++)
+    {
+      g_autoptr (C3Names) names = c3_view_resolve (view, settings[i][0], settings[i][1]);
+      if (names->type != C3_FILE_MISSING)
+        note (self, FALSE, names->real, names->type, _ ("it makes git run code"));
+    }
+}
+
+static gboolean
+scan_all (Survey *self, GError **error)
+{
+  const C3Plan *plan = self->planner->plan;
+  C3Policy *policy = self->planner->policy;
+  C3Scan scan = { C3_OP_WRITE, take_found, is_git_store, self, g_get_monotonic_time () + SCAN_BUDGET_US };
+  for (guint i = 0; plan->reach == C3_REACH_PROJECT && i < plan->writable->len; i++)
+    if (is_scanned (C3_PLACE_AT (plan->writable, i))
+        && !c3_policy_scan (policy, &scan, C3_PLACE_AT (plan->writable, i)->path, error))
+      return FALSE;
+
+  scan.op = C3_OP_READ;
+  for (guint i = 0; i < plan->readable->len; i++)
+    if (is_scanned (C3_PLACE_AT (plan->readable, i))
+        && C3_PLACE_AT (plan->readable, i)->type == C3_FILE_FOLDER)
+      g_ptr_array_add (self->pending, g_strdup (C3_PLACE_AT (plan->readable, i)->path));
+  for (guint i = 0; i < self->pending->len; i++)
+    if (!c3_policy_scan (policy, &scan, self->pending->pdata[i], error))
+      return FALSE;
+  if (plan->reach != C3_REACH_PROJECT)
+    return TRUE;
+
+  note_fixed_names (self);
+  return c3_policy_scan_named_places (policy, &scan, error);
+}
+
+static void
+note_if_frozen (const C3TrackedFile *file, gpointer data)
+{
+  const Survey *self = data;
+  g_autofree char *path = c3_path_join (self->planner->checkout->path, file->name);
+  for (gsize i = 0; i < G_N_ELEMENTS (self->known); i++)
+    {
+      const char *reason = find_reason (self->known[i], path);
+      if (reason != NULL)
+        {
+          c3_places_add (self->planner->plan->frozen, path, C3_PLACE_TRACKED, C3_FILE_REGULAR, reason);
+          return;
+        }
+    }
+}
+
+static int
+compare_places (gconstpointer a, gconstpointer b)
+{
+  return strcmp (((const C3Place *) a)->path, ((const C3Place *) b)->path);
+}
+
+gboolean
+c3_plan_names (C3Planner *self)
+{
+  C3Plan *plan = self->plan;
+  if (!plan->backend->needs_names && !self->request->explains)
+    return TRUE;
+
+  g_autoptr (GHashTable) hidden = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) read_only = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GPtrArray) pending = g_ptr_array_new_with_free_func (g_free);
+  Survey survey = { self, { hidden, read_only }, pending };
+  c3_policy_set_relief (self->policy, &(C3Relief){ .waives = waives, .data = plan });
+  const gboolean is_done = scan_all (&survey, self->error);
+  c3_policy_set_relief (self->policy, NULL);
+  if (!is_done)
+    {
+      g_prefix_error (self->error, "%s ",
+                      _ ("The protected files cannot all be found; try --backend broker."));
+      return FALSE;
+    }
+
+  if (self->request->explains && self->checkout != NULL)
+    c3_git_list_tracked (&self->git, note_if_frozen, &survey);
+  g_array_sort (plan->hidden, compare_places);
+  g_array_sort (plan->read_only, compare_places);
+  return TRUE;
+}

@@ -1,0 +1,296 @@
+#include "sandbox/run.h"
+
+#include "base/error.h"
+#include "base/i18n.h"
+#include "sandbox/hook-socket.h"
+#include "sandbox/keeper.h"
+#include "sandbox/proxy.h"
+#include "sandbox/temporary.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define MAX_COMPLAINTS_SIZE (64 * C3_KIB)
+
+struct C3Run
+{
+  C3RunContext context;
+  gpointer state; /* The back end's. */
+  gboolean has_temporary;
+  C3HookSocket *hook_socket;
+  C3Fd proxy_socket; /* Until it is served. */
+  C3Listener *proxy;
+  pid_t keeper;
+  C3Fd control;
+  C3Fd complaints;
+  gint64 started;
+
+  gboolean has_ended;
+  C3RunEvent outcome;
+  char *detail;
+};
+
+static gboolean
+make_missing (const GArray *places, GError **error)
+{
+  for (guint i = 0; i < places->len; i++)
+    {
+      const C3Place *place = C3_PLACE_AT (places, i);
+      const gboolean is_shared = place->kind == C3_PLACE_GRANT || place->kind == C3_PLACE_CACHE;
+      if (place->type == C3_FILE_MISSING && place->kind != C3_PLACE_TEMPORARY
+          && !c3_folder_make (place->path, is_shared ? ACCESSPERMS : S_IRWXU,
+                              place->kind != C3_PLACE_CACHE ? error : NULL)
+          && place->kind != C3_PLACE_CACHE)
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+make_places (C3Run *self, GError **error)
+{
+  const C3Plan *plan = self->context.plan;
+  if (!make_missing (plan->writable, error) || !make_missing (plan->read_only, error))
+    return FALSE;
+  self->has_temporary = plan->temporary != NULL && mkdir (plan->temporary, S_IRWXU) == 0;
+  if (plan->temporary != NULL && !self->has_temporary)
+    return c3_fail_errno (error, _ ("Set TMPDIR to a folder that you can write; %s cannot be made"),
+                          plan->temporary);
+  return plan->hook_socket == NULL
+         || (self->hook_socket = c3_hook_socket_new (&self->context, error)) != NULL;
+}
+
+static gboolean
+open_proxy (C3Run *self, GError **error)
+{
+  const C3Plan *plan = self->context.plan;
+  if (plan->network != C3_NETWORK_HOSTS || (self->context.proxy_port = plan->backend->own_proxy_port) != 0)
+    return TRUE;
+  self->proxy_socket = c3_proxy_listen (&self->context.proxy_port);
+  return self->proxy_socket >= 0 || c3_fail_errno (error, _ ("The egress proxy cannot listen on 127.0.0.1"));
+}
+
+static void
+run_keeper (gpointer keeper)
+{
+  c3_keeper_run (keeper);
+}
+
+pid_t
+c3_fork (void (*in_child) (gpointer data), gpointer data, GError **error)
+{
+  sigset_t all;
+  sigset_t before;
+  sigfillset (&all);
+  pthread_sigmask (SIG_SETMASK, &all, &before);
+  const pid_t pid = fork ();
+  if (pid == 0)
+    in_child (data);
+  if (pid < 0)
+    c3_fail_errno (error, _ ("No process can be started"));
+  pthread_sigmask (SIG_SETMASK, &before, NULL);
+  return pid;
+}
+
+static gboolean
+start_keeper (C3Run *self, const C3Launch *launch, GError **error)
+{
+  const C3Plan *plan = self->context.plan;
+  const C3Backend *backend = plan->backend;
+  int pair[2];
+  if (socketpair (AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) != 0)
+    return c3_fail_errno (error, _ ("No process can be started"));
+  self->control = pair[0];
+  g_auto (C3Fd) keepers_end = pair[1];
+
+  g_autoptr (GPtrArray) environment =
+      g_ptr_array_copy (plan->environment, (GCopyFunc) (void (*) (void)) g_strdup, NULL);
+  if (plan->network == C3_NETWORK_HOSTS)
+    c3_proxy_announce (&self->context, environment);
+  g_ptr_array_add (environment, NULL);
+
+  C3Keeper keeper = {
+    .launch = *launch,
+    .environment = (char *const *) environment->pdata,
+    .cwd = plan->reach == C3_REACH_PROJECT ? plan->cwd : "/",
+    .control = keepers_end,
+    .proxy_port = plan->network == C3_NETWORK_HOSTS ? backend->own_proxy_port : 0,
+    .confine = backend->confine,
+    .state = self->state,
+  };
+  self->keeper =
+      backend->spawn_keeper != NULL  ? backend->spawn_keeper (self->state, &keeper, &self->complaints, error)
+      : backend->fork_keeper != NULL ? backend->fork_keeper (self->state, run_keeper, &keeper, error)
+                                     : c3_fork (run_keeper, &keeper, error);
+  return self->keeper > 0;
+}
+
+static gboolean
+fail_silent_keeper (const C3Run *self, GError **error)
+{
+  const C3Backend *backend = self->context.plan->backend;
+  g_autoptr (GString) said =
+      self->complaints >= 0 ? c3_fd_read (self->complaints, backend->name, MAX_COMPLAINTS_SIZE, NULL) : NULL;
+  /* The trial knows the usual causes, and what to do about them. */
+  if (backend->is_own_trial && !backend->trial (error))
+    return FALSE;
+  return c3_fail (error, C3_ERROR_FAILED, _ ("The sandbox could not be set up. %s"),
+                  said != NULL ? g_strstrip (said->str) : "");
+}
+
+static gboolean
+await_start (C3Run *self, GError **error)
+{
+  C3Report report = { 0 };
+  do
+    if (!c3_report_receive (self->control, &report, self->proxy_socket < 0 ? &self->proxy_socket : NULL))
+      return fail_silent_keeper (self, error);
+  while (report.kind == C3_REPORT_EVENT && report.event.state >= C3_RUN_STOPPED);
+
+  if (report.kind == C3_REPORT_FAILED)
+    return c3_fail (error, C3_ERROR_FAILED, _ ("The sandbox could not be set up: %s: %s"), report.step,
+                    g_strerror (report.event.value));
+  if (report.kind == C3_REPORT_EVENT)
+    self->outcome = report.event;
+  return self->proxy_socket < 0
+         || (self->proxy = c3_proxy_serve (g_steal_fd (&self->proxy_socket), &self->context, error)) != NULL;
+}
+
+static gboolean
+check_launch (const C3Plan *plan, const C3Launch *launch, GError **error)
+{
+  const C3Gap *gap = launch->allow_unenforced ? NULL : c3_plan_find_unenforced (plan);
+  if (gap != NULL)
+    return c3_fail (error, C3_ERROR_REFUSED,
+                    _ ("The %s back end cannot enforce this plan. %s Choose another with --backend, or give "
+                       "--allow-unenforced."),
+                    plan->backend->name, gap->text);
+  return launch->function == NULL || plan->backend->spawn_keeper == NULL
+         || c3_fail (error, C3_ERROR_INVALID, _ ("The %s back end can start only a program."),
+                     plan->backend->name);
+}
+
+C3Run *
+c3_run_start (const C3Plan *plan, const C3Launch *launch, GError **error)
+{
+  const C3Backend *backend = plan->backend;
+  g_autoptr (C3Run) self = g_new (C3Run, 1);
+  *self = (C3Run){
+    .context = { plan, launch->caller, c3_refusals_new (), 0, launch->on_read, launch->on_read_data },
+    .proxy_socket = -1,
+    .control = -1,
+    .complaints = -1,
+    .started = g_get_monotonic_time (),
+    /* What stands if the keeper is killed, which takes the command with it. */
+    .outcome = { C3_RUN_SIGNALLED, SIGKILL },
+  };
+  const gboolean has_started =
+      check_launch (plan, launch, error) && make_places (self, error) && open_proxy (self, error)
+      && (backend->prepare == NULL || (self->state = backend->prepare (&self->context, error)) != NULL)
+      && start_keeper (self, launch, error) && (backend->serve == NULL || backend->serve (self->state, error))
+      && (self->hook_socket == NULL || c3_hook_socket_serve (self->hook_socket, self->keeper, error))
+      && await_start (self, error);
+  return has_started ? g_steal_pointer (&self) : NULL;
+}
+
+static void
+end (C3Run *self)
+{
+  const C3Plan *plan = self->context.plan;
+  while (self->keeper > 0 && waitpid (self->keeper, NULL, 0) < 0 && errno == EINTR)
+    ;
+  g_clear_pointer (&self->proxy, c3_listener_free);
+  if (self->state != NULL && plan->backend->finish != NULL)
+    self->detail = plan->backend->finish (g_steal_pointer (&self->state));
+  if (self->has_temporary)
+    c3_temporary_remove (plan->temporary);
+  g_clear_pointer (&self->hook_socket, c3_hook_socket_free);
+  self->has_ended = TRUE;
+}
+
+C3RunEvent
+c3_run_wait (C3Run *self)
+{
+  C3Report report = { 0 };
+  if (!self->has_ended && self->keeper > 0 && c3_report_receive (self->control, &report, NULL)
+      && report.kind == C3_REPORT_EVENT)
+    {
+      if (report.event.state >= C3_RUN_STOPPED)
+        return report.event;
+      self->outcome = report.event;
+    }
+  else if (!self->has_ended)
+    c3_run_cancel (self);
+  if (!self->has_ended)
+    end (self);
+  return self->outcome;
+}
+
+void
+c3_run_free (C3Run *self)
+{
+  if (self == NULL)
+    return;
+  c3_run_cancel (self);
+  while (!self->has_ended)
+    c3_run_wait (self);
+  c3_fd_clear (&self->control);
+  c3_fd_clear (&self->complaints);
+  c3_fd_clear (&self->proxy_socket);
+  c3_refusals_free (self->context.refusals);
+  g_free (self->detail);
+  g_free (self);
+}
+
+int
+c3_run_get_fd (const C3Run *self)
+{
+  return self->control;
+}
+
+void
+c3_run_signal (C3Run *self, int number)
+{
+  send (self->control, &number, sizeof number, MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+void
+c3_run_cancel (C3Run *self)
+{
+  shutdown (self->control, SHUT_WR);
+}
+
+const C3Refusals *
+c3_run_get_refusals (const C3Run *self)
+{
+  return self->context.refusals;
+}
+
+gboolean
+c3_run_record (const C3Run *self, C3Gate *gate, GError **error)
+{
+  static const char *const outcomes[] = {
+    [C3_RUN_EXITED] = "exit",       [C3_RUN_SIGNALLED] = "signal",    [C3_RUN_NOT_STARTED] = "not started",
+    [C3_RUN_TIMED_OUT] = "timeout", [C3_RUN_CANCELLED] = "cancelled",
+  };
+  const C3Plan *plan = self->context.plan;
+  const C3Refusals *refusals = self->context.refusals;
+  g_autoptr (GString) detail = g_string_new (outcomes[self->outcome.state]);
+  if (self->outcome.state <= C3_RUN_SIGNALLED)
+    g_string_append_printf (detail, " %d", self->outcome.value);
+  g_string_append_printf (
+      detail, ", %" G_GINT64_FORMAT " s, network %s, enforcement %s, %" G_GUINT64_FORMAT " refused",
+      (g_get_monotonic_time () - self->started) / G_USEC_PER_SEC, c3_network_name (plan->network),
+      c3_enforcement_name (plan->enforcement),
+      c3_refusals_list (refusals)->len + c3_refusals_count_unlisted (refusals));
+  if (self->detail != NULL)
+    g_string_append_printf (detail, ", %s", self->detail);
+  const C3AuditRecord record = { .event = c3_event_name (C3_EVENT_RUN),
+                                 .op = plan->backend->name,
+                                 .detail = detail->str };
+  return c3_gate_record (gate, &record, error);
+}
