@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "sandbox/broker/broker.h"
 
 #include <string.h>
 
@@ -16,7 +17,8 @@ assess_none (C3Plan *plan)
 
 const C3Backend c3_none_backend = { .name = "none", .assess = assess_none };
 
-const C3Backend *const c3_backends[] = { &c3_mount_backend, &c3_landlock_backend, &c3_none_backend, NULL };
+const C3Backend *const c3_backends[] = { &c3_mount_backend, &c3_broker_backend, &c3_landlock_backend,
+                                         &c3_none_backend, NULL };
 
 static const C3Backend *
 find (const char *name, GError **error)

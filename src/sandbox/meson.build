@@ -52,6 +52,8 @@ sandbox_sources = files(
 ) + [profile_table, filter_table]
 sandbox_dependencies = [gate, dependency('threads')]
 
+subdir('broker')
+
 sandbox = declare_dependency(
   link_with: static_library('sandbox', sandbox_sources, dependencies: sandbox_dependencies),
   dependencies: sandbox_dependencies,

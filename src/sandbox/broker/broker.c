@@ -1,0 +1,208 @@
+#include "sandbox/broker/broker.h"
+
+#include "base/error.h"
+#include "base/i18n.h"
+#include "sandbox/broker/handover.h"
+#include "sandbox/broker/pool.h"
+#include "sandbox/broker/threads.h"
+#include "sandbox/broker/trial.h"
+#include "sandbox/confinement.h"
+#include "sandbox/floor.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
+
+typedef struct
+{
+  C3Broker shared;
+  gboolean traps_sockets;
+  int outer_floor;
+  int inner_floor;
+  int channel[2]; /* The broker's end, and the command's. */
+  C3Trap line;
+  C3Desk *confined; /* The thread that the keeper and the workers descend from. */
+  C3Pool *pool;
+} State;
+
+typedef struct
+{
+  State *state;
+  void (*in_child) (gpointer data);
+  gpointer data;
+  GError **error;
+} Errand;
+
+static void
+assess_network (C3Plan *plan)
+{
+  if (plan->network == C3_NETWORK_OPEN)
+    return;
+  if (plan->landlock_abi < C3_ABI_TCP)
+    c3_plan_add_gap (plan, C3_GAP_UNENFORCED,
+                     _ ("The network cannot be cut off: that takes pidfd_getfd, which is forbidden here, or "
+                        "Linux 6.7."));
+  else
+    c3_plan_add_gap (plan, plan->network == C3_NETWORK_HOSTS ? C3_GAP_UNENFORCED : C3_GAP_KNOWN,
+                     _ ("As pidfd_getfd is forbidden here, the network is cut off by port only, and the run "
+                        "cannot reach its own servers. In Docker, add --cap-add SYS_PTRACE."));
+}
+
+static void
+assess (C3Plan *plan)
+{
+  const guint n_gaps = plan->gaps->len;
+  c3_floor_add_gaps (plan, C3_FLOOR_SIGNALS);
+  if (!c3_broker_can_take_sockets ())
+    {
+      c3_floor_add_gaps (plan, C3_FLOOR_SOCKETS);
+      c3_plan_add_gap (plan, C3_GAP_KNOWN,
+                       _ ("A socket can take a protected name, as pidfd_getfd is forbidden here."));
+      assess_network (plan);
+    }
+  else if (plan->landlock_abi < C3_ABI_SOCKET_PATHS)
+    c3_plan_add_gap (
+        plan, C3_GAP_KNOWN,
+        _ ("Datagrams can be sent to local sockets, such as the system log's (fixed in Linux 7.1)."));
+  plan->enforcement = plan->gaps->len > n_gaps ? C3_ENFORCEMENT_PARTIAL : C3_ENFORCEMENT_FULL;
+}
+
+static char *
+finish (gpointer data)
+{
+  g_autofree State *self = data;
+  C3Broker *shared = &self->shared;
+  const C3Tally tally = self->pool != NULL ? c3_pool_finish (self->pool) : (C3Tally){ 0 };
+  c3_waits_free (shared->waits);
+  char *summary = NULL;
+  if (shared->judge != NULL)
+    {
+      c3_git_files_settle (shared->git_files);
+      summary = g_strdup_printf ("%" G_GUINT64_FORMAT " calls, %" G_GUINT64_FORMAT
+                                 " reads, %" G_GUINT64_FORMAT " changes, %" G_GUINT64_FORMAT " denied",
+                                 tally.n_calls, tally.n_reads, tally.n_changes,
+                                 c3_judge_count_refused (shared->judge));
+    }
+
+  c3_desk_free (self->confined);
+  c3_git_files_free (shared->git_files);
+  c3_judge_free (shared->judge);
+  c3_servers_free (shared->servers);
+  c3_clones_free (shared->clones);
+  pthread_rwlock_destroy (&shared->tree_lock);
+  int *const fds[] = { &self->outer_floor, &self->inner_floor,   &self->channel[0], &self->channel[1],
+                       &self->line.proc,   &self->line.listener, &shared->own_fds };
+  for (gsize i = 0; i < G_N_ELEMENTS (fds); i++)
+    c3_fd_clear (fds[i]);
+  return summary;
+}
+
+static gboolean
+open_descriptors (State *self, const C3RunContext *context, GError **error)
+{
+  const C3Plan *plan = context->plan;
+  const C3FloorParts outer = C3_FLOOR_WRITES | C3_FLOOR_SOCKETS;
+  const C3FloorParts inner =
+      outer | C3_FLOOR_SIGNALS | C3_FLOOR_TCP | (plan->reach != C3_REACH_PROJECT ? C3_FLOOR_READS : 0);
+  if ((self->outer_floor = c3_floor_new (plan, outer, 0, error)) < 0
+      || (self->inner_floor = c3_floor_new (plan, inner, context->proxy_port, error)) < 0)
+    return FALSE;
+  if ((self->line.proc = open ("/proc", O_PATH | O_CLOEXEC)) < 0
+      || (self->shared.own_fds = openat (self->line.proc, "self/fd", O_PATH | O_CLOEXEC)) < 0)
+    return c3_fail_errno (error, _ ("The broker cannot open /proc"));
+  return socketpair (AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, self->channel) == 0
+         || c3_fail_errno (error, _ ("Cannot make a socket"));
+}
+
+static gpointer
+prepare (const C3RunContext *context, GError **error)
+{
+  State *self = g_new (State, 1);
+  *self = (State){
+    .shared = { context, context->plan, c3_clones_new (), .servers = c3_servers_new (),
+                .waits = c3_waits_new (), .own_fds = -1,
+                /* Else a stream of opens would hold a rename off for ever. */
+                .tree_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP },
+    .traps_sockets = c3_broker_can_take_sockets (),
+    .outer_floor = -1,
+    .inner_floor = -1,
+    .channel = { -1, -1 },
+    .line = { -1, -1 },
+  };
+  if (!open_descriptors (self, context, error) || (self->confined = c3_desk_new (error)) == NULL
+      || (self->shared.judge = c3_judge_new (context, self->shared.clones, error)) == NULL)
+    {
+      g_free (finish (self));
+      return NULL;
+    }
+  self->shared.git_files = c3_git_files_new (self->shared.judge, context->plan);
+  return self;
+}
+
+static void
+fork_confined (gpointer data)
+{
+  const Errand *errand = data;
+  State *self = errand->state;
+  sigset_t all;
+  sigfillset (&all);
+  pthread_sigmask (SIG_SETMASK, &all, NULL);
+
+  self->line.keeper = -1;
+  if (!c3_drop_capabilities () || !c3_floor_apply (self->outer_floor))
+    c3_fail_errno (errand->error, _ ("Landlock cannot be set up"));
+  else if ((self->line.keeper = fork ()) < 0)
+    c3_fail_errno (errand->error, _ ("Cannot start a process"));
+  else if (self->line.keeper == 0)
+    errand->in_child (errand->data);
+  c3_fd_clear (&self->channel[1]);
+}
+
+static pid_t
+fork_keeper (gpointer data, void (*in_child) (gpointer data), gpointer child_data, GError **error)
+{
+  State *self = data;
+  c3_desk_run (self->confined, fork_confined, &(Errand){ self, in_child, child_data, error });
+  return self->line.keeper;
+}
+
+static const char *
+confine (gpointer data)
+{
+  const State *self = data;
+  const gboolean is_open = self->shared.plan->network == C3_NETWORK_OPEN;
+  C3Confinement common = { .ruleset = self->inner_floor,
+                           .filter = is_open ? C3_FILTER_ANY_NETWORK : C3_FILTER_TCP };
+  const char *failed = c3_confinement_apply (&common);
+  return failed != NULL ? failed : c3_handover_send (self->channel[1], self->traps_sockets);
+}
+
+static void
+start_workers (gpointer data)
+{
+  const Errand *errand = data;
+  errand->state->pool = c3_pool_new (&errand->state->shared, &errand->state->line, errand->error);
+}
+
+static gboolean
+serve (gpointer data, GError **error)
+{
+  State *self = data;
+  /* Without a listener the command has not started, and the launch learns why. */
+  if ((self->line.listener = c3_handover_receive (self->channel[0])) < 0)
+    return TRUE;
+  c3_desk_run (self->confined, start_workers, &(Errand){ self, .error = error });
+  return self->pool != NULL;
+}
+
+const C3Backend c3_broker_backend = {
+  .name = "broker",
+  .sees_reads = TRUE,
+  .trial = c3_broker_try,
+  .assess = assess,
+  .prepare = prepare,
+  .fork_keeper = fork_keeper,
+  .confine = confine,
+  .serve = serve,
+  .finish = finish,
+};

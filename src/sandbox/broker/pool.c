@@ -1,0 +1,157 @@
+#include "sandbox/broker/pool.h"
+
+#include "base/error.h"
+#include "base/i18n.h"
+#include "sandbox/broker/threads.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <sched.h>
+
+#define MAX_WORKERS 16
+/* The kernel wakes every listening worker for each call, so the others rest until they are needed. */
+#define MAX_LISTENING 2
+#define NUDGE_INTERVAL_US 200
+
+typedef struct
+{
+  C3Pool *pool;
+  pthread_t thread;
+  guint64 n_calls;
+  C3Job job;
+} Worker;
+
+struct C3Pool
+{
+  C3Broker *broker;
+  C3Trap line;
+  guint limit;
+
+  GMutex mutex;
+  GCond needed;
+  gboolean is_closing;
+  guint n_listening;
+  guint n_resting;
+  guint n_workers;
+  Worker *workers[MAX_WORKERS];
+};
+
+static void *work (void *data);
+
+/* Under the mutex. */
+static int
+hire (C3Pool *self)
+{
+  Worker *worker = g_new0 (Worker, 1);
+  worker->pool = self;
+  worker->job.broker = self->broker;
+  worker->job.trap = self->line;
+  const int status = c3_worker_start (&worker->thread, work, worker);
+  if (status == 0)
+    self->workers[self->n_workers++] = worker;
+  else
+    g_free (worker);
+  return status;
+}
+
+static gboolean
+start_listening (C3Pool *self)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  self->n_resting++;
+  while (!self->is_closing && self->n_listening >= MAX_LISTENING)
+    g_cond_wait (&self->needed, &self->mutex);
+  self->n_resting--;
+  self->n_listening++;
+  return !self->is_closing;
+}
+
+static void
+stop_listening (C3Pool *self, gboolean has_call)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  if (--self->n_listening > 0 || !has_call || self->is_closing)
+    return;
+  if (self->n_resting > 0)
+    g_cond_signal (&self->needed);
+  else if (self->n_workers < self->limit)
+    hire (self);
+}
+
+static gboolean
+has_no_callers (int listener)
+{
+  struct pollfd state = { listener };
+  return poll (&state, 1, 0) > 0 && (state.revents & POLLHUP) != 0;
+}
+
+static void *
+work (void *data)
+{
+  Worker *self = data;
+  C3Trap *trap = &self->job.trap;
+  self->job.has_own_fs = unshare (CLONE_FS) == 0;
+  while (start_listening (self->pool))
+    {
+      const gboolean has_call = c3_trap_receive (trap) == 0;
+      stop_listening (self->pool, has_call);
+      self->n_calls += has_call;
+      if (has_call)
+        c3_job_run (&self->job);
+      else if (has_no_callers (trap->listener))
+        break;
+    }
+  c3_trap_close_cwd_links (trap);
+  return NULL;
+}
+
+C3Pool *
+c3_pool_new (C3Broker *broker, const C3Trap *line, GError **error)
+{
+  C3Pool *self = g_new (C3Pool, 1);
+  *self = (C3Pool){ broker, *line, CLAMP (g_get_num_processors (), 2, MAX_WORKERS) };
+  g_mutex_lock (&self->mutex);
+  const int status = hire (self);
+  g_mutex_unlock (&self->mutex);
+  if (status == 0)
+    return self;
+  g_free (self);
+  errno = -status;
+  c3_fail_errno (error, _ ("Cannot start a thread"));
+  return NULL;
+}
+
+static void
+end_worker (const Worker *self)
+{
+  /* A signal that comes just before the worker blocks is lost. */
+  struct timespec limit;
+  do
+    {
+      c3_worker_interrupt (self->thread);
+      const gint64 then = g_get_real_time () + NUDGE_INTERVAL_US;
+      limit = (struct timespec){ then / G_USEC_PER_SEC, then % G_USEC_PER_SEC * 1000 };
+    }
+  while (pthread_timedjoin_np (self->thread, NULL, &limit) == ETIMEDOUT);
+}
+
+C3Tally
+c3_pool_finish (C3Pool *self)
+{
+  g_mutex_lock (&self->mutex);
+  self->is_closing = TRUE;
+  g_cond_broadcast (&self->needed);
+  g_mutex_unlock (&self->mutex);
+
+  C3Tally tally = { 0 };
+  for (guint i = 0; i < self->n_workers; i++)
+    {
+      g_autofree Worker *worker = self->workers[i];
+      end_worker (worker);
+      tally.n_calls += worker->n_calls;
+      tally.n_reads += worker->job.n_reads;
+      tally.n_changes += worker->job.n_changes;
+    }
+  g_free (self);
+  return tally;
+}

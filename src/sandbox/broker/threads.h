@@ -1,0 +1,19 @@
+/* The broker's threads. They take no signal but the one that interrupts them, which leaves the rest to the
+ * supervisor. A thread starts with the Landlock domain and the capabilities of the one that made it. */
+#pragma once
+
+#include <glib.h>
+#include <pthread.h>
+
+/* Returns 0 or a negative errno. */
+int c3_worker_start (pthread_t *thread, void *(*run) (void *data), void *data);
+/* Makes the system call that it is blocked in, if any, fail with EINTR. */
+void c3_worker_interrupt (pthread_t thread);
+
+/* A thread that does jobs for others, one at a time, with the rights that it was started with. */
+typedef struct C3Desk C3Desk;
+
+C3Desk *c3_desk_new (GError **error);
+void c3_desk_free (C3Desk *self);
+/* Returns when @job has. */
+void c3_desk_run (C3Desk *self, void (*job) (gpointer data), gpointer data);

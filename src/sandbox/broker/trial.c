@@ -1,0 +1,181 @@
+#include "sandbox/broker/trial.h"
+
+#include "base/error.h"
+#include "base/i18n.h"
+#include "sandbox/broker/handover.h"
+#include "sandbox/broker/resolve.h"
+#include "sandbox/broker/threads.h"
+#include "sandbox/floor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/seccomp.h>
+#include <poll.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define PATIENCE_MS 5000
+#define TRIED_FILE "/dev/null"
+
+typedef struct
+{
+  const char *folder; /* NULL where there is none to write to. */
+  int floor;
+  GError **error;
+  gboolean works;
+} Trial;
+
+gboolean
+c3_broker_can_take_sockets (void)
+{
+  g_auto (C3Fd) self = (int) syscall (SYS_pidfd_open, getpid (), 0);
+  g_auto (C3Fd) copy = (int) syscall (SYS_pidfd_getfd, self, self, 0);
+  return copy >= 0 && unshare (0) == 0;
+}
+
+static gboolean
+try_rename (const Trial *self)
+{
+  if (self->folder == NULL)
+    return TRUE;
+  g_autofree char *outer = g_build_filename (self->folder, "a", NULL);
+  g_autofree char *inner = g_build_filename (self->folder, "a", "b", NULL);
+  g_autofree char *moved = g_build_filename (self->folder, "b", NULL);
+  const gboolean is_refused =
+      mkdir (outer, 0700) == 0 && mkdir (inner, 0700) == 0 && rename (inner, moved) != 0;
+  rmdir (moved);
+  rmdir (inner);
+  rmdir (outer);
+  return !is_refused
+         || c3_fail (
+             self->error, C3_ERROR_FAILED,
+             _ ("This kernel's Landlock refuses to move a file to another folder. Use Linux 5.19 or later."));
+}
+
+/* Exits with an errno. */
+G_GNUC_NORETURN static void
+be_caller (int channel)
+{
+  if (c3_handover_send (channel, FALSE) != NULL || open (TRIED_FILE, O_RDONLY) < 0)
+    _exit (errno);
+  _exit (0);
+}
+
+/* Returns NULL, or the message for what failed. */
+static const char *
+answer_open (int listener)
+{
+  g_auto (C3Fd) proc = open ("/proc", O_PATH | O_CLOEXEC);
+  C3Trap trap = { listener, proc };
+  if (poll (&(struct pollfd){ listener, POLLIN }, 1, PATIENCE_MS) != 1 || c3_trap_receive (&trap) < 0)
+    return _ ("The kernel does not pass a trapped call on to the broker.");
+
+  g_autofree C3Arguments *arguments = g_new (C3Arguments, 1);
+  if (c3_decode (arguments, &trap) < 0)
+    return _ (
+        "The broker may not read the memory of its own child. Set kernel.yama.ptrace_scope to 1 or less; "
+        "in a container, allow process_vm_readv.");
+
+  /* As a relative path, which takes /proc. */
+  g_auto (C3Site) site = C3_SITE_INIT;
+  g_strlcpy (arguments->file.path, "", sizeof arguments->file.path);
+  if (c3_resolve (&trap, &arguments->file, C3_RESOLVE_MAY_BE_EMPTY, &site) < 0)
+    return _ ("The broker cannot see its child's working directory. Mount /proc for this PID namespace.");
+  g_auto (C3Fd) top = c3_open_path (AT_FDCWD, "/", 0, 0);
+  if (top < 0)
+    return _ ("The system call openat2 is not available. In a container, allow it.");
+  c3_trap_answer_with_fd (&trap, open (TRIED_FILE, O_RDONLY | O_CLOEXEC), TRUE, FALSE);
+  return NULL;
+}
+
+static gboolean
+explain_exit (int code, GError **error)
+{
+  if (code == EBUSY)
+    return c3_fail (
+        error, C3_ERROR_FAILED,
+        _ ("Another program already answers this process's system calls, as under WSL 2 or inside "
+           "`c3 run`, and the kernel allows only one."));
+  if (code == EINVAL)
+    return c3_fail (
+        error, C3_ERROR_FAILED,
+        _ ("This kernel's seccomp cannot keep signals from a trapped call. Use Linux 5.19 or later."));
+  errno = code;
+  return code == 0 || c3_fail_errno (error, _ ("A trial of seccomp notification has failed"));
+}
+
+static gboolean
+try_open (const Trial *self)
+{
+  int channel[2];
+  if (socketpair (AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, channel) != 0)
+    return c3_fail_errno (self->error, _ ("Cannot make a socket"));
+  g_auto (C3Fd) ours = channel[0];
+  const pid_t child = fork ();
+  if (child == 0)
+    be_caller (channel[1]);
+  close (channel[1]);
+  if (child < 0)
+    return c3_fail_errno (self->error, _ ("Cannot start a process"));
+
+  C3Fd listener = c3_handover_receive (ours);
+  const char *problem = listener >= 0 ? answer_open (listener) : NULL;
+  c3_fd_clear (&listener);
+  int status = 0;
+  TEMP_FAILURE_RETRY (waitpid (child, &status, 0));
+  if (problem != NULL)
+    return c3_fail (self->error, C3_ERROR_FAILED, "%s", problem);
+  return explain_exit (WIFEXITED (status) ? WEXITSTATUS (status) : EPERM, self->error);
+}
+
+static void
+run_confined (gpointer data)
+{
+  Trial *self = data;
+  if (c3_drop_capabilities () && c3_floor_apply (self->floor))
+    self->works = try_rename (self) && try_open (self);
+  else
+    c3_fail_errno (self->error, _ ("Landlock cannot be set up"));
+}
+
+static C3Fd
+make_floor (char *folder, GError **error)
+{
+  g_autoptr (GArray) none = g_array_new (FALSE, FALSE, sizeof (C3Place));
+  g_autoptr (GArray) writable = g_array_new (FALSE, FALSE, sizeof (C3Place));
+  g_array_append_vals (writable, &(C3Place){ folder, C3_PLACE_TEMPORARY }, folder != NULL);
+  const C3Plan plan = {
+    .writable = writable, .opened = none, .sockets = none, .landlock_abi = c3_landlock_abi ()
+  };
+  return c3_floor_new (&plan, C3_FLOOR_WRITES, 0, error);
+}
+
+gboolean
+c3_broker_try (GError **error)
+{
+  if (!C3_CALLS_ARE_COMPLETE)
+    return c3_fail (error, C3_ERROR_FAILED,
+                    _ ("The broker knows the system calls of x86-64, ARM64 and RISC-V 64 only."));
+  /* A broker's own filter gives this, and makes Landlock look switched off. */
+  if (syscall (SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER, NULL) != 0
+      && errno == EBUSY)
+    return explain_exit (EBUSY, error);
+  if (!c3_landlock_require (error))
+    return FALSE;
+
+  g_autofree char *folder = g_dir_make_tmp ("c3-trial-XXXXXX", NULL);
+  g_auto (C3Fd) floor = make_floor (folder, error);
+  Trial trial = { folder, floor, error };
+  C3Desk *desk = floor >= 0 ? c3_desk_new (error) : NULL;
+  if (desk != NULL)
+    c3_desk_run (desk, run_confined, &trial);
+  c3_desk_free (desk);
+  if (folder != NULL)
+    rmdir (folder);
+  return trial.works;
+}

@@ -1,0 +1,9 @@
+/* Whether the broker works on this machine, by trying each thing that it rests on. */
+#pragma once
+
+#include <glib.h>
+
+/* The error says what failed, and what to do. */
+gboolean c3_broker_try (GError **error);
+/* Whether it can also act on a caller's sockets, which containers commonly forbid. */
+gboolean c3_broker_can_take_sockets (void);
