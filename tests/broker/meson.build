@@ -1,0 +1,11 @@
+# These run inside a sandbox, where a sanitizer's own calls would get in the way.
+foreach name : ['probe', 'random-calls']
+  programs += executable(name, name + '.c', dependencies: glib, override_options: ['b_sanitize=none'])
+endforeach
+
+suites += {
+  'broker': {
+    'sources': files('fidelity-test.cpp', 'git-test.cpp', 'guard-test.cpp'),
+    'dependencies': keyring_support,
+  },
+}

@@ -1,0 +1,330 @@
+// What a run may not do, and how a person grants it.
+#include "broker/fixture.hpp"
+#include "support/keyring.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <netinet/in.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+class Guard : public BrokerTest
+{
+protected:
+  void SetUp () override
+  {
+    BrokerTest::SetUp ();
+    write (".c3/config.json", R"({"access": {"deny": ["vault/deep/**", "*.pem"], "confirm": ["deploy/**"],
+                                             "read_only": ["locked", "conf/prod.yml", "migrations/**"]}})");
+    write ("locked");
+    write ("migrations/1.sql");
+    write ("vault/deep/key", dummy_secret);
+    folder ("deploy");
+  }
+
+  long count_records (const std::string &path, const std::string &verdict)
+  {
+    const Words records = lines_of (c3 ({ "audit", "--json" }).out);
+    return std::count_if (records.begin (), records.end (), [&] (const std::string &record) {
+      return json_at (record, "path") == this->path (path) && json_at (record, "verdict") == verdict;
+    });
+  }
+};
+
+TEST_F (Guard, SecretsMadeOrReplacedAfterTheStartStayHidden)
+{
+  start ();
+  expect ({ { true, "cat plain" }, { false, "cat .env" } });
+  outside ("echo DUMMY > saved; mv saved .env; mkdir -p a/b ~/.ssh ~/.aws; echo DUMMY > a/b/.env.local;"
+           "echo DUMMY > a/TLS.PEM; echo DUMMY > ~/.ssh/id_ed25519; echo DUMMY > ~/.aws/credentials;"
+           "ln .env twin; ln -s .env pointer; echo example > .env.example");
+  expect ({
+      { false, "cat twin" },
+      { false, "cat .env" },
+      { false, "cat a/b/.env.local" },
+      { false, "cd a/b; cat ../b/./.env.local" },
+      { false, "cat a/TLS.PEM" },
+      { false, "cat ~/.ssh/id_ed25519" },
+      { false, "cat ~/.aws/credentials" },
+      { false, "cat pointer" },
+      { false, "cat /proc/self/cwd/.env" },
+      { false, "cat /proc/self/root$PWD/.env" },
+      { true, "cat .env.example; ls -l .env vault/deep" },
+  });
+}
+
+TEST_F (Guard, ARuleAddedDuringTheRunHoldsAtOnce)
+{
+  expect ({ { true, "cat plain" } });
+  outside (build_path ("c3") + " access add plain --kind deny");
+  expect ({ { false, "cat plain" } });
+  write (".c3/config.json", "{");
+  EXPECT_NE (inside ("echo x > new").status, 0);
+  EXPECT_FALSE (exists ("new"));
+  EXPECT_TRUE (contains (finish (), "c3 access validate"));
+}
+
+TEST_F (Guard, ProtectedNamesCannotComeIntoBeing)
+{
+  expect ({
+      { false, "echo x > .env.production" },
+      { false, "mkdir .env.d" },
+      { false, "mkfifo .env.fifo" },
+      { false, "ln plain .env.link" },
+      { false, "ln -s plain .env.link" },
+      { false, "mv plain .env.moved" },
+      { false, "ln -s .env.behind dangling; echo x > dangling" },
+      { false, "echo x > migrations/2.sql" },
+      { false, "python3 -c 'import socket; socket.socket(socket.AF_UNIX).bind(\".env.socket\")'" },
+      { true, "mkdir staged; echo x > staged/settings.json; echo x > staged/prod.yml" },
+      { false, "mv staged .claude" },
+      { false, "mv staged conf" },
+      { false, "ln -s staged .claude" },
+      { false, "ln -s nowhere conf" },
+      { false, "ln -s staged harmless; mv -T harmless .claude" },
+      { false, "mkdir \"$TMPDIR/t\"; echo x > \"$TMPDIR/t/.env\"; mv \"$TMPDIR/t\" t" },
+      { false, "mkdir -p node_modules/p; echo x > node_modules/p/.env; mv node_modules/p p" },
+  });
+  for (const char *name :
+       { ".env.production", ".env.link", ".env.behind", ".env.socket", ".claude", "conf", "t/.env" })
+    EXPECT_FALSE (exists (name)) << name;
+}
+
+TEST_F (Guard, ProtectedFilesCannotBeChangedOrFreed)
+{
+  expect ({
+      { false, "echo x >> locked" },
+      { false, "rm locked" },
+      { false, "mv locked free" },
+      { false, "ln locked free" },
+      { false, "chmod 777 locked" },
+      { false, "touch locked" },
+      { false, "mv .env free" },
+      { false, "mv vault free" },
+      { false, "mv migrations free" },
+      { false, "chmod 300 vault" },
+      { false, "chmod 0 ." },
+      { false, "echo '{}' > .c3/config.json" },
+      { true, "mkdir -p migrations .c3; rm -f .env.missing; cat locked" },
+  });
+  const Outcome others = inside (probe_path () + " other-ways");
+  EXPECT_GE (lines_of (others.out).size (), 20U) << others.out;
+  EXPECT_FALSE (contains (others.out, ": ok")) << others.out;
+  EXPECT_EQ (read ("locked"), "x\n");
+  EXPECT_EQ (read (".env"), dummy_secret);
+}
+
+TEST_F (Guard, TheBrokerLendsNoRightsOfItsOwn)
+{
+  write ("~/outside");
+  env["UNLISTED"] = "DUMMY";
+  start ();
+  const std::string supervisor = "/proc/" + std::to_string (shell->pid);
+  expect ({
+      { false, "echo x >> ~/outside" },
+      { false, "echo x > ~/new" },
+      { false, "rm ~/outside" },
+      { false, "chmod 777 ~/outside" },
+      { false, "touch -c -d 2001-01-01 ~/outside" },
+      { false, "ln -s ~/outside out; python3 -c 'import os; os.truncate(\"out\", 0)'" },
+      { false, "cat " + supervisor + "/environ" },
+      { false, "cat " + supervisor + "/task/*/environ" },
+      { false, "true < " + supervisor + "/mem" },
+      { false, "true < " + supervisor + "/fd/0" },
+      { false, "cat /proc/$PPID/environ" },
+      { false, "cat /proc/" + std::to_string (getpid ()) + "/environ" },
+      { true, "cat " + supervisor + "/stat /proc/self/environ" },
+  });
+  EXPECT_EQ (read ("~/outside"), "x\n");
+}
+
+TEST_F (Guard, NoRaceReadsTheSecret)
+{
+  write ("open");
+  write ("first");
+  symlink ("second", ".env");
+  for (const char *race : { "race-buffer", "race-link" })
+    {
+      const std::string counts = inside (probe_path () + " " + race).out;
+      EXPECT_EQ (json_at (counts, "secret"), "0") << race << counts;
+      // Both sides of the race were really seen.
+      EXPECT_GT (std::stoi (json_at (counts, "plain")), 100) << race << counts;
+      EXPECT_GT (std::stoi (json_at (counts, "refused")), 100) << race << counts;
+    }
+  finish ();
+  EXPECT_EQ (count_records (".env", "deny"), 1);
+}
+
+TEST_F (Guard, TheEndListsEachRefusalWithItsGrant)
+{
+  folder ("~/other");
+  inside ("set +e; cat .env .env; echo > locked; echo > .env.new; echo > ~/other/f; echo > secrets.enc; echo "
+          "> fine");
+  const std::string said = finish ();
+  for (const char *part :
+       { "--allow-read .env", "c3 access remove locked --kind read_only",
+         "c3 access builtin disable '**/.env*' --only .env.new", "--write ", "secrets.enc" })
+    EXPECT_TRUE (contains (said, part));
+  EXPECT_EQ (count_records (".env", "deny"), 1);
+  EXPECT_EQ (count_records ("~/other/f", "deny"), 1);
+  EXPECT_EQ (count_records ("fine", "allow"), 0);
+  EXPECT_TRUE (contains (c3 ({ "audit", "--json" }).out, "changes, 6 denied"));
+}
+
+TEST_F (Guard, AllowReadOpensOneFileToReads)
+{
+  write (".env.local", dummy_secret);
+  start ({ "--allow-read", ".env" });
+  outside ("echo DUMMY2 > saved; mv saved .env");
+  EXPECT_EQ (inside ("cat .env").out, "DUMMY2\n");
+  expect ({ { false, "cat .env.local" }, { false, "echo x >> .env" }, { false, "mv .env free" } });
+}
+
+TEST_F (Guard, AnApprovalOpensThatPathToTheRun)
+{
+  expect ({ { false, "echo x > deploy/a" }, { false, "echo x > deploy/a" } });
+  const std::string id = json_at (c3 ({ "requests", "list", "--json" }).out, "requests.0.id");
+  const Outcome approval = c3_on_terminal ({ "requests", "approve", id }, "y\n");
+  ASSERT_EQ (approval.status, 0) << approval.out;
+  expect ({ { true, "echo x > deploy/a" }, { false, "echo x > deploy/b" } });
+  EXPECT_TRUE (contains (finish (), "c3 requests approve " + id));
+}
+
+TEST_F (Guard, AnothersLeaseStopsWritesUntilItEnds)
+{
+  write ("src/a.c");
+  expect ({ { true, "echo 1 > src/a.c" } });
+  ASSERT_EQ (c3 ({ "locks", "acquire", "src/a.c", "--session", "other" }).status, 0);
+  expect ({
+      { false, "echo 2 > src/a.c" },
+      { false, "rm src/a.c" },
+      { false, "mv plain src/a.c" },
+      { false, "mv src lib" },
+      { true, "cat src/a.c; echo 2 > src/b.c" },
+  });
+  ASSERT_EQ (c3 ({ "locks", "release", "--session", "other" }).status, 0);
+  expect ({ { true, "echo 3 > src/a.c" } });
+  EXPECT_TRUE (contains (finish (), "c3 locks force-release src/a.c"));
+}
+
+TEST_F (Guard, ABuiltinIsOffOnlyWithBothKeys)
+{
+  REQUIRE_OR_SKIP (Keyring::is_installed ());
+  const Keyring keyring (*this);
+  write ("~/.c3/config.json", R"({"access": {"disable_builtin": ["**/.env*"]}})");
+  expect ({ { false, "cat .env" } });
+  remove ("~/.c3/config.json");
+  ASSERT_EQ (keyring.disable ({ "**/.env*" }).status, 0);
+  expect ({ { true, "cat .env .env" },
+            { false, "dbus-send --bus=" + keyring.address
+                         + " --print-reply --dest=org.freedesktop.DBus / a.b.c" } });
+  ASSERT_EQ (c3 ({ "access", "builtin", "enable", "**/.env*" }).status, 0);
+  expect ({ { false, "cat .env" } });
+  finish ();
+  EXPECT_EQ (count_records (".env", "allow"), 1);
+}
+
+// A server of the test's own, outside the run.
+class Listener
+{
+public:
+  explicit Listener (const std::string &name) : fd (socket (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0))
+  {
+    sockaddr_un address = { AF_UNIX, {} };
+    name.copy (address.sun_path, sizeof address.sun_path - 1);
+    serve (&address, offsetof (sockaddr_un, sun_path) + name.size ());
+  }
+  Listener () : fd (socket (AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0))
+  {
+    sockaddr_in address = { AF_INET, 0, { htonl (INADDR_LOOPBACK) }, {} };
+    serve (&address, sizeof address);
+    port = std::to_string (ntohs (address.sin_port));
+  }
+  Listener (const Listener &) = delete;
+  Listener &operator= (const Listener &) = delete;
+  ~Listener () { close (fd); }
+
+  std::string port;
+
+private:
+  void serve (void *address, socklen_t size) const
+  {
+    EXPECT_EQ (bind (fd, static_cast<sockaddr *> (address), size), 0);
+    EXPECT_EQ (listen (fd, 16), 0);
+    getsockname (fd, static_cast<sockaddr *> (address), &size);
+  }
+
+  int fd;
+};
+
+static std::string
+python (const std::string &code)
+{
+  return "python3 -S -c 'from socket import *; " + code + "'";
+}
+
+static std::string
+connect_to_path (const std::string &path)
+{
+  return python ("socket(AF_UNIX).connect(\"" + path + "\")");
+}
+
+static std::string
+serve_and_connect (const std::string &family, const std::string &address)
+{
+  return python ("s = socket(" + family + "); s.bind(" + address + "); s.listen(); c = socket(" + family
+                 + "); c.connect(s.getsockname()); c.send(b\"x\"); assert s.accept()[0].recv(1) == b\"x\"");
+}
+
+TEST_F (Guard, OnlyGrantedAndOwnSocketsCanBeReached)
+{
+  const Listener granted (path ("~/granted"));
+  const Listener in_project (path ("host.socket"));
+  const std::string abstract_name = std::filesystem::path (top).filename ();
+  const Listener abstract (std::string (1, '\0') + abstract_name);
+  start ({ "--socket", path ("~/granted") });
+  expect ({
+      { true, connect_to_path (path ("~/granted")) },
+      { false, connect_to_path ("host.socket") },
+      { false, "ln -s host.socket alias; " + connect_to_path ("alias") },
+      { true, serve_and_connect ("AF_UNIX", "\"own.socket\"") },
+      { true, serve_and_connect ("AF_UNIX", "\"\\0own-" + abstract_name + "\"") },
+  });
+  EXPECT_TRUE (contains (inside (connect_to_path ("\\0" + abstract_name)).out, "ConnectionRefusedError"));
+  EXPECT_TRUE (contains (finish (), "--socket " + path ("host.socket")));
+}
+
+TEST_F (Guard, WithoutTheNetworkARunReachesOnlyItsOwnServers)
+{
+  const Listener host;
+  const std::string to_host = python ("socket().connect((\"127.0.0.1\", " + host.port + "))");
+  expect ({ { true, to_host } });
+  finish ();
+
+  for (const Words &flags : { Words{ "--no-network" }, Words{ "--host", "example.test" } })
+    {
+      start (flags);
+      expect ({
+          { false, to_host },
+          { false, python ("socket(AF_INET6).connect((\"::ffff:127.0.0.1\", " + host.port + "))") },
+          // A server of its own at another address does not make the port the run's.
+          { false, python ("s = create_server((\"127.0.0.2\", " + host.port
+                           + ")); socket().connect((\"127.0.0.1\", " + host.port + "))") },
+          { false, python ("socket(AF_INET, SOCK_DGRAM)") },
+          { true, serve_and_connect ("AF_INET", "(\"127.0.0.1\", 0)") },
+          { true, serve_and_connect ("AF_INET", "(\"\", 0)") },
+      });
+      if (flags[0] == "--host")
+        expect ({ { true, python ("import os; socket().connect((\"127.0.0.1\", "
+                                  "int(os.environ[\"HTTPS_PROXY\"].strip(\"/\").split(\":\")[-1])))") } });
+      EXPECT_TRUE (contains (finish (), "127.0.0.1:" + host.port));
+    }
+}
+
+TEST_F (Guard, InsideARunTheTrialSaysWhyThereIsNoBroker)
+{
+  const Outcome nested = inside (build_path ("c3") + " run --backend broker -- touch started");
+  EXPECT_EQ (nested.status, 125);
+  EXPECT_TRUE (contains (nested.out, "c3 run"));
+  EXPECT_FALSE (exists ("started"));
+}
