@@ -31,7 +31,7 @@ check_guarded (C3Doctor *self, const C3Site *site, const char *label)
 }
 
 static void
-check_site (C3Doctor *self, C3Cli *cli, const C3Site *site, const C3HookStatus *status)
+check_site (C3Doctor *self, C3Cli *cli, const C3Site *site, const C3HookStatus *status, gboolean is_covered)
 {
   g_autofree char *label = c3_cli_label_client (site->client);
   g_autofree char *file = c3_cli_abbreviate (cli, site->file);
@@ -39,7 +39,11 @@ check_site (C3Doctor *self, C3Cli *cli, const C3Site *site, const C3HookStatus *
   g_autoptr (GError) error = NULL;
   if (status->state < C3_HOOK_AWAITING_TRUST)
     {
-      c3_doctor_report (self, C3_HEALTH_FAIL, label, status->fix, "%s", status->problem);
+      /* A hook that is skipped does no harm beside one that runs. One whose program is gone refuses all. */
+      const gboolean is_harmless =
+          is_covered && status->state != C3_HOOK_MOVED && status->state != C3_HOOK_OUTDATED;
+      c3_doctor_report (self, is_harmless ? C3_HEALTH_WARN : C3_HEALTH_FAIL, label, status->fix, "%s",
+                        status->problem);
       return;
     }
 
@@ -60,6 +64,18 @@ check_site (C3Doctor *self, C3Cli *cli, const C3Site *site, const C3HookStatus *
   check_guarded (self, site, label);
 }
 
+static gboolean
+has_active (const GPtrArray *sites)
+{
+  for (guint i = 0; i < sites->len; i++)
+    {
+      g_autoptr (C3HookStatus) status = c3_site_inspect (sites->pdata[i]);
+      if (status->state == C3_HOOK_ACTIVE)
+        return TRUE;
+    }
+  return FALSE;
+}
+
 void
 c3_doctor_check_hooks (C3Doctor *self, C3Cli *cli)
 {
@@ -74,7 +90,7 @@ c3_doctor_check_hooks (C3Doctor *self, C3Cli *cli)
           if (status->program == NULL && !is_present)
             continue;
           has_any = TRUE;
-          check_site (self, cli, sites->pdata[j], status);
+          check_site (self, cli, sites->pdata[j], status, has_active (sites));
         }
     }
   if (!has_any)

@@ -191,6 +191,30 @@ add_outcome (GString *json, const C3Site *site, const C3HookStatus *status, cons
   c3_json_end_object (json);
 }
 
+static void
+print_caveats (const C3Site *site, const C3HookStatus *status)
+{
+  if (status->problem != NULL)
+    c3_print_line (c3_style_for_hook (status->state), "  %s %s", status->problem, status->fix);
+  if (c3_site_has_granted_trust (site))
+    c3_print_line (C3_STYLE_WARNING, "  %s",
+                   _ ("Codex now trusts this project, as it reads the hooks of no other."));
+}
+
+static void
+print_other_levels (C3Cli *cli, const C3Site *site)
+{
+  g_autoptr (GPtrArray) sites = c3_cli_list_sites (cli, site->client);
+  for (guint i = 0; i < sites->len; i++)
+    {
+      const C3Site *other = sites->pdata[i];
+      g_autoptr (C3HookStatus) status = c3_site_inspect (other);
+      if (status->program != NULL)
+        c3_print_line (C3_STYLE_WARNING, _ ("  A %s hook remains, in %s."), c3_level_name (other->level),
+                       other->file);
+    }
+}
+
 /* Installs @program, or with NULL removes the hook. */
 static gboolean
 change_site (C3Cli *cli, const C3Site *site, const char *program, GString *json)
@@ -210,8 +234,10 @@ change_site (C3Cli *cli, const C3Site *site, const char *program, GString *json)
                    changed);
   if (!is_done)
     print_failure (site, program, error, changed);
-  else if (!cli->json && program != NULL && status->problem != NULL)
-    c3_print_line (c3_style_for_hook (status->state), "  %s %s", status->problem, status->fix);
+  else if (!cli->json && program != NULL)
+    print_caveats (site, status);
+  else if (!cli->json)
+    print_other_levels (cli, site);
   return is_done;
 }
 
@@ -227,6 +253,16 @@ change_sites (C3Cli *cli, const GPtrArray *clients, C3Level level, const char *p
     }
   c3_json_end_array (json);
   return is_done ? C3_EXIT_OK : C3_EXIT_ERROR;
+}
+
+/* Where it is not, every other user's calls would all be refused. */
+static gboolean
+is_open_to_all (const char *path)
+{
+  struct stat info;
+  g_autofree char *folder = g_path_get_dirname (path);
+  return (stat (path, &info) != 0 || (info.st_mode & S_IXOTH) != 0)
+         && (strcmp (folder, path) == 0 || is_open_to_all (folder));
 }
 
 static int
@@ -250,6 +286,10 @@ run_change (C3Cli *cli, gboolean installs, GError **error)
   c3_json_end_object (json);
   if (cli->json)
     puts (json->str);
+  else if (installs && request.level == C3_LEVEL_SYSTEM && program[0] == '/' && !is_open_to_all (program))
+    c3_print_problem (_ ("Other users cannot run %s, so all their agents' calls will be refused. Install c3 "
+                         "where they can, and run this again from there."),
+                      program);
   else if (installs && request.level == C3_LEVEL_PROJECT && request.program == NULL)
     c3_print_line (
         C3_STYLE_FAINT, "%s",

@@ -25,8 +25,8 @@ static const char *const verbs[] = {
   [ACTION_READ] = " read view cat open load show head tail upload ",
   [ACTION_COPY] = " copy cp duplicate ",
   [ACTION_WRITE] =
-      " write edit multiedit save create update put append patch replace insert modify overwrite "
-      "touch mkdir truncate chmod download ",
+      (" write edit multiedit save create update put append patch replace insert modify overwrite "
+       "touch mkdir truncate chmod download "),
   [ACTION_MOVE] = " move mv rename ",
   [ACTION_DELETE] = " delete remove rm rmdir unlink trash ",
 };
@@ -41,6 +41,7 @@ static const char prose_words[] = " content contents text data body message prom
                                   "pattern string str summary comment reason question label name ";
 /* And by any of these. */
 static const char output_words[] = " output out destination dest dst save ";
+static const char input_words[] = " input source src from template ";
 static const char landing_words[] = " destination dest dst target to new ";
 static const char bystander_words[] = " project repo repository root workspace base working exclude ignore ";
 
@@ -59,15 +60,18 @@ split_words (const char *name)
 {
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
   g_autoptr (GString) word = g_string_new (" ");
-  for (const char *at = name; at == name || at[-1] != '\0'; at++)
+  const gsize length = strlen (name);
+  for (gsize i = 0; i <= length; i++)
     {
-      if (word->len > 1 && (!g_ascii_isalpha (*at) || (g_ascii_isupper (*at) && g_ascii_islower (at[-1]))))
+      const char c = name[i];
+      const gboolean is_hump = i > 0 && g_ascii_isupper (c) && g_ascii_islower (name[i - 1]);
+      if (word->len > 1 && (is_hump || !g_ascii_isalpha (c)))
         {
           g_strv_builder_add (words, g_string_append_c (word, ' ')->str);
           g_string_truncate (word, 1);
         }
-      if (g_ascii_isalpha (*at))
-        g_string_append_c (word, g_ascii_tolower (*at));
+      if (g_ascii_isalpha (c))
+        g_string_append_c (word, g_ascii_tolower (c));
     }
   return g_strv_builder_end (words);
 }
@@ -120,7 +124,9 @@ static void
 judge_named_path (const Guess *self, GStrv key, const char *path)
 {
   const gboolean transfers = self->action == ACTION_MOVE || self->action == ACTION_COPY;
-  if (has_any (key, bystander_words) && !has_any (key, output_words))
+  const gboolean is_only_read =
+      has_any (key, bystander_words) || (self->action == ACTION_WRITE && has_any (key, input_words));
+  if (is_only_read && !has_any (key, output_words))
     c3_call_judge_path (self->call, path, C3_OP_READ);
   else if (transfers)
     g_ptr_array_add (has_any (key, landing_words) ? self->landings : self->sources, (gpointer) path);

@@ -112,6 +112,9 @@ const C3Client c3_clients[C3_N_CLIENTS] = {
     .shows_warnings = TRUE,
     .can_ask = TRUE,
     .attended_variable = "CLAUDE_CODE_SESSION_ATTENDED",
+    .careless_mode = "bypassPermissions",
+    .careless_names = (const char *const[]){ "bunfig.toml", "gradle-wrapper.properties", "lefthook",
+                                             "maven-wrapper.properties", "prek.toml", "pyrightconfig.json", NULL },
   },
   /* It takes a question for a failed hook, and runs the call. */
   [C3_CLIENT_CODEX] = {

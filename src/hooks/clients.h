@@ -66,6 +66,10 @@ typedef struct
   gboolean shows_warnings;    /* It shows a reply's "systemMessage" to the person. */
   gboolean can_ask;
   const char *attended_variable; /* "0" in it means that nobody is there to ask. May be NULL. */
+  /* In this "permission_mode" it answers a question itself, with yes, when the call writes to a file that it
+   * has a warning of its own for: a hidden one, or one whose name starts with any of these. May be NULL. */
+  const char *careless_mode;
+  const char *const *careless_names;
 } C3Client;
 
 typedef enum

@@ -83,6 +83,14 @@ c3_codex_trusts_project (const C3Site *site, const C3Toml *config)
   return holds (config, C3_TOML_PATH ("projects", c3_site_get_project (site), "trust_level"), "trusted");
 }
 
+gboolean
+c3_codex_has_project_from_c3 (const C3Site *site, const C3Toml *config)
+{
+  return c3_codex_trusts_project (site, config)
+         && c3_toml_has_comment (config, C3_TOML_PATH ("projects", c3_site_get_project (site)),
+                                 PROJECT_COMMENT);
+}
+
 static gboolean
 holds_own_key (const C3Site *site, const GArray *entries, const char *key)
 {
@@ -127,7 +135,7 @@ static gboolean
 update_project (const C3Site *site, C3Toml *config, gboolean is_installed, GError **error)
 {
   C3TomlPath table = C3_TOML_PATH ("projects", c3_site_get_project (site));
-  if (!is_installed && c3_toml_has_comment (config, table, PROJECT_COMMENT))
+  if (!is_installed && c3_codex_has_project_from_c3 (site, config))
     c3_toml_remove_table (config, table);
 
   g_autofree char *folder = g_path_get_dirname (site->file);

@@ -16,3 +16,5 @@ gboolean c3_codex_trusts_entry (const C3Site *site, const C3Toml *config, const 
 gboolean c3_codex_disables_entry (const C3Site *site, const C3Toml *config, const C3HookEntry *entry);
 /* Else it does not read the project's .codex/ at all. */
 gboolean c3_codex_trusts_project (const C3Site *site, const C3Toml *config);
+/* Whether that trust is c3's doing, and still stands. */
+gboolean c3_codex_has_project_from_c3 (const C3Site *site, const C3Toml *config);

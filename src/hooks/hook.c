@@ -4,36 +4,21 @@
 #include "base/text.h"
 #include "hooks/call.h"
 
+#include <string.h>
 #include <unistd.h>
 
-static gboolean
-can_ask (const C3Client *client)
+static C3Caller
+describe_caller (const C3Payload *payload)
 {
-  return client->can_ask
-         && (client->attended_variable == NULL || g_strcmp0 (g_getenv (client->attended_variable), "0") != 0);
-}
-
-static C3Gate *
-open_gate (const C3Payload *payload, const char *call, C3Leasing leasing)
-{
-  return c3_gate_new (&(C3Caller){
-      .cwd = payload->cwd,
-      .client = payload->client->name,
-      .session = payload->session,
-      .tool = payload->tool,
-      .call = call,
-      .can_ask = can_ask (payload->client),
-      .leasing = leasing,
-  });
-}
-
-static C3Decision *
-refuse_unreadable (const GError *cause)
-{
-  return c3_decision_new_finding (C3_VERDICT_DENY, C3_CAUSE_INPUT,
-                                  "c3 cannot read this tool call, so it refuses it: %s. Do not work around "
-                                  "this. If a plain call fails too, ask the user to run `c3 doctor`.",
-                                  cause->message);
+  const C3Client *client = payload->client;
+  const char *attended = client->attended_variable != NULL ? g_getenv (client->attended_variable) : NULL;
+  return (C3Caller){
+    .cwd = payload->cwd,
+    .client = client->name,
+    .session = payload->session,
+    .tool = payload->tool,
+    .can_ask = client->can_ask && g_strcmp0 (attended, "0") != 0,
+  };
 }
 
 /* What a person approves when a question names no file. A model words a command's description anew each time,
@@ -48,6 +33,45 @@ describe_call (const C3Payload *payload, const C3Tool *tool)
   return walks && payload->arguments != NULL ? json_to_string (payload->arguments, FALSE) : NULL;
 }
 
+static gboolean
+is_careless_with (const C3Client *client, const char *path)
+{
+  g_autofree char *name = g_path_get_basename (path);
+  for (const char *const *start = client->careless_names; *start != NULL; start++)
+    if (g_ascii_strncasecmp (name, *start, strlen (*start)) == 0)
+      return TRUE;
+  return name[0] == '.' || strstr (path, "/.") != NULL;
+}
+
+/* Whether the call raises a question that the client would never put to its user. */
+static gboolean
+would_drop_question (const C3Payload *payload, const GPtrArray *decisions)
+{
+  if (payload->mode == NULL || g_strcmp0 (payload->mode, payload->client->careless_mode) != 0)
+    return FALSE;
+  gboolean asks = FALSE;
+  for (guint i = 0; i < decisions->len; i++)
+    asks |= ((const C3Decision *) decisions->pdata[i])->verdict == C3_VERDICT_ASK;
+  for (guint i = 0; asks && i < decisions->len; i++)
+    {
+      const C3Decision *decision = decisions->pdata[i];
+      if (decision->op != C3_OP_READ && decision->file != NULL && decision->path != NULL
+          && (is_careless_with (payload->client, decision->file)
+              || is_careless_with (payload->client, decision->path)))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static C3Decision *
+refuse_unreadable (const GError *cause)
+{
+  return c3_decision_new_finding (C3_VERDICT_DENY, C3_CAUSE_INPUT,
+                                  "c3 cannot read this tool call, so it refuses it: %s. Do not work around "
+                                  "this. If a plain call fails too, ask the user to run `c3 doctor`.",
+                                  cause->message);
+}
+
 /* @unreadable is why there is no call to judge, or NULL. */
 static C3Reply *
 answer_call (const C3Payload *payload, const GError *unreadable)
@@ -56,9 +80,12 @@ answer_call (const C3Payload *payload, const GError *unreadable)
   const gboolean edits =
       tool->kind == C3_TOOL_WRITE || tool->kind == C3_TOOL_PATCH || tool->kind == C3_TOOL_DELETE;
   g_autofree char *call = describe_call (payload, tool);
-  g_autoptr (C3Gate) gate = open_gate (payload, call, edits ? C3_LEASING_TAKE : C3_LEASING_HONOUR);
-  g_autoptr (GPtrArray) decisions = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_decision_free);
+  C3Caller caller = describe_caller (payload);
+  caller.call = call;
+  caller.leasing = edits ? C3_LEASING_TAKE : C3_LEASING_HONOUR;
+  g_autoptr (C3Gate) gate = c3_gate_new (&caller);
 
+  g_autoptr (GPtrArray) decisions = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_decision_free);
   g_autoptr (GError) error = NULL;
   if (unreadable != NULL
       || !c3_call_judge (&(C3Call){ c3_gate_get_policy (gate), payload, tool, decisions }, &error))
@@ -70,6 +97,12 @@ answer_call (const C3Payload *payload, const GError *unreadable)
       const C3Decision *decision = decisions->pdata[0];
       return c3_reply_new (payload->client, &(C3Answer){ decision->verdict, decision->reason });
     }
+  if (caller.can_ask && would_drop_question (payload, decisions))
+    {
+      caller.can_ask = FALSE;
+      c3_gate_free (gate);
+      gate = c3_gate_new (&caller);
+    }
   g_autoptr (C3Answer) answer = c3_gate_pass (gate, decisions);
   return c3_reply_new (payload->client, answer);
 }
@@ -78,15 +111,15 @@ answer_call (const C3Payload *payload, const GError *unreadable)
 static C3Reply *
 answer_event (const C3Payload *payload)
 {
-  g_autoptr (C3Gate) gate =
-      payload->event == C3_HOOK_TURN_END ? open_gate (payload, NULL, C3_LEASING_HONOUR) : NULL;
+  const C3Caller caller = describe_caller (payload);
+  g_autoptr (C3Gate) gate = payload->event == C3_HOOK_TURN_END ? c3_gate_new (&caller) : NULL;
   g_autoptr (GError) error = NULL;
   g_autofree char *warning =
       gate != NULL && !c3_gate_end_turn (gate, &error) ? c3_text_safe (error->message) : NULL;
   return c3_reply_new (payload->client, &(C3Answer){ .verdict = C3_VERDICT_ALLOW, .warning = warning });
 }
 
-/* A client that cannot finish writing counts the hook as failed, and then runs the call. */
+/* A client that cannot finish writing may count the hook as failed, and then run the call. */
 static void
 drain (int fd)
 {

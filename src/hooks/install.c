@@ -187,6 +187,16 @@ c3_site_uninstall (const C3Site *self, GPtrArray *changed, GError **error)
   return update (self, NULL, changed, error);
 }
 
+gboolean
+c3_site_has_granted_trust (const C3Site *self)
+{
+  if (!needs_trust (self) || self->level != C3_LEVEL_PROJECT)
+    return FALSE;
+  g_autofree char *file = c3_site_path (self, C3_LEVEL_USER, C3_CODEX_CONFIG);
+  g_autoptr (C3Toml) config = c3_toml_load (file, C3_SETTINGS_MAX_SIZE, NULL);
+  return config != NULL && c3_codex_has_project_from_c3 (self, config);
+}
+
 static void
 clear_fragment (C3Fragment *self)
 {

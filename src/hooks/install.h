@@ -16,3 +16,6 @@ GArray *c3_site_print (const C3Site *self, const char *program);
  * be parsed is left alone. */
 gboolean c3_site_install (const C3Site *self, const char *program, GPtrArray *changed, GError **error);
 gboolean c3_site_uninstall (const C3Site *self, GPtrArray *changed, GError **error);
+
+/* Whether the client trusts the project because installing made it so. */
+gboolean c3_site_has_granted_trust (const C3Site *self);

@@ -125,6 +125,7 @@ c3_payload_read (C3Payload *self, const C3Client *registered, JsonNode *root, GE
       || !read_first (root, &envelope->event, 1, &event, error))
     return FALSE;
 
+  self->mode = c3_json_member_string (root, "permission_mode");
   self->arguments = find (root, envelope->arguments);
   for (gsize i = 0; i < G_N_ELEMENTS (tool_events); i++)
     if (g_strcmp0 (event, tool_events[i].name) == 0)

@@ -21,6 +21,7 @@ typedef struct
   const char *cwd;     /* May be NULL. */
   const char *session; /* That of the agent at the top. May be NULL. */
   const char *tool;
+  const char *mode;    /* The client's permission mode. May be NULL. */
   JsonNode *arguments; /* May be NULL. */
 } C3Payload;
 
