@@ -1,0 +1,73 @@
+"""A hook call: against a program that does nothing, with many rules, and from client to client."""
+import json
+import re
+import subprocess
+from pathlib import Path
+from typing import Any, Iterator
+
+from measure import C3, Command, Row, Scratch, medians, peak_memory, ratio
+
+ROUNDS = 600
+HERE = Path(__file__).resolve().parent
+PAYLOADS = HERE.parent / "tests/hooks/payloads"
+# The same job in each client's own words: `echo x > out.txt`, and writing new.txt.
+COMMANDS = {"claude": "Bash", "codex": "Bash", "gemini": "run_shell_command", "qwen": "run_shell_command",
+            "copilot": "bash", "opencode": "bash"}
+WRITES = {"claude": "Write", "codex": "apply_patch", "gemini": "write_file", "qwen": "write_file",
+          "copilot": "create", "opencode": "write"}
+
+
+def empty_program(scratch: Scratch) -> Command:
+    libraries = re.findall(r"NEEDED.*\[(.*)\]", subprocess.check_output(["readelf", "-d", C3], text=True))
+    program = str(scratch.top / "empty")
+    subprocess.run(["cc", "-O2", HERE / "empty.c", "-o", program, "-Wl,--no-as-needed",
+                    *(f"-l:{name}" for name in libraries)], check=True)
+    return Command(scratch, [program])
+
+
+def captured(scratch: Scratch, client: str, name: str) -> dict[str, Any]:
+    """All as one session, so that no client is refused for another's lease."""
+    text = (PAYLOADS / client / f"{name}.json").read_text().replace("/home/dev", str(scratch.home))
+    return json.loads(re.sub(r'("session_?id"):"[^"]*"', r'\1:"bench"', text, flags=re.IGNORECASE))
+
+
+def hook(scratch: Scratch, client: str, payload: dict[str, Any], status: int = 0) -> Command:
+    file = scratch.top / f"payload-{len(list(scratch.top.iterdir()))}"
+    file.write_text(json.dumps(payload))
+    return Command(scratch, [C3, "hook", client], file, status)
+
+
+def set_rules(scratch: Scratch, count: int) -> None:
+    shapes = ["area{}/**", "*.ext{}", "src/part{}/*.gen.c", "**/cache{}/**", "docs/{{a,b}}{}.md"]
+    globs = [shapes[i % len(shapes)].format(i) for i in range(count)]
+    scratch.write("src/a.txt")
+    scratch.write(".c3/config.json", json.dumps({"access": {"deny": globs[::2], "read_only": globs[1::2]}}, indent=2))
+
+
+def slowest_client(scratch: Scratch, what: str, names: dict[str, str], cursor_tool: str) -> Row:
+    payloads = {client: captured(scratch, client, name) for client, name in names.items()}
+    payloads["cursor"] = {**payloads["claude"], "cursor_version": "2", "tool_name": cursor_tool,
+                          "hook_event_name": "preToolUse"}
+    times = dict(zip(payloads, medians([hook(scratch, *pair) for pair in payloads.items()], ROUNDS // 2)))
+    reference = times.pop("claude")
+    slowest = max(times, key=lambda client: times[client])
+    return Row(f"hook: the slowest client against Claude Code, {what}", times[slowest] / reference, "x", 1.1, slowest)
+
+
+def rows() -> Iterator[Row]:
+    with Scratch() as few, Scratch() as many:
+        set_rules(few, 10)
+        set_rules(many, 1000)
+        empty = empty_program(few)
+        write = captured(few, "claude", "Write")
+        calls = {"an allowed read": hook(few, "claude", captured(few, "claude", "Read")),
+                 "a refused write, logged": hook(few, "claude", {**write, "tool_input": {"file_path": ".env"}}, 2),
+                 "an allowed write, logged and leased": hook(few, "claude", write),
+                 "a shell command that writes, logged": hook(few, "claude", captured(few, "claude", "Bash"))}
+        for what, call in calls.items():
+            yield ratio(f"hook: {what}, against an empty program", call, empty, 1.25, ROUNDS)
+        yield peak_memory("hook: peak memory of an allowed write", hook(few, "claude", write), 10)
+        yield ratio("hook: 1,000 rules against 10", hook(many, "claude", captured(many, "claude", "Write")),
+                    hook(few, "claude", write), 2, ROUNDS)
+        yield slowest_client(few, "for a write", WRITES, "Write")
+        yield slowest_client(few, "for a command", COMMANDS, "Shell")
