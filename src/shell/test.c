@@ -1,0 +1,72 @@
+/* Conditions whose outcome is plain, so that a branch which cannot run refuses nothing. */
+#include "shell/run.h"
+
+#include <string.h>
+
+C3Truth
+c3_test_pattern (const char *pattern, const char *text)
+{
+  if (strcmp (pattern, "*") == 0)
+    return C3_TRUTH_TRUE;
+  if (!c3_is_known (pattern) || !c3_is_known (text) || strchr (text, '\n') != NULL)
+    return C3_TRUTH_UNKNOWN;
+  return c3_truth (c3_pattern_matches (pattern, text, 0));
+}
+
+/* A file that is missing now may be there by then, as any program can make it. */
+static C3Truth
+test_unary (const C3Place *place, const char *operator, const char * operand)
+{
+  if (c3_is_one_of (operator, "-n -z"))
+    return *operand == '\0' || !c3_is_known (operand) ? C3_TRUTH_UNKNOWN : c3_truth (operator[1] == 'n');
+  g_autoptr (C3Names) names = c3_is_one_of (operator, "-e -f -d -L -h") ? c3_place_resolve (place, operand) : NULL;
+  if (names == NULL || names->problem != NULL || names->type == C3_FILE_MISSING)
+    return C3_TRUTH_UNKNOWN;
+  return c3_truth (operator[1] == 'e'   ? TRUE
+                   : operator[1] == 'f' ? names->type == C3_FILE_REGULAR
+                   : operator[1] == 'd' ? names->type == C3_FILE_FOLDER
+                                        : names->entry_type == C3_FILE_LINK);
+}
+
+static C3Truth
+test_binary (const char *left, const char *operator, const char * right, gboolean has_patterns)
+{
+  if (!c3_is_one_of (operator, "= == !=") || !c3_is_known (left) || !c3_is_known (right)
+      || strchr (left, '\n') != NULL)
+    return C3_TRUTH_UNKNOWN;
+  const C3Truth is_equal = has_patterns ? c3_test_pattern (right, left) : c3_truth (strcmp (left, right) == 0);
+  return operator[0] == '!' ? c3_truth_not (is_equal) : is_equal;
+}
+
+static C3Truth
+test_primary (const C3Place *place, const C3Field *words, guint n, gboolean has_patterns)
+{
+  if (n >= 3 && n <= 4 && strcmp (words[0].text, "!") == 0)
+    return c3_truth_not (test_primary (place, words + 1, n - 1, has_patterns));
+  if (n == 2)
+    return test_unary (place, words[0].text, words[1].text);
+  return n == 3 ? test_binary (words[0].text, words[1].text, words[2].text, has_patterns) : C3_TRUTH_UNKNOWN;
+}
+
+C3Truth
+c3_test (const C3Place *place, C3Fields words, gboolean has_patterns)
+{
+  C3Truth any = C3_TRUTH_FALSE;
+  C3Truth all = C3_TRUTH_TRUE;
+  for (guint start = 0, i = 0; i <= words.n; i++)
+    {
+      const char *word = i < words.n ? words.items[i].text : "||";
+      if (strcmp (word, "(") == 0 || words.n == 0)
+        return C3_TRUTH_UNKNOWN;
+      if (!c3_is_one_of (word, "&& || -a -o"))
+        continue;
+      all = c3_truth_and (all, test_primary (place, words.items + start, i - start, has_patterns));
+      start = i + 1;
+      if (c3_is_one_of (word, "|| -o"))
+        {
+          any = c3_truth_or (any, all);
+          all = C3_TRUTH_TRUE;
+        }
+    }
+  return any;
+}
