@@ -1,9 +1,11 @@
 #include "base/error.h"
 #include "base/i18n.h"
+#include "base/identity.h"
 #include "base/json-writer.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "shell/shell.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -102,6 +104,83 @@ check_operands (Check *self)
     check_path (self, *path);
 }
 
+static void
+append_command_json (Check *self, const C3Judgement *judgement, const C3Decision *strictest)
+{
+  c3_json_begin_object (self->out, NULL);
+  c3_decision_add_to_json (strictest, self->out);
+  c3_json_begin_array (self->out, "accesses");
+  for (guint i = 0; i < judgement->decisions->len; i++)
+    {
+      const C3Decision *decision = judgement->decisions->pdata[i];
+      if (decision->path == NULL)
+        continue;
+      c3_json_begin_object (self->out, NULL);
+      c3_decision_add_to_json (decision, self->out);
+      c3_json_add_string (self->out, "file", decision->file);
+      c3_json_end_object (self->out);
+    }
+  c3_json_end_array (self->out);
+  if (judgement->suggestion != NULL)
+    c3_json_add_string (self->out, "suggestion", judgement->suggestion);
+  c3_json_end_object (self->out);
+  g_string_append_c (self->out, '\n');
+}
+
+static void
+append_command_rows (Check *self, const C3Judgement *judgement, const C3Decision *strictest)
+{
+  const C3View *view = c3_policy_get_view (c3_cli_get_policy (self->cli));
+  for (guint i = 0; i < judgement->decisions->len; i++)
+    {
+      C3Decision row = *(const C3Decision *) judgement->decisions->pdata[i];
+      if (row.file == NULL)
+        continue;
+      g_autofree char *file = c3_view_abbreviate (view, row.file);
+      g_autofree char *access = row.path = g_strdup_printf ("%-7s%s", c3_op_name (row.op), file);
+      append_row (self, &row);
+      g_string_append_c (self->out, '\n');
+    }
+  if (strictest->reason == NULL && judgement->decisions->len > 0)
+    return;
+  c3_append_styled (self->out, self->colour, c3_style_for_verdict (strictest->verdict),
+                    c3_verdict_name (strictest->verdict), VERDICT_WIDTH);
+  c3_append_styled (self->out, self->colour, C3_STYLE_PLAIN,
+                    strictest->reason != NULL ? strictest->reason : _ ("The command names no file to judge."),
+                    0);
+  g_string_append_c (self->out, '\n');
+}
+
+static void
+check_command (Check *self, const char *command)
+{
+  /* Finding the caller takes a look at each parent process, which few commands need. */
+  g_autofree char *session = strstr (command, "locks") != NULL ? c3_identity_of_shell () : NULL;
+  g_autoptr (C3Judgement) judgement =
+      c3_judge_command (c3_cli_get_policy (self->cli), NULL,
+                        session != NULL && !c3_identity_is_process (session) ? session : NULL, command);
+  const C3Decision *strictest = &(C3Decision){ .verdict = C3_VERDICT_ALLOW };
+  for (guint i = 0; i < judgement->decisions->len; i++)
+    if (c3_decision_outranks (judgement->decisions->pdata[i], strictest))
+      strictest = judgement->decisions->pdata[i];
+  note_status (self, strictest);
+  (self->cli->json ? append_command_json : append_command_rows) (self, judgement, strictest);
+}
+
+/* An argument cannot be as long as a command can. One byte past the limit is enough for its refusal. */
+static gboolean
+check_command_from_input (Check *self, GError **error)
+{
+  g_autofree char *command = g_malloc0 (C3_COMMAND_MAX_LENGTH + 2);
+  const gsize length = fread (command, 1, C3_COMMAND_MAX_LENGTH + 1, stdin);
+  if (ferror (stdin))
+    return c3_fail_errno (error, _ ("Cannot read %s"), _ ("standard input"));
+  if (strlen (command) != length)
+    return c3_fail (error, C3_ERROR_INVALID, _ ("The command holds a NUL."));
+  check_command (self, command);
+  return TRUE;
+}
+
 /* Checks each finished line of @input, and leaves the rest in it. A NUL ends a line too, as `find -print0`
  * writes them. */
 static void
@@ -146,10 +225,13 @@ check (Check *self, GError **error)
 {
   g_autofree char *op = NULL;
   g_autofree char *expect = NULL;
+  g_autofree char *command = NULL;
   gboolean from_input = FALSE;
   const GOptionEntry options[] = {
     { "op", 0, 0, G_OPTION_ARG_FILENAME, &op, N_ ("read (the default), write, create or delete"), "OP" },
     { "stdin", 0, 0, G_OPTION_ARG_NONE, &from_input, N_ ("Also read paths from standard input, one a line") },
+    { "command", 0, 0, G_OPTION_ARG_FILENAME, &command,
+      N_ ("Judge a shell command instead; - reads it from standard input"), "TEXT" },
     { "expect", 0, 0, G_OPTION_ARG_FILENAME, &expect, N_ ("Exit 0 only if all get allow, deny or ask"),
       "VERDICT" },
     { NULL },
@@ -162,8 +244,16 @@ check (Check *self, GError **error)
   self->expects = expect != NULL;
   if (self->expects && !c3_verdict_parse (expect, &self->expected))
     return c3_cli_fail_usage (cli, error, _ ("--expect takes allow, deny or ask, not '%s'."), expect);
-  if (cli->operands[0] == NULL && !from_input)
+  if (command != NULL && (cli->operands[0] != NULL || from_input || op != NULL))
+    return c3_cli_fail_usage (
+        cli, error,
+        _ ("--command takes the whole command as one quoted argument, and no path, --op or --stdin."));
+  if (command == NULL && cli->operands[0] == NULL && !from_input)
     return c3_cli_fail_usage (cli, error, _ ("Name a path to check."));
+  if (g_strcmp0 (command, "-") == 0)
+    return check_command_from_input (self, error);
+  if (command != NULL)
+    check_command (self, command);
 
   check_operands (self);
   return !from_input || check_input (self, error);
@@ -190,7 +280,7 @@ run (C3Cli *cli, GError **error)
 const C3Command c3_access_check_command = {
   .name = "check",
   .summary = N_ ("Show what an agent would be told; records nothing"),
-  .operands = "PATH...",
+  .operands = "PATH... | --command TEXT",
   .example = "c3 access check --op write .env src/main.c",
   .run = run,
   .reports = TRUE,

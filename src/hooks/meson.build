@@ -20,7 +20,6 @@ hooks = declare_dependency(
       'reply.c',
       'site.c',
       'toml.c',
-      'unjudged.c',
     ),
     opencode_plugin,
     dependencies: hooks_dependencies,

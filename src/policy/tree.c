@@ -24,6 +24,8 @@ typedef struct
   guint depth;         /* Of the entry last visited. */
   guint followed_from; /* The depth of the followed link that the walk is under, or 0. */
   C3Decision *result;
+  const C3Names *source; /* Of a landing. */
+  guint carried_from;    /* The depth of the entries of a repository that lands as a whole, or 0. */
 } Tree;
 
 static void
@@ -106,6 +108,18 @@ is_selected (const Tree *self, const C3Entry *entry)
   return self->options->selects == NULL || self->options->selects (entry, self->options->data);
 }
 
+/* A repository that lands where there is nothing yet takes its own read-only files with it. */
+static gboolean
+is_carried (const Tree *self, const C3Entry *entry, const C3Decision *decision)
+{
+  if (self->carried_from == 0 || decision->cause != C3_CAUSE_RULE || decision->kind == C3_KIND_DENY
+      || decision->scope == C3_SCOPE_ABSOLUTE)
+    return FALSE;
+  g_autoptr (C3Names) names = c3_view_resolve (self->policy->view, "/", entry->path);
+  g_autoptr (C3Decision) before = c3_policy_decide_alone (self->policy, names, C3_OP_CREATE);
+  return g_strcmp0 (before->rule, decision->rule) == 0;
+}
+
 static C3WalkStep
 judge_entry (Tree *self, const C3Entry *entry)
 {
@@ -113,8 +127,11 @@ judge_entry (Tree *self, const C3Entry *entry)
   const char *folder = strstr (self->top->typed, "..") != NULL ? self->top->real : self->top->absolute;
   g_autofree char *path = c3_path_join (folder, entry->relative);
   g_autoptr (C3Names) names = c3_view_resolve (self->policy->view, "/", path);
-  c3_decision_keep_stricter (&self->result,
-                             c3_policy_decide_within (self->policy, names, self->op, self->top));
+  g_autoptr (C3Decision) decision = self->source != NULL && entry->type == C3_FILE_LINK
+                                        ? c3_policy_decide_link (self->policy, names, self->top)
+                                        : c3_policy_decide_within (self->policy, names, self->op, self->top);
+  if (!is_carried (self, entry, decision))
+    c3_decision_keep_stricter (&self->result, g_steal_pointer (&decision));
   return self->result->verdict == C3_VERDICT_DENY ? C3_WALK_STOP : C3_WALK_CONTINUE;
 }
 
@@ -140,7 +157,30 @@ static C3WalkStep
 visit_landing (const C3Entry *entry, gpointer data)
 {
   Tree *self = data;
+  self->depth = entry->depth;
+  if (entry->depth < self->carried_from)
+    self->carried_from = 0;
   return is_selected (self, entry) ? judge_entry (self, entry) : C3_WALK_PRUNE;
+}
+
+static void
+enter_landing (const char *folder, const C3Listing *listing, gpointer data)
+{
+  Tree *self = data;
+  if (self->carried_from > 0 || c3_listing_find (listing, ".git") == NULL)
+    return;
+  g_autofree char *landing = c3_path_join (self->top->real, c3_path_below (self->source->real, folder));
+  g_autoptr (C3Listing) present = c3_listing_new (landing);
+  if (present == NULL || present->children->len == 0)
+    self->carried_from = self->depth + 1;
+}
+
+static C3Decision *
+finish (const Tree *self)
+{
+  if (self->result->tree == NULL)
+    self->result->tree = g_strdup (self->top->real);
+  return self->result;
 }
 
 static C3Decision *
@@ -152,7 +192,7 @@ walk_tree (Tree *self, C3Walk walk, const char *folder)
   walk.deadline =
       self->options->deadline != 0 ? self->options->deadline : g_get_monotonic_time () + C3_WALK_BUDGET_US;
   if (self->result->verdict == C3_VERDICT_DENY || c3_walk (&walk, folder, &error))
-    return self->result;
+    return finish (self);
 
   C3Decision *unknown = c3_decision_new_finding (C3_VERDICT_ASK, C3_CAUSE_UNKNOWN,
                                                  "The user must approve before you %s %s: c3 gives a tree 2 "
@@ -162,7 +202,7 @@ walk_tree (Tree *self, C3Walk walk, const char *folder)
   unknown->path = g_strdup (self->top->typed);
   unknown->file = g_strdup (self->top->real);
   c3_decision_keep_stricter (&self->result, unknown);
-  return self->result;
+  return finish (self);
 }
 
 /* Listing a folder is no read, so a rule on the folder itself refuses only through a file in it. */
@@ -195,9 +235,13 @@ C3Decision *
 c3_policy_decide_landing (C3Policy *self, const C3Names *source, const C3Names *destination,
                           const C3TreeOptions *options)
 {
-  Tree tree = { self, destination, C3_OP_CREATE, options,
-                .result = c3_policy_decide_alone (self, destination, C3_OP_CREATE) };
+  Tree tree = { self,
+                destination,
+                C3_OP_CREATE,
+                options,
+                .result = c3_policy_decide_alone (self, destination, C3_OP_CREATE),
+                .source = source };
   if (source->problem != NULL || source->type != C3_FILE_FOLDER)
     return tree.result;
-  return walk_tree (&tree, (C3Walk){ .visit = visit_landing }, source->real);
+  return walk_tree (&tree, (C3Walk){ .visit = visit_landing, .enter = enter_landing }, source->real);
 }

@@ -65,7 +65,8 @@ add_range (C3Shell *shell, const char *inside, GPtrArray *choices)
   gint64 to = 0;
   gint64 stride = 1;
   if (g_strv_length (ends) < 2 || !parse_bound (ends[0], is_letter, &from)
-      || !parse_bound (ends[1], is_letter, &to) || (ends[2] != NULL && !parse_bound (ends[2], FALSE, &stride)))
+      || !parse_bound (ends[1], is_letter, &to)
+      || (ends[2] != NULL && !parse_bound (ends[2], FALSE, &stride)))
     return;
 
   stride = MAX (ABS (stride), 1) * (to < from ? -1 : 1);

@@ -41,9 +41,10 @@ end_field (Expander *self)
   C3Fields matches = { 0 };
   const gboolean is_pattern = c3_pattern_has_wildcard (pattern) && c3_is_known (pattern);
   if (is_pattern)
-    matches = c3_expand_wildcards (&self->world->place, pattern,
-                                   (c3_world_has_option (self->world, "dotglob") ? 0 : FNM_PERIOD)
-                                       | (c3_world_has_option (self->world, "nocaseglob") ? FNM_CASEFOLD : 0));
+    matches =
+        c3_expand_wildcards (&self->world->place, pattern,
+                             (c3_world_has_option (self->world, "dotglob") ? 0 : FNM_PERIOD)
+                                 | (c3_world_has_option (self->world, "nocaseglob") ? FNM_CASEFOLD : 0));
   for (guint i = 0; i < matches.n; i++)
     c3_fields_add (shell, self->out, matches.items[i].text, self->origin);
   if (self->has_field && matches.n == 0)

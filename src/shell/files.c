@@ -213,6 +213,28 @@ c3_place_write_if_refused (const C3Place *self, const char *path)
     touch_names (self, names, C3_OP_WRITE);
 }
 
+C3Decision *
+c3_place_decide_tree (const C3Place *self, const C3Names *top, C3Op op, const C3TreeOptions *options)
+{
+  const C3Shell *shell = self->shell;
+  C3TreeOptions timed = options != NULL ? *options : (C3TreeOptions){ 0 };
+  timed.deadline = shell->walk_deadline;
+  C3Decision *decision = c3_policy_decide_tree (shell->policy, top, op, &timed);
+  if (!timed.follow_links || shell->made == NULL)
+    return decision;
+
+  GHashTableIter iter;
+  g_hash_table_iter_init (&iter, shell->made);
+  for (gpointer path, made; g_hash_table_iter_next (&iter, &path, &made);)
+    if (((const Made *) made)->type == C3_FILE_LINK && c3_path_below (top->real, path) != NULL)
+      {
+        g_autoptr (C3Names) link = c3_view_resolve (shell->view, "/", path);
+        const C3TreeOptions all = { .follow_links = TRUE, .deadline = timed.deadline };
+        c3_decision_keep_stricter (&decision, c3_policy_decide_tree (shell->policy, link, op, &all));
+      }
+  return decision;
+}
+
 void
 c3_place_touch_tree (const C3Place *self, const char *path, C3Op op, const C3TreeOptions *options)
 {
@@ -224,9 +246,7 @@ c3_place_touch_tree (const C3Place *self, const char *path, C3Op op, const C3Tre
       c3_place_touch (self, path, op);
       return;
     }
-  C3TreeOptions timed = options != NULL ? *options : (C3TreeOptions){ 0 };
-  timed.deadline = self->shell->walk_deadline;
-  c3_place_record (self, c3_policy_decide_tree (self->shell->policy, names, op, &timed));
+  c3_place_record (self, c3_place_decide_tree (self, names, op, options));
 }
 
 void
@@ -242,10 +262,10 @@ c3_place_walk (const C3Place *self, const char *top, C3Walk walk)
   walk.deadline = self->shell->walk_deadline;
   if (c3_walk (&walk, top, &error))
     return TRUE;
-  C3Decision *question = c3_decision_new_finding (
-      C3_VERDICT_ASK, C3_CAUSE_UNKNOWN,
-      "The user must approve this command: c3 gives a tree 2 seconds, and %s. Name a smaller folder if you can.",
-      error->message);
+  C3Decision *question = c3_decision_new_finding (C3_VERDICT_ASK, C3_CAUSE_UNKNOWN,
+                                                  "The user must approve this command: c3 gives a tree 2 "
+                                                  "seconds, and %s. Name a smaller folder if you can.",
+                                                  error->message);
   question->path = g_strdup (top);
   question->file = g_strdup (top);
   c3_shell_record (self->shell, question);
@@ -286,8 +306,11 @@ c3_place_write (const C3Place *self, const char *path, gboolean appends)
 
   Made *made = names->type == C3_FILE_MISSING ? note_made (self->shell, names->real, C3_FILE_REGULAR)
                                               : ensure_made (self->shell, names->real);
-  if (made->contents == NULL || !appends)
-    made->contents = c3_stream_new (self->shell);
+  if (made->contents != NULL && appends)
+    return made->contents;
+  made->contents = c3_stream_new (self->shell);
+  if (appends && names->type == C3_FILE_REGULAR)
+    add_stored (self->shell, made->contents, names->absolute);
   return made->contents;
 }
 
@@ -298,8 +321,9 @@ c3_place_assume_folder (const C3Place *self, const char *path)
   if (names == NULL || names->problem != NULL)
     return;
   g_autofree char *folder = g_strdup (names->real);
-  for (const Made *made; *folder != '\0' && !g_file_test (folder, G_FILE_TEST_EXISTS)
-                         && ((made = find_made (self->shell, folder)) == NULL || made->type != C3_FILE_FOLDER);
+  for (const Made *made;
+       *folder != '\0' && !g_file_test (folder, G_FILE_TEST_EXISTS)
+       && ((made = find_made (self->shell, folder)) == NULL || made->type != C3_FILE_FOLDER);
        *strrchr (folder, '/') = '\0')
     note_made (self->shell, folder, C3_FILE_FOLDER);
 }
@@ -332,6 +356,11 @@ c3_place_assume_gone (const C3Place *self, const char *path)
   g_autoptr (C3Names) names = self->shell->doubt == 0 ? c3_place_resolve (self, path) : NULL;
   if (names != NULL && names->entry_type == C3_FILE_LINK)
     c3_view_assume_link (self->shell->view, names->entry, NULL);
+  else if (names != NULL && names->entry_type == C3_FILE_REGULAR)
+    {
+      Made *made = ensure_made (self->shell, names->entry);
+      made->contents = c3_stream_new (self->shell);
+    }
 }
 
 const char *

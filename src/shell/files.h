@@ -24,6 +24,9 @@ void c3_place_read_if_file (const C3Place *self, const char *path);
 void c3_place_write_if_refused (const C3Place *self, const char *path);
 /* @options may be NULL. */
 void c3_place_touch_tree (const C3Place *self, const char *path, C3Op op, const C3TreeOptions *options);
+/* The decision for a folder, which also counts the links that the command has made in it. */
+C3Decision *c3_place_decide_tree (const C3Place *self, const C3Names *top, C3Op op,
+                                  const C3TreeOptions *options);
 /* Judges the writing of files with unknown names into @folder. */
 void c3_place_fill (const C3Place *self, const char *folder);
 /* Walks the real folder @top. At the deadline the command asks, and FALSE is returned. */

@@ -118,7 +118,8 @@ edit (C3Shell *shell, const char *value, const char *operator, const char * oper
     return trim (value, operator, operand);
   if (operator[0] == '/')
     return replace (shell, value, operator[1], operand, replacement);
-  if (operator[0] == ':' && c3_is_known (value) && parse_slice (operand, (gint64) strlen (value), &start, &length))
+  if (operator[0] == ':' && c3_is_known (value)
+      && parse_slice (operand, (gint64) strlen (value), &start, &length))
     return g_strndup (value + start, length);
   if (c3_is_one_of (operator, "^^ ,,"))
     return operator[0] == '^' ? g_ascii_strup (value, -1) : g_ascii_strdown (value, -1);
@@ -148,10 +149,10 @@ edit_each (C3World *world, const C3Io *io, const C3Parameter *parameter, const C
 
   C3Fields edited = { 0 };
   for (guint i = 0; i < values.n && c3_shell_step (shell); i++)
-    c3_fields_add (
-        shell, &edited,
-        c3_arena_take (shell->arena, edit (shell, values.items[i].text, parameter->operator, operand, replacement)),
-        NULL);
+    c3_fields_add (shell, &edited,
+                   c3_arena_take (shell->arena, edit (shell, values.items[i].text, parameter->operator,
+                                                      operand, replacement)),
+                   NULL);
   return edited;
 }
 

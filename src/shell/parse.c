@@ -367,8 +367,8 @@ parse_compound (C3Parser *self)
     char keyword[9];
     C3Node *(*parse) (C3Parser *self);
   } forms[] = {
-    { "{", parse_group },   { "if", parse_if },     { "while", parse_while }, { "until", parse_until_loop },
-    { "for", parse_for },   { "select", parse_for }, { "case", parse_case },   { "function", parse_function },
+    { "{", parse_group }, { "if", parse_if },      { "while", parse_while }, { "until", parse_until_loop },
+    { "for", parse_for }, { "select", parse_for }, { "case", parse_case },   { "function", parse_function },
     { "[[", parse_test },
   };
   for (gsize i = 0; i < G_N_ELEMENTS (forms); i++)

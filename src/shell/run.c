@@ -87,7 +87,9 @@ run_if (C3Shell *shell, C3Worlds *worlds, const C3Io *io, const C3Node *node)
 static void
 run_round (C3Shell *shell, C3Worlds *worlds, const C3Io *io, const C3Node *body, C3Worlds *done)
 {
+  shell->n_loops++;
   run_in_doubt (shell, worlds, io, body, TRUE);
+  shell->n_loops--;
   C3Worlds staying = { 0 };
   for (guint i = 0; i < worlds->n; i++)
     {
@@ -111,8 +113,8 @@ static void
 run_while (C3Shell *shell, C3Worlds *worlds, const C3Io *io, const C3Node *node)
 {
   C3Worlds done = { 0 };
-  for (guint n_unknown = 0, n_idle = 0;
-       worlds->n > 0 && n_unknown < UNKNOWN_ROUNDS && n_idle < MAX_ROUNDS_WITHOUT_INPUT && !shell->is_stopped;)
+  for (guint n_unknown = 0, n_idle = 0; worlds->n > 0 && n_unknown < UNKNOWN_ROUNDS
+                                        && n_idle < MAX_ROUNDS_WITHOUT_INPUT && !shell->is_stopped;)
     {
       const guint n_lines_read = shell->n_lines_read;
       const C3World before = worlds->items[0];
@@ -182,7 +184,8 @@ run_test (C3World *world, const C3Io *io, const C3Node *node)
     {
       const gboolean is_pattern = words.n > 0 && c3_is_one_of (words.items[words.n - 1].text, "= == !=");
       c3_fields_add (world->place.shell, &words,
-                     is_pattern ? c3_expand_pattern (world, io, word) : c3_expand_text (world, io, word), word);
+                     is_pattern ? c3_expand_pattern (world, io, word) : c3_expand_text (world, io, word),
+                     word);
     }
   world->status = c3_test (&world->place, words, TRUE);
 }
@@ -316,7 +319,7 @@ c3_run_text (C3Worlds *worlds, const C3Io *io, const char *text)
   const C3Parse parse = c3_parse (shell->arena, text, shell->depth);
   if (parse.is_too_deep)
     c3_shell_exceed_nesting (shell);
-  else if (parse.problem != NULL && !worlds->items[0].place.is_remote)
+  else if (parse.problem != NULL && !worlds->items[0].place.is_remote && shell->n_guesses == 0)
     report_problem (shell, text, &parse);
   c3_run_node (worlds, io, parse.tree);
 }

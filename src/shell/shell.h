@@ -30,8 +30,8 @@ typedef struct
   const char *const *paths; /* NULL-terminated. NULL or empty: the working directory. */
   const char *glob;         /* The call's file filter, or NULL. */
   const char *type;         /* A ripgrep type such as "js", or NULL. */
-  const char *glob_key;     /* The name of the tool's filter argument, for the suggestion. NULL: it has none. */
-  gboolean splits_glob;     /* Spaces, and commas outside braces, separate several globs. */
+  const char *glob_key; /* The name of the tool's filter argument, for the suggestion. NULL: it has none. */
+  gboolean splits_glob; /* Spaces, and commas outside braces, separate several globs. */
   gboolean skips_hidden;
   gboolean skips_ignored; /* It honours .gitignore and the like. */
   gboolean follows_links;

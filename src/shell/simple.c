@@ -7,7 +7,6 @@
 
 /* The end of a recursion is seldom known, and deeper calls do what the first ones did. */
 #define MAX_RECURSION 4
-#define KEY_CALLS "(calls)"
 
 static gboolean
 is_descriptor (const char *word)
@@ -67,7 +66,7 @@ call_function (C3Worlds *worlds, const C3Io *io, const C3Node *body, C3Fields ar
 {
   const C3World before = worlds->items[0];
   C3Shell *shell = before.place.shell;
-  const C3Binding *callers = c3_world_find (&before, KEY_CALLS);
+  const C3Binding *callers = c3_world_find (&before, C3_KEY_CALLS);
   C3Fields calls = c3_fields_single (shell, argv.items[0].text);
   guint n_recursions = 0;
   for (guint i = 0; callers != NULL && i < callers->values.n; i++)
@@ -80,12 +79,12 @@ call_function (C3Worlds *worlds, const C3Io *io, const C3Node *body, C3Fields ar
     c3_fields_add_all (shell, &calls, callers->values);
   if (calls.n > C3_MAX_NESTING)
     c3_shell_exceed_nesting (shell);
-  c3_world_set_all (worlds->items, KEY_CALLS, calls);
+  c3_world_set_all (worlds->items, C3_KEY_CALLS, calls);
   c3_world_set_all (worlds->items, C3_KEY_ARGUMENTS, c3_fields_from (argv, 1));
   c3_run_node (worlds, io, body);
   for (guint i = 0; i < worlds->n; i++)
     worlds->items[i].flow = C3_FLOW_ON;
-  restore (worlds, &before, KEY_CALLS);
+  restore (worlds, &before, C3_KEY_CALLS);
   restore (worlds, &before, C3_KEY_ARGUMENTS);
 }
 

@@ -33,7 +33,10 @@ typedef struct
   guint n_steps;
   guint n_lines_read; /* A loop that reads goes on until its input ends. */
   guint depth;
-  guint doubt; /* How many of the enclosing conditions may fail. */
+  guint n_wrappers; /* Programs that are running the current one. */
+  guint n_loops;
+  guint n_guesses; /* Text that is only guessed to be a command may be anything, and so never asks. */
+  guint doubt;     /* How many of the enclosing conditions may fail. */
   gboolean is_stopped;
 } C3Shell;
 
@@ -118,6 +121,7 @@ typedef struct
 } C3Binding;
 
 #define C3_KEY_ARGUMENTS "@"
+#define C3_KEY_CALLS "(calls)" /* The names of the functions that are running. */
 #define C3_KEY_FOLDER_STACK "(folders)"
 #define C3_KEY_FUNCTION "() " /* Before its name. */
 #define C3_KEY_OPTION "-o "   /* Before its name; bound to "on" or "off". */

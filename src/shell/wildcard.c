@@ -167,7 +167,8 @@ match_component (Matches *self, const char *component, gboolean must_exist)
   else
     {
       const char *name = c3_pattern_unescape (place->shell, component);
-      if (!must_exist || c3_place_get_type (place, c3_place_join (place, self->folder, name)) != C3_FILE_MISSING)
+      if (!must_exist
+          || c3_place_get_type (place, c3_place_join (place, self->folder, name)) != C3_FILE_MISSING)
         add_match (self, name);
     }
 }

@@ -1,0 +1,31 @@
+/* .gitignore and the files of the same format. */
+#pragma once
+
+#include "shell/files.h"
+
+typedef struct
+{
+  const char *glob;
+  gboolean is_negated;
+  gboolean is_anchored;
+  gboolean only_folders;
+} C3IgnoreRule;
+
+C3IgnoreRule c3_ignore_rule_parse (C3Shell *shell, const char *line);
+/* @flags are fnmatch()'s. */
+gboolean c3_ignore_rule_matches (const C3IgnoreRule *self, const char *relative, gboolean is_folder,
+                                 int flags);
+
+typedef struct C3Ignores C3Ignores;
+
+/* @own_files are a tool's own names, highest rank first and separated by spaces. Lives in the arena. */
+C3Ignores *c3_ignores_new (C3Shell *shell, gboolean uses_git, const char *own_files);
+/* For the work tree at @top, whether or not it has its .git yet. */
+C3Ignores *c3_ignores_new_for_git (C3Shell *shell, const char *top);
+/* True if the real @path is ignored, false if a "!" rule takes it back in. The folders above it are not
+ * judged.
+ * @siblings may be NULL. */
+C3Truth c3_ignores_judge (C3Ignores *self, const char *path, gboolean is_folder, const C3Listing *siblings);
+
+/* The folder that holds the index of the repository whose work tree is @top. */
+const char *c3_git_folder (C3Shell *shell, const char *top);

@@ -1,0 +1,60 @@
+/* Inline Python, JavaScript, Perl, Ruby, PHP and awk. The code is skimmed, not parsed: enough to follow
+ * literal paths through variables and joins into the calls that open them. */
+#pragma once
+
+#include "shell/call.h"
+
+typedef enum
+{
+  C3_TOKEN_END,
+  C3_TOKEN_LINE_END,
+  C3_TOKEN_NAME,
+  C3_TOKEN_STRING,
+  C3_TOKEN_COMMAND, /* In backticks. */
+  C3_TOKEN_SYMBOL,
+  C3_TOKEN_OTHER, /* A number or a regular expression. */
+} C3TokenKind;
+
+typedef struct
+{
+  C3TokenKind kind;
+  const char *text; /* A string's is what stands between its quotes. */
+  gboolean interpolates;
+} C3Token;
+
+typedef struct
+{
+  C3Shell *shell;
+  C3Dialect dialect;
+  const char *at;
+  C3Token token;
+} C3Tokens;
+
+/* code-tokens.c */
+void c3_tokens_advance (C3Tokens *self);
+
+typedef struct
+{
+  C3Fields texts; /* What it may be, or a list's elements. Empty when unknown. */
+  gboolean is_list;
+  gboolean is_path;  /* An object such as pathlib's, whose methods work on the file. */
+  const char *owner; /* The name that it was reached by, such as "os". */
+} C3Value;
+
+#define C3_MAX_CODE_ARGUMENTS 8
+
+typedef struct
+{
+  C3Call *call;
+  C3Value receiver;
+  const char *name;
+  C3Value arguments[C3_MAX_CODE_ARGUMENTS];
+  guint n_arguments;
+} C3Invocation;
+
+/* code-calls.c */
+gboolean c3_code_knows_function (const char *owner, const char *name);
+/* Judges what the function touches, and returns its value. */
+C3Value c3_code_invoke (const C3Invocation *self);
+/* Each text of @a with each of @b. A @separator of "/" joins paths. */
+C3Value c3_code_join (C3Shell *shell, C3Value a, const char *separator, C3Value b);

@@ -1,0 +1,361 @@
+/* Git commands that work on chosen files. Work on whole branches has rows without a handler, and passes. */
+#include "shell/programs/handlers.h"
+
+#include "base/path.h"
+#include "shell/patch.h"
+#include "shell/programs/repository.h"
+#include "shell/search.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static gboolean
+has (const C3Call *call, const char *option)
+{
+  return c3_call_get (call, option) != NULL;
+}
+
+static C3Fields
+list_pathspecs (const C3Call *call)
+{
+  C3Fields paths = c3_call_list (call, C3_ROLE_PATH);
+  if (c3_call_list (call, C3_ROLE_NAMES_FROM).n > 0)
+    c3_fields_add_all (call->shell, &paths,
+                       c3_fields_split (call->shell, c3_call_read_all (call, C3_ROLE_NAMES_FROM), "\n"));
+  return paths;
+}
+
+/* Before "--", a word that names no file is a revision. */
+static C3Fields
+list_paths_among_revisions (const C3Call *call)
+{
+  C3Fields paths = { 0 };
+  C3_EACH_ARGUMENT (argument, call)
+    if (argument->role == C3_ROLE_PATH
+        && (argument->after_dashes || *argument->value == ':' || strchr (argument->value, '*') != NULL
+            || c3_place_get_type (&call->place, argument->value) != C3_FILE_MISSING))
+      c3_fields_add (call->shell, &paths, argument->value, NULL);
+  return paths;
+}
+
+/* @stays_here: with no path to take, it keeps to the working directory. */
+static C3Selection *
+select_files (const C3Call *call, guint states, C3Fields pathspecs, gboolean stays_here)
+{
+  C3Selection *selection = c3_selection_new (&call->place, states);
+  if (selection == NULL)
+    return NULL;
+  const GArray *patterns = selection->filter->patterns;
+  for (guint i = 0; i < pathspecs.n; i++)
+    {
+      c3_filter_add (selection->filter, C3_ROLE_GLOB, pathspecs.items[i].text);
+      stays_here &= !g_array_index (patterns, C3Pattern, patterns->len - 1).includes;
+    }
+  if (stays_here)
+    c3_filter_add (selection->filter, C3_ROLE_GLOB, ".");
+  return selection;
+}
+
+static void
+read_selected (const C3Call *call, guint states, C3Fields pathspecs)
+{
+  /* Plain files need no walk. */
+  gboolean are_files = pathspecs.n > 0;
+  for (guint i = 0; i < pathspecs.n && are_files; i++)
+    are_files = c3_place_get_type (&call->place, pathspecs.items[i].text) == C3_FILE_REGULAR;
+  C3Selection *selection =
+      are_files && states >= C3_GIT_UNTRACKED ? NULL : select_files (call, states, pathspecs, FALSE);
+  if (selection != NULL)
+    c3_selection_read (selection);
+}
+
+/* Git stores a link as a link. */
+static void
+read_named (const C3Place *place, C3Fields paths)
+{
+  for (guint i = 0; i < paths.n; i++)
+    {
+      g_autoptr (C3Names) names =
+          *paths.items[i].text != ':' ? c3_place_resolve (place, paths.items[i].text) : NULL;
+      if (names != NULL && names->entry_type != C3_FILE_LINK && strchr (names->typed, '*') == NULL)
+        c3_place_touch (place, paths.items[i].text, C3_OP_READ);
+    }
+}
+
+static void
+touch_selected (C3Selection *selection, C3Op op)
+{
+  const C3Fields paths = selection != NULL ? c3_selection_list (selection) : (C3Fields){ 0 };
+  for (guint i = 0; i < paths.n; i++)
+    {
+      /* Git replaces a link, and never writes through it. */
+      g_autofree char *path = c3_path_join (selection->top.folder, paths.items[i].text);
+      c3_place_touch (&selection->top, paths.items[i].text,
+                      g_file_test (path, G_FILE_TEST_IS_SYMLINK) ? C3_OP_DELETE : op);
+    }
+}
+
+void
+c3_follow_git_add (C3Call *call)
+{
+  const C3Fields pathspecs = list_pathspecs (call);
+  const gboolean only_tracked = has (call, "-u") || has (call, "-p");
+  if (pathspecs.n == 0 && !only_tracked && !has (call, "-A"))
+    return;
+  read_named (&call->place, pathspecs);
+  read_selected (
+      call, C3_GIT_CHANGED | (only_tracked ? 0 : C3_GIT_UNTRACKED | (has (call, "-f") ? C3_GIT_IGNORED : 0)),
+      pathspecs);
+}
+
+void
+c3_follow_git_commit (C3Call *call)
+{
+  const C3Fields pathspecs = list_pathspecs (call);
+  if (pathspecs.n > 0 || has (call, "-a"))
+    read_selected (call, C3_GIT_CHANGED, pathspecs);
+}
+
+/* Files that git does not track would be put where `git stash show` reads them. */
+void
+c3_follow_git_stash (C3Call *call)
+{
+  if (has (call, "-a") || has (call, "-u"))
+    {
+      C3Selection *selection = select_files (call, C3_GIT_UNTRACKED | (has (call, "-a") ? C3_GIT_IGNORED : 0),
+                                             list_pathspecs (call), FALSE);
+      if (selection != NULL)
+        c3_selection_read (selection);
+    }
+}
+
+void
+c3_follow_git_rm (C3Call *call)
+{
+  const C3Fields pathspecs = list_pathspecs (call);
+  if (pathspecs.n > 0)
+    touch_selected (select_files (call, C3_GIT_TRACKED, pathspecs, FALSE), C3_OP_DELETE);
+}
+
+void
+c3_follow_git_clean (C3Call *call)
+{
+  const C3Fields pathspecs = list_pathspecs (call);
+  const guint states =
+      has (call, "-X") ? C3_GIT_IGNORED : C3_GIT_UNTRACKED | (has (call, "-x") ? C3_GIT_IGNORED : 0);
+  C3Selection *selection = select_files (call, states, pathspecs, TRUE);
+  if (selection == NULL)
+    return;
+  selection->enters_untracked = has (call, "-d") || pathspecs.n > 0;
+  C3_EACH_ARGUMENT (argument, call)
+    if (g_strcmp0 (argument->option, "-e") == 0 && *argument->value != '!' && !has (call, "-X"))
+      {
+        const C3IgnoreRule rule = c3_ignore_rule_parse (call->shell, argument->value);
+        const char *glob = c3_arena_concat (call->shell->arena, ":(top,exclude,glob)",
+                                            rule.is_anchored ? "" : "**/", rule.glob);
+        c3_filter_add (selection->filter, C3_ROLE_GLOB, glob);
+        c3_filter_add (selection->filter, C3_ROLE_GLOB,
+                       c3_arena_concat (call->shell->arena, glob, "/**", ""));
+      }
+  touch_selected (selection, C3_OP_DELETE);
+}
+
+static void
+restore (const C3Call *call, C3Fields pathspecs)
+{
+  for (guint i = 0; i < pathspecs.n; i++)
+    if (*pathspecs.items[i].text != ':')
+      c3_place_write_if_refused (&call->place, pathspecs.items[i].text);
+  if (pathspecs.n > 0)
+    touch_selected (select_files (call, C3_GIT_CHANGED, pathspecs, FALSE), C3_OP_WRITE);
+}
+
+void
+c3_follow_git_restore (C3Call *call)
+{
+  if (!has (call, "-S") || has (call, "-W"))
+    restore (call, list_pathspecs (call));
+}
+
+void
+c3_follow_git_checkout (C3Call *call)
+{
+  C3Fields paths = list_paths_among_revisions (call);
+  const gboolean has_dashes = call->n_arguments > 0 && call->arguments[call->n_arguments - 1].after_dashes;
+  C3Selection *selection = paths.n > 0 && !has_dashes ? c3_selection_new (&call->place, 0) : NULL;
+  if (selection != NULL && c3_call_list (call, C3_ROLE_PATH).n == 1)
+    {
+      /* One word is a branch first. */
+      const char *name = paths.items[0].text;
+      g_autofree char *branch =
+          g_strconcat (c3_git_folder (call->shell, selection->top.folder), "/refs/heads/", name, NULL);
+      const char *relative =
+          c3_path_below (selection->top.folder, c3_place_enter (&call->place, name).folder);
+      if (g_file_test (branch, G_FILE_TEST_IS_REGULAR)
+          || (relative != NULL && strpbrk (name, ":*") == NULL && !c3_selection_tracks (selection, relative)))
+        return;
+    }
+  restore (call, paths);
+}
+
+/* REVISION:PATH names a file in history by its place in the work tree. */
+static void
+read_from_history (const C3Call *call)
+{
+  C3_EACH_ARGUMENT (argument, call)
+    {
+      const gboolean names_object = (argument->role == C3_ROLE_PATH && !argument->after_dashes)
+                                    || g_strcmp0 (argument->option, "-L") == 0;
+      const char *colon = names_object && argument->value[strspn (argument->value, ":")] != '('
+                              ? strrchr (argument->value, ':')
+                              : NULL;
+      const C3Selection *selection =
+          colon != NULL && strchr ("/!^", colon[1]) == NULL ? c3_selection_new (&call->place, 0) : NULL;
+      if (selection != NULL)
+        read_named (colon[1] == '.' && strchr ("./", colon[2]) != NULL ? &call->place : &selection->top,
+                    c3_fields_single (call->shell, colon + 1));
+    }
+}
+
+void
+c3_follow_git_show (C3Call *call)
+{
+  read_from_history (call);
+  if (!c3_call_is (call, C3_FLAG_LISTS))
+    read_named (&call->place, list_paths_among_revisions (call));
+}
+
+void
+c3_follow_git_diff (C3Call *call)
+{
+  const C3Fields paths = list_paths_among_revisions (call);
+  const C3Selection *selection = paths.n == 2 ? c3_selection_new (&call->place, 0) : NULL;
+  gboolean compares_files = has (call, "--no-index");
+  for (guint i = 0; selection != NULL && i < paths.n; i++)
+    compares_files |=
+        c3_path_below (selection->top.folder, c3_place_enter (&call->place, paths.items[i].text).folder)
+        == NULL;
+  for (guint i = 0; compares_files && i < paths.n; i++)
+    c3_place_touch_tree (&call->place, paths.items[i].text, C3_OP_READ, NULL);
+  if (compares_files || c3_call_is (call, C3_FLAG_LISTS))
+    return;
+
+  read_from_history (call);
+  gboolean are_files = paths.n > 0;
+  for (guint i = 0; i < paths.n; i++)
+    are_files &= c3_place_get_type (&call->place, paths.items[i].text) == C3_FILE_REGULAR;
+  if (are_files || !has (call, "--cached"))
+    read_selected (call, are_files ? C3_GIT_TRACKED : C3_GIT_CHANGED, paths);
+}
+
+static C3Selection *
+select_searched (const C3Call *call)
+{
+  const gboolean has_others = has (call, "--untracked") || has (call, "--no-index");
+  const gboolean has_ignored =
+      has (call, "--no-exclude-standard") || (has (call, "--no-index") && !has (call, "--exclude-standard"));
+  return select_files (
+      call, C3_GIT_TRACKED | (has_others ? C3_GIT_UNTRACKED | (has_ignored ? C3_GIT_IGNORED : 0) : 0),
+      list_paths_among_revisions (call), TRUE);
+}
+
+void
+c3_follow_git_grep (C3Call *call)
+{
+  const C3Selection *selection = select_searched (call);
+  if (selection != NULL)
+    c3_search (selection->filter, c3_fields_single (call->shell, "."),
+               call->argv.items[call->argv.n - 1].origin);
+}
+
+/* Spelled from the working directory. */
+static C3Fields
+list_from_here (C3Selection *selection)
+{
+  C3Fields paths = c3_selection_list (selection);
+  const char *prefix = selection->filter->prefix;
+  for (guint i = 0; *prefix != '\0' && i < paths.n; i++)
+    {
+      const char *below = c3_path_below (prefix, paths.items[i].text);
+      paths.items[i].text =
+          below != NULL ? below : c3_place_join (&selection->top, selection->top.folder, paths.items[i].text);
+    }
+  return paths;
+}
+
+void
+c3_print_git_grep (const C3Call *call, GString *out)
+{
+  C3Selection *selection = has (call, "-l") || has (call, "-L") ? select_searched (call) : NULL;
+  if (selection != NULL)
+    c3_print_matching_files (call, list_from_here (selection), out);
+  else
+    g_string_append (out, C3_UNKNOWN "\n");
+}
+
+void
+c3_print_git_ls_files (const C3Call *call, GString *out)
+{
+  guint states = has (call, "-i")
+                     ? C3_GIT_IGNORED
+                     : C3_GIT_UNTRACKED | (has (call, "--exclude-standard") ? 0 : C3_GIT_IGNORED);
+  states = (has (call, "-o") ? states : 0) | (has (call, "-m") ? C3_GIT_CHANGED : 0);
+  states |= states == 0 || has (call, "-c") ? C3_GIT_TRACKED : 0;
+  C3Selection *selection = select_files (call, states, list_pathspecs (call), TRUE);
+  c3_append_lines (out, selection != NULL ? list_from_here (selection)
+                                          : c3_fields_single (call->shell, C3_UNKNOWN));
+}
+
+/* What differs between revisions is not known. */
+void
+c3_print_git_diff (const C3Call *call, GString *out)
+{
+  C3Selection *selection = has (call, "--name-only") && !has (call, "--cached")
+                               ? select_files (call, C3_GIT_CHANGED, list_paths_among_revisions (call), FALSE)
+                               : NULL;
+  if (selection != NULL)
+    c3_append_lines (out, c3_selection_list (selection));
+  g_string_append (out, C3_UNKNOWN "\n");
+}
+
+void
+c3_print_git_rev_parse (const C3Call *call, GString *out)
+{
+  const C3Selection *selection = c3_selection_new (&call->place, 0);
+  const char *answer = C3_UNKNOWN;
+  if (selection != NULL && has (call, "--show-toplevel"))
+    answer = selection->top.folder;
+  else if (selection != NULL && (has (call, "--git-dir") || has (call, "--git-path")))
+    answer = c3_place_join (&call->place, c3_git_folder (call->shell, selection->top.folder),
+                            has (call, "--git-path") ? c3_call_get (call, "--git-path") : "");
+  g_string_append_c (g_string_append (out, answer), '\n');
+}
+
+void
+c3_follow_git_apply (C3Call *call)
+{
+  const C3Selection *selection = c3_selection_new (&call->place, 0);
+  const char *strip = c3_call_get (call, "-p");
+  if (selection == NULL || c3_call_is (call, C3_FLAG_LISTS))
+    return;
+  const C3Place place =
+      c3_place_enter (&selection->top, has (call, "--directory") ? c3_call_get (call, "--directory") : ".");
+  c3_follow_diff (&place, c3_call_read_all (call, C3_ROLE_READ),
+                  strip != NULL ? (int) strtol (strip, NULL, 10) : 1);
+}
+
+/* clone ADDRESS [FOLDER], and worktree add FOLDER. */
+void
+c3_follow_git_clone (C3Call *call)
+{
+  C3_EACH_ARGUMENT (argument, call)
+    if (g_strcmp0 (argument->option, "--config") == 0)
+      c3_judge_git_setting (call, argument->value);
+  const C3Fields operands = c3_call_list_operands (call);
+  if (operands.n != 1 || operands.items[0].text[0] == '.')
+    return;
+  g_autofree char *name = g_path_get_basename (operands.items[0].text);
+  c3_place_assume_folder (
+      &call->place,
+      c3_arena_copy (call->shell->arena, name, strlen (name) - (g_str_has_suffix (name, ".git") ? 4 : 0)));
+}

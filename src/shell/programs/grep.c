@@ -1,0 +1,215 @@
+/* grep, ripgrep, ag and fd. */
+#include "shell/programs/handlers.h"
+
+#include "shell/search.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#define MAX_SEARCHED_SIZE (8 * C3_MIB)
+
+GRegex *
+c3_regex_new (const char *pattern, gboolean is_basic, gboolean ignores_case)
+{
+  g_autoptr (GString) perl = g_string_new (NULL);
+  for (const char *at = pattern; *at != '\0'; at++)
+    {
+      const gboolean is_escaped = at[0] == '\\' && at[1] != '\0';
+      at += is_escaped;
+      if (is_escaped && (*at == '<' || *at == '>'))
+        g_string_append (perl, "\\b");
+      else if (is_escaped != (is_basic && strchr ("(){}|+?", *at) != NULL))
+        g_string_append_c (g_string_append_c (perl, '\\'), *at);
+      else
+        g_string_append_c (perl, *at == '\n' ? '|' : *at);
+    }
+  return c3_is_known (pattern) ? g_regex_new (
+             perl->str, G_REGEX_RAW | G_REGEX_MULTILINE | (ignores_case ? G_REGEX_CASELESS : 0), 0, NULL)
+                               : NULL;
+}
+
+static GRegex *
+compile_patterns (const C3Call *call)
+{
+  const char *patterns = c3_fields_join (call->shell, c3_call_list (call, C3_ROLE_SCRIPT), "\n");
+  const char *name = call->program->name;
+  const gboolean is_fixed = c3_call_get (call, "-F") != NULL || strcmp (name, "fgrep") == 0;
+  const gboolean is_basic = strstr (name, "grep") != NULL && *name != 'e' && c3_call_get (call, "-E") == NULL;
+  g_autofree char *escaped = is_fixed ? g_regex_escape_string (patterns, -1) : NULL;
+  if (*patterns == '\0' || c3_call_get (call, "-f") != NULL)
+    return NULL;
+  return c3_regex_new (is_fixed ? escaped : patterns, is_basic && !is_fixed,
+                       c3_call_get (call, "-i") != NULL || call->program->dialect == C3_DIALECT_AG);
+}
+
+void
+c3_print_matching_files (const C3Call *call, C3Fields paths, GString *out)
+{
+  g_autoptr (GRegex) regex = c3_call_get (call, "-v") == NULL ? compile_patterns (call) : NULL;
+  for (guint i = 0; i < paths.n && c3_shell_step (call->shell); i++)
+    {
+      const gboolean has_time = g_get_monotonic_time () < call->shell->walk_deadline;
+      g_autoptr (C3Names) names =
+          regex != NULL && has_time ? c3_place_resolve (&call->place, paths.items[i].text) : NULL;
+      g_autoptr (GString) text =
+          names != NULL ? c3_shell_read_file (call->shell, names->absolute, MAX_SEARCHED_SIZE) : NULL;
+      if (text == NULL
+          || g_regex_match_full (regex, text->str, (gssize) text->len, 0, 0, NULL, NULL)
+                 != (c3_call_get (call, "-L") != NULL))
+        g_string_append_c (g_string_append (out, paths.items[i].text), '\n');
+    }
+}
+
+static C3Filter *
+make_filter (const C3Call *call)
+{
+  C3Filter *filter = c3_filter_new (call);
+  const guint n_unrestricted = c3_call_count (call, "-u");
+  if (n_unrestricted > 1 && call->program->dialect == C3_DIALECT_RIPGREP)
+    filter->flags &= ~(guint32) C3_FLAG_SKIPS_HIDDEN;
+  if (g_strcmp0 (c3_call_get (call, "--directories"), "recurse") == 0)
+    filter->flags |= C3_FLAG_RECURSIVE;
+  return filter;
+}
+
+/* With no path, grep -r searches the working directory, and so do the others unless they have input. */
+static C3Fields
+list_tops (const C3Call *call, const C3Filter *filter)
+{
+  const C3Fields tops = c3_call_list (call, C3_ROLE_PATH);
+  const gboolean searches_here =
+      (filter->flags & C3_FLAG_RECURSIVE) != 0
+      && (call->io.input == NULL || filter->dialect == C3_DIALECT_GREP || c3_call_is (call, C3_FLAG_LISTS));
+  return tops.n == 0 && searches_here ? c3_fields_single (call->shell, ".") : tops;
+}
+
+void
+c3_follow_search (C3Call *call)
+{
+  C3Filter *filter = make_filter (call);
+  if (!c3_call_is (call, C3_FLAG_LISTS))
+    c3_search (filter, list_tops (call, filter), call->argv.items[call->last_option].origin);
+}
+
+static void
+print_matching_lines (const C3Call *call, GString *out)
+{
+  g_autoptr (GRegex) regex = compile_patterns (call);
+  const C3Fields lines = c3_fields_split (call->shell, c3_call_read_all (call, C3_ROLE_PATH), "\n");
+  for (guint i = 0; i < lines.n && c3_shell_step (call->shell); i++)
+    if (regex == NULL || !c3_is_known (lines.items[i].text)
+        || g_regex_match (regex, lines.items[i].text, 0, NULL) != (c3_call_get (call, "-v") != NULL))
+      g_string_append_c (g_string_append (out, lines.items[i].text), '\n');
+}
+
+void
+c3_print_search (const C3Call *call, GString *out)
+{
+  C3Filter *filter = make_filter (call);
+  const C3Fields tops = list_tops (call, filter);
+  const gboolean names_files = c3_call_get (call, "-l") != NULL || c3_call_get (call, "-L") != NULL;
+  if (!names_files && !c3_call_is (call, C3_FLAG_LISTS))
+    {
+      const gboolean is_plain =
+          c3_call_get (call, "-o") == NULL
+          && (tops.n == 0
+              || (tops.n == 1 && c3_place_get_type (&call->place, tops.items[0].text) != C3_FILE_FOLDER));
+      if (is_plain)
+        print_matching_lines (call, out);
+      else
+        g_string_append (out, C3_UNKNOWN "\n");
+      return;
+    }
+
+  const gboolean is_implied = c3_call_list (call, C3_ROLE_PATH).n == 0;
+  for (guint i = 0; i < tops.n && c3_shell_step (call->shell); i++)
+    {
+      const char *top = tops.items[i].text;
+      const gboolean is_folder = c3_place_get_type (&call->place, top) == C3_FILE_FOLDER;
+      if ((is_folder && (filter->flags & C3_FLAG_RECURSIVE) == 0)
+          || (filter->dialect == C3_DIALECT_GREP && !c3_is_one_of (top, ". ./")
+              && !c3_filter_takes_path (filter, top, is_folder)))
+        continue;
+      const C3Fields paths = is_folder ? c3_filter_list (filter, is_implied ? "" : top, FALSE)
+                                       : c3_fields_single (call->shell, top);
+      if (names_files)
+        c3_print_matching_files (call, paths, out);
+      else
+        c3_append_lines (out, paths);
+    }
+}
+
+static gboolean
+fd_takes (const C3Call *call, const GRegex *regex, const char *glob, const char *path)
+{
+  const char *subject =
+      c3_call_get (call, "-p") != NULL ? c3_place_enter (&call->place, path).folder : c3_last_name (path);
+  if (regex != NULL ? !g_regex_match (regex, subject, 0, NULL)
+                    : glob != NULL && fnmatch (glob, subject, FNM_CASEFOLD) != 0)
+    return FALSE;
+
+  const char *dot = strrchr (c3_last_name (path), '.');
+  gboolean has_extension = c3_call_get (call, "-e") == NULL;
+  gboolean has_type = c3_call_get (call, "-t") == NULL;
+  C3_EACH_ARGUMENT (argument, call)
+    if (g_strcmp0 (argument->option, "-e") == 0)
+      has_extension |=
+          dot != NULL && g_ascii_strcasecmp (dot + 1, argument->value + (*argument->value == '.')) == 0;
+    else if (g_strcmp0 (argument->option, "-t") == 0 && !has_type)
+      {
+        g_autoptr (C3Names) names = c3_place_resolve (&call->place, path);
+        const C3FileType type = names == NULL                              ? C3_FILE_MISSING
+                                : c3_call_is (call, C3_FLAG_FOLLOWS_LINKS) ? names->type
+                                                                           : names->entry_type;
+        const char letter = c3_is_one_of (argument->value, "l symlink") ? 'l' : *argument->value;
+        has_type = letter == 'f'   ? type == C3_FILE_REGULAR
+                   : letter == 'd' ? type == C3_FILE_FOLDER
+                                   : letter != 'l' || type == C3_FILE_LINK;
+      }
+  return has_extension && has_type;
+}
+
+static C3Fields
+fd_list (const C3Call *call)
+{
+  const C3Fields patterns = c3_call_list (call, C3_ROLE_SCRIPT);
+  const char *pattern = patterns.n > 0 ? patterns.items[0].text : NULL;
+  const gboolean is_glob = c3_call_get (call, "-g") != NULL;
+  g_autoptr (GRegex) regex = pattern != NULL && !is_glob ? c3_regex_new (pattern, FALSE, TRUE) : NULL;
+  C3Filter *filter = c3_filter_new (call);
+  C3Fields tops = c3_call_list (call, C3_ROLE_PATH);
+  tops = tops.n > 0 ? tops : c3_fields_single (call->shell, "");
+  C3Fields found = { 0 };
+  for (guint i = 0; i < tops.n; i++)
+    {
+      const C3Fields paths = c3_filter_list (filter, tops.items[i].text, TRUE);
+      for (guint j = 0; j < paths.n && c3_shell_step (call->shell); j++)
+        if (fd_takes (call, regex, is_glob ? pattern : NULL, paths.items[j].text))
+          c3_fields_add (call->shell, &found, paths.items[j].text, NULL);
+    }
+  return found;
+}
+
+void
+c3_follow_fd (C3Call *call)
+{
+  C3Argument *last = call->n_arguments > 0 ? &call->arguments[call->n_arguments - 1] : NULL;
+  if (last == NULL || last->role != C3_ROLE_COMMAND)
+    return;
+  /* It is run here, once for each file. */
+  last->role = C3_ROLE_TEXT;
+  C3Fields command = c3_fields_from (call->argv, last->index);
+  command.n -= strcmp (command.items[command.n - 1].text, ";") == 0;
+  if (strchr (c3_fields_join (call->shell, command, " "), '{') == NULL)
+    c3_fields_add (call->shell, &command, "{}", NULL);
+  const C3Fields found = fd_list (call);
+  for (guint i = 0; i < found.n && c3_shell_step (call->shell); i++)
+    c3_call_run_replacing (call, command, "{}", found.items[i].text);
+}
+
+void
+c3_print_fd (const C3Call *call, GString *out)
+{
+  if (c3_call_get (call, "-x") == NULL)
+    c3_append_lines (out, fd_list (call));
+}

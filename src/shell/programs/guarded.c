@@ -1,0 +1,77 @@
+/* What only a person may run. */
+#include "shell/programs/handlers.h"
+
+#include <string.h>
+
+static char *
+spell_program (const C3Call *call)
+{
+  return g_strdelimit (g_strdup (call->program->name), "/", ' ');
+}
+
+void
+c3_follow_person (C3Call *call)
+{
+  g_autofree char *name = spell_program (call);
+  c3_call_refuse (
+      call, "Only a person may run '%s'. If it is needed, ask the user to run it in their own terminal.",
+      name);
+}
+
+void
+c3_follow_hook_install (C3Call *call)
+{
+  if (c3_call_get (call, "--program") != NULL)
+    c3_call_refuse (call, "Only a person may point the hooks at another program. Leave out --program.");
+}
+
+void
+c3_follow_keyring (C3Call *call)
+{
+  g_autofree char *name = spell_program (call);
+  c3_call_refuse (call,
+                  "You may not use the keyring, as '%s' would here: it holds the user's passwords and c3's "
+                  "attestations. Ask the user for what you need.",
+                  name);
+}
+
+void
+c3_follow_bus (C3Call *call)
+{
+  for (guint i = 1; i < call->argv.n; i++)
+    {
+      g_autofree char *word = g_strdelimit (g_ascii_strdown (call->argv.items[i].text, -1), "/", '.');
+      if (strstr (word, "org.freedesktop.secret") != NULL || strstr (word, "org.gnome.keyring") != NULL
+          || strstr (word, "org.kde.kwallet") != NULL)
+        {
+          c3_follow_keyring (call);
+          return;
+        }
+    }
+}
+
+static gboolean
+is_another_session (const C3Call *call, const char *session)
+{
+  return session != NULL && c3_is_known (session) && strcmp (session, call->shell->session) != 0;
+}
+
+/* The holder is named by --session, or by a client's variable that the command sets. */
+void
+c3_follow_locks (C3Call *call)
+{
+  if (call->shell->session == NULL || *call->shell->session == '\0')
+    return;
+  gboolean names_another = FALSE;
+  C3_EACH_ARGUMENT (argument, call)
+    names_another |=
+        g_strcmp0 (argument->option, "--session") == 0 && is_another_session (call, argument->value);
+  const C3Program *variables = c3_program_find ("(session-variables)");
+  for (guint i = 0; i < variables->n_options; i++)
+    names_another |= is_another_session (
+        call, c3_world_get (call->worlds->items, c3_options[variables->first_option + i].name));
+  if (names_another)
+    c3_call_refuse (call,
+                    "You may not act on leases in another holder's name. Leave out --session to use your "
+                    "own, and wait for theirs to end or ask the user.");
+}

@@ -1,0 +1,72 @@
+/* The code that rows of the table name: "@find" is c3_follow_find, and ">find" is c3_print_find.
+ * A follower judges what the roles of the arguments cannot say. A printer gives the program's output, and
+ * runs only if another command uses that. */
+#pragma once
+
+#include "shell/call.h"
+
+typedef void C3Follower (C3Call *call);
+typedef void C3Printer (const C3Call *call, GString *out);
+
+/* builtins.c */
+C3Follower c3_follow_builtin, c3_follow_cd, c3_follow_eval, c3_follow_exit, c3_follow_false, c3_follow_jump,
+    c3_follow_mapfile, c3_follow_popd, c3_follow_read, c3_follow_set, c3_follow_shift, c3_follow_shopt,
+    c3_follow_source, c3_follow_test, c3_follow_trap, c3_follow_true, c3_follow_unset;
+
+/* text.c */
+C3Follower c3_follow_printf, c3_follow_tee;
+C3Printer c3_print_base64, c3_print_cut, c3_print_echo, c3_print_head, c3_print_input, c3_print_nothing,
+    c3_print_printf, c3_print_rev, c3_print_tr;
+
+/* names.c */
+C3Printer c3_print_basename, c3_print_dirname, c3_print_ls, c3_print_mktemp, c3_print_pwd, c3_print_realpath,
+    c3_print_which;
+
+/* wrappers.c */
+C3Follower c3_follow_container, c3_follow_dotenv, c3_follow_parallel, c3_follow_shell, c3_follow_terminal,
+    c3_follow_unlisted, c3_follow_xargs;
+
+/* guarded.c */
+C3Follower c3_follow_bus, c3_follow_hook_install, c3_follow_keyring, c3_follow_locks, c3_follow_person;
+
+/* copy.c */
+C3Follower c3_follow_copy, c3_follow_dd, c3_follow_download, c3_follow_rmdir;
+
+/* archive.c */
+C3Follower c3_follow_apply_patch, c3_follow_compare, c3_follow_compress, c3_follow_patch, c3_follow_tar,
+    c3_follow_unzip, c3_follow_zip;
+
+/* grep.c */
+C3Follower c3_follow_fd, c3_follow_search;
+C3Printer c3_print_fd, c3_print_search;
+
+/* find.c */
+C3Follower c3_follow_find;
+C3Printer c3_print_find;
+
+/* sed.c */
+C3Follower c3_follow_sed;
+C3Printer c3_print_sed;
+
+/* code.c and sqlite.c */
+C3Follower c3_follow_interpreter, c3_follow_sqlite;
+
+/* git.c and git-config.c */
+C3Follower c3_follow_git_add, c3_follow_git_apply, c3_follow_git_checkout, c3_follow_git_clean,
+    c3_follow_git_clone, c3_follow_git_commit, c3_follow_git_config, c3_follow_git_diff, c3_follow_git_grep,
+    c3_follow_git_restore, c3_follow_git_rm, c3_follow_git_show, c3_follow_git_stash;
+C3Printer c3_print_git_diff, c3_print_git_grep, c3_print_git_ls_files, c3_print_git_rev_parse;
+
+/* Shared between them. */
+
+void c3_append_lines (GString *out, C3Fields lines);
+/* Runs @command with each @mark in it replaced by @value. */
+void c3_call_run_replacing (C3Call *call, C3Fields command, const char *mark, const char *value);
+/* A basic or extended regular expression. NULL if it is unknown or malformed. */
+GRegex *c3_regex_new (const char *pattern, gboolean is_basic, gboolean ignores_case);
+/* Of @paths, those in which a search finds something, or may. */
+void c3_print_matching_files (const C3Call *call, C3Fields paths, GString *out);
+/* Follows the command in a KEY=VALUE that git takes for one run. */
+void c3_follow_git_setting (C3Call *call, const char *setting);
+/* Judges a lasting change to one of git's settings. */
+void c3_judge_git_setting (const C3Call *call, const char *key);

@@ -1,0 +1,104 @@
+/* The output of programs that print the names of files. */
+#include "shell/programs/handlers.h"
+
+#include <string.h>
+
+static void
+append_line (GString *out, const char *line)
+{
+  g_string_append_c (g_string_append (out, line), '\n');
+}
+
+void
+c3_print_pwd (const C3Call *call, GString *out)
+{
+  append_line (out, call->place.folder);
+}
+
+void
+c3_print_basename (const C3Call *call, GString *out)
+{
+  C3Fields paths = c3_call_list_operands (call);
+  const char *suffix = c3_call_get (call, "-s");
+  if (suffix == NULL && paths.n == 2 && c3_call_get (call, "-a") == NULL)
+    suffix = paths.items[--paths.n].text;
+  for (guint i = 0; i < paths.n; i++)
+    {
+      g_autofree char *name = g_path_get_basename (paths.items[i].text);
+      if (suffix != NULL && g_str_has_suffix (name, suffix) && strcmp (name, suffix) != 0)
+        name[strlen (name) - strlen (suffix)] = '\0';
+      append_line (out, name);
+    }
+}
+
+void
+c3_print_dirname (const C3Call *call, GString *out)
+{
+  C3_EACH_ARGUMENT (argument, call)
+    {
+      g_autofree char *folder = g_path_get_dirname (argument->value);
+      append_line (out, c3_is_known (argument->value) || strcmp (folder, ".") != 0 ? folder : C3_UNKNOWN);
+    }
+}
+
+void
+c3_print_realpath (const C3Call *call, GString *out)
+{
+  C3_EACH_ARGUMENT (argument, call)
+    if (argument->option == NULL)
+      {
+        const gboolean is_known = c3_is_known (argument->value) && !call->place.is_remote;
+        g_autoptr (C3Names) names = is_known ? c3_place_resolve (&call->place, argument->value) : NULL;
+        append_line (out, names != NULL ? names->real : argument->value);
+      }
+}
+
+void
+c3_print_which (const C3Call *call, GString *out)
+{
+  C3_EACH_ARGUMENT (argument, call)
+    append_line (g_string_append (out, C3_UNKNOWN "/"), argument->value);
+}
+
+void
+c3_print_mktemp (const C3Call *call, GString *out)
+{
+  const C3Fields templates = c3_call_list_operands (call);
+  const char *template = templates.n > 0 ? templates.items[0].text : "";
+  const char *folder = c3_call_get (call, "-p");
+  if (folder == NULL && (templates.n == 0 || c3_call_get (call, "-t") != NULL))
+    folder = "/tmp";
+  const char *random = strstr (template, "XXX");
+  const char *start = c3_arena_copy (call->shell->arena, template, random != NULL ? random - template : 0);
+  g_string_append (out, folder != NULL  ? c3_arena_concat (call->shell->arena, folder, "/", "")
+                        : *start == '/' ? ""
+                                        : "./");
+  append_line (g_string_append (out, start), "tmp" C3_UNKNOWN);
+}
+
+void
+c3_print_ls (const C3Call *call, GString *out)
+{
+  if (c3_call_get (call, "-l") != NULL)
+    {
+      append_line (out, C3_UNKNOWN);
+      return;
+    }
+  C3Fields paths = c3_call_list_operands (call);
+  paths = paths.n > 0 ? paths : c3_fields_single (call->shell, ".");
+  for (guint i = 0; i < paths.n; i++)
+    {
+      const char *path = paths.items[i].text;
+      const C3FileType type = c3_place_get_type (&call->place, path);
+      if (type != C3_FILE_FOLDER || c3_call_get (call, "-d") != NULL)
+        {
+          append_line (out, type != C3_FILE_MISSING ? path : C3_UNKNOWN);
+          continue;
+        }
+      const C3Fields names = c3_place_list (&call->place, path);
+      c3_fields_sort (names);
+      for (guint j = 0; j < names.n; j++)
+        if (names.items[j].text[0] != '.' || c3_call_get (call, "-a") != NULL)
+          append_line (out, names.items[j].text);
+    }
+}

@@ -1,0 +1,35 @@
+/* A git work tree, and the state of each file in it. Git is not run: its index and ignore files are read. */
+#pragma once
+
+#include "shell/filter.h"
+
+typedef enum
+{
+  C3_GIT_UNCHANGED = 1 << 0,
+  C3_GIT_CHANGED = 1 << 1,
+  C3_GIT_UNTRACKED = 1 << 2,
+  C3_GIT_IGNORED = 1 << 3,
+  C3_GIT_TRACKED = C3_GIT_UNCHANGED | C3_GIT_CHANGED,
+} C3GitState;
+
+/* The files that one git command works on. */
+typedef struct
+{
+  C3Place top;
+  C3Filter *filter; /* Takes pathspecs as C3_ROLE_GLOB. */
+  guint states;     /* C3GitState */
+  gboolean enters_untracked;
+
+  GArray *index; /* Read on first use. */
+  C3Ignores *ignores;
+} C3Selection;
+
+/* Lives in the arena. Where there is no repository yet, the working directory stands for its top. NULL if
+ * that is unknown. */
+C3Selection *c3_selection_new (const C3Place *place, guint states);
+
+/* @relative starts at the top. A folder is tracked if a file in it is. */
+gboolean c3_selection_tracks (C3Selection *self, const char *relative);
+/* Spelled from the top. */
+C3Fields c3_selection_list (C3Selection *self);
+void c3_selection_read (C3Selection *self);

@@ -1,0 +1,211 @@
+/* The output of programs that print or reshape text, which later commands may take for names or code. */
+#include "shell/programs/handlers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void
+c3_append_lines (GString *out, C3Fields lines)
+{
+  for (guint i = 0; i < lines.n; i++)
+    g_string_append_c (g_string_append (out, lines.items[i].text), '\n');
+}
+
+void
+c3_print_nothing (const C3Call *call G_GNUC_UNUSED, GString *out G_GNUC_UNUSED)
+{
+}
+
+static void
+append_unescaped (GString *out, const char *text)
+{
+  while (*text != '\0')
+    if (*text == '\\')
+      text = c3_append_escape (out, text + 1);
+    else
+      g_string_append_c (out, *text++);
+}
+
+void
+c3_print_echo (const C3Call *call, GString *out)
+{
+  gboolean ends_line = TRUE;
+  gboolean has_escapes = FALSE;
+  guint first = 1;
+  for (const char *word; first < call->argv.n && (word = call->argv.items[first].text)[0] == '-'
+                         && word[1] != '\0' && word[1 + strspn (word + 1, "neE")] == '\0';
+       first++)
+    {
+      ends_line &= strchr (word, 'n') == NULL;
+      has_escapes |= strchr (word, 'e') != NULL;
+    }
+  const char *text = c3_fields_join (call->shell, c3_fields_from (call->argv, first), " ");
+  if (has_escapes)
+    append_unescaped (out, text);
+  else
+    g_string_append (out, text);
+  g_string_append (out, ends_line ? "\n" : "");
+}
+
+/* Returns how many of @values it used. */
+static guint
+format_once (GString *out, const char *format, C3Fields values)
+{
+  guint n_used = 0;
+  for (const char *at = format; *at != '\0';)
+    if (*at == '\\')
+      at = c3_append_escape (out, at + 1);
+    else if (*at != '%' || at[1] == '%')
+      {
+        g_string_append_c (out, *at);
+        at += *at == '%' ? 2 : 1;
+      }
+    else
+      {
+        at += 1 + strspn (at + 1, "-+ #0123456789.");
+        const char *value = n_used < values.n ? values.items[n_used++].text : "";
+        if (*at == 'b')
+          append_unescaped (out, value);
+        else
+          g_string_append (out, value);
+        at += *at != '\0';
+      }
+  return n_used;
+}
+
+static void
+format (const C3Call *call, GString *out)
+{
+  const C3Fields operands = c3_call_list_operands (call);
+  C3Fields values = c3_fields_from (operands, 1);
+  for (guint n_used = 1; operands.n > 0 && n_used > 0 && c3_shell_has_room (call->shell, out);)
+    {
+      n_used = format_once (out, operands.items[0].text, values);
+      values = c3_fields_from (values, n_used);
+      n_used = MIN (n_used, values.n);
+    }
+}
+
+void
+c3_print_printf (const C3Call *call, GString *out)
+{
+  if (c3_call_get (call, "-v") == NULL)
+    format (call, out);
+}
+
+void
+c3_follow_printf (C3Call *call)
+{
+  if (c3_call_get (call, "-v") == NULL)
+    return;
+  GString *value = g_string_new (NULL);
+  format (call, value);
+  c3_world_set (call->worlds->items, c3_call_get (call, "-v"),
+                c3_arena_take (call->shell->arena, g_string_free (value, FALSE)));
+}
+
+void
+c3_print_input (const C3Call *call, GString *out)
+{
+  g_string_append (out, c3_call_read_all (call, C3_ROLE_INPUT));
+}
+
+void
+c3_follow_tee (C3Call *call)
+{
+  C3_EACH_ARGUMENT (argument, call)
+    if (argument->role == C3_ROLE_PATH)
+      c3_stream_add_stream (c3_place_write (&call->place, argument->value, c3_call_get (call, "-a") != NULL),
+                            call->io.input);
+}
+
+static C3Fields
+read_lines (const C3Call *call)
+{
+  return c3_fields_split (call->shell, c3_call_read_all (call, C3_ROLE_INPUT), "\n");
+}
+
+/* The order of a listing is not known, so from a pipe any line may be among the first. */
+void
+c3_print_head (const C3Call *call, GString *out)
+{
+  C3Fields lines = read_lines (call);
+  const char *count = c3_call_get (call, "-n");
+  if (count == NULL && call->argv.n > 1 && call->argv.items[1].text[0] == '-')
+    count = call->argv.items[1].text + 1;
+  if (count != NULL && g_ascii_isdigit (*count) && c3_call_list (call, C3_ROLE_INPUT).n == 1)
+    {
+      const guint n = (guint) MIN (strtoul (count, NULL, 10), lines.n);
+      lines = c3_fields_from (lines, *call->program->name == 't' ? lines.n - n : 0);
+      lines.n = n;
+    }
+  c3_append_lines (out, lines);
+}
+
+void
+c3_print_rev (const C3Call *call, GString *out)
+{
+  const C3Fields lines = read_lines (call);
+  for (guint i = 0; i < lines.n; i++)
+    {
+      g_autofree char *line = g_strreverse (g_strdup (lines.items[i].text));
+      g_string_append_c (g_string_append (out, line), '\n');
+    }
+}
+
+void
+c3_print_base64 (const C3Call *call, GString *out)
+{
+  const char *text = c3_call_get (call, "-d") != NULL ? c3_call_read_all (call, C3_ROLE_INPUT) : C3_UNKNOWN;
+  gsize length = 0;
+  g_autofree char *bytes = c3_is_known (text) ? (char *) g_base64_decode (text, &length) : NULL;
+  g_string_append_len (out, bytes != NULL ? bytes : C3_UNKNOWN "\n",
+                       bytes != NULL ? (gssize) strnlen (bytes, length) : -1);
+}
+
+void
+c3_print_tr (const C3Call *call, GString *out)
+{
+  const C3Fields sets = c3_call_list_operands (call);
+  g_autoptr (GString) from = g_string_new (NULL);
+  g_autoptr (GString) to = g_string_new (NULL);
+  for (guint i = 0; i < MIN (sets.n, 2); i++)
+    append_unescaped (i == 0 ? from : to, sets.items[i].text);
+  const gboolean has_range = from->len > 1 && strpbrk (from->str, "-[") != NULL;
+  if (has_range || c3_call_get (call, "-c") != NULL || (to->len == 0 && c3_call_get (call, "-d") == NULL))
+    {
+      g_string_append (out, C3_UNKNOWN "\n");
+      return;
+    }
+  for (const char *at = c3_stream_peek (call->io.input); *at != '\0'; at++)
+    {
+      const char *found = strchr (from->str, *at);
+      if (found == NULL)
+        g_string_append_c (out, *at);
+      else if (to->len > 0)
+        g_string_append_c (out, to->str[MIN ((gsize) (found - from->str), to->len - 1)]);
+    }
+}
+
+void
+c3_print_cut (const C3Call *call, GString *out)
+{
+  const char *list = c3_call_get (call, "-f");
+  const char *delimiter = c3_call_get (call, "-d") != NULL ? c3_call_get (call, "-d") : "\t";
+  char *end = NULL;
+  const guint64 wanted = list != NULL ? g_ascii_strtoull (list, &end, 10) : 0;
+  if (wanted == 0 || (*end != '\0' && strcmp (end, "-") != 0))
+    {
+      g_string_append (out, C3_UNKNOWN "\n");
+      return;
+    }
+  const C3Fields lines = read_lines (call);
+  for (guint i = 0; i < lines.n; i++)
+    {
+      const char *at = lines.items[i].text;
+      for (guint64 field = 1; field < wanted && strpbrk (at, delimiter) != NULL; field++)
+        at = strpbrk (at, delimiter) + 1;
+      g_string_append_c (g_string_append_len (out, at, (gssize) strcspn (at, *end == '-' ? "" : delimiter)),
+                         '\n');
+    }
+}

@@ -1,0 +1,182 @@
+#include "shell/shell.h"
+
+#include "base/text.h"
+#include "shell/patch.h"
+#include "shell/search.h"
+
+#include <string.h>
+
+void
+c3_judgement_free (C3Judgement *self)
+{
+  if (self == NULL)
+    return;
+  g_ptr_array_unref (self->decisions);
+  g_free (self->suggestion);
+  g_free (self);
+}
+
+static C3Place
+begin (C3Shell *shell, C3Policy *policy, const char *cwd)
+{
+  c3_shell_init (shell, policy);
+  const C3Place own = { shell, c3_view_get_cwd (shell->view)->absolute };
+  g_autoptr (C3Names) names = cwd != NULL ? c3_place_resolve (&own, cwd) : NULL;
+  return names != NULL ? c3_place_enter (&own, strstr (cwd, "..") != NULL ? names->real : names->absolute)
+                       : own;
+}
+
+static gboolean
+allows_all (const C3Shell *shell)
+{
+  for (guint i = 0; i < shell->decisions->len; i++)
+    if (((const C3Decision *) shell->decisions->pdata[i])->verdict != C3_VERDICT_ALLOW)
+      return FALSE;
+  return TRUE;
+}
+
+/* Takes @suggestion, which may be NULL. */
+static C3Judgement *
+conclude (C3Shell *shell, const char *advice, char *suggestion)
+{
+  C3Judgement *judgement = g_new (C3Judgement, 1);
+  *judgement = (C3Judgement){ g_steal_pointer (&shell->decisions), suggestion };
+  g_autofree char *safe = suggestion != NULL ? c3_text_safe (suggestion) : NULL;
+  for (guint i = 0; safe != NULL && i < judgement->decisions->len; i++)
+    {
+      C3Decision *decision = judgement->decisions->pdata[i];
+      g_autofree char *reason = g_steal_pointer (&decision->reason);
+      if (reason != NULL)
+        decision->reason = g_strconcat (reason, " ", advice, safe, NULL);
+    }
+  return judgement;
+}
+
+static void
+follow_command (const C3Place *place, const char *session, const char *command)
+{
+  place->shell->session = session;
+  if (strlen (command) > C3_COMMAND_MAX_LENGTH)
+    c3_shell_exceed (place->shell, "is longer than the limit of 1 MiB");
+  c3_run_script (&(C3World){ *place }, &(C3Io){ 0 }, command);
+}
+
+C3Judgement *
+c3_judge_command (C3Policy *policy, const char *cwd, const char *session, const char *command)
+{
+  g_auto (C3Shell) shell = { 0 };
+  const C3Place place = begin (&shell, policy, cwd);
+  follow_command (&place, session, command);
+
+  char *suggestion = shell.amendments != NULL ? c3_amend_command (&shell, command) : NULL;
+  if (suggestion != NULL)
+    {
+      /* Only what passes is suggested. */
+      g_auto (C3Shell) trial = { 0 };
+      const C3Place again = begin (&trial, policy, cwd);
+      trial.walk_deadline = shell.walk_deadline;
+      follow_command (&again, session, suggestion);
+      if (!allows_all (&trial))
+        g_clear_pointer (&suggestion, g_free);
+    }
+  return conclude (&shell, "This form leaves the protected files out, and is allowed: ", suggestion);
+}
+
+static void
+add_tool_globs (C3Filter *filter, const char *text, gboolean splits)
+{
+  C3Shell *shell = filter->place.shell;
+  const C3Fields words = c3_fields_split (shell, text, splits ? " \t\n" : "");
+  for (guint i = 0; i < words.n; i++)
+    {
+      const char *word = words.items[i].text;
+      const C3Fields globs = c3_fields_split (shell, word, splits && strchr (word, '{') == NULL ? "," : "");
+      for (guint j = 0; j < globs.n; j++)
+        c3_filter_add (filter, C3_ROLE_GLOB, globs.items[j].text);
+    }
+}
+
+/* A tool that takes one glob gets the exclusions as one "!{a,b}", which stands for each of them. */
+static void
+add_joined_exclusions (C3Filter *filter, const char *glob)
+{
+  C3Shell *shell = filter->place.shell;
+  const char *inside = c3_arena_copy (shell->arena, glob + 2, strlen (glob) - 3);
+  const C3Fields parts = c3_fields_split (shell, inside, ",");
+  for (guint i = 0; i < parts.n; i++)
+    {
+      const char *part = parts.items[i].text;
+      const gboolean is_name = g_str_has_prefix (part, "**/") && strchr (part + 3, '/') == NULL;
+      c3_filter_add (filter, C3_ROLE_GLOB, c3_arena_concat (shell->arena, "!", part + (is_name ? 3 : 0), ""));
+    }
+}
+
+static void
+follow_search (const C3Place *place, const C3SearchCall *call, const char *glob)
+{
+  C3Filter *filter =
+      c3_filter_new_bare (place, C3_DIALECT_RIPGREP,
+                          C3_FLAG_RECURSIVE | (call->skips_hidden ? C3_FLAG_SKIPS_HIDDEN : 0)
+                              | (call->skips_ignored ? C3_FLAG_GIT_IGNORES | C3_FLAG_OWN_IGNORES : 0)
+                              | (call->follows_links ? C3_FLAG_FOLLOWS_LINKS : 0));
+  if (glob != NULL && g_str_has_prefix (glob, "!{") && strchr (glob, '}') == glob + strlen (glob) - 1)
+    add_joined_exclusions (filter, glob);
+  else if (glob != NULL)
+    add_tool_globs (filter, glob, call->splits_glob);
+  if (call->type != NULL && *call->type != '\0')
+    c3_filter_add (filter, C3_ROLE_TYPE, call->type);
+
+  C3Fields tops = { 0 };
+  for (const char *const *path = call->paths; path != NULL && *path != NULL; path++)
+    c3_fields_add (place->shell, &tops, **path != '\0' ? *path : ".", NULL);
+  c3_search (filter, tops.n > 0 ? tops : c3_fields_single (place->shell, "."), NULL);
+}
+
+static char *
+suggest_glob (C3Shell *shell, const C3SearchCall *call)
+{
+  const gboolean has_glob = call->glob != NULL && *call->glob != '\0';
+  if (shell->amendments == NULL || call->glob_key == NULL || (has_glob && !call->splits_glob))
+    return NULL;
+  const C3Fields globs = ((const C3Amendment *) shell->amendments->pdata[0])->globs;
+  if (call->splits_glob)
+    return g_strconcat (has_glob ? call->glob : "", has_glob ? " " : "", c3_fields_join (shell, globs, " "),
+                        NULL);
+
+  GString *joined = g_string_new ("!{");
+  for (guint i = 0; i < globs.n; i++)
+    g_string_append_printf (joined, "%s%s%s", strchr (globs.items[i].text, '/') != NULL ? "" : "**/",
+                            globs.items[i].text + 1, i + 1 < globs.n ? "," : "}");
+  return g_string_free (joined, FALSE);
+}
+
+C3Judgement *
+c3_judge_search (C3Policy *policy, const char *cwd, const C3SearchCall *call)
+{
+  g_auto (C3Shell) shell = { 0 };
+  const C3Place place = begin (&shell, policy, cwd);
+  follow_search (&place, call, call->glob);
+
+  char *suggestion = suggest_glob (&shell, call);
+  if (suggestion != NULL)
+    {
+      g_auto (C3Shell) trial = { 0 };
+      const C3Place again = begin (&trial, policy, cwd);
+      trial.walk_deadline = shell.walk_deadline;
+      follow_search (&again, call, suggestion);
+      if (!allows_all (&trial))
+        g_clear_pointer (&suggestion, g_free);
+    }
+  g_autofree char *advice = g_strdup_printf ("The same search is allowed with its '%s' argument set to: ",
+                                             suggestion != NULL ? call->glob_key : "");
+  return conclude (&shell, advice, suggestion);
+}
+
+C3Judgement *
+c3_judge_patch (C3Policy *policy, const char *cwd, const char *patch)
+{
+  g_auto (C3Shell) shell = { 0 };
+  const C3Place place = begin (&shell, policy, cwd);
+  c3_follow_agent_patch (&place, patch);
+  return conclude (&shell, NULL, NULL);
+}
