@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include "base/i18n.h"
+
 #include <errno.h>
 
 GQuark
@@ -29,6 +31,7 @@ c3_fail_errno (GError **error, const char *format, ...)
   g_autofree char *message = g_strdup_vprintf (format, args);
   va_end (args);
 
+  /* g_strerror() loads the charset tables, and each hook call meets a config that is not there. */
   return c3_fail (error, cause == ENOENT ? C3_ERROR_NOT_FOUND : C3_ERROR_FAILED, "%s: %s", message,
-                  g_strerror (cause));
+                  cause == ENOENT ? _ ("No such file or directory") : g_strerror (cause));
 }

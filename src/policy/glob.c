@@ -143,6 +143,12 @@ c3_glob_new (const char *text, GError **error)
                   "[...]}"));
       return NULL;
     }
+  if (folded[0] != '\0' && strpbrk (folded, "{[") == NULL)
+    {
+      C3Glob *plain = allocate (1);
+      add_pattern (plain, g_steal_pointer (&folded), FALSE);
+      return plain;
+    }
   g_autoptr (GPtrArray) alternatives = c3_braces_expand (folded, error);
   if (alternatives == NULL)
     return NULL;
@@ -206,6 +212,15 @@ run_matches (const Segment *run, guint run_length, const C3Key *key, guint start
   return TRUE;
 }
 
+static guint
+measure_run (const Pattern *self, guint first)
+{
+  guint length = 0;
+  while (first + length < self->n_segments && self->segments[first + length].kind != SEGMENT_GLOBSTAR)
+    length++;
+  return length;
+}
+
 /* Places each run of segments between globstars as early as it fits. An earlier place never spoils a later
  * run, so nothing is tried twice. Returns the depth at which the last run ends, or -1. */
 static int
@@ -215,9 +230,7 @@ match_from (const Pattern *self, const C3Key *key, guint at, guint min_depth)
   gboolean slides = self->anchoring == AT_ANY_DEPTH;
   for (guint first = 0;; slides = TRUE)
     {
-      guint length = 0;
-      while (first + length < self->n_segments && self->segments[first + length].kind != SEGMENT_GLOBSTAR)
-        length++;
+      const guint length = measure_run (self, first);
       const gboolean is_last = first + length == self->n_segments;
       for (;; at++)
         {
@@ -255,6 +268,17 @@ match_at_bases (const Pattern *self, const C3Key *key, const C3Base *bases, guin
   return found;
 }
 
+/* Whether the first run of segments fits above @ceiling, so that a match is not wholly inside that folder. */
+static gboolean
+starts_above (const Pattern *self, const C3Key *key, guint at, guint ceiling)
+{
+  for (const guint length = measure_run (self, 0); at < ceiling && at + length <= c3_key_get_depth (key);
+       at++)
+    if (run_matches (self->segments, length, key, at))
+      return TRUE;
+  return FALSE;
+}
+
 static int
 match_pattern (const Pattern *self, const C3Key *key, const C3Anchors *anchors, guint min_depth)
 {
@@ -263,7 +287,10 @@ match_pattern (const Pattern *self, const C3Key *key, const C3Anchors *anchors, 
     {
       const C3Base *floor = anchors->floor != NULL ? anchors->floor : &top;
       const int found = match_at_bases (self, key, floor, 1, anchors->ceiling, min_depth);
-      return anchors->ceiling > 0 && found > (int) anchors->ceiling ? -1 : found;
+      return anchors->ceiling > 0 && found > (int) anchors->ceiling
+                     && !starts_above (self, key, floor->depth, anchors->ceiling)
+                 ? -1
+                 : found;
     }
   if (self->anchoring == AT_HOME)
     return match_at_bases (self, key, anchors->homes, anchors->n_homes, 0, min_depth);

@@ -95,7 +95,7 @@ static gboolean
 is_spared (const C3Rule *rule, const C3Subject *subject, guint depth)
 {
   for (guint i = 0; rule->except != NULL && i < rule->except->len; i++)
-    if (c3_glob_matches_component (rule->except->pdata[i], subject->key, depth - 1))
+    if (c3_glob_matches_component (c3_rule_get_exception (rule, i), subject->key, depth - 1))
       return TRUE;
   const char *marker = rule->builtin->spares_folder_with;
   return marker != NULL && folder_holds (subject->path, depth, marker);
@@ -153,7 +153,7 @@ rule_matches (Matcher *self, const C3Rule *rule, int root_index)
     return FALSE;
   anchors.ceiling = 0;
   for (guint i = 0; rule->except != NULL && i < rule->except->len; i++)
-    if (c3_glob_match (rule->except->pdata[i], self->subject->key, &anchors, 0) >= 0)
+    if (c3_glob_match (c3_rule_get_exception (rule, i), self->subject->key, &anchors, 0) >= 0)
       return FALSE;
   return TRUE;
 }

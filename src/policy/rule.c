@@ -25,6 +25,14 @@ c3_rule_add_exception (C3Rule *self, const char *text, C3Glob *glob)
   g_ptr_array_add (self->except_texts, g_strdup (text));
 }
 
+const C3Glob *
+c3_rule_get_exception (const C3Rule *self, guint index)
+{
+  if (self->except->pdata[index] == NULL)
+    self->except->pdata[index] = c3_glob_new (self->except_texts->pdata[index], NULL);
+  return self->except->pdata[index];
+}
+
 void
 c3_rule_clear (C3Rule *self)
 {

@@ -37,7 +37,9 @@ typedef struct
 
 /* Takes @glob. */
 C3Rule c3_rule_make (C3Kind kind, C3Scope scope, const char *text, C3Glob *glob);
+/* A NULL @glob, for a @text that is known to be sound, is compiled on first use: most calls need no spare. */
 void c3_rule_add_exception (C3Rule *self, const char *text, C3Glob *glob);
+const C3Glob *c3_rule_get_exception (const C3Rule *self, guint index);
 void c3_rule_clear (C3Rule *self);
 
 /* The words of the config file and the JSON output. Each parser returns FALSE for any other word. */

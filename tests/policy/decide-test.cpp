@@ -177,7 +177,8 @@ TEST_F (Decide, DeletingAFolderIsJudgedByAllThatItHolds)
 {
   configure (".", R"("confirm": ["*.tf"], "read_only": ["kept/x"])");
   for (const char *name : { "plain/a/b", "deep/a/b/.env", "infra/main.tf", "kept/x", "clone/.git/HEAD",
-                            "clone/.claude/settings.json", "leaky/.git/HEAD", "leaky/.env" })
+                            "clone/.claude/settings.json", "leaky/.git/HEAD", "leaky/.env",
+                            ".claude/.git/HEAD", ".claude/settings.json" })
     write (name);
   symlink ("plain/link", "../deep");
   expect ({
@@ -187,6 +188,7 @@ TEST_F (Decide, DeletingAFolderIsJudgedByAllThatItHolds)
       { "delete", "kept", "deny by project" },
       { "delete", "clone", "allow" },
       { "delete", "clone/.git", "deny by builtin" },
+      { "delete", ".claude", "deny by builtin" },
       { "delete", "leaky", "deny by builtin" },
   });
   cwd = path ("clone");
