@@ -175,7 +175,8 @@ respell_key (C3LeaseTable *table, C3Lease *lease)
     return;
   g_autofree char *plain = g_canonicalize_filename (lease->key + strspn (lease->key, "/"), "/");
   g_autofree char *folded = c3_fold (plain + 1);
-  lease->key = g_string_chunk_insert (table->strings, folded);
+  if (folded[0] != '\0')
+    lease->key = g_string_chunk_insert (table->strings, folded);
 }
 
 static gboolean

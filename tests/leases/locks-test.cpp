@@ -187,6 +187,13 @@ TEST_F (Locks, ReadsThePythonToolsFile)
   EXPECT_EQ (listed ("#"), "1");
 }
 
+TEST_F (Locks, AKeyThatNamesNoFileSurvivesASave)
+{
+  write (state_file, R"({"locks":[{"relpath":"./","expires_at":1.7e9}]})");
+  acquire ("one", { "src/a.c" });
+  EXPECT_EQ (listed ("#"), "1");
+}
+
 TEST_F (Locks, DamageIsReportedKeptAsideAndNeverEmpty)
 {
   const struct
