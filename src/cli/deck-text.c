@@ -85,6 +85,7 @@ add_switch (const View *view, const C3SwitchState *state)
     add (view, C3_STYLE_BAD, _ (" for %s"), only);
   if (state->expires_at != 0)
     add (view, C3_STYLE_BAD, _ (", for another %s"), left);
+  end_line (view);
   add (view, C3_STYLE_FAINT, "  c3 access builtin enable %s", word);
 }
 
@@ -101,6 +102,7 @@ add_request (const View *view, const C3Request *request)
       g_autofree char *question = c3_question_describe (&shown);
       add (view, C3_STYLE_WARNING, "%s %s", i > 0 ? "," : "", question);
     }
+  end_line (view);
   add (view, C3_STYLE_FAINT, "  c3 requests approve %s", request->id);
 }
 

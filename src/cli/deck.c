@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "base/i18n.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/deck-text.h"
 #include "cli/output.h"
@@ -16,6 +17,7 @@
 #define LEAVE_SCREEN "\033[?7h\033[?25h\033[?1049l"
 #define CURSOR_HOME "\033[H"
 #define CLEAR_LINE "\033[2K"
+#define RESET_COLOUR "\033[0m"
 #define CLEAR_BELOW "\033[J"
 
 typedef struct
@@ -41,6 +43,27 @@ write_page (const char *file, const GString *page, GError **error)
          || c3_fail_errno (error, _ ("Cannot write %s"), file);
 }
 
+/* @line is safe text with colour codes. A cut is marked, so that half a name does not pass for a whole. */
+static void
+append_clipped (GString *frame, const char *line, guint n_columns)
+{
+  for (guint used = 0; *line != '\0';)
+    {
+      const gboolean is_code = *line == '\033';
+      const gsize length = is_code ? strcspn (line, "m") + 1 : (gsize) (g_utf8_next_char (line) - line);
+      char character[8] = "";
+      g_strlcpy (character, line, is_code ? 1 : length + 1);
+      used += c3_text_width (character);
+      if (used >= n_columns)
+        {
+          g_string_append (frame, RESET_COLOUR ">");
+          return;
+        }
+      g_string_append_len (frame, line, (gssize) length);
+      line += length;
+    }
+}
+
 static void
 fill_screen (const GString *text)
 {
@@ -51,7 +74,11 @@ fill_screen (const GString *text)
   const guint n_shown = MIN (n_lines, n_rows - 1);
   g_autoptr (GString) frame = g_string_new (CURSOR_HOME);
   for (guint i = 0; i < n_shown; i++)
-    g_string_append_printf (frame, CLEAR_LINE "%s\n", lines[i]);
+    {
+      append_clipped (g_string_append (frame, CLEAR_LINE), lines[i],
+                      size.ws_col > 0 ? size.ws_col : G_MAXUINT);
+      g_string_append_c (frame, '\n');
+    }
   g_string_append (frame, CLEAR_BELOW);
   if (n_shown < n_lines)
     g_string_append_printf (frame, _ ("%u more lines: name fewer projects, or leave out --watch."),

@@ -118,7 +118,7 @@ run (C3Cli *cli, C3LocksAction action, GError **error)
   g_autoptr (GString) text = g_string_new (json);
   g_autoptr (JsonNode) reply = json != NULL ? c3_json_parse (text, C3_JSON_STRICT, error) : NULL;
   if (reply == NULL)
-    return C3_EXIT_ERROR;
+    return c3_exit_for_error (*error);
   const char *refusal = c3_json_member_string (reply, "reason");
   if (cli->json)
     puts (json);

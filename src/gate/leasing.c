@@ -172,6 +172,11 @@ c3_gate_release_turn (C3Gate *self, GError **error)
 char *
 c3_gate_run_locks (C3Gate *self, const C3LocksRequest *request, GError **error)
 {
+  if (c3_gate_is_remote (self))
+    {
+      g_autofree char *json = c3_locks_request_format (request);
+      return c3_gate_forward_locks (self, json, error);
+    }
   g_autoptr (C3Holder) holder = make_holder (self);
   return c3_locks_serve (self->policy, holder, request, error);
 }

@@ -131,17 +131,34 @@ require_lock (const C3LeaseStore *self, GError **error)
                      self->lock_failure != NULL ? self->lock_failure->message : "");
 }
 
+/* A link is not followed: a supervisor reads this for a sandbox, which may have made it. */
+static GString *
+read_state (const char *file, GError **error)
+{
+  struct stat info;
+  g_auto (C3Fd) fd = open (file, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+  if (fd < 0 && errno == ENOTDIR)
+    errno = ENOENT;
+  if (fd < 0 && errno != ELOOP)
+    c3_fail_errno (error, _ ("it cannot be opened"));
+  else if (fd < 0 || fstat (fd, &info) != 0 || !S_ISREG (info.st_mode))
+    c3_fail (error, C3_ERROR_INVALID, _ ("it is not a regular file"));
+  else
+    return c3_fd_read (fd, file, MAX_STATE_SIZE, error);
+  return NULL;
+}
+
 static C3LeaseTable *
 load (const char *file, GError **error)
 {
   g_autoptr (GError) cause = NULL;
-  GString *text = c3_file_read (file, MAX_STATE_SIZE, &cause);
+  GString *text = read_state (file, &cause);
   /* After the read, so that no lease in it is from the future. */
   const C3Moment now = c3_moment_now ();
-  if (text == NULL && cause->code == C3_ERROR_NOT_FOUND)
+  if (g_error_matches (cause, C3_ERROR, C3_ERROR_NOT_FOUND))
     return c3_lease_table_new (&now);
   C3LeaseTable *table = text != NULL ? c3_lease_table_parse (text, &now, &cause) : NULL;
-  if (table == NULL)
+  if (cause != NULL)
     c3_fail (
         error, C3_ERROR_INVALID,
         _ ("%s is damaged or unreadable (%s), so c3 cannot tell who holds what. `c3 locks sweep` sets it "

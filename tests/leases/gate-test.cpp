@@ -210,3 +210,22 @@ TEST_F (Agents, TheEndOfAnUnknownProgramEndsNoSessionsLease)
   start ("some-wrapper", hooked ("one", "src/a.c"))->finish ();
   EXPECT_EQ (edit ("two", "src/a.c"), held);
 }
+
+// A supervisor keeps the leases of all that runs under it.
+TEST_F (Gate, ARunIsOneHolder)
+{
+  acquire ("other", { "src/b.c" });
+  write ("~/app/edit.json", call ("inner", "Write", "src/a.c"));
+  write ("~/app/stop.json", event ("inner", R"("hook_event_name":"Stop")"));
+  const std::string script =
+      "c3=$0; $c3 hook claude <edit.json && $c3 locks acquire src/a.c src/c.c && echo own >src/a.c "
+      "&& $c3 hook claude <stop.json && ! $c3 locks acquire src/b.c --session other; echo status $?; read -r "
+      "go";
+  Process inside (c3_argv ({ "run", "--backend", "none", "--", "sh", "-c", script, build_path ("c3") }), cwd,
+                  env);
+  ASSERT_TRUE (inside.wait_for ("status "));
+  EXPECT_TRUE (contains (inside.seen.out, "status 0")) << inside.seen.err;
+  EXPECT_EQ (edit ("two", "src/c.c"), held);
+  inside.finish ();
+  EXPECT_EQ (listed ("#"), "1");
+}

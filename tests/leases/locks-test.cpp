@@ -234,12 +234,17 @@ TEST_F (Locks, DamageIsReportedKeptAsideAndNeverEmpty)
   EXPECT_GT (std::stoll (acquire ("one", { "src/a.c" })), token) << "also when the state is deleted";
 }
 
-TEST_F (Locks, StateThatIsALinkIsNotWrittenThrough)
+TEST_F (Locks, StateThatIsALinkIsNotFollowed)
 {
   write ("~/victim", R"({"locks":[]})");
   symlink (state_file, home + "/victim");
   symlink (state_file + ".new", home + "/victim");
+  EXPECT_EQ (edit ("one", "src/a.c"), unavailable);
+  EXPECT_EQ (c3 ({ "locks", "sweep" }).status, 0);
   acquire ("one", { "src/a.c" });
+  remove (".c3/locks.lock");
+  symlink (".c3/locks.lock", home + "/victim");
+  EXPECT_EQ (tag_of (locks ("one", { "acquire", "src/b.c" })), unavailable);
   EXPECT_EQ (read ("~/victim"), R"({"locks":[]})");
 }
 
