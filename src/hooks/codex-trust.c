@@ -91,6 +91,14 @@ c3_codex_has_project_from_c3 (const C3Site *site, const C3Toml *config)
                                  PROJECT_COMMENT);
 }
 
+gboolean
+c3_codex_ignores_project (const C3Site *site)
+{
+  g_autofree char *file = g_build_filename (c3_site_get_project (site), ".git", NULL);
+  g_autoptr (GString) pointer = c3_file_read (file, C3_PATH_MAX_LENGTH, NULL);
+  return pointer != NULL && strstr (pointer->str, "/worktrees/") != NULL;
+}
+
 static gboolean
 holds_own_key (const C3Site *site, const GArray *entries, const char *key)
 {
@@ -140,7 +148,7 @@ update_project (const C3Site *site, C3Toml *config, gboolean is_installed, GErro
 
   g_autofree char *folder = g_path_get_dirname (site->file);
   g_autoptr (C3Listing) listing = c3_listing_new (folder);
-  if (!is_installed || (listing != NULL && listing->children->len > 1)
+  if (!is_installed || c3_codex_ignores_project (site) || (listing != NULL && listing->children->len > 1)
       || !holds (config, C3_TOML_PATH (table[0], table[1], "trust_level"), NULL))
     return TRUE;
   return c3_toml_set (config, table, "trust_level", "trusted", PROJECT_COMMENT, error);

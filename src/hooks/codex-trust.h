@@ -18,3 +18,5 @@ gboolean c3_codex_disables_entry (const C3Site *site, const C3Toml *config, cons
 gboolean c3_codex_trusts_project (const C3Site *site, const C3Toml *config);
 /* Whether that trust is c3's doing, and still stands. */
 gboolean c3_codex_has_project_from_c3 (const C3Site *site, const C3Toml *config);
+/* In a linked worktree it runs the main checkout's hooks, and never the worktree's own. */
+gboolean c3_codex_ignores_project (const C3Site *site);

@@ -22,6 +22,11 @@ check_codex (const C3Site *site, const C3HookEntry *entry, C3HookStatus *status)
 {
   if (site->level == C3_LEVEL_SYSTEM)
     return TRUE;
+  if (site->level == C3_LEVEL_PROJECT && c3_codex_ignores_project (site))
+    return c3_hook_status_set (
+        status, C3_HOOK_OFF,
+        g_strdup (_ ("In a linked worktree, Codex runs the main checkout's hooks and not these.")),
+        g_strdup ("c3 hook install codex"));
   g_autofree char *file = c3_site_path (site, C3_LEVEL_USER, C3_CODEX_CONFIG);
   g_autoptr (GError) error = NULL;
   g_autoptr (C3Toml) config = c3_toml_load (file, C3_SETTINGS_MAX_SIZE, &error);

@@ -264,6 +264,10 @@ TEST_F (Setup, CodexIsMadeToTrustOnlyAProjectThatBringsNothingElse)
   write ("~/.codex/config.toml", "projects.\"" + project + "\".trust_level = \"untrusted\"\n");
   c3 (install);
   EXPECT_EQ (state ("codex"), "untrusted");
+
+  cwd = path ("~/linked");
+  write ("~/linked/.git", "gitdir: " + project + "/.git/worktrees/linked\n");
+  EXPECT_TRUE (contains (c3 (install).out, "main checkout's hooks"));
 }
 
 TEST_F (Setup, WhatSwitchesAHookOffIsFoundAndNamed)
