@@ -1,1 +1,1 @@
-suites += {'leases': {'sources': files('locks-test.cpp', 'stress-test.cpp')}}
+suites += {'leases': {'sources': files('gate-test.cpp', 'locks-test.cpp', 'stress-test.cpp')}}
