@@ -8,20 +8,23 @@ import sys
 from pathlib import Path
 
 LISTS = ("programs", "env", "network_env", "temporary_env")
+FOLDERS = ("C3ProfileFolder", ("path", "for"))
+TABLES = {"state": FOLDERS, "caches": FOLDERS, "files": ("C3ProfileFile", ("path", "text"))}
 
 
 def initializer(source: Path) -> str:
     profile = json.loads(source.read_text(encoding="utf-8"))
-    unknown = profile.keys() - {*LISTS, "folders"}
+    unknown = profile.keys() - {*LISTS, *TABLES}
     if unknown:
         sys.exit(f"{source}: unknown keys {sorted(unknown)}")
     fields = [f".name = {json.dumps(source.stem)}"]
     for key in LISTS:
         words = "".join(f"{json.dumps(word)}, " for word in profile.get(key, []))
         fields.append(f".{key} = (const char *const[]){{ {words}NULL }}")
-    folders = "".join(f"{{ {json.dumps(folder['path'])}, {json.dumps(folder['for']) if 'for' in folder else 'NULL'} }}, "
-                      for folder in profile["folders"])
-    fields.append(f".folders = (const C3ProfileFolder[]){{ {folders}{{ NULL }} }}")
+    for key, (row_type, columns) in TABLES.items():
+        rows = "".join("{ " + ", ".join(json.dumps(row[column]) if column in row else "NULL" for column in columns) + " }, "
+                       for row in profile.get(key, []))
+        fields.append(f".{key} = (const {row_type}[]){{ {rows}{{ NULL }} }}")
     return "{ " + ", ".join(fields) + " }"
 
 

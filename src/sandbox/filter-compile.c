@@ -92,11 +92,11 @@ refuse_sockets (scmp_filter_ctx filter, C3Filter kind)
 static void
 print_filter (C3Filter kind)
 {
-  /* A call from any other table kills the process. */
+  /* Every call from any other table fails. */
   static const guint32 companions[][2] = { { SCMP_ARCH_X86_64, SCMP_ARCH_X86 },
                                            { SCMP_ARCH_AARCH64, SCMP_ARCH_ARM } };
   scmp_filter_ctx filter = seccomp_init (SCMP_ACT_ALLOW);
-  check (seccomp_attr_set (filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL));
+  check (seccomp_attr_set (filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ERRNO (ENOSYS)));
   for (gsize i = 0; i < G_N_ELEMENTS (companions); i++)
     if (companions[i][0] == seccomp_arch_native ())
       check (seccomp_arch_add (filter, companions[i][1]));

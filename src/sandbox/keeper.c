@@ -99,6 +99,8 @@ static G_GNUC_NORETURN void
 become_command (const C3Keeper *self, int progress)
 {
   const C3Launch *launch = &self->launch;
+  if (!launch->is_foreground)
+    setsid ();
   if (!take_stdio (launch->stdio))
     fail (progress, "dup2");
   if (chdir (self->cwd) != 0)
@@ -233,8 +235,6 @@ c3_keeper_run (const C3Keeper *self)
   /* bubblewrap unblocks it. */
   sigprocmask (SIG_BLOCK, &child_signal, NULL);
   signal (SIGCHLD, SIG_DFL);
-  if (!self->launch.is_foreground)
-    setsid ();
 
   guint16 port = self->proxy_port;
   int progress[2];

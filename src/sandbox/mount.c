@@ -102,7 +102,8 @@ assess (C3Plan *plan)
         plan, C3_GAP_KNOWN, "%s",
         _ ("A socket that is made outside after the start can be reached (fixed in Linux 7.1)."));
   assess_links (plan);
-  plan->enforcement = plan->gaps->len > 0 ? C3_ENFORCEMENT_PARTIAL : C3_ENFORCEMENT_FULL;
+  plan->enforcement =
+      plan->gaps->len > 0 || plan->reach == C3_REACH_PROJECT ? C3_ENFORCEMENT_PARTIAL : C3_ENFORCEMENT_FULL;
   if (plan->reach != C3_REACH_PROJECT)
     return;
 

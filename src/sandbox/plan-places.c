@@ -7,6 +7,7 @@
 #include "gate/supervisor.h"
 #include "sandbox/temporary.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
@@ -65,25 +66,24 @@ add_git_folder (C3Planner *self)
 }
 
 static gboolean
-is_wanted (const C3ProfileFolder *cache)
+is_wanted (const C3ProfileFolder *folder)
 {
-  g_autofree char *program = cache->program != NULL ? g_find_program_in_path (cache->program) : NULL;
-  return program != NULL;
+  g_autofree char *program = folder->program != NULL ? g_find_program_in_path (folder->program) : NULL;
+  return folder->program == NULL || program != NULL;
 }
 
 /* A variable or a link may point one of these anywhere, so what holds more than a program's own files is left
  * out. So is a cache in the project, where tier 1 must go on reaching. */
 static void
-add_profile_folders (const C3Planner *self, const C3Profile *profile, C3PlaceKind kind, const char *reason)
+add_profile_folders (const C3Planner *self, const C3ProfileFolder *folder, C3PlaceKind kind,
+                     const char *reason)
 {
   C3Plan *plan = self->plan;
-  for (const C3ProfileFolder *folder = profile->folders; folder->path != NULL; folder++)
+  for (; folder->path != NULL; folder++)
     {
-      g_autofree char *path = c3_profile_folder_expand (folder);
-      g_autofree char *absolute = path[0] == '~' ? g_strconcat (plan->home, path + 1, NULL) : g_strdup (path);
+      g_autofree char *absolute = c3_profile_expand (folder->path, plan->home);
       g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (self->policy), "/", absolute);
-      if (names->problem != NULL
-          || (names->type == C3_FILE_MISSING && kind == C3_PLACE_CACHE && !is_wanted (folder))
+      if (names->problem != NULL || (names->type == C3_FILE_MISSING && !is_wanted (folder))
           || c3_path_below (names->real, plan->home) != NULL
           || c3_path_below (names->real, plan->project) != NULL
           || c3_places_find (plan->writable, names->real) != NULL)
@@ -92,6 +92,47 @@ add_profile_folders (const C3Planner *self, const C3Profile *profile, C3PlaceKin
       if (decision->verdict == C3_VERDICT_ALLOW)
         c3_places_add (plan->writable, names->real, kind, names->type, reason);
     }
+}
+
+static void
+add_client_files (const C3Planner *self)
+{
+  for (const C3ProfileFile *file = self->client->files; file->path != NULL; file++)
+    {
+      g_autofree char *path = c3_profile_expand (file->path, self->plan->home);
+      g_autoptr (C3Names) names =
+          c3_view_resolve (c3_policy_get_view (self->policy), self->plan->project, path);
+      g_autofree char *folder = g_path_get_dirname (names->absolute);
+      const gboolean is_due =
+          path[0] == '/'
+          || (g_file_test (folder, G_FILE_TEST_IS_DIR) && g_strcmp0 (names->real, names->absolute) == 0);
+      if (is_due && names->problem == NULL && names->entry_type == C3_FILE_MISSING)
+        g_hash_table_insert (self->plan->client_files, g_strdup (names->real), (gpointer) file->text);
+    }
+}
+
+static gboolean
+can_make (const char *path)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+  return access (folder, W_OK) == 0 || (errno == ENOENT && can_make (folder));
+}
+
+/* As with a log that cannot be written, the decisions stand. */
+static void
+add_hook_socket (const C3Planner *self)
+{
+  C3Plan *plan = self->plan;
+  g_autofree char *path = c3_supervisor_socket_path (c3_policy_get_view (self->policy), plan->id);
+  if (!can_make (path))
+    {
+      c3_plan_add_gap (
+          plan, C3_GAP_KNOWN, "%s",
+          _ ("~/.c3/run cannot be written, so hooks inside reach no audit log, leases or approvals."));
+      return;
+    }
+  c3_places_add (plan->sockets, path, C3_PLACE_SUPERVISOR, C3_FILE_MISSING, _ ("the supervisor, for hooks"));
+  plan->hook_socket = g_steal_pointer (&path);
 }
 
 static void
@@ -140,17 +181,17 @@ add_project (C3Planner *self)
   add_git_folder (self);
   add_temporary_folder (self);
   if (self->client != NULL)
-    add_profile_folders (self, self->client, C3_PLACE_CLIENT, _ ("the client's own state"));
-  add_profile_folders (self, &c3_base_profile, C3_PLACE_CACHE, _ ("a build cache"));
+    {
+      add_profile_folders (self, self->client->state, C3_PLACE_CLIENT, _ ("the client's own state"));
+      add_profile_folders (self, self->client->caches, C3_PLACE_CACHE, _ ("the client's cache"));
+      add_client_files (self);
+    }
+  add_profile_folders (self, c3_base_profile.caches, C3_PLACE_CACHE, _ ("a build cache"));
   add_existing (self, plan->writable, shared_devices, C3_PLACE_DEVICE, _ ("a device"));
   if (self->request->inherits_output)
     add_output_files (self);
   if (self->request->serves_hooks)
-    {
-      plan->hook_socket = c3_supervisor_socket_path (c3_policy_get_view (self->policy), plan->id);
-      c3_places_add (plan->sockets, plan->hook_socket, C3_PLACE_SUPERVISOR, C3_FILE_MISSING,
-                     _ ("the supervisor, for hooks"));
-    }
+    add_hook_socket (self);
   return TRUE;
 }
 

@@ -165,6 +165,7 @@ new_empty (C3Policy *policy, const C3PlanRequest *request)
     .hidden = new_places (),
     .read_only = new_places (),
     .frozen = new_places (),
+    .client_files = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
     .hosts = g_ptr_array_new_with_free_func (g_free),
     .environment = g_ptr_array_new_with_free_func (g_free),
     .landlock_abi = c3_landlock_abi (),
@@ -212,6 +213,7 @@ c3_plan_free (C3Plan *self)
                              self->hidden,   self->read_only, self->frozen, self->gaps };
   for (gsize i = 0; i < G_N_ELEMENTS (arrays); i++)
     g_array_unref (arrays[i]);
+  g_hash_table_unref (self->client_files);
   g_ptr_array_unref (self->hosts);
   g_ptr_array_unref (self->environment);
   g_free (self->id);

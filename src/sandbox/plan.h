@@ -108,6 +108,8 @@ typedef struct
   GArray *hidden;
   GArray *read_only; /* Only those within @writable. */
   GArray *frozen; /* Tracked files that a merge in the run could not update. Only if the request explains. */
+  GHashTable *client_files; /* Path to text, or to NULL for a folder: what the launch makes for the client,
+                               which may not. */
 
   C3Network network;
   GPtrArray *hosts;       /* Texts, as policy/host.h reads them. */

@@ -30,9 +30,9 @@ c3_profile_find (const char *const *command)
 }
 
 char *
-c3_profile_folder_expand (const C3ProfileFolder *self)
+c3_profile_expand (const char *path, const char *home)
 {
-  g_auto (GStrv) choices = g_strsplit (self->path, "|", -1);
+  g_auto (GStrv) choices = g_strsplit (path, "|", -1);
   char **choice = choices;
   for (; **choice == '$'; choice++)
     {
@@ -42,5 +42,5 @@ c3_profile_folder_expand (const C3ProfileFolder *self)
       if (value != NULL && value[0] == '/')
         return g_strconcat (value, rest, NULL);
     }
-  return g_strdup (*choice);
+  return **choice == '~' ? g_strconcat (home, *choice + 1, NULL) : g_strdup (*choice);
 }

@@ -7,8 +7,15 @@ typedef struct
 {
   /* Choices between "|". One that starts with $NAME counts when that variable holds an absolute path. */
   const char *path;
-  const char *program; /* In the base profile, the folder is made when this is on the PATH. May be NULL. */
+  const char *program; /* A missing folder is made only when this is on the PATH; never, if it is empty. */
 } C3ProfileFolder;
+
+/* What the client makes for itself at each start, where a rule would stop it. */
+typedef struct
+{
+  const char *path; /* As a folder's. One that is relative to the project counts where its folder exists. */
+  const char *text; /* NULL for a folder. */
+} C3ProfileFile;
 
 /* Each list ends with NULL. A variable's name may end in "*". */
 typedef struct
@@ -18,7 +25,9 @@ typedef struct
   const char *const *env;           /* Variables that cross. */
   const char *const *network_env;   /* Those that cross only with a network. */
   const char *const *temporary_env; /* Those that are set to the run's temporary folder. */
-  const C3ProfileFolder *folders;   /* Writable: the base profile's caches, or a client's state. */
+  const C3ProfileFolder *state;     /* Writable. */
+  const C3ProfileFolder *caches;    /* Writable, and out of tier 1's reach. */
+  const C3ProfileFile *files;
 } C3Profile;
 
 extern const C3Profile c3_base_profile;
@@ -26,5 +35,5 @@ extern const C3Profile c3_client_profiles[];
 
 /* The client that @command (may be NULL) starts, also through a launcher such as npx, or NULL. */
 const C3Profile *c3_profile_find (const char *const *command);
-/* Absolute, or from "~". */
-char *c3_profile_folder_expand (const C3ProfileFolder *self);
+/* The choice in @path that counts. */
+char *c3_profile_expand (const char *path, const char *home);

@@ -8,6 +8,7 @@
 #include "sandbox/temporary.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -34,20 +35,32 @@ struct C3Run
   char *detail;
 };
 
+/* A tool can do without its cache. */
 static gboolean
 make_missing (const GArray *places, GError **error)
 {
   for (guint i = 0; i < places->len; i++)
     {
       const C3Place *place = C3_PLACE_AT (places, i);
-      const gboolean is_shared = place->kind == C3_PLACE_GRANT || place->kind == C3_PLACE_CACHE;
-      if (place->type == C3_FILE_MISSING && place->kind != C3_PLACE_TEMPORARY
-          && !c3_folder_make (place->path, is_shared ? ACCESSPERMS : S_IRWXU,
-                              place->kind != C3_PLACE_CACHE ? error : NULL)
-          && place->kind != C3_PLACE_CACHE)
+      if (place->type != C3_FILE_MISSING || place->kind == C3_PLACE_TEMPORARY)
+        continue;
+      if (place->kind == C3_PLACE_CACHE)
+        c3_folder_make (place->path, ACCESSPERMS, NULL);
+      else if (!c3_folder_make (place->path, place->kind == C3_PLACE_GRANT ? ACCESSPERMS : S_IRWXU, error))
         return FALSE;
     }
   return TRUE;
+}
+
+/* If this fails, the client says what it lacks. */
+static void
+make_client_file (gpointer path, gpointer text, gpointer data G_GNUC_UNUSED)
+{
+  g_autofree char *folder = text != NULL ? g_path_get_dirname (path) : g_strdup (path);
+  if (!c3_folder_make (folder, ACCESSPERMS, NULL) || text == NULL)
+    return;
+  g_auto (C3Fd) fd = open (path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+  c3_fd_write (fd, text, strlen (text));
 }
 
 static gboolean
@@ -56,6 +69,7 @@ make_places (C3Run *self, GError **error)
   const C3Plan *plan = self->context.plan;
   if (!make_missing (plan->writable, error) || !make_missing (plan->read_only, error))
     return FALSE;
+  g_hash_table_foreach (plan->client_files, make_client_file, NULL);
   self->has_temporary = plan->temporary != NULL && mkdir (plan->temporary, S_IRWXU) == 0;
   if (plan->temporary != NULL && !self->has_temporary)
     return c3_fail_errno (error, _ ("Set TMPDIR to a folder that you can write; %s cannot be made"),
