@@ -113,6 +113,9 @@ is_in_run (int fd, gpointer data)
   socklen_t size = sizeof peer;
   if (getsockopt (fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0)
     return FALSE;
+  /* The broker connects on behalf of the run. */
+  if (peer.pid == getpid ())
+    return TRUE;
   C3ProcessInfo info = { .parent = peer.pid };
   for (guint i = 0; i < MAX_ANCESTORS && info.parent > 1 && c3_process_read (info.parent, &info); i++)
     if (info.parent == self->keeper)

@@ -40,18 +40,21 @@ protected:
   {
     // Copying it is quicker than running git for each test.
     static const Scratch original;
-    static const int status = original.run ({ source_path ("tests/sandbox/make-tree.sh"), original.top + "/tree" }).status;
+    static const int status =
+        original.run ({ source_path ("tests/sandbox/make-tree.sh"), original.top + "/tree" }).status;
     ASSERT_EQ (status, 0);
     remove (home);
     std::filesystem::copy (original.top + "/tree/home", home,
-                           std::filesystem::copy_options::recursive | std::filesystem::copy_options::copy_symlinks);
+                           std::filesystem::copy_options::recursive
+                               | std::filesystem::copy_options::copy_symlinks);
     folder (top + "/tmp");
     env["TMPDIR"] = top + "/tmp";
   }
 
   bool works (const std::string &name) const
   {
-    static const bool has_mounts = run ({ "sh", "-c", "bwrap --unshare-all --ro-bind / / --proc /proc true" }).status == 0;
+    static const bool has_mounts =
+        run ({ "sh", "-c", "bwrap --unshare-all --ro-bind / / --proc /proc true" }).status == 0;
     return name == "mount" ? has_mounts : name == "none" || landlock_abi () > 0;
   }
 
