@@ -11,6 +11,9 @@ TEST_F (Fuzz, SeedsReplay)
   folder ("~/.c3");
   folder (".c3");
   write (".env");
+  // The supervisor finds its state through this process's environment.
+  for (const char *name : { "HOME", "DBUS_SESSION_BUS_ADDRESS" })
+    setenv (name, env[name].c_str (), 1);
   for (const C3FuzzTarget *target = c3_fuzz_targets; target->name != nullptr; target++)
     {
       std::map<bool, int> taken;

@@ -3,8 +3,36 @@
 #include "base/json-doc.h"
 #include "base/json-writer.h"
 #include "base/path.h"
-#include "base/text.h"
-#include "policy/policy.h"
+#include "gate/supervisor.h"
+#include "gate/wire.h"
+#include "hooks/call.h"
+#include "leases/table.h"
+#include "sandbox/proxy-request.h"
+
+static C3Policy *
+open_policy (const char *home)
+{
+  g_autofree char *project = c3_path_join (home, "app");
+  return c3_policy_new (&(C3PolicyOptions){ project, home });
+}
+
+/* A refusal always has a reason, which is one tagged line of safe text. Returns whether all was understood.
+ */
+static gboolean
+check_decisions (const GPtrArray *decisions)
+{
+  gboolean is_understood = TRUE;
+  for (guint i = 0; i < decisions->len; i++)
+    {
+      const C3Decision *decision = decisions->pdata[i];
+      is_understood &= decision->cause == C3_CAUSE_NONE || decision->cause == C3_CAUSE_RULE;
+      g_assert_true (decision->verdict == C3_VERDICT_ALLOW
+                     || (g_str_has_prefix (decision->reason, "[c3-")
+                         && g_utf8_validate (decision->reason, -1, NULL)
+                         && strpbrk (decision->reason, "\033\n") == NULL));
+    }
+  return is_understood;
+}
 
 /* A glob, a newline and a path. */
 static int
@@ -55,13 +83,12 @@ static int
 fuzz_config (const char *text, size_t length, const char *home)
 {
   static const char *const files[] = { C3_CONFIG_FILE, "app/" C3_CONFIG_FILE, "app/" C3_AGENT_LOCK };
-  g_autofree char *project = c3_path_join (home, "app");
   gboolean is_sound = FALSE;
   for (gsize i = 0; i < G_N_ELEMENTS (files); i++)
     {
       g_autofree char *file = c3_path_join (home, files[i]);
       g_assert_true (c3_file_replace (file, text, length, 0600, C3_WRITE_QUICK, NULL));
-      g_autoptr (C3Policy) policy = c3_policy_new (&(C3PolicyOptions){ project, home });
+      g_autoptr (C3Policy) policy = open_policy (home);
       g_autoptr (C3Decision) decision = c3_policy_check (policy, "src/.env", C3_OP_WRITE);
       g_assert_cmpint (decision->verdict, ==, C3_VERDICT_DENY);
       g_assert_true (g_utf8_validate (decision->reason, -1, NULL)
@@ -72,11 +99,110 @@ fuzz_config (const char *text, size_t length, const char *home)
   return is_sound;
 }
 
+/* A digit that picks the client, then its payload. */
+static int
+fuzz_payload (const char *text, size_t length, const char *home)
+{
+  g_autoptr (GString) json = g_string_new_len (text + (length > 0), (gssize) (length - (length > 0)));
+  g_autoptr (JsonNode) root = c3_json_parse (json, C3_JSON_STRICT, NULL);
+  C3Payload payload = { .client = &c3_clients[(guchar) (text[0] - '0') % C3_N_CLIENTS] };
+  if (root == NULL || !c3_payload_read (&payload, payload.client, root, NULL)
+      || payload.event != C3_HOOK_TOOL_CALL)
+    return FALSE;
+  g_autoptr (C3Policy) policy = open_policy (home);
+  g_autoptr (GPtrArray) decisions = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_decision_free);
+  g_autoptr (GError) error = NULL;
+  const C3Call call = { policy, &payload, c3_client_find_tool (payload.client, payload.tool), decisions };
+  return c3_call_judge (&call, &error) && check_decisions (decisions);
+}
+
+static int
+fuzz_patch (const char *text, size_t length G_GNUC_UNUSED, const char *home)
+{
+  g_autoptr (C3Policy) policy = open_policy (home);
+  g_autoptr (C3Judgement) judgement = c3_judge_patch (policy, NULL, text);
+  g_autofree char *command = g_strconcat ("patch -p1 <<'END OF DIFF'\n", text, "\nEND OF DIFF\n", NULL);
+  g_autoptr (C3Judgement) as_diff = c3_judge_command (policy, NULL, NULL, command);
+  check_decisions (as_diff->decisions);
+  return check_decisions (judgement->decisions) && c3_is_agent_patch (text);
+}
+
+static int
+fuzz_shell (const char *text, size_t length G_GNUC_UNUSED, const char *home)
+{
+  g_autoptr (C3Policy) policy = open_policy (home);
+  g_autoptr (C3Judgement) judgement = c3_judge_command (policy, NULL, "session", text);
+  return check_decisions (judgement->decisions);
+}
+
+static int
+fuzz_leases (const char *text, size_t length, const char *home G_GNUC_UNUSED)
+{
+  const C3Moment now = { .wall = 1767225600000, .uptime = 1000 };
+  g_autoptr (C3LeaseTable) table =
+      c3_lease_table_parse (g_string_new_len (text, (gssize) length), &now, NULL);
+  if (table == NULL)
+    return FALSE;
+  c3_lease_table_tidy (table);
+  g_autoptr (C3LeaseTable) saved = c3_lease_table_parse (c3_lease_table_format (table), &now, NULL);
+  g_assert_nonnull (saved);
+  return TRUE;
+}
+
+static void
+ignore_refusal (const C3Decision *decision G_GNUC_UNUSED, gpointer data G_GNUC_UNUSED)
+{
+}
+
+/* A digit for the kind, then the body: as bytes, or in GVariant's text form, which mutates into more that is
+ * well-formed. */
+static int
+fuzz_supervisor (const char *text, size_t length, const char *home)
+{
+  static const char *const types[C3_N_WIRE_KINDS + 1] = {
+    [C3_WIRE_PASS] = C3_WIRE_PASS_TYPE, [C3_WIRE_ATTEST] = "(yayay)", [C3_WIRE_LOCKS] = "(ayay)"
+  };
+  c3_supervisor_measure ((const guint8 *) text, length);
+  if (length == 0)
+    return FALSE;
+  const C3WireKind kind = (guchar) (text[0] - '0') % (C3_N_WIRE_KINDS + 1);
+  g_autoptr (GVariant) parsed =
+      g_utf8_validate_len (text, length, NULL) && types[kind] != NULL
+          ? g_variant_parse (G_VARIANT_TYPE (types[kind]), text + 1, NULL, NULL, NULL)
+          : NULL;
+  g_autoptr (GBytes) request = c3_wire_pack (
+      kind,
+      parsed != NULL ? parsed : g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, text + 1, length - 1, 1));
+
+  g_autofree char *project = c3_path_join (home, "app");
+  const C3Supervisor supervisor = { &(C3Caller){ .cwd = project, .session = "run" }, project,
+                                    ignore_refusal };
+  g_autoptr (GBytes) reply =
+      c3_supervisor_answer (&supervisor, g_bytes_get_data (request, NULL), g_bytes_get_size (request));
+  const C3WireHeader *header = g_bytes_get_data (reply, NULL);
+  g_assert_cmpuint (sizeof *header + header->size, ==, g_bytes_get_size (reply));
+  return header->kind != C3_WIRE_FAILURE;
+}
+
+/* What is sent on must be one head, or a client could slip in a second request. */
+static int
+fuzz_proxy (const char *text, size_t length, const char *home G_GNUC_UNUSED)
+{
+  const gssize size = length > 0 ? c3_proxy_measure ((const guint8 *) text, length) : 0;
+  g_auto (C3ProxyRequest) request = { 0 };
+  if (size <= 0 || !c3_proxy_request_parse (text, size, &request))
+    return FALSE;
+  const GString *head = request.forwarded;
+  g_assert_true (head == NULL || strstr (head->str, "\r\n\r\n") == head->str + head->len - 4);
+  return TRUE;
+}
+
 const C3FuzzTarget c3_fuzz_targets[] = {
-  { "glob", fuzz_glob },
-  { "json", fuzz_json },
-  { "config", fuzz_config },
-  { NULL },
+  { "glob", fuzz_glob },     { "json", fuzz_json },
+  { "config", fuzz_config }, { "payload", fuzz_payload },
+  { "patch", fuzz_patch },   { "shell", fuzz_shell },
+  { "leases", fuzz_leases }, { "supervisor", fuzz_supervisor },
+  { "proxy", fuzz_proxy },   { NULL },
 };
 
 char *
