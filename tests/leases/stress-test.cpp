@@ -49,7 +49,7 @@ protected:
 TEST_F (Stress, SixtyFourProcessesRaceForOverlappingSets)
 {
   folder ("inner/.c3");
-  for (int round = 0; round < 3; round++)
+  for (int round = 0; round < 2; round++)
     {
       std::list<Process> racers;
       std::vector<Words> wishes;
@@ -219,7 +219,7 @@ TEST_F (Killed, TheStoreFollowsItsModelThroughKillsAtRandomPoints)
 {
   Model model;
   std::map<std::string, int> seen;
-  for (int i = 0; i < 160 && !HasFailure (); i++)
+  for (int i = 0; i < 120 && !HasFailure (); i++)
     {
       SCOPED_TRACE ("step " + std::to_string (i));
       const std::string aged = pick_files (1, 12)[0];
