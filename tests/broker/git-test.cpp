@@ -70,6 +70,20 @@ TEST_F (Git, ARunInALinkedWorktree)
   });
 }
 
+TEST_F (Git, ARunInAWorktreeOfABareRepository)
+{
+  outside ("git -C origin.git worktree add -q ~/tree -b tree");
+  cwd = path ("~/tree");
+  expect ({
+      { true, "echo y >> plain; git commit -qam y; git remote add other ../other; git worktree add -q inner; "
+              "git -C inner log" },
+      { false, "git config core.fsmonitor ./plain" },
+      { false, "echo x > ../app/origin.git/hooks/pre-commit" },
+      { false, "mv ../app/origin.git/hooks ../app/origin.git/aside" },
+      { false, "rm ../app/origin.git/config" },
+  });
+}
+
 TEST_F (Git, ACloneFreesNothingElse)
 {
   expect ({ { true, "git worktree add -q work/tree -b tree; mkdir -p old/.claude" } });
@@ -87,6 +101,7 @@ TEST_F (Git, ACloneFreesNothingElse)
       { false, ": > work/tree/.git" },
       { false, "echo x > work/tree/secrets.enc" },
       { false, "git init -q old; echo x > old/.claude/settings.json" },
+      { false, "git init -q work/a/.claude; echo x > work/a/.claude/settings.json" },
   });
 }
 

@@ -161,9 +161,8 @@ TEST_F (Guard, TheEndListsEachRefusalWithItsGrant)
   inside ("set +e; cat .env .env; echo > locked; echo > .env.new; echo > ~/other/f; echo > secrets.enc; echo "
           "> fine");
   const std::string said = finish ();
-  for (const char *part :
-       { "--allow-read .env", "c3 access remove locked --kind read_only",
-         "c3 access builtin disable '**/.env*' --only .env.new", "--write ", "secrets.enc" })
+  for (const char *part : { "--allow-read .env", "c3 access remove locked --kind read_only",
+                            "c3 access builtin disable '**/.env*' --only /", "--write ", "secrets.enc" })
     EXPECT_TRUE (contains (said, part));
   EXPECT_EQ (count_records (".env", "deny"), 1);
   EXPECT_EQ (count_records ("~/other/f", "deny"), 1);

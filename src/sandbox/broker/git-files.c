@@ -65,7 +65,7 @@ c3_git_files_free (C3GitFiles *self)
 gboolean
 c3_git_files_covers (C3GitFiles *self, const C3Site *site)
 {
-  const C3GitPart part = c3_git_name_parse (site->names.real).part;
+  const C3GitPart part = c3_git_name_parse (self->plan, site->names.real).part;
   if (part != C3_GIT_TOP && part != C3_GIT_CONFIG && part != C3_GIT_COMMON_DIR)
     return FALSE;
   /* Pointing the project itself at another repository would swap its config and hooks. */
@@ -93,14 +93,14 @@ points_to_guarded_repository (C3GitFiles *self, const char *path, const GString 
 
   g_autofree char *folder = g_path_get_dirname (path);
   g_autofree char *repository = c3_path_normalize (folder, target);
-  const C3GitName git = c3_git_name_parse (repository);
+  const C3GitName git = c3_git_name_parse (self->plan, repository);
   return (git.in_worktree || git.in_module) && c3_judge_guards_repository (self->judge, repository);
 }
 
 static gboolean
 sets_no_code (C3GitFiles *self, const char *path, const GString *before, const GString *after)
 {
-  const C3GitName git = c3_git_name_parse (path);
+  const C3GitName git = c3_git_name_parse (self->plan, path);
   if (git.part == C3_GIT_CONFIG)
     return c3_git_config_runs_same_code (before, after, git.in_module);
   if (after->len == 0)
@@ -164,7 +164,7 @@ c3_git_files_takes_draft (C3GitFiles *self, const C3Site *site, int flags)
 {
   /* A draft that fails does so after its writer has gone on, so a config with content is refused outright.
    * Git itself replaces those by rename. */
-  const gboolean is_config = c3_git_name_parse (site->names.real).part == C3_GIT_CONFIG;
+  const gboolean is_config = c3_git_name_parse (self->plan, site->names.real).part == C3_GIT_CONFIG;
   return (site->info.st_size == 0 || (!is_config && (flags & O_TRUNC) != 0))
          && c3_git_files_covers (self, site);
 }

@@ -1,5 +1,6 @@
 #include "sandbox/broker/git-names.h"
 
+#include "base/path.h"
 #include "policy/key.h"
 
 #include <string.h>
@@ -55,8 +56,8 @@ parse_below_top (char **rest, guint depth)
   return name;
 }
 
-C3GitName
-c3_git_name_parse (const char *path)
+static C3GitName
+parse (const char *path)
 {
   C3GitName name = { C3_GIT_OUTSIDE };
   if (strcasestr (path, "/.git") == NULL)
@@ -68,4 +69,21 @@ c3_git_name_parse (const char *path)
     if (is (components[i], ".git"))
       name = parse_below_top (components + i + 1, i + 1);
   return name;
+}
+
+char *
+c3_git_name_disguise (const C3Plan *plan, const char *path)
+{
+  const C3Place *place = c3_places_find (plan->writable, path);
+  if (place == NULL || place->kind != C3_PLACE_GIT || parse (path).part != C3_GIT_OUTSIDE)
+    return NULL;
+  g_autofree char *top = c3_path_join (place->path, ".git");
+  return c3_path_normalize (top, c3_path_below (place->path, path));
+}
+
+C3GitName
+c3_git_name_parse (const C3Plan *plan, const char *path)
+{
+  g_autofree char *disguise = c3_git_name_disguise (plan, path);
+  return parse (disguise != NULL ? disguise : path);
 }

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include <glib.h>
+#include "sandbox/plan.h"
 
 typedef enum
 {
@@ -24,4 +24,8 @@ typedef struct
 } C3GitName;
 
 /* @path is absolute and normalized. Letter case is ignored, as it is by the policy. */
-C3GitName c3_git_name_parse (const char *path);
+C3GitName c3_git_name_parse (const C3Plan *plan, const char *path);
+
+/* A worktree's repository may be a bare one, with no ".git" in its path for the builtin to match. Returns
+ * @path as if that folder had one, or NULL for a path anywhere else. */
+char *c3_git_name_disguise (const C3Plan *plan, const char *path);

@@ -18,6 +18,7 @@ struct C3Judge
   C3Clones *clones;
   C3Freshness *freshness;
   char *programs[3];
+  char *own_state; /* ~/.c3, resolved. */
 
   GMutex mutex;
   C3Policy *policy;
@@ -60,6 +61,9 @@ c3_judge_new (const C3RunContext *context, C3Clones *clones, GError **error)
   self->freshness = c3_freshness_new ();
   self->programs[0] = c3_program_path ();
   self->programs[1] = c3_helper_path ();
+  g_autoptr (C3View) view = c3_view_new ("/", context->plan->home);
+  g_autoptr (C3Names) state = c3_view_resolve (view, context->plan->home, C3_STATE_FOLDER);
+  self->own_state = g_strdup (state->real);
   self->desk = desk;
   self->recorded = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   return self;
@@ -75,6 +79,7 @@ c3_judge_free (C3Judge *self)
   c3_policy_free (self->policy);
   c3_freshness_free (self->freshness);
   g_hash_table_unref (self->recorded);
+  g_free (self->own_state);
   g_free (self->programs[0]);
   g_free (self->programs[1]);
   g_free (self);
@@ -255,6 +260,13 @@ c3_judge_ask (C3Judge *self, const C3Query *queries, guint n_queries)
   int status = ask (self, queries, n_queries);
   for (guint i = 0; status == 0 && i < n_queries; i++)
     {
+      /* Even with home writable and that builtin off. */
+      const char *path = queries[i].site->names.real;
+      if (queries[i].op != C3_OP_READ && c3_path_below (self->own_state, path) != NULL)
+        {
+          c3_judge_note (self, c3_op_name (queries[i].op), path, NULL);
+          return -EACCES;
+        }
       /* That is as good as reading all that its rules deny. */
       g_autofree char *project = c3_query_find_unruled (&queries[i], self->context->plan);
       const C3Site site = c3_site_from_name (project, C3_FILE_FOLDER);

@@ -141,7 +141,7 @@ c3_perform_remove (C3Job *job)
 static C3GitRule
 find_git_rule_for_landing (C3Job *job, const C3Site *from, const C3Site *to)
 {
-  if (c3_git_name_parse (to->names.real).part != C3_GIT_OUTSIDE)
+  if (c3_git_name_parse (job->broker->plan, to->names.real).part != C3_GIT_OUTSIDE)
     return C3_GIT_RULE_WHOLE;
   g_autofree char *config = c3_path_join (from->names.real, ".git/config");
   const C3Site site = c3_site_from_name (config, C3_FILE_MISSING);

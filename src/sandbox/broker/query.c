@@ -33,7 +33,7 @@ is_removable (const Asking *self, const char *name, C3GitName git)
 static gboolean
 waives_git (const Asking *self, const char *name, C3Op op)
 {
-  const C3GitName git = c3_git_name_parse (name);
+  const C3GitName git = c3_git_name_parse (self->plan, name);
   switch (self->query->git)
     {
     case C3_GIT_RULE_NARROW:
@@ -95,9 +95,8 @@ excuses (const char *config_file, gpointer data)
 }
 
 static C3Decision *
-decide (const C3Query *self, C3Policy *policy)
+decide (const C3Query *self, const C3Names *names, C3Policy *policy)
 {
-  const C3Names *names = &self->site->names;
   const C3TreeOptions whole = { 0 };
   switch (self->span)
     {
@@ -138,7 +137,12 @@ c3_query_decide (const C3Query *self, C3Policy *policy, const C3Plan *plan, C3Cl
   Asking asking = { self, plan, clones };
   c3_policy_set_relief (
       policy, &(C3Relief){ .waives = waives, .ceiling = find_ceiling, .excuses = excuses, .data = &asking });
-  C3Decision *decision = decide (self, policy);
+  g_autofree char *disguise =
+      self->op != C3_OP_READ ? c3_git_name_disguise (plan, self->site->names.real) : NULL;
+  C3Site in_disguise = c3_site_from_name (disguise, C3_FILE_MISSING);
+  C3Names names = self->site->names;
+  names.other = disguise != NULL ? &in_disguise.names : NULL;
+  C3Decision *decision = decide (self, &names, policy);
   c3_policy_set_relief (policy, NULL);
   return decision;
 }

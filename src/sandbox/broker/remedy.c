@@ -1,7 +1,7 @@
 #include "sandbox/broker/remedy.h"
 
 #include "base/path.h"
-#include "base/text.h"
+#include "sandbox/refusals.h"
 
 #include <string.h>
 
@@ -19,22 +19,6 @@ find_approval (const char *reason)
   return g_strndup (command, length);
 }
 
-static char *
-lift_rule (const C3Decision *decision, const char *path)
-{
-  g_autofree char *rule = c3_text_shell_word (decision->rule);
-  if (decision->scope == C3_SCOPE_ABSOLUTE)
-    return NULL;
-  if (decision->op == C3_OP_READ)
-    return g_strconcat ("--allow-read ", path, NULL);
-  if (decision->scope == C3_SCOPE_BUILTIN)
-    return g_strdup_printf ("c3 access builtin disable %s --only %s", rule, path);
-  if (decision->scope == C3_SCOPE_SYSTEM)
-    return NULL;
-  return g_strdup_printf ("c3 access remove %s --kind %s%s", rule, c3_kind_name (decision->kind),
-                          decision->scope == C3_SCOPE_GLOBAL ? " --global" : "");
-}
-
 char *
 c3_remedy_for (const C3Decision *decision, const C3Plan *plan)
 {
@@ -47,10 +31,12 @@ c3_remedy_for (const C3Decision *decision, const C3Plan *plan)
     return NULL;
 
   const char *relative = c3_path_below (plan->cwd, decision->file);
-  g_autofree char *path = c3_text_shell_word (
-      relative != NULL && *relative != '\0' && *relative != '-' ? relative : decision->file);
+  const char *path = relative != NULL && *relative != '\0' && *relative != '-' ? relative : decision->file;
   if (g_str_has_prefix (decision->reason, "[c3-lock:held]"))
-    return g_strconcat ("c3 locks force-release ", path, NULL);
-  const gboolean is_firm = decision->cause == C3_CAUSE_RULE && decision->kind != C3_KIND_CONFIRM;
-  return is_firm ? lift_rule (decision, path) : find_approval (decision->reason);
+    return c3_remedy_flag ("c3 locks force-release", path);
+  if (decision->cause != C3_CAUSE_RULE || decision->kind == C3_KIND_CONFIRM)
+    return find_approval (decision->reason);
+  if (decision->op == C3_OP_READ && decision->scope != C3_SCOPE_ABSOLUTE)
+    return c3_remedy_flag ("--allow-read", path);
+  return c3_remedy_for_rule (decision);
 }
