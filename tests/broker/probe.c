@@ -78,6 +78,7 @@ try_bad_arguments (void)
   SHOW (fchmod (open ("plain", O_PATH), 0600));
   SHOW (rmdir ("/"));
   SHOW (open ("", O_RDONLY));
+  SHOW (tmpfile () != NULL ? 0 : -1);
 
   const int local = socket (AF_UNIX, SOCK_STREAM, 0);
   SHOW (syscall (SYS_connect, local, unmapped, 16));

@@ -188,6 +188,10 @@ static gboolean
 serve (gpointer data, GError **error)
 {
   State *self = data;
+  /* The policy loads while the command is being confined. */
+  const C3Site start = c3_site_from_name (self->shared.plan->cwd, C3_FILE_FOLDER);
+  c3_judge_would_refuse (self->shared.judge, &(C3Query){ &start, C3_OP_READ });
+
   /* Without a listener the command has not started, and the launch learns why. */
   if ((self->line.listener = c3_handover_receive (self->channel[0])) < 0)
     return TRUE;

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <linux/major.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
@@ -164,6 +165,17 @@ open_new (C3Job *job, const C3Site *site, int flags)
   return is_draft ? c3_git_files_draft (broker->git_files, site, fd, flags) : fd;
 }
 
+/* It has no name to judge until it is linked. tmpfile() heeds no TMPDIR, so its file is put there for it. */
+static int
+open_nameless (C3Job *job, const C3Site *folder, int flags)
+{
+  const C3Plan *plan = job->broker->plan;
+  if (strcmp (folder->names.real, P_tmpdir) == 0 && plan->temporary != NULL
+      && c3_places_find (plan->writable, P_tmpdir) == NULL)
+    return create_at (job, AT_FDCWD, plan->temporary, flags | O_NOFOLLOW, folder);
+  return create_at (job, folder->object, ".", flags, folder);
+}
+
 static int
 open_once (C3Job *job, int flags)
 {
@@ -177,9 +189,8 @@ open_once (C3Job *job, int flags)
                                        &site);
   if (status < 0)
     return status;
-  /* It has no name to judge until it is linked. */
   if ((flags & O_TMPFILE) == O_TMPFILE)
-    return create_at (job, site.object, ".", flags, &site);
+    return open_nameless (job, &site, flags);
   return site.object >= 0 ? open_existing (job, &site, flags) : open_new (job, &site, flags);
 }
 

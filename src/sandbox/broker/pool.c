@@ -11,6 +11,10 @@
 #define MAX_WORKERS 16
 /* The kernel wakes every listening worker for each call, so the others rest until they are needed. */
 #define MAX_LISTENING 2
+/* After this many calls in a row from one thread, one listener is enough. A second looks in again soon, in
+ * case the first is held up. */
+#define LONG_STREAK 16
+#define NAP_US ((gint64) 20 * 1000)
 #define NUDGE_INTERVAL_US 200
 
 typedef struct
@@ -30,6 +34,8 @@ struct C3Pool
   GMutex mutex;
   GCond needed;
   gboolean is_closing;
+  pid_t last_caller;
+  guint64 streak;
   guint n_listening;
   guint n_resting;
   guint n_workers;
@@ -59,6 +65,8 @@ start_listening (C3Pool *self)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   self->n_resting++;
+  if (!self->is_closing && self->streak >= LONG_STREAK && self->n_listening > 0)
+    g_cond_wait_until (&self->needed, &self->mutex, g_get_monotonic_time () + NAP_US);
   while (!self->is_closing && self->n_listening >= MAX_LISTENING)
     g_cond_wait (&self->needed, &self->mutex);
   self->n_resting--;
@@ -66,11 +74,16 @@ start_listening (C3Pool *self)
   return !self->is_closing;
 }
 
+/* @caller is 0 when no call came. */
 static void
-stop_listening (C3Pool *self, gboolean has_call)
+stop_listening (C3Pool *self, pid_t caller)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
-  if (--self->n_listening > 0 || !has_call || self->is_closing)
+  self->streak = caller == self->last_caller ? self->streak + 1 : 0;
+  self->last_caller = caller;
+  /* Someone has to be there to look in. */
+  const gboolean is_covered = self->streak >= LONG_STREAK && self->n_workers > 1;
+  if (--self->n_listening > 0 || caller == 0 || is_covered || self->is_closing)
     return;
   if (self->n_resting > 0)
     g_cond_signal (&self->needed);
@@ -94,7 +107,7 @@ work (void *data)
   while (start_listening (self->pool))
     {
       const gboolean has_call = c3_trap_receive (trap) == 0;
-      stop_listening (self->pool, has_call);
+      stop_listening (self->pool, has_call ? trap->thread : 0);
       self->n_calls += has_call;
       if (has_call)
         c3_job_run (&self->job);

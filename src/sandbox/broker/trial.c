@@ -20,6 +20,7 @@
 #include <unistd.h>
 
 #define PATIENCE_MS 5000
+#define FOLDER_NAME "c3-trial-XXXXXX"
 #define TRIED_FILE "/dev/null"
 
 typedef struct
@@ -143,6 +144,14 @@ run_confined (gpointer data)
     c3_fail_errno (self->error, _ ("Landlock cannot be set up"));
 }
 
+/* In memory if possible: on a disk, making and removing folders is most of the trial's time. */
+static char *
+make_folder (void)
+{
+  g_autofree char *folder = g_strdup ("/dev/shm/" FOLDER_NAME);
+  return g_mkdtemp (folder) != NULL ? g_steal_pointer (&folder) : g_dir_make_tmp (FOLDER_NAME, NULL);
+}
+
 static C3Fd
 make_floor (char *folder, GError **error)
 {
@@ -168,7 +177,7 @@ c3_broker_try (GError **error)
   if (!c3_landlock_require (error))
     return FALSE;
 
-  g_autofree char *folder = g_dir_make_tmp ("c3-trial-XXXXXX", NULL);
+  g_autofree char *folder = make_folder ();
   g_auto (C3Fd) floor = make_floor (folder, error);
   Trial trial = { folder, floor, error };
   C3Desk *desk = floor >= 0 ? c3_desk_new (error) : NULL;
