@@ -17,7 +17,7 @@ assess_none (C3Plan *plan)
 
 const C3Backend c3_none_backend = { .name = "none", .assess = assess_none };
 
-const C3Backend *const c3_backends[] = { &c3_mount_backend, &c3_broker_backend, &c3_landlock_backend,
+const C3Backend *const c3_backends[] = { &c3_broker_backend, &c3_mount_backend, &c3_landlock_backend,
                                          &c3_none_backend, NULL };
 
 static const C3Backend *

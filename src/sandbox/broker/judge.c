@@ -23,6 +23,9 @@ struct C3Judge
   GMutex mutex;
   C3Policy *policy;
   C3Vintage policy_vintage;
+  C3Op last_refused_op; /* What the desk has last listed and logged. */
+  char *last_refused_file;
+  guint64 n_refused;
   guint64 idle_leases; /* The stamp of the last lease file that held nobody back. */
 
   /* Only the desk's thread touches these. */
@@ -30,7 +33,6 @@ struct C3Judge
   C3Gate *gate;
   C3Vintage gate_vintage;
   GHashTable *recorded;
-  guint64 n_refused;
 };
 
 typedef struct
@@ -79,6 +81,7 @@ c3_judge_free (C3Judge *self)
   c3_policy_free (self->policy);
   c3_freshness_free (self->freshness);
   g_hash_table_unref (self->recorded);
+  g_free (self->last_refused_file);
   g_free (self->own_state);
   g_free (self->programs[0]);
   g_free (self->programs[1]);
@@ -120,6 +123,16 @@ is_unrecorded (C3Judge *self, C3Verdict verdict, const char *path)
 }
 
 static void
+count_refusal (C3Judge *self, C3Op op, const char *file)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  g_free (self->last_refused_file);
+  self->last_refused_file = g_strdup (file);
+  self->last_refused_op = op;
+  self->n_refused++;
+}
+
+static void
 report (C3Judge *self, const GPtrArray *decisions, C3Answer *answer)
 {
   for (guint i = 0; i < decisions->len; i++)
@@ -139,7 +152,7 @@ report (C3Judge *self, const GPtrArray *decisions, C3Answer *answer)
         {
           g_autofree char *remedy = c3_remedy_for (decision, self->context->plan);
           c3_refusals_add (self->context->refusals, c3_op_name (decision->op), path, remedy);
-          self->n_refused++;
+          count_refusal (self, decision->op, path);
           return;
         }
     }
@@ -170,7 +183,7 @@ take_note (gpointer data)
 {
   const Note *note = data;
   C3Judge *self = note->judge;
-  self->n_refused++;
+  count_refusal (self, C3_OP_READ, NULL);
   c3_refusals_add (self->context->refusals, note->op, note->what, note->remedy);
   if (!is_unrecorded (self, C3_VERDICT_DENY, note->what))
     return;
@@ -222,9 +235,30 @@ may_be_leased (C3Judge *self, const C3Decision *decision)
   return stamp != 0 && stamp != self->idle_leases;
 }
 
+/* A program that tries the same door again and again need not go to the desk each time, while no builtin is
+ * listed as off: nothing else can lift a denial. */
 static gboolean
-is_plainly_allowed (C3Judge *self, const C3Query *queries, guint n_queries)
+repeats_refusal (C3Judge *self, const C3Decision *decision)
 {
+  if (decision->verdict != C3_VERDICT_DENY || decision->cause != C3_CAUSE_RULE
+      || c3_policy_get_global (self->policy)->switches->len > 0)
+    return FALSE;
+  if (decision->op != self->last_refused_op || g_strcmp0 (decision->file, self->last_refused_file) != 0)
+    return FALSE;
+  c3_refusals_add (self->context->refusals, c3_op_name (decision->op), decision->file, NULL);
+  self->n_refused++;
+  return TRUE;
+}
+
+/* C3_VERDICT_ASK sends the call to the desk. */
+static C3Verdict
+settle_here (C3Judge *self, const C3Query *queries, guint n_queries)
+{
+  /* A folder may hold projects with leases of their own. */
+  for (guint i = 0; i < n_queries; i++)
+    if (queries[i].span >= C3_SPAN_TREE)
+      return C3_VERDICT_ASK;
+
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   refresh_policy (self, queries, n_queries);
   for (guint i = 0; i < n_queries; i++)
@@ -234,23 +268,21 @@ is_plainly_allowed (C3Judge *self, const C3Query *queries, guint n_queries)
       /* It may have been read half written. */
       if (decision->cause == C3_CAUSE_CONFIG)
         c3_freshness_spoil (self->freshness);
-      if (decision->verdict != C3_VERDICT_ALLOW || may_be_leased (self, decision))
-        return FALSE;
+      if (decision->verdict != C3_VERDICT_ALLOW)
+        return repeats_refusal (self, decision) ? C3_VERDICT_DENY : C3_VERDICT_ASK;
+      if (may_be_leased (self, decision))
+        return C3_VERDICT_ASK;
     }
-  return TRUE;
+  return C3_VERDICT_ALLOW;
 }
 
 static int
 ask (C3Judge *self, const C3Query *queries, guint n_queries)
 {
-  /* A folder may hold projects with leases of their own. */
-  gboolean spans_tree = FALSE;
-  for (guint i = 0; i < n_queries; i++)
-    spans_tree |= queries[i].span >= C3_SPAN_TREE;
-  if (!spans_tree && is_plainly_allowed (self, queries, n_queries))
-    return 0;
-  Hearing hearing = { self, queries, n_queries };
-  c3_desk_run (self->desk, hear, &hearing);
+  const C3Verdict verdict = settle_here (self, queries, n_queries);
+  Hearing hearing = { self, queries, n_queries, verdict == C3_VERDICT_ALLOW };
+  if (verdict == C3_VERDICT_ASK)
+    c3_desk_run (self->desk, hear, &hearing);
   return hearing.is_allowed ? 0 : -EACCES;
 }
 
