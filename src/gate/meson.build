@@ -6,6 +6,7 @@ gate = declare_dependency(
       'approving.c',
       'attesting.c',
       'gate.c',
+      'lease-glance.c',
       'leasing.c',
       'recording.c',
       'remote.c',

@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "base/program.h"
-#include "leases/store.h"
+#include "gate/lease-glance.h"
 #include "sandbox/broker/freshness.h"
 #include "sandbox/broker/remedy.h"
 #include "sandbox/broker/threads.h"
@@ -223,14 +223,9 @@ refresh_policy (C3Judge *self, const C3Query *queries, guint n_queries)
 static gboolean
 may_be_leased (C3Judge *self, const C3Decision *decision)
 {
-  if (decision->op == C3_OP_READ || decision->root == NULL)
-    return FALSE;
-  const C3Root *home = c3_leases_find_home (c3_policy_find_root (self->policy, decision->root));
-  if (home == NULL)
-    return FALSE;
-  g_autofree char *file = c3_path_join (home->path, C3_STATE_FOLDER "/locks.json");
-  const guint64 stamp = c3_file_stamp (file);
-  if (stamp != 0 && stamp != self->idle_leases && !c3_leases_may_bind (home->path))
+  g_autofree char *file = c3_gate_find_lease_file (self->policy, decision);
+  const guint64 stamp = file != NULL ? c3_file_stamp (file) : 0;
+  if (stamp != 0 && stamp != self->idle_leases && !c3_gate_may_hold_back (decision))
     self->idle_leases = stamp;
   return stamp != 0 && stamp != self->idle_leases;
 }
