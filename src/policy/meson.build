@@ -11,6 +11,7 @@ policy_library = static_library(
     'config.c',
     'decide.c',
     'decision.c',
+    'git-keys.c',
     'glob-braces.c',
     'glob-segment.c',
     'glob.c',

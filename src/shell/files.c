@@ -135,10 +135,16 @@ c3_place_list (const C3Place *self, const char *folder)
       const char *name = g_array_index (listing->children, C3Child, i).name;
       c3_fields_add (shell, &children, c3_arena_concat (shell->arena, name, "", ""), NULL);
     }
-  const Made *made = find_made (shell, names->real);
-  if (made != NULL)
-    c3_fields_add_all (shell, &children, made->children);
+  c3_fields_add_all (shell, &children, c3_place_list_made (self, folder));
   return children;
+}
+
+C3Fields
+c3_place_list_made (const C3Place *self, const char *folder)
+{
+  g_autoptr (C3Names) names = self->shell->made != NULL ? c3_place_resolve (self, folder) : NULL;
+  const Made *made = names != NULL ? find_made (self->shell, names->real) : NULL;
+  return made != NULL ? c3_fields_from (made->children, 0) : (C3Fields){ 0 };
 }
 
 const char *

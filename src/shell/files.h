@@ -11,6 +11,8 @@ C3Place c3_place_enter (const C3Place *self, const char *path);
 C3FileType c3_place_get_type (const C3Place *self, const char *path);
 /* The names in a folder, in no order. */
 C3Fields c3_place_list (const C3Place *self, const char *folder);
+/* Only those that the command has made. */
+C3Fields c3_place_list_made (const C3Place *self, const char *folder);
 /* @folder and @name, spelled as a program would print them. */
 const char *c3_place_join (const C3Place *self, const char *folder, const char *name);
 

@@ -79,6 +79,13 @@ add_pathspec (C3Filter *self, C3Pattern pattern)
   g_array_append_val (self->patterns, pattern);
 }
 
+/* ag -u and -a set --ignore aside together with the ignore files. */
+static gboolean
+heeds_no_pattern (const C3Filter *self)
+{
+  return self->dialect == C3_DIALECT_AG && (self->flags & C3_FLAG_OWN_IGNORES) == 0;
+}
+
 void
 c3_filter_add (C3Filter *self, C3Role role, const char *text)
 {
@@ -97,7 +104,7 @@ c3_filter_add (C3Filter *self, C3Role role, const char *text)
     }
   else if (role == C3_ROLE_TYPE || role == C3_ROLE_TYPE_NOT)
     add_type (self, pattern);
-  else if (role < C3_ROLE_INCLUDE || role > C3_ROLE_IGLOB)
+  else if (role < C3_ROLE_INCLUDE || role > C3_ROLE_IGLOB || heeds_no_pattern (self))
     return;
   else if (self->dialect == C3_DIALECT_GIT)
     add_pathspec (self, pattern);
@@ -258,11 +265,15 @@ judge_ignores (C3Filter *self, const C3Entry *entry)
 {
   if ((self->flags & (C3_FLAG_GIT_IGNORES | C3_FLAG_OWN_IGNORES)) == 0)
     return C3_TRUTH_UNKNOWN;
+  C3Shell *shell = self->place.shell;
+  const gboolean is_ag = self->dialect == C3_DIALECT_AG;
   if (self->ignores == NULL)
-    self->ignores = c3_ignores_new (self->place.shell, (self->flags & C3_FLAG_GIT_IGNORES) != 0,
-                                    (self->flags & C3_FLAG_OWN_IGNORES) == 0 ? ""
-                                    : self->dialect == C3_DIALECT_AG         ? ".ignore"
-                                                                             : ".rgignore .ignore");
+    self->ignores = c3_ignores_new (
+        shell, (self->flags & C3_FLAG_GIT_IGNORES) != 0,
+        (self->flags & C3_FLAG_OWN_IGNORES) == 0 ? ""
+        : is_ag                                  ? ".ignore"
+                                                 : ".rgignore .ignore",
+        is_ag ? c3_arena_copy (shell->arena, entry->path, MAX (entry->relative - entry->path - 1, 1)) : NULL);
   return c3_truth_not (
       c3_ignores_judge (self->ignores, entry->path, entry->type == C3_FILE_FOLDER, entry->siblings));
 }
@@ -307,6 +318,7 @@ c3_filter_begin (C3Filter *self, const char *top)
 {
   const char *below = self->dialect == C3_DIALECT_RIPGREP ? c3_path_below (self->place.folder, top) : NULL;
   self->top = below != NULL ? below : top;
+  self->ignores = self->dialect != C3_DIALECT_AG ? self->ignores : NULL;
   return (C3TreeOptions){ selects, self, (self->flags & C3_FLAG_FOLLOWS_LINKS) != 0 };
 }
 

@@ -53,24 +53,17 @@ struct C3Ignores
   gboolean uses_git;
   C3Fields own_files;
   GHashTable *levels;
-  const char *top; /* Counts as a repository. May be NULL. */
+  const char *top;
 };
 
 C3Ignores *
-c3_ignores_new (C3Shell *shell, gboolean uses_git, const char *own_files)
+c3_ignores_new (C3Shell *shell, gboolean uses_git, const char *own_files, const char *top)
 {
   C3Ignores *self = C3_ARENA_NEW (shell->arena, C3Ignores);
   *self = (C3Ignores){ shell, uses_git, c3_fields_split (shell, own_files, " "),
                        c3_arena_own (shell->arena, g_hash_table_new (g_str_hash, g_str_equal),
-                                     (GDestroyNotify) g_hash_table_unref) };
-  return self;
-}
-
-C3Ignores *
-c3_ignores_new_for_git (C3Shell *shell, const char *top)
-{
-  C3Ignores *self = c3_ignores_new (shell, TRUE, "");
-  self->top = top;
+                                     (GDestroyNotify) g_hash_table_unref),
+                       top };
   return self;
 }
 
@@ -151,7 +144,7 @@ find_level (C3Ignores *self, const char *folder, const C3Listing *listing)
 
   level = C3_ARENA_NEW (shell->arena, Level);
   g_autofree char *parent = g_path_get_dirname (folder);
-  if (folder[1] != '\0')
+  if (folder[1] != '\0' && g_strcmp0 (folder, self->top) != 0)
     *level = *find_level (self, parent, NULL);
   g_hash_table_insert (self->levels, c3_arena_concat (shell->arena, folder, "", ""), level);
 

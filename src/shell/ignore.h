@@ -18,10 +18,9 @@ gboolean c3_ignore_rule_matches (const C3IgnoreRule *self, const char *relative,
 
 typedef struct C3Ignores C3Ignores;
 
-/* @own_files are a tool's own names, highest rank first and separated by spaces. Lives in the arena. */
-C3Ignores *c3_ignores_new (C3Shell *shell, gboolean uses_git, const char *own_files);
-/* For the work tree at @top, whether or not it has its .git yet. */
-C3Ignores *c3_ignores_new_for_git (C3Shell *shell, const char *top);
+/* @own_files are a tool's own names, highest rank first and separated by spaces. With a @top, that folder
+ * counts as a repository, and nothing above it counts at all. Lives in the arena. */
+C3Ignores *c3_ignores_new (C3Shell *shell, gboolean uses_git, const char *own_files, const char *top);
 /* True if the real @path is ignored, false if a "!" rule takes it back in. The folders above it are not
  * judged.
  * @siblings may be NULL. */

@@ -28,6 +28,7 @@ shell = declare_dependency(
       'programs/archive.c',
       'programs/builtins.c',
       'programs/code-calls.c',
+      'programs/code-expressions.c',
       'programs/code-tokens.c',
       'programs/code.c',
       'programs/copy.c',

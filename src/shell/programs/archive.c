@@ -60,6 +60,13 @@ c3_follow_tar (C3Call *call)
     c3_place_fill (&place, ".");
 }
 
+void
+c3_follow_cpio (C3Call *call)
+{
+  if (c3_call_get (call, "-o") != NULL)
+    pack_listed (call, &call->place, c3_filter_new (call), call->io.input);
+}
+
 /* The patterns of -x and -i run up to the next option. */
 void
 c3_follow_zip (C3Call *call)

@@ -1,13 +1,15 @@
 /* What the file functions of the scripting languages do. */
 #include "shell/programs/code.h"
 
+#include "shell/filter.h"
 #include "shell/programs/handlers.h"
-#include "shell/shell.h"
 
 #include <fnmatch.h>
 #include <string.h>
 
 #define MAX_ALTERNATIVES 4096
+/* A longer text is neither a path nor a command, and building it piece by piece would take quadratic time. */
+#define MAX_JOINED_LENGTH (8 * C3_KIB)
 
 typedef enum
 {
@@ -33,6 +35,7 @@ typedef enum
   DOES_GET_VARIABLE,
   DOES_GLOB,
   DOES_LIST,
+  DOES_WALK,
 } Effect;
 
 /* A name with an owner counts only after that owner, and one with a leading dot only as a path's method. */
@@ -70,7 +73,7 @@ static const struct
   { DOES_JOIN, "Path PurePath PosixPath Pathname Pathname.new path Bun.file path.join path.resolve File.join "
                "catfile .joinpath .join" },
   { DOES_PASS_ON,
-    "expanduser expandvars expand_path abspath realpath normpath normalize str String sorted list "
+    "URL expanduser expandvars expand_path abspath realpath normpath normalize str String sorted list "
     ".expanduser .resolve .absolute .as_posix .to_s" },
   { DOES_FORMAT, "format" },
   { DOES_GET_HOME, "homedir Path.home Dir.home" },
@@ -78,6 +81,7 @@ static const struct
   { DOES_GET_VARIABLE, "getenv environ.get ENV.fetch env.get" },
   { DOES_GLOB, "glob iglob globSync .glob .rglob" },
   { DOES_LIST, "listdir readdirSync Dir.children .iterdir" },
+  { DOES_WALK, "os.walk" },
 };
 
 static Effect
@@ -112,7 +116,7 @@ texts_of (C3Shell *shell, C3Value value)
 C3Value
 c3_code_join (C3Shell *shell, C3Value a, const char *separator, C3Value b)
 {
-  C3Value joined = { .is_path = a.is_path };
+  C3Value joined = { .is_path = a.is_path, .is_listed = a.is_listed || b.is_listed };
   if (a.texts.n + b.texts.n == 0)
     return joined;
   const C3Fields heads = texts_of (shell, a);
@@ -123,8 +127,8 @@ c3_code_join (C3Shell *shell, C3Value a, const char *separator, C3Value b)
         const char *head = heads.items[i].text;
         const char *text =
             c3_arena_concat (shell->arena, head, *head != '\0' ? separator : "", tails.items[j].text);
-        c3_fields_add (shell, &joined.texts, strlen (text) <= C3_COMMAND_MAX_LENGTH ? text : C3_UNKNOWN,
-                       NULL);
+        c3_fields_add (shell, &joined.texts,
+                       *head == '\0' || strlen (text) <= MAX_JOINED_LENGTH ? text : C3_UNKNOWN, NULL);
       }
   return joined;
 }
@@ -251,7 +255,7 @@ list_matches (const C3Invocation *self, Effect effect)
   else if (self->n_arguments == 0)
     patterns.texts = c3_fields_single (place->shell, ".");
 
-  C3Value found = { .is_list = TRUE, .is_path = is_method };
+  C3Value found = { .is_list = TRUE, .is_listed = TRUE, .is_path = is_method };
   for (guint i = 0; i < patterns.texts.n && c3_shell_step (place->shell); i++)
     c3_fields_add_all (
         place->shell, &found.texts,
@@ -262,19 +266,50 @@ list_matches (const C3Invocation *self, Effect effect)
 }
 
 static C3Value
+list_tree (const C3Invocation *self, const char *top)
+{
+  const C3Place place = c3_place_enter (&self->call->place, top);
+  C3Filter *filter = c3_filter_new_bare (&place, C3_DIALECT_NAMES, 0);
+  return (C3Value){ c3_filter_list (filter, "", FALSE), .is_list = TRUE, .is_listed = TRUE, .folder = top };
+}
+
+C3Value
+c3_code_format (C3Shell *shell, C3Value format, const char *mark, C3Value values)
+{
+  if (format.texts.n != 1)
+    return (C3Value){ 0 };
+  g_auto (GStrv) parts = g_strsplit (format.texts.items[0].text, mark, C3_MAX_CODE_ARGUMENTS);
+  C3Value text = { c3_fields_single (shell, "") };
+  for (guint i = 0; parts[i] != NULL; i++)
+    {
+      C3Value value = { c3_fields_from (values.texts, values.is_list ? i : 0) };
+      value.texts.n = values.is_list ? MIN (value.texts.n, 1) : value.texts.n;
+      text = c3_code_join (shell, text, "", (C3Value){ c3_fields_single (shell, parts[i]) });
+      text = parts[i + 1] != NULL ? c3_code_join (shell, text, "", value) : text;
+    }
+  return text;
+}
+
+static C3Value
 fill_format (const C3Invocation *self)
 {
   C3Shell *shell = self->call->shell;
-  if (self->receiver.texts.n != 1)
+  C3Value values = { .is_list = TRUE };
+  for (guint i = 0; i < self->n_arguments; i++)
+    c3_fields_add (shell, &values.texts, texts_of (shell, self->arguments[i]).items[0].text, NULL);
+  return c3_code_format (shell, self->receiver, "{}", self->n_arguments == 1 ? self->arguments[0] : values);
+}
+
+/* "/".join(LIST), and LIST.join("/"). */
+static C3Value
+join_list (C3Shell *shell, C3Value a, C3Value b)
+{
+  const C3Value list = a.is_list ? a : b;
+  const C3Value separator = a.is_list ? b : a;
+  if (!list.is_list || list.is_listed || separator.texts.n != 1)
     return (C3Value){ 0 };
-  g_auto (GStrv) parts = g_strsplit (self->receiver.texts.items[0].text, "{}", C3_MAX_CODE_ARGUMENTS);
-  C3Value value = { c3_fields_single (shell, "") };
-  for (guint i = 0; parts[i] != NULL; i++)
-    {
-      value = c3_code_join (shell, value, "", (C3Value){ c3_fields_single (shell, parts[i]) });
-      value = parts[i + 1] != NULL ? c3_code_join (shell, value, "", self->arguments[i]) : value;
-    }
-  return value;
+  return (
+      C3Value){ c3_fields_single (shell, c3_fields_join (shell, list.texts, separator.texts.items[0].text)) };
 }
 
 static C3Value
@@ -293,7 +328,11 @@ work_out (const C3Invocation *self, Effect effect)
       value.is_path = self->receiver.is_path || !c3_is_one_of (self->name, "join resolve catfile");
       return value;
     case DOES_PASS_ON:
-      return value;
+      return *self->name == 'U' && g_str_has_prefix (first, "file:")
+                 ? (C3Value){ c3_fields_single (shell, first + 5) }
+                 : value;
+    case DOES_WALK:
+      return *first != '\0' ? list_tree (self, first) : (C3Value){ 0 };
     case DOES_FORMAT:
       return fill_format (self);
     case DOES_GET_HOME:
@@ -322,6 +361,10 @@ c3_code_invoke (const C3Invocation *invocation)
   C3Shell *shell = self.call->shell;
   Effect effect =
       self.receiver.is_path ? find_named ("", self.name) : find_effect (self.receiver.owner, self.name);
+  if (effect == DOES_NOTHING && strcmp (self.name, "join") == 0)
+    return join_list (shell, self.receiver, self.arguments[0]);
+  if (effect == DOES_RUN && g_strcmp0 (self.receiver.owner, C3_OWNER_REGEX) == 0)
+    return (C3Value){ 0 };
   if (effect == DOES_NOTHING
       && (g_str_has_prefix (self.name, "read") || g_str_has_prefix (self.name, "load")))
     effect = DOES_READ_IF_FILE;

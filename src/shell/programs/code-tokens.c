@@ -115,6 +115,11 @@ read_token (C3Tokens *self)
     return read_string (self, FALSE);
   if (g_ascii_isalnum (c) || c == '_' || c == '$' || (c == '@' && is_perlish (self)))
     return read_name (self);
+  if (c == '%' && self->dialect == C3_DIALECT_RUBY && self->at[1] == 'x' && self->at[2] != '\0')
+    {
+      self->at += 2;
+      return read_perl_quote (self, "qx");
+    }
   if (c == '/' && may_start_regex (self))
     {
       self->at++;

@@ -37,10 +37,13 @@ typedef struct
 {
   C3Fields texts; /* What it may be, or a list's elements. Empty when unknown. */
   gboolean is_list;
-  gboolean is_path;  /* An object such as pathlib's, whose methods work on the file. */
-  const char *owner; /* The name that it was reached by, such as "os". */
+  gboolean is_listed; /* It comes from the listing of a folder. */
+  const char *folder; /* For os.walk(): where its names start from. */
+  gboolean is_path;   /* An object such as pathlib's, whose methods work on the file. */
+  const char *owner;  /* The name that it was reached by, such as "os". */
 } C3Value;
 
+#define C3_OWNER_REGEX "(regex)"
 #define C3_MAX_CODE_ARGUMENTS 8
 
 typedef struct
@@ -56,5 +59,7 @@ typedef struct
 gboolean c3_code_knows_function (const char *owner, const char *name);
 /* Judges what the function touches, and returns its value. */
 C3Value c3_code_invoke (const C3Invocation *self);
+/* @format with each @mark in turn replaced by an element of @values, or by @values if that is no list. */
+C3Value c3_code_format (C3Shell *shell, C3Value format, const char *mark, C3Value values);
 /* Each text of @a with each of @b. A @separator of "/" joins paths. */
 C3Value c3_code_join (C3Shell *shell, C3Value a, const char *separator, C3Value b);

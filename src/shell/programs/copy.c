@@ -141,7 +141,7 @@ transfer (const C3Call *call, C3Filter *filter, const char *source, const char *
   const gboolean is_link = from != NULL && from->entry_type == C3_FILE_LINK
                            && !c3_call_is (call, C3_FLAG_FOLLOWS_LINKS)
                            && c3_call_is (call, C3_FLAG_KEEPS_LINKS);
-  const gboolean is_folder = from != NULL && !is_link && from->type == C3_FILE_FOLDER;
+  const gboolean is_folder = from != NULL && !is_link && c3_place_get_type (place, source) == C3_FILE_FOLDER;
   if ((is_folder && !c3_call_is (call, C3_FLAG_RECURSIVE))
       || (!is_folder && to != NULL && to->type == C3_FILE_REGULAR && c3_call_is (call, C3_FLAG_NO_CLOBBER))
       || (*c3_last_name (source) != '\0' && strcmp (source, ".") != 0
@@ -154,6 +154,9 @@ transfer (const C3Call *call, C3Filter *filter, const char *source, const char *
     c3_place_touch_tree (place, source, moves ? C3_OP_DELETE : C3_OP_READ, &options);
   if (to == NULL)
     return;
+  const C3Fields made = is_folder && c3_path_below (from->real, to->real) == NULL
+                            ? c3_place_list_made (place, source)
+                            : (C3Fields){ 0 };
   if (is_link)
     {
       g_autofree char *target = g_file_read_link (from->entry, NULL);
@@ -163,6 +166,10 @@ transfer (const C3Call *call, C3Filter *filter, const char *source, const char *
     land_folder (call, filter, from, to);
   else
     land_file (call, from, to);
+  for (guint i = 0; i < made.n && c3_shell_step (call->shell); i++)
+    transfer (call, filter, c3_place_join (place, source, made.items[i].text),
+              c3_place_join (place, destination, made.items[i].text));
+
   if (moves)
     c3_place_assume_gone (place, source);
 }

@@ -1,6 +1,7 @@
 /* Git's settings that name a command. */
 #include "shell/programs/handlers.h"
 
+#include "policy/git-keys.h"
 #include "policy/refusal.h"
 #include "shell/programs/repository.h"
 
@@ -12,11 +13,8 @@ static gboolean
 runs_code (const char *setting)
 {
   g_autofree char *key = g_strndup (setting, strcspn (setting, "="));
-  const C3Program *keys = c3_program_find ("(git-settings-that-run-code)");
-  for (guint i = 0; i < keys->n_options; i++)
-    if (fnmatch (c3_options[keys->first_option + i].name, key, FNM_CASEFOLD) == 0)
-      return TRUE;
-  return FALSE;
+  return c3_git_key_runs_code (key) || g_ascii_strcasecmp (key, "core.worktree") == 0
+         || fnmatch ("submodule.*.update", key, FNM_CASEFOLD) == 0;
 }
 
 /* Whichever file takes the setting, it is judged as a write to .git/config: the same builtin opens both. */

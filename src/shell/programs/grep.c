@@ -53,6 +53,9 @@ c3_print_matching_files (const C3Call *call, C3Fields paths, GString *out)
           regex != NULL && has_time ? c3_place_resolve (&call->place, paths.items[i].text) : NULL;
       g_autoptr (GString) text =
           names != NULL ? c3_shell_read_file (call->shell, names->absolute, MAX_SEARCHED_SIZE) : NULL;
+      if (names != NULL && names->entry_type == C3_FILE_LINK
+          && g_str_has_prefix (call->program->name, "git/"))
+        continue;
       if (text == NULL
           || g_regex_match_full (regex, text->str, (gssize) text->len, 0, 0, NULL, NULL)
                  != (c3_call_get (call, "-L") != NULL))

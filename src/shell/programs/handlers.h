@@ -14,9 +14,9 @@ C3Follower c3_follow_builtin, c3_follow_cd, c3_follow_eval, c3_follow_exit, c3_f
     c3_follow_source, c3_follow_test, c3_follow_trap, c3_follow_true, c3_follow_unset;
 
 /* text.c */
-C3Follower c3_follow_printf, c3_follow_tee;
-C3Printer c3_print_base64, c3_print_cut, c3_print_echo, c3_print_head, c3_print_input, c3_print_nothing,
-    c3_print_printf, c3_print_rev, c3_print_tr;
+C3Follower c3_follow_printf, c3_follow_tee, c3_follow_wc;
+C3Printer c3_print_awk, c3_print_base64, c3_print_cut, c3_print_echo, c3_print_head, c3_print_input,
+    c3_print_nothing, c3_print_operands, c3_print_printf, c3_print_rev, c3_print_tr;
 
 /* names.c */
 C3Printer c3_print_basename, c3_print_dirname, c3_print_ls, c3_print_mktemp, c3_print_pwd, c3_print_realpath,
@@ -33,8 +33,8 @@ C3Follower c3_follow_bus, c3_follow_hook_install, c3_follow_keyring, c3_follow_l
 C3Follower c3_follow_copy, c3_follow_dd, c3_follow_download, c3_follow_rmdir;
 
 /* archive.c */
-C3Follower c3_follow_apply_patch, c3_follow_compare, c3_follow_compress, c3_follow_patch, c3_follow_tar,
-    c3_follow_unzip, c3_follow_zip;
+C3Follower c3_follow_apply_patch, c3_follow_compare, c3_follow_compress, c3_follow_cpio, c3_follow_patch,
+    c3_follow_tar, c3_follow_unzip, c3_follow_zip;
 
 /* grep.c */
 C3Follower c3_follow_fd, c3_follow_search;

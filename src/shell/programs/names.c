@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#define FOUR_COLUMNS C3_UNKNOWN " " C3_UNKNOWN " " C3_UNKNOWN " " C3_UNKNOWN " "
+
 static void
 append_line (GString *out, const char *line)
 {
@@ -79,11 +81,8 @@ c3_print_mktemp (const C3Call *call, GString *out)
 void
 c3_print_ls (const C3Call *call, GString *out)
 {
-  if (c3_call_get (call, "-l") != NULL)
-    {
-      append_line (out, C3_UNKNOWN);
-      return;
-    }
+  const char *details = c3_call_get (call, "-l") != NULL ? FOUR_COLUMNS FOUR_COLUMNS : "";
+
   C3Fields paths = c3_call_list_operands (call);
   paths = paths.n > 0 ? paths : c3_fields_single (call->shell, ".");
   for (guint i = 0; i < paths.n; i++)
@@ -92,13 +91,13 @@ c3_print_ls (const C3Call *call, GString *out)
       const C3FileType type = c3_place_get_type (&call->place, path);
       if (type != C3_FILE_FOLDER || c3_call_get (call, "-d") != NULL)
         {
-          append_line (out, type != C3_FILE_MISSING ? path : C3_UNKNOWN);
+          append_line (g_string_append (out, details), type != C3_FILE_MISSING ? path : C3_UNKNOWN);
           continue;
         }
       const C3Fields names = c3_place_list (&call->place, path);
       c3_fields_sort (names);
       for (guint j = 0; j < names.n; j++)
         if (names.items[j].text[0] != '.' || c3_call_get (call, "-a") != NULL)
-          append_line (out, names.items[j].text);
+          append_line (g_string_append (out, details), names.items[j].text);
     }
 }

@@ -138,7 +138,7 @@ static gboolean
 is_ignored (C3Selection *self, const C3Entry *entry)
 {
   if (self->ignores == NULL)
-    self->ignores = c3_ignores_new_for_git (self->top.shell, self->top.folder);
+    self->ignores = c3_ignores_new (self->top.shell, TRUE, "", self->top.folder);
   g_autofree char *folder = g_strdup (entry->path);
   for (char *at = folder + (entry->relative - entry->path); (at = strchr (at, '/')) != NULL; *at++ = '/')
     {

@@ -209,3 +209,46 @@ c3_print_cut (const C3Call *call, GString *out)
                          '\n');
     }
 }
+
+/* Only the program {print $N} is worked out. */
+void
+c3_print_awk (const C3Call *call, GString *out)
+{
+  const C3Fields words = c3_fields_split (
+      call->shell, c3_fields_join (call->shell, c3_call_list (call, C3_ROLE_SCRIPT), ""), " {};");
+  const char *column = words.n == 2 && strcmp (words.items[0].text, "print") == 0 ? words.items[1].text : "";
+  const gboolean is_last = strcmp (column, "$NF") == 0;
+  guint64 wanted = 0;
+  if (!is_last
+      && (*column != '$' || !g_ascii_string_to_unsigned (column + 1, 10, 0, G_MAXUINT, &wanted, NULL)))
+    {
+      g_string_append (out, C3_UNKNOWN "\n");
+      return;
+    }
+  const char *separators = !is_last && wanted == 0            ? ""
+                           : c3_call_get (call, "-F") != NULL ? c3_call_get (call, "-F")
+                                                              : " \t";
+  const C3Fields lines = read_lines (call);
+  for (guint i = 0; i < lines.n; i++)
+    {
+      C3Fields columns = c3_fields_split (call->shell, lines.items[i].text, separators);
+      columns = c3_fields_from (columns, is_last ? columns.n - 1 : (guint) MAX (wanted, 1) - 1);
+      g_string_append_c (g_string_append (out, columns.n > 0 ? columns.items[0].text : C3_UNKNOWN), '\n');
+    }
+}
+
+void
+c3_print_operands (const C3Call *call, GString *out)
+{
+  c3_append_lines (out, c3_call_list_operands (call));
+}
+
+/* wc -c only asks for the size. */
+void
+c3_follow_wc (C3Call *call)
+{
+  const gboolean reads = c3_call_get (call, "-c") == NULL || c3_call_get (call, "-l") != NULL;
+  C3_EACH_ARGUMENT (argument, call)
+    if (argument->role == C3_ROLE_PATH && reads && strcmp (argument->value, "-") != 0)
+      c3_place_touch (&call->place, argument->value, C3_OP_READ);
+}

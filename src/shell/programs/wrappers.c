@@ -168,7 +168,10 @@ c3_follow_terminal (C3Call *call)
     {
       const char *word = call->argv.items[i].text;
       const C3Program *program = c3_program_find (c3_last_name (word));
-      if (strpbrk (word, " \n") != NULL)
+      if (g_ascii_strncasecmp (word, "exec:", 5) == 0 || g_ascii_strncasecmp (word, "system:", 7) == 0)
+        c3_call_run_script (call, c3_arena_copy (call->shell->arena, strchr (word, ':') + 1,
+                                                 strcspn (strchr (word, ':') + 1, ",")));
+      else if (strpbrk (word, " \n") != NULL)
         c3_call_run_script (call, word);
       else if (program != NULL && i + 1 < call->argv.n && program->follower != call->program->follower)
         {

@@ -1,0 +1,350 @@
+#include "shell/harness.h"
+#include "support/scratch.hpp"
+
+#include <cstdlib>
+#include <fstream>
+
+namespace
+{
+
+std::string
+take (char *text)
+{
+  std::string copy = text;
+  free (text);
+  return copy;
+}
+
+std::string
+repeat (const std::string &text, int count)
+{
+  std::string all;
+  while (count-- > 0)
+    all += text;
+  return all;
+}
+
+struct Case
+{
+  std::string verdict;
+  std::string command;
+};
+
+std::vector<Case>
+read_cases (const std::string &name)
+{
+  std::ifstream file (source_path ("tests/shell/cases/" + name + ".txt"));
+  std::vector<Case> cases;
+  std::string verdict;
+  for (std::string line; std::getline (file, line);)
+    if (line == "[allow]" || line == "[deny]" || line == "[ask]")
+      verdict = line.substr (1, line.size () - 2);
+    else if (line[0] == '|')
+      cases.back ().command += "\n" + line.substr (std::min<size_t> (2, line.size ()));
+    else if (!line.empty () && line[0] != '#')
+      cases.push_back ({ verdict, line });
+  return cases;
+}
+
+class Shell : public ScratchTest
+{
+protected:
+  void SetUp () override
+  {
+    home = top + "/tree/home";
+    cwd = project = home + "/app";
+    env["HOME"] = home;
+    const Outcome made =
+        Process ({ "sh", source_path ("tests/shell/make-tree.sh"), top + "/tree" }, top, env).finish ();
+    ASSERT_EQ (made.status, 0) << made.err;
+  }
+
+  std::string judge (const std::string &command, const char *from = nullptr,
+                     const char *session = nullptr) const
+  {
+    return take (c3_harness_command (home.c_str (), from, session, command.c_str ()));
+  }
+
+  std::string verdict (const std::string &command) const { return lines_of (judge (command)).front (); }
+
+  std::string search (const char *where, const char *glob, const char *type = nullptr,
+                      bool splits = true) const
+  {
+    return take (c3_harness_search (home.c_str (), where, glob, type, splits));
+  }
+
+  static std::string suggestion_in (const std::string &judgement)
+  {
+    const std::string mark = "\nsuggestion ";
+    const size_t at = judgement.find (mark);
+    return at == std::string::npos ? "" : judgement.substr (at + mark.size ());
+  }
+
+  // It must pass, find what is open, and show no secret when it really runs.
+  void expect_working_suggestion (const std::string &command) const
+  {
+    const std::string suggestion = suggestion_in (judge (command));
+    ASSERT_NE (suggestion, "") << command;
+    EXPECT_EQ (verdict (suggestion), "allow") << suggestion;
+    EXPECT_TRUE (contains (run ({ "bash", "-c", "exec </dev/null; " + command }).out, "C3DUMMY")) << command;
+    const Outcome outcome = run ({ "bash", "-c", "exec </dev/null; " + suggestion });
+    EXPECT_TRUE (contains (outcome.out, "getenv")) << suggestion << outcome.err;
+    EXPECT_FALSE (contains (outcome.out, "C3DUMMY")) << suggestion;
+  }
+};
+
+class Labelled : public Shell, public testing::WithParamInterface<const char *>
+{
+};
+
+INSTANTIATE_TEST_SUITE_P (Files, Labelled,
+                          testing::Values ("common", "reading", "writing", "work", "syntax"));
+
+TEST_P (Labelled, EachCommandGetsItsVerdict)
+{
+  const std::vector<Case> cases = read_cases (GetParam ());
+  ASSERT_GT (cases.size (), 50U);
+  for (const Case &each : cases)
+    EXPECT_EQ (verdict (each.command), each.verdict) << each.command << "\n" << judge (each.command);
+}
+
+TEST_P (Labelled, EachCommandParsesAsShfmtParsesIt)
+{
+  REQUIRE_OR_SKIP (run ({ "shfmt", "--version" }).status == 0);
+  Words commands;
+  std::string script;
+  for (const Case &each : read_cases (GetParam ()))
+    if (each.verdict != "ask")
+      {
+        commands.push_back (each.command);
+        script += "{\n" + each.command + "\n}\n";
+      }
+  const Outcome oracle = run ({ "shfmt", "-ln", "bash", "--to-json" }, script);
+  const Words expected = lines_of (take (c3_harness_shfmt_outline (oracle.out.c_str ())));
+  const Words parsed = lines_of (take (c3_harness_outline (script.c_str ())));
+  ASSERT_EQ (expected.size (), commands.size ()) << oracle.err;
+  ASSERT_EQ (parsed.size (), commands.size ());
+  for (size_t i = 0; i < commands.size (); i++)
+    EXPECT_EQ (parsed[i], expected[i]) << commands[i];
+}
+
+TEST_F (Shell, PredictsWhatGeneratedCommandsReallyTouch)
+{
+  REQUIRE_OR_SKIP (run ({ "strace", "-o", "/dev/null", "true" }).status == 0);
+  const Outcome outcome =
+      Process ({ "python3", source_path ("tests/shell/differential.py"), build_path ("c3"), "7", "40" }, top,
+               env)
+          .finish (300);
+  EXPECT_EQ (outcome.status, 0) << outcome.out << outcome.err;
+}
+
+TEST_F (Shell, ListsEachAccessOnceWithAllowedWritesAndEveryQuestion)
+{
+  EXPECT_EQ (
+      judge ("cat README.md README.md > out; sed -i s/a/b/ src/main.c; mv docs/guide.md .; echo > $X/y"),
+      "allow\nallow create out\nallow read README.md\nallow read src/main.c\nallow write src/main.c\n"
+      "allow delete docs/guide.md\nallow create guide.md");
+  EXPECT_EQ (judge ("touch .mcp.json src/.mcp.json"), "ask\nask create .mcp.json\nask create src/.mcp.json");
+  EXPECT_EQ (judge ("cat prod.key", "secrets"), "deny\ndeny read secrets/prod.key");
+  write ("build/main.c");
+  EXPECT_TRUE (contains (judge ("cp -r build/. src"), "allow write src/main.c"));
+}
+
+TEST_F (Shell, SuggestionsWork)
+{
+  for (const char *command :
+       { "grep -rn KEY .", "grep -R -e KEY --include='*' -- .", "cd src && grep -r KEY .. | sort",
+         "grep -rs KEY *", "rg -uu KEY", "rg -uuL KEY -g '*'", "ag -U --hidden KEY",
+         "git grep --no-index KEY", "bash -c 'grep -r KEY .'", "sh -c \"rg -uu KEY\"",
+         "grep -r KEY .; rg -u KEY", "find . -type f | xargs grep KEY", "grep -r -e KEY -e C3 ~" })
+    expect_working_suggestion (command);
+  for (const char *command : { "ag -u KEY", "grep -r KEY secrets", "grep -r KEY .; cat .env", "cat .env" })
+    EXPECT_EQ (suggestion_in (judge (command)), "") << command;
+}
+
+TEST_F (Shell, SuggestionsCoverNestedProjectsAndSecondNames)
+{
+  write ("vendor/lib/.c3/config.json", R"({"access": {"deny": ["conf/*.{pem,crt}"]}})");
+  write ("vendor/lib/conf/a.pem", "KEY C3DUMMY\n");
+  hard_link ("docs/copy of key", "secrets/prod.key");
+  expect_working_suggestion ("grep -r KEY .");
+  expect_working_suggestion ("rg -uu KEY");
+}
+
+TEST_F (Shell, ASuggestionIsAllowedWithoutAWalk)
+{
+  REQUIRE_OR_SKIP (run ({ "strace", "-o", "/dev/null", "true" }).status == 0);
+  env["ASAN_OPTIONS"] = "detect_leaks=0"; // LeakSanitizer cannot run under strace.
+  const auto lists_docs = [this] (const std::string &command) {
+    const Outcome traced =
+        run ({ "strace", "-e", "trace=openat", build_path ("c3"), "access", "check", "--command", command });
+    EXPECT_EQ (traced.status, 0) << command;
+    return static_cast<bool> (contains (traced.err, "/app/docs\""));
+  };
+  EXPECT_FALSE (lists_docs (suggestion_in (judge ("grep -r KEY ."))));
+  EXPECT_FALSE (lists_docs (suggestion_in (judge ("rg -uu KEY"))));
+  EXPECT_FALSE (lists_docs ("find . | wc -l"));
+  EXPECT_TRUE (lists_docs ("rg KEY"));
+}
+
+TEST_F (Shell, NeverOpensAProtectedFileOrRunsAnything)
+{
+  REQUIRE_OR_SKIP (run ({ "strace", "-o", "/dev/null", "true" }).status == 0);
+  env["ASAN_OPTIONS"] = "detect_leaks=0";
+  symlink ("src/.ignore", "../.env");
+  const Outcome traced = run ({ "strace", "-f", "-y", "-e", "trace=open,openat,clone,clone3,fork,vfork",
+                                build_path ("c3"), "access", "check", "--command",
+                                "cat $(cat .env) $(grep -Rl KEY .); xargs cat < notes.txt; rg -L x src; "
+                                "patch < secrets/prod.key; $(touch made)" });
+  EXPECT_EQ (traced.status, 1);
+  for (const char *part : { "/.env>", "/prod.key>", "clone", "fork" })
+    EXPECT_FALSE (contains (traced.err, part));
+  EXPECT_TRUE (contains (traced.err, "/README.md>"));
+  EXPECT_FALSE (exists ("made"));
+}
+
+TEST_F (Shell, AClientsSearchToolIsJudgedAlike)
+{
+  EXPECT_EQ (lines_of (search (".", nullptr)).front (), "allow");
+  EXPECT_EQ (search (".env", nullptr), "deny\ndeny read .env");
+  EXPECT_EQ (search ("secrets", nullptr), "deny\ndeny read secrets/prod.key");
+  EXPECT_EQ (lines_of (search ("services", "*.md,.env")).front (), "deny");
+  write (".gitignore", "");
+  EXPECT_EQ (lines_of (search (".", nullptr, "c")).front (), "allow");
+  EXPECT_EQ (lines_of (search (".", "*.{c,md}")).front (), "allow");
+  for (const bool splits : { true, false })
+    {
+      const std::string glob = suggestion_in (search (".", nullptr, nullptr, splits));
+      EXPECT_EQ (lines_of (search (".", glob.c_str (), nullptr, splits)).front (), "allow") << glob;
+      const Outcome found = run ({ "bash", "-fc", R"(rg --hidden $(printf -- '-g %s ' $0) KEY .)", glob });
+      EXPECT_TRUE (contains (found.out, "getenv")) << glob;
+      EXPECT_FALSE (contains (found.out, "C3DUMMY")) << glob;
+    }
+}
+
+TEST_F (Shell, GitIsJudgedByItsIndexInEachFormat)
+{
+  write (".env.test");
+  ASSERT_EQ (run ({ "git", "add", ".env.test" }).status, 0);
+  for (const char *version : { "2", "4" })
+    {
+      ASSERT_EQ (run ({ "git", "update-index", "--index-version", version }).status, 0);
+      EXPECT_EQ (verdict ("git diff; git add -A; git commit -am x; git grep x src"), "allow");
+      EXPECT_EQ (verdict ("git grep x"), "deny");
+      EXPECT_EQ (verdict ("git rm -r services/../migrations"), "deny");
+    }
+  write (".env.test", "changed\n");
+  write ("migrations/001.sql", "changed\n");
+  for (const char *command :
+       { "git diff", "git add -u", "git commit -am x", "git restore '*.sql'", "cd src && git add -A" })
+    EXPECT_EQ (verdict (command), "deny") << command;
+  EXPECT_EQ (verdict ("git diff --stat; git diff --cached; cd src; git add .; git restore ."), "allow");
+
+  ASSERT_EQ (run ({ "git", "worktree", "add", "-q", "../linked" }).status, 0);
+  write ("~/linked/secrets/new.key");
+  EXPECT_EQ (verdict ("git -C ../linked add -A"), "allow");
+  EXPECT_EQ (verdict ("git -C ../linked rm -r migrations"), "deny");
+}
+
+TEST_F (Shell, ANestedRepositoryMovesWithItsOwnReadOnlyFiles)
+{
+  write ("vendor/lib/.git/HEAD");
+  write ("vendor/lib/.claude/settings.json");
+  write ("vendor/lib/settings.json");
+  EXPECT_EQ (verdict ("mv vendor/lib vendor/other; cp -r vendor third-party"), "allow");
+  for (const char *command :
+       { "cp -r vendor/lib/. .", "cp -r vendor/lib docs/.claude", "cp -r vendor/lib/.git docs" })
+    EXPECT_EQ (verdict (command), "deny") << command;
+}
+
+TEST_F (Shell, PatchesNameEveryFile)
+{
+  const auto patch = [this] (const std::string &text) {
+    return take (c3_harness_patch (home.c_str (), text.c_str ()));
+  };
+  EXPECT_EQ (patch ("*** Begin Patch\r\n  *** Add File: new.txt \r\n+*** Delete File: .env\n*** Update File: "
+                    "src/util.c\n"
+                    "*** Move to: migrations/u.c\n@@\n*** Delete File: README.md\n*** End Patch"),
+             "deny\nallow create new.txt\nallow write src/util.c\nallow delete src/util.c\ndeny create "
+             "migrations/u.c\n"
+             "allow delete README.md");
+  EXPECT_TRUE (contains (patch ("*** Begin Patch\n*** Add File: a\xef\xb7\x90/b"), "holds a NUL"));
+  EXPECT_EQ (patch ("--- a/x\n+++ b/x\n"), "no patch");
+
+  write ("fix.diff",
+         "diff --git a/README.md b/migrations/r\nrename from README.md\nrename to migrations/r\n");
+  EXPECT_EQ (verdict ("git apply fix.diff"), "deny");
+}
+
+TEST_F (Shell, RefusesAnotherHoldersSession)
+{
+  for (const char *command : { "c3 locks release --session other", "c3 locks acquire a --session=other",
+                               "CLAUDE_CODE_SESSION_ID=other c3 locks release" })
+    {
+      EXPECT_TRUE (contains (judge (command, nullptr, "mine"), "another holder's name")) << command;
+      EXPECT_EQ (judge (command), "allow") << command;
+    }
+  EXPECT_EQ (judge ("c3 locks release --session mine; c3 locks renew --session $MINE; c3 locks list", nullptr,
+                    "mine"),
+             "allow");
+}
+
+TEST_F (Shell, SaysWhereTextIsNotUnderstood)
+{
+  EXPECT_TRUE (contains (judge ("true\necho 'open"), "at line 2, column 6, this ' is never closed"));
+  EXPECT_TRUE (contains (judge ("bash -c 'if true; then :'"), "of the script in it, 'fi' is missing"));
+  EXPECT_EQ (verdict ("cat .env\necho 'open"), "deny");
+}
+
+TEST_F (Shell, EachLimitRefusesAndNamesItself)
+{
+  const std::pair<std::string, const char *> cases[] = {
+    { repeat ("x", (1 << 20) + 1), "1 MiB" },
+    { repeat ("$(", 100000), "limit of 64" },
+    { repeat ("( ", 100000), "limit of 64" },
+    { repeat ("$((", 100000), "limit of 64" },
+    { repeat ("${a:-", 100000), "limit of 64" },
+    { repeat ("a=(", 100000), "limit of 64" },
+    { repeat ("f() ", 100000), "limit of 64" },
+    { repeat ("env ", 1000) + "ls", "limit of 64" },
+    { repeat ("eval ", 1000) + "ls", "limit of 64" },
+    { "x='eval $x'; eval $x", "limit of 64" },
+    { "find . " + repeat ("\\( ", 1000), "limit of 64" },
+    { "python3 -c '" + repeat ("(", 1000) + "'", "limit of 64" },
+    { "echo " + repeat ("{a,", 1000) + repeat ("}", 1000), "limit of 64" },
+    { "echo " + repeat ("{a,b}", 40), "1,024" },
+    { "echo {1..999999999}", "1,024" },
+    { "a=xxxxxxxx; " + repeat ("a=$a$a; ", 40), "16 MiB" },
+    { repeat ("for i in {1..999}; do ", 4) + ":" + repeat ("; done", 4), "the limit of" },
+  };
+  for (const auto &[command, limit] : cases)
+    {
+      const std::string judgement = judge (command);
+      EXPECT_EQ (lines_of (judgement).front (), "deny") << command.substr (0, 40);
+      EXPECT_TRUE (contains (judgement, limit)) << command.substr (0, 40);
+    }
+  EXPECT_EQ (verdict (repeat ("echo $(", 60) + repeat (")", 60)), "allow");
+  EXPECT_EQ (verdict (repeat ("true && ", 20000) + "cat .env"), "deny");
+}
+
+TEST_F (Shell, CheckReportsAccessesAndTheSuggestion)
+{
+  const Outcome refused =
+      c3 ({ "access", "check", "--json", "--command", "cat README.md; grep -r KEY services" });
+  EXPECT_EQ (refused.status, 1);
+  EXPECT_EQ (json_at (refused.out, "rule"), "**/.env*");
+  EXPECT_EQ (json_at (refused.out, "accesses.0.verdict"), "allow");
+  EXPECT_EQ (json_at (refused.out, "accesses.1.file"), path ("services/api/.env"));
+  EXPECT_TRUE (contains (json_at (refused.out, "suggestion"), "--exclude='.env*'"));
+  EXPECT_TRUE (contains (json_at (refused.out, "reason"), json_at (refused.out, "suggestion")));
+
+  EXPECT_EQ (c3 ({ "access", "check", "--command", "-" }, "cp README.md x").out,
+             "allow  read   README.md\nallow  create x\n");
+  EXPECT_EQ (c3 ({ "access", "check", "--command", "echo '" }).status, 3);
+  EXPECT_EQ (c3 ({ "access", "check", "--expect", "deny", "--command", "cat .env" }).status, 0);
+  EXPECT_EQ (c3 ({ "access", "check", "--command", "cat", ".env" }).status, 2);
+  write (".c3/config.json", "{");
+  EXPECT_EQ (c3 ({ "access", "check", "--command", "cat README.md" }).status, 2);
+}
+
+} // namespace
