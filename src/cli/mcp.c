@@ -1,8 +1,124 @@
+#include "cli/mcp.h"
+
+#include "base/error.h"
+#include "base/i18n.h"
+#include "base/identity.h"
 #include "cli/commands.h"
+#include "cli/output.h"
+#include "mcp/server.h"
+
+#include <fcntl.h>
+#include <glib-unix.h>
+#include <locale.h>
+#include <pthread.h>
+#include <signal.h>
+#include <unistd.h>
+
+/* After a signal, in case a client that no longer reads holds up the end. */
+#define GRACE_S 5
+
+static void
+warn (const char *message)
+{
+  c3_print_problem ("%s", message);
+}
+
+static sigset_t
+get_stop_signals (void)
+{
+  sigset_t signals;
+  sigemptyset (&signals);
+  sigaddset (&signals, SIGTERM);
+  sigaddset (&signals, SIGINT);
+  sigaddset (&signals, SIGHUP);
+  return signals;
+}
+
+static gpointer
+await_signal (gpointer stop_fd)
+{
+  const sigset_t signals = get_stop_signals ();
+  int number = 0;
+  sigwait (&signals, &number);
+  c3_fd_write (GPOINTER_TO_INT (stop_fd), "", 1);
+  alarm (GRACE_S);
+  return NULL;
+}
+
+/* The protocol gets a descriptor of its own, so that nothing that a library prints can break the stream. */
+static gboolean
+open_channel (C3McpChannel *channel, GError **error)
+{
+  int stop[2];
+  const int output = fcntl (STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  if (output < 0 || dup2 (STDERR_FILENO, STDOUT_FILENO) < 0)
+    return c3_fail_errno (error, _ ("Standard output and standard error must be open"));
+  if (!g_unix_open_pipe (stop, FD_CLOEXEC, error))
+    return FALSE;
+
+  const sigset_t signals = get_stop_signals ();
+  signal (SIGPIPE, SIG_IGN);
+  pthread_sigmask (SIG_BLOCK, &signals, NULL);
+  g_thread_unref (g_thread_new ("signals", await_signal, GINT_TO_POINTER (stop[1])));
+  *channel = (C3McpChannel){ STDIN_FILENO, output, stop[0] };
+  return TRUE;
+}
+
+static gboolean
+check_backend_name (const C3Cli *cli, const char *name, GError **error)
+{
+  for (const C3Backend *const *backend = c3_backends; name != NULL && *backend != NULL; backend++)
+    if (strcmp ((*backend)->name, name) == 0)
+      return TRUE;
+  return name == NULL || c3_cli_fail_usage (cli, error, _ ("There is no back end '%s'."), name);
+}
+
+/* A server that cannot start shows in most clients as a bare failure, so it starts, and refuses each call. */
+static C3Runtime
+choose_runtime (const char *name)
+{
+  g_autoptr (GPtrArray) passed_over = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GError) error = NULL;
+  const C3Runtime runtime = c3_runtime_make (c3_backend_choose (name, passed_over, &error));
+  for (guint i = 0; i < passed_over->len; i++)
+    warn (passed_over->pdata[i]);
+  if (error != NULL)
+    warn (error->message);
+  if (runtime.backend == NULL)
+    warn (_ ("There is no sandbox, so every tool but locks and status is refused."));
+  return runtime;
+}
+
+static int
+run (C3Cli *cli, GError **error)
+{
+  if (g_strv_equal ((const char *const *) cli->arguments + 1, (const char *const[]){ C3_JOB_WORD, NULL }))
+    return c3_mcp_run_job (error);
+
+  g_autofree char *backend = NULL;
+  const GOptionEntry options[] = {
+    { "backend", 0, 0, G_OPTION_ARG_FILENAME, &backend, N_ ("The sandbox for commands: broker or mount"),
+      "B" },
+    { NULL },
+  };
+  C3McpChannel channel;
+  if (!c3_cli_parse (cli, options, 0, 0, error) || !check_backend_name (cli, backend, error)
+      || !open_channel (&channel, error))
+    return C3_EXIT_ERROR;
+  if (isatty (STDIN_FILENO))
+    warn (_ ("This is a server for an agent's client to start. It waits for JSON-RPC; Ctrl-D ends it."));
+
+  g_autofree char *session = c3_identity_of_hook (NULL);
+  const C3McpSetup setup = { cli->path, session, choose_runtime (backend), warn };
+  /* What follows is for a model. */
+  setlocale (LC_MESSAGES, "C");
+  return c3_mcp_serve (&setup, &channel, error) ? C3_EXIT_OK : C3_EXIT_ERROR;
+}
 
 const C3Command c3_mcp_command = {
   .name = "mcp",
-  .summary = "Not built yet",
-  .example = "c3 --help",
-  .children = (const C3Command *const[]){ NULL },
+  .summary = N_ ("Serve sandboxed file, shell and web tools to an agent (Model Context Protocol)"),
+  .example = "claude mcp add c3 -- c3 mcp",
+  .run = run,
+  .children = (const C3Command *const[]){ &c3_mcp_reset_command, NULL },
 };
