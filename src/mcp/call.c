@@ -143,7 +143,7 @@ c3_mcp_call_run (C3McpCall *self, const C3RunSpec *spec, C3Outcome *outcome)
 gboolean
 c3_mcp_call_run_job (C3McpCall *self, C3Work work, GVariant *job, C3Outcome *outcome)
 {
-  g_autoptr (GBytes) bytes = c3_job_serialize (job);
+  g_autoptr (GBytes) bytes = c3_file_job_serialize (job);
   work.reach = C3_REACH_PATH;
   work.job = bytes;
   g_autoptr (C3RunSpec) spec = c3_mcp_call_admit (self, &work);

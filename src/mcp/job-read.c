@@ -35,9 +35,9 @@ c3_find_image_type (const GString *data)
 }
 
 static void
-read_binary (int folder, const char *path, C3JobReport *report)
+read_binary (int folder, const char *path, C3FileJobReport *report)
 {
-  g_autoptr (GString) whole = c3_job_load_file (folder, path, C3_JOB_MAX_IMAGE_SIZE, report);
+  g_autoptr (GString) whole = c3_file_job_load_file (folder, path, C3_JOB_MAX_IMAGE_SIZE, report);
   report->status = whole != NULL && c3_find_image_type (whole) != NULL ? C3_JOB_IMAGE : C3_JOB_BINARY;
   if (report->status == C3_JOB_IMAGE)
     g_string_append_len (report->data, whole->str, (gssize) whole->len);
@@ -45,7 +45,7 @@ read_binary (int folder, const char *path, C3JobReport *report)
 
 /* A page ends with a whole line, unless one line fills it. */
 static void
-cut_page (C3JobReport *report)
+cut_page (C3FileJobReport *report)
 {
   GString *page = report->data;
   const char *last = memrchr (page->str, '\n', C3_MCP_MAX_OUTPUT);
@@ -57,7 +57,7 @@ cut_page (C3JobReport *report)
 
 /* Returns whether more is wanted. The report's count is the number of the line that @at is in. */
 static gboolean
-take_lines (const char *at, const char *end, guint64 first_line, guint64 n_lines, C3JobReport *report)
+take_lines (const char *at, const char *end, guint64 first_line, guint64 n_lines, C3FileJobReport *report)
 {
   while (at < end)
     {
@@ -82,15 +82,15 @@ take_lines (const char *at, const char *end, guint64 first_line, guint64 n_lines
 }
 
 void
-c3_job_read (GVariant *arguments, C3JobReport *report)
+c3_file_job_read (GVariant *arguments, C3FileJobReport *report)
 {
   const char *path = NULL;
   guint64 first_line = 0;
   guint64 n_lines = 0;
   g_variant_get (arguments, C3_READ_ARGUMENTS, &path, &first_line, &n_lines);
   struct stat info;
-  g_auto (C3Fd) folder = c3_job_open_parent (path, FALSE);
-  g_auto (C3Fd) fd = c3_job_open_file (folder, path, &info, report);
+  g_auto (C3Fd) folder = c3_file_job_open_parent (path, FALSE);
+  g_auto (C3Fd) fd = c3_file_job_open_file (folder, path, &info, report);
   report->count += fd >= 0;
 
   char block[BLOCK_SIZE];
@@ -98,7 +98,7 @@ c3_job_read (GVariant *arguments, C3JobReport *report)
     {
       const ssize_t got = read (fd, block, sizeof block);
       if (got < 0)
-        c3_job_fail (report);
+        c3_file_job_fail (report);
       else if (total == 0 && memchr (block, '\0', got) != NULL)
         read_binary (folder, path, report);
       else if (total > MAX_SKIPPED)
@@ -116,17 +116,17 @@ compare_names (gconstpointer a, gconstpointer b)
 }
 
 void
-c3_job_list (GVariant *arguments, C3JobReport *report)
+c3_file_job_list (GVariant *arguments, C3FileJobReport *report)
 {
   const char *path = NULL;
   g_variant_get (arguments, C3_LIST_ARGUMENTS, &path);
   g_autofree char *itself = c3_path_join (path, ".");
-  g_auto (C3Fd) folder = c3_job_open_parent (itself, FALSE);
+  g_auto (C3Fd) folder = c3_file_job_open_parent (itself, FALSE);
   g_auto (C3Fd) fd = folder >= 0 ? openat (folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
   DIR *stream = fd >= 0 ? fdopendir (fd) : NULL;
   if (stream == NULL)
     {
-      c3_job_fail (report);
+      c3_file_job_fail (report);
       return;
     }
 
@@ -150,7 +150,7 @@ c3_job_list (GVariant *arguments, C3JobReport *report)
 }
 
 GRegex *
-c3_job_compile_pattern (const char *pattern, gboolean ignores_case, GError **error)
+c3_file_job_compile_pattern (const char *pattern, gboolean ignores_case, GError **error)
 {
   return g_regex_new (pattern, G_REGEX_OPTIMIZE | G_REGEX_MULTILINE | (ignores_case ? G_REGEX_CASELESS : 0),
                       0, error);
@@ -170,7 +170,8 @@ find_match (const GRegex *regex, const char *text, gsize length, gsize from, gbo
 }
 
 static void
-add_match (C3JobReport *report, const char *name, guint number, const char *line, gsize length, gsize match)
+add_match (C3FileJobReport *report, const char *name, guint number, const char *line, gsize length,
+           gsize match)
 {
   const gsize start = length > MAX_SHOWN_LINE && match > SHOWN_BEFORE_MATCH
                           ? c3_cut_between_characters (line, length, match - SHOWN_BEFORE_MATCH)
@@ -188,7 +189,7 @@ add_match (C3JobReport *report, const char *name, guint number, const char *line
 
 /* One pass over the whole text finds each line that may match, as a call for every line is far slower. */
 static gboolean
-search_text (const GRegex *regex, const char *name, const GString *text, C3JobReport *report)
+search_text (const GRegex *regex, const char *name, const GString *text, C3FileJobReport *report)
 {
   gboolean gave_up = FALSE;
   const char *line = text->str;
@@ -229,14 +230,14 @@ make_plain (const GString *raw)
 }
 
 void
-c3_job_search (GVariant *arguments, C3JobReport *report)
+c3_file_job_search (GVariant *arguments, C3FileJobReport *report)
 {
   const char *pattern = NULL;
   gboolean ignores_case = FALSE;
   const char *cwd = NULL;
   g_autofree const char **files = NULL;
   g_variant_get (arguments, C3_SEARCH_ARGUMENTS, &pattern, &ignores_case, &cwd, &files);
-  g_autoptr (GRegex) regex = c3_job_compile_pattern (pattern, ignores_case, NULL);
+  g_autoptr (GRegex) regex = c3_file_job_compile_pattern (pattern, ignores_case, NULL);
   g_auto (C3Fd) folder = -1;
   g_autofree char *folder_name = NULL;
   for (const char **file = files; regex != NULL && *file != NULL && !report->is_cut; file++)
@@ -246,10 +247,11 @@ c3_job_search (GVariant *arguments, C3JobReport *report)
       if (g_strcmp0 (earlier, folder_name) != 0)
         {
           c3_fd_clear (&folder);
-          folder = c3_job_open_parent (*file, FALSE);
+          folder = c3_file_job_open_parent (*file, FALSE);
         }
 
-      g_autoptr (GString) raw = c3_job_load_file (folder, *file, C3_JOB_MAX_FILE_SIZE, &(C3JobReport){ 0 });
+      g_autoptr (GString) raw =
+          c3_file_job_load_file (folder, *file, C3_JOB_MAX_FILE_SIZE, &(C3FileJobReport){ 0 });
       if (raw != NULL && memchr (raw->str, '\0', raw->len) != NULL)
         continue;
       g_autoptr (GString) text = raw != NULL ? make_plain (raw) : NULL;

@@ -8,12 +8,12 @@
 
 /* A rename would replace a file that its mode forbids to write. */
 static gboolean
-may_replace (int folder, const char *name, const struct stat *old, C3JobReport *report)
+may_replace (int folder, const char *name, const struct stat *old, C3FileJobReport *report)
 {
   if (!S_ISREG (old->st_mode))
     report->status = C3_JOB_NOT_A_FILE;
   else if (faccessat (folder, name, W_OK, 0) != 0)
-    c3_job_fail (report);
+    c3_file_job_fail (report);
   return report->status == C3_JOB_DONE;
 }
 
@@ -26,7 +26,7 @@ take_after (int fd, const struct stat *old)
 }
 
 static void
-replace (int folder, const char *path, const char *data, gsize length, C3JobReport *report)
+replace (int folder, const char *path, const char *data, gsize length, C3FileJobReport *report)
 {
   const char *name = strrchr (path, '/') + 1;
   struct stat old;
@@ -39,20 +39,20 @@ replace (int folder, const char *path, const char *data, gsize length, C3JobRepo
   if (fd >= 0 && c3_fd_write (fd, data, length) && (!exists || take_after (fd, &old))
       && renameat (folder, draft, folder, name) == 0)
     return;
-  c3_job_fail (report);
+  c3_file_job_fail (report);
   if (fd >= 0)
     unlinkat (folder, draft, 0);
 }
 
 void
-c3_job_write (GVariant *arguments, C3JobReport *report)
+c3_file_job_write (GVariant *arguments, C3FileJobReport *report)
 {
   const char *path = NULL;
   const char *content = NULL;
   g_variant_get (arguments, C3_WRITE_ARGUMENTS, &path, &content);
-  g_auto (C3Fd) folder = c3_job_open_parent (path, TRUE);
+  g_auto (C3Fd) folder = c3_file_job_open_parent (path, TRUE);
   if (folder < 0)
-    c3_job_fail (report);
+    c3_file_job_fail (report);
   else
     replace (folder, path, content, strlen (content), report);
 }
@@ -95,15 +95,15 @@ substitute (const char *text, const char *old_text, const char *new_text, guint6
 }
 
 void
-c3_job_edit (GVariant *arguments, C3JobReport *report)
+c3_file_job_edit (GVariant *arguments, C3FileJobReport *report)
 {
   const char *path = NULL;
   const char *old_text = NULL;
   const char *new_text = NULL;
   gboolean replaces_all = FALSE;
   g_variant_get (arguments, C3_EDIT_ARGUMENTS, &path, &old_text, &new_text, &replaces_all);
-  g_auto (C3Fd) folder = c3_job_open_parent (path, FALSE);
-  g_autoptr (GString) text = c3_job_load_file (folder, path, C3_JOB_MAX_FILE_SIZE, report);
+  g_auto (C3Fd) folder = c3_file_job_open_parent (path, FALSE);
+  g_autoptr (GString) text = c3_file_job_load_file (folder, path, C3_JOB_MAX_FILE_SIZE, report);
   if (text == NULL)
     return;
   if (strlen (text->str) != text->len || old_text[0] == '\0')

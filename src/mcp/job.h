@@ -23,40 +23,40 @@ typedef enum
   C3_JOB_NO_MATCH,
   C3_JOB_MANY_MATCHES, /* The count says how many. */
   C3_N_JOB_STATUSES,
-} C3JobStatus;
+} C3FileJobStatus;
 
 typedef struct
 {
-  C3JobStatus status;
+  C3FileJobStatus status;
   guint64 count;
   gboolean is_cut; /* There was more than a result can hold. */
   GString *data;
-} C3JobReport;
+} C3FileJobReport;
 
-void c3_job_report_clear (C3JobReport *self);
+void c3_file_job_report_clear (C3FileJobReport *self);
 /* FALSE for anything but a report. */
-gboolean c3_job_report_load (C3JobReport *self, GBytes *bytes);
+gboolean c3_file_job_report_load (C3FileJobReport *self, GBytes *bytes);
 
 /* Each returns a floating reference. */
 
 /* The data is the lines, and the count the number of the first that it does not hold whole. */
-GVariant *c3_job_new_read (const char *path, guint64 first_line, guint64 n_lines);
+GVariant *c3_file_job_new_read (const char *path, guint64 first_line, guint64 n_lines);
 /* Makes the folders that are missing. */
-GVariant *c3_job_new_write (const char *path, const char *content);
+GVariant *c3_file_job_new_write (const char *path, const char *content);
 /* The count is the number of replacements. */
-GVariant *c3_job_new_edit (const char *path, const char *old_text, const char *new_text,
-                           gboolean replaces_all);
+GVariant *c3_file_job_new_edit (const char *path, const char *old_text, const char *new_text,
+                                gboolean replaces_all);
 /* The data is the names in order, each ended by NUL, and a folder's by a slash before that. */
-GVariant *c3_job_new_list (const char *path);
+GVariant *c3_file_job_new_list (const char *path);
 /* The data is a line for each match, with paths spelled from @cwd. The count is of the files that could not
  * be read, or were too large. */
-GVariant *c3_job_new_search (const char *pattern, gboolean ignores_case, const char *cwd,
-                             const GPtrArray *files);
-GRegex *c3_job_compile_pattern (const char *pattern, gboolean ignores_case, GError **error);
+GVariant *c3_file_job_new_search (const char *pattern, gboolean ignores_case, const char *cwd,
+                                  const GPtrArray *files);
+GRegex *c3_file_job_compile_pattern (const char *pattern, gboolean ignores_case, GError **error);
 
-GBytes *c3_job_serialize (GVariant *job);
+GBytes *c3_file_job_serialize (GVariant *job);
 /* Does a serialized job, and returns its report. */
-GBytes *c3_job_run (GBytes *job);
+GBytes *c3_file_job_run (GBytes *job);
 
 /* The type of an image that models take, or NULL. */
 const char *c3_find_image_type (const GString *data);

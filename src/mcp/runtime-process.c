@@ -144,7 +144,7 @@ take_report (C3Outcome *outcome)
   const GString *output = outcome->output.head;
   g_autoptr (GBytes) report = g_bytes_new_static (output->str, output->len);
   if (outcome->kind != C3_OUTCOME_ENDED
-      || (outcome->status == 0 && c3_job_report_load (&outcome->report, report)))
+      || (outcome->status == 0 && c3_file_job_report_load (&outcome->report, report)))
     return;
   outcome->kind = C3_OUTCOME_FAILED;
   c3_fail (&outcome->problem, C3_ERROR_FAILED, _ ("c3 ended in the sandbox with status %d: %s"),

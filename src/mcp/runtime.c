@@ -8,7 +8,7 @@ void
 c3_outcome_clear (C3Outcome *self)
 {
   g_clear_error (&self->problem);
-  c3_job_report_clear (&self->report);
+  c3_file_job_report_clear (&self->report);
   c3_capture_clear (&self->output);
   c3_capture_clear (&self->errors);
   g_clear_pointer (&self->refusals, g_ptr_array_unref);
@@ -42,7 +42,7 @@ run_errand (gpointer data)
 {
   g_autoptr (Errand) self = data;
   g_async_queue_push (self->reports,
-                      c3_floor_apply (self->ruleset) ? c3_job_run (self->job) : g_bytes_new (NULL, 0));
+                      c3_floor_apply (self->ruleset) ? c3_file_job_run (self->job) : g_bytes_new (NULL, 0));
   return NULL;
 }
 
@@ -71,7 +71,7 @@ run_on_thread (const C3RunSpec *spec, const C3RunTerms *terms, C3Outcome *outcom
       g_async_queue_timeout_pop (errand->reports, MAX (terms->deadline - g_get_monotonic_time (), 0));
   if (report == NULL)
     outcome->kind = C3_OUTCOME_TIMED_OUT;
-  else if (c3_job_report_load (&outcome->report, report))
+  else if (c3_file_job_report_load (&outcome->report, report))
     outcome->kind = C3_OUTCOME_ENDED;
   else
     c3_fail (&outcome->problem, C3_ERROR_FAILED, _ ("Landlock cannot be set up"));

@@ -32,10 +32,10 @@ typedef struct
 {
   C3OutcomeKind kind;
   GError *problem; /* For the person, never for the model. May be NULL. */
-  C3JobReport report;
+  C3FileJobReport report;
   /* The rest is a program's. */
   gboolean has_started;
-  int status;         /* 128 + N after signal N. */
+  int status; /* 128 + N after signal N. */
   C3Capture output;
   C3Capture errors;
   GPtrArray *refusals; /* Texts such as "read /app/.env". May be NULL. */

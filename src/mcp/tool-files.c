@@ -90,7 +90,7 @@ c3_mcp_call_judge_file (C3McpCall *call, const C3Names *file, C3Op op)
 }
 
 gboolean
-c3_mcp_call_check_report (C3McpCall *call, const C3Names *names, const C3JobReport *report)
+c3_mcp_call_check_report (C3McpCall *call, const C3Names *names, const C3FileJobReport *report)
 {
   static const char *const causes[C3_N_JOB_STATUSES] = {
     [C3_JOB_NOT_A_FILE] = "It is not a regular file",

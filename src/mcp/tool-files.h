@@ -11,7 +11,7 @@ char *c3_mcp_call_judge_folder (C3McpCall *call, const C3Names *folder);
 /* Adds the decision on one file. */
 void c3_mcp_call_judge_file (C3McpCall *call, const C3Names *file, C3Op op);
 /* Returns whether the job was done. If not, the result says why. */
-gboolean c3_mcp_call_check_report (C3McpCall *call, const C3Names *names, const C3JobReport *report);
+gboolean c3_mcp_call_check_report (C3McpCall *call, const C3Names *names, const C3FileJobReport *report);
 
 #define C3_PATH_PARAMETER                                                                                    \
   {                                                                                                          \

@@ -5,7 +5,7 @@
 #include "base/text.h"
 
 static void
-take_page (C3McpCall *call, const C3JobReport *report, guint64 first_line)
+take_page (C3McpCall *call, const C3FileJobReport *report, guint64 first_line)
 {
   const GString *page = report->data;
   if (!c3_append_valid_text (call->result->text, page->str, page->len))
@@ -30,13 +30,13 @@ read_file (C3McpCall *call)
       c3_view_resolve (c3_policy_get_view (call->policy), NULL, c3_mcp_call_get_text (call, "path", ""));
   const gint64 first_line = MAX (c3_mcp_call_get_number (call, "offset", 1), 1);
   GVariant *job =
-      c3_job_new_read (file->real, first_line, c3_mcp_call_get_number (call, "limit", C3_MAX_NUMBER));
+      c3_file_job_new_read (file->real, first_line, c3_mcp_call_get_number (call, "limit", C3_MAX_NUMBER));
   c3_mcp_call_judge_file (call, file, C3_OP_READ);
   g_auto (C3Outcome) outcome = { 0 };
   if (!c3_mcp_call_run_job (call, (C3Work){ .path = file->real }, job, &outcome))
     return;
 
-  const C3JobReport *report = &outcome.report;
+  const C3FileJobReport *report = &outcome.report;
   if (report->status == C3_JOB_IMAGE)
     {
       call->result->image = g_base64_encode ((const guchar *) report->data->str, report->data->len);
@@ -81,7 +81,7 @@ find_mark (C3Policy *policy, const char *path)
 }
 
 static void
-take_listing (C3McpCall *call, const C3Names *folder, const C3JobReport *report)
+take_listing (C3McpCall *call, const C3Names *folder, const C3FileJobReport *report)
 {
   GString *text = call->result->text;
   guint64 n_shown = 0;
@@ -111,7 +111,7 @@ list (C3McpCall *call)
       c3_view_resolve (c3_policy_get_view (call->policy), NULL, c3_mcp_call_get_text (call, "path", "."));
   g_autofree char *granted = c3_mcp_call_judge_folder (call, folder);
   g_auto (C3Outcome) outcome = { 0 };
-  if (!c3_mcp_call_run_job (call, (C3Work){ .path = granted }, c3_job_new_list (folder->real), &outcome)
+  if (!c3_mcp_call_run_job (call, (C3Work){ .path = granted }, c3_file_job_new_list (folder->real), &outcome)
       || !c3_mcp_call_check_report (call, folder, &outcome.report))
     return;
   take_listing (call, folder, &outcome.report);

@@ -102,7 +102,7 @@ read_patterns (Selection *self)
   C3McpCall *call = self->call;
   g_autoptr (GError) error = NULL;
   g_autoptr (GRegex) regex =
-      c3_job_compile_pattern (c3_mcp_call_get_text (call, "pattern", ""), FALSE, &error);
+      c3_file_job_compile_pattern (c3_mcp_call_get_text (call, "pattern", ""), FALSE, &error);
   const char *glob = c3_mcp_call_get_text (call, "glob", NULL);
   if (regex != NULL && glob != NULL)
     self->filter = c3_glob_new (glob, &error);
@@ -110,7 +110,7 @@ read_patterns (Selection *self)
 }
 
 static void
-take_matches (C3McpCall *call, const C3JobReport *report)
+take_matches (C3McpCall *call, const C3FileJobReport *report)
 {
   c3_append_valid_text (call->result->text, report->data->str, report->data->len);
   if (report->data->len == 0)
@@ -150,9 +150,9 @@ search (C3McpCall *call)
       selection.taint = top->type == C3_FILE_REGULAR ? c3_taint_of_names (call->policy, top) : C3_TAINT_NONE;
     }
 
-  GVariant *job = c3_job_new_search (c3_mcp_call_get_text (call, "pattern", ""),
-                                     c3_mcp_call_get_flag (call, "ignore_case"), c3_view_get_cwd (view)->real,
-                                     selection.files);
+  GVariant *job = c3_file_job_new_search (c3_mcp_call_get_text (call, "pattern", ""),
+                                          c3_mcp_call_get_flag (call, "ignore_case"),
+                                          c3_view_get_cwd (view)->real, selection.files);
   g_auto (C3Outcome) outcome = { 0 };
   if (c3_mcp_call_run_job (call, (C3Work){ .path = granted, .may_not_end = TRUE }, job, &outcome))
     {

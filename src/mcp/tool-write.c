@@ -35,7 +35,7 @@ write_file (C3McpCall *call)
   c3_mcp_call_judge_file (call, file, is_new ? C3_OP_CREATE : C3_OP_WRITE);
   g_auto (C3Outcome) outcome = { 0 };
   if (c3_mcp_call_run_job (call, (C3Work){ .path = granted, .writes_path = TRUE },
-                           c3_job_new_write (file->real, content), &outcome)
+                           c3_file_job_new_write (file->real, content), &outcome)
       && c3_mcp_call_check_report (call, file, &outcome.report))
     g_string_printf (call->result->text, "%s %s (%" G_GSIZE_FORMAT " bytes).",
                      is_new ? "Created" : "Replaced", file->typed, strlen (content));
@@ -63,9 +63,9 @@ edit_file (C3McpCall *call)
 {
   g_autoptr (C3Names) file =
       c3_view_resolve (c3_policy_get_view (call->policy), NULL, c3_mcp_call_get_text (call, "path", ""));
-  GVariant *job = c3_job_new_edit (file->real, c3_mcp_call_get_text (call, "old_string", ""),
-                                   c3_mcp_call_get_text (call, "new_string", ""),
-                                   c3_mcp_call_get_flag (call, "replace_all"));
+  GVariant *job = c3_file_job_new_edit (file->real, c3_mcp_call_get_text (call, "old_string", ""),
+                                        c3_mcp_call_get_text (call, "new_string", ""),
+                                        c3_mcp_call_get_flag (call, "replace_all"));
   g_autofree char *granted = find_first_missing (file);
   /* No rule allows a write and refuses a read. */
   c3_mcp_call_judge_file (call, file, C3_OP_WRITE);
