@@ -5,6 +5,7 @@ mcp = declare_dependency(
     files(
       'call.c',
       'capture.c',
+      'ignored.c',
       'job-read.c',
       'job-write.c',
       'job.c',

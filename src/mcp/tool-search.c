@@ -2,6 +2,7 @@
 #include "mcp/tool-files.h"
 
 #include "base/path.h"
+#include "mcp/ignored.h"
 
 #include <poll.h>
 
@@ -10,6 +11,7 @@ typedef struct
   C3McpCall *call;
   const C3Names *top;
   C3Glob *filter; /* May be NULL. */
+  C3Ignored *ignored;
   guint top_depth;
   GPtrArray *files;
   C3Taint taint;
@@ -66,7 +68,7 @@ static C3WalkStep
 visit (const C3Entry *entry, gpointer data)
 {
   Selection *self = data;
-  if (strcmp (entry->name, ".git") == 0 || strcmp (entry->name, "node_modules") == 0
+  if (c3_ignored_has (self->ignored, entry)
       || c3_is_kernel_path (entry->path))
     return C3_WALK_PRUNE;
   if (entry->type == C3_FILE_REGULAR && passes_filter (self, entry->path))
@@ -84,6 +86,8 @@ static gboolean
 select_below (Selection *self)
 {
   g_autoptr (C3Key) top = c3_key_new (self->top->real);
+  g_autoptr (C3Ignored) ignored = c3_ignored_new (self->call->policy);
+  self->ignored = ignored;
   self->top_depth = c3_key_get_depth (top);
   const C3Walk walk = { visit, .data = self, .deadline = self->call->terms.deadline };
   if (!c3_walk (&walk, self->top->real, NULL))

@@ -192,7 +192,7 @@ TEST_F (Files, EditTable)
     std::string before;
     const char *from, *to;
     bool all;
-    const char *said, *after; // No text after: it fails.
+    const char *said, *after = nullptr; // No text after: it fails.
   } cases[] = {
     { "one place", "a b c", "b", "$1\\0", false, "1 place", "a $1\\0 c" },
     { "deleting", "a b", " b", "", false, "1 place", "a" },
