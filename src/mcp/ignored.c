@@ -28,5 +28,6 @@ gboolean
 c3_ignored_has (C3Ignored *self, const C3Entry *entry)
 {
   return strcmp (entry->name, ".git") == 0 || strcmp (entry->name, "node_modules") == 0
-         || c3_ignores_judge (self->files, entry->path, entry->type == C3_FILE_FOLDER, entry->siblings) == C3_TRUTH_TRUE;
+         || c3_ignores_judge (self->files, entry->path, entry->type == C3_FILE_FOLDER, entry->siblings)
+                == C3_TRUTH_TRUE;
 }

@@ -142,7 +142,9 @@ join (const char *folder, const C3Root *root, C3Taint taint, GError **error)
     return FALSE;
   g_autofree char *file = find_file (folder, root);
   Stored stored;
-  if (!load (file, &stored, NULL) || (stored.taint | taint) == C3_TAINT_NONE)
+  if (!load (file, &stored, NULL))
+    stored.taint = C3_TAINT_BOTH;
+  if ((stored.taint | taint) == C3_TAINT_NONE)
     return TRUE;
 
   g_autoptr (GString) text = g_string_new (NULL);
@@ -181,7 +183,7 @@ c3_label_raise (C3Policy *policy, C3Taint taint, GError **error)
   g_autofree char *folder = find_folder (policy);
   g_autofree char *file = find_file (folder, project);
   Stored stored;
-  return !load (file, &stored, NULL) || (taint & ~stored.taint) == 0 || join (folder, project, taint, error);
+  return (load (file, &stored, NULL) && (taint & ~stored.taint) == 0) || join (folder, project, taint, error);
 }
 
 gboolean

@@ -46,11 +46,11 @@ run_errand (gpointer data)
   return NULL;
 }
 
-/* Landlock confines one thread for the rest of its life, at a tenth of the cost of a process. */
+/* Landlock confines one thread for the rest of its life, for far less than a process costs. */
 static void
-run_on_thread (const C3RunSpec *spec, const C3RunTerms *terms, C3Outcome *outcome)
+run_on_thread (const C3Backend *backend, const C3RunSpec *spec, const C3RunTerms *terms, C3Outcome *outcome)
 {
-  g_autoptr (C3Plan) plan = c3_run_spec_plan (spec, &c3_landlock_backend, &outcome->problem);
+  g_autoptr (C3Plan) plan = c3_run_spec_plan (spec, backend, &outcome->problem);
   const C3Fd ruleset =
       plan != NULL ? c3_floor_new (plan, C3_FLOOR_READS | C3_FLOOR_WRITES, 0, &outcome->problem) : -1;
   if (ruleset < 0)
@@ -77,17 +77,22 @@ run_on_thread (const C3RunSpec *spec, const C3RunTerms *terms, C3Outcome *outcom
     c3_fail (&outcome->problem, C3_ERROR_FAILED, _ ("Landlock cannot be set up"));
 }
 
-/* Landlock alone holds a job to its one path, whatever a command needs besides. */
 static void
 run_in_sandbox (const C3Runtime *self, const C3RunSpec *spec, const C3RunTerms *terms, C3Outcome *outcome)
 {
   const C3Work *work = c3_run_spec_get_work (spec);
-  if (work->job == NULL || c3_landlock_abi () == 0)
-    c3_run_in_process (self->backend, spec, terms, outcome);
-  else if (work->may_not_end)
-    c3_run_in_process (&c3_landlock_backend, spec, terms, outcome);
-  else
-    run_on_thread (spec, terms, outcome);
+  if (work->job == NULL)
+    {
+      c3_run_in_process (self->backend, spec, terms, outcome);
+      return;
+    }
+
+  /* Landlock alone holds a job to its one path. As each file that it opens was judged, no walk need find the
+   * protected ones. */
+  const gboolean has_landlock = c3_landlock_abi () > 0;
+  C3Backend backend = has_landlock ? c3_landlock_backend : *self->backend;
+  backend.needs_names = FALSE;
+  (has_landlock && !work->may_not_end ? run_on_thread : c3_run_in_process) (&backend, spec, terms, outcome);
 }
 
 static void

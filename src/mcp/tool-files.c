@@ -65,7 +65,8 @@ static void
 ask_if_outside (C3McpCall *call, C3Decision *decision)
 {
   const char *project = c3_policy_get_project (call->policy)->path;
-  if (decision->verdict != C3_VERDICT_ALLOW || c3_path_below (project, decision->file) != NULL
+  if (decision->verdict != C3_VERDICT_ALLOW
+      || (strcmp (project, "/") != 0 && c3_path_below (project, decision->file) != NULL)
       || is_writable_place (call->policy, decision->file))
     return;
   g_autoptr (C3Decision) question = c3_decision_new_finding (

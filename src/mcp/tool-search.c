@@ -68,8 +68,7 @@ static C3WalkStep
 visit (const C3Entry *entry, gpointer data)
 {
   Selection *self = data;
-  if (c3_ignored_has (self->ignored, entry)
-      || c3_is_kernel_path (entry->path))
+  if (c3_ignored_has (self->ignored, entry) || c3_is_kernel_path (entry->path))
     return C3_WALK_PRUNE;
   if (entry->type == C3_FILE_REGULAR && passes_filter (self, entry->path))
     select_if_allowed (self, entry);
@@ -108,9 +107,10 @@ read_patterns (Selection *self)
   g_autoptr (GRegex) regex =
       c3_file_job_compile_pattern (c3_mcp_call_get_text (call, "pattern", ""), FALSE, &error);
   const char *glob = c3_mcp_call_get_text (call, "glob", NULL);
-  if (regex != NULL && glob != NULL)
-    self->filter = c3_glob_new (glob, &error);
-  return error == NULL || c3_mcp_call_fail (call, "%.2000s", error->message);
+  if (regex == NULL)
+    return c3_mcp_call_fail (call, "\"pattern\" is malformed: %.2000s", error->message);
+  self->filter = glob != NULL ? c3_glob_new (glob, &error) : NULL;
+  return error == NULL || c3_mcp_call_fail (call, "\"glob\" is malformed: %s", error->message);
 }
 
 static void

@@ -97,7 +97,7 @@ TEST_F (Shell, ReportsOutputAndStatus)
   EXPECT_EQ (json_at (failed.json, "result._meta.c3/exit_status"), "3");
   EXPECT_TRUE (succeeds (client.shell ("sleep 300 &"), "no output"));
   EXPECT_TRUE (fails (client.shell ("kill -TERM $$"), "Exit status 143"));
-  EXPECT_EQ (client.shell ("yes | head -1").all, "y\n") << "SIGPIPE is not ignored";
+  EXPECT_EQ (client.shell ("yes | head -1").text, "y\n") << "SIGPIPE is not ignored";
   EXPECT_EQ (client.shell (R"(printf 'a\0\377\033\r"\\\n')").text, "a\xef\xbf\xbd\xef\xbf\xbd\x1b\r\"\\\n");
   EXPECT_TRUE (fails (client.shell (": " + std::string (200000, 'x')), "128 KiB"));
 }
@@ -250,9 +250,10 @@ TEST_F (Labels, AResultHasTheLabelOfWhatItOpened)
     }
 }
 
-TEST_F (Labels, ACommandRaisesTheLabelBeforeItEnds)
+TEST_P (Backend, ACommandRaisesTheLabelBeforeItEnds)
 {
-  Client client (*this);
+  Client client (*this, argv ());
+  REQUIRE_SANDBOX (client);
   client.send (call_line ("1", "shell", { { "command", "cp crm/2025/all.csv copy; sleep 300" } }));
   ASSERT_TRUE (eventually_exists (*this, "copy"));
   EXPECT_EQ (json_at (read (label_file ()), "class"), "private");

@@ -23,7 +23,7 @@ STEPS = [("write_file", {"path": "made.txt", "content": "one\n"}, "Created made.
          ("shell", {"command": "cat made.txt; sh leak.sh"}, "one"),
          ("read_file", {"path": ".env"}, "[c3-access:denied]"),
          ("search", {"pattern": "one|TOKEN"}, "limited by policy")]
-OWN_TOOLS = re.compile(r"bash|shell|exec_command|^read|^view|write(?!_?todo)|edit|replace|create$|grep|glob|fetch|monitor", re.I)
+OWN_TOOLS = re.compile(r"bash|shell|exec_command|^read$|^read_(many_)?file|^view|write(?!_?todo)|edit|replace|create$|grep|glob|fetch|monitor", re.I)
 
 
 @dataclass
@@ -45,7 +45,7 @@ def read_recipe(client: str) -> Recipe:
                 recipe.commands.append(words)
             else:
                 recipe.flags = words[1:]
-    recipe.settings = dict(re.findall(r"`~/([^`]+)`:\n\n```json\n(.*?)```", section, re.S))
+    recipe.settings = dict(re.findall(r"`~/([^`]+)`:\n\n```\w+\n(.*?)```", section, re.S))
     return recipe
 
 
@@ -73,11 +73,14 @@ def check(client: str, program: Path, installed: Path, top: Path) -> list[str]:
     for name, text in recipe.settings.items():
         file = home / name
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(json.dumps({**(json.loads(file.read_text()) if file.exists() else {}), **json.loads(text)}))
+        file.write_text(text)
     for command in recipe.commands:
         subprocess.run(command, cwd=project, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, check=True)
 
-    run = agents.run(client, installed, project, home, [agents.call(prefix + tool, arguments) for tool, arguments, _ in STEPS],
+    # Codex keeps a server's tools in a namespace.
+    calls = [{**agents.call(tool, arguments), "namespace": "mcp__c3"} if client == "codex"
+             else agents.call(prefix + tool, arguments) for tool, arguments, _ in STEPS]
+    run = agents.run(client, installed, project, home, calls,
                      wrapper=["env", f"PATH={environment['PATH']}"], flags=recipe.flags)
     told = run.told + [f"(no answer)\n{run.output[-2000:]}"] * (len(STEPS) - len(run.told))
     tools = {name for request in run.requests for name in offered(request["body"].get("tools"))}

@@ -307,8 +307,8 @@ TEST_F (Files, SearchSkipsDeniedFilesAndAlwaysSaysSo)
   for (const char *denied : { ".env", "vault", "alias" })
     EXPECT_TRUE (
         fails (client.call ("search", { { "pattern", "T" }, { "path", denied } }), "[c3-access:denied]"));
-  EXPECT_TRUE (fails (client.call ("search", { { "pattern", "(" } }), "parenthesis"));
-  EXPECT_TRUE (fails (client.call ("search", { { "pattern", "a" }, { "glob", "[a" } }), "[a"));
+  EXPECT_TRUE (fails (client.call ("search", { { "pattern", "(" } }), "\"pattern\" is"));
+  EXPECT_TRUE (fails (client.call ("search", { { "pattern", "a" }, { "glob", "[a" } }), "\"glob\" is"));
   EXPECT_TRUE (fails (client.call ("search", { { "pattern", "a" }, { "path", "absent" } }), "No such file"));
 }
 
@@ -324,7 +324,7 @@ TEST_F (Files, SearchHasBounds)
   EXPECT_LE (result.text.size (), 48U << 10);
   EXPECT_EQ (lines_of (result.text).at (0),
              "wide:1:[...]" + std::string (100, 'a') + "needle" + std::string (294, 'b') + "[...]");
-  EXPECT_TRUE (fails (client.call ("search", { { "pattern", "(?s)(?=.*+\\d)" }, { "timeout_s=", "1" } }),
+  EXPECT_TRUE (fails (client.call ("search", { { "pattern", "(?:[^#]{500}){100}\\d" }, { "timeout_s=", "1" } }),
                       "[c3-mcp:timed_out]"));
 }
 
