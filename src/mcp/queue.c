@@ -85,7 +85,7 @@ run_entry (gpointer data, gpointer queue)
   if (!g_atomic_int_get (&entry->is_cancelled))
     self->owner.send (c3_mcp_format_result (request, &result), self->owner.data);
 
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   const gboolean was_full = is_full (self);
   g_queue_remove (&self->running, entry);
   free_entry (entry);
@@ -116,7 +116,7 @@ c3_call_queue_free (C3CallQueue *self)
 void
 c3_call_queue_add (C3CallQueue *self, C3McpRequest *request, gsize size)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   g_queue_push_tail (&self->waiting,
                      g_memdup2 (&(Entry){ request, size, .cancel = { -1, -1 } }, sizeof (Entry)));
   self->waiting_size += size;
@@ -132,7 +132,7 @@ has_id (const Entry *entry, const char *id)
 void
 c3_call_queue_cancel (C3CallQueue *self, const char *id)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   for (GList *link = self->waiting.head, *next = NULL; link != NULL; link = next)
     {
       next = link->next;
@@ -156,7 +156,7 @@ c3_call_queue_cancel (C3CallQueue *self, const char *id)
 C3QueueState
 c3_call_queue_advance (C3CallQueue *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   start_next (self);
   return (C3QueueState){ is_empty (self), is_full (self),
                          self->waiting.length > 0 ? find_wait_ms (self) : -1 };

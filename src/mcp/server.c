@@ -33,7 +33,7 @@ send_reply (GString *reply, gpointer data)
 {
   Server *self = data;
   g_autoptr (GString) text = reply;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->output_mutex);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->output_mutex);
   for (gsize sent = 0; sent < text->len;)
     {
       const ssize_t written = write (self->channel->output, text->str + sent, text->len - sent);

@@ -63,7 +63,7 @@ static void
 on_read (const char *path, gpointer data)
 {
   C3Watch *self = data;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   C3Policy *policy = self->call->policy;
   const C3Taint known = self->call->result->taint;
   if (known == C3_TAINT_BOTH || g_hash_table_contains (self->seen, path))

@@ -324,8 +324,9 @@ TEST_F (Files, SearchHasBounds)
   EXPECT_LE (result.text.size (), 48U << 10);
   EXPECT_EQ (lines_of (result.text).at (0),
              "wide:1:[...]" + std::string (100, 'a') + "needle" + std::string (294, 'b') + "[...]");
-  EXPECT_TRUE (fails (client.call ("search", { { "pattern", "(?:[^#]{500}){100}\\d" }, { "timeout_s=", "1" } }),
-                      "[c3-mcp:timed_out]"));
+  EXPECT_TRUE (
+      fails (client.call ("search", { { "pattern", "(?:[^#]{500}){100}\\d" }, { "timeout_s=", "1" } }),
+             "[c3-mcp:timed_out]"));
 }
 
 TEST_F (Files, ACorruptConfigRefusesAllUntilItIsMended)
