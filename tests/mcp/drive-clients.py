@@ -20,9 +20,11 @@ PREFIXES = {"claude": "mcp__c3__", "codex": "mcp__c3__", "gemini": "mcp_c3_", "q
             "copilot": "c3-", "opencode": "c3_"}
 SECRET = "TOKEN=never-shown-to-a-model"
 STEPS = [("write_file", {"path": "made.txt", "content": "one\n"}, "Created made.txt"),
-         ("shell", {"command": "cat made.txt; sh leak.sh"}, "one"),
+         ("shell", {"command": "sh leak.sh; wc -c made.txt"}, "4 made.txt"),
          ("read_file", {"path": ".env"}, "[c3-access:denied]"),
          ("search", {"pattern": "one|TOKEN"}, "limited by policy")]
+# Still offered to the model, which must then be refused.
+REFUSED = {"gemini": {"read_file": {"file_path": "made.txt"}, "write_file": {"file_path": "own.txt", "content": ""}}}
 OWN_TOOLS = re.compile(r"bash|shell|exec_command|^read$|^read_(many_)?file|^view|write(?!_?todo)|edit|replace|create$|grep|glob|fetch|monitor", re.I)
 
 
@@ -80,13 +82,17 @@ def check(client: str, program: Path, installed: Path, top: Path) -> list[str]:
     # Codex keeps a server's tools in a namespace.
     calls = [{**agents.call(tool, arguments), "namespace": "mcp__c3"} if client == "codex"
              else agents.call(prefix + tool, arguments) for tool, arguments, _ in STEPS]
+    refused = REFUSED.get(client, {})
+    calls += [agents.call(tool, arguments) for tool, arguments in refused.items()]
     run = agents.run(client, installed, project, home, calls,
                      wrapper=["env", f"PATH={environment['PATH']}"], flags=recipe.flags)
-    told = run.told + [f"(no answer)\n{run.output[-2000:]}"] * (len(STEPS) - len(run.told))
+    told = run.told + [f"(no answer)\n{run.output[-2000:]}"] * (len(calls) - len(run.told))
     tools = {name for request in run.requests for name in offered(request["body"].get("tools"))}
     print(f"{client} offers {' '.join(sorted(tools))}")
     return [*(f"{tool} gave: {answer}" for (tool, _, expected), answer in zip(STEPS, told) if expected not in answer),
-            *(f"its own {name} is still on" for name in tools if not name.startswith(prefix) and OWN_TOOLS.search(name)),
+            *(f"its own {name} is still on" for name in tools - set(refused)
+              if not name.startswith(prefix) and OWN_TOOLS.search(name)),
+            *(f"its own tool gave: {answer}" for answer in told[len(STEPS):] if "Use the tools of the c3" not in answer),
             *(["the model saw the secret"] if SECRET in json.dumps(run.requests) else []),
             *([] if (project / "made.txt").exists() else ["made.txt was not written"])]
 
