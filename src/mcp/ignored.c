@@ -13,7 +13,7 @@ c3_ignored_new (C3Policy *policy)
 {
   C3Ignored *self = g_new0 (C3Ignored, 1);
   c3_shell_init (&self->shell, policy);
-  self->files = c3_ignores_new (&self->shell, TRUE, ".ignore");
+  self->files = c3_ignores_new (&self->shell, TRUE, ".ignore", NULL);
   return self;
 }
 
