@@ -159,6 +159,7 @@ def main(arguments: list[str]) -> int:
     failures = 0
     with tempfile.TemporaryDirectory(prefix="c3-clients-", ignore_cleanup_errors=True) as name:
         top = Path(name).resolve()
+        top.chmod(0o755)
         if "--system" in level:
             use_scratch_etc(top)
         for client in clients:
