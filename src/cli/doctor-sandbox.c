@@ -1,5 +1,5 @@
 /* The doctor's check of the sandbox: each back end must start a shell, and keep it from writing a file. */
-#include "cli/doctor-sandbox.h"
+#include "cli/doctor.h"
 
 #include "base/error.h"
 #include "base/i18n.h"

@@ -8,7 +8,6 @@
 #include "cli/output.h"
 #include "keyring/switches.h"
 #include "leases/store.h"
-#include "sandbox/backend.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -147,29 +146,13 @@ check_leases (C3Doctor *self, C3Cli *cli)
     c3_doctor_report (self, C3_HEALTH_WARN, NULL, fix, "%s", _ ("Parallel agents may overwrite each other."));
 }
 
-static void
-check_sandbox (C3Doctor *self, C3Cli *cli G_GNUC_UNUSED)
-{
-  g_autoptr (GPtrArray) passed_over = g_ptr_array_new_with_free_func (g_free);
-  g_autoptr (GError) error = NULL;
-  const C3Backend *backend = c3_backend_choose (NULL, passed_over, &error);
-  if (backend == NULL)
-    c3_doctor_report (self, C3_HEALTH_WARN, NULL, error->message, "%s",
-                      _ ("`c3 run` and `c3 mcp` cannot confine anything here. The hooks need no sandbox."));
-  else if (passed_over->len > 0)
-    c3_doctor_report (self, C3_HEALTH_WARN, NULL, passed_over->pdata[0],
-                      _ ("`c3 run` falls back on the %s back end; `c3 plan` lists its gaps."), backend->name);
-  else
-    c3_doctor_report (self, C3_HEALTH_OK, NULL, NULL, _ ("The %s back end passed its trial."), backend->name);
-}
-
 static const struct
 {
   const char *name;
   void (*run) (C3Doctor *self, C3Cli *cli);
 } checks[] = {
   { "config", check_config },   { "hooks", c3_doctor_check_hooks }, { "audit", check_audit },
-  { "keyring", check_keyring }, { "leases", check_leases },         { "sandbox", check_sandbox },
+  { "keyring", check_keyring }, { "leases", check_leases },         { "sandbox", c3_doctor_check_sandbox },
 };
 
 static int

@@ -17,3 +17,4 @@ void c3_doctor_report (C3Doctor *self, C3Health health, const char *subject, con
                        const char *format, ...) G_GNUC_PRINTF (5, 6);
 
 void c3_doctor_check_hooks (C3Doctor *self, C3Cli *cli);
+void c3_doctor_check_sandbox (C3Doctor *self, C3Cli *cli);
