@@ -361,7 +361,7 @@ TEST_F (Setup, InitOffersRulesThatCoverWhatLooksSecret)
   EXPECT_FALSE (contains (c3 ({ "init" }).out, "look secret"));
 }
 
-TEST_F (Setup, TheDoctorProbesEveryHookAndLogsNoRefusal)
+TEST_F (Setup, TheDoctorProbesEveryHookAndKeepsThatOutOfTheLog)
 {
   env["GEMINI_CLI_TRUST_WORKSPACE"] = "true";
   c3 ({ "init", "claude", "codex", "gemini", "qwen", "copilot", "opencode", "cursor" });
@@ -369,8 +369,8 @@ TEST_F (Setup, TheDoctorProbesEveryHookAndLogsNoRefusal)
   EXPECT_EQ (outcome.status, 0) << outcome.out;
   for (const auto &client : client_shapes)
     EXPECT_TRUE (contains (outcome.out, std::string (client.user_file) + " answered the probes"));
-  EXPECT_TRUE (contains (outcome.out, " back end"));
-  EXPECT_EQ (c3 ({ "audit", "--json", "--verdict", "deny" }).out, "");
+  EXPECT_TRUE (contains (outcome.out, " sandbox "));
+  EXPECT_FALSE (contains (c3 ({ "audit", "--json" }).out, "secrets.enc"));
   EXPECT_EQ (c3 ({ "audit", "verify" }).status, 0);
 }
 
