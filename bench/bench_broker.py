@@ -1,4 +1,4 @@
-"""What the broker adds to ordinary work, its start beside sandbox-runtime's, and its memory over a million calls.
+"""What the broker adds to ordinary work, and its memory over a million calls. bench_sandbox.py measures its start.
 
 Each ratio is of a whole `c3 run`, start and end included, to the same command run natively.
 """

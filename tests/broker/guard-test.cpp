@@ -327,3 +327,34 @@ TEST_F (Guard, InsideARunTheTrialSaysWhyThereIsNoBroker)
   EXPECT_TRUE (contains (nested.out, "c3 run"));
   EXPECT_FALSE (exists ("started"));
 }
+
+TEST_F (Guard, ItIsTheDefaultUnlessTheTrialFails)
+{
+  EXPECT_EQ (json_at (c3 ({ "plan", "--json" }).out, "backend"), "broker");
+  for (const std::string call : { "process_vm_readv", "openat2", "seccomp" })
+    {
+      const Outcome refused = run ({ probe_path (), "without", call, build_path ("c3"), "run", "--backend",
+                                     "broker", "--", "touch", "started" });
+      EXPECT_EQ (refused.status, 125) << call;
+      EXPECT_TRUE (contains (refused.err, call));
+      EXPECT_FALSE (exists ("started"));
+    }
+  const Outcome chosen =
+      run ({ probe_path (), "without", "process_vm_readv", build_path ("c3"), "run", "--", "true" });
+  EXPECT_TRUE (contains (chosen.err, "The broker back end does not work here"));
+}
+
+TEST_F (Guard, InAContainerFilesAreStillExact)
+{
+  const Listener host;
+  start ({ "--no-network" }, { probe_path (), "without", "pidfd_getfd,unshare" });
+  write (".env.late", dummy_secret);
+  expect ({
+      { false, "cat .env.late" },
+      { false, "echo x > .env.production" },
+      { false, python ("socket().connect((\"127.0.0.1\", " + host.port + "))") },
+      { true, serve_and_connect ("AF_UNIX", "\"own.socket\"") },
+      { true, "umask 027; touch masked; test \"$(stat -c %a masked)\" = 640" },
+  });
+  EXPECT_TRUE (contains (finish (), "partial"));
+}

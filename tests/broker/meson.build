@@ -1,6 +1,11 @@
 # These run inside a sandbox, where a sanitizer's own calls would get in the way.
 foreach name : ['probe', 'random-calls']
-  programs += executable(name, name + '.c', dependencies: glib, override_options: ['b_sanitize=none'])
+  programs += executable(
+    name,
+    name + '.c',
+    dependencies: [glib, dependency('libseccomp', include_type: 'system')],
+    override_options: ['b_sanitize=none'],
+  )
 endforeach
 
 suites += {

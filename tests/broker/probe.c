@@ -1,5 +1,6 @@
 /* Does in a run what a shell cannot, and prints what came of it.
- * usage: probe SCENARIO */
+ * usage: probe SCENARIO
+ *        probe without CALL[,CALL...] PROGRAM [ARGUMENT...] */
 #include <errno.h>
 #include <fcntl.h>
 #include <glib.h>
@@ -7,6 +8,7 @@
 #include <linux/seccomp.h>
 #include <pthread.h>
 #include <sched.h>
+#include <seccomp.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -316,6 +318,20 @@ take_signals (void)
   SHOW (status);
 }
 
+/* As a container's own filter does. */
+static int
+run_without (const char *calls, char **argv)
+{
+  g_auto (GStrv) names = g_strsplit (calls, ",", -1);
+  scmp_filter_ctx filter = seccomp_init (SCMP_ACT_ALLOW);
+  for (char **name = names; *name != NULL; name++)
+    if (seccomp_rule_add (filter, SCMP_ACT_ERRNO (EPERM), seccomp_syscall_resolve_name (*name), 0) != 0)
+      return 2;
+  if (seccomp_load (filter) == 0)
+    execv (argv[0], argv);
+  return 2;
+}
+
 int
 main (int argc, char **argv)
 {
@@ -332,6 +348,8 @@ main (int argc, char **argv)
     { "kills", kill_callers },
     { "signals", take_signals },
   };
+  if (argc > 3 && strcmp (argv[1], "without") == 0)
+    return run_without (argv[2], argv + 3);
   for (gsize i = 0; argc == 2 && i < G_N_ELEMENTS (scenarios); i++)
     if (strcmp (argv[1], scenarios[i].name) == 0)
       {
