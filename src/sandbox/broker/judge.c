@@ -213,10 +213,13 @@ refresh_policy (C3Judge *self, const C3Query *queries, guint n_queries)
 {
   if (c3_freshness_check (self->freshness, &self->policy_vintage, queries, n_queries))
     return;
+  /* A worker's own working directory moves about. */
+  const char *cwd = self->context->caller->cwd;
+  cwd = cwd != NULL && cwd[0] == '/' ? cwd : self->context->plan->cwd;
   c3_policy_free (self->policy);
   self->policy_vintage = c3_freshness_begin (self->freshness);
-  self->policy = c3_policy_new (&(C3PolicyOptions){ .cwd = self->context->caller->cwd,
-                                                    .programs = (const char *const *) self->programs });
+  self->policy =
+      c3_policy_new (&(C3PolicyOptions){ .cwd = cwd, .programs = (const char *const *) self->programs });
   c3_freshness_end (self->freshness, &self->policy_vintage, self->policy);
 }
 
