@@ -155,6 +155,11 @@ TEST_F (Guard, NoRaceReadsTheSecret)
   EXPECT_EQ (count_records (".env", "deny"), 1);
 }
 
+TEST_F (Guard, NoRaceMakesAProtectedName)
+{
+  EXPECT_EQ (inside (probe_path () + " race-rename").out, "moved 100, landed 0\n");
+}
+
 TEST_F (Guard, TheEndListsEachRefusalWithItsGrant)
 {
   folder ("~/other");

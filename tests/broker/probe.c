@@ -25,6 +25,7 @@
 #include <unistd.h>
 
 #define N_RACED_OPENS 100000
+#define N_RACED_RENAMES 100
 #define N_THREADS 1000
 #define N_KILLS 100
 #define PAGE ((gsize) getpagesize ())
@@ -158,6 +159,7 @@ try_other_ways (void)
 typedef struct
 {
   volatile char path[16];
+  int folder;
   atomic_bool is_over;
 } Race;
 
@@ -219,6 +221,40 @@ static void
 race_link (void)
 {
   run_race (swap_names, "first");
+}
+
+static void *
+make_settings (void *data)
+{
+  Race *race = data;
+  while (!race->is_over)
+    {
+      close (openat (race->folder, "settings.json", O_WRONLY | O_CREAT, 0600));
+      unlinkat (race->folder, "settings.json", 0);
+    }
+  return NULL;
+}
+
+/* Each of the two is allowed alone: the file in a harmless folder, and the empty folder under the name
+ * ".claude". */
+static void
+race_rename (void)
+{
+  mkdir ("harmless", 0700);
+  Race race = { .folder = open ("harmless", O_PATH) };
+  pthread_t maker;
+  pthread_create (&maker, NULL, make_settings, &race);
+  guint n_moved = 0;
+  gboolean has_landed = FALSE;
+  for (int i = 0; i < 100 * N_RACED_RENAMES && n_moved < N_RACED_RENAMES && !has_landed; i++)
+    if (rename ("harmless", ".claude") == 0)
+      {
+        n_moved++;
+        has_landed = access (".claude/settings.json", F_OK) == 0 || rename (".claude", "harmless") != 0;
+      }
+  race.is_over = TRUE;
+  pthread_join (maker, NULL);
+  printf ("moved %u, landed %d\n", n_moved, has_landed);
 }
 
 static void *
@@ -344,6 +380,7 @@ main (int argc, char **argv)
     { "other-ways", try_other_ways },
     { "race-buffer", race_buffer },
     { "race-link", race_link },
+    { "race-rename", race_rename },
     { "threads", block_many_threads },
     { "kills", kill_callers },
     { "signals", take_signals },
