@@ -80,7 +80,7 @@ choose_runtime (const char *name)
   g_autoptr (GPtrArray) passed_over = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GError) error = NULL;
   const C3Runtime runtime = c3_runtime_make (c3_backend_choose (name, passed_over, &error));
-  for (guint i = 0; i < passed_over->len; i++)
+  for (guint i = 0; error == NULL && i < passed_over->len; i++)
     warn (passed_over->pdata[i]);
   if (error != NULL)
     warn (error->message);

@@ -129,7 +129,7 @@ c3_mcp_call_run (C3McpCall *self, const C3RunSpec *spec, C3Outcome *outcome)
         "run. Do not work around this; ask the user to run `c3 doctor`.",
     [C3_OUTCOME_NO_PROGRAM] =
         "[c3-mcp:failed] A program that this tool needs could not be started. This server's "
-        "log names it; ask the user to install it.",
+        "log names it; ask the user to install it, or to restart this server if c3 was upgraded.",
     [C3_OUTCOME_TIMED_OUT] = "[c3-mcp:timed_out] The call reached its deadline and was stopped.",
     [C3_OUTCOME_CANCELLED] = "[c3-mcp:cancelled] The call was cancelled.",
   };

@@ -134,7 +134,14 @@ take_refusals (const C3Run *run, C3Outcome *outcome)
   for (guint i = 0; i < MIN (refusals->len, MAX_NAMED_REFUSALS); i++)
     {
       const C3Refusal *refusal = refusals->pdata[i];
-      g_ptr_array_add (outcome->refusals, g_strdup_printf ("%s %.300s", refusal->op, refusal->what));
+      /* The other remedies are flags of `c3 run`, or would loosen a rule. */
+      const gboolean asks =
+          refusal->remedy != NULL && g_str_has_prefix (refusal->remedy, "c3 requests approve ");
+      g_autofree char *step =
+          asks ? g_strdup_printf ("Ask the user to run `%s`, then repeat the call.", refusal->remedy)
+               : g_strdup ("Do not work around this.");
+      g_ptr_array_add (outcome->refusals,
+                       g_strdup_printf ("%s %.300s. %s", refusal->op, refusal->what, step));
     }
 }
 

@@ -38,7 +38,7 @@ typedef struct
   int status; /* 128 + N after signal N. */
   C3Capture output;
   C3Capture errors;
-  GPtrArray *refusals; /* Texts such as "read /app/.env". May be NULL. */
+  GPtrArray *refusals; /* What was refused and what to do, for a model. May be NULL. */
 } C3Outcome;
 
 void c3_outcome_clear (C3Outcome *self);

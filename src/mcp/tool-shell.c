@@ -19,8 +19,7 @@ take_output (C3McpCall *call, const C3Outcome *outcome)
   if (c3_capture_is_cut (&outcome->output))
     c3_mcp_call_note_truncation (call, "Filter it, or send it to a file in the project and read that.");
   for (guint i = 0; i < outcome->refusals->len; i++)
-    c3_mcp_call_note (call, "The sandbox refused: %s. Do not work around this.",
-                      (const char *) outcome->refusals->pdata[i]);
+    c3_mcp_call_note (call, "The sandbox refused: %s", (const char *) outcome->refusals->pdata[i]);
   if (outcome->kind != C3_OUTCOME_ENDED)
     return;
 

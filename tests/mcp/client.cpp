@@ -176,7 +176,7 @@ approve (const Scratch &scratch, const Result &refusal)
 {
   const std::string lead = "c3 requests approve ";
   ASSERT_TRUE (fails (refusal, lead));
-  const std::string id = refusal.text.substr (refusal.text.find (lead) + lead.size (), 8);
+  const std::string id = refusal.all.substr (refusal.all.find (lead) + lead.size (), 8);
   const Outcome outcome = scratch.c3_on_terminal ({ "requests", "approve", id });
   EXPECT_EQ (outcome.status, 0) << outcome.out;
 }

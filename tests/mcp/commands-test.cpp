@@ -124,6 +124,20 @@ TEST_F (Shell, StopsAtItsDeadlineAndKeepsTheOutput)
   EXPECT_TRUE (fails (result, "begun"));
 }
 
+TEST_F (Shell, AScriptsWriteCanBeApprovedAndHonoursLeases)
+{
+  write (".c3/config.json", R"({"access": {"confirm": ["deploy.sh"]}})");
+  write ("script.sh", "echo new > deploy.sh && echo new > plain.txt");
+  ASSERT_EQ (c3 ({ "locks", "acquire", "plain.txt", "--session", "other" }).status, 0);
+  Client client (*this, c3_argv ({ "mcp", "--backend", "broker" }));
+  REQUIRE_SANDBOX (client);
+  const Result refusal = client.shell ("sh script.sh");
+  EXPECT_FALSE (exists ("deploy.sh"));
+  approve (*this, refusal);
+  EXPECT_TRUE (fails (client.shell ("sh script.sh"), "refused: write " + path ("plain.txt")));
+  EXPECT_EQ (read ("deploy.sh") + read ("plain.txt"), "new\na line\n");
+}
+
 TEST_F (Shell, IsRefusedWhereTheRulesCannotBeEnforced)
 {
   Client client (*this, c3_argv ({ "mcp", "--backend", "landlock" }));

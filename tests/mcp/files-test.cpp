@@ -1,5 +1,6 @@
 #include "mcp/client.hpp"
 
+#include <set>
 #include <sys/stat.h>
 
 static const char *const secret = "TOKEN=dummy-secret\n";
@@ -345,6 +346,31 @@ TEST_F (Files, ACorruptConfigRefusesAllUntilItIsMended)
     EXPECT_TRUE (fails (client.call (tool, arguments), ".c3/config.json")) << tool;
   write (".c3/config.json", "{}");
   EXPECT_TRUE (succeeds (client.read ("vault/key"), "TOKEN"));
+}
+
+TEST_F (Files, OnlyAConfinedThreadOpensTheFile)
+{
+  // LeakSanitizer cannot work under a tracer.
+  env["ASAN_OPTIONS"] += ":detect_leaks=0";
+  const Outcome outcome =
+      run ({ "strace", "-f", "-o", path ("~/trace"), "-e", "trace=openat,landlock_restrict_self",
+             build_path ("c3"), "mcp" },
+           call_line ("1", "read_file", { { "path", "src/a.c" } }) + "\n"
+               + call_line ("2", "search", { { "pattern", "two" } }) + "\n"
+               + call_line ("3", "edit_file",
+                            { { "path", "src/a.c" }, { "old_string", "two" }, { "new_string", "2" } }));
+  REQUIRE_OR_SKIP (contains (read ("~/trace"), "landlock_restrict_self"));
+  std::set<int> confined;
+  int opens = 0;
+  for (const std::string &line : lines_of (read ("~/trace")))
+    if (contains (line, "landlock_restrict_self"))
+      confined.insert (std::stoi (line));
+    else if (contains (line, "a.c\", O_RDONLY") && !contains (line, "O_PATH"))
+      {
+        opens++;
+        EXPECT_EQ (confined.count (std::stoi (line)), 1U) << line;
+      }
+  EXPECT_EQ (opens, 3) << outcome.out;
 }
 
 TEST_F (Files, WorkWithoutLandlock)
