@@ -274,6 +274,8 @@ judge_ignores (C3Filter *self, const C3Entry *entry)
         : is_ag                                  ? ".ignore"
                                                  : ".rgignore .ignore",
         is_ag ? c3_arena_copy (shell->arena, entry->path, MAX (entry->relative - entry->path - 1, 1)) : NULL);
+  if (is_ag)
+    c3_ignores_confine_negations (self->ignores);
   return c3_truth_not (
       c3_ignores_judge (self->ignores, entry->path, entry->type == C3_FILE_FOLDER, entry->siblings));
 }

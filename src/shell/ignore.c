@@ -54,6 +54,7 @@ struct C3Ignores
   C3Fields own_files;
   GHashTable *levels;
   const char *top;
+  gboolean confines_negations;
 };
 
 C3Ignores *
@@ -65,6 +66,12 @@ c3_ignores_new (C3Shell *shell, gboolean uses_git, const char *own_files, const 
                                      (GDestroyNotify) g_hash_table_unref),
                        top };
   return self;
+}
+
+void
+c3_ignores_confine_negations (C3Ignores *self)
+{
+  self->confines_negations = TRUE;
 }
 
 /* As the command has left it so far. */
@@ -166,12 +173,16 @@ find_level (C3Ignores *self, const char *folder, const C3Listing *listing)
 }
 
 static C3Truth
-judge_sheets (const Sheet *sheet, const char *path, gboolean is_folder)
+judge_sheets (const C3Ignores *self, const Sheet *sheet, const char *path, gboolean is_folder)
 {
   for (; sheet != NULL; sheet = sheet->next)
     for (guint i = sheet->n_rules; i-- > 0;)
       if (c3_ignore_rule_matches (&sheet->rules[i], path + sheet->folder_length + 1, is_folder, 0))
-        return c3_truth (!sheet->rules[i].is_negated);
+        {
+          if (sheet->rules[i].is_negated && self->confines_negations)
+            break;
+          return c3_truth (!sheet->rules[i].is_negated);
+        }
   return C3_TRUTH_UNKNOWN;
 }
 
@@ -180,6 +191,6 @@ c3_ignores_judge (C3Ignores *self, const char *path, gboolean is_folder, const C
 {
   g_autofree char *folder = g_path_get_dirname (path);
   const Level *level = find_level (self, folder, siblings);
-  const C3Truth own = judge_sheets (level->own, path, is_folder);
-  return own != C3_TRUTH_UNKNOWN ? own : judge_sheets (level->git, path, is_folder);
+  const C3Truth own = judge_sheets (self, level->own, path, is_folder);
+  return own != C3_TRUTH_UNKNOWN ? own : judge_sheets (self, level->git, path, is_folder);
 }

@@ -21,6 +21,8 @@ typedef struct C3Ignores C3Ignores;
 /* @own_files are a tool's own names, highest rank first and separated by spaces. With a @top, that folder
  * counts as a repository, and nothing above it counts at all. Lives in the arena. */
 C3Ignores *c3_ignores_new (C3Shell *shell, gboolean uses_git, const char *own_files, const char *top);
+/* As in ag, a "!" rule then undoes only the rules of its own file. */
+void c3_ignores_confine_negations (C3Ignores *self);
 /* True if the real @path is ignored, false if a "!" rule takes it back in. The folders above it are not
  * judged.
  * @siblings may be NULL. */

@@ -142,6 +142,8 @@ read_option (Reader *self, const char *word)
 
   if (option != NULL)
     take_option (self, option, joined);
+  else if (c3_call_is (call, C3_FLAG_ABBREVIATES) && c3_is_one_of (word, "--help --version"))
+    self->call->flags |= C3_FLAG_INERT;
   else if (!is_long && !c3_call_is (call, C3_FLAG_WORDS))
     read_letters (self, word + 1, FALSE);
   else if (joined != NULL && c3_call_is (call, C3_FLAG_LOOSE))

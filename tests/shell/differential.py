@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Run generated, harmless commands for real in a scratch tree, and compare what they touch with c3's prediction.
 
-strace tells which dummy files a command opens, and a snapshot which it changes. c3 must refuse the command under
-a rule on any one of those, and allow it under rules on all the others.
+strace tells which dummy files a command opens and reads, and a snapshot which it changes. c3 must refuse the command
+under a rule on a file that it reads or changes, and allow it under rules on all that it leaves alone.
 
 usage: differential.py C3 SEED COUNT
 """
@@ -16,7 +16,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Callable
+from typing import Callable, NamedTuple
 
 TRACKED = ["README.md", "a.txt", "b.txt", "data.json", ".hidden", "with space.txt", "src/main.c", "src/util.c",
            "src/util.h", "src/lib/deep.c", "src/lib/.local.c", "docs/guide.md", "docs/api/index.md", ".config/tool.ini"]
@@ -29,6 +29,7 @@ LINKS = {"link.txt": "docs/guide.md", "src/docs-link": "../docs/api"}
 FILES = TRACKED + UNTRACKED
 FOLDERS = [".", "src", "docs", "src/lib", "./src/", "docs/api", "notes", "out"]
 PROBES_PER_KIND = 3
+CALLS = "openat,read,pread64,mmap,copy_file_range"
 
 # {NAME} is a choice from the list of that name, and {NAME*} is up to three. "{{}}" is a literal pair of braces.
 GRAMMAR = {
@@ -72,14 +73,14 @@ GRAMMAR = {
         "grep -r {grep*} word {dir}", "grep -R {grep*} word {sub}", "grep -rn word {sub} {file} {grep*}",
         "rg {rg*} word", "rg {rg*} word {dir}", "cd src && rg {rg*} word", "rg --files {rg*} {sub} | xargs -d '\\n' cat",
         "ag word {dir}", "ag --hidden word {sub}", "ag -u word {sub}", "ag --ignore {name} word {sub}",
-        "ag -a --ignore {name} word {sub}", "ag -U --ignore-dir {folder} word", "diff -rN {sub} docs -x {name}",
+        "ag -a --ignore {name} word {sub}", "ag -U --ignore-dir {folder} word", "diff -rN {sub} .config -x {name}",
         "fdfind {fd*} -t f . {sub} -x cat", "{find} -exec cat {{}} +", "{find} -exec head -1 {{}} \\;",
         "{find} -print0 | xargs -0 -r wc -l", "{find} -print | while IFS= read -r f; do cat \"$f\"; done",
     ],
     "change": [
         "echo x >> {target}", "echo x | tee {target} {target}", "sed -i s/word/x/ {file} {file}", "touch {target}",
         "rm -f {read}", "rm -r {sub}", "mv {file} {new}", "mv {file} notes/", "mv {sub} moved", "cp {file} {new}",
-        "cp -r {sub} copy", "cp -rL src copy", "cp -a docs/. notes", "cp -t out a.txt {file}", "chmod 600 {file}",
+        "cp -r {sub} copy", "cp -rL src copy", "cp -a docs/. notes", "cp -t out src/*.c a.txt", "chmod 600 {file}",
         "chmod -R o-r {sub}", "truncate -s 0 {file}", "sort -o {target} {file}", "perl -pi -e s/word/x/ {file}",
         "{safe-find} -exec rm {{}} +", "find {sub} -type f {test} -delete", "gzip {file}", "install -m 600 {file} {new}",
         "grep -rl main.c src docs | xargs sed -i s/word/x/", "ln -sf a.txt {new}",
@@ -143,27 +144,37 @@ def snapshot(app: Path) -> dict[str, tuple[int, int, int]]:
             for path in paths if not path.is_symlink()}
 
 
-def observe(command: str, original: Path, home: Path) -> tuple[set[str], set[str]]:
-    """The dummy files that the command reads, and the files that it changes."""
+class Touched(NamedTuple):
+    opened: set[str]
+    read: set[str]  # grep opens a file before it holds its name against --include.
+    changed: set[str]
+
+
+def observe(command: str, original: Path, home: Path) -> Touched:
     shutil.copytree(original, home, symlinks=True)
     app, log = home / "app", home.parent / "trace"
     before = snapshot(app)
-    subprocess.run(["strace", "-f", "-qq", "-y", "-z", "-e", "trace=open,openat,openat2", "-o", log, "bash", "-c", command],
+    subprocess.run(["strace", "-f", "-qq", "-y", "-z", "-e", f"trace={CALLS}", "-o", log, "bash", "-c", command],
                    cwd=app, env=environment(home), stdin=subprocess.DEVNULL, capture_output=True, timeout=60, check=False)
     after = snapshot(app)
     shutil.rmtree(home)
-    opened = re.findall(rf"(?m)^(?!.*O_PATH).*O_RD.* = \d+<{re.escape(str(app))}/(.*)>$", log.read_text())
-    return set(opened) & set(FILES), {name for name in before | after if before.get(name) != after.get(name)}
+    inside, trace = re.escape(str(app)), log.read_text()
+    opened = re.findall(rf"(?m)^(?!.*O_PATH).*O_RD.* = \d+<{inside}/(.*)>$", trace)
+    read = re.findall(rf"(?m)^\d+ +(?!openat)\w+\((?:NULL, .*?)?\d+<{inside}/(.*?)>", trace)
+    return Touched(set(opened) & set(FILES), set(read) & set(FILES),
+                   {name for name in before | after if before.get(name) != after.get(name)})
 
 
-def compare(command: str, read: set[str], changed: set[str], allows: Callable[[str, dict[str, list[str]]], bool],
+def compare(command: str, touched: Touched, allows: Callable[[str, dict[str, list[str]]], bool],
             chance: random.Random) -> list[str]:
+    opened, read, changed = touched
+
     def some(names: set[str]) -> list[str]:
         return chance.sample(sorted(names), min(len(names), PROBES_PER_KIND))
 
     differences = [f"missed the read of {name}" for name in some(read) if allows(command, {"deny": [name]})]
     differences += [f"missed the change of {name}" for name in some(changed) if allows(command, {"read_only": [name]})]
-    untouched = {"deny": sorted(set(FILES) - read - changed), "read_only": sorted(read - changed)}
+    untouched = {"deny": sorted(set(FILES) - opened - changed), "read_only": sorted(opened - changed)}
     if not allows(command, untouched):
         differences += [f"wrongly refused under {kind} {name}" for kind, names in untouched.items() for name in names
                         if not allows(command, {kind: [name]})] or ["wrongly refused"]
@@ -192,9 +203,9 @@ def main(c3: str, seed: int, count: int) -> int:
             return check.returncode == 0
 
         for command in commands:
-            read, changed = observe(command, home, home.parent / "real")
-            differences = compare(command, read, changed, allows, chance)
-            n_touching += bool(read | changed)
+            touched = observe(command, home, home.parent / "real")
+            differences = compare(command, touched, allows, chance)
+            n_touching += bool(touched.read | touched.changed)
             n_different += bool(differences)
             if differences:
                 print(f"{command}\n    {'; '.join(differences)}", flush=True)

@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 #include <fstream>
+#include <random>
 
 namespace
 {
@@ -98,7 +99,7 @@ class Labelled : public Shell, public testing::WithParamInterface<const char *>
 };
 
 INSTANTIATE_TEST_SUITE_P (Files, Labelled,
-                          testing::Values ("common", "reading", "writing", "work", "syntax"));
+                          testing::Values ("common", "reading", "writing", "everyday", "work", "syntax"));
 
 TEST_P (Labelled, EachCommandGetsItsVerdict)
 {
@@ -126,6 +127,33 @@ TEST_P (Labelled, EachCommandParsesAsShfmtParsesIt)
   ASSERT_EQ (parsed.size (), commands.size ());
   for (size_t i = 0; i < commands.size (); i++)
     EXPECT_EQ (parsed[i], expected[i]) << commands[i];
+}
+
+// --gtest_random_seed picks other commands.
+TEST_P (Labelled, GarbledCommandsGetAnAnswerAndHideNoRefusalBeforeThem)
+{
+  const std::vector<Case> cases = read_cases (GetParam ());
+  std::mt19937 chance (GTEST_FLAG_GET (random_seed));
+  const std::string marks = "'\"`\\$(){}[]<>|&;#*?!=:/-,.%@ \n\x01\x02\xff";
+  for (int i = 0; i < 200; i++)
+    {
+      std::string command = cases[chance () % cases.size ()].command;
+      for (size_t edits = 1 + chance () % 3; edits > 0; edits--)
+        {
+          const std::string &other = cases[chance () % cases.size ()].command;
+          const size_t at = chance () % (command.size () + 1);
+          const size_t kind = chance () % 3;
+          command.replace (at, chance () % 4,
+                           kind == 0   ? ""
+                           : kind == 1 ? marks.substr (chance () % marks.size (), 1)
+                                       : other.substr (chance () % other.size (), 12));
+        }
+      // A garbled path may lead out of the scratch tree, and walking the machine would be slow.
+      if (command.find (" /") == std::string::npos && command.find ("/*") == std::string::npos)
+        {
+          EXPECT_EQ (verdict ("cat .env\n" + command), "deny") << command;
+        }
+    }
 }
 
 TEST_F (Shell, PredictsWhatGeneratedCommandsReallyTouch)

@@ -7,6 +7,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#define OWNER_ARCHIVE "(archive)"
 #define MAX_ALTERNATIVES 4096
 /* A longer text is neither a path nor a command, and building it piece by piece would take quadratic time. */
 #define MAX_JOINED_LENGTH (8 * C3_KIB)
@@ -17,7 +18,9 @@ typedef enum
   DOES_OPEN,
   DOES_READ,
   DOES_READ_IF_FILE,
+  DOES_READ_TREE,
   DOES_WRITE,
+
   DOES_MAKE_FOLDER,
   DOES_DELETE,
   DOES_COPY,
@@ -28,7 +31,9 @@ typedef enum
   DOES_LOAD_ENV,
   DOES_IMPORT,
   DOES_JOIN,
+  DOES_RENAME_PATH,
   DOES_PASS_ON,
+
   DOES_FORMAT,
   DOES_GET_HOME,
   DOES_GET_FOLDER,
@@ -55,6 +60,8 @@ static const struct
     "chown chownSync utime truncate File.write File.binwrite IO.write FileUtils.touch Bun.write "
     "file_put_contents write_file writefile to_csv to_json set_key unset_key outputFile "
     "outputFileSync writeJson writeJsonSync" },
+  { DOES_READ_TREE, OWNER_ARCHIVE ".add " OWNER_ARCHIVE ".write" },
+  { DOES_RENAME_PATH, ".with_name .with_suffix" },
   { DOES_MAKE_FOLDER, ".mkdir mkdir mkdirSync makedirs mkdir_p" },
   { DOES_DELETE,
     ".unlink .rmdir .delete .rmtree unlink unlinkSync rm rmSync rmdir rmdirSync rmtree remove_tree rm_rf "
@@ -223,7 +230,8 @@ touch_file (const C3Invocation *self, Effect effect, const char *path, const cha
       c3_place_make_folder (place, path);
       break;
     case DOES_DELETE:
-      c3_place_touch_tree (place, path, C3_OP_DELETE, NULL);
+    case DOES_READ_TREE:
+      c3_place_touch_tree (place, path, effect == DOES_DELETE ? C3_OP_DELETE : C3_OP_READ, NULL);
       break;
     case DOES_COPY:
       run_program (self, "cp", "-rL", path, second);
@@ -312,6 +320,25 @@ join_list (C3Shell *shell, C3Value a, C3Value b)
       C3Value){ c3_fields_single (shell, c3_fields_join (shell, list.texts, separator.texts.items[0].text)) };
 }
 
+/* with_name() and with_suffix() */
+static C3Value
+replace_ending (const C3Invocation *self)
+{
+  C3Shell *shell = self->call->shell;
+  C3Value stems = { .is_path = TRUE };
+  for (guint i = 0; i < self->receiver.texts.n; i++)
+    {
+      const char *path = self->receiver.texts.items[i].text;
+      const char *name = c3_last_name (path);
+      const char *dot = strrchr (name, '.');
+      const char *end = g_str_has_suffix (self->name, "name") ? name
+                        : dot != NULL && dot > name           ? dot
+                                                              : name + strlen (name);
+      c3_fields_add (shell, &stems.texts, c3_arena_copy (shell->arena, path, end - path), NULL);
+    }
+  return c3_code_join (shell, stems, "", self->arguments[1]);
+}
+
 static C3Value
 work_out (const C3Invocation *self, Effect effect)
 {
@@ -331,6 +358,12 @@ work_out (const C3Invocation *self, Effect effect)
       return *self->name == 'U' && g_str_has_prefix (first, "file:")
                  ? (C3Value){ c3_fields_single (shell, first + 5) }
                  : value;
+    case DOES_OPEN:
+      return (C3Value){ .owner = g_strcmp0 (self->receiver.owner, "tarfile") == 0 || *self->name == 'Z'
+                                     ? OWNER_ARCHIVE
+                                     : NULL };
+    case DOES_RENAME_PATH:
+      return replace_ending (self);
     case DOES_WALK:
       return *first != '\0' ? list_tree (self, first) : (C3Value){ 0 };
     case DOES_FORMAT:

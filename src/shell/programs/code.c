@@ -150,6 +150,8 @@ c3_skim_statement (C3Skimmer *self)
           is_at (self, C3_TOKEN_SYMBOL, "> >> |") ? (C3Value){ 0 } : c3_skim_expression (self);
       if (speaks (self, C3_DIALECT_AWK))
         read_awk_redirection (self, value);
+      else if (accept (self, C3_TOKEN_NAME, "as"))
+        assign (self, accept_name (self), value);
     }
   if (self->tokens.at == before)
     advance (self);

@@ -165,7 +165,12 @@ restore (const C3Call *call, C3Fields pathspecs)
 {
   for (guint i = 0; i < pathspecs.n; i++)
     if (*pathspecs.items[i].text != ':')
-      c3_place_write_if_refused (&call->place, pathspecs.items[i].text);
+      {
+        if (c3_place_get_type (&call->place, pathspecs.items[i].text) == C3_FILE_REGULAR)
+          c3_place_touch (&call->place, pathspecs.items[i].text, C3_OP_WRITE);
+        else
+          c3_place_write_if_refused (&call->place, pathspecs.items[i].text);
+      }
   if (pathspecs.n > 0)
     touch_selected (select_files (call, C3_GIT_CHANGED, pathspecs, FALSE), C3_OP_WRITE);
 }
