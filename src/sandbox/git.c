@@ -8,39 +8,6 @@
 
 #define MAX_POINTER_SIZE (8 * C3_KIB)
 
-gboolean
-c3_git_runs_code (const char *below_git_folder)
-{
-  static const char *const settings[] = { "config", "config.worktree", "commondir", NULL };
-  static const char *const history[] = { "refs", "logs", "objects", "lfs", NULL };
-  g_autofree char *folded = g_ascii_strdown (below_git_folder, -1);
-  g_auto (GStrv) parts = g_strsplit (folded, "/", -1);
-
-  gboolean is_in_module = FALSE;
-  for (char **part = parts; *part != NULL; part++)
-    {
-      if (strcmp (*part, "hooks") == 0 || (part[1] == NULL && g_strv_contains (settings, *part)))
-        return TRUE;
-      /* A name follows each of these two, and a submodule's name may hold slashes. */
-      const gboolean is_module = strcmp (*part, "modules") == 0;
-      is_in_module |= is_module;
-      if ((is_module || strcmp (*part, "worktrees") == 0) && part[1] != NULL)
-        part++;
-      else if (!is_in_module || g_strv_contains (history, *part))
-        break;
-    }
-  return FALSE;
-}
-
-const char *
-c3_git_below_folder (const char *path)
-{
-  for (const char *at = path; (at = strchr (at, '/')) != NULL; at++)
-    if (g_ascii_strncasecmp (at, "/.git", 5) == 0 && (at[5] == '/' || at[5] == '\0'))
-      return at + 5 + (at[5] == '/');
-  return NULL;
-}
-
 /* The real path that one of git's one-line files names, or NULL. */
 static char *
 follow (const char *folder, const char *name, const char *prefix)

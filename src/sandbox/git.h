@@ -4,11 +4,6 @@
 
 #include <glib.h>
 
-/* Whether changing this path, below a git folder, can make git run code later. */
-gboolean c3_git_runs_code (const char *below_git_folder);
-/* What follows the first ".git" in the absolute @path: "" for that itself, NULL where there is none. */
-const char *c3_git_below_folder (const char *path);
-
 typedef struct
 {
   char *own;    /* Holds this checkout's index. */

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "policy/scan.h"
 #include "sandbox/backend.h"
+#include "sandbox/broker/git-names.h"
 
 #include <string.h>
 
@@ -20,10 +21,10 @@ waives (const C3Rule *rule, const char *name, C3Op op G_GNUC_UNUSED, gpointer da
   const C3Place *place = c3_places_find (((const C3Plan *) data)->writable, name);
   if (place != NULL && (place->kind == C3_PLACE_TEMPORARY || place->kind == C3_PLACE_CACHE))
     return TRUE;
-  const char *below = strcmp (rule->text, C3_GIT_BUILTIN) == 0 ? c3_git_below_folder (name) : NULL;
+  const C3GitPart part =
+      strcmp (rule->text, C3_GIT_BUILTIN) == 0 ? c3_git_name_parse (name).part : C3_GIT_OUTSIDE;
   /* A ".git" that is a file says where the settings are. */
-  return below != NULL
-         && (*below != '\0' ? !c3_git_runs_code (below) : g_file_test (name, G_FILE_TEST_IS_DIR));
+  return part == C3_GIT_DATA || (part == C3_GIT_TOP && g_file_test (name, G_FILE_TEST_IS_DIR));
 }
 
 static gboolean
@@ -156,7 +157,7 @@ take_found (const C3Found *found, gpointer data)
 static gboolean
 is_git_store (const C3Entry *folder)
 {
-  return strcmp (folder->name, "objects") == 0 && c3_git_below_folder (folder->path) != NULL
+  return strcmp (folder->name, "objects") == 0 && c3_git_name_parse (folder->path).part == C3_GIT_DATA
          && c3_listing_find (folder->siblings, "HEAD") != NULL;
 }
 
@@ -175,7 +176,7 @@ note_fixed_names (Survey *self)
   C3View *view = c3_policy_get_view (planner->policy);
   g_autoptr (C3Names) state = c3_view_resolve (view, planner->plan->home, C3_STATE_FOLDER);
   note (self, FALSE, state->real, state->type, _ ("c3's own state"));
-  if (planner->checkout == NULL || c3_git_below_folder (planner->git.common) != NULL)
+  if (planner->checkout == NULL || c3_git_name_parse (planner->git.common).part != C3_GIT_OUTSIDE)
     return;
 
   const char *const settings[][2] = { { planner->git.common, "config" },

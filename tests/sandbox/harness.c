@@ -48,12 +48,6 @@ c3_harness_proxy_request (const char *head, size_t length)
   return g_strconcat (host, "\n", request.forwarded != NULL ? request.forwarded->str : "", NULL);
 }
 
-int
-c3_harness_git_runs_code (const char *below_git_folder)
-{
-  return c3_git_runs_code (below_git_folder);
-}
-
 static void
 add_name (const C3TrackedFile *file, gpointer names)
 {

@@ -16,7 +16,6 @@ extern "C"
   int c3_harness_reaches (const char *listed, const char *wanted, const char *address);
   /* The host, a newline and the head that is sent on; or "invalid". */
   char *c3_harness_proxy_request (const char *head, size_t length);
-  int c3_harness_git_runs_code (const char *below_git_folder);
   /* The names in the index of the git folder, each with a newline. */
   char *c3_harness_tracked (const char *git_folder);
 

@@ -122,15 +122,14 @@ TEST_F (Plan, ReadsEachKindOfIndexAndSurvivesDamage)
     }
 }
 
-TEST (Git, WhatRunsCode)
+TEST_F (Plan, OfGitsFolderOnlyWhatRunsCodeIsReadOnly)
 {
-  for (const char *name : { "config", "CONFIG", "config.worktree", "hooks", "hooks/pre-commit", "commondir",
-                            "worktrees/a/commondir", "worktrees/a/config.worktree", "modules/a/config",
-                            "modules/a/b/hooks/x", "modules/refs/config", "modules/a/modules/b/config" })
-    EXPECT_TRUE (c3_harness_git_runs_code (name)) << name;
-  for (const char *name : { "index", "HEAD", "config.lock", "refs/heads/config", "logs/refs/heads/hooks",
-                            "worktrees/hooks/HEAD", "modules/config/index", "modules/a/refs/heads/config" })
-    EXPECT_FALSE (c3_harness_git_runs_code (name)) << name;
+  for (const char *name : { ".git/refs/heads/config", ".git/modules/a/b/config", ".git/modules/a/b/hooks/x",
+                            ".git/modules/a/b/index", "vendor/.git/config", "vendor/.git/HEAD" })
+    write (name);
+  EXPECT_EQ (places ("read_only"),
+             " .c3 .claude/settings.json .git/config .git/hooks .git/modules/a/b/config "
+             ".git/modules/a/b/hooks migrations vendor/.git/config ");
 }
 
 TEST_F (Plan, AWorktreeGetsItsGitFolderAndAForgedPointerDoesNot)
