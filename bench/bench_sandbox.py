@@ -54,11 +54,12 @@ def planning_row() -> Row:
             folder.mkdir(parents=True)
             for name in (*(f"component{i}.ts" for i in range(19)), ".env" if number % 500 == 0 else "index.ts"):
                 os.close(os.open(folder / name, os.O_CREAT | os.O_WRONLY))
+        subprocess.run(["git", "add", "--", ".", ":!*.env"], cwd=scratch.project, env=scratch.env, check=True)
         plan = Command(scratch, [C3, "plan", "--backend", "mount", "--json"])
         shown = subprocess.run(plan.argv, cwd=scratch.project, env=scratch.env, capture_output=True, check=True)
         if len(json.loads(shown.stdout)["hidden"]) != 10:
             raise SystemExit("the plan does not hide the 10 .env files")
-        return ratio("mount: c3 plan of 100,000 files, against find", plan, Command(scratch, ["find", "."]), 1, 20)
+        return ratio("mount: c3 plan of 100,000 tracked files, against find", plan, Command(scratch, ["find", "."]), 1, 20)
 
 
 def compile_row() -> Row:

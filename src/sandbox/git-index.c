@@ -4,15 +4,21 @@
 #include "base/file.h"
 #include "base/path.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#define MAX_INDEX_SIZE (512 * C3_MIB)
 #define MAX_COMPARED_SIZE (4 * C3_MIB)
 #define HEADER_SIZE 12
 #define MODE_OFFSET 24
 #define HASH_OFFSET 40
 #define FLAG_EXTENDED 0x4000
+
+struct C3GitIndex
+{
+  GMappedFile *file;
+  GChecksumType hash_type;
+};
 
 typedef struct
 {
@@ -32,12 +38,12 @@ read_number (const guint8 *at, gsize size)
   return number;
 }
 
-/* Version 4 starts a name with how much to cut off the one before. The text's last NUL ends the loop. */
+/* Version 4 starts a name with how much to cut off the one before. */
 static const guint8 *
 cut_name (Reader *self, const guint8 *at)
 {
   gsize cut = *at & 0x7f;
-  while ((*at++ & 0x80) != 0 && cut <= self->name->len)
+  while ((*at++ & 0x80) != 0 && cut <= self->name->len && at < self->end)
     cut = (cut + 1) << 7 | (*at & 0x7f);
   g_string_truncate (self->name, self->name->len - MIN (cut, self->name->len));
   return at;
@@ -57,11 +63,12 @@ read_entry (Reader *self)
     name = cut_name (self, name);
   else
     g_string_truncate (self->name, 0);
-  if (name >= self->end)
+  const guint8 *name_end = memchr (name, '\0', self->end - name);
+  if (name_end == NULL)
     return NULL;
 
-  g_string_append (self->name, (const char *) name);
-  const gsize size = name - entry + strlen ((const char *) name) + 1;
+  g_string_append_len (self->name, (const char *) name, name_end - name);
+  const gsize size = name_end + 1 - entry;
   self->at = entry + MIN (self->version == 4 ? size : (size + 7) / 8 * 8, (gsize) (self->end - entry));
   return self->name->len <= PATH_MAX ? entry : NULL;
 }
@@ -75,24 +82,41 @@ find_hash_type (const C3GitFolders *folders)
                                                                                      : G_CHECKSUM_SHA1;
 }
 
-void
-c3_git_list_tracked (const C3GitFolders *folders, void (*found) (const C3TrackedFile *file, gpointer data),
-                     gpointer data)
+C3GitIndex *
+c3_git_index_load (const C3GitFolders *folders)
 {
+  /* Mapped, as it takes megabytes in a large project. Git replaces it, and never cuts it short. */
   g_autofree char *path = c3_path_join (folders->own, "index");
-  g_autoptr (GString) index = c3_file_read (path, MAX_INDEX_SIZE, NULL);
-  if (index == NULL || index->len < HEADER_SIZE || memcmp (index->str, "DIRC", 4) != 0)
-    return;
+  g_auto (C3Fd) fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  g_autoptr (GMappedFile) file = fd >= 0 ? g_mapped_file_new_from_fd (fd, FALSE, NULL) : NULL;
+  if (file == NULL || g_mapped_file_get_length (file) < HEADER_SIZE
+      || memcmp (g_mapped_file_get_contents (file), "DIRC", 4) != 0)
+    return NULL;
+  C3GitIndex *self = g_new (C3GitIndex, 1);
+  *self = (C3GitIndex){ g_steal_pointer (&file), find_hash_type (folders) };
+  return self;
+}
 
-  const guint8 *start = (const guint8 *) index->str;
-  const GChecksumType hash_type = find_hash_type (folders);
+void
+c3_git_index_free (C3GitIndex *self)
+{
+  if (self != NULL)
+    g_mapped_file_unref (self->file);
+  g_free (self);
+}
+
+void
+c3_git_index_list (const C3GitIndex *self, void (*found) (const C3TrackedFile *file, gpointer data),
+                   gpointer data)
+{
+  const guint8 *start = (const guint8 *) g_mapped_file_get_contents (self->file);
   g_autoptr (GString) name = g_string_new (NULL);
-  Reader reader = { start + HEADER_SIZE, start + index->len, read_number (start + 4, 4),
-                    g_checksum_type_get_length (hash_type), name };
+  Reader reader = { start + HEADER_SIZE, start + g_mapped_file_get_length (self->file),
+                    read_number (start + 4, 4), g_checksum_type_get_length (self->hash_type), name };
   const guint8 *entry = NULL;
   for (guint32 left = read_number (start + 8, 4); left > 0 && (entry = read_entry (&reader)) != NULL; left--)
     if (S_ISREG (read_number (entry + MODE_OFFSET, 4)))
-      found (&(C3TrackedFile){ name->str, entry + HASH_OFFSET, hash_type }, data);
+      found (&(C3TrackedFile){ name->str, entry + HASH_OFFSET, self->hash_type }, data);
 }
 
 gboolean

@@ -23,9 +23,15 @@ typedef struct
   GChecksumType hash_type;
 } C3TrackedFile;
 
-/* Calls @found for each regular file in the index. One that cannot be read counts as ending there. */
-void c3_git_list_tracked (const C3GitFolders *folders,
-                          void (*found) (const C3TrackedFile *file, gpointer data), gpointer data);
+typedef struct C3GitIndex C3GitIndex;
+
+/* NULL where there is none. */
+C3GitIndex *c3_git_index_load (const C3GitFolders *folders);
+void c3_git_index_free (C3GitIndex *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3GitIndex, c3_git_index_free)
+/* Calls @found for each regular file, sorted by name. An index that is damaged counts as ending there. */
+void c3_git_index_list (const C3GitIndex *self, void (*found) (const C3TrackedFile *file, gpointer data),
+                        gpointer data);
 /* Whether @path holds just what the index says. A run can put any name in the index, but not the hash of a
  * file that it cannot read. */
 gboolean c3_git_is_unchanged (const C3TrackedFile *file, const char *path);

@@ -40,6 +40,7 @@ sandbox_sources = files(
   'plan-names.c',
   'plan-network.c',
   'plan-places.c',
+  'plan-tracked.c',
   'plan.c',
   'profile.c',
   'proxy-request.c',

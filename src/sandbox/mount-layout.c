@@ -131,20 +131,6 @@ hide (GPtrArray *options, const char *path, C3FileType type)
     ADD (options, "--ro-bind", "/dev/null", path);
 }
 
-/* Whether a hidden folder holds it. Nothing can be mounted in there. */
-static gboolean
-is_covered (GHashTable *hidden_folders, const char *path)
-{
-  g_autofree char *folder = g_strdup (path);
-  for (char *slash = NULL; (slash = strrchr (folder, '/')) != NULL;)
-    {
-      *slash = '\0';
-      if (g_hash_table_contains (hidden_folders, folder))
-        return TRUE;
-    }
-  return FALSE;
-}
-
 static void
 add_protected (GPtrArray *options, const C3Plan *plan)
 {
@@ -153,16 +139,8 @@ add_protected (GPtrArray *options, const C3Plan *plan)
       ADD (options, "--ro-bind", C3_PLACE_AT (plan->read_only, i)->path,
            C3_PLACE_AT (plan->read_only, i)->path);
 
-  g_autoptr (GHashTable) hidden_folders = g_hash_table_new (g_str_hash, g_str_equal);
   for (guint i = 0; i < plan->hidden->len; i++)
-    {
-      const C3Place *place = C3_PLACE_AT (plan->hidden, i);
-      if (is_covered (hidden_folders, place->path))
-        continue;
-      hide (options, place->path, place->type);
-      if (place->type == C3_FILE_FOLDER)
-        g_hash_table_add (hidden_folders, place->path);
-    }
+    hide (options, C3_PLACE_AT (plan->hidden, i)->path, C3_PLACE_AT (plan->hidden, i)->type);
 }
 
 static void

@@ -1,4 +1,4 @@
-/* The protected names that exist when the plan is made, and those among them that git tracks. */
+/* The protected names that exist when the plan is made. */
 #include "sandbox/plan-private.h"
 
 #include "base/error.h"
@@ -11,7 +11,6 @@
 #include <string.h>
 
 #define SCAN_BUDGET_US ((gint64) 30 * G_USEC_PER_SEC)
-#define ENV_BUILTIN "**/.env*"
 
 static gboolean
 waives (const C3Rule *rule, const char *name, C3Op op G_GNUC_UNUSED, gpointer data)
@@ -27,67 +26,10 @@ waives (const C3Rule *rule, const char *name, C3Op op G_GNUC_UNUSED, gpointer da
   return part == C3_GIT_DATA || (part == C3_GIT_TOP && g_file_test (name, G_FILE_TEST_IS_DIR));
 }
 
-static gboolean
-waives_env_files (const C3Rule *rule, const char *name, C3Op op G_GNUC_UNUSED, gpointer path)
-{
-  return rule->builtin != NULL && strcmp (rule->text, ENV_BUILTIN) == 0 && strcmp (name, path) == 0;
-}
-
-static gboolean
-allows (C3Policy *policy, const C3Names *names, C3Op op)
-{
-  g_autoptr (C3Decision) decision = c3_policy_decide_alone (policy, names, op);
-  return decision->verdict == C3_VERDICT_ALLOW;
-}
-
-static gboolean
-is_hidden_only_as_env_file (C3Policy *policy, const C3Names *names)
-{
-  if (allows (policy, names, C3_OP_READ))
-    return FALSE;
-  c3_policy_set_relief (policy, &(C3Relief){ .waives = waives_env_files, .data = names->real });
-  const gboolean is_open = allows (policy, names, C3_OP_READ);
-  c3_policy_set_relief (policy, NULL);
-  return is_open;
-}
-
-static void
-open_if_env_file (const C3TrackedFile *file, gpointer data)
-{
-  const C3Planner *self = data;
-  if (strcasestr (file->name, ".env") == NULL)
-    return;
-  g_autoptr (C3Names) names =
-      c3_view_resolve (c3_policy_get_view (self->policy), self->checkout->path, file->name);
-  if (names->type != C3_FILE_REGULAR || strcmp (names->real, names->absolute) != 0
-      || c3_path_below (self->checkout->path, names->real) == NULL
-      || c3_places_find (self->plan->opened, names->real) != NULL
-      || !is_hidden_only_as_env_file (self->policy, names))
-    return;
-
-  if (c3_git_is_unchanged (file, names->real))
-    c3_places_add (self->plan->opened, names->real, C3_PLACE_TRACKED, names->type,
-                   _ ("git tracks it, so history shows it anyway"));
-  else
-    c3_plan_add_gap (
-        self->plan, C3_GAP_KNOWN,
-        _ ("%s differs from what git holds, so it stays hidden, and `git add -A` and `git stash` "
-           "fail. Stage it, or give --allow-read."),
-        file->name);
-}
-
-gboolean
-c3_plan_tracked_files (C3Planner *self)
-{
-  if (self->checkout != NULL)
-    c3_git_list_tracked (&self->git, open_if_env_file, self);
-  return TRUE;
-}
-
 typedef struct
 {
   const C3Planner *planner;
-  GHashTable *known[2]; /* Each path in the plan's hidden and its read-only list, to its reason. */
+  GHashTable *known[2]; /* The paths in the plan's hidden list, and in its read-only list. */
   GPtrArray *pending;   /* Read-only folders, in which something may yet be hidden. */
 } Survey;
 
@@ -100,15 +42,15 @@ holds_any (const char *folder, const GArray *places)
   return FALSE;
 }
 
-/* The reason of @path, or of the nearest folder above it that is known. */
-static const char *
-find_reason (GHashTable *known, const char *path)
+/* Whether @path, or a folder above it, is among @known. */
+static gboolean
+is_covered (GHashTable *known, const char *path)
 {
   g_autofree char *prefix = g_strdup (path);
   for (char *slash = NULL; (slash = strrchr (prefix, '/')) != NULL; *slash = '\0')
     if (g_hash_table_contains (known, prefix))
-      return g_hash_table_lookup (known, prefix);
-  return NULL;
+      return TRUE;
+  return FALSE;
 }
 
 /* Returns whether it is new. */
@@ -118,12 +60,11 @@ note (Survey *self, gboolean is_hidden, const char *path, C3FileType type, const
   C3Plan *plan = self->planner->plan;
   GHashTable *known = self->known[!is_hidden];
   GArray *places = is_hidden ? plan->hidden : plan->read_only;
-  if (find_reason (known, path) != NULL || find_reason (self->known[0], path) != NULL
+  if (is_covered (known, path) || is_covered (self->known[0], path)
       || (!is_hidden && c3_places_find (plan->writable, path) == NULL))
     return FALSE;
   c3_places_add (places, path, C3_PLACE_RULE, type, reason);
-  const C3Place *place = C3_PLACE_AT (places, places->len - 1);
-  return g_hash_table_insert (known, place->path, place->reason);
+  return g_hash_table_add (known, C3_PLACE_AT (places, places->len - 1)->path);
 }
 
 static C3WalkStep
@@ -217,26 +158,25 @@ scan_all (Survey *self, GError **error)
   return c3_policy_scan_named_places (policy, &scan, error);
 }
 
-static void
-note_if_frozen (const C3TrackedFile *file, gpointer data)
-{
-  const Survey *self = data;
-  g_autofree char *path = c3_path_join (self->planner->checkout->path, file->name);
-  for (gsize i = 0; i < G_N_ELEMENTS (self->known); i++)
-    {
-      const char *reason = find_reason (self->known[i], path);
-      if (reason != NULL)
-        {
-          c3_places_add (self->planner->plan->frozen, path, C3_PLACE_TRACKED, C3_FILE_REGULAR, reason);
-          return;
-        }
-    }
-}
-
 static int
 compare_places (gconstpointer a, gconstpointer b)
 {
   return strcmp (((const C3Place *) a)->path, ((const C3Place *) b)->path);
+}
+
+/* A link can lead to a file before the scan meets the folder around it. */
+static void
+drop_within_hidden (GArray *places, GHashTable *hidden)
+{
+  for (guint i = places->len; i-- > 0;)
+    {
+      const char *path = C3_PLACE_AT (places, i)->path;
+      g_autofree char *folder = g_path_get_dirname (path);
+      if (!is_covered (hidden, folder))
+        continue;
+      g_hash_table_remove (hidden, path);
+      g_array_remove_index (places, i);
+    }
 }
 
 gboolean
@@ -260,9 +200,9 @@ c3_plan_names (C3Planner *self)
       return FALSE;
     }
 
-  if (self->request->explains && self->checkout != NULL)
-    c3_git_list_tracked (&self->git, note_if_frozen, &survey);
   g_array_sort (plan->hidden, compare_places);
   g_array_sort (plan->read_only, compare_places);
+  drop_within_hidden (plan->hidden, hidden);
+  drop_within_hidden (plan->read_only, hidden);
   return TRUE;
 }

@@ -13,6 +13,7 @@ typedef struct
   const C3Profile *client; /* May be NULL. */
   const C3Root *checkout;  /* The innermost root that git knows, or NULL. */
   C3GitFolders git;        /* Set with @checkout. */
+  C3GitIndex *index;       /* May be NULL. */
   GError **error;
 } C3Planner;
 
@@ -20,8 +21,9 @@ gboolean c3_plan_network (C3Planner *self);
 gboolean c3_plan_places (C3Planner *self);
 gboolean c3_plan_grants (C3Planner *self);
 gboolean c3_plan_environment (C3Planner *self);
-gboolean c3_plan_tracked_files (C3Planner *self);
+gboolean c3_plan_tracked_env_files (C3Planner *self);
 gboolean c3_plan_names (C3Planner *self);
+gboolean c3_plan_frozen_files (C3Planner *self);
 
 void c3_places_add (GArray *places, const char *path, C3PlaceKind kind, C3FileType type, const char *reason);
 /* Such as "deny secrets/ (project)". */

@@ -179,8 +179,8 @@ C3Plan *
 c3_plan_new (C3Policy *policy, const C3PlanRequest *request, GError **error)
 {
   static gboolean (*const steps[]) (C3Planner *) = {
-    c3_plan_network,     c3_plan_places,        c3_plan_grants,
-    c3_plan_environment, c3_plan_tracked_files, c3_plan_names,
+    c3_plan_network,           c3_plan_places, c3_plan_grants,       c3_plan_environment,
+    c3_plan_tracked_env_files, c3_plan_names,  c3_plan_frozen_files,
   };
   const C3Config *corrupt = c3_policy_find_corrupt (policy);
   if (corrupt != NULL)
@@ -197,6 +197,7 @@ c3_plan_new (C3Policy *policy, const C3PlanRequest *request, GError **error)
   while (n_done < G_N_ELEMENTS (steps) && steps[n_done](&planner))
     n_done++;
   c3_git_folders_clear (&planner.git);
+  c3_git_index_free (planner.index);
   if (n_done < G_N_ELEMENTS (steps))
     return NULL;
 

@@ -58,6 +58,9 @@ char *
 c3_harness_tracked (const char *git_folder)
 {
   GString *names = g_string_new (NULL);
-  c3_git_list_tracked (&(C3GitFolders){ (char *) git_folder, (char *) git_folder }, add_name, names);
+  g_autoptr (C3GitIndex) index =
+      c3_git_index_load (&(C3GitFolders){ (char *) git_folder, (char *) git_folder });
+  if (index != NULL)
+    c3_git_index_list (index, add_name, names);
   return g_string_free (names, FALSE);
 }

@@ -60,13 +60,15 @@ TEST_F (Plan, FindsWhatRulesSpellOutAndSecondNames)
   symlink ("~/.ssh", "dotfiles/ssh");
   symlink ("services/web/.env", home + "/elsewhere/real");
   symlink ("services/quiet/.env", "/dev/null");
+  symlink ("a/.env", "../secrets/prod.key");
+  symlink ("z/.env", "../secrets/prod.key");
   hard_link ("docs/copy", ".env");
 
   const std::string hidden = places ("hidden");
   for (const char *name : { " ~/papers/a/b/k.pem ", "/srv/people.csv ", " ~/dotfiles/ssh/id_rsa ",
                             " ~/elsewhere/real ", " migrations/.env ", " sub/private ", " docs/copy " })
     EXPECT_TRUE (contains (hidden, name));
-  for (const char *name : { "open.txt", "/dev/null", "node_modules" })
+  for (const char *name : { "open.txt", "prod.key", "/dev/null", "node_modules" })
     EXPECT_FALSE (contains (hidden, name));
   EXPECT_TRUE (contains (joined ("gaps"), "A symlink can be replaced"));
 }
