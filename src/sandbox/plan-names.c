@@ -21,7 +21,7 @@ waives (const C3Rule *rule, const char *name, C3Op op G_GNUC_UNUSED, gpointer da
   if (place != NULL && (place->kind == C3_PLACE_TEMPORARY || place->kind == C3_PLACE_CACHE))
     return TRUE;
   const C3GitPart part =
-      strcmp (rule->text, C3_GIT_BUILTIN) == 0 ? c3_git_name_parse (name).part : C3_GIT_OUTSIDE;
+      strcmp (rule->text, C3_GIT_BUILTIN) == 0 ? c3_git_name_parse (data, name).part : C3_GIT_OUTSIDE;
   /* A ".git" that is a file says where the settings are. */
   return part == C3_GIT_DATA || (part == C3_GIT_TOP && g_file_test (name, G_FILE_TEST_IS_DIR));
 }
@@ -98,7 +98,7 @@ take_found (const C3Found *found, gpointer data)
 static gboolean
 is_git_store (const C3Entry *folder)
 {
-  return strcmp (folder->name, "objects") == 0 && c3_git_name_parse (folder->path).part == C3_GIT_DATA
+  return strcmp (folder->name, "objects") == 0 && strstr (folder->path, "/.git/") != NULL
          && c3_listing_find (folder->siblings, "HEAD") != NULL;
 }
 
@@ -109,6 +109,13 @@ is_scanned (const C3Place *place)
          && place->kind != C3_PLACE_SYSTEM;
 }
 
+static void
+note_client_file (gpointer path, gpointer text, gpointer survey)
+{
+  note (survey, FALSE, path, text != NULL ? C3_FILE_REGULAR : C3_FILE_FOLDER,
+        _ ("made for the client at the start"));
+}
+
 /* These hold whatever the rules say: c3's own state, and the settings of a git folder of another name. */
 static void
 note_fixed_names (Survey *self)
@@ -117,7 +124,8 @@ note_fixed_names (Survey *self)
   C3View *view = c3_policy_get_view (planner->policy);
   g_autoptr (C3Names) state = c3_view_resolve (view, planner->plan->home, C3_STATE_FOLDER);
   note (self, FALSE, state->real, state->type, _ ("c3's own state"));
-  if (planner->checkout == NULL || c3_git_name_parse (planner->git.common).part != C3_GIT_OUTSIDE)
+  g_hash_table_foreach (planner->plan->client_files, note_client_file, self);
+  if (planner->checkout == NULL || g_str_has_suffix (planner->git.common, "/.git"))
     return;
 
   const char *const settings[][2] = { { planner->git.common, "config" },
