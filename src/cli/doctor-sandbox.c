@@ -22,13 +22,13 @@ try_to_write (C3Cli *cli, const C3Backend *backend, const char *target, GError *
   if (plan == NULL)
     return FALSE;
 
+  static const char script[] = "(echo >\"$0\"); exit " G_STRINGIFY (PROBE_STATUS);
   g_auto (C3Fd) nothing = open ("/dev/null", O_RDWR | O_CLOEXEC);
   const C3Launch launch = {
-    .argv = (const char *const[]){ "/bin/sh", "-c", "(echo >\"$0\"); exit " G_STRINGIFY (PROBE_STATUS),
-                                   target, NULL },
+    .argv = (const char *const[]){ "/bin/sh", "-c", script, target, NULL },
     .stdio = { nothing, nothing, nothing },
     .deadline = g_get_monotonic_time () + PROBE_US,
-    .caller = &(C3Caller){ .cwd = plan->cwd, .client = "cli" },
+    .caller = &(C3Caller){ .cwd = plan->cwd, .client = "cli", .is_probe = TRUE },
   };
   g_autoptr (C3Run) run = c3_run_start (plan, &launch, error);
   if (run == NULL)

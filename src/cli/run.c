@@ -55,8 +55,6 @@ describe_writable (const C3Plan *plan)
 static void
 sum_up (const C3Plan *plan, const C3RunOptions *options)
 {
-  for (guint i = 0; i < options->passed_over->len; i++)
-    c3_print_problem ("%s", (const char *) options->passed_over->pdata[i]);
   g_autofree char *writable = describe_writable (plan);
   g_autofree char *network = describe_network (plan);
   if (!options->quiet && plan->enforcement != C3_ENFORCEMENT_NONE)
@@ -72,21 +70,35 @@ sum_up (const C3Plan *plan, const C3RunOptions *options)
     }
 }
 
+/* A program that saves by rename tries a new name each time, and those count as one. */
+static char *
+describe_refusal (const C3Plan *plan, const C3Refusal *refusal)
+{
+  g_autofree char *name = c3_path_abbreviate (refusal->what, plan->cwd, plan->home);
+  char *suffix = refusal->remedy == NULL ? g_strrstr (name, ".tmp.") : NULL;
+  if (suffix != NULL && strchr (suffix, '/') == NULL)
+    g_strlcpy (suffix, ".tmp*", sizeof ".tmp*");
+  return refusal->remedy != NULL
+             ? g_strdup_printf (_ ("refused to %s %s; to allow it: %s"), refusal->op, name, refusal->remedy)
+             : g_strdup_printf (_ ("refused to %s %s"), refusal->op, name);
+}
+
 static void
 list_refusals (const C3Plan *plan, const C3Refusals *refusals)
 {
   const GPtrArray *list = c3_refusals_list (refusals);
-  const guint n_shown = MIN (list->len, MAX_SHOWN_REFUSALS);
-  for (guint i = 0; i < n_shown; i++)
+  g_autoptr (GHashTable) lines = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  guint64 n_more = c3_refusals_count_unlisted (refusals);
+  for (guint i = 0; i < list->len; i++)
     {
-      const C3Refusal *refusal = list->pdata[i];
-      g_autofree char *what = c3_path_abbreviate (refusal->what, plan->cwd, plan->home);
-      if (refusal->remedy != NULL)
-        c3_print_problem (_ ("refused to %s %s; to allow it: %s"), refusal->op, what, refusal->remedy);
+      char *line = describe_refusal (plan, list->pdata[i]);
+      if (!g_hash_table_add (lines, line))
+        continue;
+      if (g_hash_table_size (lines) <= MAX_SHOWN_REFUSALS)
+        c3_print_problem ("%s", line);
       else
-        c3_print_problem (_ ("refused to %s %s"), refusal->op, what);
+        n_more++;
     }
-  const guint64 n_more = list->len - n_shown + c3_refusals_count_unlisted (refusals);
   if (n_more > 0)
     c3_print_problem (_ ("refused %lu more; see `c3 audit --verdict deny`"), (unsigned long) n_more);
 }
@@ -171,6 +183,8 @@ run (C3Cli *cli, GError **error)
       || (options.command[0] == NULL && !c3_cli_fail_usage (cli, error, _ ("Missing the command to run."))))
     return EXIT_FAILED;
   g_autoptr (C3Plan) plan = c3_run_options_plan (&options, cli, FALSE, error);
+  for (guint i = 0; plan != NULL && i < options.passed_over->len; i++)
+    c3_print_problem ("%s", (const char *) options.passed_over->pdata[i]);
   return plan != NULL ? launch (plan, &options, error) : EXIT_FAILED;
 }
 

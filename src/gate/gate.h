@@ -23,6 +23,7 @@ typedef struct
       *call; /* What tells this call from any other, such as a command's text. Only its digest is kept. */
   gboolean can_ask; /* It can put a question to its user. Otherwise a question becomes a request. */
   C3Leasing leasing;
+  gboolean is_probe; /* c3 is trying itself, so nothing is logged. */
 } C3Caller;
 
 C3Gate *c3_gate_new (const C3Caller *caller);

@@ -8,6 +8,15 @@
 
 #define MAX_POINTER_SIZE (8 * C3_KIB)
 
+const char *
+c3_git_below_folder (const char *path)
+{
+  for (const char *at = path; (at = strchr (at, '/')) != NULL; at++)
+    if (g_ascii_strncasecmp (at, "/.git", 5) == 0 && (at[5] == '/' || at[5] == '\0'))
+      return at + 5 + (at[5] == '/');
+  return NULL;
+}
+
 /* The real path that one of git's one-line files names, or NULL. */
 static char *
 follow (const char *folder, const char *name, const char *prefix)

@@ -4,6 +4,9 @@
 
 #include <glib.h>
 
+/* What follows the first ".git" in the absolute @path: "" for that itself, NULL where there is none. */
+const char *c3_git_below_folder (const char *path);
+
 typedef struct
 {
   char *own;    /* Holds this checkout's index. */

@@ -98,7 +98,7 @@ take_found (const C3Found *found, gpointer data)
 static gboolean
 is_git_store (const C3Entry *folder)
 {
-  return strcmp (folder->name, "objects") == 0 && strstr (folder->path, "/.git/") != NULL
+  return strcmp (folder->name, "objects") == 0 && c3_git_below_folder (folder->path) != NULL
          && c3_listing_find (folder->siblings, "HEAD") != NULL;
 }
 
@@ -125,7 +125,7 @@ note_fixed_names (Survey *self)
   g_autoptr (C3Names) state = c3_view_resolve (view, planner->plan->home, C3_STATE_FOLDER);
   note (self, FALSE, state->real, state->type, _ ("c3's own state"));
   g_hash_table_foreach (planner->plan->client_files, note_client_file, self);
-  if (planner->checkout == NULL || g_str_has_suffix (planner->git.common, "/.git"))
+  if (planner->checkout == NULL || c3_git_below_folder (planner->git.common) != NULL)
     return;
 
   const char *const settings[][2] = { { planner->git.common, "config" },

@@ -107,6 +107,8 @@ c3_plan_add_naming_gaps (C3Plan *self)
       self, C3_GAP_KNOWN, "%s",
       _ ("Outside the writable folders, only the places that a rule spells out are hidden, so another "
          "project's .env is not."));
+  c3_plan_add_gap (self, C3_GAP_KNOWN, "%s",
+                   _ ("Leases and approvals count only for hooks, not for other programs."));
 }
 
 char *

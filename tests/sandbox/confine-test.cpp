@@ -263,6 +263,23 @@ TEST_F (SandboxTest, AMissingSandboxGivesTheCauseAndStartsNothing)
   const Outcome chosen = run (wrapper + Words{ program, "run", "--", "true" });
   EXPECT_TRUE (succeeds (chosen));
   EXPECT_TRUE (contains (chosen.err, "c3: mount back end, "));
+  EXPECT_TRUE (contains (chosen.err, "The broker back end does not work here"));
+}
+
+TEST_F (SandboxTest, TheDoctorTriesEachBackEnd)
+{
+  REQUIRE_OR_SKIP (works ("mount") && works ("landlock"));
+  const auto states = [this] {
+    const std::string report = run (wrapper + Words{ program, "doctor", "--json" }).out;
+    return run ({ "jq", "-j",
+                  R"(.checks[] | select(.check == "sandbox") | .subject // "", "=", .status, " ")" },
+                report)
+        .out;
+  };
+  EXPECT_TRUE (contains (states (), "broker=ok mount=ok landlock=ok "));
+  EXPECT_FALSE (contains (audit (), "probe"));
+  pretend_landlock ("ENOSYS");
+  EXPECT_EQ (states (), "broker=warn mount=ok landlock=warn =warn ");
 }
 
 TEST_F (SandboxTest, NoneSaysThatItIsNoBoundary)
