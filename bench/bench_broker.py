@@ -10,15 +10,18 @@ from measure import BUILD, C3, Command, Row, Scratch, peak_memory, ratio
 
 BROKER = [C3, "run", "--backend", "broker", "--"]
 SOURCE = BUILD.parent
+# In memory, as a disk takes far longer over these calls than the broker does.
 MILLION_CALLS = """
-import os
+import os, tempfile
+top = tempfile.mkdtemp(dir="/dev/shm")
 for i in range(200_000):
-    folder = f"d{i}"
+    folder = f"{top}/d{i}"
     os.mkdir(folder)
     os.close(os.open(f"{folder}/f", os.O_WRONLY | os.O_CREAT))
     os.close(os.open(f"{folder}/f", os.O_RDONLY))
     os.unlink(f"{folder}/f")
     os.rmdir(folder)
+os.rmdir(top)
 """
 
 
