@@ -38,11 +38,12 @@ exchange (const char *path, GBytes *request, GError **error)
   g_auto (C3Fd) fd = socket (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
   gsize size = 0;
   const void *data = g_bytes_get_data (request, &size);
-  errno = EMSGSIZE;
-  if (size <= C3_SUPERVISOR_MAX_REQUEST && setsockopt (fd, SOL_SOCKET, SO_SNDTIMEO, &wait, sizeof wait) == 0
-      && setsockopt (fd, SOL_SOCKET, SO_RCVTIMEO, &wait, sizeof wait) == 0
-      && connect (fd, (const struct sockaddr *) &address, sizeof address) == 0
-      && send (fd, data, size, MSG_NOSIGNAL) == (gssize) size)
+  if (size > C3_SUPERVISOR_MAX_REQUEST)
+    errno = EMSGSIZE;
+  else if (folder >= 0 && setsockopt (fd, SOL_SOCKET, SO_SNDTIMEO, &wait, sizeof wait) == 0
+           && setsockopt (fd, SOL_SOCKET, SO_RCVTIMEO, &wait, sizeof wait) == 0
+           && connect (fd, (const struct sockaddr *) &address, sizeof address) == 0
+           && send (fd, data, size, MSG_NOSIGNAL) == (gssize) size)
     return c3_fd_read (fd, path, C3_SUPERVISOR_MAX_REQUEST, error);
   c3_fail_errno (error, "%s", path);
   return NULL;

@@ -53,11 +53,11 @@ c3_wire_pack (C3WireKind kind, GVariant *body)
 {
   g_autoptr (GVariant) owned = g_variant_ref_sink (body);
   const C3WireHeader header = {
-    { 'c', '3' }, C3_WIRE_VERSION, (guint8) kind, (guint32) g_variant_get_size (body)
+    { 'c', '3' }, C3_WIRE_VERSION, (guint8) kind, (guint32) g_variant_get_size (owned)
   };
   guint8 *data = g_malloc (sizeof header + header.size);
   memcpy (data, &header, sizeof header);
-  g_variant_store (body, data + sizeof header);
+  g_variant_store (owned, data + sizeof header);
   return g_bytes_new_take (data, sizeof header + header.size);
 }
 

@@ -119,12 +119,9 @@ c3_git_index_list (const C3GitIndex *self, void (*found) (const C3TrackedFile *f
       found (&(C3TrackedFile){ name->str, entry + HASH_OFFSET, self->hash_type }, data);
 }
 
-gboolean
-c3_git_is_unchanged (const C3TrackedFile *file, const char *path)
+static gboolean
+has_hash (const GString *content, const C3TrackedFile *file)
 {
-  g_autoptr (GString) content = c3_file_read (path, MAX_COMPARED_SIZE, NULL);
-  if (content == NULL)
-    return FALSE;
   g_autofree char *header = g_strdup_printf ("blob %" G_GSIZE_FORMAT, content->len);
   g_autoptr (GChecksum) checksum = g_checksum_new (file->hash_type);
   g_checksum_update (checksum, (const guchar *) header, (gssize) strlen (header) + 1);
@@ -134,4 +131,19 @@ c3_git_is_unchanged (const C3TrackedFile *file, const char *path)
   gsize size = sizeof hash;
   g_checksum_get_digest (checksum, hash, &size);
   return memcmp (hash, file->hash, size) == 0;
+}
+
+gboolean
+c3_git_is_unchanged (const C3TrackedFile *file, const char *path)
+{
+  g_autoptr (GString) content = c3_file_read (path, MAX_COMPARED_SIZE, NULL);
+  if (content == NULL || has_hash (content, file))
+    return content != NULL;
+
+  /* Git may have checked it out with other line ends. The text ends in a NUL. */
+  gsize length = 0;
+  for (gsize i = 0; i < content->len; i++)
+    if (content->str[i] != '\r' || content->str[i + 1] != '\n')
+      content->str[length++] = content->str[i];
+  return has_hash (g_string_truncate (content, length), file);
 }

@@ -34,7 +34,8 @@ is_abandoned (const char *path)
   struct sockaddr_un address;
   g_auto (C3Fd) folder = c3_socket_address (path, &address);
   g_auto (C3Fd) probe = socket (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-  return connect (probe, (const struct sockaddr *) &address, sizeof address) != 0 && errno == ECONNREFUSED;
+  return folder >= 0 && connect (probe, (const struct sockaddr *) &address, sizeof address) != 0
+         && errno == ECONNREFUSED;
 }
 
 /* The host's name is not in a socket's, so on a shared home another machine's looks abandoned too. Its
@@ -75,7 +76,7 @@ open_socket (const C3Plan *plan, GError **error)
   struct sockaddr_un address;
   g_auto (C3Fd) folder_fd = c3_socket_address (plan->hook_socket, &address);
   g_auto (C3Fd) fd = socket (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  if (fd >= 0 && bind (fd, (const struct sockaddr *) &address, sizeof address) == 0
+  if (folder_fd >= 0 && fd >= 0 && bind (fd, (const struct sockaddr *) &address, sizeof address) == 0
       && listen (fd, SOMAXCONN) == 0)
     return g_steal_fd (&fd);
   c3_fail_errno (error, _ ("No socket can be made in %s"), folder);

@@ -33,8 +33,7 @@ add_namespaces (GPtrArray *options, const C3Plan *plan)
   /* Root's tar and npm change owners. Overriding modes is kept only where root needs it, as it also makes a
    * hidden folder look empty rather than closed. */
   ADD (options, "--cap-add", "CAP_CHOWN", "--cap-add", "CAP_FOWNER", "--cap-add", "CAP_FSETID");
-  struct stat info;
-  if (stat (plan->project, &info) == 0 && info.st_uid != 0)
+  if (plan->overrides_modes)
     ADD (options, "--cap-add", "CAP_DAC_OVERRIDE");
 }
 

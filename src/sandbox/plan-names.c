@@ -30,7 +30,8 @@ typedef struct
 {
   const C3Planner *planner;
   GHashTable *known[2]; /* The paths in the plan's hidden list, and in its read-only list. */
-  GPtrArray *pending;   /* Read-only folders, in which something may yet be hidden. */
+  GPtrArray *pending;   /* Folders in which something may yet be hidden. */
+  GHashTable *followed;
 } Survey;
 
 static gboolean
@@ -67,6 +68,15 @@ note (Survey *self, gboolean is_hidden, const char *path, C3FileType type, const
   return g_hash_table_add (known, C3_PLACE_AT (places, places->len - 1)->path);
 }
 
+/* A walk does not follow a link, so the folder behind one gets a scan of its own, under the link's name. */
+static C3WalkStep
+look_inside (Survey *self, const C3Names *folder)
+{
+  if (folder->entry_type == C3_FILE_LINK && g_hash_table_add (self->followed, g_strdup (folder->real)))
+    g_ptr_array_add (self->pending, g_strdup (folder->absolute));
+  return C3_WALK_CONTINUE;
+}
+
 static C3WalkStep
 take_found (const C3Found *found, gpointer data)
 {
@@ -81,15 +91,18 @@ take_found (const C3Found *found, gpointer data)
       || (names->type == C3_FILE_SPECIAL && names->entry_type == C3_FILE_LINK))
     return C3_WALK_PRUNE;
 
-  const gboolean holds_opened = holds_any (names->real, plan->opened);
-  const gboolean is_hidden = found->decision->op == C3_OP_READ && !holds_opened;
+  /* To one who overrides modes, a closed folder looks empty, and git would take its files as deleted. */
+  const gboolean stays_visible = holds_any (names->real, plan->opened)
+                                 || (plan->overrides_modes && names->entry_type == C3_FILE_FOLDER
+                                     && c3_path_below (plan->project, names->real) != NULL);
+  const gboolean is_hidden = found->decision->op == C3_OP_READ && !stays_visible;
   if (found->has_exceptions)
-    return C3_WALK_CONTINUE;
+    return look_inside (self, names);
   const gboolean is_new = note (self, is_hidden, names->real, names->type, reason);
   if (is_hidden || names->type != C3_FILE_FOLDER)
     return C3_WALK_PRUNE;
   if (found->decision->op == C3_OP_READ)
-    return C3_WALK_CONTINUE;
+    return look_inside (self, names);
   if (is_new)
     g_ptr_array_add (self->pending, g_strdup (names->real));
   return C3_WALK_PRUNE;
@@ -197,7 +210,8 @@ c3_plan_names (C3Planner *self)
   g_autoptr (GHashTable) hidden = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GHashTable) read_only = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GPtrArray) pending = g_ptr_array_new_with_free_func (g_free);
-  Survey survey = { self, { hidden, read_only }, pending };
+  g_autoptr (GHashTable) followed = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  Survey survey = { self, { hidden, read_only }, pending, followed };
   c3_policy_set_relief (self->policy, &(C3Relief){ .waives = waives, .data = plan });
   const gboolean is_done = scan_all (&survey, self->error);
   c3_policy_set_relief (self->policy, NULL);

@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char *const plain_devices[] = { "/dev/null",   "/dev/zero",    "/dev/full",
@@ -176,6 +177,8 @@ add_project (C3Planner *self)
         plan, C3_GAP_KNOWN, "%s",
         _ ("The project holds your home folder, so the files that your shell runs are writable."));
 
+  struct stat info;
+  plan->overrides_modes = geteuid () == 0 && stat (plan->project, &info) == 0 && info.st_uid != 0;
   c3_places_add (plan->readable, "/", C3_PLACE_SYSTEM, C3_FILE_FOLDER, _ ("all that no rule hides"));
   c3_places_add (plan->writable, plan->project, C3_PLACE_PROJECT, C3_FILE_FOLDER, _ ("the project"));
   add_git_folder (self);

@@ -115,7 +115,8 @@ typedef struct
   GPtrArray *hosts;       /* Texts, as policy/host.h reads them. */
   GPtrArray *environment; /* NAME=VALUE. The launch adds the proxy's variables. */
 
-  int landlock_abi; /* 0: this kernel has none. */
+  gboolean overrides_modes; /* Root works in another user's project. */
+  int landlock_abi;         /* 0: this kernel has none. */
   C3Enforcement enforcement;
   GArray *gaps; /* C3Gap. */
 } C3Plan;

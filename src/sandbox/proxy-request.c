@@ -32,7 +32,7 @@ rewrite (char **words, const char *authority, const char *path, char **headers)
   g_string_printf (head, "%s %s%s %s\r\nHost: %s\r\n", words[0], path[0] == '/' ? "" : "/", path, words[2],
                    authority);
   gboolean upgrades = FALSE;
-  for (; **headers != '\0'; headers++)
+  for (; *headers != NULL && **headers != '\0'; headers++)
     {
       const gsize name_length = strcspn (*headers, ": \t");
       if (name_length == 0 || (*headers)[name_length] != ':')

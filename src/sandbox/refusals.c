@@ -44,7 +44,7 @@ gboolean
 c3_refusals_add (C3Refusals *self, const char *op, const char *what, const char *remedy)
 {
   g_autofree char *key = g_strconcat (op, " ", what, NULL);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   C3Refusal *refusal = g_hash_table_lookup (self->known, key);
   if (refusal != NULL)
     {

@@ -282,6 +282,30 @@ TEST_F (SandboxTest, TheDoctorTriesEachBackEnd)
   EXPECT_EQ (states (), "broker=warn mount=ok landlock=warn =warn ");
 }
 
+TEST_F (SandboxTest, ARunGoesOnWithoutItsLogAndSaysSo)
+{
+  REQUIRE_OR_SKIP (works ("mount"));
+  become_ordinary_user ();
+  ASSERT_TRUE (succeeds (outside ("chmod 500 ~/.c3")));
+  const Outcome outcome = inside ("cat .env; exit 3");
+  ASSERT_TRUE (succeeds (outside ("chmod 700 ~/.c3")));
+  EXPECT_EQ (outcome.status, 3);
+  EXPECT_EQ (outcome.out, "");
+  EXPECT_TRUE (contains (outcome.err, "hooks inside reach no audit log"));
+  EXPECT_TRUE (contains (outcome.err, "The audit log cannot be written"));
+}
+
+TEST_F (SandboxTest, RootWorksInAnotherUsersProjectAndHiddenFilesDoNotLookDeleted)
+{
+  REQUIRE_OR_SKIP (works ("mount"));
+  become_ordinary_user ();
+  wrapper.clear ();
+  const Outcome outcome = inside ("touch new && ls secrets; cat secrets/prod.key; touch secrets/new");
+  EXPECT_TRUE (exists ("new"));
+  EXPECT_EQ (outcome.out, getuid () == 0 ? "prod.key\n" : "");
+  EXPECT_FALSE (exists ("secrets/new"));
+}
+
 TEST_F (SandboxTest, NoneSaysThatItIsNoBoundary)
 {
   backend = "none";

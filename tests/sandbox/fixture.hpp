@@ -41,7 +41,7 @@ protected:
     // Copying it is quicker than running git for each test.
     static const Scratch original;
     static const int status =
-        original.run ({ source_path ("tests/sandbox/make-tree.sh"), original.top + "/tree" }).status;
+        original.run ({ source_path ("tests/shell/make-tree.sh"), original.top + "/tree" }).status;
     ASSERT_EQ (status, 0);
     remove (home);
     std::filesystem::copy (original.top + "/tree/home", home,

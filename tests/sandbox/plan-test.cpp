@@ -78,6 +78,13 @@ TEST_F (Plan, AFolderWithAnExceptionIsListedFileByFile)
   write (".c3/config.json", R"({"access":{"deny":[{"glob":"secrets/**","except":["**/README"]}]}})");
   write ("secrets/README");
   EXPECT_TRUE (contains (places ("hidden"), ".env.local secrets/prod.key services"));
+
+  write ("~/store/key");
+  write ("~/store/README");
+  symlink ("src/vault", path ("~/store"));
+  write (".c3/config.json", R"({"access":{"deny":[{"glob":"vault","except":["**/README"]}]}})");
+  EXPECT_TRUE (contains (places ("hidden"), " ~/store/key "));
+  EXPECT_FALSE (contains (places ("hidden"), "README"));
 }
 
 TEST_F (Plan, ACorruptNestedProjectIsHidden)
@@ -94,6 +101,8 @@ TEST_F (Plan, OpensTrackedEnvFilesOnlyAsGitHoldsThem)
   write ("secrets/.env.also", "A=1\n");
   ASSERT_TRUE (succeeds (outside ("git add -f .env.test .env.edited secrets/.env.also && git add -fN .env")));
   write (".env.edited", "A=" + secret + "\n");
+  EXPECT_EQ (places ("opened"), " .env.test ");
+  write (".env.test", "A=1\r\n");
   EXPECT_EQ (places ("opened"), " .env.test ");
   EXPECT_TRUE (contains (places ("hidden"), " .env .env.edited .env.local "));
   EXPECT_TRUE (contains (joined ("gaps"), ".env.edited differs"));
