@@ -31,7 +31,7 @@ typedef struct
   const C3Planner *planner;
   GHashTable *known[2]; /* The paths in the plan's hidden list, and in its read-only list. */
   GPtrArray *pending;   /* Folders in which something may yet be hidden. */
-  GHashTable *followed;
+  GHashTable *queued;   /* The real paths of those that look_inside() added. */
 } Survey;
 
 static gboolean
@@ -68,12 +68,15 @@ note (Survey *self, gboolean is_hidden, const char *path, C3FileType type, const
   return g_hash_table_add (known, C3_PLACE_AT (places, places->len - 1)->path);
 }
 
-/* A walk does not follow a link, so the folder behind one gets a scan of its own, under the link's name. */
+/* A walk follows no link, and one through the named places stops early, so the folder gets its own scan. */
 static C3WalkStep
 look_inside (Survey *self, const C3Names *folder)
 {
-  if (folder->entry_type == C3_FILE_LINK && g_hash_table_add (self->followed, g_strdup (folder->real)))
-    g_ptr_array_add (self->pending, g_strdup (folder->absolute));
+  if (!is_covered (self->queued, folder->real))
+    {
+      g_hash_table_add (self->queued, g_strdup (folder->real));
+      g_ptr_array_add (self->pending, g_strdup (folder->absolute));
+    }
   return C3_WALK_CONTINUE;
 }
 
@@ -169,14 +172,14 @@ scan_all (Survey *self, GError **error)
     if (is_scanned (C3_PLACE_AT (plan->readable, i))
         && C3_PLACE_AT (plan->readable, i)->type == C3_FILE_FOLDER)
       g_ptr_array_add (self->pending, g_strdup (C3_PLACE_AT (plan->readable, i)->path));
+  if (plan->reach == C3_REACH_PROJECT && !c3_policy_scan_named_places (policy, &scan, error))
+    return FALSE;
   for (guint i = 0; i < self->pending->len; i++)
     if (!c3_policy_scan (policy, &scan, self->pending->pdata[i], error))
       return FALSE;
-  if (plan->reach != C3_REACH_PROJECT)
-    return TRUE;
-
-  note_fixed_names (self);
-  return c3_policy_scan_named_places (policy, &scan, error);
+  if (plan->reach == C3_REACH_PROJECT)
+    note_fixed_names (self);
+  return TRUE;
 }
 
 static int
@@ -210,8 +213,8 @@ c3_plan_names (C3Planner *self)
   g_autoptr (GHashTable) hidden = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GHashTable) read_only = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GPtrArray) pending = g_ptr_array_new_with_free_func (g_free);
-  g_autoptr (GHashTable) followed = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  Survey survey = { self, { hidden, read_only }, pending, followed };
+  g_autoptr (GHashTable) queued = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  Survey survey = { self, { hidden, read_only }, pending, queued };
   c3_policy_set_relief (self->policy, &(C3Relief){ .waives = waives, .data = plan });
   const gboolean is_done = scan_all (&survey, self->error);
   c3_policy_set_relief (self->policy, NULL);

@@ -85,6 +85,10 @@ TEST_F (Plan, AFolderWithAnExceptionIsListedFileByFile)
   write (".c3/config.json", R"({"access":{"deny":[{"glob":"vault","except":["**/README"]}]}})");
   EXPECT_TRUE (contains (places ("hidden"), " ~/store/key "));
   EXPECT_FALSE (contains (places ("hidden"), "README"));
+
+  write ("~/store/a/b/key");
+  write (".c3/config.json", R"({"access":{"deny":[{"glob":"~/store","except":["**/README"]}]}})");
+  EXPECT_TRUE (contains (places ("hidden"), " ~/store/a/b/key "));
 }
 
 TEST_F (Plan, ACorruptNestedProjectIsHidden)
