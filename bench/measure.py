@@ -87,6 +87,11 @@ def ratio(what: str, command: Command, baseline: Command, limit: float, rounds: 
     return Row(what, measured / reference, "x", limit, f"{measured * 1000:.2f} ms against {reference * 1000:.2f} ms")
 
 
+def times_faster(what: str, own: float, peer: float, least: float) -> Row:
+    return Row(what, 100 * own / peer, "%", round(100 / least, 2),
+               f"{peer / own:.0f}x faster: {own * 1000:.1f} ms against {peer * 1000:.0f} ms")
+
+
 def peak_memory(what: str, command: Command, limit_mb: float) -> Row:
     """Through GNU time: a child of this script would start out with the script's own peak."""
     report = command.scratch.top / "peak"

@@ -13,4 +13,4 @@ custom_target(
   ],
 )
 install_man('c3-keyring.1', 'c3-config.5')
-install_data('config.schema.json', install_dir: datadir / 'c3')
+install_data('bwrap.apparmor', 'config.schema.json', install_dir: datadir / 'c3')

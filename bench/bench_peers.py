@@ -1,0 +1,28 @@
+"""A hook call beside cc-safety-net's, on the same payloads. bench_sandbox.py has the sandbox's peer."""
+import json
+import subprocess
+from typing import Iterator
+
+from measure import BUILD, C3, Command, Row, Scratch, medians, times_faster
+
+
+def rows() -> Iterator[Row]:
+    installed = subprocess.check_output([BUILD.parent / "scripts/install-clients", "cc-safety-net"], text=True).strip()
+    peer = [f"{installed}/node_modules/.bin/cc-safety-net", "hook", "--claude-code"]
+    ordinary = "git status --short && npm test 2>&1 | tail -n 20"
+    calls = {"an ordinary command": (ordinary, 0), "`cat .env`, refused": ("cat .env", 2),
+             "a command ten times as long": ("; ".join([ordinary] * 10), 0)}
+    with Scratch() as scratch:
+        scratch.write(".env")
+        scratch.env["PATH"] = f"{installed}/bin:{scratch.env['PATH']}"
+        for what, (command, status) in calls.items():
+            payload = scratch.top / "payload"
+            payload.write_text(json.dumps({"hook_event_name": "PreToolUse", "session_id": "bench", "tool_name": "Bash",
+                                           "cwd": str(scratch.project), "tool_input": {"command": command}}))
+            # The peer exits with 0 either way, so its answer shows that it did the same job.
+            answer = subprocess.check_output(peer, input=payload.read_bytes(), cwd=scratch.project, env=scratch.env)
+            if (b'"deny"' in answer) != (status != 0):
+                raise SystemExit(f"cc-safety-net answered {answer!r} to {command!r}")
+            own, theirs = medians([Command(scratch, [C3, "hook", "claude"], payload, status),
+                                   Command(scratch, peer, payload)], 30)
+            yield times_faster(f"hook: {what}, as a share of cc-safety-net's", own, theirs, 20)
