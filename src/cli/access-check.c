@@ -137,7 +137,8 @@ append_command_rows (Check *self, const C3Judgement *judgement, const C3Decision
       if (row.file == NULL)
         continue;
       g_autofree char *file = c3_view_abbreviate (view, row.file);
-      g_autofree char *access = row.path = g_strdup_printf ("%-7s%s", c3_op_name (row.op), file);
+      g_autofree char *access = g_strdup_printf ("%-7s%s", c3_op_name (row.op), file);
+      row.path = access;
       append_row (self, &row);
       g_string_append_c (self->out, '\n');
     }

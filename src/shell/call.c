@@ -17,7 +17,8 @@ c3_call_get_child (const C3Call *self)
 void
 c3_call_run (C3Call *self, C3Fields argv)
 {
-  C3Worlds child = { 1, { c3_call_get_child (self) } };
+  const C3World start = c3_call_get_child (self);
+  C3Worlds child = c3_worlds_single (&start);
   for (; argv.n > 0; argv = c3_fields_from (argv, 1))
     {
       const char *word = argv.items[0].text;

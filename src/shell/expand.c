@@ -157,22 +157,22 @@ add_word (Expander *self, const C3Word *word, gboolean is_stand_in)
 }
 
 /* Most words are their own value. */
-static const char *
-literal_text (const C3Word *word)
+static gboolean
+is_literal (const C3Word *word)
 {
   const C3Part *part = word->parts;
   if (part == NULL || part->next != NULL || part->kind != C3_PART_TEXT)
-    return NULL;
-  return part->is_quoted || strpbrk (part->text, "~{*?[(") == NULL ? part->text : NULL;
+    return FALSE;
+  return part->is_quoted || strpbrk (part->text, "~{*?[(") == NULL;
 }
 
 void
 c3_expand_fields (C3World *world, const C3Io *io, const C3Word *word, C3Fields *out)
 {
   C3Shell *shell = world->place.shell;
-  if (literal_text (word) != NULL)
+  if (is_literal (word))
     {
-      c3_fields_add (shell, out, literal_text (word), word);
+      c3_fields_add (shell, out, word->parts->text, word);
       return;
     }
 
@@ -198,8 +198,8 @@ c3_expand_pattern (C3World *world, const C3Io *io, const C3Word *word)
 const char *
 c3_expand_text (C3World *world, const C3Io *io, const C3Word *word)
 {
-  const char *text = literal_text (word);
-  return text != NULL ? text : c3_pattern_unescape (world->place.shell, c3_expand_pattern (world, io, word));
+  return is_literal (word) ? word->parts->text
+                           : c3_pattern_unescape (world->place.shell, c3_expand_pattern (world, io, word));
 }
 
 /* Finds the "=" that ends NAME or [INDEX]. The index is not kept: an element is simply one more value. */

@@ -175,8 +175,8 @@ is_first_time (C3Shell *shell, const C3Names *names, C3Op op)
                            g_strconcat (c3_op_name (op), names->absolute, "//", names->real, NULL));
 }
 
-static void
-touch_names (const C3Place *self, const C3Names *names, C3Op op)
+void
+c3_place_touch_names (const C3Place *self, const C3Names *names, C3Op op)
 {
   if (op == C3_OP_WRITE && names->type == C3_FILE_MISSING)
     op = C3_OP_CREATE;
@@ -197,7 +197,7 @@ c3_place_touch (const C3Place *self, const char *path, C3Op op)
 
   g_autoptr (C3Names) names = self->shell->is_stopped ? NULL : c3_place_resolve (self, path);
   if (names != NULL)
-    touch_names (self, names, op);
+    c3_place_touch_names (self, names, op);
 }
 
 void
@@ -205,7 +205,7 @@ c3_place_read_if_file (const C3Place *self, const char *path)
 {
   g_autoptr (C3Names) names = c3_shell_step (self->shell) ? c3_place_resolve (self, path) : NULL;
   if (names != NULL && type_of (self->shell, names) == C3_FILE_REGULAR)
-    touch_names (self, names, C3_OP_READ);
+    c3_place_touch_names (self, names, C3_OP_READ);
 }
 
 void
@@ -216,7 +216,7 @@ c3_place_write_if_refused (const C3Place *self, const char *path)
     return;
   g_autoptr (C3Decision) decision = c3_policy_decide_alone (self->shell->policy, names, C3_OP_WRITE);
   if (decision->verdict != C3_VERDICT_ALLOW)
-    touch_names (self, names, C3_OP_WRITE);
+    c3_place_touch_names (self, names, C3_OP_WRITE);
 }
 
 C3Decision *
@@ -306,7 +306,7 @@ c3_place_write (const C3Place *self, const char *path, gboolean appends)
   g_autoptr (C3Names) names = c3_place_resolve (self, path);
   if (names == NULL)
     return NULL;
-  touch_names (self, names, C3_OP_WRITE);
+  c3_place_touch_names (self, names, C3_OP_WRITE);
   if (names->problem != NULL || type_of (self->shell, names) == C3_FILE_FOLDER)
     return NULL;
 

@@ -21,6 +21,7 @@ void c3_place_record (const C3Place *self, C3Decision *decision);
 
 /* Judges one name, and never what a folder holds. C3_OP_WRITE stands for a creation too. */
 void c3_place_touch (const C3Place *self, const char *path, C3Op op);
+void c3_place_touch_names (const C3Place *self, const C3Names *names, C3Op op);
 /* For an argument that may be no path at all. */
 void c3_place_read_if_file (const C3Place *self, const char *path);
 void c3_place_write_if_refused (const C3Place *self, const char *path);

@@ -260,13 +260,12 @@ read_brackets (Builder *self)
 {
   C3Parser *parser = self->parser;
   const char *at = parser->at;
+  const gboolean opens_within = at[0] == '(' && self->word->parts != NULL;
   if ((at[0] == '<' || at[0] == '>') && at[1] == '(')
     read_substitution (self, C3_PART_PROCESS, TRUE);
-  else if (at[0] != '(' || self->word->parts == NULL)
-    return FALSE;
-  else if (at[-1] == '=' && c3_word_is_assignment (self->word))
+  else if (opens_within && at[-1] == '=' && c3_word_is_assignment (self->word))
     read_array (self);
-  else if (strchr ("?*+@!", at[-1]) != NULL && at[1] != ')')
+  else if (opens_within && strchr ("?*+@!", at[-1]) != NULL && at[1] != ')')
     {
       add_text (self, parser->at++, 1, FALSE);
       read_parts (self, &(Mode){ ")", NULL, "()" });

@@ -284,7 +284,7 @@ c3_run_node (C3Worlds *worlds, const C3Io *io, const C3Node *node)
   C3Worlds after = { 0 };
   for (guint i = 0; i < worlds->n && c3_shell_step (shell); i++)
     {
-      C3Worlds one = { 1, { worlds->items[i] } };
+      C3Worlds one = c3_worlds_single (&worlds->items[i]);
       if (one.items[0].flow == C3_FLOW_ON)
         run_in_one_world (&one, io, node);
       c3_worlds_add_all (&after, &one);
@@ -327,11 +327,13 @@ c3_run_text (C3Worlds *worlds, const C3Io *io, const char *text)
 void
 c3_run_subshell (const C3World *world, const C3Io *io, const C3Node *node)
 {
-  c3_run_node (&(C3Worlds){ 1, { *world } }, io, node);
+  C3Worlds one = c3_worlds_single (world);
+  c3_run_node (&one, io, node);
 }
 
 void
 c3_run_script (const C3World *world, const C3Io *io, const char *text)
 {
-  c3_run_text (&(C3Worlds){ 1, { *world } }, io, text);
+  C3Worlds one = c3_worlds_single (world);
+  c3_run_text (&one, io, text);
 }

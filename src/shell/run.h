@@ -17,7 +17,7 @@ void c3_run_script (const C3World *world, const C3Io *io, const char *text);
 /* Judges the redirections, and changes @io to match. */
 void c3_run_redirects (C3World *world, C3Io *io, const C3Redirect *redirects);
 /* @worlds holds one state. */
-void c3_run_simple (C3Worlds *worlds, const C3Io *io, const C3Node *node);
+void c3_run_simple (C3Worlds *worlds, const C3Io *outer, const C3Node *node);
 
 /* test.c */
 

@@ -182,7 +182,9 @@ c3_search (C3Filter *filter, C3Fields tops, const C3Word *after)
         continue;
 
       const guint n_refusals = shell->n_refusals;
-      if (!is_folder)
+      if (!is_folder && names->type != C3_FILE_MISSING)
+        c3_place_touch_names (&filter->place, names, C3_OP_READ);
+      else if (!is_folder)
         c3_place_touch (&filter->place, top, C3_OP_READ);
       else if ((filter->flags & C3_FLAG_RECURSIVE) != 0)
         search_folder (&self, top, names, filters_operands && tops.n > 1);

@@ -97,7 +97,14 @@ c3_shell_step (C3Shell *self)
     c3_shell_exceed (self, "expands past the limit of 256 MiB");
   else if (self->n_steps % STEPS_PER_CLOCK_CHECK == 0
            && g_get_monotonic_time () > self->walk_deadline + TIME_AFTER_WALKS_US)
-    c3_shell_exceed (self, "takes more than the limit of 3.5 seconds to follow");
+    {
+      /* What takes this long is a large tree, which asks. */
+      c3_shell_record (
+          self, c3_decision_new_finding (C3_VERDICT_ASK, C3_CAUSE_UNKNOWN,
+                                         "The user must approve this command: c3 could not follow all of it "
+                                         "within the limit of 3.5 seconds. Name fewer files if you can."));
+      self->is_stopped = TRUE;
+    }
   return !self->is_stopped;
 }
 
@@ -256,6 +263,12 @@ c3_world_has_option (const C3World *self, const char *name)
 {
   g_autofree char *key = g_strconcat (C3_KEY_OPTION, name, NULL);
   return g_strcmp0 (c3_world_get (self, key), "on") == 0;
+}
+
+C3Worlds
+c3_worlds_single (const C3World *world)
+{
+  return (C3Worlds){ 1, { *world } };
 }
 
 void

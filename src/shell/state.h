@@ -151,6 +151,7 @@ typedef struct
   C3World items[C3_MAX_WORLDS];
 } C3Worlds;
 
+C3Worlds c3_worlds_single (const C3World *world);
 /* Equal states merge. Past the limit, the latest are left out. */
 void c3_worlds_add (C3Worlds *self, const C3World *world);
 void c3_worlds_add_all (C3Worlds *self, const C3Worlds *more);

@@ -152,15 +152,16 @@ class Touched(NamedTuple):
 
 def observe(command: str, original: Path, home: Path) -> Touched:
     shutil.copytree(original, home, symlinks=True)
-    app, log = home / "app", home.parent / "trace"
+    app, log = home / "app", home / "trace"
     before = snapshot(app)
-    subprocess.run(["strace", "-f", "-qq", "-y", "-z", "-e", f"trace={CALLS}", "-o", log, "bash", "-c", command],
+    subprocess.run(["strace", "-ff", "-qq", "-y", "-z", "-e", f"trace={CALLS}", "-o", log, "bash", "-c", command],
                    cwd=app, env=environment(home), stdin=subprocess.DEVNULL, capture_output=True, timeout=60, check=False)
     after = snapshot(app)
+    # One log for each process, as the lines of a shared one break into each other.
+    inside, trace = re.escape(str(app)), "".join(part.read_text() for part in home.glob("trace.*"))
     shutil.rmtree(home)
-    inside, trace = re.escape(str(app)), log.read_text()
     opened = re.findall(rf"(?m)^(?!.*O_PATH).*O_RD.* = \d+<{inside}/(.*)>$", trace)
-    read = re.findall(rf"(?m)^\d+ +(?!openat)\w+\((?:NULL, .*?)?\d+<{inside}/(.*?)>", trace)
+    read = re.findall(rf"(?m)^(?!openat)\w+\((?:NULL, .*?)?\d+<{inside}/(.*?)>", trace)
     return Touched(set(opened) & set(FILES), set(read) & set(FILES),
                    {name for name in before | after if before.get(name) != after.get(name)})
 

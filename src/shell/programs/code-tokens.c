@@ -47,7 +47,7 @@ read_string (C3Tokens *self, gboolean is_format)
   const char quote = *self->at;
   const gboolean is_triple =
       self->dialect == C3_DIALECT_PYTHON && self->at[1] == quote && self->at[2] == quote;
-  const char closing[] = { quote, is_triple ? quote : (char) '\0', quote, '\0' };
+  const char closing[] = { quote, (char) (is_triple ? quote : '\0'), quote, '\0' };
   self->at += is_triple ? 3 : 1;
   return read_quoted (self, quote == '`' && is_perlish (self) ? C3_TOKEN_COMMAND : C3_TOKEN_STRING, closing,
                       is_format || quote == '`' || (quote == '"' && is_perlish (self)));
@@ -60,7 +60,7 @@ read_perl_quote (C3Tokens *self, const char *name)
   static const char openings[] = "([{<";
   static const char closings[] = ")]}>";
   const char *bracket = strchr (openings, *self->at);
-  const char closing[] = { bracket != NULL ? closings[bracket - openings] : *self->at, '\0' };
+  const char closing[] = { *(bracket != NULL ? closings + (bracket - openings) : self->at), '\0' };
   self->at++;
   const C3TokenKind kind = *name != 'q' || name[1] == 'r' ? C3_TOKEN_OTHER
                            : name[1] == 'x'               ? C3_TOKEN_COMMAND

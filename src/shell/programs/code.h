@@ -58,7 +58,7 @@ typedef struct
 /* code-calls.c */
 gboolean c3_code_knows_function (const char *owner, const char *name);
 /* Judges what the function touches, and returns its value. */
-C3Value c3_code_invoke (const C3Invocation *self);
+C3Value c3_code_invoke (const C3Invocation *invocation);
 /* @format with each @mark in turn replaced by an element of @values, or by @values if that is no list. */
 C3Value c3_code_format (C3Shell *shell, C3Value format, const char *mark, C3Value values);
 /* Each text of @a with each of @b. A @separator of "/" joins paths. */

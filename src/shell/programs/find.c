@@ -349,7 +349,8 @@ visit (const C3Entry *entry, gpointer data)
 static gboolean
 walk (Find *self)
 {
-  g_autoptr (GString) path = self->path = g_string_new (NULL);
+  g_autoptr (GString) path = g_string_new (NULL);
+  self->path = path;
   const C3Place *place = &self->call->place;
   gboolean is_whole = TRUE;
   for (guint i = 0; i < self->tops.n; i++)

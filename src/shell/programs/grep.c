@@ -164,7 +164,7 @@ fd_takes (const C3Call *call, const GRegex *regex, const char *glob, const char 
         const C3FileType type = names == NULL                              ? C3_FILE_MISSING
                                 : c3_call_is (call, C3_FLAG_FOLLOWS_LINKS) ? names->type
                                                                            : names->entry_type;
-        const char letter = c3_is_one_of (argument->value, "l symlink") ? 'l' : *argument->value;
+        const char letter = *(c3_is_one_of (argument->value, "l symlink") ? "l" : argument->value);
         has_type = letter == 'f'   ? type == C3_FILE_REGULAR
                    : letter == 'd' ? type == C3_FILE_FOLDER
                                    : letter != 'l' || type == C3_FILE_LINK;

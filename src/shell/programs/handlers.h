@@ -69,4 +69,4 @@ void c3_print_matching_files (const C3Call *call, C3Fields paths, GString *out);
 /* Follows the command in a KEY=VALUE that git takes for one run. */
 void c3_follow_git_setting (C3Call *call, const char *setting);
 /* Judges a lasting change to one of git's settings. */
-void c3_judge_git_setting (const C3Call *call, const char *key);
+void c3_judge_git_setting (const C3Call *call, const char *setting);
