@@ -92,7 +92,7 @@ touch_filtered (const C3Call *self, const char *path, C3Op op, gboolean is_recur
 static void
 apply_maybe (const C3Call *self, const char *value)
 {
-  const C3Place *place = &self->place;
+  const C3ShellPlace *place = &self->place;
   c3_place_read_if_file (place, value);
   if (c3_call_is (self, C3_FLAG_IN_PLACE) && c3_place_get_type (place, value) != C3_FILE_MISSING)
     c3_place_touch (place, value, C3_OP_WRITE);
@@ -189,7 +189,7 @@ c3_call_prints_environment (const C3Call *self)
 static void
 apply_path_role (const C3Call *self, C3Role role, const char *path)
 {
-  const C3Place *place = &self->place;
+  const C3ShellPlace *place = &self->place;
   const gboolean is_recursive = c3_call_is (self, C3_FLAG_RECURSIVE);
   switch (role)
     {
@@ -257,7 +257,7 @@ static void
 run_children (C3Call *self)
 {
   if (c3_call_is (self, C3_FLAG_REMOTE) && !self->place.is_remote)
-    self->place = (C3Place){ self->shell, "/" C3_UNKNOWN, TRUE };
+    self->place = (C3ShellPlace){ self->shell, "/" C3_UNKNOWN, TRUE };
   C3_EACH_ARGUMENT (argument, self)
     {
       C3Fields rest = c3_fields_from (self->argv, argument->index);

@@ -16,7 +16,7 @@ typedef struct
 struct C3Call
 {
   C3Shell *shell;
-  C3Place place;
+  C3ShellPlace place;
   C3Io io;
   C3Worlds *worlds; /* One state, which a builtin may change. Gone by the time that a printer runs. */
 

@@ -39,5 +39,5 @@ gboolean c3_pattern_matches_path (const char *pattern, const char *path, int fla
 gboolean c3_pattern_has_wildcard (const char *pattern);
 const char *c3_pattern_unescape (C3Shell *shell, const char *pattern);
 /* The paths that match, sorted. @flags are fnmatch()'s. */
-C3Fields c3_expand_wildcards (const C3Place *place, const char *pattern, int flags);
+C3Fields c3_expand_wildcards (const C3ShellPlace *place, const char *pattern, int flags);
 void c3_fields_sort (C3Fields self);

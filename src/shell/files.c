@@ -58,7 +58,7 @@ is_device (const char *path)
 }
 
 static char *
-cross_mounts (const C3Place *self, const char *path)
+cross_mounts (const C3ShellPlace *self, const char *path)
 {
   g_autofree char *inside = c3_path_normalize (self->folder, path);
   for (const C3Mount *mount = self->mounts; mount != NULL; mount = mount->next)
@@ -79,7 +79,7 @@ show_unknown (const char *path)
 }
 
 C3Names *
-c3_place_resolve (const C3Place *self, const char *path)
+c3_place_resolve (const C3ShellPlace *self, const char *path)
 {
   g_autofree char *outside = self->is_remote ? cross_mounts (self, path) : NULL;
   if (path[strspn (path, C3_UNKNOWN)] == '\0' || is_device (path) || (self->is_remote && outside == NULL))
@@ -93,10 +93,10 @@ c3_place_resolve (const C3Place *self, const char *path)
   return c3_view_resolve (self->shell->view, folder, shown);
 }
 
-C3Place
-c3_place_enter (const C3Place *self, const char *path)
+C3ShellPlace
+c3_place_enter (const C3ShellPlace *self, const char *path)
 {
-  C3Place inside = *self;
+  C3ShellPlace inside = *self;
   const char *from = *path == *C3_UNKNOWN ? "/" : self->folder;
   char *folder = c3_path_normalize (from, path);
   /* Past the longest path nothing can be resolved, and a chain of cd must not grow without end. */
@@ -114,14 +114,14 @@ type_of (const C3Shell *shell, const C3Names *names)
 }
 
 C3FileType
-c3_place_get_type (const C3Place *self, const char *path)
+c3_place_get_type (const C3ShellPlace *self, const char *path)
 {
   g_autoptr (C3Names) names = c3_place_resolve (self, path);
   return names != NULL ? type_of (self->shell, names) : C3_FILE_MISSING;
 }
 
 C3Fields
-c3_place_list (const C3Place *self, const char *folder)
+c3_place_list (const C3ShellPlace *self, const char *folder)
 {
   C3Shell *shell = self->shell;
   C3Fields children = { 0 };
@@ -140,7 +140,7 @@ c3_place_list (const C3Place *self, const char *folder)
 }
 
 C3Fields
-c3_place_list_made (const C3Place *self, const char *folder)
+c3_place_list_made (const C3ShellPlace *self, const char *folder)
 {
   g_autoptr (C3Names) names = self->shell->made != NULL ? c3_place_resolve (self, folder) : NULL;
   const Made *made = names != NULL ? find_made (self->shell, names->real) : NULL;
@@ -148,14 +148,14 @@ c3_place_list_made (const C3Place *self, const char *folder)
 }
 
 const char *
-c3_place_join (const C3Place *self, const char *folder, const char *name)
+c3_place_join (const C3ShellPlace *self, const char *folder, const char *name)
 {
   const gboolean needs_slash = *folder != '\0' && *name != '\0' && !g_str_has_suffix (folder, "/");
   return c3_arena_concat (self->shell->arena, folder, needs_slash ? "/" : "", name);
 }
 
 void
-c3_place_record (const C3Place *self, C3Decision *decision)
+c3_place_record (const C3ShellPlace *self, C3Decision *decision)
 {
   if (decision->verdict == C3_VERDICT_ALLOW && decision->lifted == NULL && decision->file != NULL
       && strstr (decision->file, SHOWN_UNKNOWN) != NULL)
@@ -176,7 +176,7 @@ is_first_time (C3Shell *shell, const C3Names *names, C3Op op)
 }
 
 void
-c3_place_touch_names (const C3Place *self, const C3Names *names, C3Op op)
+c3_place_touch_names (const C3ShellPlace *self, const C3Names *names, C3Op op)
 {
   if (op == C3_OP_WRITE && names->type == C3_FILE_MISSING)
     op = C3_OP_CREATE;
@@ -186,7 +186,7 @@ c3_place_touch_names (const C3Place *self, const C3Names *names, C3Op op)
 }
 
 void
-c3_place_touch (const C3Place *self, const char *path, C3Op op)
+c3_place_touch (const C3ShellPlace *self, const char *path, C3Op op)
 {
   /* The outputs of branches that exclude each other arrive as the lines of one value. */
   const C3Fields lines =
@@ -201,7 +201,7 @@ c3_place_touch (const C3Place *self, const char *path, C3Op op)
 }
 
 void
-c3_place_read_if_file (const C3Place *self, const char *path)
+c3_place_read_if_file (const C3ShellPlace *self, const char *path)
 {
   g_autoptr (C3Names) names = c3_shell_step (self->shell) ? c3_place_resolve (self, path) : NULL;
   if (names != NULL && type_of (self->shell, names) == C3_FILE_REGULAR)
@@ -209,7 +209,7 @@ c3_place_read_if_file (const C3Place *self, const char *path)
 }
 
 void
-c3_place_write_if_refused (const C3Place *self, const char *path)
+c3_place_write_if_refused (const C3ShellPlace *self, const char *path)
 {
   g_autoptr (C3Names) names = c3_place_resolve (self, path);
   if (names == NULL || names->problem != NULL)
@@ -220,7 +220,7 @@ c3_place_write_if_refused (const C3Place *self, const char *path)
 }
 
 C3Decision *
-c3_place_decide_tree (const C3Place *self, const C3Names *top, C3Op op, const C3TreeOptions *options)
+c3_place_decide_tree (const C3ShellPlace *self, const C3Names *top, C3Op op, const C3TreeOptions *options)
 {
   const C3Shell *shell = self->shell;
   C3TreeOptions timed = options != NULL ? *options : (C3TreeOptions){ 0 };
@@ -242,7 +242,7 @@ c3_place_decide_tree (const C3Place *self, const C3Names *top, C3Op op, const C3
 }
 
 void
-c3_place_touch_tree (const C3Place *self, const char *path, C3Op op, const C3TreeOptions *options)
+c3_place_touch_tree (const C3ShellPlace *self, const char *path, C3Op op, const C3TreeOptions *options)
 {
   g_autoptr (C3Names) names = c3_shell_step (self->shell) ? c3_place_resolve (self, path) : NULL;
   if (names == NULL)
@@ -256,13 +256,13 @@ c3_place_touch_tree (const C3Place *self, const char *path, C3Op op, const C3Tre
 }
 
 void
-c3_place_fill (const C3Place *self, const char *folder)
+c3_place_fill (const C3ShellPlace *self, const char *folder)
 {
   c3_place_touch (self, c3_place_join (self, folder, C3_UNKNOWN), C3_OP_CREATE);
 }
 
 gboolean
-c3_place_walk (const C3Place *self, const char *top, C3Walk walk)
+c3_place_walk (const C3ShellPlace *self, const char *top, C3Walk walk)
 {
   g_autoptr (GError) error = NULL;
   walk.deadline = self->shell->walk_deadline;
@@ -301,7 +301,7 @@ add_stored (C3Shell *shell, C3Stream *stream, const char *path)
 }
 
 C3Stream *
-c3_place_write (const C3Place *self, const char *path, gboolean appends)
+c3_place_write (const C3ShellPlace *self, const char *path, gboolean appends)
 {
   g_autoptr (C3Names) names = c3_place_resolve (self, path);
   if (names == NULL)
@@ -321,7 +321,7 @@ c3_place_write (const C3Place *self, const char *path, gboolean appends)
 }
 
 void
-c3_place_assume_folder (const C3Place *self, const char *path)
+c3_place_assume_folder (const C3ShellPlace *self, const char *path)
 {
   g_autoptr (C3Names) names = c3_place_resolve (self, path);
   if (names == NULL || names->problem != NULL)
@@ -335,7 +335,7 @@ c3_place_assume_folder (const C3Place *self, const char *path)
 }
 
 void
-c3_place_make_folder (const C3Place *self, const char *path)
+c3_place_make_folder (const C3ShellPlace *self, const char *path)
 {
   if (c3_place_get_type (self, path) == C3_FILE_FOLDER)
     return;
@@ -345,7 +345,7 @@ c3_place_make_folder (const C3Place *self, const char *path)
 
 /* A step that may not run must not hide what stands there now. */
 void
-c3_place_assume_link (const C3Place *self, const char *path, const char *target)
+c3_place_assume_link (const C3ShellPlace *self, const char *path, const char *target)
 {
   g_autoptr (C3Names) names = c3_place_resolve (self, path);
   if (names == NULL || names->entry_type == C3_FILE_FOLDER
@@ -357,7 +357,7 @@ c3_place_assume_link (const C3Place *self, const char *path, const char *target)
 }
 
 void
-c3_place_assume_gone (const C3Place *self, const char *path)
+c3_place_assume_gone (const C3ShellPlace *self, const char *path)
 {
   g_autoptr (C3Names) names = self->shell->doubt == 0 ? c3_place_resolve (self, path) : NULL;
   if (names != NULL && names->entry_type == C3_FILE_LINK)
@@ -370,7 +370,7 @@ c3_place_assume_gone (const C3Place *self, const char *path)
 }
 
 const char *
-c3_place_name_stream (const C3Place *self, C3Stream *contents)
+c3_place_name_stream (const C3ShellPlace *self, C3Stream *contents)
 {
   const char *name = c3_arena_take (self->shell->arena, g_strdup_printf ("/dev/fd/%u", self->shell->n_steps));
   ensure_made (self->shell, name)->contents = contents;
@@ -378,7 +378,7 @@ c3_place_name_stream (const C3Place *self, C3Stream *contents)
 }
 
 C3Stream *
-c3_place_find_written (const C3Place *self, const char *path)
+c3_place_find_written (const C3ShellPlace *self, const char *path)
 {
   if (self->shell->made == NULL)
     return NULL;
@@ -388,7 +388,7 @@ c3_place_find_written (const C3Place *self, const char *path)
 }
 
 C3Stream *
-c3_place_open (const C3Place *self, const char *path)
+c3_place_open (const C3ShellPlace *self, const char *path)
 {
   C3Stream *stream = c3_stream_new (self->shell);
   const C3Stream *written = c3_place_find_written (self, path);

@@ -14,7 +14,7 @@ free_string (gpointer string)
 }
 
 C3Filter *
-c3_filter_new_bare (const C3Place *place, C3Dialect dialect, guint32 flags)
+c3_filter_new_bare (const C3ShellPlace *place, C3Dialect dialect, guint32 flags)
 {
   C3Arena *arena = place->shell->arena;
   C3Filter *self = C3_ARENA_NEW (arena, C3Filter);
@@ -336,7 +336,7 @@ static C3WalkStep
 list_entry (const C3Entry *entry, gpointer data)
 {
   Lister *self = data;
-  const C3Place *place = &self->filter->place;
+  const C3ShellPlace *place = &self->filter->place;
   if (!takes_entry (self->filter, entry))
     return C3_WALK_PRUNE;
   if (entry->type == C3_FILE_REGULAR || self->with_folders

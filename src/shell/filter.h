@@ -15,7 +15,7 @@ typedef struct
 
 typedef struct
 {
-  C3Place place;
+  C3ShellPlace place;
   C3Dialect dialect;
   guint32 flags; /* C3Flag */
   guint max_depth;
@@ -31,7 +31,7 @@ typedef struct
 } C3Filter;
 
 /* Both live in the arena. */
-C3Filter *c3_filter_new_bare (const C3Place *place, C3Dialect dialect, guint32 flags);
+C3Filter *c3_filter_new_bare (const C3ShellPlace *place, C3Dialect dialect, guint32 flags);
 C3Filter *c3_filter_new (const C3Call *call);
 
 /* Roles that say nothing of a filter are passed over. */

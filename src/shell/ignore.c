@@ -79,7 +79,7 @@ static C3Fields
 read_lines (C3Shell *shell, const char *folder, const char *name)
 {
   g_autofree char *path = c3_path_join (folder, name);
-  C3Stream *written = c3_place_find_written (&(C3Place){ shell, "/" }, path);
+  C3Stream *written = c3_place_find_written (&(C3ShellPlace){ shell, "/" }, path);
   g_autoptr (GString) stored =
       written == NULL ? c3_shell_read_file (shell, path, MAX_IGNORE_FILE_SIZE) : NULL;
   const char *text = written != NULL ? c3_stream_peek (written) : stored != NULL ? stored->str : "";

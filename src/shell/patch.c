@@ -46,7 +46,7 @@ read_header (const char *line, const char *header)
 }
 
 static void
-touch_named (const C3Place *place, const char *name, C3Op op)
+touch_named (const C3ShellPlace *place, const char *name, C3Op op)
 {
   if (c3_json_string_has_nul (name))
     c3_shell_record (place->shell, c3_decision_new_finding (C3_VERDICT_DENY, C3_CAUSE_INPUT,
@@ -56,7 +56,7 @@ touch_named (const C3Place *place, const char *name, C3Op op)
 }
 
 void
-c3_follow_agent_patch (const C3Place *place, const char *patch)
+c3_follow_agent_patch (const C3ShellPlace *place, const char *patch)
 {
   g_autofree char *updated = NULL;
   for (const char *line = patch; line != NULL && !place->shell->is_stopped; line = next_line (line))
@@ -86,7 +86,7 @@ c3_follow_agent_patch (const C3Place *place, const char *patch)
 }
 
 static void
-touch_stripped (const C3Place *place, const char *field, int strip)
+touch_stripped (const C3ShellPlace *place, const char *field, int strip)
 {
   g_autofree char *quoted = *field == '"' ? g_strndup (field + 1, strcspn (field + 1, "\"")) : NULL;
   g_autofree char *path = quoted != NULL ? g_strcompress (quoted) : g_strndup (field, strcspn (field, "\t"));
@@ -102,7 +102,7 @@ touch_stripped (const C3Place *place, const char *field, int strip)
 }
 
 void
-c3_follow_diff (const C3Place *place, const char *diff, int strip)
+c3_follow_diff (const C3ShellPlace *place, const char *diff, int strip)
 {
   static const char unstripped[][14] = { "rename from ", "rename to ", "copy to " };
   for (const char *line = diff; line != NULL && !place->shell->is_stopped; line = next_line (line))

@@ -22,5 +22,5 @@ void c3_run_simple (C3Worlds *worlds, const C3Io *outer, const C3Node *node);
 /* test.c */
 
 /* The outcome of test, or of [[ ]], whose right sides are patterns. */
-C3Truth c3_test (const C3Place *place, C3Fields words, gboolean has_patterns);
+C3Truth c3_test (const C3ShellPlace *place, C3Fields words, gboolean has_patterns);
 C3Truth c3_test_pattern (const char *pattern, const char *text);

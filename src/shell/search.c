@@ -136,7 +136,7 @@ exclude_what_remains (Search *self, const char *top, const C3Names *names)
 static void
 search_folder (Search *self, const char *top, const C3Names *names, gboolean is_one_of_many)
 {
-  const C3Place *place = &self->filter->place;
+  const C3ShellPlace *place = &self->filter->place;
   C3Policy *policy = place->shell->policy;
   g_autoptr (GArray) exclusions = c3_list_exclusions (place->shell, names->real, names->real);
   self->amended = NULL;

@@ -16,11 +16,11 @@ c3_judgement_free (C3Judgement *self)
   g_free (self);
 }
 
-static C3Place
+static C3ShellPlace
 begin (C3Shell *shell, C3Policy *policy, const char *cwd)
 {
   c3_shell_init (shell, policy);
-  const C3Place own = { shell, c3_view_get_cwd (shell->view)->absolute };
+  const C3ShellPlace own = { shell, c3_view_get_cwd (shell->view)->absolute };
   g_autoptr (C3Names) names = cwd != NULL ? c3_place_resolve (&own, cwd) : NULL;
   return names != NULL ? c3_place_enter (&own, strstr (cwd, "..") != NULL ? names->real : names->absolute)
                        : own;
@@ -53,7 +53,7 @@ conclude (C3Shell *shell, const char *advice, char *suggestion)
 }
 
 static void
-follow_command (const C3Place *place, const char *session, const char *command)
+follow_command (const C3ShellPlace *place, const char *session, const char *command)
 {
   place->shell->session = session;
   if (strlen (command) > C3_COMMAND_MAX_LENGTH)
@@ -65,7 +65,7 @@ C3Judgement *
 c3_judge_command (C3Policy *policy, const char *cwd, const char *session, const char *command)
 {
   g_auto (C3Shell) shell = { 0 };
-  const C3Place place = begin (&shell, policy, cwd);
+  const C3ShellPlace place = begin (&shell, policy, cwd);
   follow_command (&place, session, command);
 
   char *suggestion = shell.amendments != NULL ? c3_amend_command (&shell, command) : NULL;
@@ -73,7 +73,7 @@ c3_judge_command (C3Policy *policy, const char *cwd, const char *session, const 
     {
       /* Only what passes is suggested. */
       g_auto (C3Shell) trial = { 0 };
-      const C3Place again = begin (&trial, policy, cwd);
+      const C3ShellPlace again = begin (&trial, policy, cwd);
       trial.walk_deadline = shell.walk_deadline;
       follow_command (&again, session, suggestion);
       if (!allows_all (&trial))
@@ -112,7 +112,7 @@ add_joined_exclusions (C3Filter *filter, const char *glob)
 }
 
 static void
-follow_search (const C3Place *place, const C3SearchCall *call, const char *glob)
+follow_search (const C3ShellPlace *place, const C3SearchCall *call, const char *glob)
 {
   C3Filter *filter =
       c3_filter_new_bare (place, C3_DIALECT_RIPGREP,
@@ -154,14 +154,14 @@ C3Judgement *
 c3_judge_search (C3Policy *policy, const char *cwd, const C3SearchCall *call)
 {
   g_auto (C3Shell) shell = { 0 };
-  const C3Place place = begin (&shell, policy, cwd);
+  const C3ShellPlace place = begin (&shell, policy, cwd);
   follow_search (&place, call, call->glob);
 
   char *suggestion = suggest_glob (&shell, call);
   if (suggestion != NULL)
     {
       g_auto (C3Shell) trial = { 0 };
-      const C3Place again = begin (&trial, policy, cwd);
+      const C3ShellPlace again = begin (&trial, policy, cwd);
       trial.walk_deadline = shell.walk_deadline;
       follow_search (&again, call, suggestion);
       if (!allows_all (&trial))
@@ -176,7 +176,7 @@ C3Judgement *
 c3_judge_patch (C3Policy *policy, const char *cwd, const char *patch)
 {
   g_auto (C3Shell) shell = { 0 };
-  const C3Place place = begin (&shell, policy, cwd);
+  const C3ShellPlace place = begin (&shell, policy, cwd);
   c3_follow_agent_patch (&place, patch);
   return conclude (&shell, NULL, NULL);
 }

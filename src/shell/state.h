@@ -91,7 +91,7 @@ typedef struct
   const char *folder; /* Absolute. */
   gboolean is_remote; /* Another machine or a container: only the mounts are ours. */
   const C3Mount *mounts;
-} C3Place;
+} C3ShellPlace;
 
 typedef enum
 {
@@ -129,7 +129,7 @@ typedef struct
 /* One state that the shell may be in. Copying it is cheap, and the copies are independent. */
 typedef struct
 {
-  C3Place place;
+  C3ShellPlace place;
   const struct C3Bindings *bindings;
   C3Truth status;
   C3Flow flow;

@@ -15,7 +15,7 @@ c3_test_pattern (const char *pattern, const char *text)
 
 /* A file that is missing now may be there by then, as any program can make it. */
 static C3Truth
-test_unary (const C3Place *place, const char *operator, const char * operand)
+test_unary (const C3ShellPlace *place, const char *operator, const char * operand)
 {
   if (c3_is_one_of (operator, "-n -z"))
     return *operand == '\0' || !c3_is_known (operand) ? C3_TRUTH_UNKNOWN : c3_truth (operator[1] == 'n');
@@ -42,7 +42,7 @@ test_binary (const char *left, const char *operator, const char * right, gboolea
 }
 
 static C3Truth
-test_primary (const C3Place *place, const C3Field *words, guint n, gboolean has_patterns)
+test_primary (const C3ShellPlace *place, const C3Field *words, guint n, gboolean has_patterns)
 {
   if (n >= 3 && n <= 4 && strcmp (words[0].text, "!") == 0)
     return c3_truth_not (test_primary (place, words + 1, n - 1, has_patterns));
@@ -52,7 +52,7 @@ test_primary (const C3Place *place, const C3Field *words, guint n, gboolean has_
 }
 
 C3Truth
-c3_test (const C3Place *place, C3Fields words, gboolean has_patterns)
+c3_test (const C3ShellPlace *place, C3Fields words, gboolean has_patterns)
 {
   C3Truth any = C3_TRUTH_FALSE;
   C3Truth all = C3_TRUTH_TRUE;

@@ -119,7 +119,7 @@ c3_fields_sort (C3Fields self)
 
 typedef struct
 {
-  const C3Place *place;
+  const C3ShellPlace *place;
   int flags;
   const char *folder;
   gboolean is_last; /* Files count too. */
@@ -146,7 +146,7 @@ add_descendant (const C3Entry *entry, gpointer data)
 static void
 match_component (Matches *self, const char *component, gboolean must_exist)
 {
-  const C3Place *place = self->place;
+  const C3ShellPlace *place = self->place;
   const char *listed = *self->folder != '\0' ? self->folder : ".";
   if (strcmp (component, "**") == 0)
     {
@@ -174,7 +174,7 @@ match_component (Matches *self, const char *component, gboolean must_exist)
 }
 
 C3Fields
-c3_expand_wildcards (const C3Place *place, const char *pattern, int flags)
+c3_expand_wildcards (const C3ShellPlace *place, const char *pattern, int flags)
 {
   C3Shell *shell = place->shell;
   if (strlen (pattern) > C3_PATH_MAX_LENGTH)

@@ -8,7 +8,7 @@
 #include <string.h>
 
 static void
-pack (const C3Call *call, const C3Place *place, C3Filter *filter, const char *path)
+pack (const C3Call *call, const C3ShellPlace *place, C3Filter *filter, const char *path)
 {
   g_autoptr (C3Names) names = c3_place_resolve (place, path);
   if (names == NULL || !c3_filter_takes_path (filter, path, names->type == C3_FILE_FOLDER))
@@ -23,7 +23,7 @@ pack (const C3Call *call, const C3Place *place, C3Filter *filter, const char *pa
 }
 
 static void
-pack_listed (const C3Call *call, const C3Place *place, C3Filter *filter, C3Stream *list)
+pack_listed (const C3Call *call, const C3ShellPlace *place, C3Filter *filter, C3Stream *list)
 {
   const C3Fields paths = c3_fields_split (call->shell, c3_stream_peek (list), "\n");
   for (guint i = 0; i < paths.n && c3_shell_step (call->shell); i++)
@@ -40,7 +40,7 @@ c3_follow_tar (C3Call *call)
   if (archive != NULL && strcmp (archive, "-") != 0)
     c3_place_touch (&call->place, archive, packs ? C3_OP_WRITE : C3_OP_READ);
 
-  C3Place place = call->place;
+  C3ShellPlace place = call->place;
   C3Filter *filter = c3_filter_new_bare (&place, C3_DIALECT_TAR, call->flags);
   C3_EACH_ARGUMENT (argument, call)
     {
@@ -98,7 +98,7 @@ void
 c3_follow_unzip (C3Call *call)
 {
   const gboolean prints = c3_call_get (call, "-p") != NULL;
-  const C3Place place =
+  const C3ShellPlace place =
       c3_place_enter (&call->place, c3_call_get (call, "-d") != NULL ? c3_call_get (call, "-d") : ".");
   if (c3_call_is (call, C3_FLAG_LISTS))
     return;
@@ -147,7 +147,7 @@ has_counterpart (const C3Entry *entry, gpointer data)
 void
 c3_follow_compare (C3Call *call)
 {
-  const C3Place *place = &call->place;
+  const C3ShellPlace *place = &call->place;
   const C3Fields paths = c3_call_list (call, C3_ROLE_PATH);
   for (guint i = 0; i < paths.n && c3_shell_step (call->shell); i++)
     {

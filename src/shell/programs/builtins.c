@@ -58,7 +58,7 @@ change_folder (C3Call *call, const char *path, const C3Fields *stack)
 {
   C3World *world = world_of (call);
   C3World failed = *world;
-  C3Place place = c3_place_enter (&world->place, path);
+  C3ShellPlace place = c3_place_enter (&world->place, path);
   const gboolean is_there = c3_place_get_type (&place, ".") == C3_FILE_FOLDER;
   g_autoptr (C3Names) names = !place.is_remote && (c3_call_get (call, "-P") != NULL || !is_there)
                                   ? c3_place_resolve (&world->place, path)

@@ -154,7 +154,7 @@ run_program (const C3Invocation *self, const char *program, const char *option, 
 static void
 open_file (const C3Invocation *self, const char *path, const char *mode)
 {
-  const C3Place *place = &self->call->place;
+  const C3ShellPlace *place = &self->call->place;
   const gsize length = strspn (mode, "rwaxbt+");
   const gboolean writes = (mode[length] == '\0' || mode[length] == ':') && strcspn (mode, "wax+") < length;
   c3_place_touch (place, path, writes ? C3_OP_WRITE : C3_OP_READ);
@@ -201,7 +201,7 @@ run_command (const C3Invocation *self)
 static void
 touch_file (const C3Invocation *self, Effect effect, const char *path, const char *second)
 {
-  const C3Place *place = &self->call->place;
+  const C3ShellPlace *place = &self->call->place;
   switch (effect)
     {
     case DOES_OPEN:
@@ -253,7 +253,7 @@ touch_file (const C3Invocation *self, Effect effect, const char *path, const cha
 static C3Value
 list_matches (const C3Invocation *self, Effect effect)
 {
-  const C3Place *place = &self->call->place;
+  const C3ShellPlace *place = &self->call->place;
   const gboolean is_method = self->receiver.is_path;
   const C3Value all = { c3_fields_single (place->shell, "*") };
   C3Value patterns = self->arguments[0];
@@ -276,7 +276,7 @@ list_matches (const C3Invocation *self, Effect effect)
 static C3Value
 list_tree (const C3Invocation *self, const char *top)
 {
-  const C3Place place = c3_place_enter (&self->call->place, top);
+  const C3ShellPlace place = c3_place_enter (&self->call->place, top);
   C3Filter *filter = c3_filter_new_bare (&place, C3_DIALECT_NAMES, 0);
   return (C3Value){ c3_filter_list (filter, "", FALSE), .is_list = TRUE, .is_listed = TRUE, .folder = top };
 }

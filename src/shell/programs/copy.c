@@ -85,7 +85,7 @@ begin_source (const C3Call *call, C3Filter *filter, const char *source)
 static void
 land_folder (const C3Call *call, C3Filter *filter, const C3Names *from, const C3Names *to)
 {
-  const C3Place *place = &call->place;
+  const C3ShellPlace *place = &call->place;
   C3TreeOptions options = begin_source (call, filter, from->typed);
   options.deadline = call->shell->walk_deadline;
   c3_place_record (place, c3_policy_decide_landing (call->shell->policy, from, to, &options));
@@ -113,7 +113,7 @@ land_folder (const C3Call *call, C3Filter *filter, const C3Names *from, const C3
 static void
 land_file (const C3Call *call, const C3Names *from, const C3Names *to)
 {
-  const C3Place *place = &call->place;
+  const C3ShellPlace *place = &call->place;
   if (to->entry_type == C3_FILE_LINK && c3_call_is (call, C3_FLAG_MOVES))
     {
       c3_place_touch (place, to->typed, C3_OP_DELETE);
@@ -134,7 +134,7 @@ land_file (const C3Call *call, const C3Names *from, const C3Names *to)
 static void
 transfer (const C3Call *call, C3Filter *filter, const char *source, const char *destination)
 {
-  const C3Place *place = &call->place;
+  const C3ShellPlace *place = &call->place;
   g_autoptr (C3Names) from = is_elsewhere (call, source) ? NULL : c3_place_resolve (place, source);
   g_autoptr (C3Names) to = is_elsewhere (call, destination) ? NULL : c3_place_resolve (place, destination);
   const gboolean moves = c3_call_is (call, C3_FLAG_MOVES);

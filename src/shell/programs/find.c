@@ -351,7 +351,7 @@ walk (Find *self)
 {
   g_autoptr (GString) path = g_string_new (NULL);
   self->path = path;
-  const C3Place *place = &self->call->place;
+  const C3ShellPlace *place = &self->call->place;
   gboolean is_whole = TRUE;
   for (guint i = 0; i < self->tops.n; i++)
     {
@@ -377,7 +377,7 @@ walk (Find *self)
 static void
 execute (C3Call *call, const Term *action)
 {
-  const C3Place place = call->place;
+  const C3ShellPlace place = call->place;
   const gboolean enters = g_str_has_suffix (action->name, "dir");
   const C3Fields hits = action->hits.n > 0 ? action->hits : c3_fields_single (call->shell, C3_UNKNOWN);
   if (*action->value == '+' && !enters)

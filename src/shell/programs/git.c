@@ -71,7 +71,7 @@ read_selected (const C3Call *call, guint states, C3Fields pathspecs)
 
 /* Git stores a link as a link. */
 static void
-read_named (const C3Place *place, C3Fields paths)
+read_named (const C3ShellPlace *place, C3Fields paths)
 {
   for (guint i = 0; i < paths.n; i++)
     {
@@ -343,7 +343,7 @@ c3_follow_git_apply (C3Call *call)
   const char *strip = c3_call_get (call, "-p");
   if (selection == NULL || c3_call_is (call, C3_FLAG_LISTS))
     return;
-  const C3Place place =
+  const C3ShellPlace place =
       c3_place_enter (&selection->top, has (call, "--directory") ? c3_call_get (call, "--directory") : ".");
   c3_follow_diff (&place, c3_call_read_all (call, C3_ROLE_READ),
                   strip != NULL ? (int) strtol (strip, NULL, 10) : 1);

@@ -172,7 +172,7 @@ admits (const C3Entry *entry, gpointer data)
 }
 
 C3Selection *
-c3_selection_new (const C3Place *place, guint states)
+c3_selection_new (const C3ShellPlace *place, guint states)
 {
   C3Shell *shell = place->shell;
   g_autoptr (C3Names) here = c3_place_resolve (place, ".");
@@ -184,7 +184,7 @@ c3_selection_new (const C3Place *place, guint states)
 
   C3Selection *self = C3_ARENA_NEW (shell->arena, C3Selection);
   self->top =
-      (C3Place){ shell, c3_arena_concat (shell->arena, root != NULL ? root->path : here->real, "", "") };
+      (C3ShellPlace){ shell, c3_arena_concat (shell->arena, root != NULL ? root->path : here->real, "", "") };
   self->states = states;
   self->enters_untracked = TRUE;
   self->filter = c3_filter_new_bare (&self->top, C3_DIALECT_GIT, C3_FLAG_RECURSIVE);

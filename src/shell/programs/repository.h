@@ -15,7 +15,7 @@ typedef enum
 /* The files that one git command works on. */
 typedef struct
 {
-  C3Place top;
+  C3ShellPlace top;
   C3Filter *filter; /* Takes pathspecs as C3_ROLE_GLOB. */
   guint states;     /* C3GitState */
   gboolean enters_untracked;
@@ -26,7 +26,7 @@ typedef struct
 
 /* Lives in the arena. Where there is no repository yet, the working directory stands for its top. NULL if
  * that is unknown. */
-C3Selection *c3_selection_new (const C3Place *place, guint states);
+C3Selection *c3_selection_new (const C3ShellPlace *place, guint states);
 
 /* @relative starts at the top. A folder is tracked if a file in it is. */
 gboolean c3_selection_tracks (C3Selection *self, const char *relative);

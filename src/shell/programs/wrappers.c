@@ -151,7 +151,7 @@ add_mount (const C3Call *call, const char *text, const C3Mount *others)
 void
 c3_follow_container (C3Call *call)
 {
-  C3Place inside = { call->shell, "/" C3_UNKNOWN, TRUE };
+  C3ShellPlace inside = { call->shell, "/" C3_UNKNOWN, TRUE };
   C3_EACH_ARGUMENT (argument, call)
     if (argument->role == C3_ROLE_MOUNT)
       inside.mounts = add_mount (call, argument->value, inside.mounts);
