@@ -157,6 +157,12 @@ conclude (Tally *tally, C3Op op, const C3Names *within)
   if (tally->corrupt != NULL && !tally->reads_corrupt)
     return c3_policy_refuse_corrupt (tally->corrupt);
 
+  const char *fault = c3_twins_get_fault (tally->policy->twins);
+  if (fault != NULL)
+    return c3_decision_new_finding (C3_VERDICT_DENY, C3_CAUSE_UNKNOWN,
+                                    "You may not %s %s: %s. Try again, and tell the user if it lasts.",
+                                    c3_op_name (op), tally->names->typed, fault);
+
   settle_switchable (tally);
   const Hit *hit = &tally->best;
   C3Decision *decision = g_new0 (C3Decision, 1);
@@ -210,10 +216,21 @@ judge (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within, gbo
   return decision;
 }
 
+/* The global config is found from home, and the project's from the working directory. */
+static const char *
+find_view_problem (const C3View *view)
+{
+  return c3_view_get_home (view)->problem != NULL  ? "c3 cannot resolve the home folder"
+         : c3_view_get_cwd (view)->problem != NULL ? "c3 cannot resolve the working directory"
+                                                   : NULL;
+}
+
 static C3Decision *
 decide (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within, gboolean is_new_link)
 {
   const char *problem = find_problem (names, op);
+  if (problem == NULL)
+    problem = find_view_problem (self->view);
   C3Decision *decision =
       problem == NULL ? judge (self, names, op, within, is_new_link)
                       : c3_decision_new_finding (C3_VERDICT_DENY, C3_CAUSE_INPUT,

@@ -74,5 +74,7 @@ void c3_twins_cover (C3Twins *self, const C3Root *innermost);
 /* Both add new strings to @names. */
 void c3_twins_add_symlinks (const C3Twins *self, const char *real, GPtrArray *names);
 void c3_twins_add_hard_links (C3Twins *self, dev_t device, ino_t inode, GPtrArray *names);
-/* Whether either would add a name. */
+/* Why the search so far may have missed a name, or NULL. */
+const char *c3_twins_get_fault (const C3Twins *self);
+/* Whether either would add a name, or may have missed one. */
 gboolean c3_twins_may_include (C3Twins *self, const char *real, ino_t inode);

@@ -1,9 +1,14 @@
 #include "policy/roots.h"
 
+#include "base/error.h"
+#include "base/i18n.h"
 #include "base/path.h"
+#include "policy/config-private.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define MAX_REMEMBERED_FOLDERS 65536
 #define MAX_GIT_POINTER_SIZE (8 * C3_KIB)
@@ -14,6 +19,7 @@ struct C3Roots
   GHashTable *roots;     /* Path to C3Root, owned. */
   GHashTable *innermost; /* Any folder to its C3Root or NULL. */
   GHashTable *configs;   /* File to C3Config, owned. */
+  GPtrArray *faults;     /* C3Config, owned. */
   GString *scratch;
 };
 
@@ -34,6 +40,7 @@ c3_roots_new (const C3View *view)
   self->roots = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) free_root);
   self->innermost = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->configs = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) c3_config_free);
+  self->faults = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_config_free);
   self->scratch = g_string_new (NULL);
   return self;
 }
@@ -44,6 +51,7 @@ c3_roots_free (C3Roots *self)
   g_hash_table_unref (self->roots);
   g_hash_table_unref (self->innermost);
   g_hash_table_unref (self->configs);
+  g_ptr_array_unref (self->faults);
   g_string_free (self->scratch, TRUE);
   g_free (self);
 }
@@ -55,35 +63,86 @@ c3_roots_has_marker (const C3Listing *listing)
          || c3_listing_find (listing, C3_AGENT_LOCK) != NULL;
 }
 
+gboolean
+c3_lookup_is_fault (int cause)
+{
+  static const int answers[] = { ENOENT, ENOTDIR, EACCES, EPERM, ELOOP, ENAMETOOLONG, EINVAL, EILSEQ, ESRCH };
+  for (gsize i = 0; i < G_N_ELEMENTS (answers); i++)
+    if (cause == answers[i])
+      return FALSE;
+  return TRUE;
+}
+
+/* One look at a folder. */
+typedef struct
+{
+  C3Roots *roots;
+  C3Config *fault; /* The first file that could not be looked at, as a corrupt config. */
+} Probe;
+
+static void
+note_fault (Probe *self, const char *file, const GError *error)
+{
+  if (self->fault != NULL)
+    return;
+  self->fault = c3_config_new (file, C3_SCOPE_PROJECT);
+  c3_config_reject (self->fault, error);
+}
+
+/* Whoever owns a closed folder can open it again in the very command that is judged. */
+static gboolean
+is_closed_workplace (const Probe *self, const char *folder)
+{
+  struct stat info;
+  return c3_path_below (folder, c3_view_get_cwd (self->roots->view)->real) != NULL
+         && lstat (folder, &info) == 0 && info.st_uid == geteuid ();
+}
+
+/* @look is stat() or lstat(). */
 static C3FileType
-marker_type (const char *folder, const char *name)
+look_at (Probe *self, int (*look) (const char *, struct stat *), const char *folder, const char *name,
+         struct stat *info)
 {
   g_autofree char *path = c3_path_join (folder, name);
+  if (look (path, info) == 0)
+    return c3_file_type_from_mode (info->st_mode);
+
+  const int cause = errno;
+  if (c3_lookup_is_fault (cause) || (cause == EACCES && is_closed_workplace (self, folder)))
+    {
+      g_autoptr (GError) error = NULL;
+      errno = cause;
+      c3_fail_errno (&error, _ ("Cannot look for %s"), path);
+      note_fault (self, path, error);
+    }
+  return C3_FILE_MISSING;
+}
+
+static C3FileType
+marker_type (Probe *self, const char *folder, const char *name)
+{
   struct stat info;
-  return lstat (path, &info) == 0 ? c3_file_type_from_mode (info.st_mode) : C3_FILE_MISSING;
+  return look_at (self, lstat, folder, name, &info);
 }
 
 static gboolean
-has_project_state (const C3Roots *self, const char *folder)
+has_project_state (Probe *self, const char *folder)
 {
-  const C3FileType type = marker_type (folder, C3_STATE_FOLDER);
-  if (type != C3_FILE_FOLDER && type != C3_FILE_LINK)
+  struct stat own;
+  if (look_at (self, stat, folder, C3_STATE_FOLDER, &own) != C3_FILE_FOLDER)
     return FALSE;
 
   /* By identity, as home has other names too. */
-  g_autofree char *own = c3_path_join (folder, C3_STATE_FOLDER);
-  g_autofree char *global = c3_path_join (c3_view_get_home (self->view)->real, C3_STATE_FOLDER);
-  struct stat own_info;
-  struct stat global_info;
-  return stat (own, &own_info) == 0 && S_ISDIR (own_info.st_mode)
-         && (stat (global, &global_info) != 0 || own_info.st_ino != global_info.st_ino
-             || own_info.st_dev != global_info.st_dev);
+  struct stat global;
+  const char *home = c3_view_get_home (self->roots->view)->real;
+  return look_at (self, stat, home, C3_STATE_FOLDER, &global) != C3_FILE_FOLDER || own.st_ino != global.st_ino
+         || own.st_dev != global.st_dev;
 }
 
 static gboolean
-has_agent_lock (const char *folder)
+has_agent_lock (Probe *self, const char *folder)
 {
-  const C3FileType type = marker_type (folder, C3_AGENT_LOCK);
+  const C3FileType type = marker_type (self, folder, C3_AGENT_LOCK);
   return type != C3_FILE_MISSING && type != C3_FILE_FOLDER;
 }
 
@@ -104,10 +163,15 @@ add_config (C3Roots *self, C3Root *root, const char *folder, const char *name)
 
 /* The path that one of git's one-line files points at. */
 static char *
-read_git_pointer (const char *folder, const char *name, const char *prefix)
+read_git_pointer (Probe *self, const char *folder, const char *name, const char *prefix)
 {
+  if (marker_type (self, folder, name) != C3_FILE_REGULAR)
+    return NULL;
   g_autofree char *file = c3_path_join (folder, name);
-  g_autoptr (GString) text = c3_file_read (file, MAX_GIT_POINTER_SIZE, NULL);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GString) text = c3_file_read (file, MAX_GIT_POINTER_SIZE, &error);
+  if (g_error_matches (error, C3_ERROR, C3_ERROR_FAILED))
+    note_fault (self, file, error);
   if (text == NULL || !g_str_has_prefix (text->str, prefix))
     return NULL;
   return c3_path_normalize (folder, g_strstrip (text->str + strlen (prefix)));
@@ -115,12 +179,12 @@ read_git_pointer (const char *folder, const char *name, const char *prefix)
 
 /* NULL unless @folder is a linked worktree of a repository that has a checkout. */
 static char *
-find_main_checkout (const char *folder)
+find_main_checkout (Probe *self, const char *folder)
 {
-  g_autofree char *git_folder = read_git_pointer (folder, ".git", "gitdir:");
+  g_autofree char *git_folder = read_git_pointer (self, folder, ".git", "gitdir:");
   if (git_folder == NULL)
     return NULL;
-  g_autofree char *common = read_git_pointer (git_folder, "commondir", "");
+  g_autofree char *common = read_git_pointer (self, git_folder, "commondir", "");
   if (common == NULL && strstr (git_folder, "/.git/worktrees/") != NULL)
     common = c3_path_normalize (git_folder, "../..");
   return common != NULL && g_str_has_suffix (common, "/.git") ? g_path_get_dirname (common) : NULL;
@@ -140,10 +204,11 @@ probe (C3Roots *self, const char *folder, const C3Root *parent)
 {
   if (c3_view_knows_missing (self->view, folder))
     return parent;
-  const C3FileType git = marker_type (folder, ".git");
-  const gboolean has_state = has_project_state (self, folder);
-  const gboolean has_lock = has_agent_lock (folder);
-  if (git == C3_FILE_MISSING && !has_state && !has_lock)
+  Probe look = { self, NULL };
+  const C3FileType git = marker_type (&look, folder, ".git");
+  const gboolean has_state = has_project_state (&look, folder);
+  const gboolean has_lock = has_agent_lock (&look, folder);
+  if (git == C3_FILE_MISSING && !has_state && !has_lock && look.fault == NULL)
     return parent;
 
   C3Root *root = add_root (self, folder, parent);
@@ -154,11 +219,18 @@ probe (C3Roots *self, const char *folder, const C3Root *parent)
   if (has_lock)
     add_config (self, root, folder, C3_AGENT_LOCK);
 
-  g_autofree char *checkout = git == C3_FILE_REGULAR ? find_main_checkout (folder) : NULL;
-  if (checkout != NULL && has_project_state (self, checkout))
+  g_autofree char *checkout = git == C3_FILE_REGULAR ? find_main_checkout (&look, folder) : NULL;
+  if (checkout != NULL && has_project_state (&look, checkout))
     add_config (self, root, checkout, C3_CONFIG_FILE);
-  if (checkout != NULL && has_agent_lock (checkout))
+  if (checkout != NULL && has_agent_lock (&look, checkout))
     add_config (self, root, checkout, C3_AGENT_LOCK);
+
+  /* Rules may lie behind what could not be seen, so the folder counts as a root with a corrupt config. */
+  if (look.fault != NULL)
+    {
+      g_ptr_array_add (self->faults, look.fault);
+      g_ptr_array_add (root->configs, look.fault);
+    }
   return root;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -30,6 +31,7 @@ struct C3Twins
   /* Looked for only when a file has several names, as that takes a stat() for each protected file. */
   GArray *hard_links;
   guint n_bases_with_hard_links;
+  char *fault;
 };
 
 static void
@@ -67,6 +69,7 @@ c3_twins_free (C3Twins *self)
   g_hash_table_unref (self->roots);
   g_array_unref (self->symlinks);
   g_array_unref (self->hard_links);
+  g_free (self->fault);
   g_free (self);
 }
 
@@ -84,6 +87,21 @@ builtin_places (const C3Policy *policy)
         g_hash_table_add (places, g_strconcat ("/", *place, NULL));
     }
   return places;
+}
+
+/* For a look at @path that has just failed. */
+static void
+note_failure (C3Twins *self, const char *path)
+{
+  if (self->fault == NULL && c3_lookup_is_fault (errno))
+    self->fault = g_strdup_printf ("c3 cannot look for second names of protected files at %s (%s)", path,
+                                   g_strerror (errno));
+}
+
+const char *
+c3_twins_get_fault (const C3Twins *self)
+{
+  return self->fault;
 }
 
 static gboolean
@@ -110,10 +128,15 @@ static void
 note_hard_link (C3Twins *self, const char *path, gboolean is_place G_GNUC_UNUSED)
 {
   struct stat info;
-  if (!is_protected (self, path) || stat (path, &info) != 0 || !S_ISREG (info.st_mode) || info.st_nlink < 2)
+  if (!is_protected (self, path))
     return;
-  const HardLink link = { g_strdup (path), info.st_dev, info.st_ino };
-  g_array_append_val (self->hard_links, link);
+  if (stat (path, &info) != 0)
+    note_failure (self, path);
+  else if (S_ISREG (info.st_mode) && info.st_nlink > 1)
+    {
+      const HardLink link = { g_strdup (path), info.st_dev, info.st_ino };
+      g_array_append_val (self->hard_links, link);
+    }
 }
 
 typedef struct
@@ -128,6 +151,8 @@ static void
 search_folder (C3Twins *self, const Search *search, const char *folder, GString *place)
 {
   g_autoptr (C3Listing) listing = c3_listing_new (folder);
+  if (listing == NULL)
+    note_failure (self, folder);
   const gsize place_length = place->len;
   for (guint i = 0; listing != NULL && i < listing->children->len; i++)
     {
@@ -231,5 +256,5 @@ c3_twins_may_include (C3Twins *self, const char *real, ino_t inode)
   for (guint i = 0; i < self->symlinks->len; i++)
     if (c3_path_below (g_array_index (self->symlinks, Symlink, i).target, real) != NULL)
       return TRUE;
-  return FALSE;
+  return self->fault != NULL;
 }
