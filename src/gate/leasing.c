@@ -32,12 +32,14 @@ static void
 add_write (C3Gate *self, GArray *batch, C3Decision *decision, gboolean takes)
 {
   const gboolean deletes = decision->op == C3_OP_DELETE;
+  /* The decision about a folder may name just the one file in it that a rule matched. */
+  const char *file = deletes && decision->tree != NULL ? decision->tree : decision->file;
   C3LeaseTarget target = { .with_contents = deletes, .takes = takes, .data = decision };
-  const C3Root *root = c3_lease_locate (self->policy, decision->file, &target);
+  const C3Root *root = c3_lease_locate (self->policy, file, &target);
   if (root != NULL)
     add_target (self, batch, root, &target);
 
-  g_autoptr (GPtrArray) nested = deletes ? c3_policy_list_roots_below (self->policy, decision->file) : NULL;
+  g_autoptr (GPtrArray) nested = deletes ? c3_policy_list_roots_below (self->policy, file) : NULL;
   for (guint i = 0; nested != NULL && i < nested->len; i++)
     if (((const C3Root *) nested->pdata[i])->has_state)
       add_target (self, batch, nested->pdata[i],

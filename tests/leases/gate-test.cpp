@@ -57,7 +57,8 @@ TEST_F (Gate, ShellCommandsHonourLeasesAndTakeNone)
 {
   write ("vendor/lib/.git/HEAD");
   folder ("vendor/lib/.c3");
-  acquire ("one", { "src/a.c", "vendor/lib/z.c" });
+  write ("tools/.mcp.json");
+  acquire ("one", { "src/a.c", "vendor/lib/z.c", "tools/run" });
   const struct
   {
     const char *command;
@@ -71,6 +72,7 @@ TEST_F (Gate, ShellCommandsHonourLeasesAndTakeNone)
     { "rm -rf src", held },
     { "mv src old", held },
     { "rm -rf vendor", held },
+    { "rm -rf tools", held }, // Though it also holds a file that asks.
     { "cat src/a.c > src/b.c", allowed },
     { "mkdir -p src && cp src/b.c src/c.c", allowed },
     { "c3 locks list", allowed },
@@ -80,7 +82,7 @@ TEST_F (Gate, ShellCommandsHonourLeasesAndTakeNone)
   for (const auto &c : cases)
     EXPECT_EQ (shell ("two", c.command), c.expected) << c.command;
   EXPECT_EQ (shell ("one", "rm -rf src; c3 locks release --session one"), allowed);
-  EXPECT_EQ (listed ("#"), "1");
+  EXPECT_EQ (listed ("#"), "2");
 }
 
 TEST_F (Gate, APatchGetsAllOfItsFilesOrNone)
