@@ -98,16 +98,25 @@ c3_requests_find_cover (const GPtrArray *requests, const char *holder, C3Request
   return NULL;
 }
 
+static gboolean
+covers_all (const C3Request *request, const C3Request *other)
+{
+  for (guint i = 0; i < other->questions->len; i++)
+    if (!c3_request_covers (request, &g_array_index (other->questions, C3Question, i)))
+      return FALSE;
+  return TRUE;
+}
+
+/* Not a wider one: its id would have the user grant more than the refusal speaks of. */
 static const C3Request *
 find_waiting (const GPtrArray *requests, const C3Request *draft)
 {
   for (guint i = 0; i < requests->len; i++)
     {
-      gboolean covers = is_held (requests->pdata[i], draft->holder, C3_REQUEST_WAITING);
-      for (guint j = 0; covers && j < draft->questions->len; j++)
-        covers = c3_request_covers (requests->pdata[i], &g_array_index (draft->questions, C3Question, j));
-      if (covers)
-        return requests->pdata[i];
+      const C3Request *request = requests->pdata[i];
+      if (is_held (request, draft->holder, C3_REQUEST_WAITING) && covers_all (request, draft)
+          && covers_all (draft, request))
+        return request;
     }
   return NULL;
 }

@@ -52,6 +52,14 @@ protected:
     return refusal_in (c3 ({ "hook", "opencode" }, payload (name, "read")));
   }
 
+  std::string shell (const std::string &command) const
+  {
+    return refusal_in (
+        c3 ({ "hook", "codex" }, R"({"hook_event_name": "PreToolUse", "tool_name": "Bash", "cwd": )"
+                                     + json_quote (cwd) + R"(, "session_id": )" + json_quote (session)
+                                     + R"(, "tool_input": {"command": )" + json_quote (command) + "}}"));
+  }
+
   // See caller.c.
   std::string pass (Words accesses, const std::string &call = "") const
   {
@@ -148,6 +156,32 @@ TEST_F (Requests, LeaveToMakeAFolderIsNoLeaveToEmptyIt)
   write ("deploy/new/key");
   approve (id_in (pass ({ "delete", "deploy/new" })));
   EXPECT_EQ (pass ({ "delete", "deploy/new/key" }), allowed);
+}
+
+TEST_F (Requests, ASmallQuestionIsNotPassedOffAsAWiderOne)
+{
+  const std::string wide = id_in (shell ("rm -r deploy"));
+  const std::string both = id_in (shell ("touch deploy/a deploy/b"));
+  const std::string narrow = id_in (edit ("deploy/a"));
+  EXPECT_EQ ((std::set<std::string>{ wide, both, narrow }.size ()), 3U);
+  EXPECT_EQ (id_in (shell ("touch deploy/b deploy/a")), both);
+  approve (narrow);
+  EXPECT_NE (shell ("rm -r deploy"), allowed);
+}
+
+TEST_F (Requests, ShellCommandsAreApprovedByWhatTheyTouch)
+{
+  write ("tools/.mcp.json");
+  write (".env.example");
+  for (const char *command : { "mv tools old", "cp .env.example .env", "echo 'unclosed" })
+    {
+      approve (id_in (shell (command)));
+      EXPECT_EQ (shell (command), allowed) << command;
+    }
+  EXPECT_TRUE (contains (shell ("echo x > .env"), "[c3-access:denied]"));
+  EXPECT_TRUE (contains (shell ("echo 'also unclosed"), "[c3-access:confirm]"));
+  write ("tools/.env");
+  EXPECT_TRUE (contains (shell ("mv tools old"), "[c3-access:denied]"));
 }
 
 TEST_F (Requests, NoApprovalLiftsADeny)
