@@ -49,11 +49,12 @@ protected:
 TEST_F (Stress, SixtyFourProcessesRaceForOverlappingSets)
 {
   folder ("inner/.c3");
-  for (int round = 0; round < 2; round++)
+  // The smaller race shows that tokens go on growing after releases.
+  for (const int n_racers : { 64, 8 })
     {
       std::list<Process> racers;
       std::vector<Words> wishes;
-      for (int i = 0; i < 64; i++)
+      for (int i = 0; i < n_racers; i++)
         {
           // Across two projects, so that two locks are taken.
           Words files = pick_files (2, 24);
@@ -219,6 +220,7 @@ TEST_F (Killed, TheStoreFollowsItsModelThroughKillsAtRandomPoints)
 {
   Model model;
   std::map<std::string, int> seen;
+  std::map<std::string, Holders> loaded; // By the state's text, as many steps leave it as it was.
   for (int i = 0; i < 120 && !HasFailure (); i++)
     {
       SCOPED_TRACE ("step " + std::to_string (i));
@@ -238,7 +240,10 @@ TEST_F (Killed, TheStoreFollowsItsModelThroughKillsAtRandomPoints)
       seen[was_killed ? (took_effect ? "killed after" : "killed before") : step.expected]++;
       if (took_effect)
         model = after;
-      EXPECT_EQ (load (), model.holders);
+      const auto [state, is_new] = loaded.try_emplace (read (state_file));
+      if (is_new)
+        state->second = load ();
+      EXPECT_EQ (state->second, model.holders);
     }
   for (const auto &outcome : Words{ "killed before", "killed after", allowed, held, stale })
     EXPECT_GT (seen[outcome], 0) << outcome;
