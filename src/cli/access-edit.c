@@ -87,6 +87,17 @@ report (C3Cli *cli, const Request *request, gboolean changed, const char *outcom
   puts (json->str);
 }
 
+/* A new .c3/ turns leases on, and their files must not end up in a commit. */
+static gboolean
+ignore_new_state (C3Cli *cli, const Request *request, GError **error)
+{
+  const C3Root *project = c3_policy_get_project (c3_cli_get_policy (cli));
+  g_autofree char *file = c3_path_join (project->path, C3_STATE_FOLDER "/.gitignore");
+  return request->scope != C3_SCOPE_PROJECT || project->has_state
+         || c3_file_replace (file, C3_STATE_GITIGNORE, strlen (C3_STATE_GITIGNORE), 0644, C3_WRITE_QUICK,
+                             error);
+}
+
 static int
 run_add (C3Cli *cli, GError **error)
 {
@@ -100,6 +111,9 @@ run_add (C3Cli *cli, GError **error)
   g_autoptr (GError) unlogged = NULL;
   if (changed && !record (cli, &request, "add", &unlogged))
     c3_print_problem ("%s", unlogged->message);
+  g_autoptr (GError) unignored = NULL;
+  if (!ignore_new_state (cli, &request, &unignored))
+    c3_print_problem ("%s", unignored->message);
   report (cli, &request, changed, changed ? _ ("Added") : _ ("Already there"));
   return C3_EXIT_OK;
 }

@@ -4,6 +4,10 @@
 #include "base/json-doc.h"
 #include "policy/config.h"
 
+/* The .gitignore of a project's .c3/. */
+#define C3_STATE_GITIGNORE                                                                                   \
+  "# Only the rules are shared; the rest is this machine's state.\n*\n!.gitignore\n!config.json\n"
+
 typedef gboolean (*C3ConfigEditFunc) (C3JsonDoc *doc, gpointer data, GError **error);
 
 /* Locked and atomic. A corrupt file is never rewritten, and no edit may leave one. @changed may be NULL. */

@@ -122,6 +122,47 @@ TEST_F (Access, AConfigThatIsNoFileRefusesWithoutHanging)
   EXPECT_EQ (c3 ({ "access", "check", "a" }).status, 2);
 }
 
+TEST_F (Access, AFailingFileSystemDropsNoRule)
+{
+  write (config, R"({"access": {"deny": ["vault/**"]}})");
+  write ("agent.lock", "protect:\n  - src/a.c\n");
+  write ("~/tree/.git", "gitdir: " + path (".git/worktrees/tree") + "\n");
+  write (".env");
+  hard_link ("hard", ".env");
+  env["ASAN_OPTIONS"] += ":detect_leaks=0"; // The leak check cannot run under a tracer.
+  const struct
+  {
+    const char *failing, *fault, *from, *op, *name;
+  } cases[] = {
+    { ".c3", "%%stat:error=EIO", ".", "read", "vault/key" },
+    { ".c3", "%%stat:error=EACCES", ".", "read", "vault/key" },
+    { ".c3", "%%stat:error=ESTALE", "~/tree", "read", "vault/key" },
+    { ".c3/config.json", "openat:error=EMFILE", ".", "read", "vault/key" },
+    { "agent.lock", "%%stat:error=EIO", ".", "write", "src/a.c" },
+    { "~/tree/.git", "openat:error=EMFILE", "~/tree", "read", "vault/key" },
+    { ".env", "%%stat:error=EIO", ".", "read", "hard" },
+    { "~/app", "openat:error=EMFILE", ".", "read", "hard" },
+  };
+  for (const auto &c : cases)
+    {
+      cwd = path (c.from);
+      const Outcome outcome = run ({ "strace", "-o", top + "/trace", "-P", path (c.failing), "-e",
+                                     std::string ("inject=") + c.fault, build_path ("c3"), "access", "check",
+                                     "--json", "--op", c.op, c.name });
+      EXPECT_TRUE (contains (read (top + "/trace"), "(INJECTED)")) << c.failing << " " << c.fault;
+      EXPECT_TRUE (contains (outcome.out, "[c3-access:")) << c.failing << " " << c.fault;
+    }
+}
+
+TEST_F (Access, AddKeepsTheStateThatItTurnsOnOutOfGit)
+{
+  ASSERT_EQ (c3 ({ "access", "add", "a", "--kind", "deny" }).status, 0);
+  EXPECT_TRUE (contains (read (".c3/.gitignore"), "\n*\n!.gitignore\n!config.json\n"));
+  remove (".c3/.gitignore");
+  ASSERT_EQ (c3 ({ "access", "add", "b", "--kind", "deny" }).status, 0);
+  EXPECT_FALSE (exists (".c3/.gitignore")) << "a folder that is there is the user's";
+}
+
 TEST_F (Access, AddAndRemoveLeaveTheRestOfTheFileAsItWas)
 {
   const std::string original = "\xef\xbb\xbf{\r\n\t\"other\": {\"n\": 1.50, \"s\": \"\\u00e9\"},\r\n"
