@@ -35,3 +35,13 @@ c3_fail_errno (GError **error, const char *format, ...)
   return c3_fail (error, cause == ENOENT ? C3_ERROR_NOT_FOUND : C3_ERROR_FAILED, "%s: %s", message,
                   cause == ENOENT ? _ ("No such file or directory") : g_strerror (cause));
 }
+
+gboolean
+c3_lookup_is_fault (int cause)
+{
+  static const int answers[] = { ENOENT, ENOTDIR, EACCES, EPERM, ELOOP, ENAMETOOLONG, EINVAL, EILSEQ, ESRCH };
+  for (gsize i = 0; i < G_N_ELEMENTS (answers); i++)
+    if (cause == answers[i])
+      return FALSE;
+  return TRUE;
+}

@@ -40,7 +40,7 @@ c3_listing_new (const char *folder)
   C3Listing *self = g_new (C3Listing, 1);
   self->children = g_array_sized_new (FALSE, FALSE, sizeof (C3Child), 16);
   self->names = g_string_chunk_new (512);
-  for (const struct dirent *entry; (entry = readdir (stream)) != NULL;)
+  for (const struct dirent *entry; errno = 0, (entry = readdir (stream)) != NULL;)
     {
       const char *name = entry->d_name;
       if (name[0] == '.' && (name[1] == '\0' || (name[1] == '.' && name[2] == '\0')))
@@ -49,7 +49,12 @@ c3_listing_new (const char *folder)
                               entry->d_ino };
       g_array_append_val (self->children, child);
     }
+  const int cause = errno;
   closedir (stream);
+  /* Half a listing would pass for the whole. */
+  if (cause != 0)
+    g_clear_pointer (&self, c3_listing_free);
+  errno = cause;
   return self;
 }
 

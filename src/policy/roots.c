@@ -63,16 +63,6 @@ c3_roots_has_marker (const C3Listing *listing)
          || c3_listing_find (listing, C3_AGENT_LOCK) != NULL;
 }
 
-gboolean
-c3_lookup_is_fault (int cause)
-{
-  static const int answers[] = { ENOENT, ENOTDIR, EACCES, EPERM, ELOOP, ENAMETOOLONG, EINVAL, EILSEQ, ESRCH };
-  for (gsize i = 0; i < G_N_ELEMENTS (answers); i++)
-    if (cause == answers[i])
-      return FALSE;
-  return TRUE;
-}
-
 /* One look at a folder. */
 typedef struct
 {

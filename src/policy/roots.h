@@ -28,8 +28,5 @@ GPtrArray *c3_roots_list_below (const C3Roots *self, const char *folder);
 /* A root without rules, for a working directory that is in no project. */
 const C3Root *c3_roots_add_bare (C3Roots *self, const char *folder);
 
-/* Whether a look at a path that failed with @cause leaves it unknown what the user would find there. */
-gboolean c3_lookup_is_fault (int cause);
-
 /* Whether a folder with this listing may be a root. */
 gboolean c3_roots_has_marker (const C3Listing *listing);

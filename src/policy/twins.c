@@ -2,6 +2,7 @@
  * The search covers home, the roots, and the folders in them that rules name. It never covers the disk. */
 #include "policy/policy-private.h"
 
+#include "base/error.h"
 #include "base/path.h"
 
 #include <errno.h>

@@ -1,7 +1,9 @@
 #include "policy/view.h"
 
+#include "base/error.h"
 #include "base/path.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -33,6 +35,7 @@ typedef struct
   char *rest_buffer;
   gsize missing_from; /* The length of @done from which nothing exists, or 0. */
   guint n_hops;
+  gboolean met_fault; /* The rest is traced as it is spelled, and is not to be relied on. */
 } Trace;
 
 void
@@ -114,8 +117,18 @@ inspect (Trace *self, gboolean is_last, char **target)
       self->names->inode = info.st_ino;
       self->names->n_links = info.st_nlink;
     }
+  else if (self->missing_from == 0)
+    self->met_fault |= c3_lookup_is_fault (errno);
   if (type == C3_FILE_LINK && (*target = g_file_read_link (path, NULL)) == NULL)
-    type = C3_FILE_SPECIAL;
+    {
+      self->met_fault |= c3_lookup_is_fault (errno);
+      type = C3_FILE_SPECIAL;
+    }
+  if (self->met_fault)
+    {
+      g_clear_pointer (target, g_free);
+      return C3_FILE_SPECIAL;
+    }
   if (!is_last && (type == C3_FILE_FOLDER || type == C3_FILE_MISSING))
     remember_folder (self->view, path, type == C3_FILE_FOLDER ? FOLDER_PRESENT : FOLDER_MISSING);
   return type;
@@ -207,7 +220,7 @@ trace (C3View *view, const char *folder, const char *path)
   names->type = C3_FILE_FOLDER;
 
   char *joined = c3_path_join (folder, path);
-  Trace self = { view, folder, names, g_string_sized_new (127), joined, joined, 0, 0 };
+  Trace self = { view, folder, names, g_string_sized_new (127), joined, joined, 0, 0, FALSE };
   if (*path == '\0')
     names->problem = "the path is empty";
   else if (strlen (path) > C3_PATH_MAX_LENGTH)
@@ -226,6 +239,8 @@ trace (C3View *view, const char *folder, const char *path)
         step_down (&self, name, length);
     }
   g_free (self.rest_buffer);
+  if (self.met_fault)
+    names->problem = "the file system gave an error on the way to it";
 
   names->real = g_string_free (self.done->len > 0 ? self.done : g_string_assign (self.done, "/"), FALSE);
   if (names->entry == NULL)

@@ -127,7 +127,9 @@ TEST_F (Access, AFailingFileSystemDropsNoRule)
   write (config, R"({"access": {"deny": ["vault/**"]}})");
   write ("agent.lock", "protect:\n  - src/a.c\n");
   write ("~/tree/.git", "gitdir: " + path (".git/worktrees/tree") + "\n");
+  write ("box/.env");
   write (".env");
+  symlink ("soft", ".env");
   hard_link ("hard", ".env");
   env["ASAN_OPTIONS"] += ":detect_leaks=0"; // The leak check cannot run under a tracer.
   const struct
@@ -142,6 +144,10 @@ TEST_F (Access, AFailingFileSystemDropsNoRule)
     { "~/tree/.git", "openat:error=EMFILE", "~/tree", "read", "vault/key" },
     { ".env", "%%stat:error=EIO", ".", "read", "hard" },
     { "~/app", "openat:error=EMFILE", ".", "read", "hard" },
+    { "~/app", "%%stat:error=EIO:when=1", ".", "read", "vault/key" },
+    { "~/app", "%%stat:error=EIO:when=1", "~/", "read", "app/vault/key" },
+    { "soft", "/^readlink:error=EIO", ".", "read", "soft" },
+    { "box", "getdents64:error=EIO", ".", "delete", "box" },
   };
   for (const auto &c : cases)
     {
