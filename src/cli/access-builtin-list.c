@@ -71,14 +71,7 @@ print_json (const GArray *rows, const GArray *switches, const C3Keyring *keyring
       c3_json_end_object (json);
     }
   c3_json_end_array (json);
-  c3_json_begin_array (json, "switches");
-  for (guint i = 0; i < switches->len; i++)
-    {
-      c3_json_begin_object (json, NULL);
-      c3_switch_state_add_to_json (&g_array_index (switches, C3SwitchState, i), json);
-      c3_json_end_object (json);
-    }
-  c3_json_end_array (json);
+  c3_switches_add_to_json (switches, json);
   c3_json_end_object (json);
   puts (json->str);
 }

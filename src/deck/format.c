@@ -77,19 +77,6 @@ add_project (GString *out, const C3Deck *deck, const C3DeckProject *project)
 }
 
 static void
-add_switches (GString *out, const GArray *switches)
-{
-  c3_json_begin_array (out, "switches");
-  for (guint i = 0; i < switches->len; i++)
-    {
-      c3_json_begin_object (out, NULL);
-      c3_switch_state_add_to_json (&g_array_index (switches, C3SwitchState, i), out);
-      c3_json_end_object (out);
-    }
-  c3_json_end_array (out);
-}
-
-static void
 add_requests (GString *out, const GPtrArray *requests)
 {
   c3_json_begin_array (out, "requests");
@@ -119,7 +106,7 @@ c3_deck_format_json (const C3Deck *self)
   c3_json_add_string (out, "home", c3_view_get_home (c3_policy_get_view (self->policy))->real);
   add_rules (out, self, self->sources);
   if (self->switches != NULL)
-    add_switches (out, self->switches);
+    c3_switches_add_to_json (self->switches, out);
   if (self->requests != NULL)
     add_requests (out, self->requests);
   c3_json_begin_array (out, "problems");

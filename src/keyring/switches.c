@@ -115,8 +115,8 @@ c3_switch_state_explain (const C3SwitchState *self)
                                               : texts[self->status];
 }
 
-void
-c3_switch_state_add_to_json (const C3SwitchState *self, GString *out)
+static void
+add_state (const C3SwitchState *self, GString *out)
 {
   c3_json_add_string (out, "glob", self->glob);
   c3_json_add_string (out, "path", self->only);
@@ -129,4 +129,17 @@ c3_switch_state_add_to_json (const C3SwitchState *self, GString *out)
   else
     c3_json_add_raw (out, "expires_at", "null");
   c3_json_add_string (out, "problem", c3_switch_state_explain (self));
+}
+
+void
+c3_switches_add_to_json (const GArray *switches, GString *out)
+{
+  c3_json_begin_array (out, "switches");
+  for (guint i = 0; i < switches->len; i++)
+    {
+      c3_json_begin_object (out, NULL);
+      add_state (&g_array_index (switches, C3SwitchState, i), out);
+      c3_json_end_object (out);
+    }
+  c3_json_end_array (out);
 }

@@ -31,5 +31,5 @@ GArray *c3_switches_compare (const C3Policy *policy, const C3Keyring *keyring);
 
 /* Why it has no effect. English, marked for translation; NULL when it is in force. */
 const char *c3_switch_state_explain (const C3SwitchState *self);
-/* Adds its members to the JSON object that is open in @out. */
-void c3_switch_state_add_to_json (const C3SwitchState *self, GString *out);
+/* Adds the member "switches" to the JSON object that is open in @out. */
+void c3_switches_add_to_json (const GArray *switches, GString *out);

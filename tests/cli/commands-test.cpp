@@ -34,7 +34,9 @@ TEST_F (Commands, EachHasHelpWithAnExample)
       command.push_back ("--help");
       const Outcome help = c3 (command);
       EXPECT_EQ (help.status, 0) << help.err;
-      EXPECT_TRUE (contains (help.out, "Example:\n  c3 "));
+      const size_t example = help.out.find ("Example:\n");
+      ASSERT_NE (example, std::string::npos) << help.out;
+      EXPECT_TRUE (contains (help.out.substr (example), " c3 " + (command.size () > 1 ? command[0] : "")));
     }
 }
 
