@@ -342,6 +342,7 @@ visit (const C3Entry *entry, gpointer data)
   self->prunes = entry->depth >= self->max_depth;
   if (entry->depth >= self->min_depth)
     evaluate (self, self->root, TRUE);
+  self->entry = NULL;
   return self->call->shell->is_stopped ? C3_WALK_STOP : self->prunes ? C3_WALK_PRUNE : C3_WALK_CONTINUE;
 }
 
