@@ -195,6 +195,7 @@ conclude (Tally *tally, C3Op op, const C3Names *within)
 static C3Decision *
 judge (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within, gboolean is_new_link)
 {
+  g_assert (names != NULL);
   Tally tally = { .policy = self, .names = names };
   g_autoptr (GPtrArray) spellings = c3_policy_spell (self, names, op);
   const gboolean is_carried = op == C3_OP_DELETE && within != NULL;
