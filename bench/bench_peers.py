@@ -3,11 +3,11 @@ import json
 import subprocess
 from typing import Iterator
 
-from measure import BUILD, C3, Command, Row, Scratch, medians, times_faster
+from measure import C3, Command, Row, Scratch, install, medians, times_faster
 
 
 def rows() -> Iterator[Row]:
-    installed = subprocess.check_output([BUILD.parent / "scripts/install-clients", "cc-safety-net"], text=True).strip()
+    installed = install("cc-safety-net")
     peer = [f"{installed}/node_modules/.bin/cc-safety-net", "hook", "--claude-code"]
     ordinary = "git status --short && npm test 2>&1 | tail -n 20"
     calls = {"an ordinary command": (ordinary, 0), "`cat .env`, refused": ("cat .env", 2),

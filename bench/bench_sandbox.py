@@ -7,9 +7,8 @@ import subprocess
 from pathlib import Path
 from typing import Iterator
 
-from measure import BUILD, C3, Command, Row, Scratch, medians, ratio
+from measure import BUILD, C3, Command, Row, Scratch, install, medians, ratio, times_faster
 
-SRT = "@anthropic-ai/sandbox-runtime@0.0.78"
 SOURCE = BUILD.parent
 CALL = json.dumps({"hook_event_name": "PreToolUse", "tool_name": "Read", "tool_input": {"file_path": ".env"}})
 
@@ -18,33 +17,24 @@ def inside(backend: str, *argv: str) -> list[str]:
     return [C3, "run", "--backend", backend, "--", *argv]
 
 
-def install_srt() -> Path:
-    folder = BUILD / "srt"
-    program = folder / "node_modules/.bin/srt"
-    if not program.exists():
-        subprocess.run(["npm", "install", "--prefix", str(folder), "--no-audit", "--no-fund", "--loglevel=error", SRT],
-                       stdout=subprocess.DEVNULL, check=True)
-    return program
-
-
 def start_rows() -> Iterator[Row]:
     """Both get the same job: write only the project, hide its .env, and reach one host through a proxy."""
+    installed = install("srt")
     with Scratch() as scratch:
         for name in (".env", *(f"src/file{i}.c" for i in range(50))):
             scratch.write(name)
-        scratch.env["PATH"] = f"{Path(shutil.which('node') or 'node').parent}:{scratch.env['PATH']}"
+        scratch.env["PATH"] = f"{installed}/bin:{scratch.env['PATH']}"
         (scratch.home / ".srt-settings.json").write_text(json.dumps({
             "network": {"allowedDomains": ["example.com"], "deniedDomains": []},
             "filesystem": {"denyRead": [".env"], "allowWrite": ["."], "denyWrite": []}}))
         targets = {"mount": 15, "broker": 20}
-        launchers = [[str(install_srt())],
+        launchers = [[f"{installed}/node_modules/.bin/srt"],
                      *([C3, "run", "--backend", backend, "--host", "example.com", "--"] for backend in targets)]
         for launcher in launchers:
             Command(scratch, [*launcher, "cat", ".env"], status=1).run()
         peer, *own = medians([Command(scratch, [*launcher, "true"]) for launcher in launchers], 15)
         for (backend, times), seconds in zip(targets.items(), own):
-            yield Row(f"{backend}: start on a small project, as a share of srt's", 100 * seconds / peer, "%",
-                      round(100 / times, 2), f"{peer / seconds:.0f}x faster: {seconds * 1000:.1f} ms against {peer * 1000:.0f} ms")
+            yield times_faster(f"{backend}: start on a small project, as a share of srt's", seconds, peer, times)
 
 
 def planning_row() -> Row:

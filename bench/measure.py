@@ -27,6 +27,11 @@ class Row:
         return f"{self.what:<72} {self.value:>7.2f}{self.unit:<3} target {self.limit:g}{self.unit:<3} {outcome:<6} {self.note}"
 
 
+def install(peer: str) -> str:
+    """The folder that holds it, at the version of tests/clients/versions."""
+    return subprocess.check_output([BUILD.parent / "scripts/install-clients", peer], text=True).strip()
+
+
 class Scratch:
     """A home with the project `app`, removed at the end of a `with` block."""
 

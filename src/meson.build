@@ -1,5 +1,3 @@
-cli_sources = []
-
 subdir('base')
 subdir('policy')
 subdir('audit')

@@ -13,4 +13,3 @@ deck = declare_dependency(
   ),
   dependencies: deck_dependencies,
 )
-cli_sources += files('../cli/deck-text.c')

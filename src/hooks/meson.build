@@ -26,10 +26,3 @@ hooks = declare_dependency(
   ),
   dependencies: hooks_dependencies,
 )
-cli_sources += files(
-  '../cli/doctor-hooks.c',
-  '../cli/hook-commands.c',
-  '../cli/hook-install.c',
-  '../cli/hook-status.c',
-  '../cli/init-secrets.c',
-)

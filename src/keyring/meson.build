@@ -13,5 +13,3 @@ keyring = declare_dependency(
 )
 helper_sources = files('helper.c')
 helper_dependencies = [base, libsecret]
-
-cli_sources += files('../cli/access-builtin-edit.c', '../cli/access-builtin-list.c')

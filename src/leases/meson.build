@@ -16,4 +16,3 @@ leases = declare_dependency(
   ),
   dependencies: policy,
 )
-cli_sources += files('../cli/locks-force.c')

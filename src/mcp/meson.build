@@ -30,4 +30,3 @@ mcp = declare_dependency(
   ),
   dependencies: mcp_dependencies,
 )
-cli_sources += files('../cli/mcp-job.c', '../cli/mcp-reset.c')

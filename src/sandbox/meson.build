@@ -59,4 +59,3 @@ sandbox = declare_dependency(
   link_with: static_library('sandbox', sandbox_sources, dependencies: sandbox_dependencies),
   dependencies: sandbox_dependencies,
 )
-cli_sources += files('../cli/doctor-sandbox.c', '../cli/run-options.c', '../cli/run-supervise.c')

@@ -242,19 +242,9 @@ TEST_F (Protocol, RefusesAnUnknownBackEnd)
   EXPECT_TRUE (contains (outcome.err, "docker"));
 }
 
-// With the caller's environment, where npm's settings are.
-static std::string
-install (const std::string &names)
-{
-  FILE *script = popen (("'" + source_path ("scripts/install-clients") + "' " + names).c_str (), "r");
-  char folder[4096] = "";
-  const bool has_line = script != nullptr && fgets (folder, sizeof folder, script) != nullptr;
-  return script != nullptr && pclose (script) == 0 && has_line ? lines_of (folder)[0] : "";
-}
-
 TEST_F (Clients, TheOfficialSdkDrivesEveryToolInEachRevision)
 {
-  const std::string installed = install ("mcp-sdk mcp-sdk2");
+  const std::string installed = install_clients ({ "mcp-sdk", "mcp-sdk2" });
   REQUIRE_OR_SKIP (!installed.empty ());
   const Web web (*this);
   write ("~/.c3/config.json", R"({"sandbox": {"hosts": [")" + web.host + "\"]}}");
@@ -271,7 +261,7 @@ TEST_F (Clients, ClaudeCodeWorksWithTheseToolsAlone)
 {
   if (is_sanitized)
     return;
-  const std::string installed = install ("claude");
+  const std::string installed = install_clients ({ "claude" });
   REQUIRE_OR_SKIP (!installed.empty ());
   Process process (
       { "python3", "-B", source_path ("tests/mcp/drive-clients.py"), build_path ("c3"), installed, "claude" },

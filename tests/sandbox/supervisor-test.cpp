@@ -269,14 +269,10 @@ TEST_F (Socket, GetTheSecondKeyFromTheSupervisor)
 
 TEST_F (Socket, RealClaudeCodeRunsInside)
 {
-  Environment inherited;
-  for (char **pair = environ; *pair != nullptr; pair++)
-    inherited[std::string (*pair, strcspn (*pair, "="))] = *pair + strcspn (*pair, "=") + 1;
-  const Outcome installed =
-      Process ({ source_path ("scripts/install-clients"), "claude" }, "/", inherited).finish (400);
-  REQUIRE_OR_SKIP (installed.status == 0 && works ("mount"));
+  const std::string installed = install_clients ({ "claude" });
+  REQUIRE_OR_SKIP (!installed.empty () && works ("mount"));
   EXPECT_TRUE (succeeds (Process ({ "python3", "-B", source_path ("tests/sandbox/clients.py"), program,
-                                    lines_of (installed.out).back (), "mount", "claude" },
+                                    installed, "mount", "claude" },
                                   cwd, env)
                              .finish (300)));
 }

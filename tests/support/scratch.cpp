@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <fstream>
 #include <sstream>
+#include <unistd.h>
 
 namespace fs = std::filesystem;
 
@@ -63,6 +64,23 @@ contains (const std::string &text, const std::string &part)
 {
   testing::AssertionResult result (text.find (part) != std::string::npos);
   return result << "looked for \"" << part << "\" in:\n" << text.substr (0, 4000);
+}
+
+std::string
+install_clients (const Words &names)
+{
+  // The caller's environment tells npm where its registry is.
+  Environment inherited;
+  for (char **pair = environ; *pair != nullptr; pair++)
+    {
+      const std::string text = *pair;
+      inherited[text.substr (0, text.find ('='))] = text.substr (text.find ('=') + 1);
+    }
+  Words argv = names;
+  argv.insert (argv.begin (), source_path ("scripts/install-clients"));
+  const Outcome outcome = Process (argv, "/", inherited).finish (400);
+  std::cerr << outcome.err;
+  return outcome.status == 0 ? lines_of (outcome.out).back () : "";
 }
 
 Scratch::Scratch ()

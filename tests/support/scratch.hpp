@@ -23,6 +23,9 @@ std::string json_quote (const std::string &text);
 Words lines_of (const std::string &text);
 testing::AssertionResult contains (const std::string &text, const std::string &part);
 
+// Runs scripts/install-clients, and returns their folder. Empty when that fails.
+std::string install_clients (const Words &names);
+
 // For what a machine may lack, such as a keyring: a skip on a developer's machine, a failure in CI.
 #define REQUIRE_OR_SKIP(condition)                                                                           \
   if (!(condition))                                                                                          \

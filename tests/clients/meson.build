@@ -1,0 +1,1 @@
+suites += {'clients': {'sources': files('clients-test.cpp')}}
