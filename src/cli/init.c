@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/hook-commands.h"
 #include "cli/init-secrets.h"
+#include "policy/config-edit.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -18,8 +19,7 @@ static const struct
   const char *name;
   const char *content;
 } state_files[] = {
-  { C3_STATE_FOLDER "/.gitignore", "# Only the rules are shared; the rest is this machine's state.\n"
-                                   "*\n!.gitignore\n!config.json\n" },
+  { C3_STATE_FOLDER "/.gitignore", C3_STATE_GITIGNORE },
   { C3_CONFIG_FILE,
     "{\n  \"access\": {\n    \"deny\": [],\n    \"read_only\": [],\n    \"confirm\": []\n  }\n}\n" },
 };
