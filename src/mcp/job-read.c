@@ -187,16 +187,31 @@ add_match (C3FileJobReport *report, const char *name, guint number, const char *
     g_string_truncate (out, before);
 }
 
+/* In the whole text, these would see past a line's end: they would miss a line that matches by itself, or
+ * scan to the end of the file again from each place. */
+static gboolean
+looks_past_line (const char *pattern)
+{
+  static const char *const marks[] = { "\\A", "\\z", "\\Z", "\\G", "(?!", "(?<!", "(?>", "(?(", "(?-",
+                                       "(?^", "(?s", "(*",  "*+",  "++",  "?+",   "}+",  "[^" };
+  for (gsize i = 0; i < G_N_ELEMENTS (marks); i++)
+    if (strstr (pattern, marks[i]) != NULL)
+      return TRUE;
+  return FALSE;
+}
+
 /* One pass over the whole text finds each line that may match, as a call for every line is far slower. */
 static gboolean
 search_text (const GRegex *regex, const char *name, const GString *text, C3FileJobReport *report)
 {
+  const gboolean tries_each_line = looks_past_line (g_regex_get_pattern (regex));
   gboolean gave_up = FALSE;
   const char *line = text->str;
   const char *const end = text->str + text->len;
   for (guint number = 1; line < end && !report->is_cut; number++)
     {
-      const int candidate = find_match (regex, text->str, text->len, line - text->str, &gave_up);
+      const int from = (int) (line - text->str);
+      const int candidate = tries_each_line ? from : find_match (regex, text->str, text->len, from, &gave_up);
       if (candidate < 0)
         break;
       const char *line_end = strchrnul (line, '\n');

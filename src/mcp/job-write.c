@@ -94,6 +94,13 @@ substitute (const char *text, const char *old_text, const char *new_text, guint6
   return g_string_append (g_steal_pointer (&out), text);
 }
 
+static gboolean
+overlaps_itself (const char *text, const char *old_text)
+{
+  const char *first = strstr (text, old_text);
+  return first != NULL && strstr (first + 1, old_text) != NULL;
+}
+
 void
 c3_file_job_edit (GVariant *arguments, C3FileJobReport *report)
 {
@@ -117,6 +124,9 @@ c3_file_job_edit (GVariant *arguments, C3FileJobReport *report)
   g_autofree char *old_form = is_crlf ? with_crlf (old_text) : g_strdup (old_text);
   g_autofree char *new_form = is_crlf ? with_crlf (new_text) : g_strdup (new_text);
   g_autoptr (GString) edited = substitute (text->str, old_form, new_form, &report->count);
+  /* Two of three equal lines are in two places. */
+  if (report->count == 1 && !replaces_all && overlaps_itself (text->str, old_form))
+    report->count++;
   if (edited == NULL)
     report->status = C3_JOB_TOO_LARGE;
   else if (report->count == 0)

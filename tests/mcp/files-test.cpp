@@ -199,6 +199,7 @@ TEST_F (Files, EditTable)
     { "deleting", "a b", " b", "", false, "1 place", "a" },
     { "all", "a a a", "a", "aa", true, "3 places", "aa aa aa" },
     { "not unique", "a a", "a", "b", false, "2 times" },
+    { "overlapping", "}\n}\n}\n", "}\n}\n", "b", false, "2 times" },
     { "absent", "a", "b", "c", true, "not in it" },
     { "BOM and CRLF stay", "\xef\xbb\xbfx\r\ny\r\n", "x\ny", "1\n2\n3", false, "1 place",
       "\xef\xbb\xbf"
@@ -297,6 +298,9 @@ TEST_F (Files, SearchSkipsDeniedFilesAndAlwaysSaysSo)
       "src/dos.txt:1:first\nsrc/dos.txt:2:\nsrc/dos.txt:4:last\n" },
     { { { "pattern", "one" }, { "glob", "{src,deploy}/**" } }, "deploy/run.sh:1:one\nsrc/a.c:1:one\n" },
     { { { "pattern", "one\\s+two" } }, "No matches." },
+    { { { "pattern", R"(\Atwo\z)" } }, "src/a.c:2:two\n" },
+    { { { "pattern", R"((?<!\s)two(?!\s))" } }, "src/a.c:2:two\n" },
+    { { { "pattern", R"(two\s*+$)" } }, "src/a.c:2:two\n" },
     { { { "pattern", "two" }, { "path", "src/a.c" } }, "src/a.c:2:two\n" },
     { { { "pattern", "TOKEN" }, { "path", "node_modules" } }, "node_modules/m/index.js:1:TOKEN\n" },
   };
@@ -326,7 +330,7 @@ TEST_F (Files, SearchHasBounds)
   EXPECT_EQ (lines_of (result.text).at (0),
              "wide:1:[...]" + std::string (100, 'a') + "needle" + std::string (294, 'b') + "[...]");
   EXPECT_TRUE (
-      fails (client.call ("search", { { "pattern", "(?:[^#]{500}){100}\\d" }, { "timeout_s=", "1" } }),
+      fails (client.call ("search", { { "pattern", "(?:\\D{500}){100}\\d" }, { "timeout_s=", "1" } }),
              "[c3-mcp:timed_out]"));
 }
 
