@@ -18,7 +18,7 @@ try_to_write (C3Cli *cli, const C3Backend *backend, const char *target, GError *
 {
   const C3PlanRequest request = { .backend = backend, .reach = C3_REACH_NOTHING, .network = C3_NETWORK_NONE };
   g_autoptr (C3Plan) plan =
-      backend->trial (error) ? c3_plan_new (c3_cli_get_policy (cli), &request, error) : NULL;
+      c3_backend_try (backend, error) ? c3_plan_new (c3_cli_get_policy (cli), &request, error) : NULL;
   if (plan == NULL)
     return FALSE;
 

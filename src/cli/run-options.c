@@ -31,7 +31,8 @@ cut_off_command (GStrv arguments, const GOptionEntry *options)
 static gboolean
 parse_timeout (const char *text, gint64 *seconds, GError **error)
 {
-  g_autofree char *duration = g_strconcat (text, text[strspn (text, G_CSET_DIGITS)] == '\0' ? "s" : "", NULL);
+  const gboolean is_bare = text[0] != '\0' && text[strspn (text, G_CSET_DIGITS)] == '\0';
+  g_autofree char *duration = g_strconcat (text, is_bare ? "s" : "", NULL);
   if (c3_duration_parse (duration, seconds, error))
     return TRUE;
   g_prefix_error (error, "--timeout: ");

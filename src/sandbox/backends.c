@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "gate/supervisor.h"
 #include "sandbox/broker/broker.h"
 
 #include <string.h>
@@ -36,13 +37,24 @@ find (const char *name, GError **error)
   return NULL;
 }
 
+gboolean
+c3_backend_try (const C3Backend *backend, GError **error)
+{
+  /* Only the broker's trial can tell a run around it from a kernel that lacks something. */
+  if (backend == &c3_broker_backend || g_getenv (C3_RUN_VARIABLE) == NULL)
+    return backend->trial (error);
+  return backend->trial (NULL)
+         || c3_fail (error, C3_ERROR_FAILED, _ ("It cannot start inside `c3 run`. Try it outside."));
+}
+
 const C3Backend *
 c3_backend_choose (const char *name, GPtrArray *passed_over, GError **error)
 {
   if (name != NULL)
     {
       const C3Backend *backend = find (name, error);
-      return backend != NULL && (backend->trial == NULL || backend->is_own_trial || backend->trial (error))
+      return backend != NULL
+                     && (backend->trial == NULL || backend->is_own_trial || c3_backend_try (backend, error))
                  ? backend
                  : NULL;
     }
@@ -51,7 +63,7 @@ c3_backend_choose (const char *name, GPtrArray *passed_over, GError **error)
   for (const C3Backend *const *backend = c3_backends; *backend != &c3_none_backend; backend++)
     {
       g_autoptr (GError) cause = NULL;
-      if ((*backend)->trial (&cause))
+      if (c3_backend_try (*backend, &cause))
         return *backend;
       g_autofree char *sentence =
           g_strdup_printf (_ ("The %s back end does not work here: %s"), (*backend)->name, cause->message);

@@ -156,6 +156,21 @@ note_fixed_names (Survey *self)
     }
 }
 
+/* It holds the very secrets of a linked worktree's project. One that holds home is too large to look through.
+ */
+static void
+queue_main_checkout (Survey *self)
+{
+  const C3Planner *planner = self->planner;
+  const C3GitFolders *git = &planner->git;
+  if (planner->checkout == NULL || strcmp (git->own, git->common) == 0
+      || !g_str_has_suffix (git->common, "/.git"))
+    return;
+  g_autofree char *checkout = g_path_get_dirname (git->common);
+  if (c3_path_below (checkout, planner->plan->home) == NULL)
+    g_ptr_array_add (self->pending, g_steal_pointer (&checkout));
+}
+
 static gboolean
 scan_all (Survey *self, GError **error)
 {
@@ -168,6 +183,7 @@ scan_all (Survey *self, GError **error)
       return FALSE;
 
   scan.op = C3_OP_READ;
+  queue_main_checkout (self);
   for (guint i = 0; i < plan->readable->len; i++)
     if (is_scanned (C3_PLACE_AT (plan->readable, i))
         && C3_PLACE_AT (plan->readable, i)->type == C3_FILE_FOLDER)

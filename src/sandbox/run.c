@@ -150,7 +150,7 @@ fail_silent_keeper (const C3Run *self, GError **error)
   g_autoptr (GString) said =
       self->complaints >= 0 ? c3_fd_read (self->complaints, backend->name, MAX_COMPLAINTS_SIZE, NULL) : NULL;
   /* The trial knows the usual causes, and what to do about them. */
-  if (backend->is_own_trial && !backend->trial (error))
+  if (backend->is_own_trial && !c3_backend_try (backend, error))
     return FALSE;
   return c3_fail (error, C3_ERROR_FAILED, _ ("The sandbox could not be set up. %s"),
                   said != NULL ? g_strstrip (said->str) : "");

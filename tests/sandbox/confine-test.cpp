@@ -10,6 +10,8 @@ using Mount = BackendTest;
 FOR_BACKENDS (Mount, "mount", "mount_user");
 using Confined = BackendTest;
 FOR_BACKENDS (Confined, "mount", "mount_user", "landlock");
+using Building = BackendTest;
+FOR_BACKENDS (Building, "mount", "broker_user");
 
 // Runs each line by itself, and prints those that succeed.
 const std::string each_line =
@@ -149,16 +151,18 @@ TEST_P (Confined, GitWorksAlsoInALinkedWorktree)
     }
   if (backend == "mount")
     {
-      EXPECT_EQ (inside (each_line, {}, "echo >>.git\ntouch ../app/.git/hooks/a\ntouch ../app/a\n").out, "");
+      const std::string lines = "echo >>.git\ntouch ../app/.git/hooks/a\ntouch ../app/a\ncat ../app/.env\n"
+                                "cat ../app/services/api/.env\ntest -r ../app/README.md\n";
+      EXPECT_EQ (inside (each_line, {}, lines).out, "test -r ../app/README.md\n");
     }
 }
 
-TEST_F (SandboxTest, BuildToolsWork)
+TEST_P (Building, ToolsWork)
 {
-  REQUIRE_OR_SKIP (works ("mount"));
   REQUIRE_OR_SKIP (run ({ "sh", "-c", "command -v npm && command -v meson" }).status == 0);
   write ("meson.build", "project('app', 'c')\nexecutable('app', 'src/main.c', 'src/util.c')\n");
-  write ("lib/package.json", R"({"name":"lib","version":"1.0.0"})");
+  ASSERT_TRUE (
+      succeeds (outside (R"(mkdir lib && echo '{"name":"lib","version":"1.0.0"}' >lib/package.json)")));
   const Outcome outcome = inside (R"(set -e
 cc src/main.c src/util.c -o "$TMPDIR/app" && "$TMPDIR/app"
 meson setup out >/dev/null && ninja -C out >/dev/null && out/app
@@ -264,6 +268,16 @@ TEST_F (SandboxTest, AMissingSandboxGivesTheCauseAndStartsNothing)
   EXPECT_TRUE (succeeds (chosen));
   EXPECT_TRUE (contains (chosen.err, "c3: mount back end, "));
   EXPECT_TRUE (contains (chosen.err, "The broker back end does not work here"));
+}
+
+TEST_F (SandboxTest, ANestedRunDoesNotBlameTheKernel)
+{
+  backend = "broker";
+  REQUIRE_OR_SKIP (works (backend));
+  const Outcome outcome = run (launcher () + Words{ program, "run", "--", "true" });
+  EXPECT_EQ (outcome.status, 125);
+  EXPECT_TRUE (contains (outcome.err, "cannot start inside `c3 run`"));
+  EXPECT_FALSE (contains (outcome.err, "switched off"));
 }
 
 TEST_F (SandboxTest, TheDoctorTriesEachBackEnd)

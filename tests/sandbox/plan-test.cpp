@@ -270,6 +270,7 @@ TEST_F (Plan, AGrantThatCannotBeHonouredStopsTheRun)
     { { "--host", "*" }, "is no host" },
     { { "--host", "a.example", "--no-network" }, "either" },
     { { "--timeout", "soon" }, "--timeout" },
+    { { "--timeout", "" }, "'' is not" },
     { { "--backend", "docker" }, "landlock, none" },
     { { "--no-netwrk" }, "--no-network" },
     { { "--path", "/" }, "cannot be a project" },
