@@ -6,11 +6,12 @@
 
 typedef enum
 {
-  C3_CAUSE_NONE,    /* Allowed. */
-  C3_CAUSE_RULE,    /* A rule matched. */
-  C3_CAUSE_CONFIG,  /* A scope is corrupt. */
-  C3_CAUSE_INPUT,   /* The path or command is malformed, or past a limit. */
-  C3_CAUSE_UNKNOWN, /* c3 cannot tell what would be touched. */
+  C3_CAUSE_NONE,     /* Allowed. */
+  C3_CAUSE_RULE,     /* A rule matched. */
+  C3_CAUSE_CONFIG,   /* A scope is corrupt. */
+  C3_CAUSE_INPUT,    /* The path or command is malformed, or past a limit. */
+  C3_CAUSE_UNKNOWN,  /* c3 cannot tell what would be touched. */
+  C3_CAUSE_RESERVED, /* The command is for a person, or for another holder. */
 } C3Cause;
 
 struct C3Decision

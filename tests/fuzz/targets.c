@@ -75,14 +75,14 @@ fuzz_json (const char *text, size_t length, const char *home G_GNUC_UNUSED)
   g_autoptr (GError) error = NULL;
   g_autoptr (JsonNode) root = c3_json_parse (copy, syntax, &error);
   g_assert_no_error (error);
-  return TRUE;
+  return root != NULL;
 }
 
 /* The same bytes as a global config, a project's, and an agent.lock. None may open a secret. */
 static int
 fuzz_config (const char *text, size_t length, const char *home)
 {
-  static const char *const files[] = { C3_CONFIG_FILE, "app/" C3_CONFIG_FILE, "app/" C3_AGENT_LOCK };
+  static const char *const files[] = { C3_CONFIG_FILE, ("app/" C3_CONFIG_FILE), ("app/" C3_AGENT_LOCK) };
   gboolean is_sound = FALSE;
   for (gsize i = 0; i < G_N_ELEMENTS (files); i++)
     {
@@ -160,7 +160,7 @@ static int
 fuzz_supervisor (const char *text, size_t length, const char *home)
 {
   static const char *const types[C3_N_WIRE_KINDS + 1] = {
-    [C3_WIRE_PASS] = C3_WIRE_PASS_TYPE, [C3_WIRE_ATTEST] = "(yayay)", [C3_WIRE_LOCKS] = "(ayay)"
+    [C3_WIRE_PASS] = (C3_WIRE_PASS_TYPE), [C3_WIRE_ATTEST] = "(yayay)", [C3_WIRE_LOCKS] = "(ayay)"
   };
   c3_supervisor_measure ((const guint8 *) text, length);
   if (length == 0)
