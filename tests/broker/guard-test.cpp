@@ -3,6 +3,7 @@
 #include "support/keyring.hpp"
 
 #include <algorithm>
+#include <fcntl.h>
 #include <filesystem>
 #include <netinet/in.h>
 #include <sys/socket.h>
@@ -136,6 +137,29 @@ TEST_F (Guard, TheBrokerLendsNoRightsOfItsOwn)
       { true, "cat " + supervisor + "/stat /proc/self/environ" },
   });
   EXPECT_EQ (read ("~/outside"), "x\n");
+}
+
+TEST_F (Guard, OnlyItsOwnTerminalsCanBeOpened)
+{
+  expect ({ { true, "python3 -S -c 'import os; m, s = os.openpty(); open(os.ttyname(s), \"w\"); "
+                    "os.chmod(os.ttyname(s), 0o600)'" } });
+  // Made after the run's own has ended, so it may well get the same number.
+  const int master = posix_openpt (O_RDWR | O_NOCTTY | O_CLOEXEC);
+  ASSERT_EQ (unlockpt (master), 0);
+  const std::string other = ptsname (master);
+  expect ({ { false, "true < " + other }, { false, "true > " + other }, { false, "chmod 666 " + other } });
+  finish ();
+  start ({ "--write", other });
+  expect ({ { true, "true < " + other } });
+  close (master);
+}
+
+TEST_F (Guard, NoGrantIsOfferedThatWouldNotHelp)
+{
+  inside ("set +e; echo > ~/.env; echo > ~/.c3/x");
+  const std::string said = finish ();
+  EXPECT_TRUE (contains (said, "~/.env"));
+  EXPECT_FALSE (contains (said, "builtin disable"));
 }
 
 TEST_F (Guard, NoRaceReadsTheSecret)

@@ -88,6 +88,7 @@ finish (gpointer data)
   c3_git_files_free (shared->git_files);
   c3_judge_free (shared->judge);
   c3_servers_free (shared->servers);
+  c3_terminals_free (shared->terminals);
   c3_clones_free (shared->clones);
   pthread_rwlock_destroy (&shared->tree_lock);
   int *const fds[] = { &self->outer_floor, &self->inner_floor,   &self->channel[0], &self->channel[1],
@@ -120,7 +121,7 @@ prepare (const C3RunContext *context, GError **error)
   State *self = g_new (State, 1);
   *self = (State){
     .shared = { context, context->plan, c3_clones_new (), .servers = c3_servers_new (),
-                .waits = c3_waits_new (), .own_fds = -1,
+                .terminals = c3_terminals_new (), .waits = c3_waits_new (), .own_fds = -1,
                 /* Else a stream of opens would hold a rename off for ever. */
                 .tree_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP },
     .traps_sockets = c3_broker_can_take_sockets (),

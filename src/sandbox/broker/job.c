@@ -108,6 +108,17 @@ c3_job_conclude (C3Job *self, long returned, C3Op op, const C3Site *site)
   return result == -EACCES ? c3_job_refuse_outside (self, op, site) : result;
 }
 
+int
+c3_job_check_terminal (C3Job *self, const C3Site *site)
+{
+  const C3Broker *broker = self->broker;
+  if (!c3_terminals_is_foreign (broker->terminals, &self->trap, broker->plan, site))
+    return 0;
+  g_autofree char *remedy = c3_remedy_flag ("--write", site->names.real);
+  c3_judge_note (broker->judge, c3_op_name (C3_OP_WRITE), site->names.real, remedy);
+  return -EACCES;
+}
+
 void
 c3_job_tell_read (const C3Job *self, const C3Site *site)
 {

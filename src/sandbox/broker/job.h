@@ -4,6 +4,7 @@
 
 #include "sandbox/broker/git-files.h"
 #include "sandbox/broker/servers.h"
+#include "sandbox/broker/terminals.h"
 #include "sandbox/broker/waits.h"
 
 #include <pthread.h>
@@ -20,6 +21,7 @@ typedef struct
   C3Judge *judge;
   C3GitFiles *git_files;
   C3Servers *servers;
+  C3Terminals *terminals;
   C3Waits *waits;
   int own_fds; /* The folder /proc/self/fd. */
   /* Only a rename changes what an open descriptor is called, and each of the run's renames is the broker's.
@@ -64,6 +66,8 @@ void c3_job_return_umask (C3Job *self, mode_t own);
 int c3_job_conclude (C3Job *self, long returned, C3Op op, const C3Site *site);
 /* The same refusal, where Landlock would not give it. */
 int c3_job_refuse_outside (C3Job *self, C3Op op, const C3Site *site);
+/* -EACCES, and lists it, if @site is a terminal that is not the run's. Else 0. */
+int c3_job_check_terminal (C3Job *self, const C3Site *site);
 /* Tells whoever watches the run's reads. A file that gets another name counts, as it can then be read by
  * that. */
 void c3_job_tell_read (const C3Job *self, const C3Site *site);

@@ -28,6 +28,7 @@ sandbox_sources += files(
   'remedy.c',
   'resolve.c',
   'servers.c',
+  'terminals.c',
   'threads.c',
   'trap.c',
   'trial.c',

@@ -90,6 +90,9 @@ c3_perform_change (C3Job *job)
   if (status < 0)
     return status;
 
+  if ((status = c3_job_check_terminal (job, &site)) < 0)
+    return status;
+
   C3Query query = { &site, C3_OP_WRITE, closes_folder (arguments, &site) ? C3_SPAN_TREE : C3_SPAN_FILE };
   if (query.span == C3_SPAN_FILE && is_harmless_to_git (job, &site))
     query.git = C3_GIT_RULE_VETTED;

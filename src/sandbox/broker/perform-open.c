@@ -17,6 +17,7 @@
 #define READING_FLAGS (O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NOFOLLOW | O_NONBLOCK)
 /* Another process can make the file between the look and the making. */
 #define MAX_ATTEMPTS 100
+#define PTMX_MINOR 2
 
 static gboolean
 reads (int flags)
@@ -88,7 +89,7 @@ judge_existing (C3Job *job, const C3Site *site, int flags, C3GitRule git)
   const C3Query both[] = { { site, C3_OP_READ }, { site, C3_OP_WRITE, .git = git } };
   if (site->is_nameless)
     return 0;
-  if (!is_in_reach (job->broker->plan, site->names.real))
+  if (!is_in_reach (job->broker->plan, site->names.real) || c3_job_check_terminal (job, site) < 0)
     return -EACCES;
   return c3_judge_ask (job->broker->judge, both + !reads (flags), reads (flags) + writes (flags));
 }
@@ -126,6 +127,8 @@ open_existing (C3Job *job, C3Site *site, int flags)
   int fd =
       site->is_open ? g_steal_fd (&site->object) : reopen (job, site->object, is_draft ? O_WRONLY : flags);
   fd = writes (flags) ? c3_job_conclude (job, fd, C3_OP_WRITE, site) : fd >= 0 ? fd : -errno;
+  if (fd >= 0 && S_ISCHR (site->info.st_mode) && site->info.st_rdev == makedev (TTYAUX_MAJOR, PTMX_MINOR))
+    c3_terminals_add (broker->terminals, fd);
   if (fd >= 0 && reads (flags) && S_ISREG (site->info.st_mode))
     {
       job->n_reads++;

@@ -30,6 +30,13 @@ c3_remedy_for (const C3Decision *decision, const C3Plan *plan)
   if (decision->file == NULL)
     return NULL;
 
+  /* Lifting the rule would not be enough for these. */
+  g_autofree char *own_state = c3_path_join (plan->home, C3_STATE_FOLDER);
+  if (decision->op != C3_OP_READ
+      && (c3_places_find (plan->writable, decision->file) == NULL
+          || c3_path_below (own_state, decision->file) != NULL))
+    return NULL;
+
   const char *relative = c3_path_below (plan->cwd, decision->file);
   const char *path = relative != NULL && *relative != '\0' && *relative != '-' ? relative : decision->file;
   if (g_str_has_prefix (decision->reason, "[c3-lock:held]"))
