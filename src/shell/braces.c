@@ -8,7 +8,6 @@
 #include <string.h>
 
 #define MARK "\x02"
-/* A longer range is a counter, and its ends and one unknown number stand for it. */
 #define MAX_RANGE 100000
 
 typedef struct
@@ -71,9 +70,10 @@ add_range (C3Shell *shell, const char *inside, GPtrArray *choices)
 
   stride = MAX (ABS (stride), 1) * (to < from ? -1 : 1);
   const gint64 count = (to - from) / stride + 1;
+  /* A long range is a counter, and its ends and one unknown number stand for it. */
   const gboolean is_counter = count > C3_GLOB_MAX_ALTERNATIVES;
   if (count > MAX_RANGE)
-    exceed (shell);
+    c3_shell_exceed (shell, "has a range in braces longer than the limit of 100,000");
   const int width = ends[0][0] == '0' && ends[0][1] != '\0' ? (int) strlen (ends[0]) : 0;
   for (gint64 i = 0; i < count; i += is_counter ? count - 1 : 1)
     g_ptr_array_add (choices, is_letter ? g_strdup_printf ("%c", (char) (from + i * stride))

@@ -150,8 +150,8 @@ holds_any (const char *text, const char *const *parts)
 static gboolean
 prints_environment (const C3Call *self, const char *word)
 {
-  static const char *const sources[] = { "process.env", ".environ", "getenv",  "ENV[", "ENV{", "%ENV",
-                                         "ENV.",        "Deno.env", "Bun.env", "$",    NULL };
+  static const char *const sources[] = { "process.env", ".environ", "getenv",  "ENV[",    "ENV{", "%ENV",
+                                         "ENV.",        "Deno.env", "Bun.env", ".parsed", "$",    NULL };
   static const char *const sinks[] = {
     "print", "console.", "echo", "stdout", "stderr", "puts", "say ", NULL
   };

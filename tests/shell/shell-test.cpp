@@ -99,7 +99,8 @@ class Labelled : public Shell, public testing::WithParamInterface<const char *>
 };
 
 INSTANTIATE_TEST_SUITE_P (Files, Labelled,
-                          testing::Values ("common", "reading", "writing", "everyday", "work", "syntax"));
+                          testing::Values ("common", "reading", "writing", "everyday", "work", "code",
+                                           "syntax"));
 
 TEST_P (Labelled, EachCommandGetsItsVerdict)
 {
@@ -341,9 +342,8 @@ TEST_F (Shell, EachLimitRefusesAndNamesItself)
     { "python3 -c '" + repeat ("(", 1000) + "'", "limit of 64" },
     { "echo " + repeat ("{a,", 1000) + repeat ("}", 1000), "limit of 64" },
     { "echo " + repeat ("{a,b}", 40), "1,024" },
-    { "echo {1..999999999}", "1,024" },
+    { "echo {1..999999999}", "100,000" },
     { "a=xxxxxxxx; " + repeat ("a=$a$a; ", 40), "16 MiB" },
-
   };
   for (const auto &[command, limit] : cases)
     {

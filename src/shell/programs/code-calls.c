@@ -20,7 +20,6 @@ typedef enum
   DOES_READ_IF_FILE,
   DOES_READ_TREE,
   DOES_WRITE,
-
   DOES_MAKE_FOLDER,
   DOES_DELETE,
   DOES_COPY,
@@ -33,7 +32,8 @@ typedef enum
   DOES_JOIN,
   DOES_RENAME_PATH,
   DOES_PASS_ON,
-
+  DOES_SPELL,
+  DOES_REARRANGE,
   DOES_FORMAT,
   DOES_GET_HOME,
   DOES_GET_FOLDER,
@@ -60,7 +60,7 @@ static const struct
     "chown chownSync utime truncate File.write File.binwrite IO.write FileUtils.touch Bun.write "
     "file_put_contents write_file writefile to_csv to_json set_key unset_key outputFile "
     "outputFileSync writeJson writeJsonSync" },
-  { DOES_READ_TREE, OWNER_ARCHIVE ".add " OWNER_ARCHIVE ".write" },
+  { DOES_READ_TREE, OWNER_ARCHIVE ".add " OWNER_ARCHIVE ".write make_archive" },
   { DOES_RENAME_PATH, ".with_name .with_suffix" },
   { DOES_MAKE_FOLDER, ".mkdir mkdir mkdirSync makedirs mkdir_p" },
   { DOES_DELETE,
@@ -79,9 +79,10 @@ static const struct
   { DOES_IMPORT, "require import __import__ import_module" },
   { DOES_JOIN, "Path PurePath PosixPath Pathname Pathname.new path Bun.file path.join path.resolve File.join "
                "catfile .joinpath .join" },
-  { DOES_PASS_ON,
-    "URL expanduser expandvars expand_path abspath realpath normpath normalize str String sorted list "
-    ".expanduser .resolve .absolute .as_posix .to_s" },
+  { DOES_PASS_ON, "URL expanduser expandvars expand_path abspath realpath normpath normalize sorted list "
+                  "tuple set reversed .expanduser .resolve .absolute" },
+  { DOES_SPELL, "str String fspath .as_posix .to_s" },
+  { DOES_REARRANGE, "items entries values keys enumerate zip next split" },
   { DOES_FORMAT, "format" },
   { DOES_GET_HOME, "homedir Path.home Dir.home" },
   { DOES_GET_FOLDER, "getcwd process.cwd Path.cwd Dir.pwd" },
@@ -140,6 +141,17 @@ c3_code_join (C3Shell *shell, C3Value a, const char *separator, C3Value b)
   return joined;
 }
 
+C3Value
+c3_code_join_paths (const C3Call *call, C3Value a, C3Value b)
+{
+  /* In Python an absolute path starts afresh. */
+  const char *tail =
+      b.texts.n == 1 && call->program->dialect == C3_DIALECT_PYTHON ? b.texts.items[0].text : "";
+  if (*tail == '/' || g_str_has_prefix (tail, "~/"))
+    return (C3Value){ b.texts, .is_path = a.is_path };
+  return c3_code_join (call->shell, a, "/", b);
+}
+
 static void
 run_program (const C3Invocation *self, const char *program, const char *option, const char *first,
              const char *second)
@@ -190,12 +202,19 @@ run_command (const C3Invocation *self)
       && (self->arguments[1].is_list || self->call->program->dialect >= C3_DIALECT_PERL);
   for (guint i = 0; i < (has_words ? self->n_arguments : (guint) first->is_list); i++)
     c3_fields_add_all (shell, &argv, texts_of (shell, self->arguments[i]));
+  const C3ShellPlace outer = self->call->place;
+  const C3Value options =
+      self->keywords.members != NULL ? self->keywords : self->arguments[MAX (self->n_arguments, 1) - 1];
+  for (const C3Member *option = options.members; option != NULL; option = option->next)
+    if (c3_is_one_of (option->key, "cwd chdir"))
+      self->call->place = c3_place_enter (&outer, texts_of (shell, option->value).items[0].text);
   shell->n_guesses++;
   if (argv.n > 0)
     c3_call_run (self->call, argv);
   for (guint i = 0; argv.n == 0 && i < first->texts.n; i++)
     c3_call_run_script (self->call, first->texts.items[i].text);
   shell->n_guesses--;
+  self->call->place = outer;
 }
 
 static void
@@ -351,13 +370,18 @@ work_out (const C3Invocation *self, Effect effect)
     case DOES_JOIN:
       value.texts = self->n_arguments > 0 ? value.texts : c3_fields_single (shell, ".");
       for (guint i = 1; i < self->n_arguments; i++)
-        value = c3_code_join (shell, value, "/", self->arguments[i]);
+        value = c3_code_join_paths (self->call, value, self->arguments[i]);
       value.is_path = self->receiver.is_path || !c3_is_one_of (self->name, "join resolve catfile");
       return value;
     case DOES_PASS_ON:
       return *self->name == 'U' && g_str_has_prefix (first, "file:")
                  ? (C3Value){ c3_fields_single (shell, first + 5) }
                  : value;
+    case DOES_SPELL:
+      value.is_path = FALSE;
+      return value;
+    case DOES_REARRANGE:
+      return c3_code_rearrange (self);
     case DOES_OPEN:
       return (C3Value){ .owner = g_strcmp0 (self->receiver.owner, "tarfile") == 0 || *self->name == 'Z'
                                      ? OWNER_ARCHIVE
@@ -412,8 +436,9 @@ c3_code_invoke (const C3Invocation *invocation)
 
   /* Perl and Ruby put the mode first. */
   const gboolean is_perl = self.call->program->dialect == C3_DIALECT_PERL;
-  const guint first = strcmp (self.name, "chmod") == 0 && !self.receiver.is_path
-                      && (is_perl || self.call->program->dialect == C3_DIALECT_RUBY);
+  const gboolean has_mode_first = strcmp (self.name, "chmod") == 0 && !self.receiver.is_path
+                                  && (is_perl || self.call->program->dialect == C3_DIALECT_RUBY);
+  const guint first = strcmp (self.name, "make_archive") == 0 ? 2 : has_mode_first;
   const C3Fields paths = texts_of (shell, self.arguments[first]);
   if (effect == DOES_OPEN && is_perl && !self.receiver.is_path)
     open_as_perl (&self);

@@ -1,6 +1,9 @@
 /* The expressions of inline code. Each call goes to code-calls.c. */
 #include "shell/programs/skimmer.h"
 
+#define NAME_PARSERS "splitext extname"
+#define NAME_MATCHERS "basename match fullmatch search test fnmatch includes has"
+
 /* For code within a string. */
 static C3Skimmer
 begin_inner (const C3Skimmer *outer, const char *start, gsize length)
@@ -29,6 +32,8 @@ read_string (C3Skimmer *self)
   g_autoptr (GString) text = g_string_new (NULL);
   C3Value value = text_value (self, "");
   advance (self);
+  if (token.is_words)
+    return (C3Value){ c3_fields_split (shell, token.text, " \t\n"), .is_list = TRUE };
   for (const char *at = token.text; *at != '\0' && !shell->is_stopped;)
     {
       const gsize opening = token.interpolates ? opening_length (self, at) : 0;
@@ -65,10 +70,15 @@ read_keyword_argument (C3Skimmer *self, C3Invocation *into)
       return FALSE;
     }
   const C3Value value = c3_skim_expression (self);
+  c3_code_add_member (self->call->shell, &into->keywords, name, value);
+  /* const { readFileSync: read } = fs */
+  if (value.texts.n == 0 && (g_str_has_suffix (name, "Sync") || g_str_has_suffix (name, "File")))
+    assign (self, value.owner, (C3Value){ .owner = name });
   if (strcmp (name, "inplace") == 0)
     into->name = "write_file";
   const guint index = c3_is_one_of (name, "mode dst") ? (guint) !into->receiver.is_path : 0;
-  if (index == 1 || c3_is_one_of (name, "mode file path src args dotenv_path filename"))
+  if (into->name != NULL && !g_hash_table_contains (self->functions, into->name)
+      && (index == 1 || c3_is_one_of (name, "mode file path src args dotenv_path filename")))
     {
       into->arguments[index] = value;
       into->n_arguments = MAX (into->n_arguments, index + 1);
@@ -93,10 +103,11 @@ read_items (C3Skimmer *self, C3Invocation *into, gboolean is_bracketed)
     else if ((starts_item = FALSE, !read_keyword_argument (self, into)))
       {
         const C3Value item = c3_skim_expression (self);
-        c3_fields_add_all (shell, &list.texts,
-                           item.texts.n > 0 ? item.texts : c3_fields_single (shell, C3_UNKNOWN));
-        list.is_path |= item.is_path;
-        list.is_listed |= item.is_listed;
+        c3_code_gather (shell, &list, item.texts.n > 0 ? item : text_value (self, C3_UNKNOWN));
+        if (item.texts.n == 1 && accept (self, C3_TOKEN_SYMBOL, ":"))
+          c3_code_add_member (shell, &into->keywords, item.texts.items[0].text, c3_skim_expression (self));
+        else if (item.texts.n > 0 || item.members != NULL)
+          c3_code_add_member (shell, &list, c3_code_position (into->n_arguments), item);
         if (into->n_arguments < C3_MAX_CODE_ARGUMENTS)
           into->arguments[into->n_arguments++] = item;
       }
@@ -131,18 +142,8 @@ bind_block_parameter (C3Skimmer *self, C3Value list)
   const C3Tokens before = self->tokens;
   while (accept (self, C3_TOKEN_SYMBOL, "( { |") || accept (self, C3_TOKEN_NAME, "do function async"))
     ;
-  assign_element (self, accept_name (self), list);
+  assign (self, accept_name (self), c3_code_element (list));
   self->tokens = before;
-}
-
-static void
-call_own_function (C3Skimmer *self, const C3Function *function, C3Value argument)
-{
-  C3Skimmer inner = *self;
-  inner.tokens = function->body;
-  inner.is_repeating = TRUE;
-  assign (self, function->parameter, argument);
-  c3_skim_until (&inner, function->end);
 }
 
 static C3Value
@@ -154,7 +155,12 @@ read_call (C3Skimmer *self, C3Value receiver, const char *name)
   const C3TokenKind next = self->tokens.token.kind;
   const gboolean may_omit_brackets = speaks (self, C3_DIALECT_PERL) || speaks (self, C3_DIALECT_RUBY);
   if (is_at (self, C3_TOKEN_SYMBOL, "("))
-    c3_skim_brackets (self, &invocation);
+    {
+      const char *outer = self->callee;
+      self->callee = name;
+      c3_skim_brackets (self, &invocation);
+      self->callee = outer;
+    }
   else if (may_omit_brackets && (receiver.is_path || c3_code_knows_function (receiver.owner, name)))
     {
       if (next >= C3_TOKEN_NAME && next != C3_TOKEN_SYMBOL)
@@ -165,7 +171,11 @@ read_call (C3Skimmer *self, C3Value receiver, const char *name)
   else if (receiver.is_path && strcmp (name, "parent") == 0)
     return c3_code_join (self->call->shell, receiver, "/", text_value (self, ".."));
   else
-    return (C3Value){ .owner = name };
+    {
+      C3Value member = c3_code_look_up (self->call->shell, receiver, name);
+      member.owner = name;
+      return member;
+    }
 
   const C3Fields code = invocation.arguments[0].texts;
   if (receiver.owner == NULL && code.n == 1
@@ -178,40 +188,54 @@ read_call (C3Skimmer *self, C3Value receiver, const char *name)
   const C3Function *own = receiver.owner == NULL ? g_hash_table_lookup (self->functions, name) : NULL;
   if (own == NULL)
     return c3_code_invoke (&invocation);
-  if (!self->is_repeating && invocation.arguments[0].texts.n > 0)
-    call_own_function (self, own, invocation.arguments[0]);
+  c3_skim_call (self, own, &invocation);
   return (C3Value){ 0 };
 }
 
+static gboolean
+is_callee (const C3Skimmer *self, const char *names)
+{
+  return self->callee != NULL && c3_is_one_of (self->callee, names);
+}
+
 /* A test of the name of a listed file decides which files the code goes on with. Only the plainest tests are
- * worked out; after any other, the file is unknown. */
+ * worked out; after any other, the file is unknown. Of names that are spelled out, a test can only skip some.
+ */
 static void
 narrow (C3Skimmer *self, const char *name, const C3Value *variable, gboolean is_negated)
 {
   C3Skimmer ahead = *self;
   const gboolean has_member = accept (&ahead, C3_TOKEN_SYMBOL, ".");
-  if (has_member ? is_at (&ahead, C3_TOKEN_NAME, "is_file is_dir exists read_text read_bytes open")
-                 : is_at (&ahead, C3_TOKEN_SYMBOL, ") ,"))
+  if (has_member
+          ? is_at (&ahead, C3_TOKEN_NAME, "is_file is_dir exists read_text read_bytes open")
+          : is_at (&ahead, C3_TOKEN_SYMBOL, ") ,") && !is_callee (self, NAME_PARSERS " " NAME_MATCHERS))
     return;
   if (accept (&ahead, C3_TOKEN_NAME, "name"))
     accept (&ahead, C3_TOKEN_SYMBOL, ".");
   const gboolean is_start = is_at (&ahead, C3_TOKEN_NAME, "startswith startsWith");
-  const gboolean is_plain = accept (&ahead, C3_TOKEN_NAME, "startswith startsWith endswith endsWith")
-                            && accept (&ahead, C3_TOKEN_SYMBOL, "(")
-                            && ahead.tokens.token.kind == C3_TOKEN_STRING;
+  const gboolean is_whole = is_at (&ahead, C3_TOKEN_SYMBOL, "== !=");
+  is_negated ^= is_at (&ahead, C3_TOKEN_SYMBOL, "!=");
+  const gboolean is_known = accept (&ahead, C3_TOKEN_SYMBOL, "== !=")
+                            || accept (&ahead, C3_TOKEN_NAME, "startswith startsWith endswith endsWith");
+  accept (&ahead, C3_TOKEN_SYMBOL, "( =");
+  const gboolean is_plain = is_known && ahead.tokens.token.kind == C3_TOKEN_STRING;
   const char *part = ahead.tokens.token.text;
   advance (&ahead);
   while (accept (&ahead, C3_TOKEN_SYMBOL, ") : {") || accept (&ahead, C3_TOKEN_LINE_END, "\n"))
     ;
   is_negated ^= is_at (&ahead, C3_TOKEN_NAME, "continue");
+  if (!variable->is_listed && !(is_plain && is_negated))
+    return;
 
   C3Value kept = *variable;
   kept.texts = (C3Fields){ 0 };
   for (guint i = 0; is_plain && !is_at (&ahead, C3_TOKEN_NAME, "or") && i < variable->texts.n; i++)
     {
       const char *text = variable->texts.items[i].text;
-      if ((is_start ? g_str_has_prefix (c3_last_name (text), part) : g_str_has_suffix (text, part))
-          != is_negated)
+      const gboolean holds = is_whole   ? strcmp (text, part) == 0 || strcmp (c3_last_name (text), part) == 0
+                             : is_start ? g_str_has_prefix (c3_last_name (text), part)
+                                        : g_str_has_suffix (text, part);
+      if (holds != is_negated)
         c3_fields_add (self->call->shell, &kept.texts, text, NULL);
     }
   assign (self, name, kept);
@@ -224,10 +248,15 @@ read_name (C3Skimmer *self)
   while (accept (self, C3_TOKEN_NAME, "my our local new await"))
     ;
   const char *name = accept_name (self);
-  if (name != NULL && g_hash_table_contains (self->aliases, name))
-    name = g_hash_table_lookup (self->aliases, name);
   const C3Value *variable = name != NULL ? g_hash_table_lookup (self->variables, name) : NULL;
-  if (variable != NULL && variable->is_listed && self->is_testing)
+  const char *real = name != NULL && variable == NULL ? g_hash_table_lookup (self->aliases, name) : NULL;
+  const char *dot = real != NULL ? strchr (real, '.') : NULL;
+  if (dot != NULL)
+    return read_call (self, (C3Value){ .owner = c3_arena_copy (self->call->shell->arena, real, dot - real) },
+                      dot + 1);
+  name = real != NULL ? real : name;
+  if (variable != NULL && (variable->is_listed || variable->is_element)
+      && (self->is_testing || is_callee (self, NAME_PARSERS)))
     narrow (self, name, variable, is_negated);
 
   if (name == NULL || (variable != NULL && !is_at (self, C3_TOKEN_SYMBOL, "(")))
@@ -245,7 +274,9 @@ read_name (C3Skimmer *self)
       reading.arguments[0] = accept (self, C3_TOKEN_SYMBOL, "<") ? c3_skim_expression (self) : (C3Value){ 0 };
       return c3_code_invoke (&reading);
     }
-  return read_call (self, (C3Value){ 0 }, name);
+  const gboolean is_renamed =
+      variable != NULL && variable->owner != NULL && c3_code_knows_function (NULL, variable->owner);
+  return read_call (self, (C3Value){ 0 }, is_renamed ? variable->owner : name);
 }
 
 void
@@ -253,6 +284,19 @@ c3_skim_run (const C3Skimmer *self, C3Value commands)
 {
   c3_code_invoke (
       &(C3Invocation){ self->call, .name = "system", .arguments = { commands }, .n_arguments = 1 });
+}
+
+/* At "{", which may also open a block. */
+static gboolean
+opens_dictionary (const C3Skimmer *self)
+{
+  if (!speaks (self, C3_DIALECT_JAVASCRIPT))
+    return speaks (self, C3_DIALECT_PYTHON);
+  C3Skimmer ahead = *self;
+  advance (&ahead);
+  skip_line_ends (&ahead);
+  advance (&ahead);
+  return is_at (&ahead, C3_TOKEN_SYMBOL, ":");
 }
 
 static C3Value
@@ -263,7 +307,7 @@ read_primary (C3Skimmer *self)
     return read_name (self);
   if (kind == C3_TOKEN_STRING)
     return read_string (self);
-  if (is_at (self, C3_TOKEN_SYMBOL, "{") && !speaks (self, C3_DIALECT_PYTHON))
+  if (is_at (self, C3_TOKEN_SYMBOL, "{") && !opens_dictionary (self))
     {
       c3_skim_block (self);
       return (C3Value){ 0 };
@@ -273,6 +317,8 @@ read_primary (C3Skimmer *self)
       const gboolean is_list = is_at (self, C3_TOKEN_SYMBOL, "[");
       C3Invocation items = { 0 };
       const C3Value list = c3_skim_brackets (self, &items);
+      if (items.keywords.members != NULL && !is_list)
+        return (C3Value){ list.texts, .members = items.keywords.members };
       return items.n_arguments == 1 && !is_list ? items.arguments[0] : list;
     }
   if (kind == C3_TOKEN_COMMAND)
@@ -282,20 +328,43 @@ read_primary (C3Skimmer *self)
   return (C3Value){ .owner = kind == C3_TOKEN_OTHER ? C3_OWNER_REGEX : NULL };
 }
 
-/* os.environ["HOME"], ENV["HOME"], $ENV{HOME} and sys.argv[1]. */
+/* Without a @number, it is known only if there is just one. */
+static C3Value
+get_argument (const C3Skimmer *self, const char *number)
+{
+  const C3Fields arguments = c3_call_list (self->call, C3_ROLE_MAYBE);
+  if (arguments.n == 1)
+    return (C3Value){ arguments };
+  const guint64 first = speaks (self, C3_DIALECT_JAVASCRIPT) ? 2 - c3_call_is (self->call, C3_FLAG_HAS_SCRIPT)
+                                                             : speaks (self, C3_DIALECT_PYTHON);
+  const guint64 index = number != NULL ? g_ascii_strtoull (number, NULL, 10) - first : arguments.n;
+  return index < arguments.n ? text_value (self, arguments.items[index].text) : (C3Value){ 0 };
+}
+
+/* os.environ["HOME"], ENV["HOME"], $ENV{HOME} sys.argv[1], Dir[PATTERN] and the members of the code's own
+ * data. */
 static C3Value
 read_subscript (C3Skimmer *self, C3Value value)
 {
   const char *owner = value.owner != NULL ? value.owner : "";
-  C3Invocation index = { 0 };
+  C3Skimmer ahead = *self;
+  advance (&ahead);
+  const char *number = g_ascii_isdigit (*ahead.tokens.token.text) ? ahead.tokens.token.text : NULL;
+  advance (&ahead);
+  number = is_at (&ahead, C3_TOKEN_SYMBOL, "]") ? number : NULL;
+
+  C3Invocation index = { self->call, .name = "glob" };
   c3_skim_brackets (self, &index);
   const C3Value key = index.arguments[0];
   const char *name = key.texts.n > 0 ? key.texts.items[0].text : key.owner;
   if (name != NULL && c3_is_one_of (owner, "environ env ENV $ENV"))
     return text_value (self, c3_variable_get (self->call->worlds->items, name));
-  if (c3_is_one_of (owner, "argv ARGV $ARGV") && c3_call_list (self->call, C3_ROLE_MAYBE).n == 1)
-    return (C3Value){ c3_call_list (self->call, C3_ROLE_MAYBE) };
-  return (C3Value){ 0 };
+  if (strcmp (owner, "Dir") == 0)
+    return c3_code_invoke (&index);
+  if (c3_is_one_of (owner, "argv ARGV $ARGV"))
+    return get_argument (self, number);
+  name = key.texts.n == 1 ? name : number;
+  return name != NULL ? c3_code_look_up (self->call->shell, value, name) : (C3Value){ 0 };
 }
 
 static C3Value
@@ -343,7 +412,7 @@ c3_skim_expression (C3Skimmer *self)
     else if (speaks (self, C3_DIALECT_PYTHON) && accept (self, C3_TOKEN_SYMBOL, "%"))
       value = c3_code_format (shell, value, "%s", read_operand (self));
     else if (accept (self, C3_TOKEN_SYMBOL, "/"))
-      value = c3_code_join (shell, value, "/", read_operand (self));
+      value = c3_code_join_paths (self->call, value, read_operand (self));
     else if (accept (self, C3_TOKEN_SYMBOL, "|| ??")
              || (speaks (self, C3_DIALECT_PYTHON) && accept (self, C3_TOKEN_NAME, "or")))
       {

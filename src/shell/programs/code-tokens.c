@@ -9,6 +9,18 @@ is_perlish (const C3Tokens *self)
          || self->dialect == C3_DIALECT_PHP;
 }
 
+/* Whether an expression goes on after the line end that is next. */
+static gboolean
+continues_line (const C3Tokens *self)
+{
+  const char *next = self->at + 1 + strspn (self->at + 1, " \t");
+  if (self->token.kind == C3_TOKEN_SYMBOL && c3_is_one_of (self->token.text, "= =>"))
+    return TRUE;
+  return self->dialect != C3_DIALECT_AWK
+         && (*next == '.' || (next[0] == '+' && next[1] == ' ')
+             || (*next == '/' && self->dialect == C3_DIALECT_PYTHON));
+}
+
 static void
 skip_blanks (C3Tokens *self)
 {
@@ -19,6 +31,8 @@ skip_blanks (C3Tokens *self)
       const char *at = self->at += strspn (self->at, " \t\r");
       if (at[0] == '\\' && at[1] == '\n')
         self->at += 2;
+      else if (at[0] == '\n' && continues_line (self))
+        self->at++;
       else if ((at[0] == '#' && self->dialect != C3_DIALECT_JAVASCRIPT)
                || (has_slashes && at[0] == '/' && at[1] == '/'))
         self->at += strcspn (at, "\n");
@@ -65,7 +79,8 @@ read_perl_quote (C3Tokens *self, const char *name)
   const C3TokenKind kind = *name != 'q' || name[1] == 'r' ? C3_TOKEN_OTHER
                            : name[1] == 'x'               ? C3_TOKEN_COMMAND
                                                           : C3_TOKEN_STRING;
-  const C3Token token = read_quoted (self, kind, closing, name[1] != '\0');
+  C3Token token = read_quoted (self, kind, closing, name[1] != '\0');
+  token.is_words = name[1] == 'w';
   if (c3_is_one_of (name, "s tr y") && *self->at != '\0')
     {
       self->at += bracket != NULL;
@@ -115,10 +130,11 @@ read_token (C3Tokens *self)
     return read_string (self, FALSE);
   if (g_ascii_isalnum (c) || c == '_' || c == '$' || (c == '@' && is_perlish (self)))
     return read_name (self);
-  if (c == '%' && self->dialect == C3_DIALECT_RUBY && self->at[1] == 'x' && self->at[2] != '\0')
+  if (c == '%' && self->dialect == C3_DIALECT_RUBY && (self->at[1] == 'x' || self->at[1] == 'w')
+      && g_ascii_ispunct (self->at[2]))
     {
       self->at += 2;
-      return read_perl_quote (self, "qx");
+      return read_perl_quote (self, self->at[-1] == 'x' ? "qx" : "qw");
     }
   if (c == '/' && may_start_regex (self))
     {

@@ -11,20 +11,24 @@ typedef struct
   C3Tokens tokens;
   GHashTable *variables; /* Name to C3Value. */
   GHashTable *functions; /* Name to C3Function. */
-  GHashTable *aliases;   /* The name given by "import ... as" to the real one. */
+  GHashTable *aliases;   /* An imported name to the real one, as NAME or MODULE.NAME. */
   guint depth;
-  guint n_loops; /* Seen so far, to notice a comprehension. */
+  guint n_loops;      /* Seen so far, to notice a comprehension. */
+  guint n_calls;      /* Of the code's own functions, one within another. */
+  const char *callee; /* The function whose arguments are being read. */
   gboolean is_repeating;
   gboolean is_testing;  /* In the condition of an if. */
   gboolean is_printing; /* In awk's print, where ">" redirects. */
 } C3Skimmer;
 
-/* One that the code defines. Its body is skimmed again at each call, with its first parameter set. */
+/* One that the code defines. Its body is skimmed again at each call, with its parameters set. */
 typedef struct
 {
-  const char *parameter;
+  const char *parameters[C3_MAX_CODE_ARGUMENTS];
+  guint n_parameters;
+  C3Value defaults;
   C3Tokens body;
-  const char *end;
+  const char *end; /* NULL where the body is one expression or block. */
 } C3Function;
 
 C3Value c3_skim_expression (C3Skimmer *self);
@@ -32,6 +36,7 @@ C3Value c3_skim_expression (C3Skimmer *self);
 C3Value c3_skim_brackets (C3Skimmer *self, C3Invocation *into);
 void c3_skim_run (const C3Skimmer *self, C3Value commands);
 void c3_skim_statement (C3Skimmer *self);
+void c3_skim_call (C3Skimmer *self, const C3Function *function, const C3Invocation *invocation);
 void c3_skim_block (C3Skimmer *self);
 void c3_skim_until (C3Skimmer *self, const char *end);
 
@@ -86,11 +91,10 @@ assign (C3Skimmer *self, const char *name, C3Value value)
 }
 
 static inline void
-assign_element (C3Skimmer *self, const char *name, C3Value list)
+skip_line_ends (C3Skimmer *self)
 {
-  list.is_list = FALSE;
-  list.folder = NULL;
-  assign (self, name, list);
+  while (self->tokens.token.kind == C3_TOKEN_LINE_END)
+    advance (self);
 }
 
 static inline gboolean

@@ -1,7 +1,21 @@
-/* The dot commands and the functions of the sqlite3 shell that name files. */
+/* The statements that change a database, and the dot commands and functions of sqlite3 that name files. */
 #include "shell/programs/handlers.h"
 
 #include <string.h>
+
+static void
+follow_statements (const C3Call *call, const char *line)
+{
+  const C3Fields databases = c3_call_list (call, C3_ROLE_MAYBE);
+  const C3Fields statements = c3_fields_split (call->shell, line, ";");
+  for (guint i = 0; databases.n > 0 && i < statements.n && c3_shell_step (call->shell); i++)
+    {
+      const char *start = statements.items[i].text + strspn (statements.items[i].text, " \t");
+      g_autofree char *verb = g_ascii_strdown (start, (gssize) strcspn (start, " \t"));
+      if (c3_is_one_of (verb, "insert update delete replace create drop alter vacuum .import .restore"))
+        c3_place_touch (&call->place, databases.items[0].text, C3_OP_WRITE);
+    }
+}
 
 static void
 follow_line (C3Call *call, const char *line)
@@ -29,5 +43,8 @@ c3_follow_sqlite (C3Call *call)
       call->shell, texts.n > 0 ? c3_fields_join (call->shell, texts, "\n") : c3_stream_peek (call->io.input),
       "\n");
   for (guint i = 0; i < lines.n && c3_shell_step (call->shell); i++)
-    follow_line (call, lines.items[i].text);
+    {
+      follow_statements (call, lines.items[i].text);
+      follow_line (call, lines.items[i].text);
+    }
 }
