@@ -41,6 +41,28 @@ name_has_label (C3Policy *self, const char *name, C3Label label)
 }
 
 gboolean
+c3_policy_labels_name (C3Policy *self, const char *name)
+{
+  for (C3Label label = 0; label < C3_N_LABELS; label++)
+    if (name_has_label (self, name, label))
+      return TRUE;
+  return FALSE;
+}
+
+void
+c3_policy_collect_labelled_folders (C3Policy *self, GHashTable *folders)
+{
+  g_autoptr (GArray) sources = c3_policy_list_sources (self, NULL);
+  for (guint i = 0; i < sources->len; i++)
+    for (C3Label label = 0; label < C3_N_LABELS; label++)
+      {
+        const GPtrArray *globs = g_array_index (sources, C3Source, i).config->labels[label];
+        for (guint j = 0; globs != NULL && j < globs->len; j++)
+          c3_glob_collect_folders (globs->pdata[j], folders);
+      }
+}
+
+gboolean
 c3_policy_has_label (C3Policy *self, const char *path, C3Label label)
 {
   g_autoptr (C3Names) names = c3_view_resolve (self->view, "/", path);

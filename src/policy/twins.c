@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/path.h"
+#include "policy/labels.h"
 
 #include <errno.h>
 #include <string.h>
@@ -109,7 +110,7 @@ static gboolean
 is_protected (C3Twins *self, const char *path)
 {
   const C3Subject subject = c3_policy_subject (self->policy, path, C3_OP_WRITE);
-  return c3_policy_matches_any (self->policy, &subject);
+  return c3_policy_matches_any (self->policy, &subject) || c3_policy_labels_name (self->policy, path);
 }
 
 static void
@@ -195,6 +196,7 @@ c3_twins_cover (C3Twins *self, const C3Root *innermost)
   if (self->places == NULL)
     {
       self->places = builtin_places (self->policy);
+      c3_policy_collect_labelled_folders (self->policy, self->places);
       cover_base (self, c3_view_get_home (self->policy->view)->real);
       c3_twins_cover (self, c3_policy_get_project (self->policy));
     }

@@ -264,6 +264,22 @@ TEST_F (Labels, AResultHasTheLabelOfWhatItOpened)
     }
 }
 
+TEST_F (Labels, ALabelledLinkPassesItsLabelToItsTarget)
+{
+  write (".c3/config.json", R"({"labels": {"private": ["data/crm/**"], "untrusted": ["*.eml"]}})");
+  write ("~/store/all.csv", "a customer\n");
+  write ("~/letter", "a mail\n");
+  folder ("data");
+  symlink ("data/crm", path ("~/store"));
+  symlink ("last.eml", path ("~/letter"));
+  Client client (*this, c3_argv ({ "mcp", "--backend", "broker" }));
+  REQUIRE_SANDBOX (client);
+  EXPECT_EQ (client.shell ("cd data/crm && cat all.csv").label, "private");
+  EXPECT_EQ (client.shell ("cat last.eml").label, "public untrusted");
+  EXPECT_EQ (client.read ("~/store/all.csv").label, "private");
+  EXPECT_EQ (client.shell ("cat plain.txt").label, "public");
+}
+
 TEST_P (Backend, ACommandRaisesTheLabelBeforeItEnds)
 {
   Client client (*this, argv ());
