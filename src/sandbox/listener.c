@@ -31,8 +31,8 @@ struct C3Listener
 {
   C3Service service;
   C3Fd socket;
-  C3Fd stop;
-  C3Fd wake; /* A request has been served. */
+  C3Fd stop[2]; /* The first is readable once the second is shut down, which cannot fail as a write can. */
+  C3Fd wake;    /* A request has been served. */
   GThread *thread;
   /* Client, oldest first. Only that thread touches them. */
   GPtrArray *waiting;
@@ -96,7 +96,7 @@ serve (gpointer data)
 {
   Client *client = data;
   const C3Listener *self = client->listener;
-  self->service.serve (&(C3Connection){ client->fd, client->received, client->request_size, self->stop },
+  self->service.serve (&(C3Connection){ client->fd, client->received, client->request_size, self->stop[0] },
                        self->service.data);
   g_atomic_int_set (&client->is_served, TRUE);
   eventfd_write (self->wake, 1);
@@ -189,7 +189,7 @@ listen_until_stopped (gpointer data)
     CLIENTS,
   };
   C3Listener *self = data;
-  struct pollfd polled[CLIENTS + MAX_WAITING] = { { self->stop, POLLIN },
+  struct pollfd polled[CLIENTS + MAX_WAITING] = { { self->stop[0], POLLIN },
                                                   { self->wake, POLLIN },
                                                   { self->socket, POLLIN } };
   while (polled[STOP].revents == 0)
@@ -224,12 +224,13 @@ c3_listener_new (C3Fd socket, const C3Service *service, GError **error)
   *self = (C3Listener){
     .service = *service,
     .socket = socket,
-    .stop = eventfd (0, EFD_CLOEXEC),
+    .stop = { -1, -1 },
     .wake = eventfd (0, EFD_CLOEXEC),
     .waiting = g_ptr_array_new_with_free_func ((GDestroyNotify) free_client),
     .serving = g_ptr_array_new_with_free_func ((GDestroyNotify) free_client),
   };
-  if (self->stop < 0 || self->wake < 0 || fcntl (socket, F_SETFL, O_NONBLOCK) != 0)
+  if (self->wake < 0 || socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, self->stop) != 0
+      || fcntl (socket, F_SETFL, O_NONBLOCK) != 0)
     c3_fail_errno (error, _ ("The supervisor cannot listen"));
   else
     self->thread = c3_thread_start ("listen", listen_until_stopped, self, error);
@@ -245,13 +246,14 @@ c3_listener_free (C3Listener *self)
     return;
   if (self->thread != NULL)
     {
-      eventfd_write (self->stop, 1);
+      shutdown (self->stop[1], SHUT_WR);
       g_thread_join (self->thread);
     }
   g_ptr_array_unref (self->waiting);
   g_ptr_array_unref (self->serving);
   c3_fd_clear (&self->socket);
-  c3_fd_clear (&self->stop);
+  c3_fd_clear (&self->stop[0]);
+  c3_fd_clear (&self->stop[1]);
   c3_fd_clear (&self->wake);
   g_free (self);
 }
