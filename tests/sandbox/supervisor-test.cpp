@@ -270,9 +270,9 @@ TEST_F (Socket, GetTheSecondKeyFromTheSupervisor)
 TEST_F (Socket, RealClaudeCodeRunsInside)
 {
   const std::string installed = install_clients ({ "claude" });
-  REQUIRE_OR_SKIP (!installed.empty () && works ("mount"));
+  REQUIRE_OR_SKIP (!installed.empty () && works ("broker"));
   EXPECT_TRUE (succeeds (Process ({ "python3", "-B", source_path ("tests/sandbox/clients.py"), program,
-                                    installed, "mount", "claude" },
+                                    installed, "broker", "claude" },
                                   cwd, env)
                              .finish (300)));
 }
