@@ -59,6 +59,7 @@ describe (const C3Gate *self, const C3Decision *decision)
     [C3_CAUSE_CONFIG] = "corrupt config",
     [C3_CAUSE_INPUT] = "bad input",
     [C3_CAUSE_UNKNOWN] = "not understood",
+    [C3_CAUSE_RESERVED] = "for a person only",
   };
   const gboolean only_lifted = decision->rule == NULL && decision->lifted != NULL;
   return with_caller (

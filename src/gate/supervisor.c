@@ -43,7 +43,8 @@ take_stricter_claim (const Claimed *claimed, C3Decision *own)
 {
   C3Decision *decision = own != NULL ? own : g_new0 (C3Decision, 1);
   decision->verdict = claimed->verdict;
-  decision->cause = claimed->cause == C3_CAUSE_INPUT ? C3_CAUSE_INPUT : C3_CAUSE_UNKNOWN;
+  const gboolean is_kept = claimed->cause == C3_CAUSE_INPUT || claimed->cause == C3_CAUSE_RESERVED;
+  decision->cause = is_kept ? claimed->cause : C3_CAUSE_UNKNOWN;
   g_clear_pointer (&decision->rule, g_free);
   return decision;
 }
