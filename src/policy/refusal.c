@@ -62,7 +62,9 @@ append_way_forward (GString *out, const C3Decision *decision, const C3RefusalFac
   if (facts->attestation != C3_ATTESTATION_VALID)
     g_string_append_printf (out, " The config lists this builtin as off, but it stays on. %s",
                             c3_attestation_explain (facts->attestation));
-  else if (facts->rule->builtin != NULL && !facts->pinned && !facts->rule->builtin->configures_agent)
+  /* A refused tree has a better way forward, and a suggestion may follow. */
+  else if (facts->within == NULL && facts->rule->builtin != NULL && !facts->pinned
+           && !facts->rule->builtin->configures_agent)
     {
       g_autofree char *glob = c3_text_shell_word (facts->rule->text);
       g_autofree char *path = c3_text_shell_word (facts->matched);
