@@ -7,8 +7,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define ENTRIES_PER_CLOCK_CHECK 256
+#define LISTING_BLOCK 32768
 
 C3FileType
 c3_file_type_from_mode (mode_t mode)
@@ -20,37 +22,73 @@ c3_file_type_from_mode (mode_t mode)
 }
 
 static C3FileType
-type_of (DIR *folder, const struct dirent *entry)
+type_of (int folder, const char *name, guchar listed_type)
 {
-  if (entry->d_type != DT_UNKNOWN)
-    return c3_file_type_from_mode (DTTOIF (entry->d_type));
+  if (listed_type != DT_UNKNOWN)
+    return c3_file_type_from_mode (DTTOIF (listed_type));
   struct stat info;
-  if (fstatat (dirfd (folder), entry->d_name, &info, AT_SYMLINK_NOFOLLOW) != 0)
+  if (fstatat (folder, name, &info, AT_SYMLINK_NOFOLLOW) != 0)
     return C3_FILE_MISSING;
   return c3_file_type_from_mode (info.st_mode);
 }
 
+static void
+add_child (C3Listing *self, int folder, const char *name, guchar listed_type, ino_t inode)
+{
+  if (name[0] == '.' && (name[1] == '\0' || (name[1] == '.' && name[2] == '\0')))
+    return;
+  const C3Child child = { g_string_chunk_insert (self->names, name), type_of (folder, name, listed_type),
+                          inode };
+  g_array_append_val (self->children, child);
+}
+
+/* Closes @folder, and returns 0 or an errno value. */
+#ifdef __linux__
+/* opendir() would cost a stat for each folder, and readdir() a lock for each name. Inlined, the block would
+ * lie on the stack at every level of a walk. */
+__attribute__ ((noinline)) static int
+add_children (C3Listing *self, int folder)
+{
+  _Alignas(struct dirent64) char block[LISTING_BLOCK];
+  ssize_t length = 0;
+  while ((length = getdents64 (folder, block, sizeof block)) > 0)
+    for (const char *at = block; at < block + length;)
+      {
+        const struct dirent64 *entry = (gconstpointer) at;
+        add_child (self, folder, entry->d_name, entry->d_type, entry->d_ino);
+        at += entry->d_reclen;
+      }
+  const int cause = length < 0 ? errno : 0;
+  close (folder);
+  return cause;
+}
+#else
+static int
+add_children (C3Listing *self, int folder)
+{
+  DIR *stream = fdopendir (folder);
+  for (const struct dirent *entry; stream != NULL && (errno = 0, entry = readdir (stream)) != NULL;)
+    add_child (self, folder, entry->d_name, entry->d_type, entry->d_ino);
+  const int cause = errno;
+  if (stream != NULL)
+    closedir (stream);
+  else
+    close (folder);
+  return cause;
+}
+#endif
+
 C3Listing *
 c3_listing_new (const char *folder)
 {
-  DIR *stream = opendir (folder);
-  if (stream == NULL)
+  const int fd = open (folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (fd < 0)
     return NULL;
 
   C3Listing *self = g_new (C3Listing, 1);
-  self->children = g_array_sized_new (FALSE, FALSE, sizeof (C3Child), 16);
+  self->children = g_array_sized_new (FALSE, FALSE, sizeof (C3Child), 32);
   self->names = g_string_chunk_new (512);
-  for (const struct dirent *entry; errno = 0, (entry = readdir (stream)) != NULL;)
-    {
-      const char *name = entry->d_name;
-      if (name[0] == '.' && (name[1] == '\0' || (name[1] == '.' && name[2] == '\0')))
-        continue;
-      const C3Child child = { g_string_chunk_insert (self->names, name), type_of (stream, entry),
-                              entry->d_ino };
-      g_array_append_val (self->children, child);
-    }
-  const int cause = errno;
-  closedir (stream);
+  const int cause = add_children (self, fd);
   /* Half a listing would pass for the whole. */
   if (cause != 0)
     g_clear_pointer (&self, c3_listing_free);
