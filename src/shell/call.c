@@ -65,18 +65,6 @@ c3_call_read_all (const C3Call *self, C3Role role)
   return c3_stream_peek (paths.n > 0 ? all : self->io.input);
 }
 
-void
-c3_call_refuse (const C3Call *self, const char *format, ...)
-{
-  va_list args;
-  va_start (args, format);
-  g_autofree char *text = g_strdup_vprintf (format, args);
-  va_end (args);
-  c3_shell_record (self->shell, c3_decision_new_finding (
-                                    C3_VERDICT_DENY, C3_CAUSE_INPUT,
-                                    "%s Do not work around this with another tool, path or command.", text));
-}
-
 static void
 touch_filtered (const C3Call *self, const char *path, C3Op op, gboolean is_recursive)
 {

@@ -61,5 +61,3 @@ C3Stream *c3_call_open (const C3Call *self, const char *path);
 const char *c3_call_read_all (const C3Call *self, C3Role role);
 /* Whether what the call runs would show the variables that it loads from a file. */
 gboolean c3_call_prints_environment (const C3Call *self);
-/* Refuses the command for a reason that is no rule. */
-void c3_call_refuse (const C3Call *self, const char *format, ...) G_GNUC_PRINTF (2, 3);

@@ -355,6 +355,7 @@ TEST_F (Shell, EachLimitRefusesAndNamesItself)
   EXPECT_TRUE (
       contains (judge (repeat ("for i in {1..999}; do ", 4) + ":" + repeat ("; done", 4)), "the limit of"));
   EXPECT_EQ (verdict (repeat ("echo $(", 60) + repeat (")", 60)), "allow");
+  EXPECT_EQ (verdict ("cat > a <<'E'\n" + repeat ("it's a (long) `text`\n", 45000) + "E"), "allow");
   EXPECT_EQ (verdict (repeat ("true && ", 20000) + "cat .env"), "deny");
 }
 

@@ -177,6 +177,12 @@ read_call (C3Skimmer *self, C3Value receiver, const char *name)
       return member;
     }
 
+  if (receiver.is_list && c3_is_one_of (name, "append push extend"))
+    {
+      c3_code_gather (self->call->shell, &receiver, invocation.arguments[0]);
+      c3_code_add_member (self->call->shell, &receiver, "", invocation.arguments[0]);
+      assign (self, receiver.owner, receiver);
+    }
   const C3Fields code = invocation.arguments[0].texts;
   if (receiver.owner == NULL && code.n == 1
       && c3_is_one_of (name, speaks (self, C3_DIALECT_PYTHON) ? "exec eval" : "eval"))
@@ -221,10 +227,14 @@ narrow (C3Skimmer *self, const char *name, const C3Value *variable, gboolean is_
   const gboolean is_plain = is_known && ahead.tokens.token.kind == C3_TOKEN_STRING;
   const char *part = ahead.tokens.token.text;
   advance (&ahead);
-  while (accept (&ahead, C3_TOKEN_SYMBOL, ") : {") || accept (&ahead, C3_TOKEN_LINE_END, "\n"))
+  while (accept (&ahead, C3_TOKEN_SYMBOL, ") : {"))
     ;
-  is_negated ^= is_at (&ahead, C3_TOKEN_NAME, "continue");
-  if (!variable->is_listed && !(is_plain && is_negated))
+  const gboolean opens_block = ahead.tokens.token.kind == C3_TOKEN_LINE_END;
+  skip_line_ends (&ahead);
+  const gboolean skips = is_at (&ahead, C3_TOKEN_NAME, "continue");
+  is_negated ^= skips;
+  /* Where a block ends is not known, and what follows it gets every name again. */
+  if (!variable->is_listed && !(is_plain && is_negated && (skips || !opens_block)))
     return;
 
   C3Value kept = *variable;

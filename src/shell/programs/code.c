@@ -12,18 +12,21 @@ read_loop (C3Skimmer *self)
   accept (self, C3_TOKEN_NAME, "const let var my");
   const char *names[C3_MAX_CODE_ARGUMENTS];
   guint n_names = 0;
-  accept (self, C3_TOKEN_SYMBOL, "[");
+  const gboolean is_by_name = is_at (self, C3_TOKEN_SYMBOL, "{");
+  accept (self, C3_TOKEN_SYMBOL, "[ {");
   do
     names[n_names++] = accept_name (self);
   while (n_names < G_N_ELEMENTS (names) && accept (self, C3_TOKEN_SYMBOL, ","));
-  accept (self, C3_TOKEN_SYMBOL, "]");
+  const gboolean unpacks = accept (self, C3_TOKEN_SYMBOL, "] }") || n_names > 1;
   if (accept (self, C3_TOKEN_NAME, "in of") || is_at (self, C3_TOKEN_SYMBOL, "("))
     {
       const C3Value values = c3_skim_expression (self);
       const C3Value element = c3_code_element (values);
       for (guint i = 0; i < n_names; i++)
-        assign (self, names[i],
-                n_names == 1 ? element : c3_code_look_up (self->call->shell, element, c3_code_position (i)));
+        {
+          const char *key = is_by_name && names[i] != NULL ? names[i] : c3_code_position (i);
+          assign (self, names[i], unpacks ? c3_code_look_up (self->call->shell, element, key) : element);
+        }
       /* for FOLDER, _, NAMES in os.walk(...) */
       if (values.folder != NULL)
         {

@@ -3,6 +3,17 @@
 
 #include <string.h>
 
+G_GNUC_PRINTF (2, 3) static void refuse (const C3Call *self, const char *format, ...)
+{
+  va_list args;
+  va_start (args, format);
+  g_autofree char *text = g_strdup_vprintf (format, args);
+  va_end (args);
+  c3_shell_record (self->shell, c3_decision_new_finding (
+                                    C3_VERDICT_DENY, C3_CAUSE_RESERVED,
+                                    "%s Do not work around this with another tool, path or command.", text));
+}
+
 static char *
 spell_program (const C3Call *call)
 {
@@ -13,26 +24,25 @@ void
 c3_follow_person (C3Call *call)
 {
   g_autofree char *name = spell_program (call);
-  c3_call_refuse (
-      call, "Only a person may run '%s'. If it is needed, ask the user to run it in their own terminal.",
-      name);
+  refuse (call, "Only a person may run '%s'. If it is needed, ask the user to run it in their own terminal.",
+          name);
 }
 
 void
 c3_follow_hook_install (C3Call *call)
 {
   if (c3_call_get (call, "--program") != NULL)
-    c3_call_refuse (call, "Only a person may point the hooks at another program. Leave out --program.");
+    refuse (call, "Only a person may point the hooks at another program. Leave out --program.");
 }
 
 void
 c3_follow_keyring (C3Call *call)
 {
   g_autofree char *name = spell_program (call);
-  c3_call_refuse (call,
-                  "You may not use the keyring, as '%s' would here: it holds the user's passwords and c3's "
-                  "attestations. Ask the user for what you need.",
-                  name);
+  refuse (call,
+          "You may not use the keyring, as '%s' would here: it holds the user's passwords and c3's "
+          "attestations. Ask the user for what you need.",
+          name);
 }
 
 void
@@ -71,7 +81,6 @@ c3_follow_locks (C3Call *call)
     names_another |= is_another_session (
         call, c3_world_get (call->worlds->items, c3_options[variables->first_option + i].name));
   if (names_another)
-    c3_call_refuse (call,
-                    "You may not act on leases in another holder's name. Leave out --session to use your "
-                    "own, and wait for theirs to end or ask the user.");
+    refuse (call, "You may not act on leases in another holder's name. Leave out --session to use your "
+                  "own, and wait for theirs to end or ask the user.");
 }
