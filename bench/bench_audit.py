@@ -25,11 +25,13 @@ def fill(scratch: Scratch, count: int) -> None:
                 segment.write(f'{start},"hash":"{previous}"}}\n')
 
 
-def rows() -> Iterator[Row]:
+def rows(scale: int) -> Iterator[Row]:
     with Scratch() as short, Scratch() as long:
         fill(short, 1000)
-        fill(long, 1_000_000)
+        count = 1_000_000 * scale
+        fill(long, count)
         last = [C3, "audit", "--limit", "50"]
-        yield ratio("the last 50 of a million audit records, against of a thousand", Command(long, last),
+        yield ratio(f"audit: the last 50 of {count:,} records, against of 1,000", Command(long, last),
                     Command(short, last), 2, rounds=100)
-        yield peak_memory("verifying a million audit records: memory", Command(long, [C3, "audit", "verify"]), 10)
+        if scale == 1:
+            yield peak_memory(f"audit: peak memory to verify {count:,} records", Command(long, [C3, "audit", "verify"]), 10)

@@ -6,10 +6,9 @@ import shutil
 import subprocess
 from typing import Iterator
 
-from measure import BUILD, C3, Command, Row, Scratch, peak_memory, ratio
+from measure import C3, Command, Row, Scratch, compile_ratio, peak_memory, ratio
 
 BROKER = [C3, "run", "--backend", "broker", "--"]
-SOURCE = BUILD.parent
 # In memory, as a disk takes far longer over these calls than the broker does.
 MILLION_CALLS = """
 import os, tempfile
@@ -30,31 +29,24 @@ def against_native(what: str, scratch: Scratch, argv: list[str], limit: float, r
                  limit, rounds)
 
 
-def compile_row() -> Row:
+def tree_rows(scale: int) -> Iterator[Row]:
     with Scratch() as scratch:
-        for folder in ("src", "include"):
-            shutil.copytree(SOURCE / folder, scratch.project / folder)
-        flags = subprocess.run(["pkg-config", "--cflags", "json-glib-1.0"], check=True, capture_output=True, text=True)
-        files = sorted(str(path.relative_to(scratch.project)) for path in (scratch.project / "src/policy").glob("*.c"))
-        argv = ["cc", "-O2", "-g", "-D_GNU_SOURCE", "-Isrc", "-Iinclude", f"-I{BUILD}", *flags.stdout.split(), "-c", *files]
-        return against_native(f"broker: compile {len(files)} of c3's files, against native", scratch, argv, 1.15, 5)
-
-
-def tree_rows() -> Iterator[Row]:
-    with Scratch() as scratch:
-        shutil.copytree("/usr/include", scratch.project / "include", symlinks=True)
+        for copy in range(scale):
+            shutil.copytree("/usr/include", scratch.project / f"include/{copy}", symlinks=True)
         for command in (["add", "-A"], ["commit", "-qm", "Headers"], ["status", "--short"]):
             subprocess.run(["git", "-c", "user.name=Bench", "-c", "user.email=bench@example.test", "-c", "gc.auto=0",
                             *command], cwd=scratch.project, env=scratch.env, check=True)
         count = sum(path.is_file() for path in (scratch.project / "include").rglob("*"))
-        yield against_native(f"broker: git status of {count} headers, against native", scratch, ["git", "status"], 1.5, 40)
-        yield against_native(f"broker: rg over {count} headers, against native", scratch,
-                             ["rg", "no_such_name", "."], 2.5, 20, status=1)
+        yield against_native(f"broker: git status of {count:,} headers, against native", scratch, ["git", "status"], 1.5, 40 // scale)
+        yield against_native(f"broker: rg over {count:,} headers, against native", scratch,
+                             ["rg", "no_such_name", "."], 2.5, 40 // scale, status=1)
 
 
-def rows() -> Iterator[Row]:
-    yield compile_row()
-    yield from tree_rows()
+def rows(scale: int) -> Iterator[Row]:
+    yield from tree_rows(scale)
+    if scale > 1:
+        return
+    yield compile_ratio("broker", 1.15)
     with Scratch() as scratch:
         yield peak_memory("broker: peak memory over a million calls, each on a new path",
                           Command(scratch, [*BROKER, "python3", "-S", "-c", MILLION_CALLS]), 30)

@@ -54,12 +54,16 @@ def slowest_client(scratch: Scratch, what: str, names: dict[str, str], cursor_to
     return Row(f"hook: the slowest client against Claude Code, {what}", times[slowest] / reference, "x", 1.1, slowest)
 
 
-def rows() -> Iterator[Row]:
+def rows(scale: int) -> Iterator[Row]:
     with Scratch() as few, Scratch() as many:
         set_rules(few, 10)
-        set_rules(many, 1000)
+        set_rules(many, 1000 * scale)
         empty = empty_program(few)
         write = captured(few, "claude", "Write")
+        yield ratio(f"hook: {1000 * scale:,} rules against 10", hook(many, "claude", captured(many, "claude", "Write")),
+                    hook(few, "claude", write), 2 * scale, ROUNDS // scale)
+        if scale > 1:
+            return
         calls = {"an allowed read": hook(few, "claude", captured(few, "claude", "Read")),
                  "a refused write, logged": hook(few, "claude", {**write, "tool_input": {"file_path": ".env"}}, 2),
                  "an allowed write, logged and leased": hook(few, "claude", write),
@@ -67,7 +71,5 @@ def rows() -> Iterator[Row]:
         for what, call in calls.items():
             yield ratio(f"hook: {what}, against an empty program", call, empty, 1.25, ROUNDS)
         yield peak_memory("hook: peak memory of an allowed write", hook(few, "claude", write), 10)
-        yield ratio("hook: 1,000 rules against 10", hook(many, "claude", captured(many, "claude", "Write")),
-                    hook(few, "claude", write), 2, ROUNDS)
         yield slowest_client(few, "for a write", WRITES, "Write")
         yield slowest_client(few, "for a command", COMMANDS, "Shell")

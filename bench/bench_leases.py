@@ -38,9 +38,9 @@ def edit(scratch: Scratch, enabled: bool, others: int) -> Command:
     return command
 
 
-def deck(scratch: Scratch) -> Command:
-    """100 projects, each with 5 rules, 3 leases and 10 refusals."""
-    for number in range(100):
+def deck(scratch: Scratch, count: int) -> Command:
+    """Projects, each with 5 rules, 3 leases and 10 refusals."""
+    for number in range(count):
         project = scratch.home / f"project{number}"
         (project / ".c3").mkdir(parents=True)
         rules = {"deny": ["secrets/**", "*.pem"], "read_only": ["migrations/**", "*.lock"], "confirm": ["deploy/**"]}
@@ -50,19 +50,22 @@ def deck(scratch: Scratch) -> Command:
             hook(scratch, project, "secrets/key", 2).run()
     command = Command(scratch, [C3, "deck", "--json"])
     shown = json.loads(subprocess.run(command.argv, env=scratch.env, check=True, capture_output=True).stdout)["projects"]
-    if sum(len(project["locks"]) == 3 for project in shown) != 100:
-        raise SystemExit("the deck does not show the 100 projects")
+    if sum(len(project["locks"]) == 3 for project in shown) != count:
+        raise SystemExit(f"the deck does not show the {count} projects")
     return command
 
 
-def rows() -> Iterator[Row]:
+def rows(scale: int) -> Iterator[Row]:
     with Scratch() as off, Scratch() as alone, Scratch() as crowded:
         baseline = edit(off, False, 0)
-        yield ratio("An edit that takes a lease, against one with leases off", edit(alone, True, 0), baseline, 1.15, ROUNDS)
-        yield ratio("The same beside 1,000 live leases", edit(crowded, True, 1000), baseline, 3, ROUNDS)
+        if scale == 1:
+            yield ratio("leases: an edit that takes one, against leases off", edit(alone, True, 0), baseline, 1.15, ROUNDS)
+        yield ratio(f"leases: an edit beside {1000 * scale:,} live ones, against leases off",
+                    edit(crowded, True, 1000 * scale), baseline, 3 * scale, ROUNDS // scale)
         with Scratch() as many:
-            as_json = deck(many)
+            count = 100 * scale
+            as_json = deck(many, count)
             as_page = Command(many, [C3, "deck", "--html", str(many.top / "deck.html")])
             for form, command in ("JSON", as_json), ("a page", as_page):
-                yield ratio(f"The deck of 100 projects as {form}, against one hook call", command, baseline, 30, 30)
-            yield peak_memory("The deck of 100 projects, peak memory", as_page, 50)
+                yield ratio(f"deck: {count:,} projects as {form}, against one hook call", command, baseline, 30 * scale, 30 // scale)
+            yield peak_memory(f"deck: peak memory for {count:,} projects", as_page, 50)

@@ -78,16 +78,18 @@ def memory(server: Server) -> Row:
         for number in range(count):
             server.call(*calls[number % len(calls)])
         sizes.append(server.resident_mb())
-    return Row(f"The server's growth over {CALLS:,} calls, after the first {CALLS // 10:,}", sizes[1] - sizes[0], " MB", 1,
+    return Row(f"mcp: growth over {CALLS:,} calls, after the first {CALLS // 10:,}", sizes[1] - sizes[0], " MB", 1,
                f"from {sizes[0]:.1f} MB to {sizes[1]:.1f} MB")
 
 
-def rows() -> Iterator[Row]:
+def rows(scale: int) -> Iterator[Row]:
     with Scratch() as scratch, Server(scratch) as server:
         scratch.write(".c3/config.json", json.dumps({"access": {"deny": ["secrets/**"]}, "labels": {"private": ["crm/**"]}}))
-        scratch.write("src/main.c", "int main;\n" + "int x;\n" * 500)
+        scratch.write("src/main.c", "int main;\n" + "int x;\n" * 500 * scale)
         for tool, arguments, own_tool in FILE_CALLS:
-            yield ratio(f"{tool} in its sandbox, against one hook call", server, tool, arguments, hook(scratch, own_tool))
-        yield ratio("shell, against c3 run -- sh -c true", server, "shell", {"command": "true"},
+            yield ratio(f"mcp: {tool} in its sandbox, against one hook call", server, tool, arguments, hook(scratch, own_tool))
+        if scale > 1:
+            return
+        yield ratio("mcp: shell, against c3 run -- sh -c true", server, "shell", {"command": "true"},
                     Command(scratch, [C3, "run", "--", "sh", "-c", "true"]))
         yield memory(server)

@@ -6,12 +6,11 @@ from typing import Iterator
 from measure import C3, Command, Row, Scratch, install, medians, times_faster
 
 
-def rows() -> Iterator[Row]:
+def rows(scale: int) -> Iterator[Row]:
     installed = install("cc-safety-net")
     peer = [f"{installed}/node_modules/.bin/cc-safety-net", "hook", "--claude-code"]
-    ordinary = "git status --short && npm test 2>&1 | tail -n 20"
-    calls = {"an ordinary command": (ordinary, 0), "`cat .env`, refused": ("cat .env", 2),
-             "a command ten times as long": ("; ".join([ordinary] * 10), 0)}
+    ordinary = "; ".join(["git status --short && npm test 2>&1 | tail -n 20"] * scale)
+    calls = {"an ordinary command": (ordinary, 0), "a refused `cat .env`": ("; ".join(["cat .env"] * scale), 2)}
     with Scratch() as scratch:
         scratch.write(".env")
         scratch.env["PATH"] = f"{installed}/bin:{scratch.env['PATH']}"
@@ -25,4 +24,4 @@ def rows() -> Iterator[Row]:
                 raise SystemExit(f"cc-safety-net answered {answer!r} to {command!r}")
             own, theirs = medians([Command(scratch, [C3, "hook", "claude"], payload, status),
                                    Command(scratch, peer, payload)], 30)
-            yield times_faster(f"hook: {what}, as a share of cc-safety-net's", own, theirs, 20)
+            yield times_faster(f"hook: {what} x{scale}, as a share of cc-safety-net's", own, theirs, 20)

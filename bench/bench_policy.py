@@ -28,12 +28,11 @@ def check_paths(scratch: Scratch, count: int) -> tuple[Command, Command]:
             Command(scratch, ["git", "check-ignore", "--stdin", "--verbose", "--non-matching"], listing))
 
 
-def rows() -> Iterator[Row]:
+def rows(scale: int) -> Iterator[Row]:
     with Scratch() as scratch:
         scratch.write(".c3/config.json", json.dumps({"access": {"deny": rules(100)}}))
         scratch.write(".gitignore", "\n".join(rules(100)) + "\n")
-        c3, git = check_paths(scratch, 100_000)
-        yield ratio("100,000 paths, 100 rules, against git check-ignore", c3, git, 1, rounds=5)
-        c3, git = check_paths(scratch, 1_000_000)
-        yield ratio("1,000,000 paths, 100 rules, against git check-ignore", c3, git, 1, rounds=1)
-        yield peak_memory("1,000,000 paths: memory", c3, 50)
+        count = 100_000 * scale
+        c3, git = check_paths(scratch, count)
+        yield ratio(f"check: {count:,} paths, 100 rules, against git check-ignore", c3, git, 1, 30 // scale)
+        yield peak_memory(f"check: peak memory for {count:,} paths", c3, 50)

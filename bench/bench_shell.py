@@ -1,6 +1,5 @@
 """Judging a command: against a plain hook call, against find on a large tree, and as the command grows."""
 import json
-import os
 from typing import Iterator
 
 from bench_hooks import captured, hook, set_rules
@@ -19,30 +18,28 @@ def check(scratch: Scratch, command: str, status: int = 0) -> Command:
     return Command(scratch, [C3, "access", "check", "--json", "--command", "-"], file, status)
 
 
-def make_large_tree(scratch: Scratch) -> None:
-    scratch.write(".gitignore", "*.log\n/dist/\nnode_modules/\n.cache\n")
-    for folder in range(5000):
-        path = scratch.project / f"packages/p{folder // 100}/m{folder % 100}"
-        path.mkdir(parents=True)
-        for file in range(20):
-            os.close(os.open(path / f"file{file}.ts", os.O_CREAT))
+def command_rows(scratch: Scratch) -> Iterator[Row]:
+    read = hook(scratch, "claude", captured(scratch, "claude", "Read"))
+    bash = captured(scratch, "claude", "Bash")
+    for command in ORDINARY:
+        call = hook(scratch, "claude", {**bash, "tool_input": {"command": command}})
+        yield ratio(f"shell: {json.dumps(command)}, against a read", call, read, 1.1, ROUNDS)
+
+    for what, line in LONG.items():
+        long, short = (check(scratch, "".join(map(line.format, range(count)))) for count in (10000, 1000))
+        yield ratio(f"shell: 10,000 lines of {what} against 1,000", long, short, 11, 15)
 
 
-def rows() -> Iterator[Row]:
+def rows(scale: int) -> Iterator[Row]:
     with Scratch() as scratch:
         set_rules(scratch, 10)
-        read = hook(scratch, "claude", captured(scratch, "claude", "Read"))
-        bash = captured(scratch, "claude", "Bash")
-        for command in ORDINARY:
-            call = hook(scratch, "claude", {**bash, "tool_input": {"command": command}})
-            yield ratio(f"shell: {json.dumps(command)}, against a read", call, read, 1.1, ROUNDS)
+        if scale == 1:
+            yield from command_rows(scratch)
 
-        for what, line in LONG.items():
-            long, short = (check(scratch, "".join(map(line.format, range(count)))) for count in (10000, 1000))
-            yield ratio(f"shell: 10,000 lines of {what} against 1,000", long, short, 11, 15)
-
-        make_large_tree(scratch)
+        count = 100_000 * scale
+        scratch.write(".gitignore", "*.log\n/dist/\nnode_modules/\n.cache\n")
+        scratch.fill(count)
         find = Command(scratch, ["find", "."])
         for command in ("grep -r word .", "rg word"):
-            yield ratio(f"shell: {command} over 100,000 files, against find", check(scratch, command), find, 1, 15)
-        yield peak_memory("shell: peak memory of rg word over 100,000 files", check(scratch, "rg word"), 50)
+            yield ratio(f"shell: {command} over {count:,} files, against find", check(scratch, command), find, 1, 30 // scale)
+        yield peak_memory(f"shell: peak memory of rg word over {count:,} files", check(scratch, "rg word"), 50)

@@ -56,6 +56,14 @@ class Scratch:
         path.write_text(content)
         return path
 
+    def fill(self, count: int) -> None:
+        """Empty source files, twenty to a folder."""
+        for number in range(count // 20):
+            folder = self.project / f"packages/package{number // 50}/src/module{number % 50}"
+            folder.mkdir(parents=True)
+            for index in range(20):
+                os.close(os.open(folder / f"component{index}.ts", os.O_CREAT | os.O_WRONLY))
+
 
 @dataclass
 class Command:
@@ -90,6 +98,18 @@ def medians(commands: list[Command], rounds: int) -> list[float]:
 def ratio(what: str, command: Command, baseline: Command, limit: float, rounds: int) -> Row:
     measured, reference = medians([command, baseline], rounds)
     return Row(what, measured / reference, "x", limit, f"{measured * 1000:.2f} ms against {reference * 1000:.2f} ms")
+
+
+def compile_ratio(backend: str, limit: float) -> Row:
+    """c3's own policy engine, in a whole `c3 run` and natively."""
+    with Scratch() as scratch:
+        for folder in ("src", "include"):
+            shutil.copytree(BUILD.parent / folder, scratch.project / folder)
+        flags = subprocess.check_output(["pkg-config", "--cflags", "json-glib-1.0"], text=True).split()
+        files = sorted(str(path.relative_to(scratch.project)) for path in (scratch.project / "src/policy").glob("*.c"))
+        argv = ["cc", "-O2", "-g", "-D_GNU_SOURCE", "-Isrc", "-Iinclude", f"-I{BUILD}", *flags, "-c", *files]
+        return ratio(f"{backend}: compile {len(files)} of c3's files, against native",
+                     Command(scratch, [C3, "run", "--backend", backend, "--", *argv]), Command(scratch, argv), limit, 5)
 
 
 def times_faster(what: str, own: float, peer: float, least: float) -> Row:
