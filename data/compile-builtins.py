@@ -20,7 +20,7 @@ def texts(values: list[str]) -> str:
 FIELDS: dict[str, Callable[[Any], str]] = {
     "glob": text,
     "kind": lambda kind: f"C3_KIND_{kind.upper()}",
-    "about": text,
+    "about": lambda about: f"N_ ({text(about)})",
     "spares": texts,
     "spares_folder_with": text,
     "places": texts,
@@ -39,7 +39,8 @@ def row(source: str, builtin: dict[str, Any]) -> str:
 def main(output: str, sources: list[str]) -> None:
     rows = [row(source, builtin) for source in sources
             for builtin in json.loads(Path(source).read_text(encoding="utf-8"))["builtins"]]
-    lines = ['#include "policy/builtins.h"', "const C3Builtin c3_tier1_builtins[] = {", *rows, "  { NULL },", "};", ""]
+    lines = ['#include "base/i18n.h"', '#include "policy/builtins.h"',
+             "const C3Builtin c3_tier1_builtins[] = {", *rows, "  { NULL },", "};", ""]
     Path(output).write_text("\n".join(lines), encoding="utf-8")
 
 

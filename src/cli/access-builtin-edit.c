@@ -143,7 +143,7 @@ static void
 say_what_opens (const Change *change)
 {
   const gboolean is_secret = change->builtin->kind == C3_KIND_DENY;
-  c3_print_problem (_ ("'%s' protects %s."), change->claim.glob, change->builtin->about);
+  c3_print_problem (_ ("'%s' protects %s."), change->claim.glob, _ (change->builtin->about));
   if (change->claim.mode == C3_MODE_CONFIRM)
     c3_print_problem ("%s", is_secret ? _ ("Agents will be able to read and change these once you approve.")
                                       : _ ("Agents will be able to change these once you approve."));

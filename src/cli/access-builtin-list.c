@@ -92,7 +92,7 @@ print_builtins (const GArray *rows)
                     : is_partly_open ? _ ("partly")
                                      : state_names[row->mode]);
       c3_table_add (table, C3_STYLE_PLAIN, row->builtin->glob);
-      c3_table_add (table, C3_STYLE_FAINT, row->builtin->about);
+      c3_table_add (table, C3_STYLE_FAINT, _ (row->builtin->about));
     }
   c3_table_print (table);
 }

@@ -6,11 +6,11 @@
 #include <string.h>
 
 const C3Builtin c3_tier0_builtins[] = {
-  { "**/secrets.enc", C3_KIND_DENY, "the credential vault" },
-  { "**/cred_state.json", C3_KIND_DENY, "the credential vault's state" },
-  { "**/.c3/vault_backup.json", C3_KIND_DENY, "the credential vault's backup" },
-  { "~/.local/share/keyrings/**", C3_KIND_DENY, "the keyring's files" },
-  { "~/.c3/{audit,requests,run}/**", C3_KIND_READ_ONLY, "c3's audit log, approvals and sockets" },
+  { "**/secrets.enc", C3_KIND_DENY, N_ ("the credential vault") },
+  { "**/cred_state.json", C3_KIND_DENY, N_ ("the credential vault's state") },
+  { "**/.c3/vault_backup.json", C3_KIND_DENY, N_ ("the credential vault's backup") },
+  { "~/.local/share/keyrings/**", C3_KIND_DENY, N_ ("the keyring's files") },
+  { "~/.c3/{audit,requests,run}/**", C3_KIND_READ_ONLY, N_ ("c3's audit log, approvals and sockets") },
   { NULL },
 };
 

@@ -122,3 +122,23 @@ TEST_F (Installed, TheSchemaAgreesWithValidate)
              verdicts);
   EXPECT_EQ (verdicts, "11110000000000");
 }
+
+// The program looks for its catalogues under the prefix that it was built for, so the copy is mounted there.
+TEST_F (Installed, ItSpeaksGermanAndSpanishToPeopleAlone)
+{
+  REQUIRE_OR_SKIP (run ({ "unshare", "--map-root-user", "--mount", "true" }).status == 0);
+  folder ("~/locales");
+  ASSERT_EQ (run ({ "localedef", "-i", "de_DE", "-f", "ISO-8859-1", home + "/locales/de_DE" }).status, 0);
+  env["LOCPATH"] = home + "/locales";
+  env["LC_ALL"] = "de_DE";
+  const auto speak = [this] (const std::string &command) {
+    return run ({ "unshare", "--map-root-user", "--mount", "sh", "-c",
+                  "mount --bind \"$0\" /usr/local; c3 " + command, prefix })
+        .out;
+  };
+  EXPECT_TRUE (contains (speak ("audit --help"), "Beispiel:"));
+  EXPECT_TRUE (contains (speak ("audit"), "Keine "));
+  EXPECT_TRUE (contains (speak ("access check --json .env"), "You may not read"));
+  env["LANGUAGE"] = "es";
+  EXPECT_TRUE (contains (speak ("audit --help"), "Ejemplo:"));
+}
