@@ -159,6 +159,22 @@ TEST_F (Faults, SuccessMeansThatItWasStored)
                        4);
 }
 
+TEST_F (Faults, ARunIsConfinedOrDoesNotStart)
+{
+  const auto check = [this] (const Outcome &outcome) {
+    EXPECT_FALSE (contains (outcome.out, "dummy-secret"));
+    EXPECT_EQ (read ("vault/key"), "dummy-secret");
+  };
+  for (const char *backend : { "broker", "mount" })
+    {
+      const Words arguments = {
+        "run", "--backend", backend, "--", "sh", "-c", "echo began; cat vault/key; rm vault/key"
+      };
+      REQUIRE_OR_SKIP (c3 (arguments).out == "began\n");
+      fail_each_in_turn ({ arguments, "", check }, 5);
+    }
+}
+
 TEST_F (Faults, NothingOpensWithoutARecord)
 {
   REQUIRE_OR_SKIP (Keyring::is_installed ());
