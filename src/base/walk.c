@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #define ENTRIES_PER_CLOCK_CHECK 256
-#define LISTING_BLOCK 32768
+#define LISTING_BLOCK 8192 /* The stack guard touches each page of it. */
 
 C3FileType
 c3_file_type_from_mode (mode_t mode)

@@ -104,7 +104,9 @@ answer_call (const C3Payload *payload, const GError *unreadable)
       gate = c3_gate_new (&caller);
     }
   g_autoptr (C3Answer) answer = c3_gate_pass (gate, decisions);
-  return c3_reply_new (payload->client, answer);
+  C3Reply *reply = c3_reply_new (payload->client, answer);
+  reply->spent = g_steal_pointer (&gate);
+  return reply;
 }
 
 /* Never a refusal, which a client takes as an order to go on with its turn. */

@@ -90,5 +90,6 @@ c3_reply_free (C3Reply *self)
     return;
   g_string_free (self->out, TRUE);
   g_string_free (self->err, TRUE);
+  c3_gate_free (self->spent);
   g_free (self);
 }

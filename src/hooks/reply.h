@@ -9,6 +9,7 @@ typedef struct
   GString *out;
   GString *err;
   int status;
+  C3Gate *spent; /* Freed with the reply, so that a hook that exits at once does not pay for that. */
 } C3Reply;
 
 /* An allowed call gets silence, never "allow", which would skip the client's own permission prompt. */

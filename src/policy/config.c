@@ -3,6 +3,9 @@
 #include "base/error.h"
 #include "base/i18n.h"
 
+#include <errno.h>
+#include <sys/stat.h>
+
 /* Twenty thousand globs of a thousand alternatives each would fit the other limits. */
 #define MAX_GLOBS_SIZE (32 * C3_MIB)
 
@@ -104,6 +107,13 @@ C3Config *
 c3_config_load (const char *file, C3Scope scope)
 {
   C3Config *self = c3_config_new (file, scope);
+  /* Most are absent, and wording that error would cost more than looking. */
+  struct stat info;
+  if (lstat (file, &info) != 0 && errno == ENOENT)
+    {
+      self->exists = FALSE;
+      return self;
+    }
   g_autoptr (GError) error = NULL;
   g_autoptr (C3JsonDoc) doc = c3_json_doc_load (file, C3_CONFIG_MAX_SIZE, C3_JSON_STRICT, &error);
   if (doc == NULL || !c3_config_read (&(C3ConfigReader){ self, doc, &error }))

@@ -135,7 +135,9 @@ c3_glob_new (const char *text, GError **error)
       c3_fail (error, C3_ERROR_LIMIT, _ ("it is longer than the limit of 4 KiB; split it"));
       return NULL;
     }
-  g_autofree char *folded = g_strdelimit (g_strstrip (c3_fold (text)), "\\", '/');
+  g_autofree char *folded = g_strstrip (c3_fold (text));
+  for (char *at = folded; (at = strchr (at, '\\')) != NULL;)
+    *at = '/';
   if (folded[0] == '!')
     {
       c3_fail (error, C3_ERROR_INVALID,

@@ -56,11 +56,10 @@ fold_unicode (GString *out, const char *text, gsize length)
     }
 }
 
-void
-c3_fold_append (GString *out, const char *text, gsize length)
+/* Returns whether that was all there is to do. */
+static gboolean
+fold_ascii (char *folded, const char *text, gsize length)
 {
-  const gsize start = out->len;
-  char *folded = g_string_set_size (out, start + length)->str + start;
   guchar all_bits = 0;
   for (gsize i = 0; i < length; i++)
     {
@@ -68,15 +67,27 @@ c3_fold_append (GString *out, const char *text, gsize length)
       all_bits |= c;
       folded[i] = (char) (c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c);
     }
-  if (all_bits >= 0x80)
+  return all_bits < 0x80;
+}
+
+void
+c3_fold_append (GString *out, const char *text, gsize length)
+{
+  const gsize start = out->len;
+  if (!fold_ascii (g_string_set_size (out, start + length)->str + start, text, length))
     fold_unicode (g_string_truncate (out, start), text, length);
 }
 
 char *
 c3_fold (const char *text)
 {
+  const gsize length = strlen (text);
+  char *folded = g_malloc (length + 1);
+  if (fold_ascii (folded, text, length + 1))
+    return folded;
+  g_free (folded);
   GString *out = g_string_new (NULL);
-  c3_fold_append (out, text, strlen (text));
+  fold_unicode (out, text, length);
   return g_string_free (out, FALSE);
 }
 
