@@ -80,11 +80,7 @@ run_hook (C3Cli *cli, GError **error)
   g_autoptr (C3Reply) reply = c3_hook_answer (client, STDIN_FILENO);
   /* Two replies would be broken JSON, which lets the call run. */
   sigprocmask (SIG_BLOCK, &fatal, NULL);
-#ifdef __SANITIZE_ADDRESS__
-  return send_reply (reply); /* Leaks are reported by an exit handler. */
-#else
   _exit (send_reply (reply)); /* Nothing is buffered, and the libraries' exit handlers would add 3%. */
-#endif
 }
 
 const C3Command c3_hook_command = {

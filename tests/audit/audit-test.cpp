@@ -253,3 +253,13 @@ TEST_F (Audit, StatsCountRefusalsByRuleAndClient)
       "\n");
   EXPECT_TRUE (contains (c3 ({ "access", "stats" }).out, "     2      0  **/.env*\n"));
 }
+
+TEST_F (Audit, APersonsCommandIsLoggedAsSuchAndWithoutItsText)
+{
+  const std::string payload = R"({"hook_event_name": "PreToolUse", "tool_name": "Bash",)"
+                              R"( "tool_input": {"command": "TOKEN=dummy-token c3 hook uninstall"}})";
+  EXPECT_EQ (c3 ({ "hook", "claude" }, payload).status, 2);
+  const std::string record = c3 ({ "audit", "--json" }).out;
+  EXPECT_EQ (json_at (record, "detail"), "for a person only");
+  EXPECT_FALSE (contains (record, "dummy-token"));
+}
