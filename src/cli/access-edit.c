@@ -70,8 +70,7 @@ report (C3Cli *cli, const Request *request, gboolean changed, const char *outcom
 {
   if (!cli->json)
     {
-      g_autofree char *file =
-          c3_view_abbreviate (c3_policy_get_view (c3_cli_get_policy (cli)), request->file);
+      g_autofree char *file = c3_cli_abbreviate (cli, request->file);
       c3_print_line (C3_STYLE_PLAIN, "%s: %s %s (%s)", outcome, c3_kind_name (request->kind), request->glob,
                      file);
       return;

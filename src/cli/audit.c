@@ -25,10 +25,7 @@ add_row (const Listing *self, const C3AuditEntry *entry)
   C3Verdict verdict = C3_VERDICT_ALLOW;
   const gboolean has_verdict = record->verdict != NULL && c3_verdict_parse (record->verdict, &verdict);
   g_autofree char *time = c3_time_format (c3_audit_time_parse (entry->time) / G_USEC_PER_SEC);
-  g_autofree char *path =
-      record->path != NULL
-          ? c3_view_abbreviate (c3_policy_get_view (c3_cli_get_policy (self->cli)), record->path)
-          : NULL;
+  g_autofree char *path = record->path != NULL ? c3_cli_abbreviate (self->cli, record->path) : NULL;
   g_autofree char *why = record->rule != NULL && record->detail != NULL
                              ? g_strdup_printf ("%s (%s)", record->rule, record->detail)
                              : g_strdup (record->rule != NULL ? record->rule : record->detail);

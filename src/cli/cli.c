@@ -145,6 +145,12 @@ c3_cli_get_policy (C3Cli *self)
   return c3_gate_get_policy (c3_cli_get_gate (self));
 }
 
+char *
+c3_cli_abbreviate (C3Cli *cli, const char *path)
+{
+  return c3_view_abbreviate (c3_policy_get_view (c3_cli_get_policy (cli)), path);
+}
+
 gboolean
 c3_cli_require_sound_config (C3Cli *self, GError **error)
 {

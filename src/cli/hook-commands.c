@@ -57,12 +57,6 @@ c3_cli_label_client (const C3Client *client)
                             : g_strdup (client->name);
 }
 
-char *
-c3_cli_abbreviate (C3Cli *cli, const char *path)
-{
-  return c3_view_abbreviate (c3_policy_get_view (c3_cli_get_policy (cli)), path);
-}
-
 C3Style
 c3_style_for_hook (C3HookState state)
 {

@@ -22,8 +22,6 @@ typedef enum
 GPtrArray *c3_cli_choose_clients (C3Cli *cli, C3Unnamed unnamed, GError **error);
 /* Its name, with a mark where it is known from its documentation only. */
 char *c3_cli_label_client (const C3Client *client);
-/* The shortest plain spelling of an absolute path. */
-char *c3_cli_abbreviate (C3Cli *cli, const char *path);
 C3Style c3_style_for_hook (C3HookState state);
 /* The members of the JSON object that is open in @out. */
 void c3_hook_status_add_to_json (const C3Site *site, const C3HookStatus *status, GString *out);
