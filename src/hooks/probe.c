@@ -55,16 +55,18 @@ cancel (gpointer cancellable)
 static int
 run (const char *command, const char *payload, char **out, char **err, GError **error)
 {
-  g_autoptr (GSubprocess) shell = g_subprocess_new (
-      G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE, error,
-      "/bin/sh", "-c", command, NULL);
+  /* A shell feeds the payload, so that a hook that ends without reading it sends its SIGPIPE there. */
+  static const char feed[] = "printf %s \"$1\" 2>/dev/null | /bin/sh -c \"$2\"";
+  g_autoptr (GSubprocess) shell =
+      g_subprocess_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE, error, "/bin/sh",
+                        "-c", feed, "sh", payload, command, NULL);
   if (shell == NULL)
     return -1;
 
   g_autoptr (GCancellable) late = g_cancellable_new ();
   g_autoptr (GAsyncResult) result = NULL;
   const guint timer = g_timeout_add_seconds (C3_CLIENT_TIMEOUT_S, cancel, late);
-  g_subprocess_communicate_utf8_async (shell, payload, late, keep_result, &result);
+  g_subprocess_communicate_utf8_async (shell, NULL, late, keep_result, &result);
   while (result == NULL)
     g_main_context_iteration (NULL, TRUE);
   g_source_remove (timer);

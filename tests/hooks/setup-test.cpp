@@ -165,6 +165,20 @@ TEST_F (Setup, TheRegisteredCommandBlocksWhateverBecomesOfTheProgram)
   EXPECT_EQ (json_at (read ("~/.qwen/settings.json"), "hooks.PreToolUse.#"), "1");
 }
 
+TEST_F (Setup, TheDoctorOutlivesAHookThatLeavesItsProbeUnread)
+{
+  const std::string program = copy_program ("~/c3");
+  ASSERT_EQ (run ({ program, "hook", "install", "qwen" }).status, 0);
+  write (program, "#!/bin/sh\nexit 0\n");
+  env["ASAN_OPTIONS"] = "detect_leaks=0"; // LeakSanitizer cannot run under strace.
+  // Each write waits, so that the hook has ended before its probe is sent.
+  const Words slowly = { "/usr/bin/strace", "-o", "/dev/null", "-e", "inject=write:delay_enter=30000" };
+  REQUIRE_OR_SKIP (run (slowly + Words{ "/bin/true" }).status == 0);
+  const Outcome outcome = run (slowly + Words{ build_path ("c3"), "doctor", "--json" });
+  EXPECT_EQ (outcome.status, 1);
+  EXPECT_TRUE (contains (outcome.out, "The hook did not refuse"));
+}
+
 TEST_F (Setup, OnlyAPersonPointsTheHooksElsewhere)
 {
   const Words words = { "hook", "install", "claude", "--program", "/bin/true" };

@@ -17,13 +17,6 @@ taken (char *text)
   return std::unique_ptr<char, decltype (&free)> (text, free).get ();
 }
 
-inline Words
-operator+ (Words words, const Words &more)
-{
-  words.insert (words.end (), more.begin (), more.end ());
-  return words;
-}
-
 template <typename Condition>
 bool
 eventually (Condition holds)

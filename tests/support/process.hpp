@@ -9,6 +9,13 @@
 using Words = std::vector<std::string>;
 using Environment = std::map<std::string, std::string>;
 
+inline Words
+operator+ (Words words, const Words &more)
+{
+  words.insert (words.end (), more.begin (), more.end ());
+  return words;
+}
+
 struct Outcome
 {
   int status = -1; // 128 + N after signal N.
