@@ -1,5 +1,5 @@
-/* The strict check that runs before json-glib, which drops what follows a NUL, lets the last of two
- * keys win, and overflows the stack on deep nesting. */
+/* The strict check of JSON text. json-glib's parser drops what follows a NUL, lets the last of two keys win,
+ * and overflows the stack on deep nesting. */
 #pragma once
 
 #include <glib.h>
@@ -14,7 +14,7 @@ typedef enum
   C3_JSON_WITH_COMMENTS,
 } C3JsonSyntax;
 
-/* Checks @text against RFC 8259, and rewrites in place what json-glib would misread: a BOM and comments
+/* Checks @text against RFC 8259, and rewrites in place what later steps need not know of: a BOM and comments
  * become spaces, \u0000 the mark above, and a lone surrogate U+FFFD. No offset changes.
  * The message starts "line N: ". */
 gboolean c3_json_scan (GString *text, C3JsonSyntax syntax, GError **error);

@@ -1,24 +1,83 @@
 #include "base/json.h"
 
-#include "base/error.h"
-
+#include <errno.h>
 #include <string.h>
 
+/* Each of these takes scanned text at a value, and leaves *@at after it. The scan has bounded the depth. */
+static JsonNode *build_value (const char **at);
+
+/* Steps over an opening bracket or a comma, and returns whether an item follows. */
+static gboolean
+next_item (const char **at)
+{
+  *at = c3_json_skip_space (*at);
+  if (**at != '}' && **at != ']')
+    *at = c3_json_skip_space (*at + 1);
+  const gboolean is_end = **at == '}' || **at == ']';
+  *at += is_end;
+  return !is_end;
+}
+
+static JsonNode *
+build_object (const char **at)
+{
+  g_autoptr (JsonObject) object = json_object_new ();
+  while (next_item (at))
+    {
+      g_autofree char *key = c3_json_decode_string (*at);
+      *at = c3_json_skip_space (strchr (c3_json_skip_value (*at), ':') + 1);
+      json_object_set_member (object, key, build_value (at));
+    }
+  return json_node_init_object (json_node_alloc (), object);
+}
+
+static JsonNode *
+build_array (const char **at)
+{
+  g_autoptr (JsonArray) array = json_array_new ();
+  while (next_item (at))
+    json_array_add_element (array, build_value (at));
+  return json_node_init_array (json_node_alloc (), array);
+}
+
+/* An integer that does not fit becomes a real, and so is never read as another integer. */
+static JsonNode *
+build_number (const char *start, const char *end)
+{
+  char *stop = NULL;
+  errno = 0;
+  const gint64 integer = g_ascii_strtoll (start, &stop, 10);
+  return stop == end && errno == 0 ? json_node_init_int (json_node_alloc (), integer)
+                                   : json_node_init_double (json_node_alloc (), g_ascii_strtod (start, NULL));
+}
+
+static JsonNode *
+build_value (const char **at)
+{
+  const char *start = *at;
+  if (*start == '{' || *start == '[')
+    return *start == '{' ? build_object (at) : build_array (at);
+
+  *at = c3_json_skip_value (start);
+  if (*start == '"')
+    {
+      g_autofree char *text = c3_json_decode_string (start);
+      return json_node_init_string (json_node_alloc (), text);
+    }
+  if (*start == 't' || *start == 'f')
+    return json_node_init_boolean (json_node_alloc (), *start == 't');
+  return *start == 'n' ? json_node_init_null (json_node_alloc ()) : build_number (start, *at);
+}
+
+/* JsonParser would read the text a second time, and setting its class up costs more than a hook's decision.
+ */
 JsonNode *
 c3_json_parse (GString *text, C3JsonSyntax syntax, GError **error)
 {
   if (!c3_json_scan (text, syntax, error))
     return NULL;
-
-  /* Immutable, so that the tree is handed over by reference and not copied. */
-  g_autoptr (JsonParser) parser = json_parser_new_immutable ();
-  g_autoptr (GError) cause = NULL;
-  if (!json_parser_load_from_data (parser, text->str, (gssize) text->len, &cause))
-    {
-      c3_fail (error, C3_ERROR_INVALID, "%s", cause->message);
-      return NULL;
-    }
-  return json_node_ref (json_parser_get_root (parser));
+  const char *at = c3_json_skip_space (text->str);
+  return build_value (&at);
 }
 
 static gboolean
