@@ -42,6 +42,13 @@ endif
 add_project_arguments(cc.get_supported_arguments(hardening), language: 'c')
 add_project_link_arguments(cc.get_supported_link_arguments('-Wl,-z,relro,-z,now,-z,noexecstack'), language: 'c')
 
+# Each hook call is a new process, so the loader's work counts. Packed relocations need glibc 2.36.
+add_project_arguments(cc.get_supported_arguments('-fno-plt'), language: 'c')
+glibc_minor = cc.get_define('__GLIBC_MINOR__', prefix: '#include <limits.h>')
+if glibc_minor != '' and glibc_minor.to_int() >= 36
+  add_project_link_arguments(cc.get_supported_link_arguments('-Wl,-z,pack-relative-relocs'), language: 'c')
+endif
+
 glib = dependency('glib-2.0', version: '>= 2.72', include_type: 'system')
 json_glib = dependency('json-glib-1.0', version: '>= 1.6', include_type: 'system')
 libsecret = dependency('libsecret-1', include_type: 'system')

@@ -335,14 +335,16 @@ c3_glob_matches_component (const C3Glob *self, const C3Key *key, guint index)
 void
 c3_glob_collect_folders (const C3Glob *self, GHashTable *folders)
 {
+  g_autoptr (GString) folder = g_string_sized_new (64);
   for (const Pattern *pattern = self->patterns; pattern < self->patterns + self->n_patterns; pattern++)
     {
-      const char *parent = "";
+      g_string_truncate (folder, 0);
       for (guint i = 0; i < pattern->n_segments && pattern->segments[i].kind == SEGMENT_LITERAL; i++)
         {
-          char *folder = g_strconcat (parent, "/", pattern->segments[i].text, NULL);
-          g_hash_table_add (folders, folder);
-          parent = folder;
+          g_string_append_len (g_string_append_c (folder, '/'), pattern->segments[i].text,
+                               pattern->segments[i].length);
+          if (!g_hash_table_contains (folders, folder->str))
+            g_hash_table_add (folders, g_strndup (folder->str, folder->len));
         }
     }
 }
