@@ -7,13 +7,13 @@
 #include <signal.h>
 #include <unistd.h>
 
-/* Written before the handlers are set, and only read by them: a signal handler takes no argument. */
-static struct
+/* A signal handler takes no argument, so it finds its replies beside the stack that it runs on. */
+typedef struct
 {
+  char stack[64 * C3_KIB]; /* A stack overflow leaves none to run a handler on. */
   const C3Reply *late;
   const C3Reply *broken;
-  char stack[64 * C3_KIB]; /* A stack overflow leaves none to run a handler on. */
-} last_words;
+} LastWords;
 
 static int
 send_reply (const C3Reply *reply)
@@ -26,7 +26,9 @@ send_reply (const C3Reply *reply)
 static void
 refuse_and_exit (int number)
 {
-  _exit (send_reply (number == SIGALRM ? last_words.late : last_words.broken));
+  stack_t own = { 0 };
+  const LastWords *words = sigaltstack (NULL, &own) == 0 ? own.ss_sp : NULL;
+  _exit (words != NULL ? send_reply (number == SIGALRM ? words->late : words->broken) : C3_EXIT_ERROR);
 }
 
 static sigset_t
@@ -34,14 +36,15 @@ refuse_on_failure (const C3Client *client)
 {
   static const int fatal[] = { SIGALRM, SIGSEGV, SIGBUS, SIGILL, SIGFPE,  SIGABRT, SIGTRAP,
                                SIGSYS,  SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGXCPU, SIGPIPE };
-  last_words.late = c3_reply_new_refusal (
+  LastWords *words = g_new (LastWords, 1);
+  words->late = c3_reply_new_refusal (
       client, "c3 had no answer after its limit of " G_STRINGIFY (
                   C3_HOOK_DEADLINE_S) " s, so it refuses this call. Try a smaller one, or ask the user to "
                                       "run `c3 doctor`.");
-  last_words.broken = c3_reply_new_refusal (
+  words->broken = c3_reply_new_refusal (
       client, "c3 crashed or was stopped, so it refuses this call. Ask the user to run `c3 doctor`.");
 
-  sigaltstack (&(stack_t){ .ss_sp = last_words.stack, .ss_size = sizeof last_words.stack }, NULL);
+  sigaltstack (&(stack_t){ .ss_sp = words, .ss_size = sizeof words->stack }, NULL);
   struct sigaction action = { .sa_handler = refuse_and_exit, .sa_flags = SA_ONSTACK };
   sigemptyset (&action.sa_mask);
   for (gsize i = 0; i < G_N_ELEMENTS (fatal); i++)
