@@ -13,7 +13,7 @@ static const int passed_on[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1, SI
                                  SIGALRM, SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT, SIGWINCH };
 
 gboolean
-c3_job_begin (C3Job *self, GError **error)
+c3_foreground_begin (C3Foreground *self, GError **error)
 {
   sigset_t caught;
   sigemptyset (&caught);
@@ -30,7 +30,7 @@ c3_job_begin (C3Job *self, GError **error)
 }
 
 void
-c3_job_clear (C3Job *self)
+c3_foreground_clear (C3Foreground *self)
 {
   c3_fd_clear (&self->signals);
   c3_fd_clear (&self->terminal);
@@ -39,7 +39,7 @@ c3_job_clear (C3Job *self)
 /* The terminal signals the whole process group, the command included. Only its hang-up goes to the session's
  * leader alone. */
 static void
-pass_on_signals (const C3Job *self, C3Run *run)
+pass_on_signals (const C3Foreground *self, C3Run *run)
 {
   for (struct signalfd_siginfo info; read (self->signals, &info, sizeof info) == sizeof info;)
     {
@@ -82,7 +82,7 @@ stop_with_command (C3Run *run, int number)
 
 /* A shell in the run takes the terminal, and may be unable to give it back. */
 static void
-reclaim_terminal (const C3Job *self)
+reclaim_terminal (const C3Foreground *self)
 {
   const pid_t owner = tcgetpgrp (self->terminal);
   if (owner > 0 && owner != getpgrp () && kill (-owner, 0) != 0)
@@ -90,7 +90,7 @@ reclaim_terminal (const C3Job *self)
 }
 
 C3RunEvent
-c3_job_supervise (const C3Job *self, C3Run *run)
+c3_foreground_supervise (const C3Foreground *self, C3Run *run)
 {
   for (;;)
     {

@@ -131,7 +131,7 @@ launch (const C3Plan *plan, const C3RunOptions *options, GError **error)
   const C3Caller caller = { .cwd = plan->cwd,
                             .client = plan->client != NULL ? plan->client : "run",
                             .session = session };
-  g_auto (C3Job) job = { .signals = -1, .terminal = -1 };
+  g_auto (C3Foreground) foreground = { .signals = -1, .terminal = -1 };
   const C3Launch settings = {
     .argv = (const char *const *) options->command,
     .stdio = { STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO },
@@ -139,15 +139,16 @@ launch (const C3Plan *plan, const C3RunOptions *options, GError **error)
     .caller = &caller,
     .allow_unenforced = options->allow_unenforced,
     .is_foreground = TRUE,
-    .signal_mask = &job.original_mask,
+    .signal_mask = &foreground.original_mask,
   };
   if (options->allow_unenforced || c3_plan_find_unenforced (plan) == NULL)
     sum_up (plan, options);
-  g_autoptr (C3Run) run = c3_job_begin (&job, error) ? c3_run_start (plan, &settings, error) : NULL;
+  g_autoptr (C3Run) run =
+      c3_foreground_begin (&foreground, error) ? c3_run_start (plan, &settings, error) : NULL;
   if (run == NULL)
     return EXIT_FAILED;
 
-  const C3RunEvent outcome = c3_job_supervise (&job, run);
+  const C3RunEvent outcome = c3_foreground_supervise (&foreground, run);
   g_autoptr (C3Gate) gate = c3_gate_new (&caller);
   g_autoptr (GError) unrecorded = NULL;
   if (!c3_run_record (run, gate, &unrecorded))

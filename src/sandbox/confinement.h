@@ -1,4 +1,4 @@
-/* What the mount and landlock back ends do in the command's process. */
+/* What a back end does in the command's process. */
 #pragma once
 
 #include "base/file.h"
@@ -7,7 +7,9 @@
 typedef struct
 {
   C3Fd ruleset; /* -1: no Landlock. */
-  C3Filter filter;
+  C3Sockets sockets;
+  C3Traps traps;
+  int broker; /* With traps: the socket that gets the filter's listener. The process keeps no copy. */
 } C3Confinement;
 
 /* A back end's confine(), for a state that starts with a C3Confinement. */

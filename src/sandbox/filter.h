@@ -1,23 +1,28 @@
-/* The seccomp filters of the mount and landlock back ends. filter-compile.c makes them at build time. */
+/* The seccomp filters. libseccomp compiles them when c3 is built (filter-compile.c), so c3 neither links it
+ * nor waits for it. Each refuses pushing keystrokes into the terminal, mounts, io_uring and the kernel's
+ * keyrings. */
 #pragma once
 
 #include <glib.h>
+#include <linux/filter.h>
 
-/* Each refuses pushing keystrokes into the terminal, mounts, io_uring and the kernel's keyrings. They differ
- * in the sockets that can be made, besides local ones. */
+/* Those that can be made, besides local ones. */
 typedef enum
 {
-  C3_FILTER_NO_NETWORK,
-  C3_FILTER_TCP,
-  C3_FILTER_IP, /* For a run with a network namespace, which other families can cross. */
-  C3_FILTER_ANY_NETWORK,
-  C3_N_FILTERS,
-} C3Filter;
+  C3_SOCKETS_NONE,
+  C3_SOCKETS_TCP,
+  C3_SOCKETS_IP, /* For a run with a network namespace, which other families can cross. */
+  C3_SOCKETS_ANY,
+  C3_N_SOCKETS,
+} C3Sockets;
 
-typedef struct
+/* The calls that go to a broker. */
+typedef enum
 {
-  const guint64 *instructions;
-  gsize length;
-} C3FilterProgram;
+  C3_TRAPS_NOTHING,
+  C3_TRAPS_FILES,
+  C3_TRAPS_FILES_AND_SOCKETS,
+  C3_N_TRAPS,
+} C3Traps;
 
-extern const C3FilterProgram c3_filter_programs[C3_N_FILTERS];
+extern const struct sock_fprog c3_filters[C3_N_TRAPS][C3_N_SOCKETS];

@@ -1,11 +1,11 @@
 #include "sandbox/keeper.h"
 
+#include "sandbox/packet.h"
 #include "sandbox/proxy.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -16,44 +16,19 @@
 #define GRACE_US (G_USEC_PER_SEC / 2)
 #define FIRST_OWN_FD 3
 
-typedef union
-{
-  struct cmsghdr header;
-  char bytes[CMSG_SPACE (sizeof (int))];
-} Attachment;
-
+/* @channel is a socket or a pipe. */
 static void
-send_report (int socket, C3Report report, int passed)
+send_report (int channel, C3Report report)
 {
-  Attachment attachment = { .header = { CMSG_LEN (sizeof passed), SOL_SOCKET, SCM_RIGHTS } };
-  memcpy (CMSG_DATA (&attachment.header), &passed, sizeof passed);
-  const struct msghdr message = { .msg_iov = &(struct iovec){ &report, sizeof report },
-                                  .msg_iovlen = 1,
-                                  .msg_control = &attachment,
-                                  .msg_controllen = sizeof attachment };
-  if (passed >= 0)
-    sendmsg (socket, &message, MSG_NOSIGNAL);
-  else
-    c3_fd_write (socket, &report, sizeof report);
+  c3_fd_write (channel, &report, sizeof report);
 }
 
 gboolean
 c3_report_receive (int control, C3Report *report, C3Fd *passed)
 {
-  Attachment attachment = { 0 };
-  struct msghdr message = { .msg_iov = &(struct iovec){ report, sizeof *report },
-                            .msg_iovlen = 1,
-                            .msg_control = &attachment,
-                            .msg_controllen = passed != NULL ? sizeof attachment : 0 };
-  gssize length = 0;
-  /* A signal that the keeper never read shows as a reset, before the reports that it did send. */
-  while ((length = recvmsg (control, &message, MSG_CMSG_CLOEXEC)) < 0
-         && (errno == EINTR || errno == ECONNRESET))
-    ;
-  if (length > 0 && passed != NULL && attachment.header.cmsg_type == SCM_RIGHTS)
-    memcpy (passed, CMSG_DATA (&attachment.header), sizeof *passed);
+  const gboolean has_come = c3_packet_receive (control, report, sizeof *report, passed);
   report->step[sizeof report->step - 1] = '\0';
-  return length == sizeof *report;
+  return has_come;
 }
 
 static G_GNUC_NORETURN void
@@ -61,7 +36,7 @@ fail (int socket, const char *step)
 {
   C3Report report = { C3_REPORT_FAILED, { .value = errno } };
   g_strlcpy (report.step, step, sizeof report.step);
-  send_report (socket, report, -1);
+  send_report (socket, report);
   _exit (1);
 }
 
@@ -116,7 +91,7 @@ become_command (const C3Keeper *self, int progress)
     _exit (launch->function (launch->function_data));
   environ = (char **) self->environment;
   execvp (launch->argv[0], (char *const *) launch->argv);
-  send_report (progress, (C3Report){ C3_REPORT_EVENT, { C3_RUN_NOT_STARTED, errno } }, -1);
+  send_report (progress, (C3Report){ C3_REPORT_EVENT, { C3_RUN_NOT_STARTED, errno } });
   _exit (1);
 }
 
@@ -146,7 +121,7 @@ read_progress (Watch *self)
   if (read (self->progress, &report, sizeof report) == sizeof report)
     decide (self, report);
   if (report.kind != C3_REPORT_FAILED)
-    send_report (self->keeper->control, (C3Report){ C3_REPORT_STARTED }, self->proxy);
+    c3_packet_send (self->keeper->control, &(C3Report){ C3_REPORT_STARTED }, sizeof report, self->proxy);
   c3_fd_clear (&self->progress);
   c3_fd_clear (&self->proxy);
 }
@@ -258,6 +233,6 @@ c3_keeper_run (const C3Keeper *self)
 
   watch (&state, children);
   c3_end_descendants ();
-  send_report (self->control, state.last, -1);
+  send_report (self->control, state.last);
   _exit (0);
 }

@@ -43,13 +43,13 @@ assess (C3Plan *plan)
 static gpointer
 prepare (const C3RunContext *context, GError **error)
 {
-  static const C3Filter filters[] = {
-    [C3_NETWORK_NONE] = C3_FILTER_NO_NETWORK,
-    [C3_NETWORK_HOSTS] = C3_FILTER_TCP,
-    [C3_NETWORK_OPEN] = C3_FILTER_ANY_NETWORK,
+  static const C3Sockets sockets[] = {
+    [C3_NETWORK_NONE] = C3_SOCKETS_NONE,
+    [C3_NETWORK_HOSTS] = C3_SOCKETS_TCP,
+    [C3_NETWORK_OPEN] = C3_SOCKETS_ANY,
   };
   const C3Confinement confinement = { c3_floor_new (context->plan, ALL_PARTS, context->proxy_port, error),
-                                      filters[context->plan->network] };
+                                      sockets[context->plan->network] };
   return confinement.ruleset >= 0 ? g_memdup2 (&confinement, sizeof confinement) : NULL;
 }
 

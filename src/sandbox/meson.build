@@ -16,9 +16,9 @@ profile_table = custom_target(
 
 filter_compiler = executable(
   'filter-compile',
-  'filter-compile.c',
+  files('broker/calls.c', 'filter-compile.c'),
   include_directories: includes,
-  dependencies: [glib, dependency('libseccomp', include_type: 'system')],
+  dependencies: [glib, dependency('libseccomp', version: '>= 2.5', include_type: 'system')],
 )
 filter_table = custom_target(output: 'filters.c', command: filter_compiler, capture: true)
 
@@ -35,6 +35,7 @@ sandbox_sources = files(
   'mount-inside.c',
   'mount-layout.c',
   'mount.c',
+  'packet.c',
   'plan-environment.c',
   'plan-grants.c',
   'plan-names.c',

@@ -139,7 +139,7 @@ prepare (const C3RunContext *context, GError **error)
   const Mount self = {
     plan,
     { has_floor ? c3_floor_new (plan, C3_FLOOR_WRITES | C3_FLOOR_SOCKETS | C3_FLOOR_SIGNALS, 0, error) : -1,
-      plan->network == C3_NETWORK_OPEN ? C3_FILTER_ANY_NETWORK : C3_FILTER_IP }
+      plan->network == C3_NETWORK_OPEN ? C3_SOCKETS_ANY : C3_SOCKETS_IP }
   };
   return !has_floor || self.confinement.ruleset >= 0 ? g_memdup2 (&self, sizeof self) : NULL;
 }

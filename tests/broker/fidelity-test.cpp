@@ -1,6 +1,7 @@
 // Where no rule applies, a program cannot tell the broker from the kernel.
 #include "broker/fixture.hpp"
 
+#include <sched.h>
 #include <unistd.h>
 
 class Fidelity : public BrokerTest
@@ -75,6 +76,23 @@ TEST_F (Fidelity, AThousandBlockedThreadsHoldUpNothing)
 TEST_F (Fidelity, CallersKilledInMidCall) { expect_same (probe_path () + " kills", "fd: ENXIO"); }
 
 TEST_F (Fidelity, Signals) { expect_same (probe_path () + " signals", "EINTR"); }
+
+// On one processor, where a worker runs last.
+TEST_F (Fidelity, ALockEndsWithItsDescriptor)
+{
+  launcher = { "taskset", "-c", std::to_string (sched_getcpu ()) };
+  write ("relock.py", R"(import fcntl, os
+from concurrent.futures import ThreadPoolExecutor
+def relock(name):
+    os.close(os.open(name, os.O_CREAT))
+    for _ in range(1000):
+        with open(name) as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    return name
+print(*ThreadPoolExecutor().map(relock, "abc"))
+)");
+  expect_same ("python3 -S ../relock.py", "a b c");
+}
 
 TEST_F (Fidelity, NamesThatMeanTheCaller)
 {

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
-#include "sandbox/broker/handover.h"
 #include "sandbox/broker/pool.h"
 #include "sandbox/broker/threads.h"
 #include "sandbox/broker/trial.h"
@@ -15,11 +14,10 @@
 
 typedef struct
 {
+  C3Confinement inner;
   C3Broker shared;
-  gboolean traps_sockets;
   int outer_floor;
-  int inner_floor;
-  int channel[2]; /* The broker's end, and the command's. */
+  int channel; /* The other end of inner.broker. */
   C3Trap line;
   C3Desk *confined; /* The thread that the keeper and the workers descend from. */
   C3Pool *pool;
@@ -91,7 +89,7 @@ finish (gpointer data)
   c3_terminals_free (shared->terminals);
   c3_clones_free (shared->clones);
   pthread_rwlock_destroy (&shared->tree_lock);
-  int *const fds[] = { &self->outer_floor, &self->inner_floor,   &self->channel[0], &self->channel[1],
+  int *const fds[] = { &self->outer_floor, &self->inner.ruleset, &self->channel,  &self->inner.broker,
                        &self->line.proc,   &self->line.listener, &shared->own_fds };
   for (gsize i = 0; i < G_N_ELEMENTS (fds); i++)
     c3_fd_clear (fds[i]);
@@ -106,13 +104,17 @@ open_descriptors (State *self, const C3RunContext *context, GError **error)
   const C3FloorParts inner =
       outer | C3_FLOOR_SIGNALS | C3_FLOOR_TCP | (plan->reach != C3_REACH_PROJECT ? C3_FLOOR_READS : 0);
   if ((self->outer_floor = c3_floor_new (plan, outer, 0, error)) < 0
-      || (self->inner_floor = c3_floor_new (plan, inner, context->proxy_port, error)) < 0)
+      || (self->inner.ruleset = c3_floor_new (plan, inner, context->proxy_port, error)) < 0)
     return FALSE;
   if ((self->line.proc = open ("/proc", O_PATH | O_CLOEXEC)) < 0
       || (self->shared.own_fds = openat (self->line.proc, "self/fd", O_PATH | O_CLOEXEC)) < 0)
     return c3_fail_errno (error, _ ("The broker cannot open /proc"));
-  return socketpair (AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, self->channel) == 0
-         || c3_fail_errno (error, _ ("Cannot make a socket"));
+  int ends[2];
+  if (socketpair (AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+    return c3_fail_errno (error, _ ("Cannot make a socket"));
+  self->channel = ends[0];
+  self->inner.broker = ends[1];
+  return TRUE;
 }
 
 static gpointer
@@ -124,10 +126,10 @@ prepare (const C3RunContext *context, GError **error)
                 .terminals = c3_terminals_new (), .waits = c3_waits_new (), .own_fds = -1,
                 /* Else a stream of opens would hold a rename off for ever. */
                 .tree_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP },
-    .traps_sockets = c3_broker_can_take_sockets (),
+    .inner = { -1, context->plan->network == C3_NETWORK_OPEN ? C3_SOCKETS_ANY : C3_SOCKETS_TCP,
+               c3_broker_can_take_sockets () ? C3_TRAPS_FILES_AND_SOCKETS : C3_TRAPS_FILES, -1 },
     .outer_floor = -1,
-    .inner_floor = -1,
-    .channel = { -1, -1 },
+    .channel = -1,
     .line = { -1, -1 },
   };
   if (!open_descriptors (self, context, error) || (self->confined = c3_desk_new (error)) == NULL
@@ -156,7 +158,7 @@ fork_confined (gpointer data)
     c3_fail_errno (errand->error, _ ("Cannot start a process"));
   else if (self->line.keeper == 0)
     errand->in_child (errand->data);
-  c3_fd_clear (&self->channel[1]);
+  c3_fd_clear (&self->inner.broker);
 }
 
 static pid_t
@@ -165,17 +167,6 @@ fork_keeper (gpointer data, void (*in_child) (gpointer data), gpointer child_dat
   State *self = data;
   c3_desk_run (self->confined, fork_confined, &(Errand){ self, in_child, child_data, error });
   return self->line.keeper;
-}
-
-static const char *
-confine (gpointer data)
-{
-  const State *self = data;
-  const gboolean is_open = self->shared.plan->network == C3_NETWORK_OPEN;
-  C3Confinement common = { .ruleset = self->inner_floor,
-                           .filter = is_open ? C3_FILTER_ANY_NETWORK : C3_FILTER_TCP };
-  const char *failed = c3_confinement_apply (&common);
-  return failed != NULL ? failed : c3_handover_send (self->channel[1], self->traps_sockets);
 }
 
 static void
@@ -194,7 +185,7 @@ serve (gpointer data, GError **error)
   c3_judge_would_refuse (self->shared.judge, &(C3Query){ &start, C3_OP_READ });
 
   /* Without a listener the command has not started, and the launch learns why. */
-  if ((self->line.listener = c3_handover_receive (self->channel[0])) < 0)
+  if ((self->line.listener = c3_trap_take_listener (self->channel)) < 0)
     return TRUE;
   c3_desk_run (self->confined, start_workers, &(Errand){ self, .error = error });
   return self->pool != NULL;
@@ -207,7 +198,7 @@ const C3Backend c3_broker_backend = {
   .assess = assess,
   .prepare = prepare,
   .fork_keeper = fork_keeper,
-  .confine = confine,
+  .confine = c3_confinement_apply,
   .serve = serve,
   .finish = finish,
 };

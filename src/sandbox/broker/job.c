@@ -36,18 +36,27 @@ perform (C3Job *self)
   return result;
 }
 
+static void
+hand_over (C3Job *self, int fd)
+{
+  const int flags = self->arguments.flags;
+  const gboolean may_linger = (flags & (O_ACCMODE | O_CREAT)) == O_RDONLY
+                              && (S_ISREG (self->opened.st_mode) || S_ISDIR (self->opened.st_mode));
+  GMutex *lock = &self->broker->handovers[self->opened.st_ino % C3_N_HANDOVER_LOCKS];
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (lock);
+  if (!may_linger)
+    g_clear_pointer (&locker, g_mutex_locker_free);
+  c3_trap_answer_with_fd (&self->trap, fd, (flags & O_CLOEXEC) != 0, !may_linger);
+}
+
 void
 c3_job_run (C3Job *self)
 {
-  self->gives_fd = FALSE;
   int result = c3_decode (&self->arguments, &self->trap);
   if (result == 0)
     result = perform (self);
-
-  const int flags = self->arguments.flags;
-  if (result >= 0 && self->gives_fd)
-    c3_trap_answer_with_fd (&self->trap, result, (flags & O_CLOEXEC) != 0,
-                            (flags & (O_ACCMODE | O_CREAT)) != 0);
+  if (result >= 0 && self->arguments.action == C3_ACTION_OPEN)
+    hand_over (self, result);
   else if (result != C3_ANSWERED)
     c3_trap_answer (&self->trap, result);
 }

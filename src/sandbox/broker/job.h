@@ -11,6 +11,7 @@
 
 /* In place of a result: the call has been, or will be, answered another way. */
 #define C3_ANSWERED G_MININT
+#define C3_N_HANDOVER_LOCKS 1021
 
 /* What all of a run's workers share. */
 typedef struct
@@ -28,6 +29,9 @@ typedef struct
    * It holds this for writing, and other calls hold it for reading from resolving to acting. */
   pthread_rwlock_t tree_lock;
   GMutex umask_mutex; /* For workers that have none of their own. */
+  /* A worker lets go of a file that it hands over only when it next runs, and till then a flock() outlives
+   * the caller's close(). So it holds one of these, by inode, and the next open of that file waits for it. */
+  GMutex handovers[C3_N_HANDOVER_LOCKS];
 } C3Broker;
 
 typedef struct
@@ -36,9 +40,9 @@ typedef struct
   gboolean has_own_fs; /* This thread's umask and working directory are its own. */
   C3Trap trap;
   C3Arguments arguments;
-  gboolean gives_fd; /* The result is a descriptor of the broker's, to hand over. */
-  guint64 n_reads;   /* Files opened to read, and */
-  guint64 n_changes; /* calls that changed one. */
+  struct stat opened; /* Of the file that an open has found. */
+  guint64 n_reads;    /* Files opened to read, and */
+  guint64 n_changes;  /* calls that changed one. */
 } C3Job;
 
 /* Answers the call in self->trap. */

@@ -257,7 +257,7 @@ settle_here (C3Judge *self, const C3Query *queries, guint n_queries)
     if (queries[i].span >= C3_SPAN_TREE)
       return C3_VERDICT_ASK;
 
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = c3_lock_eagerly (&self->mutex);
   refresh_policy (self, queries, n_queries);
   for (guint i = 0; i < n_queries; i++)
     {
@@ -316,7 +316,7 @@ refuses (C3Judge *self, const C3Query *query)
 gboolean
 c3_judge_would_refuse (C3Judge *self, const C3Query *query)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = c3_lock_eagerly (&self->mutex);
   refresh_policy (self, query, 1);
   return refuses (self, query);
 }

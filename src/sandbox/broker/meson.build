@@ -1,22 +1,12 @@
-compile_filters = executable(
-  'compile-filters',
-  files('calls.c', 'compile-filters.c'),
-  include_directories: includes,
-  dependencies: [glib, dependency('libseccomp', version: '>= 2.5', include_type: 'system')],
-)
-sandbox_sources += custom_target(output: 'filters.c', command: compile_filters, capture: true)
-
 sandbox_sources += files(
   'broker.c',
   'calls.c',
   'clones.c',
   'decode.c',
-  'filter.c',
   'freshness.c',
   'git-config.c',
   'git-files.c',
   'git-names.c',
-  'handover.c',
   'job.c',
   'judge.c',
   'perform-change.c',

@@ -192,6 +192,7 @@ open_once (C3Job *job, int flags)
                                        &site);
   if (status < 0)
     return status;
+  job->opened = site.info;
   if ((flags & O_TMPFILE) == O_TMPFILE)
     return open_nameless (job, &site, flags);
   return site.object >= 0 ? open_existing (job, &site, flags) : open_new (job, &site, flags);
@@ -204,6 +205,5 @@ c3_perform_open (C3Job *job)
   int result = open_once (job, flags);
   for (int i = 1; result == -EEXIST && (flags & O_EXCL) == 0 && i < MAX_ATTEMPTS; i++)
     result = open_once (job, flags);
-  job->gives_fd = TRUE;
   return result;
 }

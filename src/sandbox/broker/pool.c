@@ -63,7 +63,7 @@ hire (C3Pool *self)
 static gboolean
 start_listening (C3Pool *self)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = c3_lock_eagerly (&self->mutex);
   self->n_resting++;
   if (!self->is_closing && self->streak >= LONG_STREAK && self->n_listening > 0)
     g_cond_wait_until (&self->needed, &self->mutex, g_get_monotonic_time () + NAP_US);
@@ -78,7 +78,7 @@ start_listening (C3Pool *self)
 static void
 stop_listening (C3Pool *self, pid_t caller)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = c3_lock_eagerly (&self->mutex);
   self->streak = caller == self->last_caller ? self->streak + 1 : 0;
   self->last_caller = caller;
   /* Someone has to be there to look in. */
@@ -98,12 +98,22 @@ has_no_callers (int listener)
   return poll (&state, 1, 0) > 0 && (state.revents & POLLHUP) != 0;
 }
 
+/* Handing a descriptor over wakes the worker once more. If it then took the processor from its caller, each
+ * open would cost four switches. A batch thread waits its turn, which comes with the caller's next call. */
+static void
+yield_to_callers (void)
+{
+  if (sched_getscheduler (0) == SCHED_OTHER)
+    sched_setscheduler (0, SCHED_BATCH, &(struct sched_param){ 0 });
+}
+
 static void *
 work (void *data)
 {
   Worker *self = data;
   C3Trap *trap = &self->job.trap;
   self->job.has_own_fs = unshare (CLONE_FS) == 0;
+  yield_to_callers ();
   while (start_listening (self->pool))
     {
       const gboolean has_call = c3_trap_receive (trap) == 0;

@@ -10,6 +10,7 @@
 #define INTERRUPT (SIGRTMAX - 1)
 /* The policy recurses once for each component of a path. */
 #define STACK_SIZE (2 * C3_MIB)
+#define SPIN_US 50
 
 struct C3Desk
 {
@@ -51,6 +52,20 @@ c3_worker_interrupt (pthread_t thread)
 {
   sigaction (INTERRUPT, &(struct sigaction){ .sa_handler = do_nothing }, NULL);
   pthread_kill (thread, INTERRUPT);
+}
+
+GMutexLocker *
+c3_lock_eagerly (GMutex *mutex)
+{
+  for (gint64 deadline = 0; !g_mutex_trylock (mutex);)
+    {
+      const gint64 now = g_get_monotonic_time ();
+      if (deadline == 0)
+        deadline = now + SPIN_US;
+      else if (now > deadline)
+        return g_mutex_locker_new (mutex);
+    }
+  return mutex;
 }
 
 static void *

@@ -10,6 +10,10 @@ int c3_worker_start (pthread_t *thread, void *(*run) (void *data), void *data);
 /* Makes the system call that it is blocked in, if any, fail with EINTR. */
 void c3_worker_interrupt (pthread_t thread);
 
+/* As g_mutex_locker_new(), for a mutex that each call holds for a moment. Sleeping on it would leave a
+ * processor idle, and waking one takes far longer than such a wait. */
+GMutexLocker *c3_lock_eagerly (GMutex *mutex);
+
 /* A thread that does jobs for others, one at a time, with the rights that it was started with. */
 typedef struct C3Desk C3Desk;
 

@@ -1,6 +1,6 @@
 #include "sandbox/broker/trap.h"
 
-#include "base/file.h"
+#include "sandbox/packet.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,6 +18,21 @@
 /* The kernel's own code for a call that a signal cut short. It restarts the call or makes it EINTR, as the
  * handler's SA_RESTART says. */
 #define ERESTARTSYS 512
+
+#ifndef SECCOMP_IOCTL_NOTIF_SET_FLAGS
+#define SECCOMP_IOCTL_NOTIF_SET_FLAGS SECCOMP_IOW (4, __u64)
+#define SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP 1UL
+#endif
+
+int
+c3_trap_take_listener (int channel)
+{
+  C3Fd listener = -1;
+  /* The caller sleeps until it is answered, so its processor is the one to answer on. From Linux 6.6. */
+  if (c3_packet_receive (channel, &(char){ 0 }, 1, &listener))
+    ioctl (listener, SECCOMP_IOCTL_NOTIF_SET_FLAGS, SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP);
+  return listener;
+}
 
 int
 c3_trap_receive (C3Trap *self)

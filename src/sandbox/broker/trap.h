@@ -30,6 +30,8 @@ typedef struct
   } cwd_links[C3_TRAP_N_CWD_LINKS];
 } C3Trap;
 
+/* The one that c3_confinement_apply() sends, or -1 if that process has ended first. */
+int c3_trap_take_listener (int channel);
 void c3_trap_close_cwd_links (C3Trap *self);
 
 /* Waits for a call. */

@@ -2,9 +2,9 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
-#include "sandbox/broker/handover.h"
 #include "sandbox/broker/resolve.h"
 #include "sandbox/broker/threads.h"
+#include "sandbox/confinement.h"
 #include "sandbox/floor.h"
 
 #include <errno.h>
@@ -62,7 +62,8 @@ try_rename (const Trial *self)
 G_GNUC_NORETURN static void
 be_caller (int channel)
 {
-  if (c3_handover_send (channel, FALSE) != NULL || open (TRIED_FILE, O_RDONLY) < 0)
+  C3Confinement confinement = { -1, C3_SOCKETS_ANY, C3_TRAPS_FILES, channel };
+  if (c3_confinement_apply (&confinement) != NULL || open (TRIED_FILE, O_RDONLY) < 0)
     _exit (errno);
   _exit (0);
 }
@@ -124,7 +125,7 @@ try_open (const Trial *self)
   if (child < 0)
     return c3_fail_errno (self->error, _ ("Cannot start a process"));
 
-  C3Fd listener = c3_handover_receive (ours);
+  C3Fd listener = c3_trap_take_listener (ours);
   const char *problem = listener >= 0 ? answer_open (listener) : NULL;
   c3_fd_clear (&listener);
   int status = 0;
