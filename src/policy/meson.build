@@ -11,6 +11,8 @@ policy_library = static_library(
     'config.c',
     'decide.c',
     'decision.c',
+    'git-folders.c',
+    'git-index.c',
     'git-keys.c',
     'glob-braces.c',
     'glob-segment.c',

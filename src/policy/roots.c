@@ -4,6 +4,7 @@
 #include "base/i18n.h"
 #include "base/path.h"
 #include "policy/config-private.h"
+#include "policy/git-folders.h"
 
 #include <errno.h>
 #include <string.h>
@@ -11,7 +12,6 @@
 #include <unistd.h>
 
 #define MAX_REMEMBERED_FOLDERS 65536
-#define MAX_GIT_POINTER_SIZE (8 * C3_KIB)
 
 struct C3Roots
 {
@@ -151,30 +151,29 @@ add_config (C3Roots *self, C3Root *root, const char *folder, const char *name)
     g_ptr_array_add (root->configs, config);
 }
 
-/* The path that one of git's one-line files points at. */
 static char *
-read_git_pointer (Probe *self, const char *folder, const char *name, const char *prefix)
+read_git_pointer (Probe *self, const char *folder, const char *name)
 {
   if (marker_type (self, folder, name) != C3_FILE_REGULAR)
     return NULL;
-  g_autofree char *file = c3_path_join (folder, name);
   g_autoptr (GError) error = NULL;
-  g_autoptr (GString) text = c3_file_read (file, MAX_GIT_POINTER_SIZE, &error);
+  char *target = c3_git_read_pointer (folder, name, &error);
   if (g_error_matches (error, C3_ERROR, C3_ERROR_FAILED))
-    note_fault (self, file, error);
-  if (text == NULL || !g_str_has_prefix (text->str, prefix))
-    return NULL;
-  return c3_path_normalize (folder, g_strstrip (text->str + strlen (prefix)));
+    {
+      g_autofree char *file = c3_path_join (folder, name);
+      note_fault (self, file, error);
+    }
+  return target;
 }
 
 /* NULL unless @folder is a linked worktree of a repository that has a checkout. */
 static char *
 find_main_checkout (Probe *self, const char *folder)
 {
-  g_autofree char *git_folder = read_git_pointer (self, folder, ".git", "gitdir:");
+  g_autofree char *git_folder = read_git_pointer (self, folder, ".git");
   if (git_folder == NULL)
     return NULL;
-  g_autofree char *common = read_git_pointer (self, git_folder, "commondir", "");
+  g_autofree char *common = read_git_pointer (self, git_folder, "commondir");
   if (common == NULL && strstr (git_folder, "/.git/worktrees/") != NULL)
     common = c3_path_normalize (git_folder, "../..");
   return common != NULL && g_str_has_suffix (common, "/.git") ? g_path_get_dirname (common) : NULL;

@@ -1,12 +1,9 @@
 #include "sandbox/git.h"
 
-#include "base/file.h"
 #include "base/path.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#define MAX_POINTER_SIZE (8 * C3_KIB)
 
 const char *
 c3_git_below_folder (const char *path)
@@ -17,16 +14,11 @@ c3_git_below_folder (const char *path)
   return NULL;
 }
 
-/* The real path that one of git's one-line files names, or NULL. */
 static char *
-follow (const char *folder, const char *name, const char *prefix)
+follow (const char *folder, const char *name)
 {
-  g_autofree char *file = c3_path_join (folder, name);
-  g_autoptr (GString) line = c3_file_read (file, MAX_POINTER_SIZE, NULL);
-  if (line == NULL || !g_str_has_prefix (line->str, prefix))
-    return NULL;
-  g_autofree char *target = c3_path_join (folder, g_strstrip (line->str + strlen (prefix)));
-  return realpath (target, NULL);
+  g_autofree char *target = c3_git_read_pointer (folder, name, NULL);
+  return target != NULL ? realpath (target, NULL) : NULL;
 }
 
 static gboolean
@@ -44,12 +36,12 @@ c3_git_find_folders (const char *checkout, C3GitFolders *folders)
   if (g_file_test (marker, G_FILE_TEST_IS_SYMLINK))
     return FALSE;
   g_autofree char *own =
-      g_file_test (marker, G_FILE_TEST_IS_DIR) ? g_strdup (marker) : follow (checkout, ".git", "gitdir:");
+      g_file_test (marker, G_FILE_TEST_IS_DIR) ? g_strdup (marker) : follow (checkout, ".git");
   if (own == NULL)
     return FALSE;
 
   g_autofree char *common = NULL;
-  g_autofree char *back = follow (own, "gitdir", "");
+  g_autofree char *back = follow (own, "gitdir");
   g_autofree char *parent = g_path_get_dirname (own);
   if (g_strcmp0 (back, marker) == 0 && g_str_has_suffix (parent, "/worktrees"))
     common = g_path_get_dirname (parent);
@@ -61,11 +53,4 @@ c3_git_find_folders (const char *checkout, C3GitFolders *folders)
 
   *folders = (C3GitFolders){ g_steal_pointer (&own), g_steal_pointer (&common) };
   return TRUE;
-}
-
-void
-c3_git_folders_clear (C3GitFolders *self)
-{
-  g_free (self->own);
-  g_free (self->common);
 }

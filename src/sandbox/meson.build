@@ -26,7 +26,6 @@ sandbox_sources = files(
   'backends.c',
   'confinement.c',
   'floor.c',
-  'git-index.c',
   'git.c',
   'hook-socket.c',
   'keeper.c',

@@ -400,13 +400,25 @@ c3_place_open (const C3ShellPlace *self, const char *path)
   return stream;
 }
 
+static gboolean
+is_open (C3Shell *shell, const C3Names *names)
+{
+  if (names->type != C3_FILE_REGULAR || c3_path_below ("/proc", names->real) != NULL)
+    return FALSE;
+  g_autoptr (C3Decision) decision = c3_policy_decide_alone (shell->policy, names, C3_OP_READ);
+  return decision->verdict == C3_VERDICT_ALLOW && decision->lifted == NULL;
+}
+
+gboolean
+c3_shell_may_open (C3Shell *self, const char *folder, const char *name)
+{
+  g_autoptr (C3Names) names = c3_view_resolve (self->view, folder, name);
+  return is_open (self, names);
+}
+
 GString *
 c3_shell_read_file (C3Shell *self, const char *path, gsize limit)
 {
   g_autoptr (C3Names) names = c3_view_resolve (self->view, "/", path);
-  if (names->type != C3_FILE_REGULAR || c3_path_below ("/proc", names->real) != NULL)
-    return NULL;
-  g_autoptr (C3Decision) decision = c3_policy_decide_alone (self->policy, names, C3_OP_READ);
-  const gboolean is_open = decision->verdict == C3_VERDICT_ALLOW && decision->lifted == NULL;
-  return is_open ? c3_file_read (names->real, limit, NULL) : NULL;
+  return is_open (self, names) ? c3_file_read (names->real, limit, NULL) : NULL;
 }

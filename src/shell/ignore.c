@@ -100,21 +100,20 @@ add_sheet (C3Shell *shell, const Sheet *below, const char *folder, C3Fields line
   return sheet;
 }
 
-/* A one-line file of git's that names a folder. */
-static const char *
-follow_pointer (C3Shell *shell, const char *folder, const char *name, const char *prefix)
+static char *
+follow_pointer (C3Shell *shell, const char *folder, const char *name)
 {
-  const C3Fields lines = read_lines (shell, folder, name);
-  if (lines.n == 0 || !g_str_has_prefix (lines.items[0].text, prefix))
-    return NULL;
-  return c3_arena_take (shell->arena, c3_path_normalize (folder, lines.items[0].text + strlen (prefix)));
+  char *target = c3_shell_may_open (shell, folder, name) ? c3_git_read_pointer (folder, name, NULL) : NULL;
+  return target != NULL ? c3_arena_take (shell->arena, target) : NULL;
 }
 
-const char *
-c3_git_folder (C3Shell *shell, const char *top)
+C3GitFolders
+c3_shell_find_git (C3Shell *shell, const char *top)
 {
-  const char *linked = follow_pointer (shell, top, ".git", "gitdir: ");
-  return linked != NULL ? linked : c3_arena_take (shell->arena, c3_path_join (top, ".git"));
+  char *own = follow_pointer (shell, top, ".git");
+  own = own != NULL ? own : c3_arena_take (shell->arena, c3_path_join (top, ".git"));
+  char *common = follow_pointer (shell, own, "commondir");
+  return (C3GitFolders){ own, common != NULL ? common : own };
 }
 
 static C3Fields
@@ -157,11 +156,9 @@ find_level (C3Ignores *self, const char *folder, const C3Listing *listing)
 
   if (self->uses_git && (g_strcmp0 (folder, self->top) == 0 || may_hold (self, folder, listing, ".git")))
     {
-      const char *own = c3_git_folder (shell, folder);
-      const char *common = follow_pointer (shell, own, "commondir", "");
       level->in_repository = TRUE;
       level->git = add_sheet (shell, add_sheet (shell, NULL, folder, read_global_excludes (shell)), folder,
-                              read_lines (shell, common != NULL ? common : own, "info/exclude"));
+                              read_lines (shell, c3_shell_find_git (shell, folder).common, "info/exclude"));
     }
   if (level->in_repository && may_hold (self, folder, listing, ".gitignore"))
     level->git = add_sheet (shell, level->git, folder, read_lines (shell, folder, ".gitignore"));

@@ -1,6 +1,7 @@
 /* .gitignore and the files of the same format. */
 #pragma once
 
+#include "policy/git-folders.h"
 #include "shell/files.h"
 
 typedef struct
@@ -28,5 +29,5 @@ void c3_ignores_confine_negations (C3Ignores *self);
  * @siblings may be NULL. */
 C3Truth c3_ignores_judge (C3Ignores *self, const char *path, gboolean is_folder, const C3Listing *siblings);
 
-/* The folder that holds the index of the repository whose work tree is @top. */
-const char *c3_git_folder (C3Shell *shell, const char *top);
+/* Of the repository whose work tree is @top. Both paths live in the arena. */
+C3GitFolders c3_shell_find_git (C3Shell *shell, const char *top);

@@ -30,7 +30,7 @@ shell = declare_dependency(
       'programs/code-calls.c',
       'programs/code-expressions.c',
       'programs/code-tokens.c',
-  'programs/code-values.c',
+      'programs/code-values.c',
       'programs/code.c',
       'programs/copy.c',
       'programs/find.c',

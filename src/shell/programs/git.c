@@ -192,8 +192,8 @@ c3_follow_git_checkout (C3Call *call)
     {
       /* One word is a branch first. */
       const char *name = paths.items[0].text;
-      g_autofree char *branch =
-          g_strconcat (c3_git_folder (call->shell, selection->top.folder), "/refs/heads/", name, NULL);
+      g_autofree char *branch = g_strconcat (c3_shell_find_git (call->shell, selection->top.folder).common,
+                                             "/refs/heads/", name, NULL);
       const char *relative =
           c3_path_below (selection->top.folder, c3_place_enter (&call->place, name).folder);
       if (g_file_test (branch, G_FILE_TEST_IS_REGULAR)
@@ -331,7 +331,7 @@ c3_print_git_rev_parse (const C3Call *call, GString *out)
   if (selection != NULL && has (call, "--show-toplevel"))
     answer = selection->top.folder;
   else if (selection != NULL && (has (call, "--git-dir") || has (call, "--git-path")))
-    answer = c3_place_join (&call->place, c3_git_folder (call->shell, selection->top.folder),
+    answer = c3_place_join (&call->place, c3_shell_find_git (call->shell, selection->top.folder).common,
                             has (call, "--git-path") ? c3_call_get (call, "--git-path") : "");
   g_string_append_c (g_string_append (out, answer), '\n');
 }

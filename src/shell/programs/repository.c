@@ -1,73 +1,25 @@
 #include "shell/programs/repository.h"
 
 #include "base/path.h"
+#include "policy/git-index.h"
 
 #include <string.h>
 #include <sys/stat.h>
 
-#define MAX_INDEX_SIZE (256 * C3_MIB)
-
-/* See gitformat-index(5). */
-#define HEADER_SIZE 12
-#define MTIME_OFFSET 8
-#define MODE_OFFSET 24
-#define SIZE_OFFSET 36
-#define HASH_OFFSET 40
-#define HAS_MORE_FLAGS 0x40
-#define SUBMODULE_MODE 0160000
-
 typedef struct
 {
   const char *name;
-  guint32 seconds;
-  guint32 nanoseconds;
-  guint32 size;
+  C3GitStamp stamp;
   gboolean is_submodule;
 } IndexEntry;
 
-static guint32
-read_number (const guchar *at)
-{
-  guint32 number = 0;
-  memcpy (&number, at, sizeof number);
-  return GUINT32_FROM_BE (number);
-}
-
-/* Version 4 gives how much of the previous name to drop. */
-static const guchar *
-shorten_name (const guchar *at, const guchar *end, GString *name)
-{
-  gsize dropped = *at & 0x7f;
-  while ((*at++ & 0x80) != 0 && at < end)
-    dropped = ((dropped + 1) << 7) | (*at & 0x7f);
-  g_string_truncate (name, name->len - MIN (dropped, name->len));
-  return at;
-}
-
 static void
-parse_index (C3Selection *self, const GString *file, gsize hash_size)
+add_entry (const C3TrackedFile *file, gpointer data)
 {
-  const guchar *start = (const guchar *) file->str;
-  const guchar *end = start + file->len;
-  const gboolean is_compressed = read_number (start + 4) == 4;
-  g_autoptr (GString) name = g_string_new (NULL);
-  const guchar *at = start + HEADER_SIZE;
-  for (guint32 n = read_number (start + 8); n > 0 && end - at > (gssize) (HASH_OFFSET + hash_size + 4); n--)
-    {
-      const guchar *flags = at + HASH_OFFSET + hash_size;
-      const guchar *text = flags + ((*flags & HAS_MORE_FLAGS) != 0 ? 4 : 2);
-      text = is_compressed ? shorten_name (text, end, name) : text;
-      g_string_append (is_compressed ? name : g_string_truncate (name, 0), (const char *) text);
-      if (name->len > C3_PATH_MAX_LENGTH)
-        return;
-      const IndexEntry entry = { c3_arena_copy (self->top.shell->arena, name->str, name->len),
-                                 read_number (at + MTIME_OFFSET), read_number (at + MTIME_OFFSET + 4),
-                                 read_number (at + SIZE_OFFSET),
-                                 read_number (at + MODE_OFFSET) == SUBMODULE_MODE };
-      g_array_append_val (self->index, entry);
-      const gsize length = text - at + strlen ((const char *) text) + 1;
-      at += MIN (is_compressed ? length : (length + 7) & ~(gsize) 7, (gsize) (end - at));
-    }
+  C3Selection *self = data;
+  const IndexEntry entry = { c3_arena_copy (self->top.shell->arena, file->name, strlen (file->name)),
+                             file->stamp, file->mode == C3_GIT_SUBMODULE_MODE };
+  g_array_append_val (self->index, entry);
 }
 
 static const GArray *
@@ -78,14 +30,13 @@ get_index (C3Selection *self)
     return self->index;
   self->index = c3_arena_own (shell->arena, g_array_new (FALSE, FALSE, sizeof (IndexEntry)),
                               (GDestroyNotify) g_array_unref);
-  const char *folder = c3_git_folder (shell, self->top.folder);
-  g_autoptr (GString) file =
-      c3_shell_read_file (shell, c3_place_join (&self->top, folder, "index"), MAX_INDEX_SIZE);
-  g_autoptr (GString) config =
-      c3_shell_read_file (shell, c3_place_join (&self->top, folder, "config"), C3_MIB);
-  if (file != NULL && file->len > HEADER_SIZE && g_str_has_prefix (file->str, "DIRC"))
-    parse_index (self, file,
-                 config != NULL && strstr (config->str, "objectformat = sha256") != NULL ? 32 : 20);
+  C3GitFolders folders = c3_shell_find_git (shell, self->top.folder);
+  if (!c3_shell_may_open (shell, folders.common, "config"))
+    folders.common = NULL;
+  g_autoptr (C3GitIndex) index =
+      c3_shell_may_open (shell, folders.own, "index") ? c3_git_index_load (&folders) : NULL;
+  if (index != NULL)
+    c3_git_index_list_all (index, add_entry, self);
   return self->index;
 }
 
@@ -127,9 +78,9 @@ wants_tracked (const C3Selection *self, const IndexEntry *entry)
   struct stat info;
   const gboolean is_unchanged =
       entry->is_submodule
-      || (lstat (path, &info) == 0 && (guint32) info.st_size == entry->size
-          && (guint32) info.st_mtime == entry->seconds
-          && (entry->nanoseconds == 0 || (guint32) info.st_mtim.tv_nsec == entry->nanoseconds));
+      || (lstat (path, &info) == 0 && (guint32) info.st_size == entry->stamp.size
+          && (guint32) info.st_mtime == entry->stamp.seconds
+          && (entry->stamp.nanoseconds == 0 || (guint32) info.st_mtim.tv_nsec == entry->stamp.nanoseconds));
   return (self->states & (is_unchanged ? C3_GIT_UNCHANGED : C3_GIT_CHANGED)) != 0;
 }
 

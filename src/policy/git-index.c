@@ -1,5 +1,4 @@
-/* Reads versions 2 to 4 of the index, as gitformat-index(5) describes them. */
-#include "sandbox/git.h"
+#include "policy/git-index.h"
 
 #include "base/file.h"
 #include "base/path.h"
@@ -9,8 +8,11 @@
 #include <sys/stat.h>
 
 #define MAX_COMPARED_SIZE (4 * C3_MIB)
+#define MAX_INDEX_SIZE (256 * C3_MIB)
 #define HEADER_SIZE 12
+#define MTIME_OFFSET 8
 #define MODE_OFFSET 24
+#define SIZE_OFFSET 36
 #define HASH_OFFSET 40
 #define FLAG_EXTENDED 0x4000
 
@@ -76,6 +78,8 @@ read_entry (Reader *self)
 static GChecksumType
 find_hash_type (const C3GitFolders *folders)
 {
+  if (folders->common == NULL)
+    return G_CHECKSUM_SHA1;
   g_autofree char *path = c3_path_join (folders->common, "config");
   g_autoptr (GString) config = c3_file_read (path, MAX_COMPARED_SIZE, NULL);
   return config != NULL && strcasestr (config->str, "objectformat = sha256") != NULL ? G_CHECKSUM_SHA256
@@ -90,6 +94,7 @@ c3_git_index_load (const C3GitFolders *folders)
   g_auto (C3Fd) fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   g_autoptr (GMappedFile) file = fd >= 0 ? g_mapped_file_new_from_fd (fd, FALSE, NULL) : NULL;
   if (file == NULL || g_mapped_file_get_length (file) < HEADER_SIZE
+      || g_mapped_file_get_length (file) > MAX_INDEX_SIZE
       || memcmp (g_mapped_file_get_contents (file), "DIRC", 4) != 0)
     return NULL;
   C3GitIndex *self = g_new (C3GitIndex, 1);
@@ -105,9 +110,8 @@ c3_git_index_free (C3GitIndex *self)
   g_free (self);
 }
 
-void
-c3_git_index_list (const C3GitIndex *self, void (*found) (const C3TrackedFile *file, gpointer data),
-                   gpointer data)
+static void
+list (const C3GitIndex *self, gboolean only_regular, C3TrackedFunc found, gpointer data)
 {
   const guint8 *start = (const guint8 *) g_mapped_file_get_contents (self->file);
   g_autoptr (GString) name = g_string_new (NULL);
@@ -115,8 +119,29 @@ c3_git_index_list (const C3GitIndex *self, void (*found) (const C3TrackedFile *f
                     read_number (start + 4, 4), g_checksum_type_get_length (self->hash_type), name };
   const guint8 *entry = NULL;
   for (guint32 left = read_number (start + 8, 4); left > 0 && (entry = read_entry (&reader)) != NULL; left--)
-    if (S_ISREG (read_number (entry + MODE_OFFSET, 4)))
-      found (&(C3TrackedFile){ name->str, entry + HASH_OFFSET, self->hash_type }, data);
+    {
+      const C3TrackedFile file = { name->str,
+                                   read_number (entry + MODE_OFFSET, 4),
+                                   { read_number (entry + MTIME_OFFSET, 4),
+                                     read_number (entry + MTIME_OFFSET + 4, 4),
+                                     read_number (entry + SIZE_OFFSET, 4) },
+                                   entry + HASH_OFFSET,
+                                   self->hash_type };
+      if (!only_regular || S_ISREG (file.mode))
+        found (&file, data);
+    }
+}
+
+void
+c3_git_index_list_all (const C3GitIndex *self, C3TrackedFunc found, gpointer data)
+{
+  list (self, FALSE, found, data);
+}
+
+void
+c3_git_index_list (const C3GitIndex *self, C3TrackedFunc found, gpointer data)
+{
+  list (self, TRUE, found, data);
 }
 
 static gboolean
