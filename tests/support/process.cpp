@@ -32,6 +32,17 @@ close_fd (int &fd)
   fd = -1;
 }
 
+// A shell ignores SIGINT in what it starts in the background, and no test may depend on who started it.
+void
+reset_signals ()
+{
+  for (int number = 1; number < NSIG; number++)
+    signal (number, SIG_DFL);
+  sigset_t none;
+  sigemptyset (&none);
+  sigprocmask (SIG_SETMASK, &none, nullptr);
+}
+
 void
 drain (int &fd, std::string &into)
 {
@@ -65,7 +76,7 @@ Process::Process (const Words &argv, const std::string &cwd, const Environment &
   pid = fork ();
   if (pid == 0)
     {
-      signal (SIGPIPE, SIG_DFL);
+      reset_signals ();
       const bool attached =
           attach == Attach::terminal
               ? login_tty (out[1]) == 0

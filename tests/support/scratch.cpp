@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <fstream>
 #include <sstream>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace fs = std::filesystem;
@@ -85,6 +86,7 @@ install_clients (const Words &names)
 
 Scratch::Scratch ()
 {
+  umask (022); // Whatever the caller has: some tests hand their files to another user.
   std::string pattern = fs::temp_directory_path () / "c3-test-XXXXXX";
   if (mkdtemp (pattern.data ()) == nullptr)
     throw std::runtime_error ("cannot make " + pattern);
