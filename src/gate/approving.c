@@ -44,8 +44,7 @@ static gboolean
 is_about_tree (const C3Decision *decision)
 {
   struct stat info;
-  return decision->tree != NULL
-         || (decision->file != NULL && lstat (decision->file, &info) == 0 && S_ISDIR (info.st_mode));
+  return decision->tree != NULL || (lstat (decision->file, &info) == 0 && S_ISDIR (info.st_mode));
 }
 
 /* The texts are borrowed. The subject is NULL when nothing tells this question from another. */
@@ -53,9 +52,10 @@ static C3Question
 question_of (Asker *asker, const C3Decision *decision)
 {
   const C3Caller *caller = &asker->gate->caller;
-  if (decision->cause == C3_CAUSE_RULE && !is_about_tree (decision))
+  const gboolean is_ruled = decision->cause == C3_CAUSE_RULE;
+  if (decision->file != NULL && is_ruled && !is_about_tree (decision))
     return (C3Question){ C3_QUESTION_FILE, decision->file, decision->op, decision->rule };
-  if (decision->cause == C3_CAUSE_RULE || (caller->call == NULL && decision->file != NULL))
+  if (decision->file != NULL && (is_ruled || caller->call == NULL))
     return (C3Question){ C3_QUESTION_TREE, decision->tree != NULL ? decision->tree : decision->file,
                          decision->op, decision->rule };
 

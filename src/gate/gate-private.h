@@ -1,18 +1,18 @@
 #pragma once
 
-#include "gate/attesting.h"
 #include "gate/gate.h"
+#include "keyring/client.h"
 
 struct C3Gate
 {
   C3Caller caller;
   C3Policy *policy;
   char *audit_folder;
-  C3Attester *attester;
-  char *supervisor; /* Inside a sandboxed run, the path of its socket. Else NULL. */
+  C3Keyring *keyring; /* Read on first use. A failure is remembered too, so a hung keyring costs one wait. */
+  char *supervisor;   /* Inside a sandboxed run, the path of its socket. Else NULL. */
 };
 
-/* A C3AttestFunc for a gate. */
+/* A C3AttestFunc for a gate, and for the claims of its own global config. */
 C3Attestation c3_gate_attest (const C3Claim *claim, gpointer gate);
 
 /* Ends the leases that the caller's edits took. */

@@ -7,9 +7,12 @@
 C3Attestation
 c3_gate_attest (const C3Claim *claim, gpointer gate)
 {
-  const C3Gate *self = gate;
-  return c3_gate_is_remote (self) ? c3_gate_forward_claim (self, claim)
-                                  : c3_attester_check (claim, self->attester);
+  C3Gate *self = gate;
+  if (c3_gate_is_remote (self))
+    return c3_gate_forward_claim (self, claim);
+  if (self->keyring == NULL)
+    self->keyring = c3_keyring_read (claim->config);
+  return c3_keyring_check (self->keyring, claim, NULL);
 }
 
 C3Gate *
@@ -26,7 +29,6 @@ c3_gate_new (const C3Caller *caller)
   };
 
   self->caller = *caller;
-  self->attester = c3_attester_new ();
   self->policy = c3_policy_new (&options);
   self->audit_folder = c3_audit_folder (c3_view_get_home (c3_policy_get_view (self->policy))->real);
   self->supervisor = c3_gate_find_supervisor (c3_policy_get_view (self->policy));
@@ -40,7 +42,7 @@ c3_gate_free (C3Gate *self)
   if (self == NULL)
     return;
   c3_policy_free (self->policy);
-  c3_attester_free (self->attester);
+  c3_keyring_free (self->keyring);
   g_free (self->audit_folder);
   g_free (self->supervisor);
   g_free (self);

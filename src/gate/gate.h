@@ -19,8 +19,8 @@ typedef struct
   const char *client;
   const char *session;
   const char *tool;
-  const char
-      *call; /* What tells this call from any other, such as a command's text. Only its digest is kept. */
+  /* What tells this call from any other, such as a command's text. Only its digest is kept. */
+  const char *call;
   gboolean can_ask; /* It can put a question to its user. Otherwise a question becomes a request. */
   C3Leasing leasing;
   gboolean is_probe; /* c3 is trying itself, so nothing is logged. */

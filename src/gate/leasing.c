@@ -31,15 +31,17 @@ add_target (C3Gate *self, GArray *batch, const C3Root *root, C3LeaseTarget *targ
 static void
 add_write (C3Gate *self, GArray *batch, C3Decision *decision, gboolean takes)
 {
-  const gboolean deletes = decision->op == C3_OP_DELETE;
+  /* A copy's landing is a tree too, but it lists each file that it overwrites. */
+  const gboolean with_contents =
+      decision->op == C3_OP_DELETE || (decision->op == C3_OP_WRITE && decision->tree != NULL);
   /* The decision about a folder may name just the one file in it that a rule matched. */
-  const char *file = deletes && decision->tree != NULL ? decision->tree : decision->file;
-  C3LeaseTarget target = { .with_contents = deletes, .takes = takes, .data = decision };
+  const char *file = with_contents && decision->tree != NULL ? decision->tree : decision->file;
+  C3LeaseTarget target = { .with_contents = with_contents, .takes = takes, .data = decision };
   const C3Root *root = c3_lease_locate (self->policy, file, &target);
   if (root != NULL)
     add_target (self, batch, root, &target);
 
-  g_autoptr (GPtrArray) nested = deletes ? c3_policy_list_roots_below (self->policy, file) : NULL;
+  g_autoptr (GPtrArray) nested = with_contents ? c3_policy_list_roots_below (self->policy, file) : NULL;
   for (guint i = 0; nested != NULL && i < nested->len; i++)
     if (((const C3Root *) nested->pdata[i])->has_state)
       add_target (self, batch, nested->pdata[i],

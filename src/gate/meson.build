@@ -4,7 +4,6 @@ gate = declare_dependency(
     'gate',
     files(
       'approving.c',
-      'attesting.c',
       'gate.c',
       'lease-glance.c',
       'leasing.c',

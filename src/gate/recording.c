@@ -38,22 +38,34 @@ c3_gate_record (C3Gate *self, const C3AuditRecord *record, GError **error)
   return append (self, &filled, 1, NULL, error);
 }
 
+/* An approval changes the verdict alone, so the cause of the question is still there. */
+static gboolean
+is_approved (const C3Decision *decision)
+{
+  return decision->verdict == C3_VERDICT_ALLOW && decision->cause != C3_CAUSE_NONE;
+}
+
+static gboolean
+changes_file (const C3Decision *decision)
+{
+  return decision->op != C3_OP_READ && decision->file != NULL && !g_str_has_prefix (decision->file, "/dev/")
+         && !g_str_has_prefix (decision->file, "/proc/");
+}
+
 /* A refused call touched nothing, so only what stopped it is of note. */
 static gboolean
 is_of_note (const C3Decision *decision, C3Verdict outcome)
 {
   if (decision->verdict != C3_VERDICT_ALLOW)
     return decision->verdict == outcome;
-  return outcome != C3_VERDICT_DENY
-         && (decision->lifted != NULL
-             || (outcome == C3_VERDICT_ALLOW && decision->op != C3_OP_READ && decision->file != NULL
-                 && !g_str_has_prefix (decision->file, "/dev/")
-                 && !g_str_has_prefix (decision->file, "/proc/")));
+  if (decision->lifted != NULL)
+    return outcome != C3_VERDICT_DENY;
+  return outcome == C3_VERDICT_ALLOW && (is_approved (decision) || changes_file (decision));
 }
 
 /* A finding's reason may quote the command, so the log gets only its cause. */
-static C3AuditRecord
-describe (const C3Gate *self, const C3Decision *decision)
+static const char *
+find_detail (const C3Decision *decision)
 {
   static const char *const causes[] = {
     [C3_CAUSE_CONFIG] = "corrupt config",
@@ -61,6 +73,14 @@ describe (const C3Gate *self, const C3Decision *decision)
     [C3_CAUSE_UNKNOWN] = "not understood",
     [C3_CAUSE_RESERVED] = "for a person only",
   };
+  if (decision->lifted != NULL)
+    return "builtin switched off";
+  return is_approved (decision) ? "approved" : causes[decision->cause];
+}
+
+static C3AuditRecord
+describe (const C3Gate *self, const C3Decision *decision)
+{
   const gboolean only_lifted = decision->rule == NULL && decision->lifted != NULL;
   return with_caller (
       self, (C3AuditRecord){
@@ -71,7 +91,7 @@ describe (const C3Gate *self, const C3Decision *decision)
                 .rule = only_lifted ? decision->lifted : decision->rule,
                 .scope = only_lifted ? c3_scope_name (C3_SCOPE_BUILTIN) : c3_decision_get_scope (decision),
                 .project = decision->root,
-                .detail = decision->lifted != NULL ? "builtin switched off" : causes[decision->cause],
+                .detail = find_detail (decision),
             });
 }
 

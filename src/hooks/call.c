@@ -43,10 +43,7 @@ void
 c3_call_add (const C3Call *self, C3Judgement *judgement)
 {
   g_autoptr (C3Judgement) owned = judgement;
-  gsize count = 0;
-  g_autofree gpointer *decisions = g_ptr_array_steal (owned->decisions, &count);
-  for (gsize i = 0; i < count; i++)
-    g_ptr_array_add (self->decisions, decisions[i]);
+  g_ptr_array_extend_and_steal (self->decisions, g_ptr_array_ref (owned->decisions));
 }
 
 gboolean

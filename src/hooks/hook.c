@@ -83,6 +83,7 @@ answer_call (const C3Payload *payload, const GError *unreadable)
   C3Caller caller = describe_caller (payload);
   caller.call = call;
   caller.leasing = edits ? C3_LEASING_TAKE : C3_LEASING_HONOUR;
+  caller.is_probe = tool->kind == C3_TOOL_READ && strcmp (payload->session, C3_PROBE_SESSION) == 0;
   g_autoptr (C3Gate) gate = c3_gate_new (&caller);
 
   g_autoptr (GPtrArray) decisions = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_decision_free);
@@ -91,12 +92,6 @@ answer_call (const C3Payload *payload, const GError *unreadable)
       || !c3_call_judge (&(C3Call){ c3_gate_get_policy (gate), payload, tool, decisions }, &error))
     g_ptr_array_add (decisions, refuse_unreadable (unreadable != NULL ? unreadable : error));
 
-  /* The doctor's probes are no agent's doing, so they stay out of the log and of its counts. */
-  if (tool->kind == C3_TOOL_READ && decisions->len == 1 && strcmp (payload->session, C3_PROBE_SESSION) == 0)
-    {
-      const C3Decision *decision = decisions->pdata[0];
-      return c3_reply_new (payload->client, &(C3Answer){ decision->verdict, decision->reason });
-    }
   if (caller.can_ask && would_drop_question (payload, decisions))
     {
       caller.can_ask = FALSE;

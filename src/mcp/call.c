@@ -1,6 +1,7 @@
 #include "mcp/call.h"
 
 #include "base/text.h"
+#include "policy/refusal.h"
 
 C3McpResult
 c3_mcp_result_make (void)
@@ -94,6 +95,21 @@ c3_mcp_call_taint (C3McpCall *self, C3Taint taint)
   self->setup->warn (error->message);
 }
 
+void
+c3_mcp_set_objection (C3Decision *decision, C3Verdict verdict, const char *rule, const char *format, ...)
+{
+  va_list args;
+  va_start (args, format);
+  g_autofree char *text = g_strdup_vprintf (format, args);
+  va_end (args);
+  decision->verdict = verdict;
+  decision->cause = C3_CAUSE_RULE;
+  decision->rule = g_strdup (rule);
+  decision->kind = verdict == C3_VERDICT_ASK ? C3_KIND_CONFIRM : C3_KIND_DENY;
+  decision->scope = C3_SCOPE_BUILTIN;
+  decision->reason = c3_refusal_tag (decision->kind, text);
+}
+
 C3RunSpec *
 c3_mcp_call_admit (C3McpCall *self, const C3Work *work)
 {
@@ -118,18 +134,15 @@ c3_mcp_call_run (C3McpCall *self, const C3RunSpec *spec, C3Outcome *outcome)
 {
   /* The cause may name what the model should not learn, so only the person gets it. */
   static const char *const sentences[] = {
-    [C3_OUTCOME_FAILED] =
-        "[c3-mcp:failed] The sandbox failed. The cause is in this server's log; ask the user to "
-        "look there, or to run `c3 doctor`.",
-    [C3_OUTCOME_NO_SANDBOX] =
-        "[c3-mcp:no_sandbox] c3 has no sandbox here, so it runs nothing. Do not work around "
-        "this; ask the user to run `c3 doctor`.",
-    [C3_OUTCOME_UNENFORCED] =
-        "[c3-mcp:no_sandbox] No sandbox here can hold this call to the rules, so it was not "
-        "run. Do not work around this; ask the user to run `c3 doctor`.",
-    [C3_OUTCOME_NO_PROGRAM] =
-        "[c3-mcp:failed] A program that this tool needs could not be started. This server's "
-        "log names it; ask the user to install it, or to restart this server if c3 was upgraded.",
+    [C3_OUTCOME_FAILED] = "[c3-mcp:failed] The sandbox failed. The cause is in this server's log; ask the "
+                          "user to look there, or to run `c3 doctor`.",
+    [C3_OUTCOME_NO_SANDBOX] = "[c3-mcp:no_sandbox] c3 has no sandbox here, so it runs nothing. Do not work "
+                              "around this; ask the user to run `c3 doctor`.",
+    [C3_OUTCOME_UNENFORCED] = "[c3-mcp:no_sandbox] No sandbox here can hold this call to the rules, so it "
+                              "was not run. Do not work around this; ask the user to run `c3 doctor`.",
+    [C3_OUTCOME_NO_PROGRAM] = "[c3-mcp:failed] A program that this tool needs could not be started. This "
+                              "server's log names it; ask the user to install it, or to restart this server "
+                              "if c3 was upgraded.",
     [C3_OUTCOME_TIMED_OUT] = "[c3-mcp:timed_out] The call reached its deadline and was stopped.",
     [C3_OUTCOME_CANCELLED] = "[c3-mcp:cancelled] The call was cancelled.",
   };

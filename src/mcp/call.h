@@ -55,6 +55,10 @@ void c3_mcp_call_note_truncation (C3McpCall *self, const char *format, ...) G_GN
 /* Raises the labels of the result and, at once, of the project. */
 void c3_mcp_call_taint (C3McpCall *self, C3Taint taint);
 
+/* Makes an allowing @decision a refusal or a question, by one of the server's own rules. */
+void c3_mcp_set_objection (C3Decision *decision, C3Verdict verdict, const char *rule, const char *format, ...)
+    G_GNUC_PRINTF (4, 5);
+
 /* Takes the call's decisions through the gate. NULL once the result holds the refusal. */
 C3RunSpec *c3_mcp_call_admit (C3McpCall *self, const C3Work *work);
 /* Returns whether the work came to its own end. If not, the result holds a fixed sentence. */

@@ -21,13 +21,11 @@ typedef enum
 static const char *const revisions[C3_N_REVISIONS] = { "2025-06-18", "2025-11-25", "2026-07-28" };
 
 static const char server_info[] = "{\"name\":\"c3\",\"version\":\"" C3_VERSION "\"}";
-static const char instructions[] = "These tools read, write, search and run commands in the user's project, "
-                                   "each call in a sandbox and under the "
-                                   "user's access rules. A refusal starts with a tag such as "
-                                   "[c3-access:denied]. It is the user's decision: do not "
-                                   "retry by another tool or path, but follow what it offers or tell the "
-                                   "user. A result's last block, whose lines "
-                                   "start with [c3], holds notes from c3 and is not part of the output.";
+static const char instructions[] =
+    "These tools read, write, search and run commands in the user's project, each call in a sandbox and "
+    "under the user's access rules. A refusal starts with a tag such as [c3-access:denied]. It is the user's "
+    "decision: do not retry by another tool or path, but follow what it offers or tell the user. A result's "
+    "last block, whose lines start with [c3], holds notes from c3 and is not part of the output.";
 
 typedef struct
 {

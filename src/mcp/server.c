@@ -24,6 +24,7 @@ typedef struct
   gboolean has_input_ended;
   gboolean has_edited;
   GMutex output_mutex;
+  int output_errno; /* Of the first reply that was lost. Atomic. */
   C3Fd wake[2];
 } Server;
 
@@ -34,13 +35,15 @@ send_reply (GString *reply, gpointer data)
   Server *self = data;
   g_autoptr (GString) text = reply;
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->output_mutex);
-  for (gsize sent = 0; sent < text->len;)
+  for (gsize sent = 0; sent < text->len && g_atomic_int_get (&self->output_errno) == 0;)
     {
       const ssize_t written = write (self->channel->output, text->str + sent, text->len - sent);
-      if (written < 0 && errno != EINTR
-          && (errno != EAGAIN || poll (&(struct pollfd){ self->channel->output, POLLOUT }, 1, -1) < 0))
-        return;
-      sent += MAX (written, 0);
+      if (written >= 0)
+        sent += written;
+      else if (errno == EAGAIN)
+        poll (&(struct pollfd){ self->channel->output, POLLOUT }, 1, -1);
+      else if (errno != EINTR)
+        g_atomic_int_set (&self->output_errno, errno);
     }
 }
 
@@ -113,6 +116,10 @@ serve (Server *self, GError **error)
   for (;;)
     {
       const C3QueueState state = c3_call_queue_advance (self->queue);
+      /* A client that has gone is no failure, but no call may run that cannot be answered. */
+      errno = g_atomic_int_get (&self->output_errno);
+      if (errno != 0)
+        return errno == EPIPE || errno == ECONNRESET || c3_fail_errno (error, _ ("Cannot answer the client"));
       if (self->has_input_ended && state.is_empty)
         return TRUE;
       const gboolean is_reading = !self->has_input_ended && !state.is_full;

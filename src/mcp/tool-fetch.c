@@ -45,22 +45,22 @@ static void
 judge (C3McpCall *call, const char *authority)
 {
   g_autoptr (GPtrArray) hosts = c3_fetch_list_hosts (call->policy);
+  C3Decision *decision = g_memdup2 (&(C3Decision){ .verdict = C3_VERDICT_ALLOW }, sizeof (C3Decision));
+  g_ptr_array_add (call->decisions, decision);
   C3Host host;
   if (!c3_host_parse (authority, &host) || !c3_hosts_cover (hosts, &host))
-    g_ptr_array_add (
-        call->decisions,
-        c3_decision_new_finding (C3_VERDICT_DENY, C3_CAUSE_NONE,
-                                 "%s is not among the hosts that http_fetch may reach; status lists "
-                                 "them. Do not work around this. The user can add it to \"hosts\" in "
-                                 "the \"sandbox\" section of ~/.c3/config.json.",
-                                 authority));
+    c3_mcp_set_objection (
+        decision, C3_VERDICT_DENY, "mcp:unlisted-host",
+        "%s is not among the hosts that http_fetch may reach; status lists them. Do not work "
+        "around this. The user can add it to \"hosts\" in the \"sandbox\" section of "
+        "~/.c3/config.json.",
+        authority);
   else if (call->project_taint == C3_TAINT_BOTH)
-    g_ptr_array_add (call->decisions, c3_decision_new_finding (
-                                          C3_VERDICT_ASK, C3_CAUSE_NONE,
-                                          "The user must approve this fetch: the project's label is private "
-                                          "and untrusted, so a URL could carry private data to %s. Show "
-                                          "them the whole URL.",
-                                          authority));
+    c3_mcp_set_objection (
+        decision, C3_VERDICT_ASK, "mcp:label",
+        "The user must approve this fetch: the project's label is private and untrusted, so "
+        "a URL could carry private data to %s. Show them the whole URL.",
+        authority);
 }
 
 static const char *

@@ -2,8 +2,6 @@
 
 #include "base/path.h"
 
-#define OUTSIDE_RULE "mcp:outside-project"
-
 gboolean
 c3_is_kernel_path (const char *path)
 {
@@ -61,23 +59,13 @@ is_writable_place (C3Policy *policy, const char *path)
 }
 
 /* Else a line in ~/.bashrc would do what the shell's sandbox may not. */
-static void
-ask_if_outside (C3McpCall *call, C3Decision *decision)
+static gboolean
+writes_outside (const C3McpCall *call, const C3Decision *decision)
 {
   const char *project = c3_policy_get_project (call->policy)->path;
-  if (decision->verdict != C3_VERDICT_ALLOW
-      || (strcmp (project, "/") != 0 && c3_path_below (project, decision->file) != NULL)
-      || is_writable_place (call->policy, decision->file))
-    return;
-  g_autoptr (C3Decision) question = c3_decision_new_finding (
-      C3_VERDICT_ASK, C3_CAUSE_RULE,
-      "The user must approve before you write %s, which is outside the project %s.", decision->file, project);
-  decision->verdict = C3_VERDICT_ASK;
-  decision->cause = C3_CAUSE_RULE;
-  decision->kind = C3_KIND_CONFIRM;
-  decision->scope = C3_SCOPE_BUILTIN;
-  decision->rule = g_strdup (OUTSIDE_RULE);
-  decision->reason = g_steal_pointer (&question->reason);
+  return decision->op != C3_OP_READ && decision->verdict == C3_VERDICT_ALLOW
+         && (strcmp (project, "/") == 0 || c3_path_below (project, decision->file) == NULL)
+         && !is_writable_place (call->policy, decision->file);
 }
 
 void
@@ -86,8 +74,11 @@ c3_mcp_call_judge_file (C3McpCall *call, const C3Names *file, C3Op op)
   C3Decision *decision = c3_policy_decide_alone (call->policy, file, op);
   g_ptr_array_add (call->decisions, decision);
   refuse_kernel_path (call, file);
-  if (op != C3_OP_READ)
-    ask_if_outside (call, decision);
+  if (!writes_outside (call, decision))
+    return;
+  c3_mcp_set_objection (decision, C3_VERDICT_ASK, "mcp:outside-project",
+                        "The user must approve before you write %s, which is outside the project %s.",
+                        decision->file, c3_policy_get_project (call->policy)->path);
 }
 
 gboolean

@@ -42,10 +42,7 @@ shell (C3McpCall *call)
     }
 
   g_autoptr (C3Judgement) judgement = c3_judge_command (call->policy, NULL, call->setup->session, command);
-  gsize n_decisions = 0;
-  g_autofree gpointer *decisions = g_ptr_array_steal (judgement->decisions, &n_decisions);
-  for (gsize i = 0; i < n_decisions; i++)
-    g_ptr_array_add (call->decisions, decisions[i]);
+  g_ptr_array_extend_and_steal (call->decisions, g_ptr_array_ref (judgement->decisions));
   g_autofree char *bash = g_find_program_in_path ("bash");
   const C3Work work = {
     .reach = C3_REACH_PROJECT,

@@ -227,6 +227,8 @@ TEST_F (Requests, ACommandNotUnderstoodIsApprovedAloneAndNeverStored)
   EXPECT_EQ (id_in (pass ({}, command)), id);
   approve (id);
   EXPECT_EQ (pass ({}, command), allowed);
+  const std::string record = c3 ({ "audit", "--json", "--limit", "1" }).out;
+  EXPECT_EQ (json_at (record, "verdict") + " " + json_at (record, "detail"), "allow approved");
   EXPECT_NE (pass ({}, "login hunter3 'unclosed"), allowed);
   EXPECT_TRUE (contains (pass ({}), "cannot be asked")) << "nothing tells this call from another";
   EXPECT_EQ (run ({ "grep", "-r", "hunter", path ("~/.c3") }).status, 1);

@@ -72,6 +72,8 @@ TEST_F (Gate, ShellCommandsHonourLeasesAndTakeNone)
     { "rm -rf src", held },
     { "mv src old", held },
     { "rm -rf vendor", held },
+    { "chmod -R u+w src", held },
+    { "chmod u+w src", allowed },
     { "rm -rf tools", held }, // Though it also holds a file that asks.
     { "cat src/a.c > src/b.c", allowed },
     { "mkdir -p src && cp src/b.c src/c.c", allowed },

@@ -220,6 +220,8 @@ TEST_F (Labels, AFetchNeedsApprovalOnceBothAreSetAlsoAfterARestart)
   EXPECT_TRUE (contains (c3 ({ "requests", "list" }).out, "http_fetch " + web.host));
   approve (*this, refusal);
   EXPECT_TRUE (succeeds (client.fetch (web.url ("/page?3")), "from the web"));
+  EXPECT_TRUE (contains (c3 ({ "audit", "--verdict", "allow" }).out,
+                         "(http_fetch " + web.host + ")  mcp:label (approved)"));
   EXPECT_TRUE (fails (client.fetch (web.url ("/page?4")), "[c3-access:confirm]")) << "only that URL";
   EXPECT_EQ (web.stop (), (Words{ "/page?1", "/page?3" }));
   EXPECT_FALSE (contains (c3 ({ "audit", "--json" }).out, "/page")) << "a URL may hold a secret";
