@@ -102,12 +102,12 @@ function drawSwitch(state) {
   return notice("danger", isOff ? "Builtin off" : "Only asks",
     [glob, isOff ? " is switched off" : " asks instead of refusing", state.path && [" for ", make("code", fromHome(state.path))]],
     `${isOff ? "Unguarded" : "Open on approval"} ${end}${about ? ": " + about : ""}.`,
-    `c3 access builtin enable ${shellWord(state.glob)}`);
+    `c3 access builtin enable ${shellWord(state.glob)}${state.path ? " --only " + shellWord(state.path) : ""}`);
 }
 
 function drawRequest(request) {
   const wishes = request.questions.map((question, i) => [i > 0 && ", ",
-    question.path ? [`${question.op} `, make("code", fromHome(question.path))] : "make a call that c3 cannot judge"]);
+    question.path ? [`${question.op} `, make("code", fromHome(question.path))] : ["make one call", request.tool && [" to ", make("code", request.tool)]]]);
   return notice("waiting", "Waiting", [`${request.client ?? "An agent"} asks to `, wishes],
     `Asked ${ago(request.changed_at)}. It lapses in ${duration(request.expires_at - deck.time)}.`,
     `c3 requests approve ${shellWord(request.id)}`);
@@ -218,7 +218,7 @@ function drawLastRefusal(project) {
   const last = project.refusals?.last;
   const total = sum(countRefusals([project]), (column) => column.rule + column.lease);
   return last && make("p.quiet", `${count(total, "refusal")} in ${getSpan().words}, the last ${ago(Date.parse(last.time) / 1000)}:`, make("br"),
-    last.path ? [`${last.op} `, make("code", below(project.root, last.path) ?? fromHome(last.path))] : last.detail ?? "a command");
+    last.path ? [`${last.op} `, make("code", below(project.root, last.path) ?? fromHome(last.path))] : last.detail ?? last.tool ?? "a command");
 }
 
 function drawProject(project) {

@@ -7,19 +7,13 @@
 
 #include <stdio.h>
 
-static const char *const state_names[] = {
-  [C3_MODE_DENY] = "on",
-  [C3_MODE_CONFIRM] = "ask",
-  [C3_MODE_ALLOW] = "off",
-};
-
 typedef struct
 {
   const C3Builtin *builtin;
   int tier;
   C3Kind kind;
-  C3Mode mode;        /* Of the whole builtin. */
-  guint n_exceptions; /* In force. */
+  C3Mode mode; /* Of the whole builtin. */
+  gboolean has_open_part;
   gboolean pinned;
 } Row;
 
@@ -33,16 +27,14 @@ add_rows (GArray *rows, const C3Policy *policy, const GArray *switches, int tier
         .builtin = builtin,
         .tier = tier,
         .kind = c3_policy_get_kind (policy, &(C3Rule){ .kind = builtin->kind, .builtin = builtin }),
+        .has_open_part = c3_switches_open_part (switches, builtin),
         .pinned = c3_policy_is_pinned (policy, builtin),
       };
       for (guint i = 0; i < switches->len; i++)
         {
           const C3SwitchState *state = &g_array_index (switches, C3SwitchState, i);
-          if (state->status != C3_SWITCH_IN_FORCE || strcmp (state->glob, builtin->glob) != 0)
-            continue;
-          if (state->only != NULL)
-            row.n_exceptions++;
-          else
+          if (state->status == C3_SWITCH_IN_FORCE && state->only == NULL
+              && strcmp (state->glob, builtin->glob) == 0)
             row.mode = MAX (row.mode, state->mode);
         }
       g_array_append_val (rows, row);
@@ -65,7 +57,7 @@ print_json (const GArray *rows, const GArray *switches, const C3Keyring *keyring
       c3_json_add_string (json, "glob", row->builtin->glob);
       c3_json_add_integer (json, "tier", row->tier);
       c3_json_add_string (json, "kind", c3_kind_name (row->kind));
-      c3_json_add_string (json, "state", state_names[row->mode]);
+      c3_json_add_string (json, "state", c3_builtin_state_name (row->mode));
       c3_json_add_boolean (json, "pinned", row->pinned);
       c3_json_add_string (json, "about", row->builtin->about);
       c3_json_end_object (json);
@@ -84,13 +76,13 @@ print_builtins (const GArray *rows)
   for (guint i = 0; i < rows->len; i++)
     {
       const Row *row = &g_array_index (rows, Row, i);
-      const gboolean is_partly_open = row->mode == C3_MODE_DENY && row->n_exceptions > 0;
+      const gboolean is_partly_open = row->mode == C3_MODE_DENY && row->has_open_part;
       c3_table_add (table, C3_STYLE_PLAIN, row->tier == 0 ? "0" : "1");
       c3_table_add (table, C3_STYLE_PLAIN, c3_kind_name (row->kind));
       c3_table_add (table, row->mode != C3_MODE_DENY || is_partly_open ? C3_STYLE_BAD : C3_STYLE_GOOD,
                     row->pinned      ? _ ("pinned")
                     : is_partly_open ? _ ("partly")
-                                     : state_names[row->mode]);
+                                     : c3_builtin_state_name (row->mode));
       c3_table_add (table, C3_STYLE_PLAIN, row->builtin->glob);
       c3_table_add (table, C3_STYLE_FAINT, _ (row->builtin->about));
     }
@@ -111,7 +103,7 @@ print_switches (const GArray *switches, const C3View *view)
       g_autofree char *until = state->expires_at != 0 ? c3_time_format (state->expires_at) : NULL;
       c3_table_add (table, C3_STYLE_PLAIN, state->glob);
       c3_table_add (table, C3_STYLE_PLAIN, only);
-      c3_table_add (table, C3_STYLE_PLAIN, state_names[state->mode]);
+      c3_table_add (table, C3_STYLE_PLAIN, c3_builtin_state_name (state->mode));
       c3_table_add (table, is_listed ? C3_STYLE_PLAIN : C3_STYLE_WARNING,
                     is_listed ? _ ("listed") : _ ("missing"));
       c3_table_add (table, state->attestation == C3_ATTESTATION_VALID ? C3_STYLE_PLAIN : C3_STYLE_WARNING,

@@ -207,7 +207,7 @@ check_input (Check *self, GError **error)
 {
   g_autoptr (GString) input = g_string_new (NULL);
   g_autofree char *block = g_malloc (INPUT_BLOCK);
-  for (ssize_t got = 1; got != 0;)
+  for (ssize_t got = 1; got != 0 && !ferror (stdout);)
     {
       /* Before each wait, so that a program can feed one path and read one answer. */
       flush (self);

@@ -97,6 +97,26 @@ ignore_new_state (C3Cli *cli, const Request *request, GError **error)
                              error);
 }
 
+/* In a subfolder, people type a path as their shell completes it, and that rule would protect nothing. */
+static void
+note_anchor (C3Cli *cli, const Request *request)
+{
+  C3Policy *policy = c3_cli_get_policy (cli);
+  const char *below = c3_path_below (c3_policy_get_project (policy)->path,
+                                     c3_view_get_cwd (c3_policy_get_view (policy))->real);
+  const char *glob = request->glob;
+  const char *slash = strchr (glob, '/');
+  if (request->scope != C3_SCOPE_PROJECT || below == NULL || *below == '\0' || slash == NULL
+      || slash[1] == '\0' || strchr ("/~", glob[0]) != NULL || g_str_has_prefix (glob, "**/")
+      || c3_path_below (below, glob) != NULL)
+    return;
+  g_autofree char *joined = c3_path_join (below, glob);
+  g_autofree char *meant = c3_path_normalize ("/", joined);
+  c3_print_problem (
+      _ ("'%s' starts at the project's top, not in this folder. From here, that would be '%s%s'."), glob,
+      strchr (meant + 1, '/') != NULL ? "" : "./", meant + 1);
+}
+
 static int
 run_add (C3Cli *cli, GError **error)
 {
@@ -114,6 +134,7 @@ run_add (C3Cli *cli, GError **error)
   if (!ignore_new_state (cli, &request, &unignored))
     c3_print_problem ("%s", unignored->message);
   report (cli, &request, changed, changed ? _ ("Added") : _ ("Already there"));
+  note_anchor (cli, &request);
   return C3_EXIT_OK;
 }
 

@@ -1,18 +1,17 @@
 #include "base/i18n.h"
 #include "base/json-writer.h"
+#include "cli/access-builtin.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "keyring/switches.h"
 
 #include <stdio.h>
 
-/* The word for each state in JSON. A rule that is no builtin is always on. */
-static const char *
-state_of (C3Policy *policy, const C3Rule *rule)
+/* A rule that is no builtin is always on. */
+static C3Mode
+mode_of (C3Policy *policy, const C3Rule *rule)
 {
-  static const char *const states[] = {
-    [C3_MODE_DENY] = "on", [C3_MODE_CONFIRM] = "ask", [C3_MODE_ALLOW] = "off"
-  };
-  return states[rule->builtin != NULL ? c3_policy_get_mode (policy, rule->builtin) : C3_MODE_DENY];
+  return rule->builtin != NULL ? c3_policy_get_mode (policy, rule->builtin) : C3_MODE_DENY;
 }
 
 static void
@@ -24,7 +23,7 @@ add_to_json (GString *out, C3Policy *policy, const C3Source *source, const C3Rul
   c3_json_add_string (out, "scope", c3_scope_name (rule->scope));
   if (source->config->file == NULL)
     c3_json_add_integer (out, "tier", rule->scope == C3_SCOPE_ABSOLUTE ? 0 : 1);
-  c3_json_add_string (out, "state", state_of (policy, rule));
+  c3_json_add_string (out, "state", c3_builtin_state_name (mode_of (policy, rule)));
   c3_json_add_string (out, "file", source->config->file);
   c3_json_add_string (out, "root", source->root != NULL ? source->root->path : NULL);
   c3_json_begin_array (out, "except");
@@ -35,10 +34,13 @@ add_to_json (GString *out, C3Policy *policy, const C3Source *source, const C3Rul
 }
 
 static void
-add_to_table (C3Table *table, C3Policy *policy, const C3Source *source, const C3Rule *rule)
+add_to_table (C3Table *table, C3Policy *policy, const GArray *switches, const C3Source *source,
+              const C3Rule *rule)
 {
   static const C3Style styles[] = { C3_STYLE_BAD, C3_STYLE_WARNING, C3_STYLE_PLAIN };
-  const char *state = state_of (policy, rule);
+  const C3Mode mode = mode_of (policy, rule);
+  const gboolean is_partly_open =
+      mode == C3_MODE_DENY && rule->builtin != NULL && c3_switches_open_part (switches, rule->builtin);
   g_autofree char *file = source->config->file != NULL
                               ? c3_view_abbreviate (c3_policy_get_view (policy), source->config->file)
                               : g_strdup (rule->scope == C3_SCOPE_ABSOLUTE ? _ ("tier 0") : _ ("tier 1"));
@@ -51,7 +53,8 @@ add_to_table (C3Table *table, C3Policy *policy, const C3Source *source, const C3
   c3_table_add (table, styles[kind], c3_kind_name (kind));
   c3_table_add (table, C3_STYLE_PLAIN, glob->str);
   c3_table_add (table, C3_STYLE_PLAIN, c3_scope_name (rule->scope));
-  c3_table_add (table, strcmp (state, "on") == 0 ? C3_STYLE_FAINT : C3_STYLE_BAD, state);
+  c3_table_add (table, mode != C3_MODE_DENY || is_partly_open ? C3_STYLE_BAD : C3_STYLE_FAINT,
+                is_partly_open ? _ ("partly") : c3_builtin_state_name (mode));
   c3_table_add (table, C3_STYLE_FAINT, file);
 }
 
@@ -63,6 +66,7 @@ run (C3Cli *cli, GError **error)
 
   C3Policy *policy = c3_cli_get_policy (cli);
   g_autoptr (GArray) sources = c3_policy_list_sources (policy, NULL);
+  g_autoptr (GArray) switches = cli->json ? NULL : c3_switches_list (policy);
   g_autoptr (C3Table) table =
       c3_table_new (C3_HEADINGS (N_ ("KIND"), N_ ("GLOB"), N_ ("SCOPE"), N_ ("STATE"), N_ ("FROM")));
   g_autoptr (GString) json = g_string_new (NULL);
@@ -75,7 +79,7 @@ run (C3Cli *cli, GError **error)
         if (cli->json)
           add_to_json (json, policy, source, &g_array_index (source->config->rules, C3Rule, j));
         else
-          add_to_table (table, policy, source, &g_array_index (source->config->rules, C3Rule, j));
+          add_to_table (table, policy, switches, source, &g_array_index (source->config->rules, C3Rule, j));
     }
   c3_json_end_array (json);
   c3_json_end_object (json);

@@ -4,11 +4,13 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 
+#include <poll.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #define DEFAULT_LIMIT 50
 #define ROWS_ALIGNED_TOGETHER 1000
-#define FOLLOW_PAUSE_US 200000
+#define FOLLOW_PAUSE_MS 200
 
 typedef struct
 {
@@ -25,7 +27,9 @@ add_row (const Listing *self, const C3AuditEntry *entry)
   C3Verdict verdict = C3_VERDICT_ALLOW;
   const gboolean has_verdict = record->verdict != NULL && c3_verdict_parse (record->verdict, &verdict);
   g_autofree char *time = c3_time_format (c3_audit_time_parse (entry->time) / G_USEC_PER_SEC);
-  g_autofree char *path = record->path != NULL ? c3_cli_abbreviate (self->cli, record->path) : NULL;
+  g_autofree char *path = record->path != NULL   ? c3_cli_abbreviate (self->cli, record->path)
+                          : record->tool != NULL ? g_strdup_printf ("(%s)", record->tool)
+                                                 : NULL;
   g_autofree char *why = record->rule != NULL && record->detail != NULL
                              ? g_strdup_printf ("%s (%s)", record->rule, record->detail)
                              : g_strdup (record->rule != NULL ? record->rule : record->detail);
@@ -83,21 +87,18 @@ list (C3Cli *cli, const C3AuditFilter *filter, gboolean follow, GError **error)
     return FALSE;
   print_remarks (&self, follow);
 
-  /* Polled, as a shared home holds other hosts' logs, and inotify does not see their writes. */
-  while (follow && !ferror (stdout))
-    {
-      g_usleep (FOLLOW_PAUSE_US);
-      if (!c3_audit_query_refresh (query, error) || !print_to_end (&self, error))
-        return FALSE;
-    }
+  /* Polled, as a shared home holds other hosts' logs, and inotify does not see their writes. The pause ends
+   * early only when the reader has gone, as `grep -m1` does. */
+  while (follow && !ferror (stdout) && poll (&(struct pollfd){ STDOUT_FILENO }, 1, FOLLOW_PAUSE_MS) <= 0)
+    if (!c3_audit_query_refresh (query, error) || !print_to_end (&self, error))
+      return FALSE;
   return TRUE;
 }
 
 static int
 run (C3Cli *cli, GError **error)
 {
-  /* A word here is a slip for "verify". */
-  if (cli->arguments[1] != NULL && cli->arguments[1][0] != '-')
+  if (c3_cli_names_command (cli))
     return c3_run_group (cli, error);
 
   g_autofree char *since = NULL;

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "base/text.h"
+#include "cli/output.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,15 +46,17 @@ static void
 print_help (const C3Cli *self, const GOptionEntry *own, const GOptionEntry *common)
 {
   const C3Command *command = self->command;
-  printf ("%s\n\n%s\n  %s [%s]%s%s\n\n%s\n", _ (command->summary), _ ("Usage:"), self->title, _ ("OPTION..."),
-          command->operands != NULL ? " " : "", command->operands != NULL ? command->operands : "",
-          _ ("Options:"));
-  print_options (own);
-  print_options (common);
+  printf ("%s\n\n%s\n", _ (command->summary), _ ("Usage:"));
+  if (command->run != NULL)
+    printf ("  %s [%s]%s%s\n", self->title, _ ("OPTION..."), command->operands != NULL ? " " : "",
+            command->operands != NULL ? command->operands : "");
   if (command->children != NULL)
-    printf ("\n%s\n", _ ("Commands:"));
+    printf ("  %s %s\n\n%s\n", self->title, _ ("COMMAND ..."), _ ("Commands:"));
   for (const C3Command *const *child = command->children; child != NULL && *child != NULL; child++)
     printf ("  %-20s %s\n", (*child)->name, _ ((*child)->summary));
+  printf ("\n%s\n", _ ("Options:"));
+  print_options (own);
+  print_options (common);
   printf ("\n%s\n  %s\n", _ ("Example:"), command->example);
 }
 
@@ -63,7 +66,8 @@ fail_option (const C3Cli *self, const GError *cause, const GOptionEntry *const l
   g_autoptr (GPtrArray) names = g_ptr_array_new ();
   for (guint i = 0; i < 2; i++)
     for (const GOptionEntry *option = lists[i]; option != NULL && option->long_name != NULL; option++)
-      g_ptr_array_add (names, (gpointer) option->long_name);
+      if (option->description != NULL)
+        g_ptr_array_add (names, (gpointer) option->long_name);
   g_ptr_array_add (names, NULL);
 
   for (char **argument = self->arguments; cause->code == G_OPTION_ERROR_UNKNOWN_OPTION && *argument != NULL;
@@ -85,7 +89,10 @@ check_operands (const C3Cli *self, guint min_operands, guint max_operands, GErro
   if (count < min_operands)
     return c3_cli_fail_usage (self, error, _ ("Missing %s."), self->command->operands);
   if (count > max_operands)
-    return c3_cli_fail_usage (self, error, _ ("Unexpected argument '%s'. Put a glob in quotes."),
+    return c3_cli_fail_usage (self, error,
+                              g_strcmp0 (self->command->operands, "GLOB") == 0
+                                  ? _ ("Unexpected argument '%s'. Put a glob in quotes.")
+                                  : _ ("Unexpected argument '%s'."),
                               self->operands[max_operands]);
   if (self->path != NULL && !g_file_test (self->path, G_FILE_TEST_IS_DIR))
     return c3_fail (error, C3_ERROR_INVALID, _ ("--path needs a folder that exists, and '%s' is none."),
@@ -124,7 +131,7 @@ c3_cli_parse (C3Cli *self, const GOptionEntry *options, guint min_operands, guin
   if (help)
     {
       print_help (self, options, common);
-      exit (C3_EXIT_OK);
+      exit (c3_flush_output () ? C3_EXIT_OK : C3_EXIT_ERROR);
     }
   if (self->operands == NULL)
     self->operands = g_new0 (char *, 1);
@@ -166,17 +173,27 @@ c3_cli_require_person (const C3Cli *self, GError **error)
                      _ ("`%s` is for a person, so it needs a terminal. Nothing was changed."), self->title);
 }
 
+/* People copy the quotes from their command line too. */
+static gboolean
+is_retyped (const char *typed, const char *expected)
+{
+  g_autofree char *unquoted = g_shell_unquote (typed, NULL);
+  return strcmp (typed, expected) == 0 || g_strcmp0 (unquoted, expected) == 0;
+}
+
 gboolean
-c3_cli_require_retype (const char *prompt, const char *expected, GError **error)
+c3_cli_require_retype (const char *prompt, const char *const *spellings, GError **error)
 {
   fflush (stdout);
   fprintf (stderr, "%s ", prompt);
   char typed[2 * C3_PATH_MAX_LENGTH];
-  if (fgets (typed, sizeof typed, stdin) == NULL)
+  const gboolean has_answer = fgets (typed, sizeof typed, stdin) != NULL;
+  if (!has_answer)
     fputc ('\n', stderr);
-  else if (strcmp (g_strstrip (typed), expected) == 0)
-    return TRUE;
-  return c3_fail (error, C3_ERROR_REFUSED, _ ("That is not '%s'. Nothing was changed."), expected);
+  for (const char *const *expected = spellings; has_answer && *expected != NULL; expected++)
+    if (is_retyped (g_strstrip (typed), *expected))
+      return TRUE;
+  return c3_fail (error, C3_ERROR_REFUSED, _ ("That is not '%s'. Nothing was changed."), spellings[0]);
 }
 
 C3Exit

@@ -58,8 +58,9 @@ gboolean c3_cli_require_sound_config (C3Cli *self, GError **error);
 
 /* For the commands that only a person may run: fails with C3_ERROR_REFUSED unless on a terminal. */
 gboolean c3_cli_require_person (const C3Cli *self, GError **error);
-/* Prints @prompt, and fails with C3_ERROR_REFUSED unless the person then types @expected. */
-gboolean c3_cli_require_retype (const char *prompt, const char *expected, GError **error);
+/* Prints @prompt, and fails with C3_ERROR_REFUSED unless the person then types one of @spellings, which end
+ * in NULL. */
+gboolean c3_cli_require_retype (const char *prompt, const char *const *spellings, GError **error);
 
 /* The status for a failure: refused for C3_ERROR_REFUSED, else error. */
 C3Exit c3_exit_for_error (const GError *error);

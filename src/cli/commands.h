@@ -7,6 +7,8 @@ extern const C3Command c3_root_command;
 
 /* Runs a group whose arguments name none of its commands: the help, or an error with a suggestion. */
 int c3_run_group (C3Cli *cli, GError **error);
+/* For a command that takes no operand but has commands below it: whether a word was meant as one of those. */
+gboolean c3_cli_names_command (const C3Cli *cli);
 
 extern const C3Command c3_access_add_command;
 extern const C3Command c3_access_check_command;
@@ -23,7 +25,9 @@ extern const C3Command c3_hook_command;
 extern const C3Command c3_init_command;
 extern const C3Command c3_install_command;
 extern const C3Command c3_locks_command;
+extern const C3Command c3_locks_force_release_command;
 extern const C3Command c3_mcp_command;
+extern const C3Command c3_mcp_reset_command;
 extern const C3Command c3_plan_command;
 extern const C3Command c3_requests_command;
 extern const C3Command c3_run_command;

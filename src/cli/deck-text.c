@@ -74,7 +74,7 @@ add_switch (const View *view, const C3SwitchState *state)
            _ (c3_switch_state_explain (state)));
       return;
     }
-  g_autofree char *word = c3_text_shell_word (state->glob);
+  g_autofree char *undo = c3_switch_undo_command (state->glob, state->only);
   g_autofree char *left = c3_duration_format (state->expires_at - view->deck->time);
   add (view, C3_STYLE_BAD,
        state->mode == C3_MODE_ALLOW ? _ ("WARNING: the builtin %s is off")
@@ -86,7 +86,7 @@ add_switch (const View *view, const C3SwitchState *state)
   if (state->expires_at != 0)
     add (view, C3_STYLE_BAD, _ (", for another %s"), left);
   end_line (view);
-  add (view, C3_STYLE_FAINT, "  c3 access builtin enable %s", word);
+  add (view, C3_STYLE_FAINT, "  %s", undo);
 }
 
 static void

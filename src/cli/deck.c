@@ -83,6 +83,8 @@ fill_screen (const GString *text)
   if (n_shown < n_lines)
     g_string_append_printf (frame, _ ("%u more lines: name fewer projects, or leave out --watch."),
                             n_lines - n_shown);
+  else
+    g_string_append (frame, _ ("Ctrl-C ends this."));
   fputs (frame->str, stdout);
 }
 

@@ -126,8 +126,14 @@ check_keyring (C3Doctor *self, C3Cli *cli)
     {
       const C3SwitchState *state = &g_array_index (switches, C3SwitchState, i);
       const char *why = c3_switch_state_explain (state);
-      c3_doctor_report (self, C3_HEALTH_WARN, state->glob, _ ("See `c3 access builtin list`."), "%s",
-                        why != NULL ? _ (why) : _ ("This builtin is loosened."));
+      g_autofree char *undo = c3_switch_undo_command (state->glob, state->only);
+      if (why != NULL)
+        c3_doctor_report (self, C3_HEALTH_WARN, state->glob, undo, "%s", _ (why));
+      else if (state->only != NULL)
+        c3_doctor_report (self, C3_HEALTH_WARN, state->glob, undo, _ ("This builtin is loosened for %s."),
+                          state->only);
+      else
+        c3_doctor_report (self, C3_HEALTH_WARN, state->glob, undo, "%s", _ ("This builtin is loosened."));
     }
 }
 

@@ -29,17 +29,23 @@ suggest (const C3Command *parent, const char *title, const char *typed, gboolean
   return found;
 }
 
+gboolean
+c3_cli_names_command (const C3Cli *cli)
+{
+  return cli->arguments[1] != NULL && cli->arguments[1][0] != '-';
+}
+
 int
 c3_run_group (C3Cli *cli, GError **error)
 {
-  const char *typed = cli->arguments[1] != NULL && cli->arguments[1][0] != '-' ? cli->arguments[1] : NULL;
-  gboolean version = FALSE;
+  const char *typed = c3_cli_names_command (cli) ? cli->arguments[1] : NULL;
+  const gboolean is_root = cli->command == &c3_root_command;
+  gboolean version = is_root && g_strcmp0 (typed, "version") == 0;
   const GOptionEntry options[] = {
-    { "version", 0, 0, G_OPTION_ARG_NONE, &version, N_ ("Show c3's version") },
+    { "version", 'V', 0, G_OPTION_ARG_NONE, &version, N_ ("Show c3's version") },
     { NULL },
   };
-  if (typed == NULL
-      && !c3_cli_parse (cli, cli->command == &c3_root_command ? options : NULL, 0, C3_ANY_NUMBER, error))
+  if (typed == NULL && !c3_cli_parse (cli, is_root ? options : NULL, 0, C3_ANY_NUMBER, error))
     return C3_EXIT_ERROR;
   if (version)
     {

@@ -3,7 +3,7 @@
 #include "base/i18n.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "cli/locks.h"
+#include "cli/commands.h"
 #include "cli/output.h"
 #include "leases/service.h"
 
@@ -44,7 +44,7 @@ confirm (const C3LeasePart *part, const char *typed, GError **error)
          "reads the file again."));
   g_autofree char *shown = g_strstrip (c3_text_safe (typed));
   g_autofree char *prompt = g_strdup_printf (_ ("To force the release, type the path (%s):"), shown);
-  return c3_cli_require_retype (prompt, shown, error);
+  return c3_cli_require_retype (prompt, (const char *const[]){ shown, NULL }, error);
 }
 
 static gboolean

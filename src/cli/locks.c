@@ -1,5 +1,3 @@
-#include "cli/locks.h"
-
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/i18n.h"

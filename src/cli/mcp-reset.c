@@ -1,5 +1,5 @@
 #include "base/i18n.h"
-#include "cli/mcp.h"
+#include "cli/commands.h"
 #include "cli/output.h"
 #include "mcp/label.h"
 

@@ -1,5 +1,3 @@
-#include "cli/mcp.h"
-
 #include "base/error.h"
 #include "base/i18n.h"
 #include "base/identity.h"
@@ -16,6 +14,7 @@
 
 /* After a signal, in case a client that no longer reads holds up the end. */
 #define GRACE_S 5
+#define MAX_JOB_SIZE (256 * C3_MIB)
 
 static void
 warn (const char *message)
@@ -50,9 +49,12 @@ static gboolean
 open_channel (C3McpChannel *channel, GError **error)
 {
   int stop[2];
-  const int output = fcntl (STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+    if (fcntl (fd, F_GETFD) < 0)
+      return c3_fail (error, C3_ERROR_INVALID, _ ("Standard input, output and error must be open."));
+  const int output = fcntl (STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
   if (output < 0 || dup2 (STDERR_FILENO, STDOUT_FILENO) < 0)
-    return c3_fail_errno (error, _ ("Standard output and standard error must be open"));
+    return c3_fail_errno (error, _ ("Cannot answer the client"));
   if (!g_unix_open_pipe (stop, FD_CLOEXEC, error))
     return FALSE;
 
@@ -89,11 +91,28 @@ choose_runtime (const char *name)
   return runtime;
 }
 
+/* The server starts this in a sandbox. */
+static int
+run_job (GError **error)
+{
+  GString *input = c3_fd_read (STDIN_FILENO, _ ("The job"), MAX_JOB_SIZE, error);
+  if (input == NULL)
+    return C3_EXIT_ERROR;
+  g_autoptr (GBytes) job = g_string_free_to_bytes (input);
+  g_autoptr (GBytes) report = c3_file_job_run (job);
+  if (c3_fd_write (STDOUT_FILENO, g_bytes_get_data (report, NULL), g_bytes_get_size (report)))
+    return C3_EXIT_OK;
+  c3_fail_errno (error, _ ("Cannot write the report"));
+  return C3_EXIT_ERROR;
+}
+
 static int
 run (C3Cli *cli, GError **error)
 {
   if (g_strv_equal ((const char *const *) cli->arguments + 1, (const char *const[]){ C3_JOB_WORD, NULL }))
-    return c3_mcp_run_job (error);
+    return run_job (error);
+  if (c3_cli_names_command (cli))
+    return c3_run_group (cli, error);
 
   g_autofree char *backend = NULL;
   const GOptionEntry options[] = {

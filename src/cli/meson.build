@@ -1,5 +1,6 @@
 cli_sources = files(
-  'access-builtin-edit.c',
+  'access-builtin-disable.c',
+  'access-builtin-enable.c',
   'access-builtin-list.c',
   'access-builtin.c',
   'access-check.c',
@@ -27,7 +28,6 @@ cli_sources = files(
   'locks-force.c',
   'locks.c',
   'main.c',
-  'mcp-job.c',
   'mcp-reset.c',
   'mcp.c',
   'output.c',

@@ -72,6 +72,15 @@ c3_print_problem (const char *format, ...)
   va_end (args);
 }
 
+gboolean
+c3_flush_output (void)
+{
+  const gboolean is_whole = fflush (stdout) == 0 && !ferror (stdout);
+  if (!is_whole)
+    c3_print_problem ("%s", _ ("The output could not be written."));
+  return is_whole;
+}
+
 typedef struct
 {
   char *text; /* Safe. */

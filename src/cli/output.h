@@ -25,6 +25,9 @@ void c3_append_styled (GString *out, gboolean colour, C3Style style, const char 
 void c3_print_line (C3Style style, const char *format, ...) G_GNUC_PRINTF (2, 3);
 void c3_print_problem (const char *format, ...) G_GNUC_PRINTF (1, 2);
 
+/* For the end of a command. Says so when any output was lost, and returns FALSE. */
+gboolean c3_flush_output (void);
+
 /* Aligned columns. */
 typedef struct C3Table C3Table;
 

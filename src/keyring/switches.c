@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/json-writer.h"
+#include "base/text.h"
 
 static void
 clear_state (C3SwitchState *self)
@@ -113,6 +114,28 @@ c3_switch_state_explain (const C3SwitchState *self)
   };
   return self->status == C3_SWITCH_UNATTESTED ? c3_attestation_explain (self->attestation)
                                               : texts[self->status];
+}
+
+char *
+c3_switch_undo_command (const char *glob, const char *only)
+{
+  g_autofree char *glob_word = c3_text_shell_word (glob);
+  g_autofree char *only_word = only != NULL ? c3_text_shell_word (only) : NULL;
+  return g_strconcat ("c3 access builtin enable ", glob_word, only != NULL ? " --only " : NULL, only_word,
+                      NULL);
+}
+
+gboolean
+c3_switches_open_part (const GArray *switches, const C3Builtin *builtin)
+{
+  for (guint i = 0; i < switches->len; i++)
+    {
+      const C3SwitchState *state = &g_array_index (switches, C3SwitchState, i);
+      if (state->status == C3_SWITCH_IN_FORCE && state->only != NULL
+          && strcmp (state->glob, builtin->glob) == 0)
+        return TRUE;
+    }
+  return FALSE;
 }
 
 static void

@@ -31,5 +31,9 @@ GArray *c3_switches_compare (const C3Policy *policy, const C3Keyring *keyring);
 
 /* Why it has no effect. English, marked for translation; NULL when it is in force. */
 const char *c3_switch_state_explain (const C3SwitchState *self);
+/* The command that takes a switch back. @only may be NULL. */
+char *c3_switch_undo_command (const char *glob, const char *only);
+/* Whether a switch of @switches that is in force opens one path of the builtin. */
+gboolean c3_switches_open_part (const GArray *switches, const C3Builtin *builtin);
 /* Adds the member "switches" to the JSON object that is open in @out. */
 void c3_switches_add_to_json (const GArray *switches, GString *out);

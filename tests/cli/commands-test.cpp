@@ -52,6 +52,11 @@ TEST_F (Commands, ASlipSuggestsTheRightWord)
     { { "check", ".env" }, "`c3 access check`" },
     { { "access", "check", "--expcet", "deny", "a" }, "--expect" },
     { { "access" }, "check, list" },
+    { { "mcp", "rest" }, "`c3 mcp reset`" },
+    { { "audit", "verfy" }, "`c3 audit verify`" },
+    { { "-x" }, "Unknown option -x. See" },
+    { { "doctor", "now" }, "'now'. See" },
+    { { "access", "add", "a", "b" }, "in quotes" },
     { { "zzzzzz" }, "Choose from" },
   };
   for (const auto &c : cases)
@@ -80,7 +85,52 @@ TEST_F (Commands, ColourOnlyOnATerminalThatWantsIt)
   EXPECT_FALSE (contains (c3_on_terminal ({ "access", "check", ".env" }).out, "\033"));
 }
 
-TEST_F (Commands, LostOutputIsAnError)
+TEST_F (Commands, TheVersionHasItsUsualSpellings)
 {
-  EXPECT_EQ (run ({ "sh", "-c", "\"$0\" access list >/dev/full", build_path ("c3") }).status, 2);
+  for (const char *word : { "--version", "-V", "version" })
+    EXPECT_TRUE (contains (c3 ({ word }).out, "c3 0.")) << word;
+}
+
+TEST_F (Commands, ALostStreamEndsTheCommand)
+{
+  const struct
+  {
+    const char *script;
+    int status;
+  } cases[] = {
+    { "\"$0\" access list >/dev/full", 2 },
+    { "\"$0\" --help >/dev/full", 2 },
+    { "yes a | \"$0\" access check --stdin >/dev/full", 2 },
+    { "\"$0\" access add a --kind deny && \"$0\" audit --follow | grep -q policy", 0 },
+    { "\"$0\" mcp <&-", 2 },
+    { R"(yes '{"jsonrpc":"2.0","id":1,"method":"ping"}' | "$0" mcp >/dev/full)", 2 },
+  };
+  for (const auto &c : cases)
+    EXPECT_EQ (run ({ "sh", "-c", c.script, build_path ("c3") }).status, c.status) << c.script;
+}
+
+TEST_F (Commands, ARuleAddedInASubfolderSaysWhereItStarts)
+{
+  const struct
+  {
+    const char *glob, *meant = nullptr;
+  } cases[] = {
+    { "./a.c", "'src/a.c'" },
+    { "db/*.sql", "'src/db/*.sql'" },
+    { "../notes", "'./notes'" },
+    { "a.c" },
+    { "db/" },
+    { "**/db/a" },
+    { "src/a.c" },
+    { "~/a" },
+    { "/db/a" },
+  };
+  folder ("src");
+  cwd = path ("src");
+  for (const auto &c : cases)
+    {
+      const Outcome added = c3 ({ "access", "add", c.glob, "--kind", "deny" });
+      EXPECT_EQ (added.status, 0) << c.glob;
+      EXPECT_TRUE (c.meant != nullptr ? contains (added.err, c.meant) : added.err.empty ()) << c.glob;
+    }
 }

@@ -69,6 +69,7 @@ TEST_F (Switching, WhatCannotBeSwitchedOffIsRefusedWithTheReason)
     { { env_glob, "--for", "10" }, 2, "not a duration" },
     { { env_glob, "--only", "" }, 2, "--only needs" },
     { { env_glob, "--only", "evn.test" }, 2, "does not protect it" },
+    { { env_glob, "--only", ".git/HEAD" }, 2, "does not protect it" },
     { { env_glob, "--only", ".env.\xff" }, 2, "UTF-8" },
   };
   for (const auto &c : cases)
@@ -78,6 +79,22 @@ TEST_F (Switching, WhatCannotBeSwitchedOffIsRefusedWithTheReason)
       EXPECT_TRUE (contains (outcome.out, c.message));
     }
   EXPECT_FALSE (exists (global_config));
+}
+
+TEST_F (Switching, TheGlobMayBeRetypedInQuotesOrInFull)
+{
+  for (const char *typed : { "'.env*'\n", "**/.env*\n" })
+    EXPECT_EQ (c3_on_terminal ({ "access", "builtin", "disable", ".env*" }, typed).status, 0) << typed;
+}
+
+TEST_F (Switching, EveryListingShowsOneOpenFileAndHowToCloseIt)
+{
+  const std::string undo = "c3 access builtin enable '**/.env*' --only " + path (".env.test");
+  EXPECT_TRUE (contains (keyring->disable ({ env_glob, "--only", ".env.test" }).out, undo));
+  EXPECT_TRUE (contains (c3 ({ "doctor" }).out, undo));
+  EXPECT_TRUE (contains (c3 ({ "deck" }).out, undo));
+  EXPECT_TRUE (contains (c3 ({ "access", "list" }).out, "partly"));
+  EXPECT_TRUE (contains (builtin ({ "list" }).out, "partly"));
 }
 
 TEST_F (Switching, SaysPlainlyWhenTheFilesConfigureTheAgent)
