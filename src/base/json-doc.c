@@ -212,6 +212,13 @@ skip_space_backwards (const GString *text, gssize offset)
   return offset;
 }
 
+/* A lone CR ends a comment too. */
+static gboolean
+has_line_break (const char *start, gssize length)
+{
+  return memchr (start, '\n', length) != NULL || memchr (start, '\r', length) != NULL;
+}
+
 /* Adds @json last in @container, in the layout of its neighbours. */
 static gboolean
 insert_item (C3JsonDoc *self, const Item *container, const char *json, GError **error)
@@ -220,7 +227,7 @@ insert_item (C3JsonDoc *self, const Item *container, const char *json, GError **
   while (next_item (container->value, &last))
     ;
   const gboolean is_empty = last.end == NULL;
-  const gboolean has_lines = memchr (container->value, '\n', container->end - container->value) != NULL;
+  const gboolean has_lines = has_line_break (container->value, container->end - container->value);
   g_autofree char *step = indent_step (self);
   g_autofree char *outer = margin_at (self, container->value);
   g_autofree char *inner = is_empty    ? g_strconcat (outer, step, NULL)
@@ -304,7 +311,7 @@ remove_item (C3JsonDoc *self, const Item *item, GError **error)
   const gssize gap = skip_space_backwards (text, from);
   const gssize trailing = (gssize) strspn (text->str + to, " \t");
   const gboolean ends_line = text->str[to + trailing] == '\r' || text->str[to + trailing] == '\n';
-  if (ends_line || (is_last && memchr (text->str + gap, '\n', from - gap) == NULL))
+  if (ends_line || (is_last && !has_line_break (text->str + gap, from - gap)))
     from = gap;
   else
     to += trailing;

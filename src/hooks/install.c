@@ -232,7 +232,7 @@ c3_site_print (const C3Site *self, const char *program)
           c3_json_doc_free (present);
           present = c3_json_doc_new (hooks.content, strlen (hooks.content), C3_JSON_STRICT, NULL);
         }
-      g_autoptr (C3Toml) config = c3_toml_new_empty ();
+      g_autoptr (C3Toml) config = c3_toml_new ("", 0, NULL);
       c3_codex_trust_update (self, config, blank, present, NULL);
       const C3Fragment trust = { c3_site_path (self, C3_LEVEL_USER, C3_CODEX_CONFIG),
                                  g_strdup (c3_toml_get_text (config)) };

@@ -218,12 +218,16 @@ clear_item (Item *self)
 }
 
 C3Toml *
-c3_toml_new_empty (void)
+c3_toml_new (const char *text, gsize length, GError **error)
 {
-  C3Toml *self = g_new (C3Toml, 1);
-  *self = (C3Toml){ g_string_new (NULL), g_array_new (FALSE, FALSE, sizeof (Item)) };
+  g_autoptr (C3Toml) self = g_new (C3Toml, 1);
+  *self = (C3Toml){ g_string_new_len (text, (gssize) length), g_array_new (FALSE, FALSE, sizeof (Item)) };
   g_array_set_clear_func (self->items, (GDestroyNotify) clear_item);
-  return self;
+  const guint line = rescan (self);
+  if (line == 0)
+    return g_steal_pointer (&self);
+  c3_fail (error, C3_ERROR_INVALID, _ ("line %u: this is not TOML"), line);
+  return NULL;
 }
 
 C3Toml *
@@ -236,14 +240,10 @@ c3_toml_load (const char *path, gsize limit, GError **error)
       g_propagate_error (error, g_steal_pointer (&cause));
       return NULL;
     }
-  g_autoptr (C3Toml) self = c3_toml_new_empty ();
-  if (text != NULL)
-    g_string_append_len (self->text, text->str, (gssize) text->len);
-  const guint line = rescan (self);
-  if (line == 0)
-    return g_steal_pointer (&self);
-  c3_fail (error, C3_ERROR_INVALID, _ ("%s, line %u: this is not TOML"), path, line);
-  return NULL;
+  C3Toml *self = text != NULL ? c3_toml_new (text->str, text->len, error) : c3_toml_new ("", 0, error);
+  if (self == NULL)
+    g_prefix_error (error, "%s, ", path);
+  return self;
 }
 
 void

@@ -9,9 +9,10 @@ typedef struct C3Toml C3Toml;
 typedef const char *const *C3TomlPath;
 #define C3_TOML_PATH(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
-/* A missing file reads as an empty one. Messages name the file and the line. */
+/* Messages name the line. */
+C3Toml *c3_toml_new (const char *text, gsize length, GError **error);
+/* A missing file reads as an empty one. Messages name the file too. */
 C3Toml *c3_toml_load (const char *path, gsize limit, GError **error);
-C3Toml *c3_toml_new_empty (void);
 void c3_toml_free (C3Toml *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Toml, c3_toml_free)
 

@@ -26,6 +26,7 @@ TEST (JsonDoc, AnEditFollowsTheLayoutAroundIt)
     { "one line stays one", "{\"a\": [1.50]}", "append", "a", "{\"b\":2}", "{\"a\": [1.50, {\"b\": 2}]}" },
     { "a comment stays by its item", "{\n  \"a\": 1 // one\n}", "set", "b", "2",
       "{\n  \"a\": 1, // one\n  \"b\": 2\n}" },
+    { "a lone CR ends a comment", "{\"a\": [1 // one\r]}", "append", "a", "2", "{\"a\": [1, // one\n2\r]}" },
     { "a BOM stays", "\xef\xbb\xbf{\"a\": 1}", "set", "a", "2", "\xef\xbb\xbf{\"a\": 2}" },
     { "an escaped key is found", "{\"\\u0061\": 1}", "set", "a", "2", "{\"\\u0061\": 2}" },
     { "brackets in a string", "{\"a\": [\"]\"]}", "append", "a", "\"{,\"", "{\"a\": [\"]\", \"{,\"]}" },
