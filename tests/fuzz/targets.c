@@ -8,7 +8,10 @@
 #include "hooks/call.h"
 #include "hooks/toml.h"
 #include "leases/table.h"
+#include "policy/git-index.h"
 #include "sandbox/proxy-request.h"
+
+#define SHORTEST_INDEX_ENTRY 63
 
 static C3Policy *
 open_policy (const char *home)
@@ -258,6 +261,35 @@ fuzz_shell (const char *text, size_t length G_GNUC_UNUSED, const char *home)
   return check_decisions (judgement->decisions);
 }
 
+static void
+check_tracked (const C3TrackedFile *file, gpointer count)
+{
+  g_assert_cmpuint (strlen (file->name), <=, PATH_MAX);
+  ++*(guint *) count;
+}
+
+/* A digit for the version of git's index, then its entries. A seed cannot hold a NUL, so a text
+ * without one gets its own. */
+static int
+fuzz_index (const char *text, size_t length, const char *home)
+{
+  if (length == 0)
+    return FALSE;
+  g_autoptr (GString) bytes = g_string_new_len ("DIRC\0\0\0\2\xff\xff\xff\xff", 12);
+  bytes->str[7] = (char) (text[0] - '0');
+  g_string_append_len (bytes, text + 1, (gssize) length - (strlen (text) != length));
+  g_autofree char *file = c3_path_join (home, "index");
+  g_assert_true (c3_file_replace (file, bytes->str, bytes->len, 0600, C3_WRITE_QUICK, NULL));
+
+  g_autoptr (C3GitIndex) index = c3_git_index_load (&(C3GitFolders){ (char *) home, NULL });
+  guint count = 0;
+  c3_git_index_list_all (index, check_tracked, &count);
+  unlink (file);
+  /* The file is mapped, so the sanitizer would not see entries read past its end. */
+  g_assert_cmpuint ((gsize) count * SHORTEST_INDEX_ENTRY, <=, length);
+  return count > 0;
+}
+
 static int
 fuzz_leases (const char *text, size_t length, const char *home G_GNUC_UNUSED)
 {
@@ -321,12 +353,19 @@ fuzz_proxy (const char *text, size_t length, const char *home G_GNUC_UNUSED)
 }
 
 const C3FuzzTarget c3_fuzz_targets[] = {
-  { "glob", fuzz_glob },     { "json", fuzz_json },
-  { "config", fuzz_config }, { "payload", fuzz_payload },
-  { "patch", fuzz_patch },   { "shell", fuzz_shell },
-  { "leases", fuzz_leases }, { "supervisor", fuzz_supervisor },
-  { "proxy", fuzz_proxy },   { "settings", fuzz_settings },
-  { "toml", fuzz_toml },     { NULL },
+  { "glob", fuzz_glob },
+  { "json", fuzz_json },
+  { "config", fuzz_config },
+  { "payload", fuzz_payload },
+  { "patch", fuzz_patch },
+  { "shell", fuzz_shell },
+  { "leases", fuzz_leases },
+  { "supervisor", fuzz_supervisor },
+  { "proxy", fuzz_proxy },
+  { "settings", fuzz_settings },
+  { "toml", fuzz_toml },
+  { "index", fuzz_index },
+  { NULL },
 };
 
 char *
