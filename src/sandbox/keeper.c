@@ -1,5 +1,7 @@
 #include "sandbox/keeper.h"
 
+#include "base/error.h"
+#include "base/i18n.h"
 #include "sandbox/packet.h"
 #include "sandbox/proxy.h"
 
@@ -15,6 +17,22 @@
 /* From SIGTERM to SIGKILL at the deadline, so that a program can put the terminal back. */
 #define GRACE_US (G_USEC_PER_SEC / 2)
 #define FIRST_OWN_FD 3
+
+pid_t
+c3_fork (void (*in_child) (gpointer data), gpointer data, GError **error)
+{
+  sigset_t all;
+  sigset_t before;
+  sigfillset (&all);
+  pthread_sigmask (SIG_SETMASK, &all, &before);
+  const pid_t pid = fork ();
+  if (pid == 0)
+    in_child (data);
+  if (pid < 0)
+    c3_fail_errno (error, _ ("No process can be started"));
+  pthread_sigmask (SIG_SETMASK, &before, NULL);
+  return pid;
+}
 
 /* @channel is a socket or a pipe. */
 static void

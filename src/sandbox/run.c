@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #define MAX_COMPLAINTS_SIZE (64 * C3_KIB)
+#define MAX_ATTEMPTS 20
 
 struct C3Run
 {
@@ -29,6 +30,7 @@ struct C3Run
   C3Fd control;
   C3Fd complaints;
   gint64 started;
+  gboolean may_retry; /* Its start has failed, and the command has not run. */
 
   gboolean has_ended;
   C3RunEvent outcome;
@@ -94,22 +96,6 @@ run_keeper (gpointer keeper)
   c3_keeper_run (keeper);
 }
 
-pid_t
-c3_fork (void (*in_child) (gpointer data), gpointer data, GError **error)
-{
-  sigset_t all;
-  sigset_t before;
-  sigfillset (&all);
-  pthread_sigmask (SIG_SETMASK, &all, &before);
-  const pid_t pid = fork ();
-  if (pid == 0)
-    in_child (data);
-  if (pid < 0)
-    c3_fail_errno (error, _ ("No process can be started"));
-  pthread_sigmask (SIG_SETMASK, &before, NULL);
-  return pid;
-}
-
 static gboolean
 start_keeper (C3Run *self, const C3Launch *launch, GError **error)
 {
@@ -144,7 +130,7 @@ start_keeper (C3Run *self, const C3Launch *launch, GError **error)
 }
 
 static gboolean
-fail_silent_keeper (const C3Run *self, GError **error)
+fail_silent_keeper (C3Run *self, GError **error)
 {
   const C3Backend *backend = self->context.plan->backend;
   g_autoptr (GString) said =
@@ -152,6 +138,8 @@ fail_silent_keeper (const C3Run *self, GError **error)
   /* The trial knows the usual causes, and what to do about them. */
   if (backend->is_own_trial && !c3_backend_try (backend, error))
     return FALSE;
+  /* bubblewrap gives up if what it is to cover has just gone, as other programs' sockets often do. */
+  self->may_retry = said != NULL && said->len > 0;
   return c3_fail (error, C3_ERROR_FAILED, _ ("The sandbox could not be set up. %s"),
                   said != NULL ? g_strstrip (said->str) : "");
 }
@@ -188,11 +176,10 @@ check_launch (const C3Plan *plan, const C3Launch *launch, GError **error)
                      plan->backend->name);
 }
 
-C3Run *
-c3_run_start (const C3Plan *plan, const C3Launch *launch, GError **error)
+static C3Run *
+new_run (const C3Plan *plan, const C3Launch *launch)
 {
-  const C3Backend *backend = plan->backend;
-  g_autoptr (C3Run) self = g_new (C3Run, 1);
+  C3Run *self = g_new (C3Run, 1);
   *self = (C3Run){
     .context = { plan, launch->caller, c3_refusals_new (), 0, launch->on_read, launch->on_read_data },
     .proxy_socket = -1,
@@ -202,21 +189,49 @@ c3_run_start (const C3Plan *plan, const C3Launch *launch, GError **error)
     /* What stands if the keeper is killed, which takes the command with it. */
     .outcome = { C3_RUN_SIGNALLED, SIGKILL },
   };
-  const gboolean has_started =
-      check_launch (plan, launch, error) && make_places (self, error) && open_proxy (self, error)
-      && (backend->prepare == NULL || (self->state = backend->prepare (&self->context, error)) != NULL)
-      && start_keeper (self, launch, error) && (backend->serve == NULL || backend->serve (self->state, error))
-      && (self->hook_socket == NULL || c3_hook_socket_serve (self->hook_socket, self->keeper, error))
-      && await_start (self, error);
-  return has_started ? g_steal_pointer (&self) : NULL;
+  return self;
+}
+
+static gboolean
+start (C3Run *self, const C3Launch *launch, GError **error)
+{
+  const C3Backend *backend = self->context.plan->backend;
+  return make_places (self, error) && open_proxy (self, error)
+         && (backend->prepare == NULL || (self->state = backend->prepare (&self->context, error)) != NULL)
+         && start_keeper (self, launch, error)
+         && (backend->serve == NULL || backend->serve (self->state, error))
+         && (self->hook_socket == NULL || c3_hook_socket_serve (self->hook_socket, self->keeper, error))
+         && await_start (self, error);
+}
+
+C3Run *
+c3_run_start (const C3Plan *plan, const C3Launch *launch, GError **error)
+{
+  if (!check_launch (plan, launch, error))
+    return NULL;
+  for (guint n_attempts = 1;; n_attempts++)
+    {
+      g_autoptr (C3Run) self = new_run (plan, launch);
+      if (start (self, launch, error))
+        return g_steal_pointer (&self);
+      if (!self->may_retry || n_attempts == MAX_ATTEMPTS)
+        return NULL;
+      g_clear_error (error);
+    }
+}
+
+static void
+reap_keeper (C3Run *self)
+{
+  if (self->keeper > 0)
+    TEMP_FAILURE_RETRY (waitpid (self->keeper, NULL, 0));
+  self->keeper = 0;
 }
 
 static void
 end (C3Run *self)
 {
   const C3Plan *plan = self->context.plan;
-  while (self->keeper > 0 && waitpid (self->keeper, NULL, 0) < 0 && errno == EINTR)
-    ;
   g_clear_pointer (&self->proxy, c3_listener_free);
   if (self->state != NULL && plan->backend->finish != NULL)
     self->detail = plan->backend->finish (g_steal_pointer (&self->state));
@@ -229,18 +244,21 @@ end (C3Run *self)
 C3RunEvent
 c3_run_wait (C3Run *self)
 {
+  if (self->has_ended)
+    return self->outcome;
   C3Report report = { 0 };
-  if (!self->has_ended && self->keeper > 0 && c3_report_receive (self->control, &report, NULL)
-      && report.kind == C3_REPORT_EVENT)
+  if (self->keeper <= 0 || !c3_report_receive (self->control, &report, NULL)
+      || report.kind != C3_REPORT_EVENT)
     {
-      if (report.event.state >= C3_RUN_STOPPED)
-        return report.event;
-      self->outcome = report.event;
+      c3_run_cancel (self);
+      reap_keeper (self);
     }
-  else if (!self->has_ended)
-    c3_run_cancel (self);
-  if (!self->has_ended)
-    end (self);
+  else if (report.event.state >= C3_RUN_STOPPED)
+    return report.event;
+  else
+    /* The command's tree is gone by now. Taking its sandbox down is slow, and goes on meanwhile. */
+    self->outcome = report.event;
+  end (self);
   return self->outcome;
 }
 
@@ -252,6 +270,7 @@ c3_run_free (C3Run *self)
   c3_run_cancel (self);
   while (!self->has_ended)
     c3_run_wait (self);
+  reap_keeper (self);
   c3_fd_clear (&self->control);
   c3_fd_clear (&self->complaints);
   c3_fd_clear (&self->proxy_socket);
