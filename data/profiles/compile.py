@@ -7,7 +7,7 @@ import json
 import sys
 from pathlib import Path
 
-LISTS = ("programs", "env", "network_env", "temporary_env")
+LISTS = ("programs", "env", "network_env", "temporary_env", "unsaved")
 FOLDERS = ("C3ProfileFolder", ("path", "for"))
 TABLES = {"state": FOLDERS, "caches": FOLDERS, "files": ("C3ProfileFile", ("path", "text"))}
 

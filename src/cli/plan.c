@@ -79,7 +79,7 @@ print_json (const C3Plan *plan, const GPtrArray *passed_over)
   c3_json_add_string (out, "enforcement", c3_enforcement_name (plan->enforcement));
   c3_json_add_integer (out, "landlock_abi", plan->landlock_abi);
   c3_json_add_string (out, "project", plan->project);
-  c3_json_add_string (out, "client", plan->client);
+  c3_json_add_string (out, "client", plan->client != NULL ? plan->client->name : NULL);
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
     add_places (out, lists[i].key, G_STRUCT_MEMBER (GArray *, plan, lists[i].offset));
   c3_json_add_string (out, "network", c3_network_name (plan->network));

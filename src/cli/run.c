@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #define MAX_SHOWN_REFUSALS 20
@@ -70,17 +71,34 @@ sum_up (const C3Plan *plan, const C3RunOptions *options)
     }
 }
 
-/* A program that saves by rename tries a new name each time, and those count as one. */
+/* The lock and the drafts that go with such a file count as that file. */
+static char *
+find_unsaved (const C3Plan *plan, const C3Refusal *refusal)
+{
+  const C3Profile *client = plan->client;
+  for (const char *const *path = client != NULL ? client->unsaved : NULL; path != NULL && *path != NULL;
+       path++)
+    {
+      g_autofree char *file = c3_profile_expand (*path, plan->home);
+      if (g_str_has_prefix (refusal->what, file) && strcmp (refusal->op, c3_op_name (C3_OP_READ)) != 0)
+        return g_steal_pointer (&file);
+    }
+  return NULL;
+}
+
 static char *
 describe_refusal (const C3Plan *plan, const C3Refusal *refusal)
 {
-  g_autofree char *name = c3_path_abbreviate (refusal->what, plan->cwd, plan->home);
-  char *suffix = refusal->remedy == NULL ? g_strrstr (name, ".tmp.") : NULL;
-  if (suffix != NULL && strchr (suffix, '/') == NULL)
-    g_strlcpy (suffix, ".tmp*", sizeof ".tmp*");
+  g_autofree char *unsaved = find_unsaved (plan, refusal);
+  g_autofree char *name =
+      c3_path_abbreviate (unsaved != NULL ? unsaved : refusal->what, plan->cwd, plan->home);
+  if (unsaved != NULL)
+    return g_strdup_printf (_ ("refused to write %s, which sets what the client may run; log in, trust the "
+                               "project and add MCP servers outside a run"),
+                            name);
   return refusal->remedy != NULL
              ? g_strdup_printf (_ ("refused to %s %s; to allow it: %s"), refusal->op, name, refusal->remedy)
-             : g_strdup_printf (_ ("refused to %s %s"), refusal->op, name);
+             : g_strdup_printf (_ ("refused to %s %s; no flag allows it"), refusal->op, name);
 }
 
 static void
@@ -129,7 +147,7 @@ launch (const C3Plan *plan, const C3RunOptions *options, GError **error)
 {
   g_autofree char *session = c3_identity_of_run ();
   const C3Caller caller = { .cwd = plan->cwd,
-                            .client = plan->client != NULL ? plan->client : "run",
+                            .client = plan->client != NULL ? plan->client->name : "run",
                             .session = session };
   g_auto (C3Foreground) foreground = { .signals = -1, .terminal = -1 };
   const C3Launch settings = {

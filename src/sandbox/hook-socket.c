@@ -7,6 +7,7 @@
 #include "base/process.h"
 #include "gate/supervisor.h"
 #include "sandbox/listener.h"
+#include "sandbox/remedy.h"
 #include "sandbox/temporary.h"
 
 #include <errno.h>
@@ -86,7 +87,7 @@ open_socket (const C3Plan *plan, GError **error)
 static void
 note_refusal (const C3Decision *decision, gpointer refusals)
 {
-  g_autofree char *remedy = c3_remedy_for_rule (decision);
+  g_autofree char *remedy = c3_remedy_for_hook (decision);
   if (decision->file != NULL)
     c3_refusals_add (refusals, c3_op_name (decision->op), decision->file, remedy);
 }

@@ -47,6 +47,7 @@ sandbox_sources = files(
   'proxy-resolve.c',
   'proxy.c',
   'refusals.c',
+  'remedy.c',
   'run.c',
   'temporary.c',
   'tree.c',

@@ -61,8 +61,8 @@ c3_plan_environment (C3Planner *self)
   add_names (names, c3_base_profile.env);
   if (plan->network != C3_NETWORK_NONE)
     add_names (names, c3_base_profile.network_env);
-  if (self->client != NULL)
-    add_names (names, self->client->env);
+  if (plan->client != NULL)
+    add_names (names, plan->client->env);
   if (plan->reach == C3_REACH_PROJECT && !add_granted_names (self, names))
     return FALSE;
 
@@ -71,8 +71,8 @@ c3_plan_environment (C3Planner *self)
       g_ptr_array_add (plan->environment, g_strdup (*entry));
 
   point_at_temporary (plan, &c3_base_profile);
-  if (self->client != NULL)
-    point_at_temporary (plan, self->client);
+  if (plan->client != NULL)
+    point_at_temporary (plan, plan->client);
   c3_environment_set (plan->environment, "PWD", plan->cwd);
   c3_environment_set (plan->environment, C3_RUN_VARIABLE, plan->hook_socket != NULL ? plan->id : NULL);
   return TRUE;

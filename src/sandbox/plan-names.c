@@ -17,8 +17,7 @@ waives (const C3Rule *rule, const char *name, C3Op op G_GNUC_UNUSED, gpointer da
 {
   if (rule->builtin == NULL)
     return FALSE;
-  const C3Place *place = c3_places_find (((const C3Plan *) data)->writable, name);
-  if (place != NULL && (place->kind == C3_PLACE_TEMPORARY || place->kind == C3_PLACE_CACHE))
+  if (c3_plan_is_scratch (data, name))
     return TRUE;
   const C3GitPart part =
       strcmp (rule->text, C3_GIT_BUILTIN) == 0 ? c3_git_name_parse (data, name).part : C3_GIT_OUTSIDE;

@@ -98,7 +98,7 @@ add_profile_folders (const C3Planner *self, const C3ProfileFolder *folder, C3Pla
 static void
 add_client_files (const C3Planner *self)
 {
-  for (const C3ProfileFile *file = self->client->files; file->path != NULL; file++)
+  for (const C3ProfileFile *file = self->plan->client->files; file->path != NULL; file++)
     {
       g_autofree char *path = c3_profile_expand (file->path, self->plan->home);
       g_autoptr (C3Names) names =
@@ -183,16 +183,16 @@ add_project (C3Planner *self)
   c3_places_add (plan->writable, plan->project, C3_PLACE_PROJECT, C3_FILE_FOLDER, _ ("the project"));
   add_git_folder (self);
   add_temporary_folder (self);
-  if (self->client != NULL)
+  if (plan->client != NULL)
     {
-      add_profile_folders (self, self->client->state, C3_PLACE_CLIENT, _ ("the client's own state"));
-      add_profile_folders (self, self->client->caches, C3_PLACE_CACHE, _ ("the client's cache"));
+      add_profile_folders (self, plan->client->state, C3_PLACE_CLIENT, _ ("the client's own state"));
+      add_profile_folders (self, plan->client->caches, C3_PLACE_CACHE, _ ("the client's cache"));
       add_client_files (self);
     }
   add_profile_folders (self, c3_base_profile.caches, C3_PLACE_CACHE, _ ("a build cache"));
-  add_existing (self, plan->writable, shared_devices, C3_PLACE_DEVICE, _ ("a device"));
   if (self->request->inherits_output)
     add_output_files (self);
+  add_existing (self, plan->writable, shared_devices, C3_PLACE_DEVICE, _ ("a device"));
   if (self->request->serves_hooks)
     add_hook_socket (self);
   return TRUE;

@@ -3,17 +3,15 @@
 
 #include "sandbox/git.h"
 #include "sandbox/plan.h"
-#include "sandbox/profile.h"
 
 typedef struct
 {
   C3Plan *plan;
   C3Policy *policy;
   const C3PlanRequest *request;
-  const C3Profile *client; /* May be NULL. */
-  const C3Root *checkout;  /* The innermost root that git knows, or NULL. */
-  C3GitFolders git;        /* Set with @checkout. */
-  C3GitIndex *index;       /* May be NULL. */
+  const C3Root *checkout; /* The innermost root that git knows, or NULL. */
+  C3GitFolders git;       /* Set with @checkout. */
+  C3GitIndex *index;      /* May be NULL. */
   GError **error;
 } C3Planner;
 

@@ -48,10 +48,18 @@ c3_places_find (const GArray *places, const char *path)
     {
       const C3Place *place = C3_PLACE_AT (places, i);
       if (c3_path_below (place->path, path) != NULL
-          && (innermost == NULL || strlen (place->path) > strlen (innermost->path)))
+          && (innermost == NULL || strlen (place->path) > strlen (innermost->path)
+              || (innermost->kind == C3_PLACE_DEVICE && strcmp (place->path, innermost->path) == 0)))
         innermost = place;
     }
   return innermost;
+}
+
+gboolean
+c3_plan_is_scratch (const C3Plan *self, const char *path)
+{
+  const C3Place *place = c3_places_find (self->writable, path);
+  return place != NULL && (place->kind == C3_PLACE_TEMPORARY || place->kind == C3_PLACE_CACHE);
 }
 
 char *
@@ -160,6 +168,7 @@ new_empty (C3Policy *policy, const C3PlanRequest *request)
     .home = g_strdup (c3_view_get_home (view)->real),
     .project = g_strdup (c3_policy_get_project (policy)->path),
     .lease_root = lease_root != NULL ? g_strdup (lease_root->path) : NULL,
+    .client = request->reach == C3_REACH_PROJECT ? c3_profile_find (request->command) : NULL,
     .writable = new_places (),
     .readable = new_places (),
     .opened = new_places (),
@@ -193,8 +202,6 @@ c3_plan_new (C3Policy *policy, const C3PlanRequest *request, GError **error)
 
   g_autoptr (C3Plan) self = new_empty (policy, request);
   C3Planner planner = { self, policy, request, .error = error };
-  planner.client = request->reach == C3_REACH_PROJECT ? c3_profile_find (request->command) : NULL;
-  self->client = planner.client != NULL ? planner.client->name : NULL;
   gsize n_done = 0;
   while (n_done < G_N_ELEMENTS (steps) && steps[n_done](&planner))
     n_done++;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "policy/policy.h"
+#include "sandbox/profile.h"
 
 typedef struct C3Backend C3Backend;
 
@@ -94,10 +95,10 @@ typedef struct
   char *cwd;
   char *home;
   char *project;
-  char *lease_root;   /* The innermost project that has a .c3/, or NULL. */
-  const char *client; /* The profile's name, or NULL. */
-  char *temporary;    /* TMPDIR, which is among @writable. NULL unless the reach is the project. */
-  char *hook_socket;  /* Among @sockets. NULL unless the request serves hooks. */
+  char *lease_root;        /* The innermost project that has a .c3/, or NULL. */
+  const C3Profile *client; /* May be NULL. */
+  char *temporary;         /* TMPDIR, which is among @writable. NULL unless the reach is the project. */
+  char *hook_socket;       /* Among @sockets. NULL unless the request serves hooks. */
 
   /* Each holds C3Place. A folder stands for all below it. */
   GArray *writable; /* The rules still hold inside. */
@@ -128,8 +129,10 @@ C3Plan *c3_plan_new (C3Policy *policy, const C3PlanRequest *request, GError **er
 void c3_plan_free (C3Plan *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Plan, c3_plan_free)
 
-/* The innermost of @places that is @path or holds it, or NULL. */
+/* The innermost of @places that is @path or holds it, or NULL. A grant outranks a device of the same path. */
 const C3Place *c3_places_find (const GArray *places, const char *path);
+/* Whether @path is in TMPDIR or a cache, where tier 1 does not reach. */
+gboolean c3_plan_is_scratch (const C3Plan *self, const char *path);
 
 /* Replaces a variable among NAME=VALUE texts. A NULL @value removes it. */
 void c3_environment_set (GPtrArray *environment, const char *name, const char *value);

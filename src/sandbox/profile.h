@@ -28,6 +28,8 @@ typedef struct
   const C3ProfileFolder *state;     /* Writable. */
   const C3ProfileFolder *caches;    /* Writable, and out of tier 1's reach. */
   const C3ProfileFile *files;
+  /* Read-only settings that it tries to save in each run, and does without. Written as a folder's path. */
+  const char *const *unsaved;
 } C3Profile;
 
 extern const C3Profile c3_base_profile;

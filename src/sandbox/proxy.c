@@ -2,6 +2,7 @@
 
 #include "sandbox/proxy-request.h"
 #include "sandbox/proxy-resolve.h"
+#include "sandbox/remedy.h"
 
 #include <errno.h>
 #include <netinet/in.h>

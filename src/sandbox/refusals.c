@@ -1,7 +1,5 @@
 #include "sandbox/refusals.h"
 
-#include "base/text.h"
-
 struct C3Refusals
 {
   GMutex mutex;
@@ -62,31 +60,6 @@ c3_refusals_add (C3Refusals *self, const char *op, const char *what, const char 
   g_ptr_array_add (self->list, refusal);
   g_hash_table_insert (self->known, g_steal_pointer (&key), refusal);
   return TRUE;
-}
-
-char *
-c3_remedy_flag (const char *flag, const char *value)
-{
-  g_autofree char *word = c3_text_shell_word (value);
-  return g_strconcat (flag, " ", word, NULL);
-}
-
-char *
-c3_remedy_for_rule (const C3Decision *decision)
-{
-  if (decision->rule == NULL || decision->scope == C3_SCOPE_ABSOLUTE || decision->scope == C3_SCOPE_SYSTEM)
-    return NULL;
-  if (g_str_has_prefix (decision->rule, "lease:"))
-    return g_strdup ("c3 locks list");
-  if (decision->kind == C3_KIND_CONFIRM)
-    return g_strdup ("c3 requests list");
-
-  g_autofree char *rule = c3_text_shell_word (decision->rule);
-  if (decision->scope != C3_SCOPE_BUILTIN)
-    return g_strdup_printf ("c3 access remove %s --kind %s%s", rule, c3_kind_name (decision->kind),
-                            decision->scope == C3_SCOPE_GLOBAL ? " --global" : "");
-  g_autofree char *only = c3_remedy_flag ("--only", decision->file);
-  return g_strdup_printf ("c3 access builtin disable %s %s", rule, only);
 }
 
 const GPtrArray *

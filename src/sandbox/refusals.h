@@ -1,7 +1,7 @@
 /* What a run was refused, for the list at its end. Any thread may add to it. */
 #pragma once
 
-#include "policy/decision.h"
+#include <glib.h>
 
 #define C3_MAX_REFUSALS 1000
 
@@ -21,10 +21,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Refusals, c3_refusals_free)
 
 /* Returns whether @op on @what is new, and so worth an audit record. Past the limit it is only counted. */
 gboolean c3_refusals_add (C3Refusals *self, const char *op, const char *what, const char *remedy);
-/* "@flag @value", quoted for a shell. */
-char *c3_remedy_flag (const char *flag, const char *value);
-/* The command that would lift a refusal for hooks and programs alike, or NULL. */
-char *c3_remedy_for_rule (const C3Decision *decision);
 
 /* For when the run has ended: C3Refusal, oldest first, and how many more there were. */
 const GPtrArray *c3_refusals_list (const C3Refusals *self);

@@ -154,12 +154,59 @@ TEST_F (Guard, OnlyItsOwnTerminalsCanBeOpened)
   close (master);
 }
 
-TEST_F (Guard, NoGrantIsOfferedThatWouldNotHelp)
+TEST_F (Guard, OnlyItsOwnSharedMemoryCanBeReached)
 {
-  inside ("set +e; echo > ~/.env; echo > ~/.c3/x");
+  const std::string stem = "/dev/shm/" + std::filesystem::path (top).filename ().string ();
+  const std::string other = stem + "-other";
+  const std::string own = stem + "-own";
+  const std::string held = stem + "-folder";
+  start ();
+  outside ("echo DUMMY > " + other + "; mkdir " + held + "; echo x > " + held + "/f");
+  expect ({
+      { false, "cat " + other },
+      { false, "echo x >> " + other },
+      { false, "chmod 666 " + other },
+      { false, "rm " + other },
+      { false, "ln " + other + " " + own },
+      { false, "mv " + other + " " + own },
+      { false, "echo x > " + held + "/new" },
+      { true, "cat " + held + "/f; echo x > " + own + "; cat " + own },
+      { false, "mv " + own + " " + other },
+      { true, "mv " + own + " " + own + "2; exec 3<" + own + "2; rm " + own + "2; cat /dev/fd/3" },
+      { true, "mkdir -p " + own + "/a; echo x > " + own + "/a/f; rm -r " + own },
+      { true, "python3 -c 'from multiprocessing import Pool, shared_memory as m; Pool(2).map(abs, [1]); "
+              "made = m.SharedMemory(create=True, size=1); m.SharedMemory(made.name).unlink()'" },
+      { true,
+        "for i in $(seq 100); do : >>" + own + "$i & : >>" + own + "$i; wait $!; done; rm " + own + "*" },
+  });
+  EXPECT_TRUE (contains (finish (), "--write " + other));
+  for (const Words &flags : { Words{ "--write", other }, Words{ "--write", "/dev/shm" } })
+    {
+      start (flags);
+      expect ({ { true, "true <> " + other } });
+      finish ();
+    }
+  outside ("rm -r " + stem + "-*");
+}
+
+TEST_F (Guard, AGrantIsOfferedWholeOrNotAtAll)
+{
+  inside ("set +e; echo > ~/.env; echo > ~/new; echo > ~/.c3/x");
   const std::string said = finish ();
-  EXPECT_TRUE (contains (said, "~/.env"));
-  EXPECT_FALSE (contains (said, "builtin disable"));
+  for (const char *line :
+       { "~/.env; to allow it: --write ~ (all of your home folder), after c3 access builtin",
+         "~/new; to allow it: --write ~ (", "~/.c3/x; no flag allows it" })
+    EXPECT_TRUE (contains (said, line));
+}
+
+TEST_F (Guard, SettingsThatAClientCannotSaveAreOneLine)
+{
+  write ("~/.claude.json", "{}");
+  write ("claude", "#!/bin/sh\ncd; mkdir .claude.json.lock; touch .claude.json.tmp.1 .claude.json\n");
+  outside ("chmod +x claude");
+  const std::string said = c3 (brokered ({ "./claude" })).err;
+  EXPECT_TRUE (contains (said, "c3: refused to write ~/.claude.json, which"));
+  EXPECT_EQ (said.find ("c3: refused"), said.rfind ("c3: refused")) << said;
 }
 
 TEST_F (Guard, NoRaceReadsTheSecret)

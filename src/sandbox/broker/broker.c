@@ -86,6 +86,7 @@ finish (gpointer data)
   c3_git_files_free (shared->git_files);
   c3_judge_free (shared->judge);
   c3_servers_free (shared->servers);
+  c3_shared_memory_free (shared->shared_memory);
   c3_terminals_free (shared->terminals);
   c3_clones_free (shared->clones);
   pthread_rwlock_destroy (&shared->tree_lock);
@@ -123,7 +124,8 @@ prepare (const C3RunContext *context, GError **error)
   State *self = g_new (State, 1);
   *self = (State){
     .shared = { context, context->plan, c3_clones_new (), .servers = c3_servers_new (),
-                .terminals = c3_terminals_new (), .waits = c3_waits_new (), .own_fds = -1,
+                .shared_memory = c3_shared_memory_new (context->plan), .terminals = c3_terminals_new (),
+                .waits = c3_waits_new (), .own_fds = -1,
                 /* Else a stream of opens would hold a rename off for ever. */
                 .tree_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP },
     .inner = { -1, context->plan->network == C3_NETWORK_OPEN ? C3_SOCKETS_ANY : C3_SOCKETS_TCP,

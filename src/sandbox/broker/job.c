@@ -1,6 +1,7 @@
 #include "sandbox/broker/job.h"
 
 #include "base/path.h"
+#include "sandbox/remedy.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -23,10 +24,11 @@ static const struct
 };
 
 static int
-perform (C3Job *self)
+perform (C3Job *self, gboolean is_alone)
 {
   C3Broker *broker = self->broker;
-  if (actions[self->arguments.action].stops_tree)
+  self->is_alone = is_alone;
+  if (is_alone)
     pthread_rwlock_wrlock (&broker->tree_lock);
   else
     pthread_rwlock_rdlock (&broker->tree_lock);
@@ -54,7 +56,9 @@ c3_job_run (C3Job *self)
 {
   int result = c3_decode (&self->arguments, &self->trap);
   if (result == 0)
-    result = perform (self);
+    result = perform (self, actions[self->arguments.action].stops_tree);
+  if (result == C3_AGAIN_ALONE)
+    result = perform (self, TRUE);
   if (result >= 0 && self->arguments.action == C3_ACTION_OPEN)
     hand_over (self, result);
   else if (result != C3_ANSWERED)
@@ -92,13 +96,8 @@ note_outside (C3Job *self, C3Op op, const C3Site *site)
   g_autofree char *folder = g_path_get_dirname (path);
   if (access (op == C3_OP_WRITE ? path : folder, W_OK) != 0)
     return;
-  /* The folders right below these hold far more than one program needs. */
-  const gboolean is_wide = strcmp (folder, self->broker->plan->home) == 0 || strcmp (folder, "/") == 0;
-  const gboolean is_folder = S_ISDIR (site->info.st_mode) || self->arguments.action == C3_ACTION_MAKE_FOLDER;
-  const gboolean is_enough = op == C3_OP_WRITE ? is_wide || is_folder || !S_ISREG (site->info.st_mode)
-                                               : op == C3_OP_CREATE && is_folder;
-  g_autofree char *remedy =
-      is_enough || !is_wide ? c3_remedy_flag ("--write", is_enough ? path : folder) : NULL;
+  const C3FileType type = self->arguments.action == C3_ACTION_MAKE_FOLDER ? C3_FILE_FOLDER : site->names.type;
+  g_autofree char *remedy = c3_remedy_for_place (self->broker->plan, op, path, type);
   c3_judge_note (self->broker->judge, c3_op_name (op), path, remedy);
 }
 
@@ -118,14 +117,34 @@ c3_job_conclude (C3Job *self, long returned, C3Op op, const C3Site *site)
 }
 
 int
-c3_job_check_terminal (C3Job *self, const C3Site *site)
+c3_job_check_owner (C3Job *self, const C3Site *site, C3Op op)
 {
   const C3Broker *broker = self->broker;
-  if (!c3_terminals_is_foreign (broker->terminals, &self->trap, broker->plan, site))
+  const char *path = site->names.real;
+  g_autofree char *remedy = NULL;
+  if (c3_terminals_is_foreign (broker->terminals, &self->trap, broker->plan, site))
+    remedy = c3_remedy_flag ("--write", path);
+  else if (!c3_shared_memory_is_foreign (broker->shared_memory, site, op))
     return 0;
-  g_autofree char *remedy = c3_remedy_flag ("--write", site->names.real);
-  c3_judge_note (broker->judge, c3_op_name (C3_OP_WRITE), site->names.real, remedy);
+  /* Another worker may have made it, and not yet have noted that. */
+  else if (!self->is_alone)
+    return C3_AGAIN_ALONE;
+  else
+    remedy = op == C3_OP_READ    ? c3_remedy_flag ("--allow-read", path)
+             : op == C3_OP_WRITE ? c3_remedy_flag ("--write", path)
+                                 : c3_remedy_for_place (broker->plan, op, path, C3_FILE_REGULAR);
+  c3_judge_note (broker->judge, c3_op_name (op), path, remedy);
   return -EACCES;
+}
+
+int
+c3_job_ask (C3Job *self, const C3Query *queries, guint n_queries)
+{
+  int status = 0;
+  /* A write comes after its read, and its grant covers both. */
+  for (guint i = n_queries; status == 0 && i-- > 0;)
+    status = c3_job_check_owner (self, queries[i].site, queries[i].op);
+  return status != 0 ? status : c3_judge_ask (self->broker->judge, queries, n_queries);
 }
 
 void
@@ -154,6 +173,7 @@ c3_job_follow_name (C3Job *self, const C3Site *site, C3Op op)
       || g_str_has_suffix (path, "/" C3_CONFIG_FILE))
     c3_judge_forget_tree (broker->judge);
 
+  c3_shared_memory_follow (broker->shared_memory, site, op);
   if (op == C3_OP_DELETE && S_ISDIR (site->info.st_mode))
     c3_clones_move (broker->clones, path, NULL);
   /* A clone starts in an empty folder. `git init` among files frees none of them. */

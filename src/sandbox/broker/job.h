@@ -4,6 +4,7 @@
 
 #include "sandbox/broker/git-files.h"
 #include "sandbox/broker/servers.h"
+#include "sandbox/broker/shared-memory.h"
 #include "sandbox/broker/terminals.h"
 #include "sandbox/broker/waits.h"
 
@@ -11,6 +12,8 @@
 
 /* In place of a result: the call has been, or will be, answered another way. */
 #define C3_ANSWERED G_MININT
+/* Or: nothing has been done, and the call is to be made again with no other beside it. */
+#define C3_AGAIN_ALONE (G_MININT + 1)
 #define C3_N_HANDOVER_LOCKS 1021
 
 /* What all of a run's workers share. */
@@ -22,6 +25,7 @@ typedef struct
   C3Judge *judge;
   C3GitFiles *git_files;
   C3Servers *servers;
+  C3SharedMemory *shared_memory;
   C3Terminals *terminals;
   C3Waits *waits;
   int own_fds; /* The folder /proc/self/fd. */
@@ -40,6 +44,7 @@ typedef struct
   gboolean has_own_fs; /* This thread's umask and working directory are its own. */
   C3Trap trap;
   C3Arguments arguments;
+  gboolean is_alone;  /* It holds the tree lock for writing. */
   struct stat opened; /* Of the file that an open has found. */
   guint64 n_reads;    /* Files opened to read, and */
   guint64 n_changes;  /* calls that changed one. */
@@ -70,10 +75,13 @@ void c3_job_return_umask (C3Job *self, mode_t own);
 int c3_job_conclude (C3Job *self, long returned, C3Op op, const C3Site *site);
 /* The same refusal, where Landlock would not give it. */
 int c3_job_refuse_outside (C3Job *self, C3Op op, const C3Site *site);
-/* -EACCES, and lists it, if @site is a terminal that is not the run's. Else 0. */
-int c3_job_check_terminal (C3Job *self, const C3Site *site);
+/* 0 unless @site is a terminal or shared memory that is not the run's. Else lists it, and returns the call's
+ * result. */
+int c3_job_check_owner (C3Job *self, const C3Site *site, C3Op op);
+/* That check of each, and then c3_judge_ask(). */
+int c3_job_ask (C3Job *self, const C3Query *queries, guint n_queries);
 /* Tells whoever watches the run's reads. A file that gets another name counts, as it can then be read by
  * that. */
 void c3_job_tell_read (const C3Job *self, const C3Site *site);
-/* Tells the judge and the list of clones what they need to know of a name that has just come or gone. */
+/* Tells the judge and the lists what they need to know of a name that has just come or gone. */
 void c3_job_follow_name (C3Job *self, const C3Site *site, C3Op op);

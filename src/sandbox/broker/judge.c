@@ -4,8 +4,8 @@
 #include "base/program.h"
 #include "gate/lease-glance.h"
 #include "sandbox/broker/freshness.h"
-#include "sandbox/broker/remedy.h"
 #include "sandbox/broker/threads.h"
+#include "sandbox/remedy.h"
 
 #include <errno.h>
 #include <string.h>
@@ -150,7 +150,7 @@ report (C3Judge *self, const GPtrArray *decisions, C3Answer *answer)
         }
       if (is_refusal)
         {
-          g_autofree char *remedy = c3_remedy_for (decision, self->context->plan);
+          g_autofree char *remedy = c3_remedy_for_program (decision, self->context->plan);
           c3_refusals_add (self->context->refusals, c3_op_name (decision->op), path, remedy);
           count_refusal (self, decision->op, path);
           return;

@@ -50,7 +50,7 @@ is_on_floor (const C3Job *job, const C3Site *site)
   if (S_ISCHR (site->info.st_mode))
     return job->arguments.action == C3_ACTION_SET_TIMES
            || major (site->info.st_rdev) == UNIX98_PTY_SLAVE_MAJOR;
-  /* What is in /dev/shm is the run's to change, but not that folder. */
+  /* What the run has made in /dev/shm is its to change, but not that folder. */
   return place->kind != C3_PLACE_DEVICE || strcmp (place->path, site->names.real) != 0;
 }
 
@@ -90,13 +90,10 @@ c3_perform_change (C3Job *job)
   if (status < 0)
     return status;
 
-  if ((status = c3_job_check_terminal (job, &site)) < 0)
-    return status;
-
   C3Query query = { &site, C3_OP_WRITE, closes_folder (arguments, &site) ? C3_SPAN_TREE : C3_SPAN_FILE };
   if (query.span == C3_SPAN_FILE && is_harmless_to_git (job, &site))
     query.git = C3_GIT_RULE_VETTED;
-  if (!site.is_nameless && (status = c3_judge_ask (job->broker->judge, &query, 1)) < 0)
+  if (!site.is_nameless && (status = c3_job_ask (job, &query, 1)) < 0)
     return status;
 
   if (is_on_floor (job, &site))

@@ -74,7 +74,7 @@ c3_perform_make (C3Job *job)
     query.git = C3_GIT_RULE_VETTED;
   if (arguments->action == C3_ACTION_SYMLINK && is_git_probe (&site, arguments->text))
     query.git = C3_GIT_RULE_NARROW;
-  if ((status = c3_judge_ask (job->broker->judge, &query, 1)) < 0
+  if ((status = c3_job_ask (job, &query, 1)) < 0
       || (status = c3_job_conclude (job, make (job, &site), C3_OP_CREATE, &site)) < 0)
     return status;
   c3_job_follow_name (job, &site, C3_OP_CREATE);
@@ -98,7 +98,7 @@ c3_perform_link (C3Job *job)
                               { &from, C3_OP_READ },
                               { &from, C3_OP_WRITE } };
   const gboolean has_content = !S_ISLNK (from.info.st_mode) && !S_ISDIR (from.info.st_mode);
-  if ((status = c3_judge_ask (job->broker->judge, queries, has_content ? G_N_ELEMENTS (queries) : 1)) < 0)
+  if ((status = c3_job_ask (job, queries, has_content ? G_N_ELEMENTS (queries) : 1)) < 0)
     return status;
 
   c3_job_tell_read (job, &from);
@@ -129,7 +129,7 @@ c3_perform_remove (C3Job *job)
   /* Only an empty folder can go, and that holds no code. */
   const C3Query query = { &site, C3_OP_DELETE,
                           .git = wants_folder ? C3_GIT_RULE_VETTED : C3_GIT_RULE_NARROW };
-  if ((!site.is_dot && (status = c3_judge_ask (job->broker->judge, &query, 1)) < 0)
+  if ((!site.is_dot && (status = c3_job_ask (job, &query, 1)) < 0)
       || (status =
               c3_job_conclude (job, unlinkat (site.folder, site.name, arguments->flags), C3_OP_DELETE, &site))
              < 0)
@@ -171,7 +171,7 @@ judge_rename (C3Job *job, const C3Site *from, const C3Site *to)
   guint n_queries = list_queries (job, from, to, queries);
   if ((job->arguments.flags & RENAME_EXCHANGE) != 0)
     n_queries += list_queries (job, to, from, queries + n_queries);
-  const int status = c3_judge_ask (job->broker->judge, queries, n_queries);
+  const int status = c3_job_ask (job, queries, n_queries);
   if (status == 0)
     c3_job_tell_read (job, from);
   if (status == 0 && (job->arguments.flags & RENAME_EXCHANGE) != 0)
@@ -188,7 +188,7 @@ follow_rename (C3Job *job, const C3Site *from, const C3Site *to)
       c3_judge_forget_tree (broker->judge);
       c3_clones_move (broker->clones, from->names.real, to->names.real);
     }
-  c3_job_follow_name (job, from, C3_OP_WRITE);
+  c3_job_follow_name (job, from, (job->arguments.flags & RENAME_EXCHANGE) != 0 ? C3_OP_WRITE : C3_OP_DELETE);
   c3_job_follow_name (job, to, C3_OP_WRITE);
 }
 
@@ -217,6 +217,9 @@ c3_perform_rename (C3Job *job)
   if (S_ISREG (from.info.st_mode) && (arguments->flags & ~RENAME_NOREPLACE) == 0
       && c3_git_files_covers (git_files, &to))
     {
+      if ((status = c3_job_check_owner (job, &from, C3_OP_DELETE)) < 0
+          || (status = c3_job_check_owner (job, &to, C3_OP_WRITE)) < 0)
+        return status;
       c3_job_tell_read (job, &from);
       status = c3_git_files_replace (git_files, &from, &to);
     }

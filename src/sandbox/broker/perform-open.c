@@ -89,9 +89,9 @@ judge_existing (C3Job *job, const C3Site *site, int flags, C3GitRule git)
   const C3Query both[] = { { site, C3_OP_READ }, { site, C3_OP_WRITE, .git = git } };
   if (site->is_nameless)
     return 0;
-  if (!is_in_reach (job->broker->plan, site->names.real) || c3_job_check_terminal (job, site) < 0)
+  if (!is_in_reach (job->broker->plan, site->names.real))
     return -EACCES;
-  return c3_judge_ask (job->broker->judge, both + !reads (flags), reads (flags) + writes (flags));
+  return c3_job_ask (job, both + !reads (flags), reads (flags) + writes (flags));
 }
 
 static int
@@ -152,7 +152,7 @@ open_new (C3Job *job, const C3Site *site, int flags)
   C3Broker *broker = job->broker;
   const gboolean is_draft = c3_git_files_takes_draft (broker->git_files, site, flags);
   const C3Query query = { site, C3_OP_CREATE, .git = is_draft ? C3_GIT_RULE_VETTED : C3_GIT_RULE_NARROW };
-  const int status = c3_judge_ask (broker->judge, &query, 1);
+  const int status = c3_job_ask (job, &query, 1);
   if (status < 0)
     return status;
 

@@ -1,6 +1,9 @@
 /* bind, connect and listen, which the broker does on the caller's own socket. */
 #include "sandbox/broker/job.h"
 
+#include "base/i18n.h"
+#include "sandbox/remedy.h"
+
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -116,13 +119,16 @@ bind_to_path (C3Job *job, int socket)
   int status = c3_resolve (&job->trap, &job->arguments.new_file, C3_RESOLVE_ENTRY, &site);
   if (status < 0 || site.object >= 0)
     return status < 0 ? status : -EADDRINUSE;
-  if ((status = c3_judge_ask (job->broker->judge, &(C3Query){ &site, C3_OP_CREATE }, 1)) < 0)
+  if ((status = c3_job_ask (job, &(C3Query){ &site, C3_OP_CREATE }, 1)) < 0)
     return status;
 
   status = c3_job_conclude (job, bind_as_typed (job, socket, &site), C3_OP_CREATE, &site);
   struct stat info;
   if (status == 0 && fstatat (site.folder, site.name, &info, AT_SYMLINK_NOFOLLOW) == 0)
-    c3_servers_add (job->broker->servers, &info);
+    {
+      c3_servers_add (job->broker->servers, &info);
+      c3_shared_memory_follow (job->broker->shared_memory, &site, C3_OP_CREATE);
+    }
   /* So as to keep no folder busy. */
   return chdir ("/") == 0 ? status : -errno;
 }
@@ -232,8 +238,8 @@ note_address (C3Job *job, const Address *address, guint16 port)
   inet_ntop (address->any.sa_family, is_v6 ? (const void *) &address->v6.sin6_addr : &address->v4.sin_addr,
              host, sizeof host);
   g_autofree char *what = g_strdup_printf (is_v6 ? "[%s]:%u" : "%s:%u", host, port);
-  /* --host opens the proxy only, which this program does not use. */
-  c3_judge_note (job->broker->judge, "connect", what, NULL);
+  /* One more --host would open only the proxy, which this program does not use. */
+  c3_judge_note (job->broker->judge, "connect", what, _ ("run without --host and --no-network"));
 }
 
 /* Without the network there is the proxy, and there are the run's own servers. */

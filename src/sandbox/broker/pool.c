@@ -128,11 +128,19 @@ work (void *data)
   return NULL;
 }
 
+static guint
+count_workers (void)
+{
+  cpu_set_t usable;
+  const int n_usable = sched_getaffinity (0, sizeof usable, &usable) == 0 ? CPU_COUNT (&usable) : MAX_WORKERS;
+  return CLAMP (n_usable, 2, MAX_WORKERS);
+}
+
 C3Pool *
 c3_pool_new (C3Broker *broker, const C3Trap *line, GError **error)
 {
   C3Pool *self = g_new (C3Pool, 1);
-  *self = (C3Pool){ broker, *line, CLAMP (g_get_num_processors (), 2, MAX_WORKERS) };
+  *self = (C3Pool){ broker, *line, count_workers () };
   g_mutex_lock (&self->mutex);
   const int status = hire (self);
   g_mutex_unlock (&self->mutex);

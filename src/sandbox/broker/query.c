@@ -61,8 +61,7 @@ waives (const C3Rule *rule, const char *name, C3Op op, gpointer data)
   if (rule->scope != C3_SCOPE_BUILTIN || self->query->skips_builtins)
     return rule->scope == C3_SCOPE_BUILTIN;
 
-  const C3Place *place = c3_places_find (self->plan->writable, name);
-  if (place != NULL && (place->kind == C3_PLACE_TEMPORARY || place->kind == C3_PLACE_CACHE))
+  if (c3_plan_is_scratch (self->plan, name))
     return TRUE;
   return strcmp (rule->text, C3_GIT_BUILTIN) == 0 && waives_git (self, name, op);
 }
