@@ -133,11 +133,13 @@ scan_value (Scanner *self, GStrv path, guint depth)
       return self->at > start;
     }
 
+  /* No path leads into a list, so what it holds goes below a key that is not UTF-8. */
+  char *nowhere[] = { (char *) "\xff", NULL };
   const char *closer = *self->at++ == '[' ? "]" : "}";
   for (skip_blank_lines (self); !accept (self, closer); skip_blank_lines (self))
     {
       if (depth >= MAX_DEPTH
-          || !(*start == '[' ? scan_value (self, path, depth + 1) : scan_pair (self, path, depth + 1)))
+          || !(*start == '[' ? scan_value (self, nowhere, depth + 1) : scan_pair (self, path, depth + 1)))
         return FALSE;
       skip_blank_lines (self);
       if (!accept (self, ",") && *self->at != *closer)
@@ -342,6 +344,20 @@ find_obstacle (const C3Toml *self, C3TomlPath table)
   return NULL;
 }
 
+/* A table that has the name of a new value, or a list of tables on the way to it. */
+static const Item *
+find_rival (const C3Toml *self, C3TomlPath path)
+{
+  for (guint i = 0; i < self->items->len; i++)
+    {
+      const Item *item = &g_array_index (self->items, Item, i);
+      const guint shared = shared_depth (item, path);
+      if (path[shared] == NULL || (item->kind == ITEM_TABLE_LIST && item->path[shared] == NULL))
+        return item;
+    }
+  return NULL;
+}
+
 gboolean
 c3_toml_set (C3Toml *self, C3TomlPath table, const char *key, const char *value, const char *comment,
              GError **error)
@@ -361,7 +377,9 @@ c3_toml_set (C3Toml *self, C3TomlPath table, const char *key, const char *value,
     }
 
   const Item *header = find (self, ITEM_TABLE, table);
-  const Item *obstacle = header == NULL ? find_obstacle (self, table) : NULL;
+  const Item *obstacle = find_rival (self, (C3TomlPath) path);
+  if (obstacle == NULL && header == NULL)
+    obstacle = find_obstacle (self, table);
   if (obstacle != NULL)
     return c3_fail (error, C3_ERROR_INVALID, _ ("line %u: c3 cannot add to a table in this form"),
                     c3_json_line_at (self->text->str, self->text->str + obstacle->start));

@@ -255,7 +255,8 @@ TEST_F (Setup, CodexGoesOnTrustingTheHooksThatMoveUp)
 
 TEST_F (Setup, ACodexConfigThatCannotTakeATableIsLeft)
 {
-  for (const char *config : { "model = \"open\n", "[hooks]\nstate = {}\n", "[[hooks]]\n" })
+  const std::string table = "[hooks.state.\"" + path ("~/.codex/hooks.json") + ":stop:0:0\".trusted_hash]\n";
+  for (const std::string &config : Words{ "model = \"open\n", "[hooks]\nstate = {}\n", "[[hooks]]\n", table })
     {
       write ("~/.codex/config.toml", config);
       const Outcome outcome = c3 ({ "hook", "install", "codex" });
