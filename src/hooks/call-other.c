@@ -3,6 +3,7 @@
 #include "hooks/call.h"
 
 #include "base/path.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -31,11 +32,12 @@ static const char *const verbs[] = {
   [ACTION_DELETE] = " delete remove rm rmdir unlink trash ",
 };
 static const char shell_verbs[] = " shell bash sh terminal exec execute run command process ";
+static const char other_languages[] = " sql query slash ";
 
 /* A key is known by its last word. */
 static const char path_words[] = " path paths file files filename filenames filepath pathname dir directory "
                                  "folder source src destination dest dst target ";
-static const char command_words[] = " command cmd ";
+static const char command_words[] = " command cmd argv ";
 static const char content_words[] = " content contents text data body edits ";
 static const char prose_words[] = " content contents text data body message prompt description title query "
                                   "pattern string str summary comment reason question label name ";
@@ -144,13 +146,10 @@ judge_named_path (const Guess *self, GStrv key, const char *path)
 }
 
 static gboolean
-judge_text (const Guess *self, JsonNode *parent, const char *name, JsonNode *value, GError **error)
+judge_text (const Guess *self, const char *name, JsonNode *value, GError **error)
 {
   g_auto (GStrv) key = split_words (name);
   const char *text = c3_json_string (value);
-  if (self->runs_commands && ends_with_any (key, command_words))
-    return c3_payload_get_text (value, name, &text, error)
-           && c3_call_judge_command (self->call, parent, text, error);
   if (self->action == ACTION_WRITE && !ends_with_any (key, prose_words) && c3_is_agent_patch (text))
     c3_call_add (self->call, c3_judge_patch (self->call->policy, NULL, text));
 
@@ -176,12 +175,55 @@ judge_text (const Guess *self, JsonNode *parent, const char *name, JsonNode *val
   return TRUE;
 }
 
+/* Appends the texts of @list, each as one word. */
+static gboolean
+append_words (GString *command, const char *name, JsonNode *list, GError **error)
+{
+  for (guint i = 0; i < c3_json_length (list); i++)
+    {
+      JsonNode *element = c3_json_element (list, i);
+      const char *text = c3_json_string (element);
+      if (text != NULL && !c3_payload_get_text (element, name, &text, error))
+        return FALSE;
+      g_autofree char *word = c3_text_shell_word (text != NULL ? text : "");
+      g_string_append (g_string_append_c (command, ' '), word);
+    }
+  return TRUE;
+}
+
+/* A command line, or a program whose arguments are in a list: its own, or one beside it. */
+static gboolean
+judge_command (const Guess *self, JsonNode *parent, const char *name, JsonNode *value, GError **error)
+{
+  const char *line = NULL;
+  if (!c3_json_is_array (value) && !c3_payload_get_text (value, name, &line, error))
+    return FALSE;
+  g_autoptr (GString) command = g_string_new (line);
+  return append_words (command, name, value, error)
+         && append_words (command, "args", c3_json_member (parent, "args"), error)
+         && c3_call_judge_command (self->call, parent, command->str, error);
+}
+
+/* A list whose first text has a space may as well be one of whole commands, so each is judged as one. */
+static gboolean
+is_command (const Guess *self, const char *name, JsonNode *value)
+{
+  const char *program = c3_json_string (c3_json_element (value, 0));
+  if (!self->runs_commands
+      || (c3_json_string (value) == NULL && (program == NULL || strchr (program, ' ') != NULL)))
+    return FALSE;
+  g_auto (GStrv) key = split_words (name);
+  return ends_with_any (key, command_words);
+}
+
 /* The parser bounds the depth. */
 static gboolean
 judge_value (const Guess *self, JsonNode *parent, const char *name, JsonNode *value, GError **error)
 {
+  if (is_command (self, name, value))
+    return judge_command (self, parent, name, value, error);
   if (c3_json_string (value) != NULL)
-    return judge_text (self, parent, name, value, error);
+    return judge_text (self, name, value, error);
   for (guint i = 0; i < c3_json_length (value); i++)
     if (!judge_value (self, parent, name, c3_json_element (value, i), error))
       return FALSE;
@@ -224,21 +266,14 @@ judge_transfer (const Guess *self)
 gboolean
 c3_call_judge_other (const C3Call *self, GError **error)
 {
-  /* Cursor passes an MCP tool's arguments as JSON in a string. */
   JsonNode *arguments = self->payload->arguments;
-  const char *text = c3_json_string (arguments);
-  g_autoptr (GString) inner = text != NULL && text[0] == '{' ? g_string_new (text) : NULL;
-  g_autoptr (JsonNode) parsed = inner != NULL ? c3_json_parse (inner, C3_JSON_STRICT, error) : NULL;
-  if (inner != NULL && parsed == NULL)
-    return FALSE;
-  arguments = parsed != NULL ? parsed : arguments;
-
   /* The server's name says nothing of what this tool does. */
   const char *server_end = g_strrstr (self->payload->tool, "__");
   g_auto (GStrv) name = split_words (server_end != NULL ? server_end : self->payload->tool);
   g_autoptr (GPtrArray) sources = g_ptr_array_new ();
   g_autoptr (GPtrArray) landings = g_ptr_array_new ();
-  Guess guess = { self, ACTION_DELETE, has_any (name, shell_verbs), sources, landings };
+  Guess guess = { self, ACTION_DELETE, has_any (name, shell_verbs) && !has_any (name, other_languages),
+                  sources, landings };
   while (guess.action != ACTION_UNKNOWN && !has_any (name, verbs[guess.action]))
     guess.action--;
   if (guess.action == ACTION_UNKNOWN && !has_any (name, " get find search ") && carries_content (arguments))

@@ -66,8 +66,10 @@ judge_shell (const C3Call *self, GError **error)
   const char *command = NULL;
   if (!c3_payload_get_text (c3_json_member (arguments, "command"), "command", &command, error))
     return FALSE;
-  return command != NULL ? c3_call_judge_command (self, arguments, command, error)
-                         : fail_missing (self, "command", error);
+  if (command != NULL)
+    return c3_call_judge_command (self, arguments, command, error);
+  return (self->tool->instead != NULL && c3_json_member (arguments, self->tool->instead) != NULL)
+         || fail_missing (self, "command", error);
 }
 
 /* A NUL may be in the lines that a patch adds, so the patch's own parser looks for one in the names. */

@@ -37,10 +37,19 @@ static const C3Envelope cursor_envelope = {
 };
 
 static const C3Tool claude_tools[] = {
-  { "Read", C3_TOOL_READ },       { "Write", C3_TOOL_WRITE },        { "Edit", C3_TOOL_WRITE },
-  { "MultiEdit", C3_TOOL_WRITE }, { "NotebookEdit", C3_TOOL_WRITE }, { "Bash", C3_TOOL_SHELL },
-  { "Monitor", C3_TOOL_SHELL },   { "Grep", C3_TOOL_SEARCH },        { "Glob", C3_TOOL_INERT },
-  { "Agent", C3_TOOL_INERT },     { "Task", C3_TOOL_INERT },         { NULL },
+  { "Read", C3_TOOL_READ },
+  { "Write", C3_TOOL_WRITE },
+  { "Edit", C3_TOOL_WRITE },
+  { "MultiEdit", C3_TOOL_WRITE },
+  { "NotebookEdit", C3_TOOL_WRITE },
+  { "Bash", C3_TOOL_SHELL },
+  { "Monitor", C3_TOOL_SHELL, .instead = "ws" },
+  { "Grep", C3_TOOL_SEARCH },
+  { "Glob", C3_TOOL_INERT },
+  { "Agent", C3_TOOL_INERT },
+  { "Task", C3_TOOL_INERT },
+  { "TodoWrite", C3_TOOL_INERT },
+  { NULL },
 };
 
 static const C3Tool codex_tools[] = {

@@ -20,6 +20,7 @@ typedef struct
   const char *name;
   C3ToolKind kind;
   gboolean finds_file; /* When a relative path is missing, it looks for one that ends alike. */
+  const char *instead; /* An argument that may stand in for the command, and touches no file. May be NULL. */
 } C3Tool;
 
 /* Where a payload keeps each value. A dot steps into an object, and NULL means that there is none. */

@@ -106,6 +106,20 @@ classify (const char *name, gboolean names_tool, JsonNode *root)
   return name == NULL || names_tool ? C3_HOOK_TOOL_CALL : C3_HOOK_OTHER_EVENT;
 }
 
+/* Cursor for an MCP tool, and Copilot as its docs have it, pass the arguments as JSON in a string. */
+static gboolean
+unwrap_arguments (JsonNode *arguments, GError **error)
+{
+  const char *text = c3_json_string (arguments);
+  if (text == NULL || text[0] != '{')
+    return TRUE;
+  g_autoptr (GString) inner = g_string_new (text);
+  g_autoptr (JsonNode) parsed = c3_json_parse (inner, C3_JSON_STRICT, error);
+  if (parsed != NULL)
+    json_node_init_object (arguments, json_node_get_object (parsed));
+  return parsed != NULL;
+}
+
 gboolean
 c3_payload_read (C3Payload *self, const C3Client *registered, JsonNode *root, GError **error)
 {
@@ -138,6 +152,8 @@ c3_payload_read (C3Payload *self, const C3Client *registered, JsonNode *root, GE
   /* The turn goes on when only a sub-agent has finished. */
   if (self->event == C3_HOOK_TURN_END && parent != NULL)
     self->event = C3_HOOK_OTHER_EVENT;
-  return self->event != C3_HOOK_TOOL_CALL || self->tool != NULL
-         || c3_fail (error, C3_ERROR_INVALID, "it has no \"%s\"", envelope->tool);
+  if (self->event != C3_HOOK_TOOL_CALL)
+    return TRUE;
+  return self->tool != NULL ? unwrap_arguments (self->arguments, error)
+                            : c3_fail (error, C3_ERROR_INVALID, "it has no \"%s\"", envelope->tool);
 }
