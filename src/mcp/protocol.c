@@ -198,7 +198,7 @@ call_tool (const Message *message)
     return fail (message, INVALID_PARAMS,
                  "tools/call needs \"name\" as a string and \"arguments\" as an object.");
   g_autoptr (GError) error = NULL;
-  const C3Tool *tool = c3_tool_find (name, &error);
+  const C3McpTool *tool = c3_tool_find (name, &error);
   if (tool == NULL)
     return fail (message, INVALID_PARAMS, error->message);
   if (!c3_tool_check_arguments (tool, arguments, &error))

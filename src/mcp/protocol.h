@@ -28,7 +28,7 @@ typedef struct
   char *id; /* As JSON. */
   C3Revision revision;
   char *client; /* May be NULL. */
-  const C3Tool *tool;
+  const C3McpTool *tool;
   JsonNode *arguments; /* May be NULL. */
 } C3McpRequest;
 

@@ -54,7 +54,7 @@ find_wait_ms (const C3CallQueue *self)
   const Entry *last = self->running.tail != NULL ? self->running.tail->data : NULL;
   if (last == NULL)
     return 0;
-  if (self->running.length >= MAX_RUNNING || (last->request->tool->traits & C3_TOOL_EDITS) != 0)
+  if (self->running.length >= MAX_RUNNING || (last->request->tool->traits & C3_TRAIT_SLOW) == 0)
     return PATIENCE_MS;
   return (int) MAX (PATIENCE_MS - (g_get_monotonic_time () - last->started_at) / 1000, 0);
 }

@@ -1,7 +1,7 @@
 /* Runs tool calls off the reading thread, so that a cancellation or a ping is seen at once.
  *
  * Calls start in the order in which they came, each after the one before has ended: a client may send a write
- * and a read together. A call that has run for a second holds up no others, unless it edits a file.
+ * and a read together. A command, search or fetch that has run for a second holds up no others.
  */
 #pragma once
 

@@ -73,7 +73,7 @@ take_line (Server *self)
   g_free (action.cancelled_id);
   if (action.call != NULL)
     {
-      self->has_edited |= (action.call->tool->traits & C3_TOOL_EDITS) != 0;
+      self->has_edited |= (action.call->tool->traits & C3_TRAIT_EDITS) != 0;
       c3_call_queue_add (self->queue, action.call, line->len);
     }
 }

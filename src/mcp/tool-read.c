@@ -48,14 +48,14 @@ read_file (C3McpCall *call)
     c3_mcp_call_taint (call, c3_taint_of_names (call->policy, file));
 }
 
-const C3Tool c3_read_file_tool = {
+const C3McpTool c3_read_file_tool = {
   .name = "read_file",
   .title = "Read a file",
   .description =
       "Read a text file exactly as it is, without line numbers, or view a PNG, JPEG, GIF or WebP "
       "image. One result holds up to 48 KiB; a longer one is marked truncated and gives the offset "
       "to read on from.",
-  .traits = C3_TOOL_READ_ONLY | C3_TOOL_IDEMPOTENT,
+  .traits = C3_TRAIT_READ_ONLY | C3_TRAIT_IDEMPOTENT,
   .parameters =
       (const C3Parameter[]){
           C3_PATH_PARAMETER,
@@ -118,13 +118,13 @@ list (C3McpCall *call)
   c3_mcp_call_taint (call, c3_taint_of_names (call->policy, folder));
 }
 
-const C3Tool c3_list_tool = {
+const C3McpTool c3_list_tool = {
   .name = "list",
   .title = "List a folder",
   .description = "List one folder, a name a line, hidden files too. A folder's name ends in a slash, and a "
                  "protected one is marked [denied], [read-only] or [needs approval]. To find files by name "
                  "in a whole tree, use shell with find or git ls-files.",
-  .traits = C3_TOOL_READ_ONLY | C3_TOOL_IDEMPOTENT,
+  .traits = C3_TRAIT_READ_ONLY | C3_TRAIT_IDEMPOTENT,
   .parameters =
       (const C3Parameter[]){
           { "path", C3_PARAMETER_TEXT, FALSE, "The folder. The working directory if left out." },

@@ -11,6 +11,7 @@ typedef struct
   C3McpCall *call;
   const C3Names *top;
   C3Glob *filter; /* May be NULL. */
+  gboolean filter_excludes;
   C3Ignored *ignored;
   guint top_depth;
   GPtrArray *files;
@@ -36,7 +37,7 @@ passes_filter (const Selection *self, const char *path)
   const C3Base bases[] = { { self->top_depth, self->top_depth },
                            { c3_key_get_depth (cwd), c3_key_shared_depth (cwd, key) } };
   const C3Anchors anchors = { bases, G_N_ELEMENTS (bases), .floor = &bases[0] };
-  return c3_glob_match (self->filter, key, &anchors, 0) >= 0;
+  return (c3_glob_match (self->filter, key, &anchors, 0) >= 0) != self->filter_excludes;
 }
 
 static void
@@ -109,7 +110,8 @@ read_patterns (Selection *self)
   const char *glob = c3_mcp_call_get_text (call, "glob", NULL);
   if (regex == NULL)
     return c3_mcp_call_fail (call, "\"pattern\" is malformed: %.2000s", error->message);
-  self->filter = glob != NULL ? c3_glob_new (glob, &error) : NULL;
+  self->filter_excludes = glob != NULL && glob[0] == '!';
+  self->filter = glob != NULL ? c3_glob_new (glob + self->filter_excludes, &error) : NULL;
   return error == NULL || c3_mcp_call_fail (call, "\"glob\" is malformed: %s", error->message);
 }
 
@@ -170,7 +172,7 @@ search (C3McpCall *call)
     c3_mcp_call_taint (call, selection.taint);
 }
 
-const C3Tool c3_search_tool = {
+const C3McpTool c3_search_tool = {
   .name = "search",
   .title = "Search in files",
   .description =
@@ -178,7 +180,7 @@ const C3Tool c3_search_tool = {
       "for each match. Use this rather than grep in shell: it skips denied files instead of being "
       "refused, so results are limited by policy. It also skips binary files, links, .git, "
       "node_modules and what .gitignore lists, unless path names them.",
-  .traits = C3_TOOL_READ_ONLY | C3_TOOL_IDEMPOTENT,
+  .traits = C3_TRAIT_READ_ONLY | C3_TRAIT_IDEMPOTENT | C3_TRAIT_SLOW,
   .parameters =
       (const C3Parameter[]){
           { "pattern", C3_PARAMETER_FILLED_TEXT, TRUE,
@@ -186,7 +188,8 @@ const C3Tool c3_search_tool = {
           { "path", C3_PARAMETER_TEXT, FALSE,
             "The folder or file to search. The working directory if left out." },
           { "glob", C3_PARAMETER_TEXT, FALSE,
-            "Only the files that match, such as *.py or src/**/*.{ts,tsx}." },
+            "Only the files that match, such as *.py or src/**/*.{ts,tsx}. After a leading !, all but "
+            "those." },
           { "ignore_case", C3_PARAMETER_FLAG, FALSE, "Match either letter case." },
           C3_TIMEOUT_PARAMETER (C3_FILE_TIMEOUT_S),
           { NULL },

@@ -62,7 +62,7 @@ shell (C3McpCall *call)
     take_output (call, &outcome);
 }
 
-const C3Tool c3_shell_tool = {
+const C3McpTool c3_shell_tool = {
   .name = "shell",
   .title = "Run a command",
   .description =
@@ -71,7 +71,7 @@ const C3Tool c3_shell_tool = {
       "localhost. Each call starts in the working directory with no input; background processes, "
       "variables and $TMPDIR end with it. Of output over 48 KiB, the start and the end are kept. "
       "Prefer read_file, edit_file and search for what they do.",
-  .traits = C3_TOOL_DESTRUCTIVE,
+  .traits = C3_TRAIT_DESTRUCTIVE | C3_TRAIT_SLOW,
   .parameters =
       (const C3Parameter[]){
           { "command", C3_PARAMETER_FILLED_TEXT, TRUE, "The command line, such as: cd api && make test" },

@@ -30,7 +30,7 @@ locks (C3McpCall *call)
     c3_mcp_call_note_truncation (call, "There are too many leases to show.");
 }
 
-const C3Tool c3_locks_tool = {
+const C3McpTool c3_locks_tool = {
   .name = "locks",
   .title = "Coordinate with other agents",
   .description =
@@ -174,14 +174,14 @@ status (C3McpCall *call)
     c3_mcp_call_note_truncation (call, "There are more hosts, rules or leases than these.");
 }
 
-const C3Tool c3_status_tool = {
+const C3McpTool c3_status_tool = {
   .name = "status",
   .title = "Show the rules in force",
   .description =
       "Show, as JSON, the working directory, the project's label, the access rules, the hosts that "
       "http_fetch may reach and who holds which leases. Call it to understand a refusal. Only the "
       "user can change the rules or reset the label.",
-  .traits = C3_TOOL_READ_ONLY | C3_TOOL_IDEMPOTENT,
+  .traits = C3_TRAIT_READ_ONLY | C3_TRAIT_IDEMPOTENT,
   .parameters = (const C3Parameter[]){ { NULL } },
   .run = status,
 };

@@ -17,18 +17,23 @@ find_first_missing (const C3Names *file)
   return missing;
 }
 
+/* Before the gate, which would lease all that the folder holds. */
+static gboolean
+require_file (C3McpCall *call, const C3Names *file)
+{
+  return (file->type != C3_FILE_FOLDER && !g_str_has_suffix (file->typed, "/"))
+         || c3_mcp_call_fail (call, "%s: That names a folder. Name a file; write_file makes its folders.",
+                              file->typed);
+}
+
 static void
 write_file (C3McpCall *call)
 {
   const char *content = c3_mcp_call_get_text (call, "content", "");
   g_autoptr (C3Names) file =
       c3_view_resolve (c3_policy_get_view (call->policy), NULL, c3_mcp_call_get_text (call, "path", ""));
-  if (g_str_has_suffix (file->typed, "/"))
-    {
-      c3_mcp_call_fail (call, "%s: That names a folder. Name a file; its folders are made for it.",
-                        file->typed);
-      return;
-    }
+  if (!require_file (call, file))
+    return;
 
   const gboolean is_new = file->type == C3_FILE_MISSING;
   g_autofree char *granted = find_first_missing (file);
@@ -41,12 +46,12 @@ write_file (C3McpCall *call)
                      is_new ? "Created" : "Replaced", file->typed, strlen (content));
 }
 
-const C3Tool c3_write_file_tool = {
+const C3McpTool c3_write_file_tool = {
   .name = "write_file",
   .title = "Write a file",
   .description = "Create a file, or replace all of its content. Missing folders are made, the file keeps its "
                  "mode, and nobody ever sees it half written. To change part of a file, use edit_file.",
-  .traits = C3_TOOL_DESTRUCTIVE | C3_TOOL_IDEMPOTENT | C3_TOOL_EDITS,
+  .traits = C3_TRAIT_DESTRUCTIVE | C3_TRAIT_IDEMPOTENT | C3_TRAIT_EDITS,
   .parameters =
       (const C3Parameter[]){
           C3_PATH_PARAMETER,
@@ -63,6 +68,9 @@ edit_file (C3McpCall *call)
 {
   g_autoptr (C3Names) file =
       c3_view_resolve (c3_policy_get_view (call->policy), NULL, c3_mcp_call_get_text (call, "path", ""));
+  if (!require_file (call, file))
+    return;
+
   GVariant *job = c3_file_job_new_edit (file->real, c3_mcp_call_get_text (call, "old_string", ""),
                                         c3_mcp_call_get_text (call, "new_string", ""),
                                         c3_mcp_call_get_flag (call, "replace_all"));
@@ -82,13 +90,13 @@ edit_file (C3McpCall *call)
     c3_mcp_call_taint (call, c3_taint_of_names (call->policy, file));
 }
 
-const C3Tool c3_edit_file_tool = {
+const C3McpTool c3_edit_file_tool = {
   .name = "edit_file",
   .title = "Edit a file",
   .description = "Replace exact text in an existing file. Read the file first. old_string must occur exactly "
                  "once, white space included, unless replace_all is set; otherwise nothing changes. A file "
                  "with CRLF line ends keeps them.",
-  .traits = C3_TOOL_DESTRUCTIVE | C3_TOOL_EDITS,
+  .traits = C3_TRAIT_DESTRUCTIVE | C3_TRAIT_EDITS,
   .parameters =
       (const C3Parameter[]){
           C3_PATH_PARAMETER,

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/json-writer.h"
 
-static const C3Tool *const tools[] = {
+static const C3McpTool *const tools[] = {
   &c3_read_file_tool, &c3_write_file_tool, &c3_edit_file_tool, &c3_list_tool,   &c3_search_tool,
   &c3_shell_tool,     &c3_http_fetch_tool, &c3_locks_tool,     &c3_status_tool,
 };
@@ -20,7 +20,7 @@ static const struct
   [C3_PARAMETER_FLAG] = { "boolean", "true or false" },
 };
 
-const C3Tool *
+const C3McpTool *
 c3_tool_find (const char *name, GError **error)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (tools); i++)
@@ -57,7 +57,7 @@ add_parameter (GString *out, const C3Parameter *parameter)
 }
 
 static void
-add_schema (GString *out, const C3Tool *tool)
+add_schema (GString *out, const C3McpTool *tool)
 {
   c3_json_begin_object (out, "inputSchema");
   c3_json_add_string (out, "type", "object");
@@ -80,17 +80,17 @@ c3_tools_add_to_json (GString *out)
   c3_json_begin_array (out, "tools");
   for (gsize i = 0; i < G_N_ELEMENTS (tools); i++)
     {
-      const C3Tool *tool = tools[i];
+      const C3McpTool *tool = tools[i];
       c3_json_begin_object (out, NULL);
       c3_json_add_string (out, "name", tool->name);
       c3_json_add_string (out, "title", tool->title);
       c3_json_add_string (out, "description", tool->description);
       add_schema (out, tool);
       c3_json_begin_object (out, "annotations");
-      c3_json_add_boolean (out, "readOnlyHint", (tool->traits & C3_TOOL_READ_ONLY) != 0);
-      c3_json_add_boolean (out, "destructiveHint", (tool->traits & C3_TOOL_DESTRUCTIVE) != 0);
-      c3_json_add_boolean (out, "idempotentHint", (tool->traits & C3_TOOL_IDEMPOTENT) != 0);
-      c3_json_add_boolean (out, "openWorldHint", (tool->traits & C3_TOOL_OPEN_WORLD) != 0);
+      c3_json_add_boolean (out, "readOnlyHint", (tool->traits & C3_TRAIT_READ_ONLY) != 0);
+      c3_json_add_boolean (out, "destructiveHint", (tool->traits & C3_TRAIT_DESTRUCTIVE) != 0);
+      c3_json_add_boolean (out, "idempotentHint", (tool->traits & C3_TRAIT_IDEMPOTENT) != 0);
+      c3_json_add_boolean (out, "openWorldHint", (tool->traits & C3_TRAIT_OPEN_WORLD) != 0);
       c3_json_end_object (out);
       c3_json_end_object (out);
     }
@@ -141,8 +141,9 @@ check_value (const C3Parameter *parameter, JsonNode *value, GError **error)
 
   g_autoptr (GString) expected = g_string_new (types[parameter->type].expected);
   if (parameter->type == C3_PARAMETER_NUMBER)
-    g_string_append_printf (expected, " from %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT, parameter->minimum,
-                            parameter->maximum);
+    g_string_append_printf (expected, " from %" G_GINT64_FORMAT, parameter->minimum);
+  if (parameter->type == C3_PARAMETER_NUMBER && parameter->maximum < C3_MAX_NUMBER)
+    g_string_append_printf (expected, " to %" G_GINT64_FORMAT, parameter->maximum);
   for (const char *const *choice = parameter->choices; choice != NULL && *choice != NULL; choice++)
     g_string_append_printf (expected, "%s %s", choice == parameter->choices ? " among" : ",", *choice);
   return c3_fail (error, C3_ERROR_INVALID, "\"%s\" must be %s.", parameter->name, expected->str);
@@ -150,7 +151,7 @@ check_value (const C3Parameter *parameter, JsonNode *value, GError **error)
 
 /* One that was silently ignored, such as "append", could lose a file. */
 static gboolean
-check_names (const C3Tool *tool, JsonNode *arguments, GError **error)
+check_names (const C3McpTool *tool, JsonNode *arguments, GError **error)
 {
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   for (const C3Parameter *parameter = tool->parameters; parameter->name != NULL; parameter++)
@@ -169,7 +170,7 @@ check_names (const C3Tool *tool, JsonNode *arguments, GError **error)
 }
 
 gboolean
-c3_tool_check_arguments (const C3Tool *self, JsonNode *arguments, GError **error)
+c3_tool_check_arguments (const C3McpTool *self, JsonNode *arguments, GError **error)
 {
   gboolean fits = check_names (self, arguments, error);
   for (const C3Parameter *parameter = self->parameters; fits && parameter->name != NULL; parameter++)
@@ -194,12 +195,12 @@ settle_label (C3McpCall *call)
 }
 
 void
-c3_tool_call (const C3Tool *self, const C3McpSetup *setup, const char *client, JsonNode *arguments,
+c3_tool_call (const C3McpTool *self, const C3McpSetup *setup, const char *client, JsonNode *arguments,
               int cancel_fd, C3McpResult *result)
 {
   g_autofree char *qualifier = self->qualify != NULL ? self->qualify (arguments) : NULL;
   g_autofree char *name = g_strjoin (" ", self->name, qualifier, NULL);
-  const gboolean takes_leases = (self->traits & C3_TOOL_EDITS) != 0 && setup->runtime.backend != NULL;
+  const gboolean takes_leases = (self->traits & C3_TRAIT_EDITS) != 0 && setup->runtime.backend != NULL;
   const C3Caller caller = {
     .cwd = setup->cwd,
     .client = client != NULL ? client : "mcp",

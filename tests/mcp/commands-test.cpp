@@ -118,8 +118,13 @@ TEST_F (Shell, KeepsBothEndsOfLongOutput)
 TEST_F (Shell, StopsAtItsDeadlineAndKeepsTheOutput)
 {
   Client client (*this);
-  const Result result =
-      client.call ("shell", { { "command", "trap '' TERM; echo begun; sleep 300" }, { "timeout_s=", "1" } });
+  const auto run_for = [&] (const char *seconds) {
+    return client.call ("shell", { { "command", "trap '' TERM; echo begun; touch marker; sleep 300" },
+                                   { "timeout_s=", seconds } });
+  };
+  // On a busy machine the deadline may come before the command has begun.
+  const Result first = run_for ("1");
+  const Result result = exists ("marker") ? first : run_for ("15");
   EXPECT_TRUE (fails (result, "[c3-mcp:timed_out]"));
   EXPECT_TRUE (fails (result, "begun"));
 }

@@ -137,6 +137,8 @@ TEST_F (Files, WriteReplacesAtOnceAndKeepsModeAndLinks)
   EXPECT_TRUE (succeeds (put (client, longest, ""), "Created"));
   EXPECT_EQ (read (longest), "");
   EXPECT_TRUE (fails (put (client, "src"), "folder"));
+  EXPECT_TRUE (fails (edit (client, "src", "a", "b"), "folder"));
+  EXPECT_EQ (c3 ({ "locks", "acquire", "src/b.c", "--session", "other" }).status, 0) << "src is not leased";
   EXPECT_TRUE (fails (put (client, "new/"), "folder"));
   EXPECT_TRUE (fails (put (client, "src/a.c/b"), "Not a directory"));
 }
@@ -297,6 +299,8 @@ TEST_F (Files, SearchSkipsDeniedFilesAndAlwaysSaysSo)
     { { { "pattern", "^(first|last|)$" }, { "glob", "*.txt" } },
       "src/dos.txt:1:first\nsrc/dos.txt:2:\nsrc/dos.txt:4:last\n" },
     { { { "pattern", "one" }, { "glob", "{src,deploy}/**" } }, "deploy/run.sh:1:one\nsrc/a.c:1:one\n" },
+    { { { "pattern", "^one" }, { "glob", "!deploy/**" }, { "path", "deploy" } }, "No matches." },
+    { { { "pattern", "^one" }, { "glob", "!*.c" }, { "path", "deploy" } }, "deploy/run.sh:1:one\n" },
     { { { "pattern", "one\\s+two" } }, "No matches." },
     { { { "pattern", R"(\Atwo\z)" } }, "src/a.c:2:two\n" },
     { { { "pattern", R"((?<!\s)two(?!\s))" } }, "src/a.c:2:two\n" },
