@@ -94,10 +94,22 @@ check_operands (const C3Cli *self, guint min_operands, guint max_operands, GErro
                                   ? _ ("Unexpected argument '%s'. Put a glob in quotes.")
                                   : _ ("Unexpected argument '%s'."),
                               self->operands[max_operands]);
+  return TRUE;
+}
+
+static gboolean
+check_folder (const C3Cli *self, GError **error)
+{
   if (self->path != NULL && !g_file_test (self->path, G_FILE_TEST_IS_DIR))
     return c3_fail (error, C3_ERROR_INVALID, _ ("--path needs a folder that exists, and '%s' is none."),
                     self->path);
-  return TRUE;
+  if (self->path != NULL && g_path_is_absolute (self->path))
+    return TRUE;
+  /* GLib answers "/" for one that is gone, and the whole disk would be the project. */
+  g_autofree char *cwd = getcwd (NULL, 0);
+  return cwd != NULL
+         || c3_fail (error, C3_ERROR_INVALID,
+                     _ ("The working directory is gone. Change to a folder that exists."));
 }
 
 gboolean
@@ -135,7 +147,7 @@ c3_cli_parse (C3Cli *self, const GOptionEntry *options, guint min_operands, guin
     }
   if (self->operands == NULL)
     self->operands = g_new0 (char *, 1);
-  return check_operands (self, min_operands, max_operands, error);
+  return check_operands (self, min_operands, max_operands, error) && check_folder (self, error);
 }
 
 C3Gate *

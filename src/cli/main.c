@@ -4,9 +4,11 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 
+#include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static const C3Command *
 find_child (const C3Command *parent, const char *name)
@@ -60,12 +62,14 @@ report (const C3Cli *cli, const GError *error)
   puts (json->str);
 }
 
-/* JSON and a hook's reply are for programs and models, and loading a locale would slow every hook call. */
-static gboolean
-speaks_to_person (const C3Cli *cli)
+/* Else the next file that c3 opens would take its place. Opened the wrong way round, it still fails in use.
+ */
+static void
+hold_closed_streams (void)
 {
-  return strcmp (cli->title, "c3 hook") != 0
-         && !g_strv_contains ((const char *const *) cli->arguments, "--json");
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+    if (fcntl (fd, F_GETFD) < 0)
+      open ("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
 static void
@@ -82,7 +86,12 @@ main (int argc G_GNUC_UNUSED, char **argv)
 
   g_auto (C3Cli) cli = { 0 };
   find_command (&cli, argv + (argv[0] != NULL));
-  if (speaks_to_person (&cli))
+  /* A hook has no time for either, and prints only at its end. JSON is for programs, so it is not translated.
+   */
+  const gboolean is_hook = cli.command == &c3_hook_command;
+  if (!is_hook)
+    hold_closed_streams ();
+  if (!is_hook && !g_strv_contains ((const char *const *) cli.arguments, "--json"))
     {
       setlocale (LC_ALL, "");
       bindtextdomain (GETTEXT_PACKAGE, C3_LOCALE_DIR);
@@ -90,13 +99,8 @@ main (int argc G_GNUC_UNUSED, char **argv)
     }
 
   g_autoptr (GError) error = NULL;
-  int status = (cli.command->run != NULL ? cli.command->run : c3_run_group) (&cli, &error);
+  const int status = (cli.command->run != NULL ? cli.command->run : c3_run_group) (&cli, &error);
   if (error != NULL)
     report (&cli, error);
-  if (fflush (stdout) != 0 || ferror (stdout))
-    {
-      c3_print_problem ("%s", _ ("The output could not be written."));
-      status = status == C3_EXIT_OK ? C3_EXIT_ERROR : status;
-    }
-  return status;
+  return c3_flush_output () || status != C3_EXIT_OK ? status : C3_EXIT_ERROR;
 }

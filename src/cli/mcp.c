@@ -49,9 +49,6 @@ static gboolean
 open_channel (C3McpChannel *channel, GError **error)
 {
   int stop[2];
-  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-    if (fcntl (fd, F_GETFD) < 0)
-      return c3_fail (error, C3_ERROR_INVALID, _ ("Standard input, output and error must be open."));
   const int output = fcntl (STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
   if (output < 0 || dup2 (STDERR_FILENO, STDOUT_FILENO) < 0)
     return c3_fail_errno (error, _ ("Cannot answer the client"));

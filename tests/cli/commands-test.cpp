@@ -77,6 +77,17 @@ TEST_F (Commands, PathStandsInForTheWorkingDirectory)
   EXPECT_TRUE (contains (c3 ({ "access", "list", "--path", "nowhere" }).err, "'nowhere'"));
 }
 
+TEST_F (Commands, ADeletedWorkingDirectoryIsNotTakenForTheTopFolder)
+{
+  const auto in_deleted = [&] (const Words &arguments) {
+    folder ("gone");
+    return run (Words{ "sh", "-c", "cd gone && rmdir ../gone && exec \"$@\"", "sh" } + c3_argv (arguments));
+  };
+  EXPECT_TRUE (contains (in_deleted ({ "access", "check", "a" }).err, "is gone"));
+  EXPECT_TRUE (contains (in_deleted ({ "plan" }).err, "is gone"));
+  EXPECT_EQ (in_deleted ({ "access", "check", "a", "--path", project }).status, 0);
+}
+
 TEST_F (Commands, ColourOnlyOnATerminalThatWantsIt)
 {
   EXPECT_TRUE (contains (c3_on_terminal ({ "access", "check", ".env" }).out, "\033[31mdeny"));
@@ -102,7 +113,8 @@ TEST_F (Commands, ALostStreamEndsTheCommand)
     { "\"$0\" --help >/dev/full", 2 },
     { "yes a | \"$0\" access check --stdin >/dev/full", 2 },
     { "\"$0\" access add a --kind deny && \"$0\" audit --follow | grep -q policy", 0 },
-    { "\"$0\" mcp <&-", 2 },
+    { "\"$0\" mcp <&-", 0 },
+    { "\"$0\" access list >&-", 2 },
     { R"(yes '{"jsonrpc":"2.0","id":1,"method":"ping"}' | "$0" mcp >/dev/full)", 2 },
   };
   for (const auto &c : cases)

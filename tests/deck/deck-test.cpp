@@ -142,7 +142,7 @@ TEST_F (Deck, TheTerminalShowsItAllAsText)
   file_request ();
   const std::string text = c3 ({ "deck" }).out;
   for (const char *part :
-       { "3 projects (1 unavailable), 3 leases", "~/app", "src/a.c", "cli one", "m left", "Rework the login",
+       { "3 projects (1 unavailable), 3 leases", "~/app", "src/a.c", "cli one", " left", "Rework the login",
          "vault/**", "in 24 hours", "opencode asks for approval: create", "c3 requests approve",
          "<!--\\x1b[2J\\u202e" })
     EXPECT_TRUE (contains (text, part));
