@@ -104,7 +104,7 @@ note_anchor (C3Cli *cli, const Request *request)
   C3Policy *policy = c3_cli_get_policy (cli);
   const char *below = c3_path_below (c3_policy_get_project (policy)->path,
                                      c3_view_get_cwd (c3_policy_get_view (policy))->real);
-  const char *glob = request->glob;
+  const char *glob = cli->operands[0];
   const char *slash = strchr (glob, '/');
   if (request->scope != C3_SCOPE_PROJECT || below == NULL || *below == '\0' || slash == NULL
       || slash[1] == '\0' || strchr ("/~", glob[0]) != NULL || g_str_has_prefix (glob, "**/")

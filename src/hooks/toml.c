@@ -327,32 +327,17 @@ make_header (C3TomlPath table)
   return g_string_free (g_string_append_c (header, ']'), FALSE);
 }
 
-/* TOML lets no header add to a value, nor name a table that dotted keys have made. */
+/* @path is a table's @length keys, and perhaps that of a new value. TOML lets no header add to a value nor
+ * name a table that dotted keys have made, and no value take a table's name. */
 static const Item *
-find_obstacle (const C3Toml *self, C3TomlPath table)
-{
-  const guint length = g_strv_length ((GStrv) table);
-  for (guint i = 0; i < self->items->len; i++)
-    {
-      const Item *item = &g_array_index (self->items, Item, i);
-      const guint shared = shared_depth (item, table);
-      if (item->kind != ITEM_TABLE
-          && (item->path[shared] == NULL
-              || (item->kind == ITEM_VALUE && shared == length && item->table_depth < length)))
-        return item;
-    }
-  return NULL;
-}
-
-/* A table that has the name of a new value, or a list of tables on the way to it. */
-static const Item *
-find_rival (const C3Toml *self, C3TomlPath path)
+find_obstacle (const C3Toml *self, C3TomlPath path, guint length)
 {
   for (guint i = 0; i < self->items->len; i++)
     {
       const Item *item = &g_array_index (self->items, Item, i);
       const guint shared = shared_depth (item, path);
-      if (path[shared] == NULL || (item->kind == ITEM_TABLE_LIST && item->path[shared] == NULL))
+      if (shared > length || (item->kind != ITEM_TABLE && item->path[shared] == NULL)
+          || (item->kind == ITEM_VALUE && shared == length && item->table_depth < length))
         return item;
     }
   return NULL;
@@ -376,14 +361,12 @@ c3_toml_set (C3Toml *self, C3TomlPath table, const char *key, const char *value,
       return TRUE;
     }
 
-  const Item *header = find (self, ITEM_TABLE, table);
-  const Item *obstacle = find_rival (self, (C3TomlPath) path);
-  if (obstacle == NULL && header == NULL)
-    obstacle = find_obstacle (self, table);
+  const Item *obstacle = find_obstacle (self, (C3TomlPath) path, g_strv_length ((GStrv) table));
   if (obstacle != NULL)
     return c3_fail (error, C3_ERROR_INVALID, _ ("line %u: c3 cannot add to a table in this form"),
                     c3_json_line_at (self->text->str, self->text->str + obstacle->start));
 
+  const Item *header = find (self, ITEM_TABLE, table);
   const char *newline = strstr (self->text->str, "\r\n") != NULL ? "\r\n" : "\n";
   const gssize at = header != NULL ? header->line_end : (gssize) self->text->len;
   g_autoptr (GString) lines = g_string_new (at > 0 && self->text->str[at - 1] != '\n' ? newline : "");
@@ -421,7 +404,8 @@ c3_toml_rename_table (C3Toml *self, C3TomlPath table, C3TomlPath new_name)
 {
   const Item *header = find (self, ITEM_TABLE, table);
   g_autofree char *name = make_header (new_name);
-  if (header != NULL && find (self, ITEM_TABLE, new_name) == NULL && find_obstacle (self, new_name) == NULL)
+  if (header != NULL && find (self, ITEM_TABLE, new_name) == NULL
+      && find_obstacle (self, new_name, g_strv_length ((GStrv) new_name)) == NULL)
     splice (self, header->start, header->end, name);
 }
 
