@@ -10,6 +10,9 @@
 
 #define BARE_KEY_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-"
 #define MAX_DEPTH 128
+/* Each item holds its whole path, so a long header above many values could take any amount of memory. */
+#define MAX_PATHS_MIB 64
+#define STEP_OVERHEAD 32
 
 typedef enum
 {
@@ -41,6 +44,7 @@ typedef struct
   const char *text;
   const char *at;
   GArray *items;
+  gsize paths_size;
 } Scanner;
 
 static void
@@ -83,15 +87,38 @@ skip_string (Scanner *self)
   return FALSE;
 }
 
-/* A basic string's escapes are JSON's, but for a few rare ones. Such a string stays as it is written. */
+/* @at follows a backslash. Returns the escape's last character. */
+static const char *
+append_escape (GString *out, const char *at)
+{
+  static const char letters[] = "btnfre";
+  const char *letter = strchr (letters, *at);
+  guint n_digits = *at == 'U' ? 8 : *at == 'u' ? 4 : *at == 'x' ? 2 : 0;
+  if (n_digits == 0)
+    {
+      g_string_append_c (out, letter != NULL ? "\b\t\n\f\r\033"[letter - letters] : *at);
+      return at;
+    }
+  gunichar c = 0;
+  for (; n_digits > 0 && g_ascii_isxdigit (at[1]); n_digits--)
+    c = c << 4 | g_ascii_xdigit_value (*++at);
+  g_string_append_unichar (out, c != 0 ? c : 0xfffd);
+  return at;
+}
+
+/* The content of a string on one line. Anything else stays as it is written. */
 static char *
 decode (const char *start, const char *end)
 {
-  g_autoptr (GString) text = g_string_new_len (start, end - start);
-  if (*start == '\'')
-    return g_strndup (start + 1, text->len - 2);
-  return *start == '"' && c3_json_scan (text, C3_JSON_STRICT, NULL) ? c3_json_decode_string (text->str)
-                                                                    : g_strndup (start, end - start);
+  if ((*start != '"' && *start != '\'') || (end - start > 2 && start[1] == *start))
+    return g_strndup (start, end - start);
+  GString *out = g_string_new (NULL);
+  for (const char *at = start + 1; at < end - 1; at++)
+    if (*start == '"' && *at == '\\')
+      at = append_escape (out, at + 1);
+    else
+      g_string_append_c (out, *at);
+  return g_string_free (out, FALSE);
 }
 
 static GStrv
@@ -114,7 +141,11 @@ scan_key (Scanner *self, GStrv prefix)
       skip_spaces (self);
     }
   while (accept (self, "."));
-  return g_strv_builder_end (path);
+
+  g_auto (GStrv) steps = g_strv_builder_end (path);
+  for (char **step = steps; *step != NULL; step++)
+    self->paths_size += strlen (*step) + STEP_OVERHEAD;
+  return self->paths_size <= MAX_PATHS_MIB * C3_MIB ? g_steal_pointer (&steps) : NULL;
 }
 
 static gboolean scan_pair (Scanner *self, GStrv table, guint depth);
@@ -204,13 +235,18 @@ scan_lines (Scanner *self)
   return TRUE;
 }
 
-/* Returns the line at which the text stops being TOML, or 0. */
-static guint
-rescan (C3Toml *self)
+static gboolean
+rescan (C3Toml *self, GError **error)
 {
   Scanner scanner = { self->text->str, self->text->str, g_array_set_size (self->items, 0) };
-  const gboolean is_whole = scan_lines (&scanner) && scanner.at == self->text->str + self->text->len;
-  return is_whole ? 0 : c3_json_line_at (scanner.text, scanner.at);
+  if (scan_lines (&scanner) && scanner.at == self->text->str + self->text->len)
+    return TRUE;
+  const guint line = c3_json_line_at (scanner.text, scanner.at);
+  return scanner.paths_size > MAX_PATHS_MIB * C3_MIB
+             ? c3_fail (error, C3_ERROR_INVALID,
+                        _ ("line %u: the keys, spelled in full, pass the limit of %d MiB"), line,
+                        MAX_PATHS_MIB)
+             : c3_fail (error, C3_ERROR_INVALID, _ ("line %u: this is not TOML"), line);
 }
 
 static void
@@ -225,11 +261,7 @@ c3_toml_new (const char *text, gsize length, GError **error)
   g_autoptr (C3Toml) self = g_new (C3Toml, 1);
   *self = (C3Toml){ g_string_new_len (text, (gssize) length), g_array_new (FALSE, FALSE, sizeof (Item)) };
   g_array_set_clear_func (self->items, (GDestroyNotify) clear_item);
-  const guint line = rescan (self);
-  if (line == 0)
-    return g_steal_pointer (&self);
-  c3_fail (error, C3_ERROR_INVALID, _ ("line %u: this is not TOML"), line);
-  return NULL;
+  return rescan (self, error) ? g_steal_pointer (&self) : NULL;
 }
 
 C3Toml *
@@ -311,7 +343,7 @@ static void
 splice (C3Toml *self, gssize from, gssize to, const char *text)
 {
   g_string_insert (g_string_erase (self->text, from, to - from), from, text);
-  rescan (self);
+  rescan (self, NULL);
 }
 
 static char *

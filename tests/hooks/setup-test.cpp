@@ -256,7 +256,11 @@ TEST_F (Setup, CodexGoesOnTrustingTheHooksThatMoveUp)
 TEST_F (Setup, ACodexConfigThatCannotTakeATableIsLeft)
 {
   const std::string table = "[hooks.state.\"" + path ("~/.codex/hooks.json") + ":stop:0:0\".trusted_hash]\n";
-  for (const std::string &config : Words{ "model = \"open\n", "[hooks]\nstate = {}\n", "[[hooks]]\n", table })
+  std::string swelling = "[" + std::string (100000, 'a') + "]\n";
+  for (int i = 0; i < 1000; i++)
+    swelling += "k" + std::to_string (i) + " = 1\n";
+  for (const std::string &config : Words{ "model = \"open\n", "[hooks]\nstate = {}\n", "[[hooks]]\n",
+                                          R"("\U00000068ooks" = 1)", swelling, table })
     {
       write ("~/.codex/config.toml", config);
       const Outcome outcome = c3 ({ "hook", "install", "codex" });
