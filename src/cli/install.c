@@ -11,8 +11,7 @@ run (C3Cli *cli, GError **error)
       error, C3_ERROR_REFUSED,
       _ ("Linux cannot confine a process that already runs, so there is no background guard to install, and "
          "nothing was changed. Start the agent with `c3 run -- COMMAND`, where the kernel enforces the "
-         "policy, "
-         "and run `c3 init` to set up its hooks."));
+         "policy, and run `c3 init` to set up its hooks."));
   return C3_EXIT_REFUSED;
 }
 

@@ -43,8 +43,7 @@ find_bubblewrap (GError **error)
     }
   c3_fail (error, C3_ERROR_NOT_FOUND,
            _ ("No bubblewrap (bwrap) of the system's is on the PATH. Install it, as with `sudo apt install "
-              "bubblewrap`, or choose "
-              "another --backend."));
+              "bubblewrap`, or choose another --backend."));
   return NULL;
 }
 

@@ -69,8 +69,10 @@ add_git_folder (C3Planner *self)
 static gboolean
 is_wanted (const C3ProfileFolder *folder)
 {
-  g_autofree char *program = folder->program != NULL ? g_find_program_in_path (folder->program) : NULL;
-  return folder->program == NULL || program != NULL;
+  if (folder->program == NULL || folder->program[0] == '\0')
+    return folder->program == NULL;
+  g_autofree char *program = g_find_program_in_path (folder->program);
+  return program != NULL;
 }
 
 /* A variable or a link may point one of these anywhere, so what holds more than a program's own files is left

@@ -50,7 +50,7 @@ is_restricted (const C3Job *job, int family)
   return (family == AF_INET || family == AF_INET6) && job->broker->plan->network != C3_NETWORK_OPEN;
 }
 
-/* Makes the path in the address, if it has one, the arguments's second operand. */
+/* Makes the path in the address, if it has one, the arguments' second operand. */
 static gboolean
 take_path (C3Arguments *arguments, int family)
 {

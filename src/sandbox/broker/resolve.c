@@ -113,7 +113,8 @@ exposes_broker (const C3Trap *trap, const C3Site *site)
 {
   static const char *const public[] = { "cmdline", "comm", "stat", "statm", "status", "cgroup" };
   const char *path = site->names.real;
-  if (!S_ISREG (site->info.st_mode) || major (site->info.st_dev) != 0)
+  /* Btrfs, overlays and NFS have no device either, and would be slow to say what they are. */
+  if (!S_ISREG (site->info.st_mode) || major (site->info.st_dev) != 0 || site->info.st_blocks != 0)
     return FALSE;
   if (g_str_has_prefix (path, "/proc/"))
     return is_in_broker (trap, path)
