@@ -423,12 +423,17 @@ TEST_F (Guard, ItIsTheDefaultUnlessTheTrialFails)
 TEST_F (Guard, InAContainerFilesAreStillExact)
 {
   const Listener host;
-  start ({ "--no-network" }, { probe_path (), "without", "pidfd_getfd,unshare" });
+  const Words container = { probe_path (), "without", "pidfd_getfd,unshare" };
+  // Before ABI 4 nothing can cut the network off there, and the flag stops the run.
+  const bool knows_ports = std::stoi (json_at (c3 ({ "plan", "--json" }).out, "landlock_abi")) >= 4;
+  EXPECT_EQ (run (container + c3_argv (brokered ({ "true" }, { "--no-network" }))).status,
+             knows_ports ? 0 : 125);
+  start (Words (knows_ports, "--no-network"), container);
   write (".env.late", dummy_secret);
   expect ({
       { false, "cat .env.late" },
       { false, "echo x > .env.production" },
-      { false, python ("socket().connect((\"127.0.0.1\", " + host.port + "))") },
+      { !knows_ports, python ("socket().connect((\"127.0.0.1\", " + host.port + "))") },
       { true, serve_and_connect ("AF_UNIX", "\"own.socket\"") },
       { true, "umask 027; touch masked; test \"$(stat -c %a masked)\" = 640" },
   });

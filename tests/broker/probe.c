@@ -56,6 +56,7 @@ try_bad_arguments (void)
   SHOW (syscall (SYS_setxattr, "plain", "user.k", unmapped, 4, 0));
   SHOW (syscall (SYS_setxattr, "plain", "user.k", pages, 1L << 40, 0));
   SHOW (syscall (SYS_setxattr, "plain", "", "", 0, 0));
+  SHOW (setxattr ("plain", "user.k", "", 0, 8));
 
   g_autofree char *long_name = g_strnfill (NAME_MAX + 1, 'n');
   g_autofree char *long_path = g_strnfill (PATH_MAX, '/');

@@ -249,7 +249,8 @@ static long
 do_xattr (World *self)
 {
   const Operand file = any_operand (self, FALSE);
-  const int flags = shown (PICK (self, 0, 0, XATTR_CREATE, XATTR_REPLACE, 8));
+  /* No bad flag: kernels differ in whether that or a bad path is the error. */
+  const int flags = shown (PICK (self, 0, 0, 0, XATTR_CREATE, XATTR_REPLACE));
   switch (shown (below (self, 5)))
     {
     case 0:

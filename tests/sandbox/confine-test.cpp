@@ -89,10 +89,12 @@ touch ~/fine
 TEST_P (Confined, NothingOutsideCanBeWritten)
 {
   ASSERT_TRUE (succeeds (outside ("echo kept >~/kept")));
-  const Outcome outcome = inside (each_line, { "--write", "~/granted/new" },
-                                  R"(touch ~/new
+  // Before ABI 3 the plan lists this as a gap.
+  const std::string truncation = backend != "landlock" || landlock_abi () >= 3
+                                     ? "perl -e 'truncate \"$ENV{HOME}/kept\", 0 or die'\n"
+                                     : "";
+  const Outcome outcome = inside (each_line, { "--write", "~/granted/new" }, truncation + R"(touch ~/new
 echo x >>~/kept
-perl -e 'truncate "$ENV{HOME}/kept", 0 or die'
 rm ~/kept
 ln ~/kept here
 mkdir ~/.c3/requests

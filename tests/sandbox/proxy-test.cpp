@@ -153,7 +153,9 @@ TEST_P (Network, AListedHostIsReachedOnlyThroughTheProxy)
   const Outcome outcome = inside ("curl -s " + url + " " + by_name + "; curl -sp " + url
                                       + "large | wc -c; curl -s --noproxy '*' " + url + "; echo $?",
                                   { "--host", "127.0.0.1:" + port, "--host", "localhost" });
-  EXPECT_EQ (outcome.out, "served\nserved\n3000000\n7\n") << outcome.err;
+  // Before ABI 4 the plan says that a program can ignore the proxy.
+  const std::string direct = backend != "landlock" || landlock_abi () >= 4 ? "7\n" : "served\n0\n";
+  EXPECT_EQ (outcome.out, "served\nserved\n3000000\n" + direct) << outcome.err;
 }
 
 TEST_P (Network, WhatIsRefusedIsListedWithItsFlagAndLogged)

@@ -1,8 +1,10 @@
 #include "sandbox/broker/calls.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 #ifndef SYS_fchmodat2
 #define SYS_fchmodat2 452
@@ -69,6 +71,9 @@ const gsize c3_n_calls = G_N_ELEMENTS (c3_calls);
 const C3Call *
 c3_call_find (int number)
 {
+  /* It is the only one that a kernel with a broker may lack. */
+  if (number == SYS_fchmodat2 && syscall (SYS_fchmodat2, -1, NULL, 0, 0) != 0 && errno == ENOSYS)
+    return NULL;
   for (gsize i = 0; i < c3_n_calls; i++)
     if (c3_calls[i].number == number)
       return &c3_calls[i];

@@ -70,6 +70,7 @@ typedef struct
 extern const C3Call c3_calls[];
 extern const gsize c3_n_calls;
 
+/* NULL for a call that the broker or this kernel does not know. */
 const C3Call *c3_call_find (int number);
 /* The position of @arg, or -1. */
 int c3_call_find_arg (const C3Call *self, C3Arg arg);
