@@ -33,6 +33,7 @@ typedef struct
   guint n_steps;
   guint n_lines_read; /* A loop that reads goes on until its input ends. */
   guint depth;
+  guint code_depth; /* Of the inline code that is being followed, in all programs. */
   guint n_wrappers; /* Programs that are running the current one. */
   guint n_loops;
   guint n_guesses; /* Text that is only guessed to be a command may be anything, and so never asks. */

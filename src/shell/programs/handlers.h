@@ -48,7 +48,7 @@ C3Printer c3_print_find;
 C3Follower c3_follow_sed;
 C3Printer c3_print_sed;
 
-/* code.c and sqlite.c */
+/* interpreter.c and sqlite.c */
 C3Follower c3_follow_interpreter, c3_follow_sqlite;
 
 /* git.c and git-config.c */

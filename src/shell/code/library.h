@@ -1,0 +1,38 @@
+/* The functions that the languages bring with them. library.c says which names each stands for. */
+#pragma once
+
+#include "shell/code/machine.h"
+
+#include <string.h>
+
+/* No argument is a choice. NULL stands for a result that is not known. */
+typedef C3Value *C3Primitive (const C3Invocation *self);
+
+/* library-files.c */
+C3Primitive c3_code_copy, c3_code_enter, c3_code_import, c3_code_load_env, c3_code_open, c3_code_start,
+    c3_code_touch;
+
+/* library-paths.c */
+C3Primitive c3_code_change_ending, c3_code_get_place, c3_code_glob, c3_code_join_paths, c3_code_list_folder,
+    c3_code_make_absolute, c3_code_make_relative, c3_code_take_part, c3_code_test_file, c3_code_walk;
+
+/* library-texts.c */
+C3Primitive c3_code_add, c3_code_compare, c3_code_convert, c3_code_format, c3_code_get_variable, c3_code_has,
+    c3_code_join, c3_code_match, c3_code_negate, c3_code_replace, c3_code_slice, c3_code_split;
+
+/* library-lists.c */
+C3Primitive c3_code_append, c3_code_get, c3_code_map, c3_code_pair, c3_code_pass_on, c3_code_remove,
+    c3_code_take;
+
+static inline C3Value *
+argument (const C3Invocation *self, guint index)
+{
+  return index < self->arguments->n ? self->arguments->items[index] : self->machine->unknown;
+}
+
+/* A keyword argument, or a member of an object of options, by any of @names. NULL where there is none. */
+C3Value *c3_code_option (const C3Invocation *self, const char *names);
+/* The argument at @index, unless it is given by one of @names. */
+C3Value *c3_code_argument (const C3Invocation *self, guint index, const char *names);
+/* The first of the arguments that is a function of the code's own, or NULL. */
+C3Value *c3_code_callback (const C3Invocation *self);
