@@ -71,9 +71,15 @@ c3_arena_copy (C3Arena *self, const char *text, gsize length)
 }
 
 char *
+c3_arena_dup (C3Arena *self, const char *text)
+{
+  return c3_arena_copy (self, text, strlen (text));
+}
+
+char *
 c3_arena_take (C3Arena *self, char *text)
 {
-  char *copy = c3_arena_copy (self, text, strlen (text));
+  char *copy = c3_arena_dup (self, text);
   g_free (text);
   return copy;
 }

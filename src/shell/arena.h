@@ -14,6 +14,7 @@ gpointer c3_arena_alloc (C3Arena *self, gsize size);
 #define C3_ARENA_NEW(arena, Type) ((Type *) c3_arena_alloc (arena, sizeof (Type)))
 
 char *c3_arena_copy (C3Arena *self, const char *text, gsize length);
+char *c3_arena_dup (C3Arena *self, const char *text);
 /* Copies @text, and frees it. */
 char *c3_arena_take (C3Arena *self, char *text);
 char *c3_arena_concat (C3Arena *self, const char *first, const char *second, const char *third);

@@ -81,13 +81,17 @@ static void
 apply_maybe (const C3Call *self, const char *value)
 {
   const C3ShellPlace *place = &self->place;
+  if (c3_call_is (self, C3_FLAG_RECURSIVE) && c3_place_get_type (place, value) == C3_FILE_FOLDER)
+    touch_filtered (self, value, C3_OP_READ, TRUE);
   c3_place_read_if_file (place, value);
-  if (c3_call_is (self, C3_FLAG_IN_PLACE) && c3_place_get_type (place, value) != C3_FILE_MISSING)
+  if (c3_call_is (self, C3_FLAG_IN_PLACE) && c3_place_get_type (place, value) == C3_FILE_REGULAR)
     c3_place_touch (place, value, C3_OP_WRITE);
   /* @FILE, KEY=FILE, KEY=@FILE and file://FILE */
   const char *inner = g_str_has_prefix (value, "file://") ? value + 7 : strpbrk (value, "=@");
   if (inner != NULL && strpbrk (value, " \n") == NULL)
     c3_place_read_if_file (place, inner + strspn (inner, "=@"));
+  else if (strchr (value, '#') != NULL) /* FILE#LABEL */
+    c3_place_read_if_file (place, c3_arena_copy (self->shell->arena, value, strcspn (value, "#")));
 }
 
 static void
@@ -124,54 +128,7 @@ apply_url (const C3Call *self, const char *url)
   g_autofree char *path =
       g_uri_unescape_string (url + (g_str_has_prefix (url + 5, "//localhost/") ? 16 : 5), NULL);
   if (path != NULL)
-    c3_place_touch (&self->place, path, c3_call_get (self, "-T") != NULL ? C3_OP_WRITE : C3_OP_READ);
-}
-
-static gboolean
-holds_any (const char *text, const char *const *parts)
-{
-  while (*parts != NULL && strstr (text, *parts) == NULL)
-    parts++;
-  return *parts != NULL;
-}
-
-static gboolean
-prints_environment (const C3Call *self, const char *word)
-{
-  static const char *const sources[] = { "process.env", ".environ", "getenv",  "ENV[",    "ENV{", "%ENV",
-                                         "ENV.",        "Deno.env", "Bun.env", ".parsed", "$",    NULL };
-  static const char *const sinks[] = {
-    "print", "console.", "echo", "stdout", "stderr", "puts", "say ", NULL
-  };
-  if (strstr (word, "/environ") != NULL || (holds_any (word, sinks) && holds_any (word, sources))
-      || (g_str_has_prefix (word, "process.env") || strstr (word, "(process.env)") != NULL))
-    return TRUE;
-
-  /* env and set print only when nothing follows them. */
-  const C3Fields commands = c3_fields_split (self->shell, word, ";|&\n");
-  for (guint i = 0; i < commands.n && (commands.n > 1 || strchr (word, ' ') != NULL); i++)
-    {
-      const C3Fields words = c3_fields_split (self->shell, commands.items[i].text, " \t");
-      if (words.n > 0 && c3_is_one_of (words.items[0].text, "env set export declare")
-          && (words.n == 1 || strchr (">", words.items[1].text[0]) != NULL
-              || strcmp (words.items[1].text, "-p") == 0))
-        return TRUE;
-    }
-  return g_str_has_prefix (c3_last_name (word), "printenv") || strstr (word, " printenv") != NULL;
-}
-
-gboolean
-c3_call_prints_environment (const C3Call *self)
-{
-  const C3Fields operands = c3_call_list_operands (self);
-  if (c3_call_is (self, C3_FLAG_PRINTS_ENVIRONMENT)
-      || (operands.n > 0
-          && c3_is_one_of (c3_last_name (operands.items[operands.n - 1].text), "env set export")))
-    return TRUE;
-  for (guint i = 1; i < self->argv.n; i++)
-    if (prints_environment (self, self->argv.items[i].text))
-      return TRUE;
-  return self->io.input != NULL && prints_environment (self, c3_stream_peek (self->io.input));
+    c3_place_touch (&self->place, path, c3_call_has (self, "-T") ? C3_OP_WRITE : C3_OP_READ);
 }
 
 static void

@@ -40,6 +40,7 @@ const C3Program *c3_program_find (const char *name);
 void c3_call_parse (C3Call *self);
 
 gboolean c3_call_is (const C3Call *self, C3Flag any);
+gboolean c3_call_has (const C3Call *self, const char *option);
 guint c3_call_count (const C3Call *self, const char *option);
 /* The last value of an option, or NULL. */
 const char *c3_call_get (const C3Call *self, const char *option);
@@ -59,5 +60,8 @@ void c3_call_run_script (C3Call *self, const char *text);
 C3Stream *c3_call_open (const C3Call *self, const char *path);
 /* The texts of the arguments with @role, or the call's input if there are none. */
 const char *c3_call_read_all (const C3Call *self, C3Role role);
+
+/* programs/environment.c */
+
 /* Whether what the call runs would show the variables that it loads from a file. */
 gboolean c3_call_prints_environment (const C3Call *self);

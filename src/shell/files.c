@@ -31,7 +31,7 @@ ensure_made (C3Shell *shell, const char *path)
   if (shell->made == NULL)
     shell->made = g_hash_table_new (g_str_hash, g_str_equal);
   made = C3_ARENA_NEW (shell->arena, Made);
-  g_hash_table_insert (shell->made, c3_arena_copy (shell->arena, path, strlen (path)), made);
+  g_hash_table_insert (shell->made, c3_arena_dup (shell->arena, path), made);
   return made;
 }
 
@@ -43,7 +43,7 @@ note_made (C3Shell *shell, const char *path, C3FileType type)
     {
       g_autofree char *folder = g_path_get_dirname (path);
       c3_fields_add (shell, &ensure_made (shell, folder)->children,
-                     c3_arena_concat (shell->arena, c3_last_name (path), "", ""), NULL);
+                     c3_arena_dup (shell->arena, c3_last_name (path)), NULL);
     }
   made->type = type;
   return made;
@@ -100,8 +100,8 @@ c3_place_enter (const C3ShellPlace *self, const char *path)
   const char *from = *path == *C3_UNKNOWN ? "/" : self->folder;
   char *folder = c3_path_normalize (from, path);
   /* Past the longest path nothing can be resolved, and a chain of cd must not grow without end. */
-  inside.folder = strlen (folder) <= C3_PATH_MAX_LENGTH ? c3_arena_concat (self->shell->arena, folder, "", "")
-                                                        : "/" C3_UNKNOWN;
+  inside.folder =
+      strlen (folder) <= C3_PATH_MAX_LENGTH ? c3_arena_dup (self->shell->arena, folder) : "/" C3_UNKNOWN;
   g_free (folder);
   return inside;
 }
@@ -133,7 +133,7 @@ c3_place_list (const C3ShellPlace *self, const char *folder)
   for (guint i = 0; listing != NULL && i < listing->children->len; i++)
     {
       const char *name = g_array_index (listing->children, C3Child, i).name;
-      c3_fields_add (shell, &children, c3_arena_concat (shell->arena, name, "", ""), NULL);
+      c3_fields_add (shell, &children, c3_arena_dup (shell->arena, name), NULL);
     }
   c3_fields_add_all (shell, &children, c3_place_list_made (self, folder));
   return children;
@@ -296,7 +296,7 @@ static void
 add_stored (C3Shell *shell, C3Stream *stream, const char *path)
 {
   StoredFile *file = C3_ARENA_NEW (shell->arena, StoredFile);
-  *file = (StoredFile){ shell, c3_arena_concat (shell->arena, path, "", "") };
+  *file = (StoredFile){ shell, c3_arena_dup (shell->arena, path) };
   c3_stream_add (stream, produce_stored, file);
 }
 

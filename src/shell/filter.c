@@ -74,8 +74,7 @@ add_pathspec (C3Filter *self, C3Pattern pattern)
   g_autofree char *base = c3_path_normalize (self->place.folder, is_from_top ? "" : self->prefix);
   g_autofree char *absolute = c3_path_normalize (base, text);
   const char *relative = c3_path_below (self->place.folder, absolute);
-  pattern.rule.glob =
-      c3_arena_concat (self->place.shell->arena, relative != NULL ? relative : absolute, "", "");
+  pattern.rule.glob = c3_arena_dup (self->place.shell->arena, relative != NULL ? relative : absolute);
   g_array_append_val (self->patterns, pattern);
 }
 
@@ -113,6 +112,8 @@ c3_filter_add (C3Filter *self, C3Role role, const char *text)
       pattern.includes = role >= C3_ROLE_GLOB && *text != '!';
       add_alternatives (self, pattern, text + (*text == '!'));
     }
+  else if (self->dialect == C3_DIALECT_TAR && text[strspn (text, "r")] == '!') /* 7z's -xr!GLOB */
+    c3_filter_add (self, role, strchr (text, '!') + 1);
   else
     {
       /* rsync's --filter */
@@ -271,6 +272,7 @@ judge_ignores (C3Filter *self, const C3Entry *entry)
     self->ignores = c3_ignores_new (
         shell, (self->flags & C3_FLAG_GIT_IGNORES) != 0,
         (self->flags & C3_FLAG_OWN_IGNORES) == 0 ? ""
+        : self->dialect == C3_DIALECT_TAR        ? ".gitignore"
         : is_ag                                  ? ".ignore"
                                                  : ".rgignore .ignore",
         is_ag ? c3_arena_copy (shell->arena, entry->path, MAX (entry->relative - entry->path - 1, 1)) : NULL);

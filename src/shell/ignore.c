@@ -152,7 +152,7 @@ find_level (C3Ignores *self, const char *folder, const C3Listing *listing)
   g_autofree char *parent = g_path_get_dirname (folder);
   if (folder[1] != '\0' && g_strcmp0 (folder, self->top) != 0)
     *level = *find_level (self, parent, NULL);
-  g_hash_table_insert (self->levels, c3_arena_concat (shell->arena, folder, "", ""), level);
+  g_hash_table_insert (self->levels, c3_arena_dup (shell->arena, folder), level);
 
   if (self->uses_git && (g_strcmp0 (folder, self->top) == 0 || may_hold (self, folder, listing, ".git")))
     {

@@ -170,7 +170,7 @@ read_operator (C3Parser *parser, C3Parameter *parameter, gboolean is_quoted)
   if (i == G_N_ELEMENTS (operators))
     return;
 
-  memcpy (parameter->operator, operators[i], sizeof operators[i]);
+  memcpy (parameter->sign, operators[i], sizeof operators[i]);
   const gboolean replaces = operators[i][0] == '/';
   const gboolean keeps_quoting = is_quoted && strpbrk (operators[i], "-=+?") != NULL;
   parameter->operand = read_word (parser, &(Mode){ replaces ? "/}" : "}", keeps_quoting ? "$`\"\\}" : NULL });

@@ -221,6 +221,9 @@ c3_call_parse (C3Call *self)
   Reader reader = { self, 1, self->argv.n, .takes_options = !c3_call_is (self, C3_FLAG_RAW) };
   while (reader.next < self->argv.n)
     read_word (&reader);
+  const C3Option *options = c3_options + self->program->first_option;
+  for (guint i = 0; i < self->program->n_options && options[i].name[0] == '!'; i++)
+    add_argument (&reader, options[i].values[0], options[i].name, options[i].name + 1);
   assign_slots (self, reader.n_operands);
 }
 
@@ -228,6 +231,12 @@ gboolean
 c3_call_is (const C3Call *self, C3Flag any)
 {
   return (self->flags & any) != 0;
+}
+
+gboolean
+c3_call_has (const C3Call *self, const char *option)
+{
+  return c3_call_count (self, option) > 0;
 }
 
 guint

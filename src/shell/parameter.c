@@ -66,14 +66,14 @@ matches_range (const char *pattern, const char *start, gsize length)
 }
 
 static char *
-trim (const char *value, const char *operator, const char * pattern)
+trim (const char *value, const char *sign, const char *pattern)
 {
   const gsize length = strlen (value);
   for (gsize i = 0; i <= length; i++)
     {
-      const gsize cut = operator[1] != '\0' ? length - i : i;
-      if (matches_range (pattern, operator[0] == '#' ? value : value + length - cut, cut))
-        return g_strndup (operator[0] == '#' ? value + cut : value, length - cut);
+      const gsize cut = sign[1] != '\0' ? length - i : i;
+      if (matches_range (pattern, sign[0] == '#' ? value : value + length - cut, cut))
+        return g_strndup (sign[0] == '#' ? value + cut : value, length - cut);
     }
   return g_strdup (value);
 }
@@ -108,21 +108,21 @@ parse_slice (const char *text, gint64 size, gint64 *start, gint64 *length)
 }
 
 static char *
-edit (C3Shell *shell, const char *value, const char *operator, const char * operand, const char *replacement)
+edit (C3Shell *shell, const char *value, const char *sign, const char *operand, const char *replacement)
 {
   gint64 start = 0;
   gint64 length = 0;
   if (strlen (value) > MAX_EDITED_LENGTH || !c3_is_known (operand))
     return g_strdup (C3_UNKNOWN);
-  if (operator[0] == '#' || operator[0] == '%')
-    return trim (value, operator, operand);
-  if (operator[0] == '/')
-    return replace (shell, value, operator[1], operand, replacement);
-  if (operator[0] == ':' && c3_is_known (value)
+  if (sign[0] == '#' || sign[0] == '%')
+    return trim (value, sign, operand);
+  if (sign[0] == '/')
+    return replace (shell, value, sign[1], operand, replacement);
+  if (sign[0] == ':' && c3_is_known (value)
       && parse_slice (operand, (gint64) strlen (value), &start, &length))
     return g_strndup (value + start, length);
-  if (c3_is_one_of (operator, "^^ ,,"))
-    return operator[0] == '^' ? g_ascii_strup (value, -1) : g_ascii_strdown (value, -1);
+  if (c3_is_one_of (sign, "^^ ,,"))
+    return sign[0] == '^' ? g_ascii_strup (value, -1) : g_ascii_strdown (value, -1);
   return g_strdup (C3_UNKNOWN);
 }
 
@@ -134,7 +134,7 @@ edit_each (C3World *world, const C3Io *io, const C3Parameter *parameter, const C
   const char *replacement =
       parameter->replacement != NULL ? c3_expand_text (world, io, parameter->replacement) : "";
   const C3Fields values = whole->values;
-  if (whole->are_separate && parameter->operator[0] == ':')
+  if (whole->are_separate && parameter->sign[0] == ':')
     {
       /* The arguments count from 1. */
       const gint64 shift = *parameter->name == '@';
@@ -150,8 +150,8 @@ edit_each (C3World *world, const C3Io *io, const C3Parameter *parameter, const C
   C3Fields edited = { 0 };
   for (guint i = 0; i < values.n && c3_shell_step (shell); i++)
     c3_fields_add (shell, &edited,
-                   c3_arena_take (shell->arena, edit (shell, values.items[i].text, parameter->operator,
-                                                      operand, replacement)),
+                   c3_arena_take (shell->arena,
+                                  edit (shell, values.items[i].text, parameter->sign, operand, replacement)),
                    NULL);
   return edited;
 }
@@ -186,9 +186,9 @@ c3_expand_parameter (C3World *world, const C3Io *io, const C3Parameter *paramete
     return (C3Expansion){ c3_fields_single (shell, C3_UNKNOWN) };
 
   /* Where nothing is known of a variable, its default is the one value that can be judged. */
-  const gboolean has_colon = parameter->operator[0] == ':';
+  const gboolean has_colon = parameter->sign[0] == ':';
   const gboolean is_set = is_bound && self.values.n > 0 && (!has_colon || *self.values.items[0].text != '\0');
-  switch (parameter->operator[has_colon])
+  switch (parameter->sign[has_colon])
     {
     case '=':
       if (!is_set)

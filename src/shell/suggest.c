@@ -31,7 +31,7 @@ add_exclusion (Collector *self, const C3Rule *rule, const char *glob, gboolean n
   /* A builtin's plain name is that of a file. */
   const gboolean may_be_folder =
       rule->scope > C3_SCOPE_BUILTIN || strchr (c3_last_name (shortest), '*') != NULL;
-  const C3Exclusion exclusion = { c3_arena_concat (self->shell->arena, shortest, "", ""), !names_folder,
+  const C3Exclusion exclusion = { c3_arena_dup (self->shell->arena, shortest), !names_folder,
                                   names_folder || may_be_folder };
   g_array_append_val (self->exclusions, exclusion);
 }

@@ -14,7 +14,7 @@ typedef struct
   char prefix; /* '#', '!' or 0. */
   const char *name;
   const C3Word *index;
-  char operator[3];
+  char sign[3]; /* The operator. */
   const C3Word *operand;
   const C3Word *replacement;
 } C3Parameter;

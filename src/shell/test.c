@@ -15,30 +15,29 @@ c3_test_pattern (const char *pattern, const char *text)
 
 /* A file that is missing now may be there by then, as any program can make it. */
 static C3Truth
-test_unary (const C3ShellPlace *place, const char *operator, const char * operand)
+test_unary (const C3ShellPlace *place, const char *sign, const char *operand)
 {
-  if (c3_is_one_of (operator, "-n -z"))
-    return *operand == '\0' || !c3_is_known (operand) ? C3_TRUTH_UNKNOWN : c3_truth (operator[1] == 'n');
+  if (c3_is_one_of (sign, "-n -z"))
+    return *operand == '\0' || !c3_is_known (operand) ? C3_TRUTH_UNKNOWN : c3_truth (sign[1] == 'n');
   g_autoptr (C3Names) names =
-      c3_is_one_of (operator, "-e -f -d -L -h") ? c3_place_resolve (place, operand) : NULL;
+      c3_is_one_of (sign, "-e -f -d -L -h") ? c3_place_resolve (place, operand) : NULL;
   if (names == NULL || names->problem != NULL || names->type == C3_FILE_MISSING)
     return C3_TRUTH_UNKNOWN;
-  return c3_truth (operator[1] == 'e' ? TRUE :
-                   operator[1] == 'f' ? names->type == C3_FILE_REGULAR
-                   :
-                   operator[1] == 'd' ? names->type == C3_FILE_FOLDER
-                                      : names->entry_type == C3_FILE_LINK);
+  return c3_truth (sign[1] == 'e'   ? TRUE
+                   : sign[1] == 'f' ? names->type == C3_FILE_REGULAR
+                   : sign[1] == 'd' ? names->type == C3_FILE_FOLDER
+                                    : names->entry_type == C3_FILE_LINK);
 }
 
 static C3Truth
-test_binary (const char *left, const char *operator, const char * right, gboolean has_patterns)
+test_binary (const char *left, const char *sign, const char *right, gboolean has_patterns)
 {
-  if (!c3_is_one_of (operator, "= == !=") || !c3_is_known (left) || !c3_is_known (right)
+  if (!c3_is_one_of (sign, "= == !=") || !c3_is_known (left) || !c3_is_known (right)
       || strchr (left, '\n') != NULL)
     return C3_TRUTH_UNKNOWN;
   const C3Truth is_equal =
       has_patterns ? c3_test_pattern (right, left) : c3_truth (strcmp (left, right) == 0);
-  return operator[0] == '!' ? c3_truth_not (is_equal) : is_equal;
+  return sign[0] == '!' ? c3_truth_not (is_equal) : is_equal;
 }
 
 static C3Truth

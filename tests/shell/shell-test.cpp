@@ -100,7 +100,7 @@ class Labelled : public Shell, public testing::WithParamInterface<const char *>
 
 INSTANTIATE_TEST_SUITE_P (Files, Labelled,
                           testing::Values ("common", "reading", "writing", "everyday", "work", "code",
-                                           "syntax"));
+                                           "code-calls", "code-scripts", "programs", "syntax"));
 
 TEST_P (Labelled, EachCommandGetsItsVerdict)
 {
@@ -286,6 +286,35 @@ TEST_F (Shell, ANestedRepositoryMovesWithItsOwnReadOnlyFiles)
     EXPECT_EQ (verdict (command), "deny") << command;
 }
 
+TEST_F (Shell, ComposeShowsTheVariablesThatItsFileTakes)
+{
+  write ("compose.yaml", "services: {web: {image: app}}\n");
+  EXPECT_EQ (verdict ("docker compose config"), "allow");
+  write ("compose.yaml", "services: {web: {env_file: .env}}\n");
+  EXPECT_EQ (verdict ("docker compose config"), "deny");
+  EXPECT_EQ (verdict ("docker compose config -q; docker compose up"), "allow");
+}
+
+TEST_F (Shell, AFormatterWritesTheFolderThatItIsGiven)
+{
+  EXPECT_EQ (judge ("prettier --write src; ruff format"), "allow\nallow write src\nallow write .");
+  EXPECT_EQ (judge ("prettier --check src; black --diff ."), "allow");
+  EXPECT_EQ (verdict ("sqlfluff fix migrations"), "deny");
+}
+
+TEST_F (Shell, EndlessCodeGetsAnAnswerAndHidesNothingAfterIt)
+{
+  for (const char *code :
+       { "a = ['x']\nwhile a: a.append(a.pop())", "def f(p): f(p); f(p)\nf('x')",
+         "a = list('abc'.split('b'))\nfor x in a: a.append(x)", "s = 'x'\nfor i in [1] * 99: s = s + s" })
+    {
+      EXPECT_EQ (verdict (std::string ("python3 <<'E'\n") + code + "\nE"), "allow") << code;
+      EXPECT_TRUE (
+          contains (judge (std::string ("python3 <<'E'\n") + code + "\nopen('.env')\nE"), "deny read .env"))
+          << code;
+    }
+}
+
 TEST_F (Shell, PatchesNameEveryFile)
 {
   const auto patch = [this] (const std::string &text) {
@@ -340,6 +369,8 @@ TEST_F (Shell, EachLimitRefusesAndNamesItself)
     { "x='eval $x'; eval $x", "limit of 64" },
     { "find . " + repeat ("\\( ", 1000), "limit of 64" },
     { "python3 -c '" + repeat ("(", 1000) + "'", "limit of 64" },
+    { "node -e '" + repeat ("a+", 1000) + "a'", "limit of 512" },
+    { "python3 -c 's=\"exec(s)\"; exec(s)'", "limit of 512" },
     { "echo " + repeat ("{a,", 1000) + repeat ("}", 1000), "limit of 64" },
     { "echo " + repeat ("{a,b}", 40), "1,024" },
     { "echo {1..999999999}", "100,000" },

@@ -17,13 +17,21 @@ c3_code_take_round (C3Machine *self)
          && c3_arena_get_size (self->shell->arena) <= MAX_MEMORY;
 }
 
-C3Truth
-c3_code_test (C3Machine *self, C3Value *value)
+/* In Perl, a regular expression by itself is held against $_. */
+static C3Value *
+match_topic (C3Machine *self, C3Value *value)
 {
   const C3Cell *topic =
       value->kind == C3_VALUE_REGEX && speaks (self, C3_PERL) ? c3_code_find_variable (self, "$_") : NULL;
-  if (topic != NULL)
-    value = c3_code_invoke ((C3Invocation){ self, NULL, "=~", FALSE, new_list (self, topic->value, value) });
+  return topic != NULL ? c3_code_invoke (
+             (C3Invocation){ self, NULL, "=~", FALSE, new_list (self, topic->value, value) })
+                       : value;
+}
+
+C3Truth
+c3_code_test (C3Machine *self, C3Value *value)
+{
+  value = match_topic (self, value);
   /* awk's variables carry over from line to line. */
   const C3Truth truth = speaks (self, C3_AWK) ? C3_TRUTH_UNKNOWN : c3_value_truth (value);
   self->is_unsure |= truth == C3_TRUTH_UNKNOWN && value->is_listed && value->kind != C3_VALUE_LIST;
@@ -33,6 +41,11 @@ c3_code_test (C3Machine *self, C3Value *value)
 static C3Value *
 run_block (C3Machine *self, const C3Code *code)
 {
+  C3Value *outer = self->scope;
+  for (const C3Code *item = code->first; item != NULL && speaks (self, C3_JAVASCRIPT) && self->scope == outer;
+       item = item->next)
+    if (item->kind == C3_CODE_ASSIGN && item->first->kind == C3_CODE_DECLARE)
+      self->scope = new_table (self, outer);
   /* Elsewhere than in Python, a function can be called above its definition. */
   for (C3Code *item = code->first; item != NULL && !speaks (self, C3_PYTHON); item = item->next)
     if (item->kind == C3_CODE_FUNCTION && item->text != NULL)
@@ -44,6 +57,7 @@ run_block (C3Machine *self, const C3Code *code)
       if (item->kind == C3_CODE_NAME && value->kind == C3_VALUE_FUNCTION && speaks (self, C3_RUBY))
         value = c3_code_call (self, value, new_list (self, NULL, NULL), NULL, NULL);
     }
+  self->scope = outer;
   return value;
 }
 
@@ -243,6 +257,7 @@ run_function (C3Machine *self, const C3Value *closure, C3Value *arguments, const
   c3_code_bind (self, function->first, arguments, keywords, TRUE);
   C3Value *last = c3_code_evaluate (self, function->second);
   function->n_running--;
+  last = match_topic (self, last);
 
   const gboolean gives_last =
       self->flow == C3_FLOW_ON && function->second != NULL
@@ -258,17 +273,24 @@ run_function (C3Machine *self, const C3Value *closure, C3Value *arguments, const
   return result != NULL ? result : self->unknown;
 }
 
-/* A class stands for each of its objects. */
+/* An object starts as a copy of its class. Without a constructor, the arguments fill in its fields. */
 static C3Value *
-construct (C3Machine *self, C3Value *class, C3Value *arguments, C3Value *keywords)
+construct (C3Machine *self, const C3Value *class, C3Value *arguments, const C3Value *keywords)
 {
   const C3Cell *start = c3_value_find (class, speaks (self, C3_PYTHON) ? "__init__" : "constructor");
+  C3Value *object = new_table (self, NULL);
+  for (guint i = 0; i < class->n && c3_shell_step (self->shell); i++)
+    {
+      const char *key = class->items[i]->text;
+      const C3Cell *named = start == NULL && keywords != NULL ? c3_value_find (keywords, key) : NULL;
+      c3_code_set (self, object, key,
+                   start == NULL && i < arguments->n
+                       ? arguments->items[i]
+                       : (named != NULL ? named : c3_value_find (class, key))->value);
+    }
   if (start != NULL && start->value->kind == C3_VALUE_FUNCTION)
-    run_function (self, start->value, arguments, keywords, class);
-  for (guint i = 0; start == NULL && keywords != NULL && i < keywords->n; i++)
-    c3_code_set (self, class, keywords->items[i]->text,
-                 c3_value_find (keywords, keywords->items[i]->text)->value);
-  return class;
+    run_function (self, start->value, arguments, keywords, object);
+  return object;
 }
 
 C3Value *

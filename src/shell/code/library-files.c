@@ -6,11 +6,17 @@
 
 #define PATH_KEYWORDS "file path filename files dotenv_path src"
 
+static gboolean
+is_guess (const C3Machine *self, const C3Value *value)
+{
+  return value->is_listed && (self->is_unsure || !c3_value_is_known_text (value));
+}
+
 /* NULL where there is nothing to judge. */
 static const char *
 get_path (const C3Machine *self, const C3Value *value)
 {
-  return value->kind == C3_VALUE_TEXT && !(self->is_unsure && value->is_listed) ? value->text : NULL;
+  return value->kind == C3_VALUE_TEXT && !is_guess (self, value) ? value->text : NULL;
 }
 
 static void
@@ -137,7 +143,7 @@ c3_code_copy (const C3Invocation *self)
   for (guint i = 0; i < (sources->kind == C3_VALUE_LIST ? sources->n : 1); i++)
     {
       const C3Value *source = sources->kind == C3_VALUE_LIST ? sources->items[i] : sources;
-      if (machine->is_unsure && (source->is_listed || target->is_listed))
+      if (is_guess (machine, source) || is_guess (machine, target))
         continue;
       if (*self->detail == 'p' || sieve != NULL)
         {
@@ -179,7 +185,8 @@ c3_code_start (const C3Invocation *self)
   C3Machine *machine = self->machine;
   C3Call *call = machine->call;
   const C3Value *first = c3_code_argument (self, 0, "args");
-  const char *script = get_path (machine, first);
+  const char *script =
+      first->kind == C3_VALUE_TEXT && !(machine->is_unsure && first->is_listed) ? first->text : NULL;
   if (self->owner == NULL && c3_is_one_of (self->name, speaks (machine, C3_PYTHON) ? "exec eval" : "eval"))
     return script != NULL
                ? c3_code_evaluate (machine, c3_code_parse (machine->shell, call->program->dialect, script))
@@ -198,6 +205,9 @@ c3_code_start (const C3Invocation *self)
   const C3Value *folder = c3_code_option (self, "cwd chdir");
   if (folder != NULL)
     call->place = c3_place_enter (&outer, c3_value_text (folder));
+  C3Value *result = c3_value_new (machine->shell, C3_VALUE_UNKNOWN, NULL);
+  const C3Io io = call->io;
+  call->io.output = result->output = c3_stream_new (machine->shell);
   machine->shell->n_guesses++;
   if (argv.n > 0 && !speaks (machine, C3_AWK))
     c3_call_run (call, argv);
@@ -206,7 +216,16 @@ c3_code_start (const C3Invocation *self)
     c3_call_run_script (call, script);
   machine->shell->n_guesses--;
   call->place = outer;
-  return machine->unknown;
+  call->io = io;
+  return result;
+}
+
+/* It is taken to end no more than the function that it is in. */
+C3Value *
+c3_code_exit (const C3Invocation *self)
+{
+  self->machine->flow = C3_FLOW_RETURN;
+  return NULL;
 }
 
 C3Value *

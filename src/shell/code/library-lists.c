@@ -69,6 +69,46 @@ c3_code_get (const C3Invocation *self)
              : c3_value_new_choice (machine->shell, found, argument (self, self->detail != NULL ? 1 : 2));
 }
 
+/* getattr(MODULE, NAME), and promisify(FUNCTION), which changes nothing that matters here. */
+C3Value *
+c3_code_get_attribute (const C3Invocation *self)
+{
+  return self->arguments->n > 1 ? c3_code_get_item (self->machine, argument (self, 0), argument (self, 1))
+                                : argument (self, 0);
+}
+
+C3Value *
+c3_code_make_table (const C3Invocation *self)
+{
+  C3Machine *machine = self->machine;
+  C3Value *source = argument (self, 0);
+  /* A Map is gone through by its pairs. */
+  if (source->kind == C3_VALUE_TABLE || (source->kind == C3_VALUE_LIST && *self->name == 'M'))
+    return source;
+  C3Value *table = self->keywords != NULL ? self->keywords : new_table (machine, NULL);
+  table->is_vague = self->arguments->n > 0 || self->keywords == NULL;
+  for (guint i = 0; source->kind == C3_VALUE_LIST && i < source->n; i++)
+    if (source->items[i]->kind == C3_VALUE_LIST && source->items[i]->n == 2)
+      c3_code_set (machine, table, c3_value_text (source->items[i]->items[0]), source->items[i]->items[1]);
+  return table;
+}
+
+/* argparse gives its defaults, unless the command line has something to say. */
+C3Value *
+c3_code_parse_options (const C3Invocation *self)
+{
+  C3Machine *machine = self->machine;
+  if (machine->options == NULL)
+    machine->options = new_table (machine, NULL);
+  C3Value *fallback = c3_code_option (self, "default");
+  const char *flag = c3_value_text (argument (self, self->arguments->n - 1));
+  if (fallback != NULL && c3_call_list (machine->call, C3_ROLE_MAYBE).n == 0)
+    c3_code_set (machine, machine->options,
+                 g_strdelimit (c3_arena_dup (machine->shell->arena, flag + strspn (flag, "-")), "-", '_'),
+                 fallback);
+  return machine->options;
+}
+
 /* The order is not followed. */
 C3Value *
 c3_code_pass_on (const C3Invocation *self)
@@ -124,6 +164,9 @@ apply (C3Machine *self, const Mapping *mapping, C3Value *item)
 {
   if (mapping->function == NULL)
     return item;
+  if (mapping->function->kind == C3_VALUE_REGEX)
+    return c3_code_invoke (
+        (C3Invocation){ self, NULL, "=~", FALSE, new_list (self, item, mapping->function) });
   const C3Cell *cell = c3_value_find (mapping->source, c3_value_text (item));
   C3Value *arguments = new_list (self, item, cell != NULL ? cell->value : NULL);
   /* A Ruby block unpacks a list. */

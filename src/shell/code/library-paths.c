@@ -2,8 +2,10 @@
 #include "shell/code/library.h"
 
 #include "base/path.h"
+#include "shell/filter.h"
 
 #include <fnmatch.h>
+#include <sys/stat.h>
 
 static const char *
 join (const C3Machine *self, const char *folder, const char *name)
@@ -60,8 +62,8 @@ c3_code_make_absolute (const C3Invocation *self)
     return NULL;
   if (path[0] == '~' && (path[1] == '/' || path[1] == '\0'))
     path = join (machine, home, path + 1 + (path[1] == '/'));
-  else if (g_str_has_prefix (path, "$HOME/"))
-    path = join (machine, home, path + strlen ("$HOME/"));
+  else if (g_str_has_prefix (path, "$HOME/") || g_str_has_prefix (path, "${HOME}/"))
+    path = join (machine, home, strchr (path, '/') + 1);
   else if (g_str_has_prefix (path, "file:"))
     path += strlen ("file:");
   else if (strcmp (self->name, "expand_path") == 0 && self->arguments->n > 1 && *path != '/')
@@ -128,6 +130,18 @@ c3_code_take_part (const C3Invocation *self)
   return parts;
 }
 
+C3Value *
+c3_code_list_parents (const C3Invocation *self)
+{
+  C3Shell *shell = self->machine->shell;
+  C3Value *list = new_list (self->machine, NULL, NULL);
+  for (const char *path = argument (self, 0)->text; !c3_is_one_of (path, ". /") && list->n < C3_MAX_NESTING;)
+    c3_value_append (shell, list,
+                     c3_value_new_like (shell, argument (self, 0),
+                                        path = c3_arena_take (shell->arena, g_path_get_dirname (path))));
+  return list;
+}
+
 /* with_name() and with_suffix() */
 C3Value *
 c3_code_change_ending (const C3Invocation *self)
@@ -146,7 +160,9 @@ c3_code_get_place (const C3Invocation *self)
 {
   const C3Call *call = self->machine->call;
   return new_path (self->machine,
-                   *self->detail == 'H' ? c3_variable_get (call->worlds->items, "HOME") : call->place.folder,
+                   *self->detail == '.'   ? self->detail
+                   : *self->detail == 'H' ? c3_variable_get (call->worlds->items, "HOME")
+                                          : call->place.folder,
                    g_strcmp0 (self->owner, "Path") == 0, FALSE);
 }
 
@@ -168,6 +184,19 @@ c3_code_test_file (const C3Invocation *self)
       c3_truth (test == 'l'
                     ? names->entry_type == C3_FILE_LINK
                     : test == 'e' || names->type == (test == 'f' ? C3_FILE_REGULAR : C3_FILE_FOLDER)));
+}
+
+C3Value *
+c3_code_get_size (const C3Invocation *self)
+{
+  C3Machine *machine = self->machine;
+  g_autoptr (C3Names) names = c3_place_resolve (&machine->call->place, c3_value_text (argument (self, 0)));
+  struct stat info;
+  if (names == NULL || !argument (self, 0)->is_listed || stat (names->real, &info) != 0)
+    return machine->unknown;
+  return c3_value_new (
+      machine->shell, C3_VALUE_NUMBER,
+      c3_arena_take (machine->shell->arena, g_strdup_printf ("%" G_GINT64_FORMAT, (gint64) info.st_size)));
 }
 
 static C3Value *
@@ -209,6 +238,42 @@ list_sorted (C3Machine *self, const char *folder)
   return names;
 }
 
+/* Spelled from @folder. */
+static C3Fields
+list_tree (C3Machine *self, const char *folder)
+{
+  const C3ShellPlace inside = c3_place_enter (&self->call->place, folder);
+  return c3_code_take_round (self)
+             ? c3_filter_list (c3_filter_new_bare (&inside, C3_DIALECT_NAMES, 0), "", TRUE)
+             : (C3Fields){ 0 };
+}
+
+static gboolean
+visit_found (C3Machine *self, C3Value *path, gpointer wanted)
+{
+  const C3ShellPlace outer = self->call->place;
+  const char *text = c3_value_text (path);
+  self->call->place = c3_place_enter (&outer, c3_arena_take (self->shell->arena, g_path_get_dirname (text)));
+  c3_code_set (self, ((C3Value *) wanted)->outer, "$_",
+               c3_value_new_like (self->shell, path, c3_last_name (text)));
+  c3_code_call (self, wanted, new_list (self, NULL, NULL), NULL, NULL);
+  self->call->place = outer;
+  return TRUE;
+}
+
+/* Perl's File::Find */
+C3Value *
+c3_code_find (const C3Invocation *self)
+{
+  for (guint i = 1; i < self->arguments->n && argument (self, 0)->kind == C3_VALUE_FUNCTION; i++)
+    {
+      const char *top = c3_value_text (argument (self, i));
+      c3_code_each (self->machine, list_paths (self->machine, top, list_tree (self->machine, top), FALSE),
+                    visit_found, argument (self, 0));
+    }
+  return NULL;
+}
+
 C3Value *
 c3_code_list_folder (const C3Invocation *self)
 {
@@ -218,7 +283,9 @@ c3_code_list_folder (const C3Invocation *self)
   if (machine->is_unsure && argument (self, 0)->is_listed)
     return NULL;
   return list_paths (machine, gives_objects && strcmp (folder, ".") != 0 ? folder : "",
-                     list_sorted (machine, folder), gives_objects);
+                     c3_code_option (self, "recursive") != NULL ? list_tree (machine, folder)
+                                                                : list_sorted (machine, folder),
+                     gives_objects);
 }
 
 /* FOLDER, FOLDERS, FILES */

@@ -94,6 +94,18 @@ c3_code_compare (const C3Invocation *self)
 }
 
 C3Value *
+c3_code_order (const C3Invocation *self)
+{
+  gint64 sides[2] = { 0 };
+  for (guint i = 0; i < 2; i++)
+    if (argument (self, i)->kind != C3_VALUE_NUMBER
+        || !g_ascii_string_to_signed (argument (self, i)->text, 10, G_MININT64, G_MAXINT64, &sides[i], NULL))
+      return NULL;
+  return answer (self, c3_truth (sides[0] == sides[1] ? self->name[1] == '='
+                                                      : (sides[0] < sides[1]) == (*self->name == '<')));
+}
+
+C3Value *
 c3_code_negate (const C3Invocation *self)
 {
   C3Value *value = argument (self, 0);
@@ -197,17 +209,18 @@ c3_code_split (const C3Invocation *self)
   const C3Value *whole = argument (self, 0);
   const C3Value *separator = argument (self, 1);
   const gboolean by_words = self->arguments->n == 1;
+  const char *blanks = strstr (self->name, "lines") != NULL ? "\n" : " \t\n";
   if (whole->kind != C3_VALUE_TEXT
       || (!by_words && (!is_short_text (separator) || *separator->text == '\0' || self->arguments->n > 2)))
     return NULL;
-  g_auto (GStrv) parts = by_words ? g_strsplit_set (whole->text, " \t\n", MAX_BUILT_LENGTH)
+  g_auto (GStrv) parts = by_words ? g_strsplit_set (whole->text, blanks, MAX_BUILT_LENGTH)
                                   : g_strsplit (whole->text, separator->text, MAX_BUILT_LENGTH);
   C3Value *list = new_list (machine, NULL, NULL);
   for (char **part = parts; *part != NULL && c3_shell_step (machine->shell); part++)
     if (!by_words || **part != '\0')
       c3_value_append (
           machine->shell, list,
-          c3_value_new_like (machine->shell, whole, c3_arena_concat (machine->shell->arena, *part, "", "")));
+          c3_value_new_like (machine->shell, whole, c3_arena_dup (machine->shell->arena, *part)));
   return list;
 }
 
@@ -266,6 +279,9 @@ C3Value *
 c3_code_convert (const C3Invocation *self)
 {
   const C3Value *value = argument (self, 0);
+  if (*self->detail == 's' && value->kind == C3_VALUE_TEXT && strchr (value->text, '\n') != NULL)
+    return c3_value_new_like (self->machine->shell, value,
+                              g_strstrip (c3_arena_dup (self->machine->shell->arena, value->text)));
   if (value->kind != C3_VALUE_TEXT
       || (*self->detail != 't' && (self->arguments->n > 1 || !is_short_text (value))))
     return NULL;
@@ -276,6 +292,17 @@ c3_code_convert (const C3Invocation *self)
   C3Value *result = finish (self, *self->detail == 'l' ? g_string_ascii_down (text) : text);
   result->kind = *self->detail == 'r' ? C3_VALUE_REGEX : C3_VALUE_TEXT;
   return result;
+}
+
+C3Value *
+c3_code_decode (const C3Invocation *self)
+{
+  if (!is_short_text (argument (self, 0))
+      || (*self->name == 'f' && strcmp (c3_value_text (argument (self, 1)), "base64") != 0))
+    return NULL;
+  gsize length = 0;
+  g_autofree char *bytes = (char *) g_base64_decode (argument (self, 0)->text, &length);
+  return finish (self, g_string_new_len (bytes, (gssize) length));
 }
 
 /* Where nothing is known of a variable, its default is the one value that can be judged. */

@@ -15,6 +15,7 @@ static const struct
   { ":== .equals", c3_code_compare, "=" },
   { ".startswith .startsWith .start_with? :str_starts_with", c3_code_compare, "^" },
   { ".endswith .endsWith .end_with? :str_ends_with", c3_code_compare, "$" },
+  { ":< :> :<= :>=", c3_code_order },
   { ":!", c3_code_negate },
   { ":(has) .includes .has .include? :str_contains", c3_code_has },
   { ":=~ .match? .match .test .exec .search .fullmatch re.search re.match re.fullmatch :preg_match",
@@ -22,13 +23,15 @@ static const struct
   { "/match fnmatch fnmatchcase fnmatch?", c3_code_match, "glob" },
   { ":% .format sprintf", c3_code_format },
   { ".join :join :implode", c3_code_join },
-  { ".split shlex.split", c3_code_split },
+  { ".split .splitlines .lines shlex.split", c3_code_split },
   { ".slice", c3_code_slice },
   { ".replace .replaceAll .sub .gsub .removesuffix .removeprefix", c3_code_replace },
-  { ":str :String fspath fileURLToPath .toString .to_s /as_posix /path", c3_code_convert, "text" },
+  { ":str :String :Boolean :bool .decode .encode fspath fileURLToPath .toString .to_s /as_posix /path",
+    c3_code_convert, "text" },
   { ".strip .trim .chomp", c3_code_convert, "strip" },
   { ".lower .toLowerCase .downcase :lc", c3_code_convert, "lower" },
   { "re.compile RegExp Regexp.new", c3_code_convert, "regex" },
+  { "b64decode atob decode64 base64_decode decode_base64 Buffer.from", c3_code_decode },
   { "getenv environ.get ENV.fetch env.get", c3_code_get_variable },
 
   { ".append .push .add :push :<<", c3_code_append, "one" },
@@ -36,12 +39,15 @@ static const struct
   { ".remove .discard .delete", c3_code_remove },
   { ".pop :pop", c3_code_take, "last" },
   { ".shift .popleft :shift", c3_code_take, "first" },
-  { ":next .first", c3_code_get, "0" },
-  { ".last", c3_code_get, "-1" },
+  { ":next :min .first", c3_code_get, "0" },
+  { ":dict Map OrderedDict Object.fromEntries", c3_code_make_table },
+  { "add_argument parse_args", c3_code_parse_options },
+  { ":getattr promisify", c3_code_get_attribute },
+  { ".last :max", c3_code_get, "-1" },
   { ".get .fetch .at", c3_code_get },
   { ":sorted :list :tuple :set :frozenset :reversed :iter :deque :sort :keys :readdir Set Array.from "
-    "Object.keys Object.freeze "
-    "Promise.all ignore_patterns .keys .sort .sort_by .reverse .uniq .to_a .copy .freeze",
+    "Object.keys Object.freeze Promise.all ignore_patterns .keys .sort .sort_by .reverse .uniq .to_a .copy "
+    ".freeze",
     c3_code_pass_on },
   { ".items .entries Object.entries :(pairs)", c3_code_pair, "items" },
   { ".values Object.values", c3_code_pair, "values" },
@@ -49,7 +55,7 @@ static const struct
   { ":zip .zip", c3_code_pair, "zip" },
   { ":map :array_map .map .forEach .each .each_with_index .each_pair .collect", c3_code_map, "map" },
   { ".flatMap .flat_map", c3_code_map, "flat" },
-  { ":filter :grep :array_filter .filter .select .find_all", c3_code_map, "keep" },
+  { ":filter :grep :array_filter .filter .grep .select .find_all", c3_code_map, "keep" },
   { ".reject", c3_code_map, "reject" },
   { ".find .detect", c3_code_map, "find" },
   { ":any .some .any?", c3_code_map, "any" },
@@ -59,8 +65,7 @@ static const struct
     "object" },
   { "path.join posix.join File.join catfile", c3_code_join_paths, "text" },
   { "path.resolve abspath realpath normpath normalize expanduser expandvars expand_path URL pathToFileURL "
-    "/resolve /absolute "
-    "/expanduser /expand_path /realpath",
+    "/resolve /absolute /expanduser /expand_path /realpath",
     c3_code_make_absolute },
   { "relpath /relative_to", c3_code_make_relative },
   { "basename /name /basename", c3_code_take_part, "name" },
@@ -68,15 +73,19 @@ static const struct
   { "extname /suffix /extname", c3_code_take_part, "ending" },
   { "/stem", c3_code_take_part, "stem" },
   { "splitext", c3_code_take_part, "both" },
+  { "/parents", c3_code_list_parents },
   { "/parts", c3_code_take_part, "parts" },
   { "/with_name /with_suffix", c3_code_change_ending },
   { "homedir Path.home Dir.home", c3_code_get_place, "HOME" },
+  { "find_dotenv", c3_code_get_place, ".env" },
   { "getcwd cwd Dir.pwd", c3_code_get_place, "PWD" },
   { "exists existsSync exist? file_exists -e /exists /exist?", c3_code_test_file, "e" },
   { "isfile is_file file? -f /is_file /isFile /file?", c3_code_test_file, "f" },
   { "isdir is_dir directory? -d /is_dir /isDirectory /directory?", c3_code_test_file, "d" },
   { "islink symlink? -l /is_symlink /isSymbolicLink", c3_code_test_file, "l" },
-  { "statSync lstatSync", c3_code_test_file, "stat" },
+  { "stat lstat statSync lstatSync /stat /lstat", c3_code_test_file, "stat" },
+  { "getsize filesize File.size /size /st_size", c3_code_get_size },
+  { ":find :finddepth", c3_code_find },
   { "glob iglob globSync glob.sync /glob /rglob Find.find", c3_code_glob },
   { "listdir readdirSync readdir opendir :scandir Dir.children Dir.entries Dir.each_child",
     c3_code_list_folder, "names" },
@@ -84,45 +93,39 @@ static const struct
   { "os.walk /walk", c3_code_walk },
 
   /* A letter for each argument, and a star to repeat the last: see touch() in library-files.c. */
-  { ":len :length :print :range getsize getmtime stat lstat access readlink readlinkSync loads yaml.load -s "
-    ".length .size "
-    "/stat /size /readlink /mtimeMs /mtime",
+  { ":len :length :print :range getmtime watchFile write writeln writelines writerow writestr writeHead "
+    "writeSync access readlink readlinkSync loads yaml.load -s .length .size /st_mtime /readlink /mtimeMs "
+    "/mtime",
     c3_code_touch, "" },
-  { "/read_text /read_bytes /read /readlines /text /json /slurp /each_line /arrayBuffer readFile "
-    "readFileSync createReadStream "
-    "readTextFile readTextFileSync File.read File.readlines File.foreach File.binread IO.read IO.readlines "
-    "IO.foreach "
-    "IO.binread file_get_contents readfile :file parse_ini_file read_file slurp getline getlines get_key "
-    "Dotenv.parse",
+  { "/read_text /read_bytes /read /readlines /text /json /slurp /slurp_utf8 /slurp_raw /lines /each_line "
+    "/arrayBuffer readFile readFileSync createReadStream readTextFile readTextFileSync File.read "
+    "File.readlines File.foreach File.binread IO.read IO.readlines IO.foreach IO.binread file_get_contents "
+    "readfile :file parse_ini_file read_file slurp getline getlines get_key Dotenv.parse",
     c3_code_touch, "r" },
   { "filecmp.cmp FileUtils.identical? :compare", c3_code_touch, "rr" },
   { "IO.copy_stream", c3_code_touch, "rw" },
   { "urlopen fetch", c3_code_touch, "u" },
   { "urlretrieve", c3_code_touch, "uw" },
-  { "/write_text /write_bytes /write /touch /chmod /spew writeFile writeFileSync appendFile appendFileSync "
-    "createWriteStream "
-    "writeTextFile writeTextFileSync truncate truncateSync chmodSync chownSync utime File.write "
-    "File.binwrite IO.write "
-    "FileUtils.touch Bun.write file_put_contents write_file writefile writeLines to_csv to_json set_key "
-    "unset_key outputFile "
-    "outputFileSync writeJson writeJsonSync FileHandler",
+  { "/write_text /write_bytes /write /touch /chmod /spew /spew_utf8 /append writeFile writeFileSync "
+    "appendFile appendFileSync createWriteStream writeTextFile writeTextFileSync truncate truncateSync "
+    "chmodSync chownSync utime File.write File.binwrite IO.write FileUtils.touch Bun.write file_put_contents "
+    "write_file writefile writeLines to_csv to_json set_key unset_key outputFile outputFileSync writeJson "
+    "writeJsonSync FileHandler basicConfig",
     c3_code_touch, "w" },
   { "chmod chown :(output)", c3_code_touch, "W*" },
   { "sqlite3.connect Database DatabaseSync", c3_code_touch, "b" },
   { "/mkdir /mkpath mkdir mkdirSync makedirs mkdir_p make_path", c3_code_touch, "m" },
-  { "/unlink /rmdir /delete /rmtree unlinkSync rm rmSync rmdir rmdirSync rmtree remove_tree rm_rf rm_r rm_f "
-    "os.remove "
+  { "/unlink /rmdir /delete /rmtree unlinkSync rm rmSync rmdir rmdirSync rmtree rm_rf rm_r rm_f os.remove "
     "Deno.remove fs.remove removeSync emptyDirSync",
     c3_code_touch, "d" },
-  { "unlink File.delete", c3_code_touch, "d*" },
+  { "unlink File.delete remove_tree", c3_code_touch, "d*" },
   { "extractall", c3_code_touch, "f" },
   { "unpack_archive", c3_code_touch, "rf" },
   { "make_archive", c3_code_touch, "--t" },
   { "(archive).add (archive).write", c3_code_copy, "pack" },
   { "open openSync fopen sysopen File.new /open ZipFile FileIO FileInput fileinput.input", c3_code_open },
   { "shutil.copy :copy copy2 copyfile copytree copyFile copyFileSync cp cpSync cp_r copySync FileUtils.copy "
-    "FileUtils.install "
-    "Copy.copy file.copy /copy",
+    "FileUtils.install Copy.copy file.copy /copy",
     c3_code_copy, "cp -rL" },
   { "/rename /replace rename renameSync os.replace shutil.move :move mv moveSync FileUtils.move Copy.move",
     c3_code_copy, "mv -f" },
@@ -130,9 +133,10 @@ static const struct
   { "/symlink_to", c3_code_copy, "ln -sT" },
   { "os.link linkSync File.link :link", c3_code_copy, "ln -f" },
   { "system popen Popen check_output check_call getoutput getstatusoutput subprocess.run subprocess.call "
-    "exec execSync execFile "
-    "execFileSync spawn spawnSync shell_exec passthru capture2 capture2e capture3 execvp os.execute :eval",
+    "exec execSync execFile execFileSync spawn spawnSync shell_exec passthru capture2 capture2e capture3 "
+    "execvp os.execute :eval",
     c3_code_start },
+  { ":exit :quit :abort sys.exit process.exit", c3_code_exit },
   { "chdir", c3_code_enter },
   { "load_dotenv dotenv.config Dotenv.load loadEnvFile", c3_code_load_env, "load" },
   { "dotenv_values", c3_code_load_env, "read" },
@@ -295,6 +299,21 @@ call_back (const C3Invocation *self, C3Value *callback, C3Value *result)
                   NULL);
 }
 
+/* What a function without a row may do with a file, by its name. */
+static const char *
+guess_use (const char *name)
+{
+  static const char *const writers[] = { "save", "write", "to_", NULL };
+  static const char *const readers[] = { "read", "load", "Read", "Load", "_file", "File", "Env", NULL };
+  for (const char *const *word = writers; *word != NULL; word++)
+    if (g_str_has_prefix (name, *word))
+      return "W";
+  for (const char *const *word = readers; *word != NULL; word++)
+    if (g_str_has_prefix (name, *word) || g_str_has_suffix (name, *word))
+      return "R";
+  return NULL;
+}
+
 static C3Value *
 run_row (const C3Invocation *self, gsize row)
 {
@@ -311,9 +330,8 @@ run_row (const C3Invocation *self, gsize row)
       call.detail = library[row].detail;
       return library[row].run (&call);
     }
-  call.detail = "R";
-  const gboolean may_read = g_str_has_prefix (self->name, "read") || g_str_has_prefix (self->name, "load");
-  return may_read && !call.is_method ? c3_code_touch (&call) : NULL;
+  call.detail = guess_use (self->name);
+  return call.detail != NULL && !call.is_method ? c3_code_touch (&call) : NULL;
 }
 
 C3Value *
@@ -323,6 +341,17 @@ c3_code_invoke (C3Invocation self)
   for (guint i = 0; i < MIN (self.arguments->n, C3_MAX_NESTING / 4); i++)
     if (self.arguments->items[i]->kind == C3_VALUE_CHOICE)
       return invoke_each (self, i);
+
+  /* A command's output is worked out only when the code takes it apart. */
+  C3Value *first = argument (&self, 0);
+  if (self.is_method && first->kind == C3_VALUE_UNKNOWN && first->output != NULL)
+    {
+      if (c3_is_one_of (self.name, "stdout decode toString read"))
+        return first;
+      if (c3_is_one_of (self.name, "split splitlines lines strip trim chomp"))
+        (self.arguments->items[0] = new_text (machine, c3_stream_peek (first->output)))->is_listed = TRUE;
+      self.arguments->is_listed |= self.arguments->items[0]->is_listed;
+    }
 
   const gsize row = find_row (&self);
   C3Value *result = run_row (&self, row);
@@ -334,7 +363,8 @@ c3_code_invoke (C3Invocation self)
   C3Value *callback = c3_code_callback (&self);
   if (callback != NULL
       && (row == G_N_ELEMENTS (library)
-          || (library[row].run != c3_code_map && library[row].run != c3_code_append)))
+          || (library[row].run != c3_code_map && library[row].run != c3_code_find
+              && library[row].run != c3_code_append)))
     call_back (&self, callback, result);
   return result;
 }

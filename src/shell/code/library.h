@@ -9,20 +9,22 @@
 typedef C3Value *C3Primitive (const C3Invocation *self);
 
 /* library-files.c */
-C3Primitive c3_code_copy, c3_code_enter, c3_code_import, c3_code_load_env, c3_code_open, c3_code_start,
-    c3_code_touch;
+C3Primitive c3_code_copy, c3_code_enter, c3_code_exit, c3_code_import, c3_code_load_env, c3_code_open,
+    c3_code_start, c3_code_touch;
 
 /* library-paths.c */
-C3Primitive c3_code_change_ending, c3_code_get_place, c3_code_glob, c3_code_join_paths, c3_code_list_folder,
-    c3_code_make_absolute, c3_code_make_relative, c3_code_take_part, c3_code_test_file, c3_code_walk;
+C3Primitive c3_code_change_ending, c3_code_find, c3_code_get_place, c3_code_get_size, c3_code_list_parents,
+    c3_code_glob, c3_code_join_paths, c3_code_list_folder, c3_code_make_absolute, c3_code_make_relative,
+    c3_code_take_part, c3_code_test_file, c3_code_walk;
 
 /* library-texts.c */
-C3Primitive c3_code_add, c3_code_compare, c3_code_convert, c3_code_format, c3_code_get_variable, c3_code_has,
-    c3_code_join, c3_code_match, c3_code_negate, c3_code_replace, c3_code_slice, c3_code_split;
+C3Primitive c3_code_add, c3_code_compare, c3_code_convert, c3_code_decode, c3_code_order, c3_code_format,
+    c3_code_get_variable, c3_code_has, c3_code_join, c3_code_match, c3_code_negate, c3_code_replace,
+    c3_code_slice, c3_code_split;
 
 /* library-lists.c */
-C3Primitive c3_code_append, c3_code_get, c3_code_map, c3_code_pair, c3_code_pass_on, c3_code_remove,
-    c3_code_take;
+C3Primitive c3_code_append, c3_code_get, c3_code_get_attribute, c3_code_make_table, c3_code_parse_options,
+    c3_code_map, c3_code_pair, c3_code_pass_on, c3_code_remove, c3_code_take;
 
 static inline C3Value *
 argument (const C3Invocation *self, guint index)

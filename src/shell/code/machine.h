@@ -12,6 +12,7 @@ typedef struct
   C3Value *unknown;
   C3Value *scope;
   C3Value *arguments; /* The program's own. */
+  C3Value *options;   /* The defaults of its options. May be NULL. */
   C3Value *functions; /* One closure of each that has been defined. */
 
   C3Flow flow;

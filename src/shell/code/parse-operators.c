@@ -117,7 +117,7 @@ parse_prefixed (C3CodeParser *self)
   const char *sign = self->tokens.token.text;
   if (!speaks (self, C3_JAVASCRIPT) && accept (self, "not"))
     return new_call (self, "!", c3_code_parse_expression (self, C3_BINDS_COMPARISON), NULL);
-  if (!accept (self, speaks (self, C3_JAVASCRIPT | C3_PHP) ? "! - ... ++ -- @ await new typeof"
+  if (!accept (self, speaks (self, C3_JAVASCRIPT | C3_PHP) ? "! - ... ++ -- @ await new typeof var echo"
                                                            : "! - * ** & \\ ++ -- await"))
     return c3_code_parse_operand (self);
 

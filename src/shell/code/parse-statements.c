@@ -183,9 +183,8 @@ parse_function (C3CodeParser *self, const C3Token *keyword)
   C3Code *parameters = !is_cut_off (self) && accept (self, "(") ? c3_code_parse_items (self) : NULL;
   while (speaks (self, BRACED) && !is_at_closing (self) && !is_at (self, "{ ; =>"))
     advance (self);
-  C3Code *body = speaks (self, BRACED) && accept (self, "=>")
-                     ? c3_code_parse_expression (self, C3_BINDS_ASSIGNMENT)
-                     : parse_body (self, keyword->indent);
+  C3Code *body = accept (self, "=> =") ? c3_code_parse_expression (self, C3_BINDS_ASSIGNMENT)
+                                       : parse_body (self, keyword->indent);
   C3Code *function = new_code (self, C3_CODE_FUNCTION, parameters, body);
   function->text = name;
   return function;
@@ -220,6 +219,14 @@ parse_plain_body (C3CodeParser *self, const C3Token *keyword)
 {
   C3Code *head = *keyword->text == 'w' ? parse_head (self) : new_code (self, C3_CODE_UNKNOWN, NULL, NULL);
   return new_chain (self, C3_CODE_BLOCK, head, parse_body (self, keyword->indent));
+}
+
+/* Its cases are not worked out, so it counts as a test of its subject that may go either way. */
+static C3Code *
+parse_switch (C3CodeParser *self, const C3Token *keyword)
+{
+  C3Code *subject = parse_head (self);
+  return new_if (self, new_call (self, "(switch)", subject, NULL), parse_body (self, keyword->indent), NULL);
 }
 
 static C3Code *
@@ -339,7 +346,10 @@ parse_form (C3CodeParser *self, gboolean is_statement)
     { "class", C3_PYTHON | C3_JAVASCRIPT, 0, parse_class },
     { "try finally with", C3_PYTHON | C3_JAVASCRIPT | C3_PHP, 0, parse_plain_body },
     { "do", BRACED, C3_PERL, parse_plain_body },
-    { "begin case class module", 0, C3_RUBY, parse_plain_body },
+    { "begin class module", 0, C3_RUBY, parse_plain_body },
+    { "switch", C3_JAVASCRIPT | C3_PHP, 0, parse_switch },
+    { "case", 0, C3_RUBY, parse_switch },
+    { "match", C3_PYTHON, 0, parse_switch },
     { "except catch else", ANY, 0, parse_handler },
     { "case default", C3_JAVASCRIPT | C3_PHP, 0, parse_case },
     { "import", C3_PYTHON | C3_JAVASCRIPT, 0, parse_import },
@@ -347,7 +357,7 @@ parse_form (C3CodeParser *self, gboolean is_statement)
     { "return break continue", 0, ANY, parse_jump },
     { "yield", 0, C3_PYTHON | C3_JAVASCRIPT, parse_jump },
     { "next last", 0, C3_PERL | C3_RUBY, parse_jump },
-    { "const let var", 0, C3_JAVASCRIPT, parse_declaration },
+    { "const let", 0, C3_JAVASCRIPT, parse_declaration },
     { "my our local", 0, C3_PERL, parse_declaration },
     { "async", C3_PYTHON, C3_JAVASCRIPT, parse_async },
     { "print printf getline", 0, C3_AWK, parse_awk_transfer },
@@ -355,7 +365,8 @@ parse_form (C3CodeParser *self, gboolean is_statement)
   const C3Token keyword = self->tokens.token;
   for (gsize i = 0; keyword.kind == C3_TOKEN_NAME && i < G_N_ELEMENTS (forms); i++)
     if (speaks (self, is_statement ? forms[i].as_statement : forms[i].as_value)
-        && is_at (self, forms[i].keywords) && !(forms[i].parse == parse_import && is_before (self, "(")))
+        && is_at (self, forms[i].keywords) && !(forms[i].parse == parse_import && is_before (self, "("))
+        && !(forms[i].parse == parse_switch && speaks (self, C3_PYTHON) && is_before (self, "= . , ( [ :")))
       {
         advance (self);
         return forms[i].parse (self, &keyword);
@@ -380,6 +391,8 @@ parse_python_statement (C3CodeParser *self)
       if (self->tokens.token.starts_line || (left->kind != C3_CODE_NAME && left->kind != C3_CODE_MEMBER))
         return new_if (self, NULL, parse_statements (self, "", indent), NULL);
       c3_code_parse_expression (self, C3_BINDS_CHOICE);
+      if (!is_at (self, "="))
+        return new_code (self, C3_CODE_DECLARE, left, NULL);
     }
   const char *sign = self->tokens.token.text;
   if (accept (self, "="))

@@ -106,6 +106,8 @@ is_plain (const C3Value *self)
 C3Truth
 c3_value_equals (const C3Value *self, const C3Value *other)
 {
+  if (self->kind == C3_VALUE_NUMBER && other->kind == C3_VALUE_NUMBER)
+    return c3_truth (strcmp (self->text, other->text) == 0);
   return is_plain (self) && is_plain (other) ? c3_truth (is_twin (self, other)) : C3_TRUTH_UNKNOWN;
 }
 

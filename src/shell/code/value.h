@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shell/code/tree.h"
+#include "shell/stream.h"
 
 typedef enum
 {
@@ -45,6 +46,7 @@ struct C3Value
     const char *owner; /* Of a name: "path" for os.path.join. May be NULL. */
     C3Cell *cells;
     C3Code *function;
+    C3Stream *output; /* Of the command that gave an unknown value. May be NULL. */
   };
   C3Value *outer; /* The scope around a scope or a function. */
 };

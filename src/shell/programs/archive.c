@@ -1,10 +1,8 @@
-/* Archives, compression, comparison and patches. */
+/* Archives, compression and comparison. */
 #include "shell/programs/handlers.h"
 
 #include "shell/filter.h"
-#include "shell/patch.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static void
@@ -34,8 +32,8 @@ pack_listed (const C3Call *call, const C3ShellPlace *place, C3Filter *filter, C3
 void
 c3_follow_tar (C3Call *call)
 {
-  const gboolean packs = c3_call_get (call, "-c") != NULL;
-  const gboolean unpacks = c3_call_get (call, "-x") != NULL && c3_call_get (call, "-O") == NULL;
+  const gboolean packs = c3_call_has (call, "-c");
+  const gboolean unpacks = c3_call_has (call, "-x") && !c3_call_has (call, "-O");
   const char *archive = c3_call_get (call, "-f");
   if (archive != NULL && strcmp (archive, "-") != 0)
     c3_place_touch (&call->place, archive, packs ? C3_OP_WRITE : C3_OP_READ);
@@ -53,7 +51,7 @@ c3_follow_tar (C3Call *call)
         pack_listed (call, &place, filter, c3_call_open (call, argument->value));
       else if (argument->role == C3_ROLE_PATH && packs)
         pack (call, &place, filter, argument->value);
-      else if (argument->role == C3_ROLE_PATH && c3_call_get (call, "-x") != NULL)
+      else if (argument->role == C3_ROLE_PATH && c3_call_has (call, "-x"))
         c3_place_touch (&place, argument->value, unpacks ? C3_OP_WRITE : C3_OP_READ);
     }
   if (unpacks)
@@ -63,7 +61,7 @@ c3_follow_tar (C3Call *call)
 void
 c3_follow_cpio (C3Call *call)
 {
-  if (c3_call_get (call, "-o") != NULL)
+  if (c3_call_has (call, "-o"))
     pack_listed (call, &call->place, c3_filter_new (call), call->io.input);
 }
 
@@ -86,26 +84,26 @@ c3_follow_zip (C3Call *call)
     }
   if (paths.n > 0 && strcmp (paths.items[0].text, "-") != 0)
     c3_place_touch (&call->place, paths.items[0].text, C3_OP_WRITE);
-  if (c3_call_get (call, "-d") != NULL)
+  if (c3_call_has (call, "-d"))
     return;
   for (guint i = 1; i < paths.n && c3_shell_step (call->shell); i++)
     pack (call, &call->place, filter, paths.items[i].text);
-  if (c3_call_get (call, "-@") != NULL)
+  if (c3_call_has (call, "-@"))
     pack_listed (call, &call->place, filter, call->io.input);
 }
 
 void
 c3_follow_unzip (C3Call *call)
 {
-  const gboolean prints = c3_call_get (call, "-p") != NULL;
+  const gboolean prints = c3_call_has (call, "-p");
   const C3ShellPlace place =
-      c3_place_enter (&call->place, c3_call_get (call, "-d") != NULL ? c3_call_get (call, "-d") : ".");
+      c3_place_enter (&call->place, c3_call_has (call, "-d") ? c3_call_get (call, "-d") : ".");
   if (c3_call_is (call, C3_FLAG_LISTS))
     return;
   if (!prints)
     c3_place_fill (&place, ".");
   C3_EACH_ARGUMENT (argument, call)
-    if (argument->role == C3_ROLE_PATH && c3_call_get (call, "-x") == NULL)
+    if (argument->role == C3_ROLE_PATH && !c3_call_has (call, "-x"))
       c3_place_touch (&place, argument->value, prints ? C3_OP_READ : C3_OP_WRITE);
 }
 
@@ -114,16 +112,16 @@ void
 c3_follow_compress (C3Call *call)
 {
   C3_EACH_ARGUMENT (argument, call)
-    if (argument->role == C3_ROLE_INPUT && c3_call_get (call, "-c") == NULL
-        && strcmp (argument->value, "-") != 0)
+    if (argument->role == C3_ROLE_INPUT && !c3_call_has (call, "-c") && strcmp (argument->value, "-") != 0)
       {
         const char *path = argument->value;
         const char *dot = strrchr (c3_last_name (path), '.');
         const gboolean unpacks = dot != NULL && c3_is_one_of (dot, ".gz .bz2 .xz .zst .lz4 .Z");
-        c3_place_write_if_refused (&call->place, unpacks
-                                                     ? c3_arena_copy (call->shell->arena, path, dot - path)
-                                                     : c3_arena_concat (call->shell->arena, path, ".gz", ""));
-        if (c3_call_get (call, "-k") == NULL)
+        if (!c3_call_has (call, "-o"))
+          c3_place_write_if_refused (&call->place,
+                                     unpacks ? c3_arena_copy (call->shell->arena, path, dot - path)
+                                             : c3_arena_concat (call->shell->arena, path, ".gz", ""));
+        if (c3_call_is (call, C3_FLAG_MOVES))
           c3_place_touch_tree (&call->place, path, C3_OP_DELETE, NULL);
       }
 }
@@ -140,8 +138,7 @@ has_counterpart (const C3Entry *entry, gpointer data)
 {
   const Comparison *self = data;
   g_autofree char *path = g_build_filename (self->other, entry->relative, NULL);
-  return c3_call_get (self->call, "-N") != NULL
-         || c3_place_get_type (&self->call->place, path) != C3_FILE_MISSING;
+  return c3_call_has (self->call, "-N") || c3_place_get_type (&self->call->place, path) != C3_FILE_MISSING;
 }
 
 void
@@ -164,24 +161,4 @@ c3_follow_compare (C3Call *call)
       if (strcmp (path, "-") != 0)
         c3_place_touch_tree (place, path, C3_OP_READ, &options);
     }
-}
-
-void
-c3_follow_patch (C3Call *call)
-{
-  const C3Fields originals = c3_call_list (call, C3_ROLE_PATH);
-  const char *strip = c3_call_get (call, "-p");
-  if (originals.n > 0)
-    c3_place_touch (&call->place, originals.items[0].text,
-                    c3_call_get (call, "-o") != NULL ? C3_OP_READ : C3_OP_WRITE);
-  else
-    c3_follow_diff (&call->place, c3_call_read_all (call, C3_ROLE_READ),
-                    strip != NULL ? (int) strtol (strip, NULL, 10) : -1);
-}
-
-void
-c3_follow_apply_patch (C3Call *call)
-{
-  c3_follow_agent_patch (&call->place,
-                         call->argv.n > 1 ? call->argv.items[1].text : c3_stream_peek (call->io.input));
 }

@@ -60,7 +60,7 @@ change_folder (C3Call *call, const char *path, const C3Fields *stack)
   C3World failed = *world;
   C3ShellPlace place = c3_place_enter (&world->place, path);
   const gboolean is_there = c3_place_get_type (&place, ".") == C3_FILE_FOLDER;
-  g_autoptr (C3Names) names = !place.is_remote && (c3_call_get (call, "-P") != NULL || !is_there)
+  g_autoptr (C3Names) names = !place.is_remote && (c3_call_has (call, "-P") || !is_there)
                                   ? c3_place_resolve (&world->place, path)
                                   : NULL;
   if (names != NULL && names->type == C3_FILE_FOLDER)
@@ -112,7 +112,7 @@ c3_follow_shopt (C3Call *call)
 {
   C3_EACH_ARGUMENT (argument, call)
     if (argument->option == NULL)
-      set_option (call, argument->value, c3_call_get (call, "-s") != NULL);
+      set_option (call, argument->value, c3_call_has (call, "-s"));
 }
 
 void
@@ -146,7 +146,7 @@ c3_follow_unset (C3Call *call)
   C3World *world = world_of (call);
   C3_EACH_ARGUMENT (argument, call)
     {
-      if (c3_call_get (call, "-f") != NULL)
+      if (c3_call_has (call, "-f"))
         c3_world_bind (world, c3_arena_concat (call->shell->arena, C3_KEY_FUNCTION, argument->value, ""),
                        NULL);
       else if (strcmp (argument->value, "IFS") == 0)
@@ -160,13 +160,13 @@ void
 c3_follow_read (C3Call *call)
 {
   C3World *world = world_of (call);
-  C3Stream *input = c3_call_get (call, "-u") == NULL ? call->io.input : NULL;
+  C3Stream *input = !c3_call_has (call, "-u") ? call->io.input : NULL;
   const char *line = c3_stream_read_line (input);
   world->status = input == NULL ? C3_TRUTH_UNKNOWN : c3_truth (line != NULL);
 
   const char *separators = c3_variable_get (world, "IFS");
   const char *rest = line != NULL ? line : "";
-  if (c3_call_get (call, "-a") != NULL)
+  if (c3_call_has (call, "-a"))
     c3_world_set_all (world, c3_call_get (call, "-a"), c3_fields_split (call->shell, rest, separators));
   C3Fields names = c3_call_list_operands (call);
   names = names.n > 0 ? names : c3_fields_single (call->shell, "REPLY");
@@ -193,7 +193,7 @@ void
 c3_follow_builtin (C3Call *call)
 {
   const C3Fields argv = c3_call_list_operands (call);
-  if (c3_call_get (call, "-v") != NULL)
+  if (c3_call_has (call, "-v"))
     c3_stream_add_text (call->io.output,
                         c3_arena_concat (call->shell->arena, C3_UNKNOWN "/", first_operand (call, ""), "\n"));
   else if (argv.n > 0)

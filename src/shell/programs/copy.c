@@ -94,13 +94,12 @@ land_folder (const C3Call *call, C3Filter *filter, const C3Names *from, const C3
     return;
 
   /* Leases need each file that is overwritten or, with --delete, removed. */
-  const C3Fields present = c3_call_get (call, "--delete") != NULL
-                               ? c3_filter_list (filter, to->real, TRUE)
-                               : c3_filter_list (filter, from->real, FALSE);
+  const C3Fields present = c3_call_has (call, "--delete") ? c3_filter_list (filter, to->real, TRUE)
+                                                          : c3_filter_list (filter, from->real, FALSE);
   for (guint i = 0; i < present.n && c3_is_known (present.items[i].text) && c3_shell_step (call->shell); i++)
     {
-      const char *relative = c3_path_below (c3_call_get (call, "--delete") != NULL ? to->real : from->real,
-                                            present.items[i].text);
+      const char *relative =
+          c3_path_below (c3_call_has (call, "--delete") ? to->real : from->real, present.items[i].text);
       g_autofree char *source = c3_path_join (from->real, relative);
       g_autofree char *landing = c3_path_join (to->real, relative);
       if (!g_file_test (source, G_FILE_TEST_EXISTS))
@@ -184,7 +183,7 @@ find_destination (const C3Call *call, const char *source, const char *target, gb
     is_into = !g_str_has_suffix (source, "/");
   if (!is_into || c3_is_one_of (name, ". .."))
     return target;
-  return c3_place_join (&call->place, target, c3_call_get (call, "--parents") != NULL ? source : name);
+  return c3_place_join (&call->place, target, c3_call_has (call, "--parents") ? source : name);
 }
 
 void
@@ -194,7 +193,7 @@ c3_follow_copy (C3Call *call)
   const C3Fields folders = c3_call_list (call, C3_ROLE_INTO);
   const C3Fields targets = c3_call_list (call, C3_ROLE_TARGET);
   const gboolean links = c3_call_is (call, C3_FLAG_SYMBOLIC);
-  if (c3_call_get (call, "--directory") != NULL)
+  if (c3_call_has (call, "--directory"))
     {
       C3_EACH_ARGUMENT (argument, call)
         if (argument->option == NULL)
@@ -207,7 +206,7 @@ c3_follow_copy (C3Call *call)
   const char *target = folders.n > 0 ? folders.items[0].text : targets.n > 0 ? targets.items[0].text : ".";
   const gboolean is_into =
       folders.n > 0 || sources.n > 1 || g_str_has_suffix (target, "/")
-      || (c3_call_get (call, "-T") == NULL && c3_place_get_type (&call->place, target) == C3_FILE_FOLDER);
+      || (!c3_call_has (call, "-T") && c3_place_get_type (&call->place, target) == C3_FILE_FOLDER);
   const C3Fields listed =
       c3_call_list (call, C3_ROLE_NAMES_FROM).n > 0 && sources.n == 1
           ? c3_fields_split (call->shell, c3_call_read_all (call, C3_ROLE_NAMES_FROM), "\n")
@@ -225,8 +224,7 @@ c3_follow_copy (C3Call *call)
         transfer (call, filter, source, destination);
       else
         make_link (call, destination,
-                   c3_call_get (call, "--relative") != NULL ? c3_place_enter (&call->place, source).folder
-                                                            : source);
+                   c3_call_has (call, "--relative") ? c3_place_enter (&call->place, source).folder : source);
     }
 }
 
@@ -246,21 +244,17 @@ c3_follow_dd (C3Call *call)
       c3_place_touch (&call->place, argument->value + 3, *argument->value == 'i' ? C3_OP_READ : C3_OP_WRITE);
 }
 
-/* A download that takes its name from the address: curl -O, and wget without -O. */
+/* curl -O, and wget without -O, take the name from the address. */
 void
 c3_follow_download (C3Call *call)
 {
   const gboolean is_curl = *call->program->name == 'c';
-  if (is_curl != (c3_call_get (call, "-O") != NULL))
-    return;
   const C3Fields folders = c3_call_list (call, C3_ROLE_INTO);
+  const C3ShellPlace place = c3_place_enter (&call->place, folders.n > 0 ? folders.items[0].text : ".");
   C3_EACH_ARGUMENT (argument, call)
-    if (argument->role == C3_ROLE_URL)
-      {
-        const char *address =
-            c3_arena_copy (call->shell->arena, argument->value, strcspn (argument->value, "?#"));
-        c3_place_write_if_refused (&call->place,
-                                   c3_place_join (&call->place, folders.n > 0 ? folders.items[0].text : ".",
-                                                  c3_last_name (address)));
-      }
+    if (is_curl && g_strcmp0 (argument->option, "-o") == 0 && strcmp (argument->value, "-") != 0)
+      c3_stream_add_text (c3_place_write (&place, argument->value, FALSE), C3_UNKNOWN "\n");
+    else if (argument->role == C3_ROLE_URL && is_curl == c3_call_has (call, "-O"))
+      c3_place_write_if_refused (&place, c3_last_name (c3_arena_copy (call->shell->arena, argument->value,
+                                                                      strcspn (argument->value, "?#"))));
 }

@@ -1,239 +1,15 @@
 /* find's expression, held against each entry of the real tree. A test that is not understood may go either
  * way. */
-#include "shell/programs/handlers.h"
+#include "shell/programs/find.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 #define SECONDS_PER_DAY 86400
-
-typedef enum
-{
-  TERM_ANY, /* Of its children. */
-  TERM_ALL,
-  TERM_NOT,
-  TERM_UNKNOWN,
-  TERM_TRUE,
-  TERM_FALSE,
-  TERM_NAME,
-  TERM_PATH,
-  TERM_REGEX,
-  TERM_TYPE,
-  TERM_EMPTY,
-  TERM_SIZE,
-  TERM_AGE,
-  TERM_NEWER,
-  TERM_MIN_DEPTH,
-  TERM_MAX_DEPTH,
-  TERM_PRUNE,
-  /* The actions. */
-  TERM_PRINT,
-  TERM_PRINT_OTHER,
-  TERM_WRITE,
-  TERM_DELETE,
-  TERM_EXEC,
-} TermKind;
-
-typedef struct Term
-{
-  struct Term *next;
-  struct Term *children;
-  TermKind kind;
-  const char *name;
-  const char *value;
-  GRegex *regex;
-  C3Fields command;
-  C3Fields hits; /* The paths that an action is taken on. */
-  struct Term *next_action;
-} Term;
-
-typedef struct
-{
-  const C3Call *call;
-  C3Fields words; /* Still to parse. */
-  guint depth;
-  Term *root;
-  Term *actions;
-  C3Fields tops;
-  guint min_depth;
-  guint max_depth;
-  gboolean follows_links;
-
-  const char *top;
-  const C3Entry *entry;
-  GString *path;
-  gboolean prunes;
-} Find;
-
-static const char *
-peek (const Find *self)
-{
-  return self->words.n > 0 ? self->words.items[0].text : "";
-}
-
-static const char *
-take (Find *self)
-{
-  const char *word = peek (self);
-  self->words = c3_fields_from (self->words, 1);
-  return word;
-}
-
-static Term *
-new_term (const Find *self, TermKind kind)
-{
-  Term *term = C3_ARENA_NEW (self->call->shell->arena, Term);
-  term->kind = kind;
-  return term;
-}
-
-static void
-parse_command (Find *self, Term *term)
-{
-  term->command = self->words;
-  term->command.n = 0;
-  for (const char *previous = ""; self->words.n > 0; term->command.n++)
-    {
-      const char *word = take (self);
-      term->value = word;
-      if (strcmp (word, ";") == 0 || (strcmp (word, "+") == 0 && strcmp (previous, "{}") == 0))
-        break;
-      previous = word;
-    }
-}
-
-static Term *
-parse_primary (Find *self, const char *word)
-{
-  static const struct
-  {
-    const char *names;
-    TermKind kind;
-    guint n_values;
-  } primaries[] = {
-    { "-name -iname", TERM_NAME, 1 },
-    { "-path -ipath -wholename -iwholename", TERM_PATH, 1 },
-    { "-regex -iregex", TERM_REGEX, 1 },
-    { "-type", TERM_TYPE, 1 },
-    { "-empty", TERM_EMPTY },
-    { "-size", TERM_SIZE, 1 },
-    { "-mtime -mmin", TERM_AGE, 1 },
-    { "-newer", TERM_NEWER, 1 },
-    { "-mindepth", TERM_MIN_DEPTH, 1 },
-    { "-maxdepth", TERM_MAX_DEPTH, 1 },
-    { "-true -depth -xdev -mount -follow -daystart -noleaf -readable -quit", TERM_TRUE },
-    { "-regextype", TERM_TRUE, 1 },
-    { "-false", TERM_FALSE },
-    { "-prune", TERM_PRUNE },
-    { "-print -print0", TERM_PRINT },
-    { "-ls", TERM_PRINT_OTHER },
-    { "-printf", TERM_PRINT_OTHER, 1 },
-    { "-fprint -fprint0 -fls", TERM_WRITE, 1 },
-    { "-fprintf", TERM_WRITE, 2 },
-    { "-delete", TERM_DELETE },
-    { "-exec -execdir -ok -okdir", TERM_EXEC },
-  };
-  Term *term = new_term (self, TERM_UNKNOWN);
-  term->name = word;
-  guint n_values =
-      strchr ("-()!", *peek (self)) == NULL || g_ascii_isdigit (peek (self)[*peek (self) != '\0']);
-  for (gsize i = 0; i < G_N_ELEMENTS (primaries); i++)
-    if (c3_is_one_of (word, primaries[i].names))
-      {
-        term->kind = primaries[i].kind;
-        n_values = primaries[i].n_values;
-      }
-  term->value = n_values > 0 ? take (self) : "";
-  if (n_values > 1)
-    take (self);
-
-  if (term->kind == TERM_EXEC)
-    parse_command (self, term);
-  else if (term->kind == TERM_MIN_DEPTH || term->kind == TERM_MAX_DEPTH)
-    *(term->kind == TERM_MIN_DEPTH ? &self->min_depth : &self->max_depth) =
-        (guint) strtoul (term->value, NULL, 10);
-  else if (term->kind == TERM_PRINT_OTHER && c3_is_one_of (term->value, "%p\\n %p\\0"))
-    term->kind = TERM_PRINT;
-  else if (term->kind == TERM_REGEX)
-    {
-      const gboolean is_basic = strstr (term->value, "\\(") != NULL || strstr (term->value, "\\|") != NULL;
-      g_autofree char *whole = g_strdup_printf (is_basic ? "^\\(%s\\)$" : "^(%s)$", term->value);
-      term->regex = c3_regex_new (whole, is_basic, word[1] == 'i');
-      if (term->regex != NULL)
-        c3_arena_own (self->call->shell->arena, term->regex, (GDestroyNotify) g_regex_unref);
-    }
-  self->follows_links |= strcmp (word, "-follow") == 0;
-  if (term->kind >= TERM_PRINT)
-    {
-      term->next_action = self->actions;
-      self->actions = term;
-    }
-  return term;
-}
-
-static Term *parse_alternatives (Find *self);
-
-static Term *
-parse_term (Find *self)
-{
-  gboolean is_negated = FALSE;
-  while (c3_is_one_of (peek (self), "! -not -a -and"))
-    is_negated ^= !g_str_has_prefix (take (self), "-a");
-  const char *word = take (self);
-  Term *term = strcmp (word, "(") == 0 ? parse_alternatives (self) : parse_primary (self, word);
-  if (strcmp (word, "(") == 0)
-    take (self);
-  if (!is_negated)
-    return term;
-  Term *negation = new_term (self, TERM_NOT);
-  negation->children = term;
-  return negation;
-}
-
-static Term *
-parse_alternatives (Find *self)
-{
-  Term *any = new_term (self, TERM_ANY);
-  if (++self->depth > C3_MAX_NESTING)
-    {
-      c3_shell_exceed_nesting (self->call->shell);
-      self->words.n = 0;
-    }
-  for (Term **alternative = &any->children;; alternative = &(*alternative)->next, take (self))
-    {
-      *alternative = new_term (self, TERM_ALL);
-      for (Term **term = &(*alternative)->children;
-           self->words.n > 0 && !c3_is_one_of (peek (self), "-o -or , )");)
-        term = &(*term = parse_term (self))->next;
-      if (!c3_is_one_of (peek (self), "-o -or ,"))
-        break;
-    }
-  self->depth--;
-  return any;
-}
-
-static Find
-parse (const C3Call *call)
-{
-  Find self = { call, c3_fields_from (call->argv, 1), .max_depth = G_MAXUINT };
-  while (c3_is_one_of (peek (&self), "-H -L -P -E"))
-    self.follows_links |= strcmp (take (&self), "-L") == 0;
-  while (self.words.n > 0 && *peek (&self) != '-' && !c3_is_one_of (peek (&self), "( !"))
-    c3_fields_add (call->shell, &self.tops, take (&self), NULL);
-  self.tops = self.tops.n > 0 ? self.tops : c3_fields_single (call->shell, ".");
-  self.root = parse_alternatives (&self);
-  if (self.actions == NULL)
-    {
-      Term *all = new_term (&self, TERM_ALL);
-      all->children = self.root;
-      self.root->next = self.actions = new_term (&self, TERM_PRINT);
-      self.root = all;
-    }
-  return self;
-}
 
 /* +N, -N or N. */
 static C3Truth
@@ -243,12 +19,62 @@ compare (const char *wanted, gint64 actual)
   return c3_truth (*wanted == '+' ? actual > bound : *wanted == '-' ? actual < bound : actual == bound);
 }
 
+/* An octal mode, or one clause such as "u+x". Without any, -executable is meant. */
+static C3Truth
+test_mode (const char *wanted, mode_t mode)
+{
+  const char *text = *wanted != '\0' ? wanted + strspn (wanted, "-/") : "+x";
+  const char *rights = text + strspn (text, "ugoa");
+  mode_t bits = (mode_t) strtoul (text, NULL, 8);
+  if (!g_ascii_isdigit (*text))
+    {
+      if (*rights == '\0' || rights[1 + strspn (rights + 1, "rwx")] != '\0')
+        return C3_TRUTH_UNKNOWN;
+      const gboolean is_all = rights == text || *text == 'a';
+      bits = (strchr (rights, 'r') != NULL ? 0444 : 0) | (strchr (rights, 'w') != NULL ? 0222 : 0)
+             | (strchr (rights, 'x') != NULL ? 0111 : 0);
+      bits &= is_all ? 0777
+                     : (strchr (text, 'u') != NULL ? 0700 : 0) | (strchr (text, 'g') != NULL ? 070 : 0)
+                           | (strchr (text, 'o') != NULL ? 07 : 0);
+    }
+  return c3_truth (*wanted == '-'   ? (mode & bits) == bits
+                   : text == wanted ? (mode & 07777) == bits
+                                    : (mode & bits) != 0);
+}
+
+static C3Truth
+test_type (const char *letters, C3FileType type)
+{
+  return c3_truth (strpbrk (letters, type == C3_FILE_REGULAR  ? "f"
+                                     : type == C3_FILE_FOLDER ? "d"
+                                     : type == C3_FILE_LINK   ? "l"
+                                                              : "bcps")
+                   != NULL);
+}
+
+static C3Truth
+test_link (const Term *term, const C3Entry *entry)
+{
+  struct stat info;
+  if (term->kind == TERM_LINKED_TYPE)
+    return test_type (term->value,
+                      stat (entry->path, &info) == 0 ? c3_file_type_from_mode (info.st_mode) : entry->type);
+  g_autofree char *target = g_file_read_link (entry->path, NULL);
+  return c3_truth (target != NULL && fnmatch (term->value, target, 0) == 0);
+}
+
 static C3Truth
 test_metadata (const Find *self, const Term *term)
 {
   struct stat info;
   struct stat other;
   if (lstat (self->entry->path, &info) != 0)
+    return C3_TRUTH_UNKNOWN;
+  if (term->kind == TERM_MODE)
+    return test_mode (term->value, info.st_mode);
+  if (term->kind == TERM_USER && info.st_uid == geteuid () && !g_ascii_isdigit (*term->value))
+    return c3_truth (strcmp (term->value, g_get_user_name ()) == 0);
+  if (term->kind == TERM_USER)
     return C3_TRUTH_UNKNOWN;
   if (term->kind == TERM_AGE)
     return compare (term->value,
@@ -274,6 +100,31 @@ test_metadata (const Find *self, const Term *term)
   g_autoptr (C3Listing) listing = S_ISDIR (info.st_mode) ? c3_listing_new (self->entry->path) : NULL;
   return c3_truth (listing != NULL ? listing->children->len == 0
                                    : S_ISREG (info.st_mode) && info.st_size == 0);
+}
+
+/* What -printf gives of the entry, or else its path. */
+static const char *
+spell_hit (const Find *self, const Term *term)
+{
+  GString *out = g_string_new (NULL);
+  for (const char *at = term->kind == TERM_PRINT && term->value != NULL && *term->value != '\0' ? term->value
+                                                                                                : "%p";
+       *at != '\0' && out->len < C3_PATH_MAX_LENGTH * 2;)
+    if (*at == '\\')
+      at = c3_append_escape (out, at + 1);
+    else if (*at != '%' || at[1] == '\0')
+      g_string_append_c (out, *at++);
+    else
+      {
+        g_autofree char *folder = at[1] == 'h' ? g_path_get_dirname (self->path->str) : NULL;
+        g_string_append (out, at[1] == 'p'     ? self->path->str
+                              : at[1] == 'P'   ? self->entry->relative
+                              : at[1] == 'f'   ? self->entry->name
+                              : folder != NULL ? folder
+                                               : C3_UNKNOWN);
+        at += 2 + (strchr ("TAC", at[1]) != NULL && at[2] != '\0');
+      }
+  return c3_arena_take (self->call->shell->arena, g_string_free (out, FALSE));
 }
 
 /* @is_certain tells whether find surely gets as far as this term. */
@@ -311,11 +162,12 @@ evaluate (Find *self, Term *term, gboolean is_certain)
       return term->regex != NULL ? c3_truth (g_regex_match (term->regex, self->path->str, 0, NULL))
                                  : C3_TRUTH_UNKNOWN;
     case TERM_TYPE:
-      return c3_truth (strpbrk (term->value, entry->type == C3_FILE_REGULAR  ? "f"
-                                             : entry->type == C3_FILE_FOLDER ? "d"
-                                             : entry->type == C3_FILE_LINK   ? "l"
-                                                                             : "bcps")
-                       != NULL);
+      return test_type (term->value, entry->type);
+    case TERM_LINKED_TYPE:
+    case TERM_LINKED_NAME:
+      return test_link (term, entry);
+    case TERM_MODE:
+    case TERM_USER:
     case TERM_EMPTY:
     case TERM_SIZE:
     case TERM_AGE:
@@ -324,8 +176,7 @@ evaluate (Find *self, Term *term, gboolean is_certain)
     default:
       self->prunes |= term->kind == TERM_PRUNE && is_certain;
       if (term->kind == TERM_PRINT || term->kind >= TERM_DELETE)
-        c3_fields_add (self->call->shell, &term->hits,
-                       c3_arena_copy (self->call->shell->arena, self->path->str, self->path->len), NULL);
+        c3_fields_add (self->call->shell, &term->hits, spell_hit (self, term), NULL);
       return term->kind == TERM_EXEC && *term->value == ';' ? C3_TRUTH_UNKNOWN : C3_TRUTH_TRUE;
     }
 }
@@ -406,7 +257,7 @@ execute (C3Call *call, const Term *action)
 void
 c3_follow_find (C3Call *call)
 {
-  Find self = parse (call);
+  Find self = c3_find_parse (call);
   gboolean has_walked = FALSE;
   call->io.input = NULL;
   for (const Term *action = self.actions; action != NULL; action = action->next_action)
@@ -426,7 +277,7 @@ c3_follow_find (C3Call *call)
 void
 c3_print_find (const C3Call *call, GString *out)
 {
-  Find self = parse (call);
+  Find self = c3_find_parse (call);
   gboolean is_known = walk (&self);
   for (const Term *action = self.actions; action != NULL; action = action->next_action)
     if (action->kind == TERM_PRINT)

@@ -47,11 +47,9 @@ c3_follow_git_config (C3Call *call)
 {
   C3Fields operands = c3_call_list_operands (call);
   const char *verb = operands.n > 0 ? operands.items[0].text : "";
-  const gboolean edits = c3_call_get (call, "-e") != NULL || strcmp (verb, "edit") == 0;
-  const gboolean renames =
-      c3_call_get (call, "--rename-section") != NULL || strcmp (verb, "rename-section") == 0;
-  const gboolean unsets =
-      c3_call_get (call, "--unset") != NULL || c3_is_one_of (verb, "unset remove-section");
+  const gboolean edits = c3_call_has (call, "-e") || strcmp (verb, "edit") == 0;
+  const gboolean renames = c3_call_has (call, "--rename-section") || strcmp (verb, "rename-section") == 0;
+  const gboolean unsets = c3_call_has (call, "--unset") || c3_is_one_of (verb, "unset remove-section");
   operands = c3_fields_from (operands, c3_is_one_of (verb, "set rename-section"));
   const gboolean sets =
       operands.n > 1 && !unsets && !c3_call_is (call, C3_FLAG_LISTS) && !c3_is_one_of (verb, "get list");

@@ -9,12 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static gboolean
-has (const C3Call *call, const char *option)
-{
-  return c3_call_get (call, option) != NULL;
-}
-
 static C3Fields
 list_pathspecs (const C3Call *call)
 {
@@ -99,12 +93,14 @@ void
 c3_follow_git_add (C3Call *call)
 {
   const C3Fields pathspecs = list_pathspecs (call);
-  const gboolean only_tracked = has (call, "-u") || has (call, "-p");
-  if (pathspecs.n == 0 && !only_tracked && !has (call, "-A"))
+  const gboolean only_tracked = c3_call_has (call, "-u") || c3_call_has (call, "-p");
+  if (pathspecs.n == 0 && !only_tracked && !c3_call_has (call, "-A"))
     return;
   read_named (&call->place, pathspecs);
   read_selected (
-      call, C3_GIT_CHANGED | (only_tracked ? 0 : C3_GIT_UNTRACKED | (has (call, "-f") ? C3_GIT_IGNORED : 0)),
+      call,
+      C3_GIT_CHANGED
+          | (only_tracked ? 0 : C3_GIT_UNTRACKED | (c3_call_has (call, "-f") ? C3_GIT_IGNORED : 0)),
       pathspecs);
 }
 
@@ -112,7 +108,7 @@ void
 c3_follow_git_commit (C3Call *call)
 {
   const C3Fields pathspecs = list_pathspecs (call);
-  if (pathspecs.n > 0 || has (call, "-a"))
+  if (pathspecs.n > 0 || c3_call_has (call, "-a"))
     read_selected (call, C3_GIT_CHANGED, pathspecs);
 }
 
@@ -120,10 +116,11 @@ c3_follow_git_commit (C3Call *call)
 void
 c3_follow_git_stash (C3Call *call)
 {
-  if (has (call, "-a") || has (call, "-u"))
+  if (c3_call_has (call, "-a") || c3_call_has (call, "-u"))
     {
-      C3Selection *selection = select_files (call, C3_GIT_UNTRACKED | (has (call, "-a") ? C3_GIT_IGNORED : 0),
-                                             list_pathspecs (call), FALSE);
+      C3Selection *selection =
+          select_files (call, C3_GIT_UNTRACKED | (c3_call_has (call, "-a") ? C3_GIT_IGNORED : 0),
+                        list_pathspecs (call), FALSE);
       if (selection != NULL)
         c3_selection_read (selection);
     }
@@ -141,14 +138,15 @@ void
 c3_follow_git_clean (C3Call *call)
 {
   const C3Fields pathspecs = list_pathspecs (call);
-  const guint states =
-      has (call, "-X") ? C3_GIT_IGNORED : C3_GIT_UNTRACKED | (has (call, "-x") ? C3_GIT_IGNORED : 0);
+  const guint states = c3_call_has (call, "-X")
+                           ? C3_GIT_IGNORED
+                           : C3_GIT_UNTRACKED | (c3_call_has (call, "-x") ? C3_GIT_IGNORED : 0);
   C3Selection *selection = select_files (call, states, pathspecs, TRUE);
   if (selection == NULL)
     return;
-  selection->enters_untracked = has (call, "-d") || pathspecs.n > 0;
+  selection->enters_untracked = c3_call_has (call, "-d") || pathspecs.n > 0;
   C3_EACH_ARGUMENT (argument, call)
-    if (g_strcmp0 (argument->option, "-e") == 0 && *argument->value != '!' && !has (call, "-X"))
+    if (g_strcmp0 (argument->option, "-e") == 0 && *argument->value != '!' && !c3_call_has (call, "-X"))
       {
         const C3IgnoreRule rule = c3_ignore_rule_parse (call->shell, argument->value);
         const char *glob = c3_arena_concat (call->shell->arena, ":(top,exclude,glob)",
@@ -178,7 +176,7 @@ restore (const C3Call *call, C3Fields pathspecs)
 void
 c3_follow_git_restore (C3Call *call)
 {
-  if (!has (call, "-S") || has (call, "-W"))
+  if (!c3_call_has (call, "-S") || c3_call_has (call, "-W"))
     restore (call, list_pathspecs (call));
 }
 
@@ -235,7 +233,7 @@ c3_follow_git_diff (C3Call *call)
 {
   const C3Fields paths = list_paths_among_revisions (call);
   const C3Selection *selection = paths.n == 2 ? c3_selection_new (&call->place, 0) : NULL;
-  gboolean compares_files = has (call, "--no-index");
+  gboolean compares_files = c3_call_has (call, "--no-index");
   for (guint i = 0; selection != NULL && i < paths.n; i++)
     compares_files |=
         c3_path_below (selection->top.folder, c3_place_enter (&call->place, paths.items[i].text).folder)
@@ -249,16 +247,17 @@ c3_follow_git_diff (C3Call *call)
   gboolean are_files = paths.n > 0;
   for (guint i = 0; i < paths.n; i++)
     are_files &= c3_place_get_type (&call->place, paths.items[i].text) == C3_FILE_REGULAR;
-  if (are_files || !has (call, "--cached"))
+  if (are_files || !c3_call_has (call, "--cached"))
     read_selected (call, are_files ? C3_GIT_TRACKED : C3_GIT_CHANGED, paths);
 }
 
 static C3Selection *
 select_searched (const C3Call *call)
 {
-  const gboolean has_others = has (call, "--untracked") || has (call, "--no-index");
+  const gboolean has_others = c3_call_has (call, "--untracked") || c3_call_has (call, "--no-index");
   const gboolean has_ignored =
-      has (call, "--no-exclude-standard") || (has (call, "--no-index") && !has (call, "--exclude-standard"));
+      c3_call_has (call, "--no-exclude-standard")
+      || (c3_call_has (call, "--no-index") && !c3_call_has (call, "--exclude-standard"));
   return select_files (
       call, C3_GIT_TRACKED | (has_others ? C3_GIT_UNTRACKED | (has_ignored ? C3_GIT_IGNORED : 0) : 0),
       list_paths_among_revisions (call), TRUE);
@@ -291,7 +290,8 @@ list_from_here (C3Selection *selection)
 void
 c3_print_git_grep (const C3Call *call, GString *out)
 {
-  C3Selection *selection = has (call, "-l") || has (call, "-L") ? select_searched (call) : NULL;
+  C3Selection *selection =
+      c3_call_has (call, "-l") || c3_call_has (call, "-L") ? select_searched (call) : NULL;
   if (selection != NULL)
     c3_print_matching_files (call, list_from_here (selection), out);
   else
@@ -301,21 +301,40 @@ c3_print_git_grep (const C3Call *call, GString *out)
 void
 c3_print_git_ls_files (const C3Call *call, GString *out)
 {
-  guint states = has (call, "-i")
+  guint states = c3_call_has (call, "-i")
                      ? C3_GIT_IGNORED
-                     : C3_GIT_UNTRACKED | (has (call, "--exclude-standard") ? 0 : C3_GIT_IGNORED);
-  states = (has (call, "-o") ? states : 0) | (has (call, "-m") ? C3_GIT_CHANGED : 0);
-  states |= states == 0 || has (call, "-c") ? C3_GIT_TRACKED : 0;
+                     : C3_GIT_UNTRACKED | (c3_call_has (call, "--exclude-standard") ? 0 : C3_GIT_IGNORED);
+  states = (c3_call_has (call, "-o") ? states : 0) | (c3_call_has (call, "-m") ? C3_GIT_CHANGED : 0);
+  states |= states == 0 || c3_call_has (call, "-c") ? C3_GIT_TRACKED : 0;
   C3Selection *selection = select_files (call, states, list_pathspecs (call), TRUE);
   c3_append_lines (out, selection != NULL ? list_from_here (selection)
                                           : c3_fields_single (call->shell, C3_UNKNOWN));
+}
+
+void
+c3_print_git_status (const C3Call *call, GString *out)
+{
+  static const struct
+  {
+    C3GitState state;
+    char mark[4];
+  } kinds[] = { { C3_GIT_CHANGED, " M " }, { C3_GIT_UNTRACKED, "?? " }, { C3_GIT_IGNORED, "!! " } };
+  for (gsize i = 0; c3_call_has (call, "-s") && i < G_N_ELEMENTS (kinds) - !c3_call_has (call, "--ignored");
+       i++)
+    {
+      C3Selection *selection = select_files (call, kinds[i].state, list_pathspecs (call), FALSE);
+      const C3Fields paths = selection != NULL ? list_from_here (selection) : (C3Fields){ 0 };
+      for (guint j = 0; j < paths.n; j++)
+        c3_append_line (g_string_append (out, kinds[i].mark), paths.items[j].text);
+    }
+  c3_append_line (out, C3_UNKNOWN);
 }
 
 /* What differs between revisions is not known. */
 void
 c3_print_git_diff (const C3Call *call, GString *out)
 {
-  C3Selection *selection = has (call, "--name-only") && !has (call, "--cached")
+  C3Selection *selection = c3_call_has (call, "--name-only") && !c3_call_has (call, "--cached")
                                ? select_files (call, C3_GIT_CHANGED, list_paths_among_revisions (call), FALSE)
                                : NULL;
   if (selection != NULL)
@@ -328,12 +347,12 @@ c3_print_git_rev_parse (const C3Call *call, GString *out)
 {
   const C3Selection *selection = c3_selection_new (&call->place, 0);
   const char *answer = C3_UNKNOWN;
-  if (selection != NULL && has (call, "--show-toplevel"))
+  if (selection != NULL && c3_call_has (call, "--show-toplevel"))
     answer = selection->top.folder;
-  else if (selection != NULL && (has (call, "--git-dir") || has (call, "--git-path")))
+  else if (selection != NULL && (c3_call_has (call, "--git-dir") || c3_call_has (call, "--git-path")))
     answer = c3_place_join (&call->place, c3_shell_find_git (call->shell, selection->top.folder).common,
-                            has (call, "--git-path") ? c3_call_get (call, "--git-path") : "");
-  g_string_append_c (g_string_append (out, answer), '\n');
+                            c3_call_has (call, "--git-path") ? c3_call_get (call, "--git-path") : "");
+  c3_append_line (out, answer);
 }
 
 void
@@ -343,8 +362,8 @@ c3_follow_git_apply (C3Call *call)
   const char *strip = c3_call_get (call, "-p");
   if (selection == NULL || c3_call_is (call, C3_FLAG_LISTS))
     return;
-  const C3ShellPlace place =
-      c3_place_enter (&selection->top, has (call, "--directory") ? c3_call_get (call, "--directory") : ".");
+  const C3ShellPlace place = c3_place_enter (
+      &selection->top, c3_call_has (call, "--directory") ? c3_call_get (call, "--directory") : ".");
   c3_follow_diff (&place, c3_call_read_all (call, C3_ROLE_READ),
                   strip != NULL ? (int) strtol (strip, NULL, 10) : 1);
 }

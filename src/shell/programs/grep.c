@@ -33,19 +33,19 @@ compile_patterns (const C3Call *call)
 {
   const char *patterns = c3_fields_join (call->shell, c3_call_list (call, C3_ROLE_SCRIPT), "\n");
   const char *name = call->program->name;
-  const gboolean is_fixed = c3_call_get (call, "-F") != NULL || strcmp (name, "fgrep") == 0;
-  const gboolean is_basic = strstr (name, "grep") != NULL && *name != 'e' && c3_call_get (call, "-E") == NULL;
+  const gboolean is_fixed = c3_call_has (call, "-F") || strcmp (name, "fgrep") == 0;
+  const gboolean is_basic = strstr (name, "grep") != NULL && *name != 'e' && !c3_call_has (call, "-E");
   g_autofree char *escaped = is_fixed ? g_regex_escape_string (patterns, -1) : NULL;
-  if (*patterns == '\0' || c3_call_get (call, "-f") != NULL)
+  if (*patterns == '\0' || c3_call_has (call, "-f"))
     return NULL;
   return c3_regex_new (is_fixed ? escaped : patterns, is_basic && !is_fixed,
-                       c3_call_get (call, "-i") != NULL || call->program->dialect == C3_DIALECT_AG);
+                       c3_call_has (call, "-i") || call->program->dialect == C3_DIALECT_AG);
 }
 
 void
 c3_print_matching_files (const C3Call *call, C3Fields paths, GString *out)
 {
-  g_autoptr (GRegex) regex = c3_call_get (call, "-v") == NULL ? compile_patterns (call) : NULL;
+  g_autoptr (GRegex) regex = !c3_call_has (call, "-v") ? compile_patterns (call) : NULL;
   for (guint i = 0; i < paths.n && c3_shell_step (call->shell); i++)
     {
       const gboolean has_time = g_get_monotonic_time () < call->shell->walk_deadline;
@@ -58,8 +58,8 @@ c3_print_matching_files (const C3Call *call, C3Fields paths, GString *out)
         continue;
       if (text == NULL
           || g_regex_match_full (regex, text->str, (gssize) text->len, 0, 0, NULL, NULL)
-                 != (c3_call_get (call, "-L") != NULL))
-        g_string_append_c (g_string_append (out, paths.items[i].text), '\n');
+                 != (c3_call_has (call, "-L")))
+        c3_append_line (out, paths.items[i].text);
     }
 }
 
@@ -72,6 +72,14 @@ make_filter (const C3Call *call)
     filter->flags &= ~(guint32) C3_FLAG_SKIPS_HIDDEN;
   if (g_strcmp0 (c3_call_get (call, "--directories"), "recurse") == 0)
     filter->flags |= C3_FLAG_RECURSIVE;
+  /* ag and ack have an option for each type. */
+  for (guint i = 1; *call->program->name == 'a' && i < call->argv.n; i++)
+    {
+      const char *word = call->argv.items[i].text;
+      if (g_str_has_prefix (word, "--")
+          && c3_program_find (c3_arena_concat (call->shell->arena, "(type)/", word + 2, "")) != NULL)
+        c3_filter_add (filter, C3_ROLE_TYPE, word + 2);
+    }
   return filter;
 }
 
@@ -101,8 +109,8 @@ print_matching_lines (const C3Call *call, GString *out)
   const C3Fields lines = c3_fields_split (call->shell, c3_call_read_all (call, C3_ROLE_PATH), "\n");
   for (guint i = 0; i < lines.n && c3_shell_step (call->shell); i++)
     if (regex == NULL || !c3_is_known (lines.items[i].text)
-        || g_regex_match (regex, lines.items[i].text, 0, NULL) != (c3_call_get (call, "-v") != NULL))
-      g_string_append_c (g_string_append (out, lines.items[i].text), '\n');
+        || g_regex_match (regex, lines.items[i].text, 0, NULL) != (c3_call_has (call, "-v")))
+      c3_append_line (out, lines.items[i].text);
 }
 
 void
@@ -110,11 +118,11 @@ c3_print_search (const C3Call *call, GString *out)
 {
   C3Filter *filter = make_filter (call);
   const C3Fields tops = list_tops (call, filter);
-  const gboolean names_files = c3_call_get (call, "-l") != NULL || c3_call_get (call, "-L") != NULL;
+  const gboolean names_files = c3_call_has (call, "-l") || c3_call_has (call, "-L");
   if (!names_files && !c3_call_is (call, C3_FLAG_LISTS))
     {
       const gboolean is_plain =
-          c3_call_get (call, "-o") == NULL
+          !c3_call_has (call, "-o")
           && (tops.n == 0
               || (tops.n == 1 && c3_place_get_type (&call->place, tops.items[0].text) != C3_FILE_FOLDER));
       if (is_plain)
@@ -146,14 +154,14 @@ static gboolean
 fd_takes (const C3Call *call, const GRegex *regex, const char *glob, const char *path)
 {
   const char *subject =
-      c3_call_get (call, "-p") != NULL ? c3_place_enter (&call->place, path).folder : c3_last_name (path);
+      c3_call_has (call, "-p") ? c3_place_enter (&call->place, path).folder : c3_last_name (path);
   if (regex != NULL ? !g_regex_match (regex, subject, 0, NULL)
                     : glob != NULL && fnmatch (glob, subject, FNM_CASEFOLD) != 0)
     return FALSE;
 
   const char *dot = strrchr (c3_last_name (path), '.');
-  gboolean has_extension = c3_call_get (call, "-e") == NULL;
-  gboolean has_type = c3_call_get (call, "-t") == NULL;
+  gboolean has_extension = !c3_call_has (call, "-e");
+  gboolean has_type = !c3_call_has (call, "-t");
   C3_EACH_ARGUMENT (argument, call)
     if (g_strcmp0 (argument->option, "-e") == 0)
       has_extension |=
@@ -167,7 +175,9 @@ fd_takes (const C3Call *call, const GRegex *regex, const char *glob, const char 
         const char letter = *(c3_is_one_of (argument->value, "l symlink") ? "l" : argument->value);
         has_type = letter == 'f'   ? type == C3_FILE_REGULAR
                    : letter == 'd' ? type == C3_FILE_FOLDER
-                                   : letter != 'l' || type == C3_FILE_LINK;
+                   : letter == 'x'
+                       ? type == C3_FILE_REGULAR && g_file_test (names->real, G_FILE_TEST_IS_EXECUTABLE)
+                       : letter != 'l' || type == C3_FILE_LINK;
       }
   return has_extension && has_type;
 }
@@ -177,7 +187,7 @@ fd_list (const C3Call *call)
 {
   const C3Fields patterns = c3_call_list (call, C3_ROLE_SCRIPT);
   const char *pattern = patterns.n > 0 ? patterns.items[0].text : NULL;
-  const gboolean is_glob = c3_call_get (call, "-g") != NULL;
+  const gboolean is_glob = c3_call_has (call, "-g");
   g_autoptr (GRegex) regex = pattern != NULL && !is_glob ? c3_regex_new (pattern, FALSE, TRUE) : NULL;
   C3Filter *filter = c3_filter_new (call);
   C3Fields tops = c3_call_list (call, C3_ROLE_PATH);
@@ -207,12 +217,12 @@ c3_follow_fd (C3Call *call)
     c3_fields_add (call->shell, &command, "{}", NULL);
   const C3Fields found = fd_list (call);
   for (guint i = 0; i < found.n && c3_shell_step (call->shell); i++)
-    c3_call_run_replacing (call, command, "{}", found.items[i].text);
+    c3_call_run (call, c3_fill_placeholders (call->shell, command, found.items[i].text));
 }
 
 void
 c3_print_fd (const C3Call *call, GString *out)
 {
-  if (c3_call_get (call, "-x") == NULL)
+  if (!c3_call_has (call, "-x"))
     c3_append_lines (out, fd_list (call));
 }

@@ -31,7 +31,7 @@ c3_follow_person (C3Call *call)
 void
 c3_follow_hook_install (C3Call *call)
 {
-  if (c3_call_get (call, "--program") != NULL)
+  if (c3_call_has (call, "--program"))
     refuse (call, "Only a person may point the hooks at another program. Leave out --program.");
 }
 
@@ -43,6 +43,13 @@ c3_follow_keyring (C3Call *call)
           "You may not use the keyring, as '%s' would here: it holds the user's passwords and c3's "
           "attestations. Ask the user for what you need.",
           name);
+}
+
+void
+c3_follow_gh_status (C3Call *call)
+{
+  if (c3_call_has (call, "-t"))
+    c3_follow_keyring (call);
 }
 
 void

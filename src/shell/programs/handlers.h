@@ -23,18 +23,25 @@ C3Printer c3_print_basename, c3_print_dirname, c3_print_ls, c3_print_mktemp, c3_
     c3_print_which;
 
 /* wrappers.c */
-C3Follower c3_follow_container, c3_follow_dotenv, c3_follow_parallel, c3_follow_shell, c3_follow_terminal,
-    c3_follow_unlisted, c3_follow_xargs;
+C3Follower c3_follow_container, c3_follow_parallel, c3_follow_shell, c3_follow_terminal, c3_follow_unlisted,
+    c3_follow_xargs;
+
+/* environment.c */
+C3Follower c3_follow_aws_configure, c3_follow_compose_config, c3_follow_dotenv;
+
+/* edit.c */
+C3Follower c3_follow_apply_patch, c3_follow_editor, c3_follow_format, c3_follow_patch;
 
 /* guarded.c */
-C3Follower c3_follow_bus, c3_follow_hook_install, c3_follow_keyring, c3_follow_locks, c3_follow_person;
+C3Follower c3_follow_bus, c3_follow_gh_status, c3_follow_hook_install, c3_follow_keyring, c3_follow_locks,
+    c3_follow_person;
 
 /* copy.c */
 C3Follower c3_follow_copy, c3_follow_dd, c3_follow_download, c3_follow_rmdir;
 
 /* archive.c */
-C3Follower c3_follow_apply_patch, c3_follow_compare, c3_follow_compress, c3_follow_cpio, c3_follow_patch,
-    c3_follow_tar, c3_follow_unzip, c3_follow_zip;
+C3Follower c3_follow_compare, c3_follow_compress, c3_follow_cpio, c3_follow_tar, c3_follow_unzip,
+    c3_follow_zip;
 
 /* grep.c */
 C3Follower c3_follow_fd, c3_follow_search;
@@ -55,13 +62,17 @@ C3Follower c3_follow_interpreter, c3_follow_sqlite;
 C3Follower c3_follow_git_add, c3_follow_git_apply, c3_follow_git_checkout, c3_follow_git_clean,
     c3_follow_git_clone, c3_follow_git_commit, c3_follow_git_config, c3_follow_git_diff, c3_follow_git_grep,
     c3_follow_git_restore, c3_follow_git_rm, c3_follow_git_show, c3_follow_git_stash;
-C3Printer c3_print_git_diff, c3_print_git_grep, c3_print_git_ls_files, c3_print_git_rev_parse;
+C3Printer c3_print_git_diff, c3_print_git_grep, c3_print_git_ls_files, c3_print_git_rev_parse,
+    c3_print_git_status;
 
 /* Shared between them. */
 
+void c3_append_line (GString *out, const char *line);
 void c3_append_lines (GString *out, C3Fields lines);
 /* Runs @command with each @mark in it replaced by @value. */
 void c3_call_run_replacing (C3Call *call, C3Fields command, const char *mark, const char *value);
+/* Fills in {}, {/}, {//}, {.} and {/.}, as fd does. */
+C3Fields c3_fill_placeholders (C3Shell *shell, C3Fields command, const char *path);
 /* A basic or extended regular expression. NULL if it is unknown or malformed. */
 GRegex *c3_regex_new (const char *pattern, gboolean is_basic, gboolean ignores_case);
 /* Of @paths, those in which a search finds something, or may. */

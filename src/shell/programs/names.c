@@ -5,16 +5,10 @@
 
 #define FOUR_COLUMNS C3_UNKNOWN " " C3_UNKNOWN " " C3_UNKNOWN " " C3_UNKNOWN " "
 
-static void
-append_line (GString *out, const char *line)
-{
-  g_string_append_c (g_string_append (out, line), '\n');
-}
-
 void
 c3_print_pwd (const C3Call *call, GString *out)
 {
-  append_line (out, call->place.folder);
+  c3_append_line (out, call->place.folder);
 }
 
 void
@@ -22,14 +16,14 @@ c3_print_basename (const C3Call *call, GString *out)
 {
   C3Fields paths = c3_call_list_operands (call);
   const char *suffix = c3_call_get (call, "-s");
-  if (suffix == NULL && paths.n == 2 && c3_call_get (call, "-a") == NULL)
+  if (suffix == NULL && paths.n == 2 && !c3_call_has (call, "-a"))
     suffix = paths.items[--paths.n].text;
   for (guint i = 0; i < paths.n; i++)
     {
       g_autofree char *name = g_path_get_basename (paths.items[i].text);
       if (suffix != NULL && g_str_has_suffix (name, suffix) && strcmp (name, suffix) != 0)
         name[strlen (name) - strlen (suffix)] = '\0';
-      append_line (out, name);
+      c3_append_line (out, name);
     }
 }
 
@@ -39,7 +33,7 @@ c3_print_dirname (const C3Call *call, GString *out)
   C3_EACH_ARGUMENT (argument, call)
     {
       g_autofree char *folder = g_path_get_dirname (argument->value);
-      append_line (out, c3_is_known (argument->value) || strcmp (folder, ".") != 0 ? folder : C3_UNKNOWN);
+      c3_append_line (out, c3_is_known (argument->value) || strcmp (folder, ".") != 0 ? folder : C3_UNKNOWN);
     }
 }
 
@@ -51,7 +45,7 @@ c3_print_realpath (const C3Call *call, GString *out)
       {
         const gboolean is_known = c3_is_known (argument->value) && !call->place.is_remote;
         g_autoptr (C3Names) names = is_known ? c3_place_resolve (&call->place, argument->value) : NULL;
-        append_line (out, names != NULL ? names->real : argument->value);
+        c3_append_line (out, names != NULL ? names->real : argument->value);
       }
 }
 
@@ -59,7 +53,7 @@ void
 c3_print_which (const C3Call *call, GString *out)
 {
   C3_EACH_ARGUMENT (argument, call)
-    append_line (g_string_append (out, C3_UNKNOWN "/"), argument->value);
+    c3_append_line (g_string_append (out, C3_UNKNOWN "/"), argument->value);
 }
 
 void
@@ -68,20 +62,20 @@ c3_print_mktemp (const C3Call *call, GString *out)
   const C3Fields templates = c3_call_list_operands (call);
   const char *template = templates.n > 0 ? templates.items[0].text : "";
   const char *folder = c3_call_get (call, "-p");
-  if (folder == NULL && (templates.n == 0 || c3_call_get (call, "-t") != NULL))
+  if (folder == NULL && (templates.n == 0 || c3_call_has (call, "-t")))
     folder = "/tmp";
   const char *random = strstr (template, "XXX");
   const char *start = c3_arena_copy (call->shell->arena, template, random != NULL ? random - template : 0);
   g_string_append (out, folder != NULL  ? c3_arena_concat (call->shell->arena, folder, "/", "")
                         : *start == '/' ? ""
                                         : "./");
-  append_line (g_string_append (out, start), "tmp" C3_UNKNOWN);
+  c3_append_line (g_string_append (out, start), "tmp" C3_UNKNOWN);
 }
 
 void
 c3_print_ls (const C3Call *call, GString *out)
 {
-  const char *details = c3_call_get (call, "-l") != NULL ? FOUR_COLUMNS FOUR_COLUMNS : "";
+  const char *details = c3_call_has (call, "-l") ? FOUR_COLUMNS FOUR_COLUMNS : "";
 
   C3Fields paths = c3_call_list_operands (call);
   paths = paths.n > 0 ? paths : c3_fields_single (call->shell, ".");
@@ -89,15 +83,15 @@ c3_print_ls (const C3Call *call, GString *out)
     {
       const char *path = paths.items[i].text;
       const C3FileType type = c3_place_get_type (&call->place, path);
-      if (type != C3_FILE_FOLDER || c3_call_get (call, "-d") != NULL)
+      if (type != C3_FILE_FOLDER || c3_call_has (call, "-d"))
         {
-          append_line (g_string_append (out, details), type != C3_FILE_MISSING ? path : C3_UNKNOWN);
+          c3_append_line (g_string_append (out, details), type != C3_FILE_MISSING ? path : C3_UNKNOWN);
           continue;
         }
       const C3Fields names = c3_place_list (&call->place, path);
       c3_fields_sort (names);
       for (guint j = 0; j < names.n; j++)
-        if (names.items[j].text[0] != '.' || c3_call_get (call, "-a") != NULL)
-          append_line (g_string_append (out, details), names.items[j].text);
+        if (names.items[j].text[0] != '.' || c3_call_has (call, "-a"))
+          c3_append_line (g_string_append (out, details), names.items[j].text);
     }
 }

@@ -17,8 +17,8 @@ static void
 add_entry (const C3TrackedFile *file, gpointer data)
 {
   C3Selection *self = data;
-  const IndexEntry entry = { c3_arena_copy (self->top.shell->arena, file->name, strlen (file->name)),
-                             file->stamp, file->mode == C3_GIT_SUBMODULE_MODE };
+  const IndexEntry entry = { c3_arena_dup (self->top.shell->arena, file->name), file->stamp,
+                             file->mode == C3_GIT_SUBMODULE_MODE };
   g_array_append_val (self->index, entry);
 }
 
@@ -134,12 +134,11 @@ c3_selection_new (const C3ShellPlace *place, guint states)
     root = root->parent;
 
   C3Selection *self = C3_ARENA_NEW (shell->arena, C3Selection);
-  self->top =
-      (C3ShellPlace){ shell, c3_arena_concat (shell->arena, root != NULL ? root->path : here->real, "", "") };
+  self->top = (C3ShellPlace){ shell, c3_arena_dup (shell->arena, root != NULL ? root->path : here->real) };
   self->states = states;
   self->enters_untracked = TRUE;
   self->filter = c3_filter_new_bare (&self->top, C3_DIALECT_GIT, C3_FLAG_RECURSIVE);
-  self->filter->prefix = c3_arena_concat (shell->arena, c3_path_below (self->top.folder, here->real), "", "");
+  self->filter->prefix = c3_arena_dup (shell->arena, c3_path_below (self->top.folder, here->real));
   self->filter->admits = admits;
   self->filter->data = self;
   return self;

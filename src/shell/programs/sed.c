@@ -81,7 +81,7 @@ void
 c3_print_sed (const C3Call *call, GString *out)
 {
   const char *script = script_of (call);
-  const gboolean substitutes = script[0] == 's' && script[1] != '\0' && c3_call_get (call, "-n") == NULL;
+  const gboolean substitutes = script[0] == 's' && script[1] != '\0' && !c3_call_has (call, "-n");
   const char *middle = substitutes ? skip_delimited (script + 2, script[1]) : "";
   const char *flags = substitutes && *middle != '\0' ? skip_delimited (middle, script[1]) : "?";
   const gboolean is_plain = *flags == '\0' || strcmp (flags, "g") == 0;
@@ -89,7 +89,7 @@ c3_print_sed (const C3Call *call, GString *out)
   g_autofree char *replacement = is_plain ? g_strndup (middle, flags - middle - 1) : NULL;
   g_autoptr (GRegex) regex =
       is_plain && strchr (replacement, '&') == NULL && g_regex_check_replacement (replacement, NULL, NULL)
-          ? c3_regex_new (pattern, c3_call_get (call, "-E") == NULL, FALSE)
+          ? c3_regex_new (pattern, !c3_call_has (call, "-E"), FALSE)
           : NULL;
   const C3Fields lines = regex != NULL
                              ? c3_fields_split (call->shell, c3_call_read_all (call, C3_ROLE_INPUT), "\n")
@@ -100,6 +100,6 @@ c3_print_sed (const C3Call *call, GString *out)
       g_autofree char *line = regex != NULL ? g_regex_replace_eval (regex, lines.items[i].text, -1, 0, 0,
                                                                     substitute, &substitution, NULL)
                                             : NULL;
-      g_string_append_c (g_string_append (out, line != NULL ? line : C3_UNKNOWN), '\n');
+      c3_append_line (out, line != NULL ? line : C3_UNKNOWN);
     }
 }

@@ -5,10 +5,16 @@
 #include <string.h>
 
 void
+c3_append_line (GString *out, const char *line)
+{
+  g_string_append_c (g_string_append (out, line), '\n');
+}
+
+void
 c3_append_lines (GString *out, C3Fields lines)
 {
   for (guint i = 0; i < lines.n; i++)
-    g_string_append_c (g_string_append (out, lines.items[i].text), '\n');
+    c3_append_line (out, lines.items[i].text);
 }
 
 void
@@ -89,14 +95,14 @@ format (const C3Call *call, GString *out)
 void
 c3_print_printf (const C3Call *call, GString *out)
 {
-  if (c3_call_get (call, "-v") == NULL)
+  if (!c3_call_has (call, "-v"))
     format (call, out);
 }
 
 void
 c3_follow_printf (C3Call *call)
 {
-  if (c3_call_get (call, "-v") == NULL)
+  if (!c3_call_has (call, "-v"))
     return;
   GString *value = g_string_new (NULL);
   format (call, value);
@@ -115,7 +121,7 @@ c3_follow_tee (C3Call *call)
 {
   C3_EACH_ARGUMENT (argument, call)
     if (argument->role == C3_ROLE_PATH)
-      c3_stream_add_stream (c3_place_write (&call->place, argument->value, c3_call_get (call, "-a") != NULL),
+      c3_stream_add_stream (c3_place_write (&call->place, argument->value, c3_call_has (call, "-a")),
                             call->io.input);
 }
 
@@ -149,14 +155,14 @@ c3_print_rev (const C3Call *call, GString *out)
   for (guint i = 0; i < lines.n; i++)
     {
       g_autofree char *line = g_strreverse (g_strdup (lines.items[i].text));
-      g_string_append_c (g_string_append (out, line), '\n');
+      c3_append_line (out, line);
     }
 }
 
 void
 c3_print_base64 (const C3Call *call, GString *out)
 {
-  const char *text = c3_call_get (call, "-d") != NULL ? c3_call_read_all (call, C3_ROLE_INPUT) : C3_UNKNOWN;
+  const char *text = c3_call_has (call, "-d") ? c3_call_read_all (call, C3_ROLE_INPUT) : C3_UNKNOWN;
   gsize length = 0;
   g_autofree char *bytes = c3_is_known (text) ? (char *) g_base64_decode (text, &length) : NULL;
   g_string_append_len (out, bytes != NULL ? bytes : C3_UNKNOWN "\n",
@@ -172,7 +178,7 @@ c3_print_tr (const C3Call *call, GString *out)
   for (guint i = 0; i < MIN (sets.n, 2); i++)
     append_unescaped (i == 0 ? from : to, sets.items[i].text);
   const gboolean has_range = from->len > 1 && strpbrk (from->str, "-[") != NULL;
-  if (has_range || c3_call_get (call, "-c") != NULL || (to->len == 0 && c3_call_get (call, "-d") == NULL))
+  if (has_range || c3_call_has (call, "-c") || (to->len == 0 && !c3_call_has (call, "-d")))
     {
       g_string_append (out, C3_UNKNOWN "\n");
       return;
@@ -190,11 +196,12 @@ c3_print_tr (const C3Call *call, GString *out)
 void
 c3_print_cut (const C3Call *call, GString *out)
 {
-  const char *list = c3_call_get (call, "-f");
-  const char *delimiter = c3_call_get (call, "-d") != NULL ? c3_call_get (call, "-d") : "\t";
+  const gboolean by_letter = c3_call_has (call, "-c");
+  const char *list = c3_call_get (call, by_letter ? "-c" : "-f");
+  const char *delimiter = c3_call_has (call, "-d") ? c3_call_get (call, "-d") : "\t";
   char *end = NULL;
   const guint64 wanted = list != NULL ? g_ascii_strtoull (list, &end, 10) : 0;
-  if (wanted == 0 || (*end != '\0' && strcmp (end, "-") != 0))
+  if (wanted == 0 || ((*end != '\0' || by_letter) && strcmp (end, "-") != 0))
     {
       g_string_append (out, C3_UNKNOWN "\n");
       return;
@@ -203,7 +210,8 @@ c3_print_cut (const C3Call *call, GString *out)
   for (guint i = 0; i < lines.n; i++)
     {
       const char *at = lines.items[i].text;
-      for (guint64 field = 1; field < wanted && strpbrk (at, delimiter) != NULL; field++)
+      at += by_letter ? strnlen (at, wanted - 1) : 0;
+      for (guint64 field = 1; !by_letter && field < wanted && strpbrk (at, delimiter) != NULL; field++)
         at = strpbrk (at, delimiter) + 1;
       g_string_append_c (g_string_append_len (out, at, (gssize) strcspn (at, *end == '-' ? "" : delimiter)),
                          '\n');
@@ -225,15 +233,15 @@ c3_print_awk (const C3Call *call, GString *out)
       g_string_append (out, C3_UNKNOWN "\n");
       return;
     }
-  const char *separators = !is_last && wanted == 0            ? ""
-                           : c3_call_get (call, "-F") != NULL ? c3_call_get (call, "-F")
-                                                              : " \t";
+  const char *separators = !is_last && wanted == 0    ? ""
+                           : c3_call_has (call, "-F") ? c3_call_get (call, "-F")
+                                                      : " \t";
   const C3Fields lines = read_lines (call);
   for (guint i = 0; i < lines.n; i++)
     {
       C3Fields columns = c3_fields_split (call->shell, lines.items[i].text, separators);
       columns = c3_fields_from (columns, is_last ? columns.n - 1 : (guint) MAX (wanted, 1) - 1);
-      g_string_append_c (g_string_append (out, columns.n > 0 ? columns.items[0].text : C3_UNKNOWN), '\n');
+      c3_append_line (out, columns.n > 0 ? columns.items[0].text : C3_UNKNOWN);
     }
 }
 
@@ -247,7 +255,7 @@ c3_print_operands (const C3Call *call, GString *out)
 void
 c3_follow_wc (C3Call *call)
 {
-  const gboolean reads = c3_call_get (call, "-c") == NULL || c3_call_get (call, "-l") != NULL;
+  const gboolean reads = !c3_call_has (call, "-c") || c3_call_has (call, "-l");
   C3_EACH_ARGUMENT (argument, call)
     if (argument->role == C3_ROLE_PATH && reads && strcmp (argument->value, "-") != 0)
       c3_place_touch (&call->place, argument->value, C3_OP_READ);

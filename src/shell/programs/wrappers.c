@@ -13,9 +13,9 @@ c3_follow_shell (C3Call *call)
   C3Fields operands = c3_call_list_operands (call);
   while (operands.n > 0 && operands.items[0].text[0] == '+')
     operands = c3_fields_from (operands, 1);
-  const gboolean is_inline = c3_call_get (call, "-c") != NULL;
+  const gboolean is_inline = c3_call_has (call, "-c");
   const gboolean reads_input = !is_inline
-                               && (operands.n == 0 || c3_call_get (call, "-s") != NULL
+                               && (operands.n == 0 || c3_call_has (call, "-s")
                                    || c3_is_one_of (operands.items[0].text, "- /dev/stdin"));
   C3Stream *script = reads_input ? call->io.input : NULL;
   if (!is_inline && !reads_input)
@@ -25,13 +25,13 @@ c3_follow_shell (C3Call *call)
       for (guint i = 1; script == NULL && i < operands.n; i++)
         c3_place_read_if_file (&call->place, operands.items[i].text);
     }
-  if ((is_inline ? operands.n == 0 : script == NULL) || c3_call_get (call, "-n") != NULL)
+  if ((is_inline ? operands.n == 0 : script == NULL) || c3_call_has (call, "-n"))
     return;
 
   C3World child = c3_call_get_child (call);
   if (is_inline && operands.n > 1)
     c3_world_set (&child, "0", operands.items[1].text);
-  if (c3_call_get (call, "-O") != NULL)
+  if (c3_call_has (call, "-O"))
     c3_world_set (&child, c3_arena_concat (call->shell->arena, C3_KEY_OPTION, c3_call_get (call, "-O"), ""),
                   "on");
   c3_world_set_all (&child, C3_KEY_ARGUMENTS, c3_fields_from (operands, is_inline ? 2 : reads_input ? 0 : 1));
@@ -40,8 +40,8 @@ c3_follow_shell (C3Call *call)
                  is_inline ? operands.items[0].text : c3_stream_peek (script));
 }
 
-void
-c3_call_run_replacing (C3Call *call, C3Fields command, const char *mark, const char *value)
+static C3Fields
+replace (C3Shell *shell, C3Fields command, const char *mark, const char *value)
 {
   C3Fields argv = { 0 };
   for (guint i = 0; i < command.n; i++)
@@ -50,12 +50,32 @@ c3_call_run_replacing (C3Call *call, C3Fields command, const char *mark, const c
       if (*mark != '\0' && strstr (text, mark) != NULL)
         {
           g_auto (GStrv) parts = g_strsplit (text, mark, -1);
-          text = c3_arena_take (call->shell->arena, g_strjoinv (value, parts));
+          text = c3_arena_take (shell->arena, g_strjoinv (value, parts));
         }
-      c3_fields_add (call->shell, &argv, text,
-                     text == command.items[i].text ? command.items[i].origin : NULL);
+      c3_fields_add (shell, &argv, text, text == command.items[i].text ? command.items[i].origin : NULL);
     }
-  c3_call_run (call, argv);
+  return argv;
+}
+
+void
+c3_call_run_replacing (C3Call *call, C3Fields command, const char *mark, const char *value)
+{
+  c3_call_run (call, replace (call->shell, command, mark, value));
+}
+
+C3Fields
+c3_fill_placeholders (C3Shell *shell, C3Fields command, const char *path)
+{
+  const char *name = c3_last_name (path);
+  const char *dot = *name != '\0' ? strrchr (name + 1, '.') : NULL;
+  g_autofree char *stem = g_strndup (path, dot != NULL ? (gsize) (dot - path) : strlen (path));
+  g_autofree char *folder = g_path_get_dirname (path);
+  const char *const parts[][2] = {
+    { "{//}", folder }, { "{/.}", c3_last_name (stem) }, { "{/}", name }, { "{.}", stem }, { "{}", path }
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS (parts); i++)
+    command = replace (shell, command, parts[i][0], parts[i][1]);
+  return command;
 }
 
 static C3Fields
@@ -64,7 +84,7 @@ read_items (C3Call *call, gboolean by_line)
   const char *text = c3_call_read_all (call, C3_ROLE_NAMES_FROM);
   const char *delimiter = c3_call_get (call, "-d");
   call->io.input = NULL;
-  if (by_line || delimiter != NULL || c3_call_get (call, "-0") != NULL)
+  if (by_line || delimiter != NULL || c3_call_has (call, "-0"))
     return c3_fields_split (call->shell, text,
                             delimiter != NULL && *delimiter != '\\'
                                 ? c3_arena_concat (call->shell->arena, delimiter, "\n", "")
@@ -75,12 +95,11 @@ read_items (C3Call *call, gboolean by_line)
 void
 c3_follow_xargs (C3Call *call)
 {
-  const char *mark = c3_call_get (call, "-I") != NULL ? c3_call_get (call, "-I") : c3_call_get (call, "-i");
+  const char *mark = c3_call_has (call, "-I") ? c3_call_get (call, "-I") : c3_call_get (call, "-i");
   const C3Fields items = read_items (call, mark != NULL);
   C3Fields command = c3_call_list_operands (call);
   command = command.n > 0 ? command : c3_fields_single (call->shell, "echo");
-  const guint64 limit =
-      c3_call_get (call, "-n") != NULL ? g_ascii_strtoull (c3_call_get (call, "-n"), NULL, 10) : 0;
+  const guint64 limit = c3_call_has (call, "-n") ? g_ascii_strtoull (c3_call_get (call, "-n"), NULL, 10) : 0;
   const guint batch = mark != NULL ? 1 : limit > 0 && limit < items.n ? (guint) limit : MAX (items.n, 1);
 
   for (guint i = 0; i < MAX (items.n, 1) && c3_shell_step (call->shell); i += batch)
@@ -143,7 +162,7 @@ add_mount (const C3Call *call, const char *text, const C3Mount *others)
   C3Arena *arena = call->shell->arena;
   C3Mount *mount = C3_ARENA_NEW (arena, C3Mount);
   *mount = (C3Mount){ others, c3_arena_take (arena, c3_path_normalize ("/", inside)),
-                      c3_arena_concat (arena, names->absolute, "", "") };
+                      c3_arena_dup (arena, names->absolute) };
   return mount;
 }
 
@@ -155,8 +174,7 @@ c3_follow_container (C3Call *call)
   C3_EACH_ARGUMENT (argument, call)
     if (argument->role == C3_ROLE_MOUNT)
       inside.mounts = add_mount (call, argument->value, inside.mounts);
-  call->place =
-      c3_call_get (call, "-w") != NULL ? c3_place_enter (&inside, c3_call_get (call, "-w")) : inside;
+  call->place = c3_call_has (call, "-w") ? c3_place_enter (&inside, c3_call_get (call, "-w")) : inside;
 }
 
 /* Programs that type into a terminal of their own. Any argument may be a command, and so may the input. */
@@ -183,22 +201,6 @@ c3_follow_terminal (C3Call *call)
   if (input != NULL)
     c3_call_run_script (call, c3_stream_peek (input));
   call->shell->n_guesses--;
-}
-
-/* Without a file named, it loads .env. */
-void
-c3_follow_dotenv (C3Call *call)
-{
-  const C3Fields operands = c3_call_list_operands (call);
-  C3Fields files = c3_call_list (call, C3_ROLE_ENV_FILE);
-  const char *verb = operands.n > 0 ? operands.items[0].text : "";
-  const gboolean changes = c3_is_one_of (verb, "set unset");
-  files = files.n > 0 ? files : c3_fields_single (call->shell, ".env");
-  for (guint i = 0; i < files.n; i++)
-    if (changes || c3_is_one_of (verb, "list get") || c3_call_prints_environment (call))
-      c3_place_touch (&call->place, files.items[i].text, changes ? C3_OP_WRITE : C3_OP_READ);
-  if (!c3_is_one_of (verb, "list get set unset"))
-    c3_call_run (call, c3_fields_from (operands, strcmp (verb, "run") == 0));
 }
 
 /* It may be a script that the command has written, or a wrapper around what an agent may not run. */
