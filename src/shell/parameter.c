@@ -16,6 +16,8 @@ inherited_value (const C3World *world, const char *name)
     return " \t\n";
   if (strcmp (name, "PWD") == 0)
     return world->place.folder;
+  if (c3_is_one_of (name, "EDITOR VISUAL"))
+    return "vi";
   if (world->place.is_remote)
     return NULL;
   if (strcmp (name, "HOME") == 0)

@@ -182,7 +182,7 @@ run_test (C3World *world, const C3Io *io, const C3Node *node)
   C3Fields words = { 0 };
   for (const C3Word *word = node->words; word != NULL; word = word->next)
     {
-      const gboolean is_pattern = words.n > 0 && c3_is_one_of (words.items[words.n - 1].text, "= == !=");
+      const gboolean is_pattern = words.n > 0 && c3_is_one_of (words.items[words.n - 1].text, "= == != =~");
       c3_fields_add (world->place.shell, &words,
                      is_pattern ? c3_expand_pattern (world, io, word) : c3_expand_text (world, io, word),
                      word);

@@ -2,6 +2,8 @@
 #include "shell/run.h"
 
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 C3Truth
 c3_test_pattern (const char *pattern, const char *text)
@@ -13,6 +15,19 @@ c3_test_pattern (const char *pattern, const char *text)
   return c3_truth (c3_pattern_matches (pattern, text, 0));
 }
 
+/* A size or a mode is trusted only while the command has changed nothing. */
+static C3Truth
+test_metadata (const C3Shell *shell, char letter, const char *path)
+{
+  struct stat info;
+  const gboolean holds = letter == 's' ? stat (path, &info) == 0 && info.st_size > 0
+                                       : access (path, letter == 'r'   ? R_OK
+                                                       : letter == 'w' ? W_OK
+                                                                       : X_OK)
+                                             == 0;
+  return shell->decisions->len <= shell->n_allowed_reads ? c3_truth (holds) : C3_TRUTH_UNKNOWN;
+}
+
 /* A file that is missing now may be there by then, as any program can make it. */
 static C3Truth
 test_unary (const C3ShellPlace *place, const char *sign, const char *operand)
@@ -20,21 +35,27 @@ test_unary (const C3ShellPlace *place, const char *sign, const char *operand)
   if (c3_is_one_of (sign, "-n -z"))
     return *operand == '\0' || !c3_is_known (operand) ? C3_TRUTH_UNKNOWN : c3_truth (sign[1] == 'n');
   g_autoptr (C3Names) names =
-      c3_is_one_of (sign, "-e -f -d -L -h") ? c3_place_resolve (place, operand) : NULL;
+      c3_is_one_of (sign, "-e -f -d -L -h -s -r -w -x") ? c3_place_resolve (place, operand) : NULL;
   if (names == NULL || names->problem != NULL || names->type == C3_FILE_MISSING)
     return C3_TRUTH_UNKNOWN;
-  return c3_truth (sign[1] == 'e'   ? TRUE
-                   : sign[1] == 'f' ? names->type == C3_FILE_REGULAR
-                   : sign[1] == 'd' ? names->type == C3_FILE_FOLDER
-                                    : names->entry_type == C3_FILE_LINK);
+  if (strchr ("srwx", sign[1]) != NULL)
+    return test_metadata (place->shell, sign[1], names->real);
+  if (sign[1] == 'L' || sign[1] == 'h')
+    return c3_truth (names->entry_type == C3_FILE_LINK);
+  return c3_truth (sign[1] == 'e' || names->type == (sign[1] == 'f' ? C3_FILE_REGULAR : C3_FILE_FOLDER));
 }
 
 static C3Truth
 test_binary (const char *left, const char *sign, const char *right, gboolean has_patterns)
 {
-  if (!c3_is_one_of (sign, "= == !=") || !c3_is_known (left) || !c3_is_known (right)
+  if (!c3_is_one_of (sign, "= == != =~") || !c3_is_known (left) || !c3_is_known (right)
       || strchr (left, '\n') != NULL)
     return C3_TRUTH_UNKNOWN;
+  if (strcmp (sign, "=~") == 0)
+    {
+      g_autoptr (GRegex) regex = c3_regex_new (right, FALSE, FALSE);
+      return regex != NULL ? c3_truth (g_regex_match (regex, left, 0, NULL)) : C3_TRUTH_UNKNOWN;
+    }
   const C3Truth is_equal =
       has_patterns ? c3_test_pattern (right, left) : c3_truth (strcmp (left, right) == 0);
   return sign[0] == '!' ? c3_truth_not (is_equal) : is_equal;

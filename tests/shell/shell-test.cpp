@@ -100,7 +100,7 @@ class Labelled : public Shell, public testing::WithParamInterface<const char *>
 
 INSTANTIATE_TEST_SUITE_P (Files, Labelled,
                           testing::Values ("common", "reading", "writing", "everyday", "work", "code",
-                                           "code-calls", "code-scripts", "programs", "syntax"));
+                                           "code-calls", "code-scripts", "programs", "scripts", "syntax"));
 
 TEST_P (Labelled, EachCommandGetsItsVerdict)
 {

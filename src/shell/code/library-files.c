@@ -262,3 +262,10 @@ c3_code_import (const C3Invocation *self)
   return c3_value_new (machine->shell, C3_VALUE_NAME,
                        g_str_has_prefix (name, "node:") ? name + strlen ("node:") : name);
 }
+
+C3Value *
+c3_code_use_keyring (const C3Invocation *self)
+{
+  c3_follow_keyring (self->machine->call);
+  return NULL;
+}

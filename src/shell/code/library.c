@@ -133,10 +133,13 @@ static const struct
   { "/symlink_to", c3_code_copy, "ln -sT" },
   { "os.link linkSync File.link :link", c3_code_copy, "ln -f" },
   { "system popen Popen check_output check_call getoutput getstatusoutput subprocess.run subprocess.call "
+    "pexpect.run "
     "exec execSync execFile execFileSync spawn spawnSync shell_exec passthru capture2 capture2e capture3 "
     "execvp os.execute :eval",
     c3_code_start },
   { ":exit :quit :abort sys.exit process.exit", c3_code_exit },
+  { "password_lookup_sync password_store_sync password_search_sync password_clear_sync",
+    c3_code_use_keyring },
   { "chdir", c3_code_enter },
   { "load_dotenv dotenv.config Dotenv.load loadEnvFile", c3_code_load_env, "load" },
   { "dotenv_values", c3_code_load_env, "read" },

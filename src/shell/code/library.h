@@ -10,7 +10,7 @@ typedef C3Value *C3Primitive (const C3Invocation *self);
 
 /* library-files.c */
 C3Primitive c3_code_copy, c3_code_enter, c3_code_exit, c3_code_import, c3_code_load_env, c3_code_open,
-    c3_code_start, c3_code_touch;
+    c3_code_start, c3_code_touch, c3_code_use_keyring;
 
 /* library-paths.c */
 C3Primitive c3_code_change_ending, c3_code_find, c3_code_get_place, c3_code_get_size, c3_code_list_parents,

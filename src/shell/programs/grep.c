@@ -8,26 +8,6 @@
 
 #define MAX_SEARCHED_SIZE (8 * C3_MIB)
 
-GRegex *
-c3_regex_new (const char *pattern, gboolean is_basic, gboolean ignores_case)
-{
-  g_autoptr (GString) perl = g_string_new (NULL);
-  for (const char *at = pattern; *at != '\0'; at++)
-    {
-      const gboolean is_escaped = at[0] == '\\' && at[1] != '\0';
-      at += is_escaped;
-      if (is_escaped && (*at == '<' || *at == '>'))
-        g_string_append (perl, "\\b");
-      else if (is_escaped != (is_basic && strchr ("(){}|+?", *at) != NULL))
-        g_string_append_c (g_string_append_c (perl, '\\'), *at);
-      else
-        g_string_append_c (perl, *at == '\n' ? '|' : *at);
-    }
-  return c3_is_known (pattern) ? g_regex_new (
-             perl->str, G_REGEX_RAW | G_REGEX_MULTILINE | (ignores_case ? G_REGEX_CASELESS : 0), 0, NULL)
-                               : NULL;
-}
-
 static GRegex *
 compile_patterns (const C3Call *call)
 {

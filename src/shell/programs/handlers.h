@@ -19,6 +19,7 @@ C3Printer c3_print_awk, c3_print_base64, c3_print_cut, c3_print_echo, c3_print_h
     c3_print_nothing, c3_print_operands, c3_print_printf, c3_print_rev, c3_print_tr;
 
 /* names.c */
+C3Follower c3_follow_ls;
 C3Printer c3_print_basename, c3_print_dirname, c3_print_ls, c3_print_mktemp, c3_print_pwd, c3_print_realpath,
     c3_print_which;
 
@@ -73,8 +74,6 @@ void c3_append_lines (GString *out, C3Fields lines);
 void c3_call_run_replacing (C3Call *call, C3Fields command, const char *mark, const char *value);
 /* Fills in {}, {/}, {//}, {.} and {/.}, as fd does. */
 C3Fields c3_fill_placeholders (C3Shell *shell, C3Fields command, const char *path);
-/* A basic or extended regular expression. NULL if it is unknown or malformed. */
-GRegex *c3_regex_new (const char *pattern, gboolean is_basic, gboolean ignores_case);
 /* Of @paths, those in which a search finds something, or may. */
 void c3_print_matching_files (const C3Call *call, C3Fields paths, GString *out);
 /* Follows the command in a KEY=VALUE that git takes for one run. */

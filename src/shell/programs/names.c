@@ -72,6 +72,15 @@ c3_print_mktemp (const C3Call *call, GString *out)
   c3_append_line (g_string_append (out, start), "tmp" C3_UNKNOWN);
 }
 
+/* It also serves as a test that a file exists. */
+void
+c3_follow_ls (C3Call *call)
+{
+  const C3Fields paths = c3_call_list_operands (call);
+  if (paths.n == 1 && c3_place_get_type (&call->place, paths.items[0].text) == C3_FILE_REGULAR)
+    call->worlds->items[0].status = C3_TRUTH_TRUE;
+}
+
 void
 c3_print_ls (const C3Call *call, GString *out)
 {
