@@ -8,6 +8,7 @@
 #define MAX_MEMORY (32 * C3_MIB)
 /* A loop whose end is unknown is followed twice, for the values that one round leaves to the next. */
 #define UNKNOWN_ROUNDS 2
+#define MAX_WHILE_ROUNDS 256
 #define MAX_RECURSION_DEPTH (4 * C3_MAX_NESTING)
 
 gboolean
@@ -106,11 +107,15 @@ c3_code_each (C3Machine *self, C3Value *list,
     }
   const gboolean has_items = (list->kind == C3_VALUE_LIST || list->kind == C3_VALUE_TABLE) && list->n > 0;
   const guint n_spelled = self->n_loops == 0 && !list->is_listed ? list->n : 0;
+  const guint n_most = list->is_walk ? G_MAXUINT : list->n;
   const gboolean was_unsure = self->is_unsure;
   self->n_loops++;
   gboolean goes_on = TRUE;
   for (guint i = 0;
-       goes_on && (i == 0 || (has_items && i < list->n && (c3_code_take_round (self) || i < n_spelled))); i++)
+       goes_on
+       && (i == 0
+           || (has_items && i < MIN (list->n, n_most) && (c3_code_take_round (self) || i < n_spelled)));
+       i++)
     {
       goes_on = visit (self, has_items ? list->items[i] : self->unknown, data) && !self->shell->is_stopped;
       self->is_unsure = was_unsure;
@@ -146,7 +151,8 @@ run_while (C3Machine *self, const C3Code *code)
 {
   const gboolean was_unsure = self->is_unsure;
   self->n_loops++;
-  for (guint n_idle = 0; n_idle < UNKNOWN_ROUNDS; self->is_unsure = was_unsure)
+  for (guint i = 0, n_idle = 0; i < MAX_WHILE_ROUNDS && n_idle < UNKNOWN_ROUNDS;
+       i++, self->is_unsure = was_unsure)
     {
       const guint n_taken = self->n_taken;
       if (c3_code_test (self, c3_code_evaluate (self, code->first)) == C3_TRUTH_FALSE)

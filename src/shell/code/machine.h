@@ -81,7 +81,7 @@ void c3_code_run (C3Call *call, const char *text);
 
 /* What a name such as os.sep stands for, or else that name. */
 C3Value *c3_code_resolve (C3Machine *self, const char *owner, const char *name);
-C3Value *c3_code_invoke (C3Invocation invocation);
+C3Value *c3_code_invoke (C3Invocation self);
 
 /* library-paths.c */
 

@@ -32,10 +32,10 @@ parse_item (C3CodeParser *self)
                          : c3_code_parse_expression (self, C3_BINDS_WORDS);
   if (accept (self, ": =>"))
     return new_code (self, C3_CODE_PAIR, item, c3_code_parse_expression (self, C3_BINDS_WORDS));
-  if (!speaks (self, C3_JAVASCRIPT) || item->kind != C3_CODE_CALL || item->first->text == NULL
-      || !accept (self, "{"))
+  if (!speaks (self, C3_JAVASCRIPT) || item->kind != C3_CODE_CALL || !accept (self, "{"))
     return item;
-  return new_code (self, C3_CODE_PAIR, new_word (self, C3_CODE_TEXT, item->first->text),
+  return new_code (self, C3_CODE_PAIR,
+                   new_word (self, C3_CODE_TEXT, item->first->text != NULL ? item->first->text : C3_UNKNOWN),
                    new_function (self, item->second, c3_code_parse_block (self)));
 }
 

@@ -139,7 +139,7 @@ read_variable (C3Tokens *self)
   gsize length = 1 + (g_ascii_isdigit (at[1]) ? strspn (at + 1, DIGITS) : c3_name_length (at + 1));
   if (length == 1 && speaks (self, C3_PERL) && at[1] != '\0' && strchr ("${", at[1]) != NULL)
     return take (self, C3_TOKEN_SYMBOL, 1);
-  length += length == 1 && speaks (self, C3_PERL | C3_RUBY) && g_ascii_ispunct (at[1]);
+  length += length == 1 && speaks (self, C3_PERL | C3_RUBY) && g_ascii_ispunct (at[1]) && at[1] != ')';
   C3Token token = take (self, C3_TOKEN_NAME, length);
   if (speaks (self, C3_PERL))
     token.text = length == 2 && at[1] == '_' && (*at == '@' || at[2] == '[')

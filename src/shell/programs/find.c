@@ -109,7 +109,7 @@ spell_hit (const Find *self, const Term *term)
   GString *out = g_string_new (NULL);
   for (const char *at = term->kind == TERM_PRINT && term->value != NULL && *term->value != '\0' ? term->value
                                                                                                 : "%p";
-       *at != '\0' && out->len < C3_PATH_MAX_LENGTH * 2;)
+       *at != '\0' && out->len < C3_PATH_MAX_LENGTH;)
     if (*at == '\\')
       at = c3_append_escape (out, at + 1);
     else if (*at != '%' || at[1] == '\0')
