@@ -45,7 +45,7 @@ json_quote (const std::string &text)
     {
       char escape[8];
       snprintf (escape, sizeof escape, "\\u%04x", c & 0xff);
-      result += (c >= 0 && c < ' ') || c == '"' || c == '\\' ? std::string (escape) : std::string (1, c);
+      result += (c & 0xff) < ' ' || c == '"' || c == '\\' ? std::string (escape) : std::string (1, c);
     }
   return result + "\"";
 }
