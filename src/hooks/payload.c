@@ -108,16 +108,19 @@ classify (const char *name, gboolean names_tool, JsonNode *root)
 
 /* Cursor for an MCP tool, and Copilot as its docs have it, pass the arguments as JSON in a string. */
 static gboolean
-unwrap_arguments (JsonNode *arguments, GError **error)
+unwrap_arguments (C3Payload *self, JsonNode *root, GError **error)
 {
-  const char *text = c3_json_string (arguments);
+  const char *text = c3_json_string (self->arguments);
   if (text == NULL || text[0] != '{')
     return TRUE;
   g_autoptr (GString) inner = g_string_new (text);
-  g_autoptr (JsonNode) parsed = c3_json_parse (inner, C3_JSON_STRICT, error);
-  if (parsed != NULL)
-    json_node_init_object (arguments, json_node_get_object (parsed));
-  return parsed != NULL;
+  JsonNode *parsed = c3_json_parse (inner, C3_JSON_STRICT, error);
+  if (parsed == NULL)
+    return FALSE;
+  /* The root owns them, as it does all else in a payload. */
+  json_object_set_member (json_node_get_object (root), "unwrapped arguments", parsed);
+  self->arguments = parsed;
+  return TRUE;
 }
 
 gboolean
@@ -154,6 +157,6 @@ c3_payload_read (C3Payload *self, const C3Client *registered, JsonNode *root, GE
     self->event = C3_HOOK_OTHER_EVENT;
   if (self->event != C3_HOOK_TOOL_CALL)
     return TRUE;
-  return self->tool != NULL ? unwrap_arguments (self->arguments, error)
+  return self->tool != NULL ? unwrap_arguments (self, root, error)
                             : c3_fail (error, C3_ERROR_INVALID, "it has no \"%s\"", envelope->tool);
 }

@@ -8,6 +8,7 @@ class Fuzz : public ScratchTest
 // Each seed, and each of its beginnings, as input that is cut off finds the most.
 TEST_F (Fuzz, SeedsReplay)
 {
+  c3_fuzz_make_warnings_fatal ();
   folder ("~/.c3");
   folder (".c3");
   write (".env");

@@ -373,3 +373,9 @@ c3_fuzz_read_seed (const char *line)
 {
   return g_strcompress (line);
 }
+
+void
+c3_fuzz_make_warnings_fatal (void)
+{
+  g_log_set_always_fatal (G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
+}

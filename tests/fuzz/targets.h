@@ -19,6 +19,9 @@ extern "C"
   /* Ends with a NULL name. */
   extern const C3FuzzTarget c3_fuzz_targets[];
 
+  /* Makes a warning of GLib's end the process, as scripts/fuzz does. */
+  void c3_fuzz_make_warnings_fatal (void);
+
   /* Undoes the C escapes of a line of seeds/NAME.txt. Free with free(). */
   char *c3_fuzz_read_seed (const char *line);
 
