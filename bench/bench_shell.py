@@ -6,9 +6,11 @@ from bench_hooks import captured, hook, set_rules
 from measure import C3, Command, Row, Scratch, peak_memory, ratio
 
 ROUNDS = 600
-ORDINARY = ["npm test 2>&1 | tail -20", "git status --short && git log --oneline -5", "cd src && sed -n 1,40p a.txt"]
+ORDINARY = ["npm test 2>&1 | tail -20", "git status --short && git log --oneline -5", "cd src && sed -n 1,40p a.txt",
+            "python3 -c 'import json; print(json.load(open(\"src/a.txt\"))[\"name\"])'"]
 LONG = {"commands": "cat src/a.txt | grep -n word{0} > /dev/null && echo \"$HOME/{0}\"\n",
         "variables": "v{0}=${{v1:-x}}; [ -n \"$v{0}\" ] || echo {0}\n",
+        "inline code": "python3 -c 'import os; print(len(open(os.path.join(\"src\", \"a.txt\")).read()) + {0})'\n",
         "files written": "echo {0} > out/{0}.txt\n"}
 
 

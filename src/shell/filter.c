@@ -119,8 +119,8 @@ c3_filter_add (C3Filter *self, C3Role role, const char *text)
       /* rsync's --filter */
       const gboolean is_rule = role == C3_ROLE_GLOB && text[0] != '\0' && text[1] == ' ';
       pattern.includes |= is_rule && *text == '+';
-      if (is_rule && *text == ':' && strstr (text, ".gitignore") != NULL)
-        self->flags |= C3_FLAG_GIT_IGNORES;
+      if (role == C3_ROLE_GLOB && g_str_has_suffix (text, "- .gitignore") && !is_rule)
+        self->flags |= C3_FLAG_OWN_IGNORES;
       if (self->dialect == C3_DIALECT_RSYNC || role == C3_ROLE_EXCLUDE_FOLDER
           || self->dialect == C3_DIALECT_AG)
         pattern.rule = c3_ignore_rule_parse (shell, is_rule ? text + 2 : text);
@@ -268,14 +268,15 @@ judge_ignores (C3Filter *self, const C3Entry *entry)
     return C3_TRUTH_UNKNOWN;
   C3Shell *shell = self->place.shell;
   const gboolean is_ag = self->dialect == C3_DIALECT_AG;
+  const char *own_files = is_ag                                 ? ".ignore"
+                          : self->dialect == C3_DIALECT_RIPGREP ? ".rgignore .ignore"
+                                                                : ".gitignore";
   if (self->ignores == NULL)
-    self->ignores = c3_ignores_new (
-        shell, (self->flags & C3_FLAG_GIT_IGNORES) != 0,
-        (self->flags & C3_FLAG_OWN_IGNORES) == 0 ? ""
-        : self->dialect == C3_DIALECT_TAR        ? ".gitignore"
-        : is_ag                                  ? ".ignore"
-                                                 : ".rgignore .ignore",
-        is_ag ? c3_arena_copy (shell->arena, entry->path, MAX (entry->relative - entry->path - 1, 1)) : NULL);
+    self->ignores = c3_ignores_new (shell, (self->flags & C3_FLAG_GIT_IGNORES) != 0,
+                                    (self->flags & C3_FLAG_OWN_IGNORES) != 0 ? own_files : "",
+                                    self->dialect != C3_DIALECT_RIPGREP ? c3_arena_copy (
+                                        shell->arena, entry->path, MAX (entry->relative - entry->path - 1, 1))
+                                                                        : NULL);
   if (is_ag)
     c3_ignores_confine_negations (self->ignores);
   return c3_truth_not (
@@ -322,7 +323,7 @@ c3_filter_begin (C3Filter *self, const char *top)
 {
   const char *below = self->dialect == C3_DIALECT_RIPGREP ? c3_path_below (self->place.folder, top) : NULL;
   self->top = below != NULL ? below : top;
-  self->ignores = self->dialect != C3_DIALECT_AG ? self->ignores : NULL;
+  self->ignores = self->dialect == C3_DIALECT_RIPGREP ? self->ignores : NULL;
   return (C3TreeOptions){ selects, self, (self->flags & C3_FLAG_FOLLOWS_LINKS) != 0 };
 }
 

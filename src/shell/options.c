@@ -19,12 +19,12 @@ c3_program_find (const char *name)
   return bsearch (name, c3_programs, c3_n_programs, sizeof (C3Program), compare_name);
 }
 
-/* As in python3.12 and clang-format-15. */
+/* As in python3.12, clang-format-15 and rimraf@latest. */
 static const C3Program *
 find_unversioned (const char *name)
 {
   const C3Program *program = c3_program_find (name);
-  gsize length = strlen (name);
+  gsize length = strcspn (name, "@");
   while (program == NULL && length > 0 && strchr ("0123456789.-", name[length - 1]) != NULL)
     length--;
   g_autofree char *stem = program == NULL && name[length] != '\0' ? g_strndup (name, length) : NULL;

@@ -100,7 +100,8 @@ class Labelled : public Shell, public testing::WithParamInterface<const char *>
 
 INSTANTIATE_TEST_SUITE_P (Files, Labelled,
                           testing::Values ("common", "reading", "writing", "everyday", "work", "code",
-                                           "code-calls", "code-scripts", "programs", "scripts", "syntax"));
+                                           "code-calls", "code-scripts", "code-idioms", "code-more",
+                                           "programs", "tools", "scripts", "syntax"));
 
 TEST_P (Labelled, EachCommandGetsItsVerdict)
 {

@@ -145,7 +145,9 @@ c3_code_assign (C3Machine *self, C3Code *target, C3Value *value, gboolean declar
     return;
   if (target->kind == C3_CODE_NAME || target->kind == C3_CODE_TEXT)
     {
-      C3Cell *cell = declares || speaks (self, C3_PYTHON) ? NULL : c3_code_find_variable (self, target->text);
+      C3Cell *cell = declares || (speaks (self, C3_PYTHON) && !self->scope->sets_outer)
+                         ? NULL
+                         : c3_code_find_variable (self, target->text);
       set_cell (self, cell != NULL ? cell : c3_value_ensure (self->shell, self->scope, target->text), value);
     }
   else if (target->kind == C3_CODE_DECLARE)

@@ -191,6 +191,13 @@ c3_code_run_control (C3Machine *self, C3Code *code)
             run_round, code);
         break;
       }
+    case C3_CODE_GLOBAL:
+      self->scope->sets_outer = TRUE;
+      break;
+    case C3_CODE_TRY:
+      c3_code_evaluate (self, code->first);
+      self->flow = self->flow == C3_FLOW_RETURN ? C3_FLOW_ON : self->flow;
+      break;
     case C3_CODE_WHILE:
       run_while (self, code);
       break;

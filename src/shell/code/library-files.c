@@ -4,7 +4,7 @@
 #include "shell/filter.h"
 #include "shell/programs/handlers.h"
 
-#define PATH_KEYWORDS "file path filename files dotenv_path src"
+#define PATH_KEYWORDS "file path filename files dotenv_path path_or_buf src"
 
 static gboolean
 is_guess (const C3Machine *self, const C3Value *value)
@@ -75,7 +75,11 @@ open_as_perl (const C3Invocation *self)
   if (path == NULL)
     return;
   path += strspn (path, "+<>| ");
-  if (strchr (mode, '|') != NULL)
+  if (strchr (mode, '|') != NULL && self->arguments->n > 3)
+    c3_code_invoke ((C3Invocation){
+        machine, NULL, "system", FALSE,
+        c3_value_new_tail (machine->shell, c3_value_new_tail (machine->shell, self->arguments)) });
+  else if (strchr (mode, '|') != NULL)
     c3_call_run_script (machine->call, c3_arena_copy (machine->shell->arena, path,
                                                       strlen (path) - g_str_has_suffix (path, "|")));
   else
@@ -140,6 +144,8 @@ c3_code_copy (const C3Invocation *self)
   const C3Value *sources = c3_code_argument (self, is_reversed, "src");
   const C3Value *target = c3_code_argument (self, !is_reversed, "dst");
   C3Value *sieve = c3_code_option (self, "ignore filter");
+  if (self->arguments->n < 2 && self->keywords == NULL && *self->detail != 'p')
+    return NULL;
   for (guint i = 0; i < (sources->kind == C3_VALUE_LIST ? sources->n : 1); i++)
     {
       const C3Value *source = sources->kind == C3_VALUE_LIST ? sources->items[i] : sources;
@@ -192,14 +198,15 @@ c3_code_start (const C3Invocation *self)
                ? c3_code_evaluate (machine, c3_code_parse (machine->shell, call->program->dialect, script))
                : NULL;
 
-  const gboolean has_words = argument (self, 1)->kind == C3_VALUE_LIST
-                             || (argument (self, 1)->kind <= C3_VALUE_TEXT && self->arguments->n > 1
-                                 && speaks (machine, C3_PERL | C3_RUBY));
+  const gboolean are_words = self->arguments->n > 1 && argument (self, 1)->kind <= C3_VALUE_TEXT
+                             && (speaks (machine, C3_PERL | C3_RUBY)
+                                 || c3_is_one_of (self->name, "execl execlp create_subprocess_exec"));
+  const guint n_parts = are_words                                   ? self->arguments->n
+                        : argument (self, 1)->kind == C3_VALUE_LIST ? 2
+                                                                    : first->kind == C3_VALUE_LIST;
   C3Fields argv = { 0 };
-  if (has_words || first->kind == C3_VALUE_LIST)
-    add_words (machine, &argv, first);
-  for (guint i = 1; has_words && i < (speaks (machine, C3_PERL | C3_RUBY) ? self->arguments->n : 2); i++)
-    add_words (machine, &argv, argument (self, i));
+  for (guint i = 0; i < n_parts; i++)
+    add_words (machine, &argv, i == 0 ? first : argument (self, i));
 
   const C3ShellPlace outer = call->place;
   const C3Value *folder = c3_code_option (self, "cwd chdir");

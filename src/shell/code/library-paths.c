@@ -47,7 +47,7 @@ c3_code_join_paths (const C3Invocation *self)
     return NULL;
   const char *path =
       join_all (self, speaks (self->machine, C3_PYTHON), is_object || speaks (self->machine, C3_JAVASCRIPT));
-  return new_path (self->machine, path, is_object, self->arguments->is_listed);
+  return new_path (self->machine, path, is_object, c3_code_builds_listed (self, path));
 }
 
 C3Value *
@@ -173,17 +173,21 @@ c3_code_test_file (const C3Invocation *self)
   C3Machine *machine = self->machine;
   const C3Value *path = argument (self, 0);
   if (*self->detail == 's')
-    return new_path (machine, c3_value_text (path), TRUE, path->is_listed);
+    {
+      C3Value *status = new_path (machine, c3_value_text (path), TRUE, path->is_listed);
+      status->keeps_link = *self->name == 'l';
+      return status;
+    }
   g_autoptr (C3Names) names =
       c3_value_is_known_text (path) ? c3_place_resolve (&machine->call->place, path->text) : NULL;
   if (names == NULL || names->problem != NULL || names->type == C3_FILE_MISSING)
     return machine->unknown;
   const char test = *self->detail;
+  const C3FileType type = path->keeps_link ? names->entry_type : names->type;
   return c3_value_new_truth (
       machine->shell,
-      c3_truth (test == 'l'
-                    ? names->entry_type == C3_FILE_LINK
-                    : test == 'e' || names->type == (test == 'f' ? C3_FILE_REGULAR : C3_FILE_FOLDER)));
+      c3_truth (test == 'l' ? names->entry_type == C3_FILE_LINK
+                            : test == 'e' || type == (test == 'f' ? C3_FILE_REGULAR : C3_FILE_FOLDER)));
 }
 
 C3Value *
@@ -204,8 +208,11 @@ list_paths (const C3Machine *self, const char *folder, C3Fields names, gboolean 
 {
   C3Value *list = new_list (self, NULL, NULL);
   for (guint i = 0; i < names.n; i++)
-    c3_value_append (self->shell, list,
-                     new_path (self, join (self, folder, names.items[i].text), are_objects, TRUE));
+    {
+      C3Value *path = new_path (self, join (self, folder, names.items[i].text), are_objects, TRUE);
+      path->keeps_link = are_objects && speaks (self, C3_JAVASCRIPT);
+      c3_value_append (self->shell, list, path);
+    }
   return list;
 }
 

@@ -21,7 +21,7 @@ finish (const C3Invocation *self, GString *text)
   if (text->len > MAX_BUILT_LENGTH)
     g_string_assign (text, C3_UNKNOWN);
   C3Value *value = new_text (self->machine, c3_arena_take (shell->arena, g_string_free (text, FALSE)));
-  value->is_listed = self->arguments->is_listed;
+  value->is_listed = c3_code_builds_listed (self, value->text);
   return value;
 }
 
@@ -292,6 +292,18 @@ c3_code_convert (const C3Invocation *self)
   C3Value *result = finish (self, *self->detail == 'l' ? g_string_ascii_down (text) : text);
   result->kind = *self->detail == 'r' ? C3_VALUE_REGEX : C3_VALUE_TEXT;
   return result;
+}
+
+C3Value *
+c3_code_make_character (const C3Invocation *self)
+{
+  GString *text = g_string_new (NULL);
+  for (guint i = 0; i < self->arguments->n; i++)
+    {
+      const guint64 code = g_ascii_strtoull (c3_value_text (argument (self, i)), NULL, 0);
+      g_string_append_c (text, code > 0 && code < 128 ? (char) code : *C3_UNKNOWN);
+    }
+  return finish (self, text);
 }
 
 C3Value *

@@ -1,6 +1,8 @@
 /* Finds what a name stands for that the code has not defined. */
 #include "shell/code/library.h"
 
+#include <fnmatch.h>
+
 #define MAX_NAME_LENGTH 64
 
 /* "a.b" is b of the module a, "/b" a method of a path, ".b" one of any text, list or table, and ":b" a
@@ -11,7 +13,7 @@ static const struct
   C3Primitive *run;
   const char *detail;
 } library[] = {
-  { ":+ :. :| .concat .union", c3_code_add },
+  { ":+ :. :| itertools.chain :chain .concat .union", c3_code_add },
   { ":== .equals", c3_code_compare, "=" },
   { ".startswith .startsWith .start_with? :str_starts_with", c3_code_compare, "^" },
   { ".endswith .endsWith .end_with? :str_ends_with", c3_code_compare, "$" },
@@ -31,6 +33,7 @@ static const struct
   { ".strip .trim .chomp", c3_code_convert, "strip" },
   { ".lower .toLowerCase .downcase :lc", c3_code_convert, "lower" },
   { "re.compile RegExp Regexp.new", c3_code_convert, "regex" },
+  { ":chr fromCharCode", c3_code_make_character },
   { "b64decode atob decode64 base64_decode decode_base64 Buffer.from", c3_code_decode },
   { "getenv environ.get ENV.fetch env.get", c3_code_get_variable },
 
@@ -93,9 +96,9 @@ static const struct
   { "os.walk /walk", c3_code_walk },
 
   /* A letter for each argument, and a star to repeat the last: see touch() in library-files.c. */
-  { ":len :length :print :range getmtime watchFile write writeln writelines writerow writestr writeHead "
-    "writeSync access readlink readlinkSync loads yaml.load -s .length .size /st_mtime /readlink /mtimeMs "
-    "/mtime",
+  { ":len :length :print :range getmtime watchFile write writeln writelines writerow writerows writestr "
+    "writeHead writeSync access readlink readlinkSync loads yaml.load js-yaml.load -s .length .size "
+    "/st_mtime /readlink /mtimeMs /mtime",
     c3_code_touch, "" },
   { "/read_text /read_bytes /read /readlines /text /json /slurp /slurp_utf8 /slurp_raw /lines /each_line "
     "/arrayBuffer readFile readFileSync createReadStream readTextFile readTextFileSync File.read "
@@ -108,15 +111,15 @@ static const struct
   { "urlretrieve", c3_code_touch, "uw" },
   { "/write_text /write_bytes /write /touch /chmod /spew /spew_utf8 /append writeFile writeFileSync "
     "appendFile appendFileSync createWriteStream writeTextFile writeTextFileSync truncate truncateSync "
-    "chmodSync chownSync utime File.write File.binwrite IO.write FileUtils.touch Bun.write file_put_contents "
-    "write_file writefile writeLines to_csv to_json set_key unset_key outputFile outputFileSync writeJson "
-    "writeJsonSync FileHandler basicConfig",
+    "chmodSync chownSync utime File.write File.binwrite IO.write FileUtils.touch :touch Bun.write "
+    "file_put_contents write_file writefile writeLines to_csv to_json set_key unset_key outputFile "
+    "outputFileSync writeJson writeJsonSync FileHandler basicConfig",
     c3_code_touch, "w" },
   { "chmod chown :(output)", c3_code_touch, "W*" },
   { "sqlite3.connect Database DatabaseSync", c3_code_touch, "b" },
   { "/mkdir /mkpath mkdir mkdirSync makedirs mkdir_p make_path", c3_code_touch, "m" },
-  { "/unlink /rmdir /delete /rmtree unlinkSync rm rmSync rmdir rmdirSync rmtree rm_rf rm_r rm_f os.remove "
-    "Deno.remove fs.remove removeSync emptyDirSync",
+  { "/unlink /rmdir /delete /rmtree unlinkSync rm rmSync rmdir rmdirSync rmtree rimraf.sync rimrafSync rm_rf "
+    "rm_r rm_f os.remove Deno.remove fs.remove removeSync emptyDirSync",
     c3_code_touch, "d" },
   { "unlink File.delete remove_tree", c3_code_touch, "d*" },
   { "extractall", c3_code_touch, "f" },
@@ -124,18 +127,18 @@ static const struct
   { "make_archive", c3_code_touch, "--t" },
   { "(archive).add (archive).write", c3_code_copy, "pack" },
   { "open openSync fopen sysopen File.new /open ZipFile FileIO FileInput fileinput.input", c3_code_open },
-  { "shutil.copy :copy copy2 copyfile copytree copyFile copyFileSync cp cpSync cp_r copySync FileUtils.copy "
-    "FileUtils.install Copy.copy file.copy /copy",
+  { "shutil.copy fs-extra.copy :copy copy2 copyfile copytree copyFile copyFileSync cp cpSync cp_r copySync "
+    "FileUtils.copy FileUtils.install Copy.copy file.copy /copy",
     c3_code_copy, "cp -rL" },
-  { "/rename /replace rename renameSync os.replace shutil.move :move mv moveSync FileUtils.move Copy.move",
+  { "/rename /replace rename renameSync os.replace os.renames fs.move fs-extra.move shutil.move :move mv "
+    "moveSync FileUtils.move Copy.move",
     c3_code_copy, "mv -f" },
   { "symlink symlinkSync ln_s ln_sf", c3_code_copy, "ln -s" },
   { "/symlink_to", c3_code_copy, "ln -sT" },
   { "os.link linkSync File.link :link", c3_code_copy, "ln -f" },
   { "system popen Popen check_output check_call getoutput getstatusoutput subprocess.run subprocess.call "
-    "pexpect.run "
-    "exec execSync execFile execFileSync spawn spawnSync shell_exec passthru capture2 capture2e capture3 "
-    "execvp os.execute :eval",
+    "pexpect.run exec execSync execFile execFileSync spawn spawnSync shell_exec passthru capture2 capture2e "
+    "capture3 execv execvp execl execlp create_subprocess_exec create_subprocess_shell os.execute :eval",
     c3_code_start },
   { ":exit :quit :abort sys.exit process.exit", c3_code_exit },
   { "password_lookup_sync password_store_sync password_search_sync password_clear_sync",
@@ -252,6 +255,15 @@ c3_code_argument (const C3Invocation *self, guint index, const char *names)
   return named != NULL ? named : argument (self, index);
 }
 
+gboolean
+c3_code_builds_listed (const C3Invocation *self, const char *text)
+{
+  guint i = 0;
+  while (*c3_value_text (argument (self, i)) == '\0')
+    i++;
+  return c3_is_known (text) ? self->arguments->is_listed : argument (self, i)->is_listed;
+}
+
 C3Value *
 c3_code_callback (const C3Invocation *self)
 {
@@ -283,19 +295,24 @@ invoke_each (C3Invocation self, guint index)
 static gboolean
 pass_item (C3Machine *self, C3Value *item, gpointer callback)
 {
-  c3_code_call (self, callback, new_list (self, item, NULL), NULL, NULL);
+  c3_code_call (self, callback, new_list (self, item, speaks (self, C3_JAVASCRIPT) ? item : NULL), NULL,
+                NULL);
   return TRUE;
 }
 
-/* A promise hands on its value, Node's callbacks get it after an error, and a Ruby block gets each item. */
+/* A promise hands on its value, and Node's callbacks get it after an error. With a list at hand, as in
+ * reduce() or a pool's map(), the callback gets each item. */
 static void
 call_back (const C3Invocation *self, C3Value *callback, C3Value *result)
 {
   C3Machine *machine = self->machine;
+  C3Value *list = speaks (machine, C3_RUBY) ? result : machine->unknown;
+  for (guint i = 0; i < self->arguments->n && list->kind != C3_VALUE_LIST; i++)
+    list = self->arguments->items[i];
   if (strcmp (self->name, "then") == 0 && self->is_method)
     pass_item (machine, argument (self, 0), callback);
-  else if (speaks (machine, C3_RUBY) && result->kind == C3_VALUE_LIST)
-    c3_code_each (machine, result, pass_item, callback);
+  else if (list->kind == C3_VALUE_LIST)
+    c3_code_each (machine, list, pass_item, callback);
   else
     c3_code_call (machine, callback,
                   new_list (machine, speaks (machine, C3_RUBY) ? result : machine->unknown, result), NULL,
@@ -306,14 +323,16 @@ call_back (const C3Invocation *self, C3Value *callback, C3Value *result)
 static const char *
 guess_use (const char *name)
 {
-  static const char *const writers[] = { "save", "write", "to_", NULL };
-  static const char *const readers[] = { "read", "load", "Read", "Load", "_file", "File", "Env", NULL };
-  for (const char *const *word = writers; *word != NULL; word++)
-    if (g_str_has_prefix (name, *word))
-      return "W";
-  for (const char *const *word = readers; *word != NULL; word++)
-    if (g_str_has_prefix (name, *word) || g_str_has_suffix (name, *word))
-      return "R";
+  static const struct
+  {
+    char glob[12];
+    char use[2];
+  } guesses[] = { { "save*", "W" },   { "write*", "W" },    { "to_*", "W" },       { "read*", "R" },
+                  { "load*", "R" },   { "*load", "R" },     { "from_*file", "R" }, { "parse*file", "R" },
+                  { "upload*", "R" }, { "send*file", "R" }, { "repo*env", "R" } };
+  for (gsize i = 0; i < G_N_ELEMENTS (guesses); i++)
+    if (fnmatch (guesses[i].glob, name, FNM_CASEFOLD) == 0)
+      return guesses[i].use;
   return NULL;
 }
 

@@ -18,9 +18,9 @@ C3Primitive c3_code_change_ending, c3_code_find, c3_code_get_place, c3_code_get_
     c3_code_take_part, c3_code_test_file, c3_code_walk;
 
 /* library-texts.c */
-C3Primitive c3_code_add, c3_code_compare, c3_code_convert, c3_code_decode, c3_code_order, c3_code_format,
-    c3_code_get_variable, c3_code_has, c3_code_join, c3_code_match, c3_code_negate, c3_code_replace,
-    c3_code_slice, c3_code_split;
+C3Primitive c3_code_add, c3_code_compare, c3_code_convert, c3_code_decode, c3_code_make_character,
+    c3_code_order, c3_code_format, c3_code_get_variable, c3_code_has, c3_code_join, c3_code_match,
+    c3_code_negate, c3_code_replace, c3_code_slice, c3_code_split;
 
 /* library-lists.c */
 C3Primitive c3_code_append, c3_code_get, c3_code_get_attribute, c3_code_make_table, c3_code_parse_options,
@@ -36,5 +36,8 @@ argument (const C3Invocation *self, guint index)
 C3Value *c3_code_option (const C3Invocation *self, const char *names);
 /* The argument at @index, unless it is given by one of @names. */
 C3Value *c3_code_argument (const C3Invocation *self, guint index, const char *names);
+/* Whether the @text that is built of the arguments counts as listed. One that is partly unknown does only if
+ * it starts that way: "migrations/" and a number is a new name. */
+gboolean c3_code_builds_listed (const C3Invocation *self, const char *text);
 /* The first of the arguments that is a function of the code's own, or NULL. */
 C3Value *c3_code_callback (const C3Invocation *self);

@@ -221,6 +221,12 @@ parse_plain_body (C3CodeParser *self, const C3Token *keyword)
   return new_chain (self, C3_CODE_BLOCK, head, parse_body (self, keyword->indent));
 }
 
+static C3Code *
+parse_try (C3CodeParser *self, const C3Token *keyword)
+{
+  return new_code (self, C3_CODE_TRY, parse_body (self, keyword->indent), NULL);
+}
+
 /* Its cases are not worked out, so it counts as a test of its subject that may go either way. */
 static C3Code *
 parse_switch (C3CodeParser *self, const C3Token *keyword)
@@ -304,6 +310,12 @@ parse_declaration (C3CodeParser *self, const C3Token *keyword G_GNUC_UNUSED)
 }
 
 static C3Code *
+parse_global (C3CodeParser *self, const C3Token *keyword G_GNUC_UNUSED)
+{
+  return new_code (self, C3_CODE_GLOBAL, NULL, NULL);
+}
+
+static C3Code *
 parse_async (C3CodeParser *self, const C3Token *keyword G_GNUC_UNUSED)
 {
   return speaks (self, C3_PYTHON) ? c3_code_parse_statement (self)
@@ -344,7 +356,8 @@ parse_form (C3CodeParser *self, gboolean is_statement)
     { "fn", 0, C3_PHP, parse_function },
     { "lambda", 0, C3_PYTHON, parse_lambda },
     { "class", C3_PYTHON | C3_JAVASCRIPT, 0, parse_class },
-    { "try finally with", C3_PYTHON | C3_JAVASCRIPT | C3_PHP, 0, parse_plain_body },
+    { "try", C3_PYTHON | C3_JAVASCRIPT | C3_PHP, 0, parse_try },
+    { "finally with", C3_PYTHON | C3_JAVASCRIPT | C3_PHP, 0, parse_plain_body },
     { "do", BRACED, C3_PERL, parse_plain_body },
     { "begin class module", 0, C3_RUBY, parse_plain_body },
     { "switch", C3_JAVASCRIPT | C3_PHP, 0, parse_switch },
@@ -355,6 +368,7 @@ parse_form (C3CodeParser *self, gboolean is_statement)
     { "import", C3_PYTHON | C3_JAVASCRIPT, 0, parse_import },
     { "from", C3_PYTHON, 0, parse_import },
     { "return break continue", 0, ANY, parse_jump },
+    { "global nonlocal", C3_PYTHON, 0, parse_global },
     { "yield", 0, C3_PYTHON | C3_JAVASCRIPT, parse_jump },
     { "next last", 0, C3_PERL | C3_RUBY, parse_jump },
     { "const let", 0, C3_JAVASCRIPT, parse_declaration },

@@ -233,7 +233,7 @@ static C3Token
 read_operand (C3Tokens *self)
 {
   const char *at = self->at;
-  if (*at == '/' && !speaks (self, C3_PYTHON | C3_PHP))
+  if (*at == '/' && !speaks (self, C3_PYTHON | C3_PHP) && !(at[1] == '/' && at[2] == ' '))
     {
       self->at++;
       return read_regex (self, "/");

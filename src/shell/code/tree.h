@@ -28,7 +28,9 @@ typedef enum
   C3_CODE_IF,       /* A condition, a body and perhaps another. Without the first, it may go either way. */
   C3_CODE_FOR,      /* A target, a list and a body. */
   C3_CODE_WHILE,    /* A condition and a body. */
+  C3_CODE_TRY,      /* A body, which may fail before it returns. */
   C3_CODE_YIELD,    /* Also the item of a comprehension, which is a loop in a list. */
+  C3_CODE_GLOBAL,   /* After it, a Python function sets the variables around it. */
   C3_CODE_RETURN,
   C3_CODE_CONTINUE,
   C3_CODE_BREAK,

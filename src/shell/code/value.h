@@ -32,11 +32,13 @@ typedef struct C3Cell
 struct C3Value
 {
   C3ValueKind kind;
-  gboolean is_path;   /* An object such as pathlib's, whose methods work on the file. */
-  gboolean is_listed; /* It derives from a name in the listing of a folder. */
-  gboolean is_vague;  /* A list that may lack some of its items. */
-  gboolean is_walk;   /* A list that grows as os.walk() goes on. */
-  guint doubt;        /* The shell's, when it was made. */
+  gboolean is_path;    /* An object such as pathlib's, whose methods work on the file. */
+  gboolean keeps_link; /* Its tests do not follow one. */
+  gboolean is_listed;  /* It derives from a name in the listing of a folder. */
+  gboolean is_vague;   /* A list that may lack some of its items. */
+  gboolean is_walk;    /* A list that grows as os.walk() goes on. */
+  gboolean sets_outer; /* Of a scope in Python. */
+  guint doubt;         /* The shell's, when it was made. */
   guint n;
   guint capacity;
   C3Value **items;

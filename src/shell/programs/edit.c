@@ -12,7 +12,7 @@ follow_editor_command (C3Call *call, const char *line)
   const char *verb = line + strspn (line, " :%$.,0123456789");
   const C3Fields words = c3_fields_split (call->shell, verb, " \t!");
   const gboolean reads =
-      words.n > 1 && c3_is_one_of (words.items[0].text, "r read e edit sp split so source");
+      words.n > 1 && c3_is_one_of (words.items[0].text, "r read e edit sp split so source put mput");
   if (*verb == '!' || (reads && strchr (verb, '!') > strchr (verb, ' ')))
     c3_call_run_script (call, strchr (verb, '!') + 1);
   else if (reads && words.n == 2)
@@ -21,7 +21,7 @@ follow_editor_command (C3Call *call, const char *line)
     c3_place_write_if_refused (&call->place, words.items[1].text);
 }
 
-/* The commands of ed, ex and vim that name a file or run a program. */
+/* The commands of ed, vim and sftp that name a file or run a program. */
 void
 c3_follow_editor (C3Call *call)
 {
