@@ -1,11 +1,23 @@
 /* What the languages do with lists and tables. */
 #include "shell/code/library.h"
 
+/* Of what is no table, an unknown key. */
+static void
+update (C3Machine *self, C3Value *table, const C3Value *more)
+{
+  if (more->kind != C3_VALUE_TABLE)
+    c3_code_set (self, table, C3_UNKNOWN, self->unknown);
+  for (guint i = 0; more->kind == C3_VALUE_TABLE && i < more->n && c3_shell_step (self->shell); i++)
+    c3_code_set (self, table, more->items[i]->text, c3_value_find (more, more->items[i]->text)->value);
+}
+
 C3Value *
 c3_code_append (const C3Invocation *self)
 {
   C3Machine *machine = self->machine;
   C3Value *list = argument (self, 0);
+  if (list->kind == C3_VALUE_TABLE)
+    update (machine, list, self->keywords != NULL ? self->keywords : argument (self, 1));
   if (list->kind != C3_VALUE_LIST)
     return NULL;
   for (guint i = 1; i < self->arguments->n; i++)
@@ -86,7 +98,8 @@ c3_code_make_table (const C3Invocation *self)
   if (source->kind == C3_VALUE_TABLE || (source->kind == C3_VALUE_LIST && *self->name == 'M'))
     return source;
   C3Value *table = self->keywords != NULL ? self->keywords : new_table (machine, NULL);
-  table->is_vague = self->arguments->n > 0 || self->keywords == NULL;
+  if (self->arguments->n > 0 || *self->name == 'M')
+    update (machine, table, machine->unknown);
   for (guint i = 0; source->kind == C3_VALUE_LIST && i < source->n; i++)
     if (source->items[i]->kind == C3_VALUE_LIST && source->items[i]->n == 2)
       c3_code_set (machine, table, c3_value_text (source->items[i]->items[0]), source->items[i]->items[1]);

@@ -37,7 +37,7 @@ static const struct
   { "b64decode atob decode64 base64_decode decode_base64 Buffer.from", c3_code_decode },
   { "getenv environ.get ENV.fetch env.get", c3_code_get_variable },
 
-  { ".append .push .add :push :<<", c3_code_append, "one" },
+  { ".append .push .insert .unshift .add .set .setdefault :push :<<", c3_code_append, "one" },
   { ".extend .update", c3_code_append, "all" },
   { ".remove .discard .delete", c3_code_remove },
   { ".pop :pop", c3_code_take, "last" },
