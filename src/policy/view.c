@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define MAX_REMEMBERED_FOLDERS 65536
 
@@ -299,6 +300,10 @@ c3_view_new (const char *cwd, const char *home)
       g_free (self->cwd->absolute);
       self->cwd->absolute = g_strdup (self->cwd->real);
     }
+  /* GLib answers "/" for a directory that is gone, which would drop its project's rules. */
+  char top[2];
+  if (folder[0] != '/' && strcmp (own, "/") == 0 && getcwd (top, sizeof top) == NULL)
+    self->cwd->problem = "it has been deleted";
 
   g_autofree char *home_folder = g_strconcat (home != NULL ? home : g_get_home_dir (), "/", NULL);
   self->home = trace (self, own, home_folder);

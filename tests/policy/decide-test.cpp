@@ -224,6 +224,9 @@ TEST_F (Decide, TheExampleBuildsAgainstThePublicHeaderAlone)
   const Outcome outcome = run ({ "./may-write", "README.md", ".env" });
   EXPECT_EQ (outcome.status, 1) << outcome.err;
   EXPECT_TRUE (contains (outcome.out, "yes\nno: [c3-access:denied] "));
+  EXPECT_TRUE (contains (
+      run ({ "sh", "-c", "mkdir gone; cd gone; rmdir ../gone; exec \"$0\" a", path ("may-write") }).out,
+      "cannot resolve the working directory"));
 }
 
 TEST_F (Decide, TheLibraryExportsOnlyItsHeader)
