@@ -135,3 +135,15 @@ c3_text_index (const char *word, const char *const *words, gsize n_words)
       return (int) i;
   return -1;
 }
+
+static int
+compare_texts (gconstpointer a, gconstpointer b)
+{
+  return strcmp (*(const char *const *) a, *(const char *const *) b);
+}
+
+void
+c3_texts_sort (GPtrArray *texts)
+{
+  g_ptr_array_sort (texts, compare_texts);
+}

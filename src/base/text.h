@@ -23,3 +23,6 @@ const char *c3_text_closest (const char *typed, const char *const *choices);
 
 /* The index of @word in @words, or -1: turns a name back into its enum value. */
 int c3_text_index (const char *word, const char *const *words, gsize n_words);
+
+/* By bytes, so that the order is the same in every locale. */
+void c3_texts_sort (GPtrArray *texts);

@@ -1,4 +1,5 @@
 #include "cli/init-secrets.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -91,12 +92,6 @@ compare_rules (gconstpointer a, gconstpointer b, gpointer data G_GNUC_UNUSED)
   return strcmp (a, b);
 }
 
-static int
-compare_files (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(const char *const *) a, *(const char *const *) b);
-}
-
 GTree *
 c3_find_open_secrets (C3Policy *policy, GError **error)
 {
@@ -111,6 +106,6 @@ c3_find_open_secrets (C3Policy *policy, GError **error)
   const C3Walk walk = { visit, .data = &search, .deadline = g_get_monotonic_time () + WALK_BUDGET_US };
   c3_walk (&walk, c3_policy_get_project (policy)->path, error);
   for (GTreeNode *node = g_tree_node_first (groups); node != NULL; node = g_tree_node_next (node))
-    g_ptr_array_sort (g_tree_node_value (node), compare_files);
+    c3_texts_sort (g_tree_node_value (node));
   return groups;
 }

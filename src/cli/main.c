@@ -62,8 +62,7 @@ report (const C3Cli *cli, const GError *error)
   puts (json->str);
 }
 
-/* Else the next file that c3 opens would take its place. Opened the wrong way round, it still fails in use.
- */
+/* Else the next file that c3 opens would take its place. Opened the wrong way round, it still fails. */
 static void
 hold_closed_streams (void)
 {
@@ -86,8 +85,7 @@ main (int argc G_GNUC_UNUSED, char **argv)
 
   g_auto (C3Cli) cli = { 0 };
   find_command (&cli, argv + (argv[0] != NULL));
-  /* A hook has no time for either, and prints only at its end. JSON is for programs, so it is not translated.
-   */
+  /* A hook has no time for either, and prints only at its end. JSON is not translated. */
   const gboolean is_hook = cli.command == &c3_hook_command;
   if (!is_hook)
     hold_closed_streams ();

@@ -109,12 +109,6 @@ c3_file_job_read (GVariant *arguments, C3FileJobReport *report)
     }
 }
 
-static int
-compare_names (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(char *const *) a, *(char *const *) b);
-}
-
 void
 c3_file_job_list (GVariant *arguments, C3FileJobReport *report)
 {
@@ -143,7 +137,7 @@ c3_file_job_list (GVariant *arguments, C3FileJobReport *report)
   fd = -1;
   closedir (stream);
 
-  g_ptr_array_sort (names, compare_names);
+  c3_texts_sort (names);
   report->count = names->len;
   for (guint i = 0; i < names->len && report->data->len <= C3_MCP_MAX_OUTPUT; i++)
     g_string_append_len (report->data, names->pdata[i], (gssize) strlen (names->pdata[i]) + 1);

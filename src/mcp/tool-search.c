@@ -2,6 +2,7 @@
 #include "mcp/tool-files.h"
 
 #include "base/path.h"
+#include "base/text.h"
 #include "mcp/ignored.h"
 
 #include <poll.h>
@@ -76,12 +77,6 @@ visit (const C3Entry *entry, gpointer data)
   return entry->type == C3_FILE_FOLDER && is_cancelled (self->call) ? C3_WALK_STOP : C3_WALK_CONTINUE;
 }
 
-static int
-compare_paths (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(char *const *) a, *(char *const *) b);
-}
-
 static gboolean
 select_below (Selection *self)
 {
@@ -93,7 +88,7 @@ select_below (Selection *self)
   if (!c3_walk (&walk, self->top->real, NULL))
     return c3_mcp_call_fail (
         self->call, "[c3-mcp:timed_out] %s is too large to search. Name a smaller folder.", self->top->typed);
-  g_ptr_array_sort (self->files, compare_paths);
+  c3_texts_sort (self->files);
   /* A denied folder's refusal says more than an empty result. */
   if (self->files->len == 0)
     c3_mcp_call_judge_file (self->call, self->top, C3_OP_READ);
