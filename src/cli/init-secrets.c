@@ -1,4 +1,5 @@
 #include "cli/init-secrets.h"
+
 #include "base/text.h"
 
 #include <string.h>
