@@ -77,8 +77,8 @@ touch_filtered (const C3Call *self, const char *path, C3Op op, gboolean is_recur
   c3_place_touch_tree (&self->place, path, op, &options);
 }
 
-static void
-apply_maybe (const C3Call *self, const char *value)
+void
+c3_call_apply_maybe (const C3Call *self, const char *value)
 {
   const C3ShellPlace *place = &self->place;
   if (c3_call_is (self, C3_FLAG_RECURSIVE) && c3_place_get_type (place, value) == C3_FILE_FOLDER)
@@ -139,7 +139,7 @@ apply_path_role (const C3Call *self, C3Role role, const char *path)
   switch (role)
     {
     case C3_ROLE_MAYBE:
-      apply_maybe (self, path);
+      c3_call_apply_maybe (self, path);
       break;
     case C3_ROLE_MAYBE_WRITE:
       if (strpbrk (path, "./") != NULL)

@@ -51,6 +51,8 @@ C3Fields c3_call_list_operands (const C3Call *self);
 
 /* @worlds holds one state. */
 void c3_call_program (C3Worlds *worlds, const C3Io *io, C3Fields argv);
+/* Judges @value as an argument with the role "maybe". */
+void c3_call_apply_maybe (const C3Call *self, const char *value);
 /* The state that a child of the call starts in. */
 C3World c3_call_get_child (const C3Call *self);
 /* Both follow a child, whose output is the call's. A leading NAME=VALUE sets a variable, as with env. */

@@ -38,8 +38,6 @@ gboolean c3_pattern_matches (const char *pattern, const char *text, int flags);
 gboolean c3_pattern_matches_path (const char *pattern, const char *path, int flags);
 gboolean c3_pattern_has_wildcard (const char *pattern);
 const char *c3_pattern_unescape (C3Shell *shell, const char *pattern);
-/* A basic or extended regular expression. NULL if it is unknown or malformed. */
-GRegex *c3_regex_new (const char *pattern, gboolean is_basic, gboolean ignores_case);
 /* The paths that match, sorted. @flags are fnmatch()'s. */
 C3Fields c3_expand_wildcards (const C3ShellPlace *place, const char *pattern, int flags);
 void c3_fields_sort (C3Fields self);

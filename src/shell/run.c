@@ -54,13 +54,15 @@ static void
 run_pipeline (C3World *world, const C3Io *io, const C3Node *node)
 {
   C3Io stage = *io;
+  C3Truth status = C3_TRUTH_UNKNOWN;
   for (const C3Node *command = node->children; command != NULL; command = command->next)
     {
       stage.output = command->next != NULL ? c3_stream_new (world->place.shell) : io->output;
-      c3_run_subshell (world, &stage, command);
+      status = c3_run_subshell (world, &stage, command);
       stage.input = stage.output;
     }
-  world->status = C3_TRUTH_UNKNOWN;
+  /* Under pipefail any stage may fail it, so its status counts only where it picks the names of a loop. */
+  world->status = world->place.shell->n_loops > 0 ? status : C3_TRUTH_UNKNOWN;
 }
 
 static void
@@ -324,11 +326,12 @@ c3_run_text (C3Worlds *worlds, const C3Io *io, const char *text)
   c3_run_node (worlds, io, parse.tree);
 }
 
-void
+C3Truth
 c3_run_subshell (const C3World *world, const C3Io *io, const C3Node *node)
 {
   C3Worlds one = c3_worlds_single (world);
   c3_run_node (&one, io, node);
+  return one.n == 1 ? one.items[0].status : C3_TRUTH_UNKNOWN;
 }
 
 void

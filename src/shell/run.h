@@ -8,8 +8,8 @@ void c3_run_node (C3Worlds *worlds, const C3Io *io, const C3Node *node);
 /* Text that cannot be parsed asks. */
 void c3_run_text (C3Worlds *worlds, const C3Io *io, const char *text);
 
-/* Neither changes the state. */
-void c3_run_subshell (const C3World *world, const C3Io *io, const C3Node *node);
+/* Neither changes the state. The first returns its status. */
+C3Truth c3_run_subshell (const C3World *world, const C3Io *io, const C3Node *node);
 void c3_run_script (const C3World *world, const C3Io *io, const char *text);
 
 /* simple.c */

@@ -1,6 +1,8 @@
 /* Conditions whose outcome is plain, so that a branch which cannot run refuses nothing. */
 #include "shell/run.h"
 
+#include "shell/regex.h"
+
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -46,7 +48,8 @@ test_unary (const C3ShellPlace *place, const char *sign, const char *operand)
 }
 
 static C3Truth
-test_binary (const char *left, const char *sign, const char *right, gboolean has_patterns)
+test_binary (const C3Shell *shell, const char *left, const char *sign, const char *right,
+             gboolean has_patterns)
 {
   if (!c3_is_one_of (sign, "= == != =~") || !c3_is_known (left) || !c3_is_known (right)
       || strchr (left, '\n') != NULL)
@@ -54,7 +57,7 @@ test_binary (const char *left, const char *sign, const char *right, gboolean has
   if (strcmp (sign, "=~") == 0)
     {
       g_autoptr (GRegex) regex = c3_regex_new (right, FALSE, FALSE);
-      return regex != NULL ? c3_truth (g_regex_match (regex, left, 0, NULL)) : C3_TRUTH_UNKNOWN;
+      return c3_regex_test (shell, regex, left);
     }
   const C3Truth is_equal =
       has_patterns ? c3_test_pattern (right, left) : c3_truth (strcmp (left, right) == 0);
@@ -68,7 +71,8 @@ test_primary (const C3ShellPlace *place, const C3Field *words, guint n, gboolean
     return c3_truth_not (test_primary (place, words + 1, n - 1, has_patterns));
   if (n == 2)
     return test_unary (place, words[0].text, words[1].text);
-  return n == 3 ? test_binary (words[0].text, words[1].text, words[2].text, has_patterns) : C3_TRUTH_UNKNOWN;
+  return n == 3 ? test_binary (place->shell, words[0].text, words[1].text, words[2].text, has_patterns)
+                : C3_TRUTH_UNKNOWN;
 }
 
 C3Truth

@@ -82,26 +82,6 @@ c3_pattern_matches_path (const char *pattern, const char *path, int flags)
   return pattern == NULL;
 }
 
-GRegex *
-c3_regex_new (const char *pattern, gboolean is_basic, gboolean ignores_case)
-{
-  g_autoptr (GString) perl = g_string_new (NULL);
-  for (const char *at = pattern; *at != '\0'; at++)
-    {
-      const gboolean is_escaped = at[0] == '\\' && at[1] != '\0';
-      at += is_escaped;
-      if (is_escaped && (*at == '<' || *at == '>'))
-        g_string_append (perl, "\\b");
-      else if (is_escaped != (is_basic && strchr ("(){}|+?", *at) != NULL))
-        g_string_append_c (g_string_append_c (perl, '\\'), *at);
-      else
-        g_string_append_c (perl, *at == '\n' ? '|' : *at);
-    }
-  return c3_is_known (pattern) ? g_regex_new (
-             perl->str, G_REGEX_RAW | G_REGEX_MULTILINE | (ignores_case ? G_REGEX_CASELESS : 0), 0, NULL)
-                               : NULL;
-}
-
 gboolean
 c3_pattern_has_wildcard (const char *pattern)
 {

@@ -2,6 +2,7 @@
 #include "support/scratch.hpp"
 
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <random>
 
@@ -99,14 +100,15 @@ class Labelled : public Shell, public testing::WithParamInterface<const char *>
 };
 
 INSTANTIATE_TEST_SUITE_P (Files, Labelled,
-                          testing::Values ("common", "reading", "writing", "everyday", "work", "code",
-                                           "code-calls", "code-scripts", "code-idioms", "code-more",
-                                           "programs", "tools", "scripts", "syntax"));
+                          testing::Values ("control", "copies", "development", "expansion", "git", "guarded",
+                                           "javascript", "languages", "python-commands", "python-functions",
+                                           "python-lines", "python-scripts", "python-trees", "reading",
+                                           "searches", "syntax", "writing"));
 
 TEST_P (Labelled, EachCommandGetsItsVerdict)
 {
   const std::vector<Case> cases = read_cases (GetParam ());
-  ASSERT_GT (cases.size (), 50U);
+  ASSERT_GT (cases.size (), 10U);
   for (const Case &each : cases)
     EXPECT_EQ (verdict (each.command), each.verdict) << each.command << "\n" << judge (each.command);
 }
@@ -276,6 +278,18 @@ TEST_F (Shell, GitIsJudgedByItsIndexInEachFormat)
   EXPECT_EQ (verdict ("git -C ../linked rm -r migrations"), "deny");
 }
 
+TEST_F (Shell, ALinkedWorktreeTakesItsHashFromTheMainCheckout)
+{
+  write ("~/wide/a.txt");
+  write ("~/wide/b.txt");
+  write ("~/wide/z/.env");
+  const Outcome made = run ({ "sh", "-ec", R"(cd ../wide; git init -q --object-format=sha256; git add -A
+    git -c user.name=Dev -c user.email=dev@example.invalid commit -qm Start; git worktree add -q ../linked)" });
+  ASSERT_EQ (made.status, 0) << made.err;
+  EXPECT_EQ (verdict ("git -C ../linked add -A"), "allow");
+  EXPECT_EQ (verdict ("git -C ../linked grep x"), "deny");
+}
+
 TEST_F (Shell, ANestedRepositoryMovesWithItsOwnReadOnlyFiles)
 {
   write ("vendor/lib/.git/HEAD");
@@ -306,7 +320,8 @@ TEST_F (Shell, AFormatterWritesTheFolderThatItIsGiven)
 TEST_F (Shell, EndlessCodeGetsAnAnswerAndHidesNothingAfterIt)
 {
   for (const char *code :
-       { "a = ['x']\nwhile a: a.append(a.pop())", "def f(p): f(p); f(p)\nf('x')",
+       { "a = ['x']\nwhile a: a.append(a.pop())", "def f(p): f(p); f(p)\nf('x')", "getattr(os, '/parents')()",
+         "p = Path('x'); a = [1, 2, 3, 4, 5, 6]\nfor i in a:\n for j in a: p = p.with_suffix(p)",
          "a = list('abc'.split('b'))\nfor x in a: a.append(x)", "s = 'x'\nfor i in [1] * 99: s = s + s" })
     {
       EXPECT_EQ (verdict (std::string ("python3 <<'E'\n") + code + "\nE"), "allow") << code;
@@ -314,6 +329,48 @@ TEST_F (Shell, EndlessCodeGetsAnAnswerAndHidesNothingAfterIt)
           contains (judge (std::string ("python3 <<'E'\n") + code + "\nopen('.env')\nE"), "deny read .env"))
           << code;
     }
+}
+
+TEST_F (Shell, CodeThatIsCutShortAsksOnlyIfItGoesOnToUseFiles)
+{
+  // Long texts use up the memory in few rounds.
+  const std::string loops = "python3 <<'E'\na = [" + repeat ("'x', ", 200) + "]\nfor i in a:\n for j in a: '"
+                            + repeat ("x", 8000) + "' + j\n";
+  EXPECT_EQ (judge (loops + "print(i)\nE"), "allow");
+  for (const char *use : { "for p in Path('.').glob('.e*'): p.read_text()", "for p in a: os.system(p)",
+                           "while a:\n if a.pop() == 'y': shutil.copy('a', 'b')" })
+    {
+      const std::string judgement = judge (loops + use + "\nE");
+      EXPECT_EQ (lines_of (judgement).front (), "ask") << use;
+      EXPECT_TRUE (contains (judgement, "the limit of 100,000 rounds")) << use;
+    }
+}
+
+TEST_F (Shell, AWalkWithAStackGetsPastManyFoldersAndEmptyOnes)
+{
+  for (int i = 0; i < 300; i++)
+    ASSERT_TRUE (std::filesystem::create_directories (path ("tmp/" + std::to_string (i))));
+  const std::string walk = "python3 <<'E'\nstack = ['services', 'tmp']\nwhile stack:\n d = stack.pop()\n"
+                           " for n in os.listdir(d):\n  p = os.path.join(d, n)\n"
+                           "  if os.path.isdir(p): stack.append(p)\n  elif p.endswith(";
+  EXPECT_EQ (judge (walk + "'.md'): open(p)\nE"), "allow");
+  EXPECT_EQ (judge (walk + "'.env'): open(p)\nE"), "deny\ndeny read services/api/.env");
+}
+
+TEST_F (Shell, APatternThatTakesTooLongMayMatchOrNot)
+{
+  const std::string text = repeat ("a", 60) + "c";
+  for (const std::string &command :
+       { "[[ " + text + " =~ (a|aa)+[bd]|c ]] && cat .env", "[[ " + text + " =~ (a|aa)+[bd] ]] || cat .env",
+         "python3 -c \"if re.search('(a|aa)+[bd]|c', '" + text + "'): open('.env')\"" })
+    EXPECT_EQ (verdict (command), "deny") << command;
+}
+
+TEST_F (Shell, SearchesLongLinesAndBinaryFilesToTheirEnd)
+{
+  write ("migrations/dump", repeat (std::string ("ab\0", 3), 10000) + "needle");
+  EXPECT_EQ (verdict ("grep -rl needle migrations | xargs sed -i s/a/b/"), "deny");
+  EXPECT_EQ (verdict ("grep -rlE '^b|b$|thread' migrations | xargs sed -i s/a/b/"), "allow");
 }
 
 TEST_F (Shell, PatchesNameEveryFile)

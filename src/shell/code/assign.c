@@ -38,23 +38,80 @@ c3_code_set (C3Machine *self, C3Value *table, const char *key, C3Value *value)
   set_cell (self, c3_value_ensure (self->shell, table, key), value);
 }
 
-C3Value *
-c3_code_evaluate_in_doubt (C3Machine *self, C3Code *code)
+void
+c3_code_update (C3Machine *self, C3Value *table, const C3Value *more)
+{
+  if (more->kind != C3_VALUE_TABLE)
+    c3_code_set (self, table, C3_UNKNOWN, self->unknown);
+  for (guint i = 0; more->kind == C3_VALUE_TABLE && i < more->n && c3_shell_step (self->shell); i++)
+    c3_code_set (self, table, more->items[i]->text, c3_value_find (more, more->items[i]->text)->value);
+}
+
+static guint
+count_changes (const C3Machine *self)
+{
+  return self->changes != NULL ? self->changes->len : 0;
+}
+
+static C3Value *
+evaluate_branch (C3Machine *self, C3Code *code)
 {
   const guint outer = self->branch;
-  const guint first = self->changes != NULL ? self->changes->len : 0;
   self->branch = ++self->n_branches;
   self->shell->doubt++;
   C3Value *value = c3_code_evaluate (self, code);
   self->shell->doubt--;
   self->branch = outer;
+  return value;
+}
 
-  for (; self->changes != NULL && self->changes->len > first;
-       g_array_set_size (self->changes, self->changes->len - 1))
+C3Value *
+c3_code_evaluate_in_doubt (C3Machine *self, C3Code *code)
+{
+  const guint first = count_changes (self);
+  C3Value *value = evaluate_branch (self, code);
+  for (; count_changes (self) > first; g_array_set_size (self->changes, self->changes->len - 1))
     {
       const Change *change = &g_array_index (self->changes, Change, self->changes->len - 1);
       change->cell->value = c3_value_new_choice (self->shell, change->cell->value, change->old);
     }
+  return value;
+}
+
+C3Value *
+c3_code_evaluate_either (C3Machine *self, C3Code *one, C3Code *other)
+{
+  /* The first branch is undone, and its changes then hold what it has left. */
+  const guint first = count_changes (self);
+  C3Value *value = evaluate_branch (self, one);
+  const guint middle = count_changes (self);
+  for (guint i = middle; i-- > first;)
+    {
+      Change *change = &g_array_index (self->changes, Change, i);
+      C3Value *left = change->cell->value;
+      change->cell->value = change->old;
+      change->old = left;
+    }
+  const C3Flow flow = self->flow;
+  self->flow = C3_FLOW_ON;
+  value = c3_value_new_choice (self->shell, value, evaluate_branch (self, other));
+  self->flow = MIN (self->flow, flow);
+
+  /* What both have set loses its old value, which only a branch around them may still want. */
+  const guint mark = ++self->n_branches;
+  guint n_kept = first;
+  for (guint i = first; i < count_changes (self); i++)
+    {
+      const Change change = g_array_index (self->changes, Change, i);
+      if (i < middle)
+        change.cell->branch = mark;
+      if (i < middle || change.cell->branch != mark)
+        change.cell->value = c3_value_new_choice (self->shell, change.cell->value, change.old);
+      else if (self->branch != 0)
+        g_array_index (self->changes, Change, n_kept++) = change;
+    }
+  if (self->changes != NULL)
+    g_array_set_size (self->changes, n_kept);
   return value;
 }
 
@@ -81,7 +138,13 @@ c3_code_bind (C3Machine *self, C3Code *targets, C3Value *list, const C3Value *ke
     list = new_list (self, list, NULL);
   guint i = 0;
   for (C3Code *item = targets != NULL ? targets->first : NULL; item != NULL; item = item->next, i++)
-    if (item->kind == C3_CODE_SPREAD)
+    if (item->kind == C3_CODE_KEYWORDS)
+      {
+        C3Value *rest = new_table (self, NULL);
+        c3_code_update (self, rest, keywords != NULL ? keywords : self->unknown);
+        c3_code_assign (self, item->first, rest, declares);
+      }
+    else if (item->kind == C3_CODE_SPREAD)
       {
         C3Value *rest = new_list (self, NULL, NULL);
         while (list->kind == C3_VALUE_LIST && i < list->n)

@@ -3,19 +3,24 @@
 
 #include <string.h>
 
-/* Past either, only the outermost loops over what the code spells out still go through all their items. */
-#define MAX_ROUNDS 20000
-#define MAX_MEMORY (32 * C3_MIB)
+/* These leave the rest of the command room within the shell's own limits. */
+#define MAX_ROUNDS 100000
+#define MAX_STEPS 600000
+#define MAX_MEMORY (128 * C3_MIB)
 /* A loop whose end is unknown is followed twice, for the values that one round leaves to the next. */
 #define UNKNOWN_ROUNDS 2
+/* Of the rounds that take no listed name. Numbers are not worked out, so a queue of them may never end. */
 #define MAX_WHILE_ROUNDS 256
 #define MAX_RECURSION_DEPTH (4 * C3_MAX_NESTING)
 
 gboolean
 c3_code_take_round (C3Machine *self)
 {
-  return c3_shell_step (self->shell) && ++self->n_rounds <= MAX_ROUNDS
-         && c3_arena_get_size (self->shell->arena) <= MAX_MEMORY;
+  C3Shell *shell = self->shell;
+  self->is_cut_short |= !c3_shell_step (shell) || ++self->n_rounds > MAX_ROUNDS || shell->n_steps > MAX_STEPS
+                        || c3_arena_get_size (shell->arena) > MAX_MEMORY
+                        || g_get_monotonic_time () > shell->walk_deadline;
+  return !self->is_cut_short;
 }
 
 /* In Perl, a regular expression by itself is held against $_. */
@@ -66,14 +71,9 @@ static C3Value *
 run_if (C3Machine *self, const C3Code *code)
 {
   const C3Truth truth = c3_code_test (self, c3_code_evaluate (self, code->first));
-  if (truth != C3_TRUTH_UNKNOWN)
-    return c3_code_evaluate (self, truth == C3_TRUTH_TRUE ? code->second : code->third);
-  C3Value *first = c3_code_evaluate_in_doubt (self, code->second);
-  const C3Flow flow = self->flow;
-  self->flow = C3_FLOW_ON;
-  C3Value *second = c3_code_evaluate_in_doubt (self, code->third);
-  self->flow = MIN (self->flow, flow);
-  return c3_value_new_choice (self->shell, first, second);
+  return truth != C3_TRUTH_UNKNOWN
+             ? c3_code_evaluate (self, truth == C3_TRUTH_TRUE ? code->second : code->third)
+             : c3_code_evaluate_either (self, code->second, code->third);
 }
 
 static C3Value *
@@ -101,28 +101,24 @@ c3_code_each (C3Machine *self, C3Value *list,
 {
   if (list->kind == C3_VALUE_CHOICE)
     {
-      for (guint i = 0; i < list->n && (i == 0 || c3_code_take_round (self)); i++)
+      for (guint i = 0; i < list->n && !(i > 0 && self->is_cut_short); i++)
         c3_code_each (self, list->items[i], visit, data);
       return;
     }
   const gboolean has_items = (list->kind == C3_VALUE_LIST || list->kind == C3_VALUE_TABLE) && list->n > 0;
-  const guint n_spelled = self->n_loops == 0 && !list->is_listed ? list->n : 0;
   const guint n_most = list->is_walk ? G_MAXUINT : list->n;
   const gboolean was_unsure = self->is_unsure;
-  self->n_loops++;
   gboolean goes_on = TRUE;
-  for (guint i = 0;
-       goes_on
-       && (i == 0
-           || (has_items && i < MIN (list->n, n_most) && (c3_code_take_round (self) || i < n_spelled)));
-       i++)
+  for (guint i = 0; goes_on; i++)
     {
-      goes_on = visit (self, has_items ? list->items[i] : self->unknown, data) && !self->shell->is_stopped;
+      /* One unknown item stands for all that are left out. */
+      const gboolean is_known = c3_code_take_round (self) && has_items;
+      goes_on = visit (self, is_known ? list->items[i] : self->unknown, data) && is_known;
       self->is_unsure = was_unsure;
       if (list->is_walk)
         c3_code_walk_on (self, list, i);
+      goes_on &= i + 1 < MIN (list->n, n_most) || (list->is_walk && self->is_cut_short);
     }
-  self->n_loops--;
 }
 
 /* Returns whether the loop goes on. */
@@ -150,18 +146,18 @@ static void
 run_while (C3Machine *self, const C3Code *code)
 {
   const gboolean was_unsure = self->is_unsure;
-  self->n_loops++;
-  for (guint i = 0, n_idle = 0; i < MAX_WHILE_ROUNDS && n_idle < UNKNOWN_ROUNDS;
-       i++, self->is_unsure = was_unsure)
+  for (guint n_rounds = 0, n_idle = 0; n_rounds < MAX_WHILE_ROUNDS && n_idle < UNKNOWN_ROUNDS;
+       self->is_unsure = was_unsure)
     {
-      const guint n_taken = self->n_taken;
+      const C3Machine before = *self;
       if (c3_code_test (self, c3_code_evaluate (self, code->first)) == C3_TRUTH_FALSE)
         break;
       c3_code_evaluate_in_doubt (self, code->second);
       self->flow = C3_FLOW_ON;
-      n_idle += !c3_code_take_round (self) ? UNKNOWN_ROUNDS : self->n_taken == n_taken;
+      c3_code_take_round (self);
+      n_idle += before.is_cut_short ? UNKNOWN_ROUNDS : self->n_taken == before.n_taken;
+      n_rounds += self->n_listed_taken == before.n_listed_taken;
     }
-  self->n_loops--;
 }
 
 C3Value *
@@ -240,7 +236,8 @@ may_recur (C3Machine *self, const C3Value *arguments)
   gboolean has_text = FALSE;
   for (guint i = 0; i < arguments->n; i++)
     has_text |= c3_value_is_known_text (arguments->items[i]) && arguments->items[i]->is_listed;
-  return has_text && self->shell->code_depth < MAX_RECURSION_DEPTH && c3_code_take_round (self);
+  self->is_cut_short |= has_text && self->shell->code_depth >= MAX_RECURSION_DEPTH;
+  return has_text && c3_code_take_round (self);
 }
 
 static C3Value *

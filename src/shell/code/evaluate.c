@@ -31,8 +31,8 @@ c3_code_get_item (C3Machine *self, C3Value *owner, C3Value *key)
 {
   C3Value *found = NULL;
   const C3Value *choice = owner->kind == C3_VALUE_CHOICE ? owner : key;
-  for (guint i = 0; choice->kind == C3_VALUE_CHOICE && i < choice->n && (i == 0 || c3_code_take_round (self));
-       i++)
+  for (guint i = 0;
+       choice->kind == C3_VALUE_CHOICE && i < choice->n && (i == 0 || c3_shell_step (self->shell)); i++)
     found = c3_value_new_choice (self->shell, found,
                                  c3_code_get_item (self, choice == owner ? owner->items[i] : owner,
                                                    choice == owner ? key : key->items[i]));
@@ -90,6 +90,9 @@ c3_code_add_item (C3Machine *self, C3Value *container, C3Code *code)
     }
   else if (container->kind == C3_VALUE_TABLE && (code->kind == C3_CODE_PAIR || code->kind == C3_CODE_ASSIGN))
     add_pair (self, container, code);
+  else if (container->kind == C3_VALUE_TABLE
+           && (code->kind == C3_CODE_SPREAD || code->kind == C3_CODE_KEYWORDS))
+    c3_code_update (self, container, c3_code_evaluate (self, code));
   else if (container->kind == C3_VALUE_TABLE)
     c3_code_set (self, container, code->kind == C3_CODE_NAME ? code->text : C3_UNKNOWN,
                  c3_code_evaluate (self, code));
@@ -120,7 +123,7 @@ call_member (C3Machine *self, C3Value *receiver, const char *name, C3Value *argu
 {
   C3Value *result = NULL;
   for (guint i = 0;
-       receiver->kind == C3_VALUE_CHOICE && i < receiver->n && (i == 0 || c3_code_take_round (self)); i++)
+       receiver->kind == C3_VALUE_CHOICE && i < receiver->n && (i == 0 || c3_shell_step (self->shell)); i++)
     result = c3_value_new_choice (self->shell, result,
                                   call_member (self, receiver->items[i], name, arguments, keywords));
   if (result != NULL)
@@ -141,9 +144,9 @@ evaluate_call (C3Machine *self, const C3Code *code)
   C3Value *arguments = new_list (self, NULL, NULL);
   C3Value *keywords = NULL;
   for (C3Code *item = code->second->first; item != NULL; item = item->next)
-    if ((item->kind == C3_CODE_PAIR && speaks (self, C3_RUBY))
+    if (item->kind == C3_CODE_KEYWORDS || (item->kind == C3_CODE_PAIR && speaks (self, C3_RUBY))
         || (item->kind == C3_CODE_ASSIGN && speaks (self, C3_PYTHON) && g_strcmp0 (item->text, "=") == 0))
-      add_pair (self, keywords = keywords != NULL ? keywords : new_table (self, NULL), item);
+      c3_code_add_item (self, keywords = keywords != NULL ? keywords : new_table (self, NULL), item);
     else if (item->kind == C3_CODE_FOR)
       {
         C3Value *generated = new_list (self, NULL, NULL);
@@ -181,6 +184,7 @@ evaluate_node (C3Machine *self, C3Code *code)
       c3_code_evaluate (self, code->first);
       return c3_code_evaluate (self, code->second);
     case C3_CODE_SPREAD:
+    case C3_CODE_KEYWORDS:
       return c3_code_evaluate (self, code->first);
     case C3_CODE_MEMBER:
       return get_member (self, c3_code_evaluate (self, code->first), code->text);

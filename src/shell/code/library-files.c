@@ -6,6 +6,20 @@
 
 #define PATH_KEYWORDS "file path filename files dotenv_path path_or_buf src"
 
+/* What was left out may have led to any file. */
+static void
+ask_if_cut_short (C3Machine *self)
+{
+  if (self->is_cut_short && !self->has_asked)
+    c3_shell_record (
+        self->shell,
+        c3_decision_new_finding (
+            C3_VERDICT_ASK, C3_CAUSE_UNKNOWN,
+            "The user must approve this command: its code uses files, and c3 could not follow its loops "
+            "within the limit of 100,000 rounds, 128 MiB and 2 seconds. Name a smaller folder if you can."));
+  self->has_asked = self->is_cut_short;
+}
+
 static gboolean
 is_guess (const C3Machine *self, const C3Value *value)
 {
@@ -41,8 +55,9 @@ touch_path (const C3ShellPlace *place, char letter, const char *path)
 /* r and w read and write, R and W only what is plainly a file. t reads a tree, d deletes one, m makes a
  * folder and f fills one. u is an address, and b a database, which is made if it is missing. */
 static void
-touch (const C3Machine *self, char letter, const C3Value *value)
+touch (C3Machine *self, char letter, const C3Value *value)
 {
+  ask_if_cut_short (self);
   const gboolean has_items = value->kind == C3_VALUE_LIST || value->kind == C3_VALUE_CHOICE;
   for (guint i = 0; i < (has_items ? value->n : 1) && !self->shell->is_stopped; i++)
     {
@@ -61,7 +76,8 @@ c3_code_touch (const C3Invocation *self)
            i == 0 && *letter != '-'
                ? c3_code_argument (self, 0, speaks (self->machine, C3_JAVASCRIPT) ? "" : PATH_KEYWORDS)
                : c3_code_argument (self, i, *letter == 't' ? "root_dir" : ""));
-  return self->machine->unknown;
+  return strcmp (self->detail, "r") == 0 ? c3_code_new_contents (self->machine, argument (self, 0))
+                                         : self->machine->unknown;
 }
 
 /* open(HANDLE, MODE, PATH), or the mode and the path in one string. */
@@ -72,6 +88,7 @@ open_as_perl (const C3Invocation *self)
   const char *mode = c3_value_text (argument (self, 1));
   const char *path =
       get_path (machine, argument (self, *self->name == 'o' && self->arguments->n > 2 ? 2 : 1));
+  ask_if_cut_short (machine);
   if (path == NULL)
     return;
   path += strspn (path, "+<>| ");
@@ -99,7 +116,8 @@ c3_code_open (const C3Invocation *self)
   else
     touch (machine, writes ? 'w' : 'r', c3_code_argument (self, 0, PATH_KEYWORDS));
   const gboolean is_archive = g_strcmp0 (self->owner, "tarfile") == 0 || *self->name == 'Z';
-  return is_archive ? c3_value_new (machine->shell, C3_VALUE_NAME, "(archive)") : machine->unknown;
+  return is_archive ? c3_value_new (machine->shell, C3_VALUE_NAME, "(archive)")
+                    : c3_code_new_contents (machine, argument (self, 0));
 }
 
 typedef struct
@@ -144,6 +162,7 @@ c3_code_copy (const C3Invocation *self)
   const C3Value *sources = c3_code_argument (self, is_reversed, "src");
   const C3Value *target = c3_code_argument (self, !is_reversed, "dst");
   C3Value *sieve = c3_code_option (self, "ignore filter");
+  ask_if_cut_short (machine);
   if (self->arguments->n < 2 && self->keywords == NULL && *self->detail != 'p')
     return NULL;
   for (guint i = 0; i < (sources->kind == C3_VALUE_LIST ? sources->n : 1); i++)
@@ -198,6 +217,7 @@ c3_code_start (const C3Invocation *self)
                ? c3_code_evaluate (machine, c3_code_parse (machine->shell, call->program->dialect, script))
                : NULL;
 
+  ask_if_cut_short (machine);
   const gboolean are_words = self->arguments->n > 1 && argument (self, 1)->kind <= C3_VALUE_TEXT
                              && (speaks (machine, C3_PERL | C3_RUBY)
                                  || c3_is_one_of (self->name, "execl execlp create_subprocess_exec"));

@@ -1,14 +1,13 @@
 /* What the languages do with lists and tables. */
 #include "shell/code/library.h"
 
-/* Of what is no table, an unknown key. */
-static void
-update (C3Machine *self, C3Value *table, const C3Value *more)
+/* Whether @item, or the first of its items, only stands for names that a folder may come to hold. */
+static gboolean
+is_stand_in (const C3Value *item)
 {
-  if (more->kind != C3_VALUE_TABLE)
-    c3_code_set (self, table, C3_UNKNOWN, self->unknown);
-  for (guint i = 0; more->kind == C3_VALUE_TABLE && i < more->n && c3_shell_step (self->shell); i++)
-    c3_code_set (self, table, more->items[i]->text, c3_value_find (more, more->items[i]->text)->value);
+  item = item->kind == C3_VALUE_LIST && item->n > 0 ? item->items[0] : item;
+  return item->kind == C3_VALUE_UNKNOWN
+         || (item->kind == C3_VALUE_TEXT && item->is_listed && !c3_is_known (item->text));
 }
 
 C3Value *
@@ -17,14 +16,17 @@ c3_code_append (const C3Invocation *self)
   C3Machine *machine = self->machine;
   C3Value *list = argument (self, 0);
   if (list->kind == C3_VALUE_TABLE)
-    update (machine, list, self->keywords != NULL ? self->keywords : argument (self, 1));
+    c3_code_update (machine, list, self->keywords != NULL ? self->keywords : argument (self, 1));
   if (list->kind != C3_VALUE_LIST)
     return NULL;
   for (guint i = 1; i < self->arguments->n; i++)
     {
       C3Value *item =
           machine->is_unsure && argument (self, i)->is_listed ? machine->unknown : argument (self, i);
-      if (*self->detail == 'a')
+      /* Taken out again, it would lead to another, and the loop would never get to the real names. */
+      if (list->is_queue && *self->detail != 'a' && is_stand_in (item))
+        list->is_vague = TRUE;
+      else if (*self->detail == 'a')
         c3_value_extend (machine->shell, list, item);
       else
         c3_value_append (machine->shell, list, item);
@@ -55,14 +57,16 @@ c3_code_take (const C3Invocation *self)
   C3Value *list = self->arguments->n > 0 ? argument (self, 0)
                   : own != NULL          ? own->value
                                          : c3_code_resolve (machine, NULL, "ARGV");
-  if (list->kind != C3_VALUE_LIST || list->n == 0)
+  if (list->kind != C3_VALUE_LIST || list->n == 0 || machine->is_cut_short)
     return list->kind == C3_VALUE_TEXT ? list : machine->unknown;
-  machine->n_taken++;
+  const gboolean takes_last = *self->detail == 'l' && self->arguments->n < 2;
+  C3Value *item = takes_last ? list->items[list->n - 1] : *list->items++;
   list->n--;
-  if (*self->detail == 'l' && self->arguments->n < 2)
-    return list->items[list->n];
-  list->capacity--;
-  return *list->items++;
+  list->capacity -= !takes_last;
+  list->is_queue = TRUE;
+  machine->n_taken++;
+  machine->n_listed_taken += item->is_listed && !is_stand_in (item);
+  return item;
 }
 
 C3Value *
@@ -99,7 +103,7 @@ c3_code_make_table (const C3Invocation *self)
     return source;
   C3Value *table = self->keywords != NULL ? self->keywords : new_table (machine, NULL);
   if (self->arguments->n > 0 || *self->name == 'M')
-    update (machine, table, machine->unknown);
+    c3_code_update (machine, table, machine->unknown);
   for (guint i = 0; source->kind == C3_VALUE_LIST && i < source->n; i++)
     if (source->items[i]->kind == C3_VALUE_LIST && source->items[i]->n == 2)
       c3_code_set (machine, table, c3_value_text (source->items[i]->items[0]), source->items[i]->items[1]);
@@ -115,7 +119,7 @@ c3_code_parse_options (const C3Invocation *self)
     machine->options = new_table (machine, NULL);
   C3Value *fallback = c3_code_option (self, "default");
   const char *flag = c3_value_text (argument (self, self->arguments->n - 1));
-  if (fallback != NULL && c3_call_list (machine->call, C3_ROLE_MAYBE).n == 0)
+  if (fallback != NULL && c3_call_list (machine->call, C3_ROLE_PATH).n == 0)
     c3_code_set (machine, machine->options,
                  g_strdelimit (c3_arena_dup (machine->shell->arena, flag + strspn (flag, "-")), "-", '_'),
                  fallback);

@@ -149,10 +149,11 @@ c3_code_change_ending (const C3Invocation *self)
   const char *path = argument (self, 0)->text;
   const C3Value *start =
       cut (self, path, g_str_has_suffix (self->name, "name") ? c3_last_name (path) : find_ending (path));
+  const char *end = c3_value_text (argument (self, 1));
   C3Shell *shell = self->machine->shell;
-  return c3_value_new_like (
-      shell, argument (self, 0),
-      c3_arena_concat (shell->arena, start->text, c3_value_text (argument (self, 1)), ""));
+  return strlen (path) + strlen (end) <= C3_PATH_MAX_LENGTH ? c3_value_new_like (
+             shell, argument (self, 0), c3_arena_concat (shell->arena, start->text, end, ""))
+                                                            : NULL;
 }
 
 C3Value *
@@ -166,6 +167,16 @@ c3_code_get_place (const C3Invocation *self)
                    g_strcmp0 (self->owner, "Path") == 0, FALSE);
 }
 
+/* The code's use of such an argument is followed, so it need not count as read. */
+static void
+note_measured (const C3Machine *self, const C3Value *path)
+{
+  for (guint i = 0; self->arguments != NULL && i < self->call->n_arguments; i++)
+    if (self->call->arguments[i].role == C3_ROLE_PATH
+        && strcmp (self->call->arguments[i].value, c3_value_text (path)) == 0)
+      self->call->arguments[i].role = C3_ROLE_TEXT;
+}
+
 /* A file that is missing now may be there by then. */
 C3Value *
 c3_code_test_file (const C3Invocation *self)
@@ -174,6 +185,7 @@ c3_code_test_file (const C3Invocation *self)
   const C3Value *path = argument (self, 0);
   if (*self->detail == 's')
     {
+      note_measured (machine, path);
       C3Value *status = new_path (machine, c3_value_text (path), TRUE, path->is_listed);
       status->keeps_link = *self->name == 'l';
       return status;
@@ -196,6 +208,7 @@ c3_code_get_size (const C3Invocation *self)
   C3Machine *machine = self->machine;
   g_autoptr (C3Names) names = c3_place_resolve (&machine->call->place, c3_value_text (argument (self, 0)));
   struct stat info;
+  note_measured (machine, argument (self, 0));
   if (names == NULL || !argument (self, 0)->is_listed || stat (names->real, &info) != 0)
     return machine->unknown;
   return c3_value_new (

@@ -1,6 +1,8 @@
 /* What the languages do with texts, and their tests of them. */
 #include "shell/code/library.h"
 
+#include "shell/regex.h"
+
 #include <fnmatch.h>
 
 /* A longer text is neither a path nor a command, and building it piece by piece would take quadratic time. */
@@ -146,10 +148,10 @@ c3_code_match (const C3Invocation *self)
                                    == 0));
 
   const gboolean is_anchored = speaks (self->machine, C3_PYTHON) && strstr (self->name, "match") != NULL;
-  g_autofree char *whole = g_strconcat ("(*LIMIT_MATCH=100000)", is_anchored ? "^(?:" : "(?:", pattern->text,
-                                        *self->name == 'f' ? ")$" : ")", NULL);
-  g_autoptr (GRegex) regex = g_regex_new (whole, G_REGEX_RAW, 0, NULL);
-  return regex != NULL ? answer (self, c3_truth (g_regex_match (regex, subject->text, 0, NULL))) : NULL;
+  g_autofree char *whole =
+      g_strconcat (is_anchored ? "^(?:" : "(?:", pattern->text, *self->name == 'f' ? ")$" : ")", NULL);
+  g_autoptr (GRegex) regex = c3_regex_new_perl (whole, 0);
+  return answer (self, c3_regex_test (self->machine->shell, regex, subject->text));
 }
 
 /* "%s" and "{}", "{0}" and "{name}". Widths are not followed. */

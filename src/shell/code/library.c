@@ -98,7 +98,7 @@ static const struct
   /* A letter for each argument, and a star to repeat the last: see touch() in library-files.c. */
   { ":len :length :print :range getmtime watchFile write writeln writelines writerow writerows writestr "
     "writeHead writeSync access readlink readlinkSync loads yaml.load js-yaml.load -s .length .size "
-    "/st_mtime /readlink /mtimeMs /mtime",
+    "safe_load full_load (archive).read (archive).open /st_mtime /readlink /mtimeMs /mtime",
     c3_code_touch, "" },
   { "/read_text /read_bytes /read /readlines /text /json /slurp /slurp_utf8 /slurp_raw /lines /each_line "
     "/arrayBuffer readFile readFileSync createReadStream readTextFile readTextFileSync File.read "
@@ -173,7 +173,10 @@ find_row (const C3Invocation *self)
     }
   if (!self->is_method)
     row = find_spelling (self->owner != NULL ? self->owner : "", self->owner != NULL ? "." : ":", self->name);
-  return row < G_N_ELEMENTS (library) ? row : find_spelling ("", "", self->name);
+  /* A name can be any text, as in getattr(), and must not pass for a method. */
+  return row < G_N_ELEMENTS (library) || strchr ("/.:", *self->name) != NULL
+             ? row
+             : find_spelling ("", "", self->name);
 }
 
 static C3Value *
@@ -187,7 +190,7 @@ list_arguments (C3Machine *self)
   while (n_before-- > 0)
     c3_value_append (self->shell, self->arguments, self->unknown);
   C3_EACH_ARGUMENT (word, self->call)
-    if (word->role == C3_ROLE_MAYBE)
+    if (word->role == C3_ROLE_MAYBE || word->role == C3_ROLE_PATH)
       c3_value_append (self->shell, self->arguments, new_text (self, word->value));
   return self->arguments;
 }
@@ -264,8 +267,9 @@ c3_code_builds_listed (const C3Invocation *self, const char *text)
   return c3_is_known (text) ? self->arguments->is_listed : argument (self, i)->is_listed;
 }
 
-C3Value *
-c3_code_callback (const C3Invocation *self)
+/* The first of the arguments that is a function of the code's own, or NULL. */
+static C3Value *
+find_callback (const C3Invocation *self)
 {
   for (guint i = 0; i < self->arguments->n; i++)
     if (self->arguments->items[i]->kind == C3_VALUE_FUNCTION)
@@ -273,15 +277,19 @@ c3_code_callback (const C3Invocation *self)
   return NULL;
 }
 
-/* Calls it once for each alternative of the argument at @index. */
+/* Calls it once for each alternative of the argument at @index. Where the calls would multiply past the
+ * limit, the argument counts as unknown. */
 static C3Value *
 invoke_each (C3Invocation self, guint index)
 {
   C3Machine *machine = self.machine;
   const C3Value *all = self.arguments;
   const C3Value *choice = all->items[index];
+  if ((self.n_twins + 1) * choice->n > 4 * C3_MAX_ALTERNATIVES)
+    choice = new_list (machine, machine->unknown, NULL);
+  self.n_twins = (self.n_twins + 1) * choice->n - 1;
   C3Value *result = NULL;
-  for (guint i = 0; i < choice->n && (i == 0 || c3_code_take_round (machine)); i++)
+  for (guint i = 0; i < choice->n && (i == 0 || c3_shell_step (machine->shell)); i++)
     {
       self.arguments = new_list (machine, NULL, NULL);
       c3_value_extend (machine->shell, self.arguments, all);
@@ -375,14 +383,17 @@ c3_code_invoke (C3Invocation self)
       self.arguments->is_listed |= self.arguments->items[0]->is_listed;
     }
 
+  C3Value *result = c3_code_use_contents (&self);
+  if (result != NULL)
+    return result;
   const gsize row = find_row (&self);
-  C3Value *result = run_row (&self, row);
+  result = run_row (&self, row);
   if (result == NULL)
     {
       result = c3_value_new (machine->shell, C3_VALUE_UNKNOWN, NULL);
       result->is_listed = self.arguments->is_listed;
     }
-  C3Value *callback = c3_code_callback (&self);
+  C3Value *callback = find_callback (&self);
   if (callback != NULL
       && (row == G_N_ELEMENTS (library)
           || (library[row].run != c3_code_map && library[row].run != c3_code_find

@@ -26,6 +26,13 @@ C3Primitive c3_code_add, c3_code_compare, c3_code_convert, c3_code_decode, c3_co
 C3Primitive c3_code_append, c3_code_get, c3_code_get_attribute, c3_code_make_table, c3_code_parse_options,
     c3_code_map, c3_code_pair, c3_code_pass_on, c3_code_remove, c3_code_take;
 
+/* library-contents.c */
+
+/* What reading @path gives. */
+C3Value *c3_code_new_contents (const C3Machine *self, const C3Value *path);
+/* The result of a search or a replacement that finds nothing in such a value. Else NULL. */
+C3Value *c3_code_use_contents (const C3Invocation *self);
+
 static inline C3Value *
 argument (const C3Invocation *self, guint index)
 {
@@ -39,5 +46,3 @@ C3Value *c3_code_argument (const C3Invocation *self, guint index, const char *na
 /* Whether the @text that is built of the arguments counts as listed. One that is partly unknown does only if
  * it starts that way: "migrations/" and a number is a new name. */
 gboolean c3_code_builds_listed (const C3Invocation *self, const char *text);
-/* The first of the arguments that is a function of the code's own, or NULL. */
-C3Value *c3_code_callback (const C3Invocation *self);

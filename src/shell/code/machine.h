@@ -23,9 +23,11 @@ typedef struct
   guint branch;
   guint n_branches;
   guint n_rounds;
-  guint n_loops;
   guint n_nodes;
   guint n_taken; /* A loop that takes from a list goes on until that is empty. */
+  guint n_listed_taken;
+  gboolean is_cut_short; /* A limit has left rounds out, so any further use of a file asks. */
+  gboolean has_asked;
   /* A test of a listed name was not understood, so it is not known whether this round gets to that file. */
   gboolean is_unsure;
 } C3Machine;
@@ -40,6 +42,7 @@ typedef struct
   C3Value *arguments;
   C3Value *keywords;
   const char *detail; /* From its row in the library. */
+  guint n_twins;      /* The calls for other alternatives of its arguments. */
 } C3Invocation;
 
 /* evaluate.c */
@@ -55,12 +58,16 @@ void c3_code_add_item (C3Machine *self, C3Value *container, C3Code *code);
 /* NULL where no scope has it. */
 C3Cell *c3_code_find_variable (const C3Machine *self, const char *name);
 void c3_code_set (C3Machine *self, C3Value *table, const char *key, C3Value *value);
+/* Of what is no table, it adds an unknown key. */
+void c3_code_update (C3Machine *self, C3Value *table, const C3Value *more);
 void c3_code_assign (C3Machine *self, C3Code *target, C3Value *value, gboolean declares);
 /* @keywords may be NULL. */
 void c3_code_bind (C3Machine *self, C3Code *targets, C3Value *list, const C3Value *keywords,
                    gboolean declares);
 /* Evaluates what may or may not run. A variable that it sets may afterwards have either value. */
 C3Value *c3_code_evaluate_in_doubt (C3Machine *self, C3Code *code);
+/* Evaluates two branches, of which one runs. Either may be NULL. */
+C3Value *c3_code_evaluate_either (C3Machine *self, C3Code *one, C3Code *other);
 
 /* control.c */
 
@@ -72,7 +79,8 @@ C3Value *c3_code_call (C3Machine *self, C3Value *callee, C3Value *arguments, C3V
                        C3Value *receiver);
 /* Counts a round of a loop, or the like. FALSE once the code has had its share. */
 gboolean c3_code_take_round (C3Machine *self);
-/* Calls @visit for each item until that returns FALSE, and for one unknown item where none is known. */
+/* Calls @visit for each item until that returns FALSE, and for one unknown item where none is known or
+ * the rest is left out. */
 void c3_code_each (C3Machine *self, C3Value *list,
                    gboolean (*visit) (C3Machine *self, C3Value *item, gpointer data), gpointer data);
 void c3_code_run (C3Call *call, const char *text);

@@ -56,7 +56,7 @@ c3_code_parse_items (C3CodeParser *self)
           continue;
         }
       C3Code *item = parse_item (self);
-      if (list->first == NULL && item->kind == C3_CODE_PAIR)
+      if (list->first == NULL && (item->kind == C3_CODE_PAIR || item->kind == C3_CODE_KEYWORDS))
         list->kind = C3_CODE_TABLE;
       if (speaks (self, C3_PYTHON) && is_at (self, "for async"))
         {

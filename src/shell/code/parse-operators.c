@@ -127,7 +127,8 @@ parse_prefixed (C3CodeParser *self)
   if (*sign == '-' && operand->kind == C3_CODE_NUMBER)
     return new_word (self, C3_CODE_NUMBER,
                      c3_arena_concat (self->tokens.shell->arena, "-", operand->text, ""));
-  return c3_is_one_of (sign, "* ** ...")     ? new_code (self, C3_CODE_SPREAD, operand, NULL)
+  return c3_is_one_of (sign, "* ** ...")
+             ? new_code (self, strcmp (sign, "**") == 0 ? C3_CODE_KEYWORDS : C3_CODE_SPREAD, operand, NULL)
          : c3_is_one_of (sign, "! - typeof") ? new_call (self, sign, operand, NULL)
                                              : operand;
 }

@@ -185,7 +185,8 @@ read_document (C3Tokens *self)
 {
   self->at += document_mark_length (self);
   const char quote = self->at[-1];
-  const char *word = take (self, C3_TOKEN_NAME, c3_name_length (self->at)).text;
+  const gsize length = c3_name_length (self->at);
+  const char *word = take (self, C3_TOKEN_NAME, length).text;
   self->at += *self->at == quote && (quote == '"' || quote == '\'');
 
   const char *start = self->next_line != NULL ? self->next_line : self->at + strcspn (self->at, "\n");
@@ -193,10 +194,10 @@ read_document (C3Tokens *self)
   for (; *end != '\0'; end += 1 + strcspn (end + 1, "\n"))
     {
       const char *line = end + 1 + strspn (end + 1, " \t");
-      if (c3_name_length (line) == strlen (word) && strncmp (line, word, strlen (word)) == 0)
+      if (c3_name_length (line) == length && strncmp (line, word, length) == 0)
         break;
     }
-  self->next_line = *end != '\0' ? strstr (end, word) + strlen (word) : end;
+  self->next_line = *end != '\0' ? strstr (end, word) + length : end;
   start += start < end;
   return (C3Token){ C3_TOKEN_STRING, c3_arena_copy (self->shell->arena, start, end - start), quote != '\'',
                     quote == '\'' };

@@ -11,14 +11,15 @@ typedef enum
   C3_CODE_NUMBER,
   C3_CODE_REGEX,
   C3_CODE_NAME,
-  C3_CODE_LIST,   /* Its items are a chain from the first. So are those of the next two. */
-  C3_CODE_TABLE,  /* A dictionary or an object. */
-  C3_CODE_BLOCK,  /* Its value is that of its last statement. */
-  C3_CODE_PAIR,   /* A key and a value. */
-  C3_CODE_SPREAD, /* *FIRST and ...FIRST */
-  C3_CODE_MEMBER, /* FIRST.TEXT */
-  C3_CODE_INDEX,  /* FIRST[SECOND] */
-  C3_CODE_CALL,   /* A function and a list. */
+  C3_CODE_LIST,     /* Its items are a chain from the first. So are those of the next two. */
+  C3_CODE_TABLE,    /* A dictionary or an object. */
+  C3_CODE_BLOCK,    /* Its value is that of its last statement. */
+  C3_CODE_PAIR,     /* A key and a value. */
+  C3_CODE_SPREAD,   /* *FIRST and ...FIRST */
+  C3_CODE_KEYWORDS, /* **FIRST */
+  C3_CODE_MEMBER,   /* FIRST.TEXT */
+  C3_CODE_INDEX,    /* FIRST[SECOND] */
+  C3_CODE_CALL,     /* A function and a list. */
   C3_CODE_AND,
   C3_CODE_OR,
   C3_CODE_ASSIGN,   /* A target and a value. */

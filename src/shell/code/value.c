@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#define MAX_ALTERNATIVES 64
-#define MAX_ITEMS 100000
+/* More than a loop has rounds, so that no item is lost unnoticed. */
+#define MAX_ITEMS 131072
 
 C3Value *
 c3_value_new (C3Shell *shell, C3ValueKind kind, const char *text)
@@ -43,7 +43,7 @@ add_alternative (C3Shell *shell, C3Value *choice, C3Value *value)
 {
   for (guint i = 0; value->kind == C3_VALUE_CHOICE && i < value->n; i++)
     add_alternative (shell, choice, value->items[i]);
-  gboolean is_new = value->kind != C3_VALUE_CHOICE && choice->n < MAX_ALTERNATIVES;
+  gboolean is_new = value->kind != C3_VALUE_CHOICE && choice->n < C3_MAX_ALTERNATIVES;
   for (guint i = 0; is_new && i < choice->n; i++)
     is_new = !is_twin (choice->items[i], value);
   if (is_new)
@@ -54,7 +54,7 @@ C3Value *
 c3_value_pick (C3Shell *shell, const C3Value *list)
 {
   C3Value *choice = c3_value_new (shell, C3_VALUE_CHOICE, NULL);
-  for (guint i = 0; i < MIN (list->n, MAX_ALTERNATIVES); i++)
+  for (guint i = 0; i < MIN (list->n, C3_MAX_ALTERNATIVES); i++)
     add_alternative (shell, choice, list->items[i]);
   choice->kind = choice->n > 0 ? C3_VALUE_CHOICE : C3_VALUE_UNKNOWN;
   return choice->n == 1 ? choice->items[0] : choice;

@@ -4,6 +4,8 @@
 #include "shell/code/tree.h"
 #include "shell/stream.h"
 
+#define C3_MAX_ALTERNATIVES 64
+
 typedef enum
 {
   C3_VALUE_UNKNOWN,
@@ -37,12 +39,13 @@ struct C3Value
   gboolean is_listed;  /* It derives from a name in the listing of a folder. */
   gboolean is_vague;   /* A list that may lack some of its items. */
   gboolean is_walk;    /* A list that grows as os.walk() goes on. */
+  gboolean is_queue;   /* A list that items have been taken from. */
   gboolean sets_outer; /* Of a scope in Python. */
   guint doubt;         /* The shell's, when it was made. */
   guint n;
   guint capacity;
   C3Value **items;
-  const char *text;
+  const char *text; /* Of an unknown value, the file that holds it, or NULL. */
   union
   {
     const char *owner; /* Of a name: "path" for os.path.join. May be NULL. */

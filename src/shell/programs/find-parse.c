@@ -1,5 +1,7 @@
 #include "shell/programs/find.h"
 
+#include "shell/regex.h"
+
 #include <stdlib.h>
 #include <string.h>
 

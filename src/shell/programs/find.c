@@ -2,6 +2,8 @@
  * way. */
 #include "shell/programs/find.h"
 
+#include "shell/regex.h"
+
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -159,8 +161,7 @@ evaluate (Find *self, Term *term, gboolean is_certain)
                                 term->name[1] == 'i' ? FNM_CASEFOLD : 0)
                        == 0);
     case TERM_REGEX:
-      return term->regex != NULL ? c3_truth (g_regex_match (term->regex, self->path->str, 0, NULL))
-                                 : C3_TRUTH_UNKNOWN;
+      return c3_regex_test (self->call->shell, term->regex, self->path->str);
     case TERM_TYPE:
       return test_type (term->value, entry->type);
     case TERM_LINKED_TYPE:

@@ -383,3 +383,16 @@ c3_follow_git_clone (C3Call *call)
       &call->place,
       c3_arena_copy (call->shell->arena, name, strlen (name) - (g_str_has_suffix (name, ".git") ? 4 : 0)));
 }
+
+/* Its status matters where it picks the names of a loop. */
+void
+c3_follow_git_check_ignore (C3Call *call)
+{
+  const C3Fields paths = c3_call_list_operands (call);
+  g_autoptr (C3Names) names =
+      paths.n == 1 && call->shell->n_loops > 0 ? c3_place_resolve (&call->place, paths.items[0].text) : NULL;
+  C3Selection *selection =
+      names != NULL && names->problem == NULL ? c3_selection_new (&call->place, 0) : NULL;
+  if (selection != NULL)
+    call->worlds->items[0].status = c3_truth (c3_selection_ignores (selection, names));
+}

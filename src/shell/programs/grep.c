@@ -1,6 +1,7 @@
 /* grep, ripgrep, ag and fd. */
 #include "shell/programs/handlers.h"
 
+#include "shell/regex.h"
 #include "shell/search.h"
 
 #include <fnmatch.h>
@@ -37,8 +38,8 @@ c3_print_matching_files (const C3Call *call, C3Fields paths, GString *out)
           && g_str_has_prefix (call->program->name, "git/"))
         continue;
       if (text == NULL
-          || g_regex_match_full (regex, text->str, (gssize) text->len, 0, 0, NULL, NULL)
-                 != (c3_call_has (call, "-L")))
+          || c3_regex_test_bytes (call->shell, regex, text->str, text->len)
+                 != c3_truth (c3_call_has (call, "-L")))
         c3_append_line (out, paths.items[i].text);
     }
 }
@@ -74,9 +75,32 @@ list_tops (const C3Call *call, const C3Filter *filter)
   return tops.n == 0 && searches_here ? c3_fields_single (call->shell, ".") : tops;
 }
 
+/* The status of grep -q on one line of input, or on one file that a loop has named. A file that is spelled
+ * out may be one that the loop waits for. */
+static C3Truth
+test_quietly (const C3Call *call)
+{
+  const C3Fields paths = c3_call_list (call, C3_ROLE_PATH);
+  const C3Word *origin = call->argv.items[call->argv.n - 1].origin;
+  if (paths.n > 1 || c3_call_has (call, "-x")
+      || (paths.n == 1 && (origin == NULL || c3_word_get_plain (origin) != NULL)))
+    return C3_TRUTH_UNKNOWN;
+  g_autofree char *text = g_strdup (c3_call_read_all (call, C3_ROLE_PATH));
+  if (g_str_has_suffix (text, "\n"))
+    text[strlen (text) - 1] = '\0';
+  const gboolean is_inverted = c3_call_has (call, "-v");
+  if (*text == '\0' || !c3_is_known (text) || ((paths.n == 0 || is_inverted) && strchr (text, '\n') != NULL))
+    return C3_TRUTH_UNKNOWN;
+  g_autoptr (GRegex) regex = compile_patterns (call);
+  const C3Truth matches = c3_regex_test (call->shell, regex, text);
+  return is_inverted ? c3_truth_not (matches) : matches;
+}
+
 void
 c3_follow_search (C3Call *call)
 {
+  if (call->shell->n_loops > 0 && c3_call_has (call, "-q"))
+    call->worlds->items[0].status = test_quietly (call);
   C3Filter *filter = make_filter (call);
   if (!c3_call_is (call, C3_FLAG_LISTS))
     c3_search (filter, list_tops (call, filter), call->argv.items[call->last_option].origin);
@@ -88,8 +112,8 @@ print_matching_lines (const C3Call *call, GString *out)
   g_autoptr (GRegex) regex = compile_patterns (call);
   const C3Fields lines = c3_fields_split (call->shell, c3_call_read_all (call, C3_ROLE_PATH), "\n");
   for (guint i = 0; i < lines.n && c3_shell_step (call->shell); i++)
-    if (regex == NULL || !c3_is_known (lines.items[i].text)
-        || g_regex_match (regex, lines.items[i].text, 0, NULL) != (c3_call_has (call, "-v")))
+    if (!c3_is_known (lines.items[i].text)
+        || c3_regex_test (call->shell, regex, lines.items[i].text) != c3_truth (c3_call_has (call, "-v")))
       c3_append_line (out, lines.items[i].text);
 }
 
@@ -102,7 +126,7 @@ c3_print_search (const C3Call *call, GString *out)
   if (!names_files && !c3_call_is (call, C3_FLAG_LISTS))
     {
       const gboolean is_plain =
-          !c3_call_has (call, "-o")
+          !c3_call_has (call, "-o") && !c3_call_has (call, "-q")
           && (tops.n == 0
               || (tops.n == 1 && c3_place_get_type (&call->place, tops.items[0].text) != C3_FILE_FOLDER));
       if (is_plain)
@@ -135,7 +159,7 @@ fd_takes (const C3Call *call, const GRegex *regex, const char *glob, const char 
 {
   const char *subject =
       c3_call_has (call, "-p") ? c3_place_enter (&call->place, path).folder : c3_last_name (path);
-  if (regex != NULL ? !g_regex_match (regex, subject, 0, NULL)
+  if (regex != NULL ? c3_regex_test (call->shell, regex, subject) == C3_TRUTH_FALSE
                     : glob != NULL && fnmatch (glob, subject, FNM_CASEFOLD) != 0)
     return FALSE;
 

@@ -60,9 +60,9 @@ C3Printer c3_print_sed;
 C3Follower c3_follow_interpreter, c3_follow_sqlite;
 
 /* git.c and git-config.c */
-C3Follower c3_follow_git_add, c3_follow_git_apply, c3_follow_git_checkout, c3_follow_git_clean,
-    c3_follow_git_clone, c3_follow_git_commit, c3_follow_git_config, c3_follow_git_diff, c3_follow_git_grep,
-    c3_follow_git_restore, c3_follow_git_rm, c3_follow_git_show, c3_follow_git_stash;
+C3Follower c3_follow_git_add, c3_follow_git_apply, c3_follow_git_check_ignore, c3_follow_git_checkout,
+    c3_follow_git_clean, c3_follow_git_clone, c3_follow_git_commit, c3_follow_git_config, c3_follow_git_diff,
+    c3_follow_git_grep, c3_follow_git_restore, c3_follow_git_rm, c3_follow_git_show, c3_follow_git_stash;
 C3Printer c3_print_git_diff, c3_print_git_grep, c3_print_git_ls_files, c3_print_git_rev_parse,
     c3_print_git_status;
 

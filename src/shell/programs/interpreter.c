@@ -8,6 +8,7 @@ c3_follow_interpreter (C3Call *call)
 {
   const C3Fields scripts = c3_call_list (call, C3_ROLE_SCRIPT);
   const C3Fields lines = c3_call_list (call, C3_ROLE_CODE);
+  const C3Call start = *call;
   const char *path = scripts.n > 0 ? scripts.items[0].text : "-";
   if (call->program->dialect == C3_DIALECT_AWK)
     {
@@ -26,5 +27,9 @@ c3_follow_interpreter (C3Call *call)
       if (code != NULL)
         c3_code_run (call, c3_stream_peek (code));
     }
+  /* Only now, as the code may show that it wants no more than a file's size. */
+  C3_EACH_ARGUMENT (argument, call)
+    if (argument->role == C3_ROLE_PATH)
+      c3_call_apply_maybe (&start, argument->value);
   call->has_printed = FALSE;
 }

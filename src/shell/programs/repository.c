@@ -101,6 +101,15 @@ is_ignored (C3Selection *self, const C3Entry *entry)
          == C3_TRUTH_TRUE;
 }
 
+gboolean
+c3_selection_ignores (C3Selection *self, const C3Names *names)
+{
+  const char *relative = c3_path_below (self->top.folder, names->entry);
+  return relative != NULL && *relative != '\0' && !c3_selection_tracks (self, relative)
+         && is_ignored (self,
+                        &(C3Entry){ .path = names->entry, .relative = relative, .type = names->entry_type });
+}
+
 static gboolean
 admits (const C3Entry *entry, gpointer data)
 {

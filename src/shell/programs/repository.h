@@ -30,6 +30,7 @@ C3Selection *c3_selection_new (const C3ShellPlace *place, guint states);
 
 /* @relative starts at the top. A folder is tracked if a file in it is. */
 gboolean c3_selection_tracks (C3Selection *self, const char *relative);
+gboolean c3_selection_ignores (C3Selection *self, const C3Names *names);
 /* Spelled from the top. */
 C3Fields c3_selection_list (C3Selection *self);
 void c3_selection_read (C3Selection *self);

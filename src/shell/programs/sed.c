@@ -1,6 +1,8 @@
 /* The commands of a sed script that name files, and the output of a plain substitution. */
 #include "shell/programs/handlers.h"
 
+#include "shell/regex.h"
+
 #include <string.h>
 
 /* Returns what follows the next @delimiter that is not escaped. */
@@ -97,9 +99,11 @@ c3_print_sed (const C3Call *call, GString *out)
   for (guint i = 0; i < lines.n && c3_shell_step (call->shell) && c3_shell_has_room (call->shell, out); i++)
     {
       Substitution substitution = { replacement, *flags == 'g' };
-      g_autofree char *line = regex != NULL ? g_regex_replace_eval (regex, lines.items[i].text, -1, 0, 0,
-                                                                    substitute, &substitution, NULL)
-                                            : NULL;
+      const char *old = lines.items[i].text;
+      const gboolean is_quick =
+          strlen (old) <= PATH_MAX && c3_regex_test (call->shell, regex, old) != C3_TRUTH_UNKNOWN;
+      g_autofree char *line =
+          is_quick ? g_regex_replace_eval (regex, old, -1, 0, 0, substitute, &substitution, NULL) : NULL;
       c3_append_line (out, line != NULL ? line : C3_UNKNOWN);
     }
 }
