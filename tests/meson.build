@@ -3,6 +3,8 @@ gtest = dependency('gtest', main: true, include_type: 'system')
 
 # Optimizing GoogleTest's macros costs far more time than it saves.
 test_options = ['optimization=0', 'debug=false', 'cpp_std=c++17']
+# UBSan in a test's body would check only that body, and makes it compile 40% longer. The C code keeps it.
+test_cpp_args = get_option('b_sanitize') == 'none' ? [] : ['-fno-sanitize=undefined']
 
 support = declare_dependency(
   link_with: static_library(
@@ -40,6 +42,7 @@ foreach name, suite : suites
   program = executable(
     name + '-test',
     suite['sources'],
+    cpp_args: test_cpp_args,
     dependencies: [support, suite.get('dependencies', [])],
     override_options: test_options,
   )
