@@ -106,7 +106,7 @@ def compile_ratio(backend: str, limit: float) -> Row:
         for folder in ("src", "include"):
             shutil.copytree(BUILD.parent / folder, scratch.project / folder)
         flags = subprocess.check_output(["pkg-config", "--cflags", "json-glib-1.0"], text=True).split()
-        files = sorted(str(path.relative_to(scratch.project)) for path in (scratch.project / "src/policy").glob("*.c"))
+        files = sorted(str(path.relative_to(scratch.project)) for path in (scratch.project / "src/policy").rglob("*.c"))
         argv = ["cc", "-O2", "-g", "-D_GNU_SOURCE", "-Isrc", "-Iinclude", f"-I{BUILD}", *flags, "-c", *files]
         return ratio(f"{backend}: compile {len(files)} of c3's files, against native",
                      Command(scratch, [C3, "run", "--backend", backend, "--", *argv]), Command(scratch, argv), limit, 5)

@@ -39,7 +39,7 @@ def row(source: str, builtin: dict[str, Any]) -> str:
 def main(output: str, sources: list[str]) -> None:
     rows = [row(source, builtin) for source in sources
             for builtin in json.loads(Path(source).read_text(encoding="utf-8"))["builtins"]]
-    lines = ['#include "base/i18n.h"', '#include "policy/builtins.h"',
+    lines = ['#include "base/i18n.h"', '#include "policy/config/builtins.h"',
              "const C3Builtin c3_tier1_builtins[] = {", *rows, "  { NULL },", "};", ""]
     Path(output).write_text("\n".join(lines), encoding="utf-8")
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Turn the run profiles into a C table, so that no file on disk can widen them. See src/sandbox/profile.h.
+"""Turn the run profiles into a C table, so that no file on disk can widen them. See src/sandbox/plan/profile.h.
 
 usage: compile.py OUTPUT.c BASE.json CLIENT.json...
 """
@@ -30,7 +30,7 @@ def initializer(source: Path) -> str:
 
 def main(output: str, base: str, *clients: str) -> None:
     rows = "".join(f"  {initializer(Path(client))},\n" for client in clients)
-    Path(output).write_text('#include "sandbox/profile.h"\n'
+    Path(output).write_text('#include "sandbox/plan/profile.h"\n'
                             f"const C3Profile c3_base_profile = {initializer(Path(base))};\n"
                             f"const C3Profile c3_client_profiles[] = {{\n{rows}  {{ NULL }},\n}};\n", encoding="utf-8")
 

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/process.h"
+#include "base/os/process.h"
 
 /* For a program that an agent feeds on standard input, such as a hook or an MCP server: @session, or the
  * process that feeds it when that is NULL or empty. */

@@ -1,9 +1,9 @@
 #include "deck/deck.h"
 
-#include "approvals/store.h"
 #include "base/clock.h"
 #include "base/i18n.h"
 #include "base/path.h"
+#include "stores/approvals/store.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -2,10 +2,10 @@
  * takes no lock and writes nothing. What cannot be read is marked so, and never shown as empty. */
 #pragma once
 
-#include "approvals/request.h"
 #include "deck/history.h"
-#include "keyring/switches.h"
-#include "leases/store.h"
+#include "stores/approvals/request.h"
+#include "stores/keyring/switches.h"
+#include "stores/leases/store.h"
 
 typedef struct
 {

@@ -1,8 +1,8 @@
 #include "deck/history.h"
 
-#include "audit/query.h"
 #include "base/clock.h"
-#include "policy/rule.h"
+#include "policy/config/rule.h"
+#include "stores/audit/query.h"
 
 #define PROJECT_KEY ",\"project\":\""
 #define REFUSAL_MEMBER ",\"verdict\":\"deny\""

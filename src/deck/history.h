@@ -1,7 +1,7 @@
 /* What the audit log says of each project lately. It reads each record once, however often it is updated. */
 #pragma once
 
-#include "audit/record.h"
+#include "stores/audit/record.h"
 
 #define C3_HISTORY_HOURS (7 * 24)
 #define C3_HOUR_S 3600

@@ -1,9 +1,9 @@
 /* Answers a question from what a person has approved, or turns it into a request. */
 #include "gate/gate-private.h"
 
-#include "approvals/store.h"
 #include "base/identity.h"
 #include "base/text.h"
+#include "stores/approvals/store.h"
 
 #include <sys/stat.h>
 

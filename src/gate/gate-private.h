@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gate/gate.h"
-#include "keyring/client.h"
+#include "stores/keyring/client.h"
 
 struct C3Gate
 {

@@ -1,8 +1,8 @@
 #include "gate/gate-private.h"
 
-#include "audit/segments.h"
-#include "base/program.h"
+#include "base/os/program.h"
 #include "base/text.h"
+#include "stores/audit/segments.h"
 
 C3Attestation
 c3_gate_attest (const C3Claim *claim, gpointer gate)

@@ -1,8 +1,8 @@
 /* The one pipeline that every surface sends its accesses through. */
 #pragma once
 
-#include "audit/record.h"
 #include "policy/policy.h"
+#include "stores/audit/record.h"
 
 typedef struct C3Gate C3Gate;
 

@@ -1,7 +1,7 @@
 #include "gate/lease-glance.h"
 
 #include "base/path.h"
-#include "leases/store.h"
+#include "stores/leases/store.h"
 
 char *
 c3_gate_find_lease_file (C3Policy *policy, const C3Decision *decision)

@@ -3,8 +3,8 @@
 
 #include "base/identity.h"
 #include "gate/gate-private.h"
-#include "leases/refusal.h"
-#include "leases/turns.h"
+#include "stores/leases/refusal.h"
+#include "stores/leases/turns.h"
 
 static C3Holder *
 make_holder (const C3Gate *self)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gate/gate.h"
-#include "leases/service.h"
+#include "stores/leases/service.h"
 
 /* @request is a JSON object:
  *   "action"  "list", "acquire", "renew", "release", "verify" or "sweep"

@@ -1,9 +1,9 @@
 /* What goes into the audit log. */
 #include "gate/gate-private.h"
 
-#include "audit/journal.h"
-#include "audit/log.h"
 #include "base/i18n.h"
+#include "stores/audit/journal.h"
+#include "stores/audit/log.h"
 
 static C3AuditRecord
 with_caller (const C3Gate *self, C3AuditRecord record)

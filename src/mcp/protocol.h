@@ -1,7 +1,7 @@
 /* JSON-RPC and the Model Context Protocol, one message a line. Nothing here does I/O. */
 #pragma once
 
-#include "mcp/tool.h"
+#include "mcp/tools/tool.h"
 
 #define C3_MCP_MAX_LINE (16 * C3_MIB)
 

@@ -1,7 +1,7 @@
 /* A Model Context Protocol server on a pair of descriptors. */
 #pragma once
 
-#include "mcp/call.h"
+#include "mcp/tools/call.h"
 
 typedef struct
 {

@@ -1,8 +1,8 @@
 /* The answer for one access. It owns all that it holds, and outlives its policy. */
 #pragma once
 
-#include "policy/rule.h"
-#include "policy/view.h"
+#include "policy/config/rule.h"
+#include "policy/paths/view.h"
 
 typedef enum
 {

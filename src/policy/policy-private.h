@@ -65,7 +65,7 @@ GPtrArray *c3_policy_spell (C3Policy *self, const C3Names *names, C3Op op);
 /* For a file in the tree @within, which may be NULL. */
 C3Decision *c3_policy_decide_within (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within);
 
-/* twins.c: second names of protected files. */
+/* aliases.c: second names of protected files. */
 
 C3Twins *c3_twins_new (C3Policy *policy);
 void c3_twins_free (C3Twins *self);

@@ -1,7 +1,7 @@
 #include "policy/policy-private.h"
 
 #include "base/path.h"
-#include "policy/config-private.h"
+#include "policy/config/config-private.h"
 
 static void
 add_roots (GPtrArray *list, const C3Root *innermost)

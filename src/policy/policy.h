@@ -6,7 +6,7 @@
 #pragma once
 
 #include "policy/decision.h"
-#include "policy/roots.h"
+#include "policy/paths/roots.h"
 
 #define C3_WALK_BUDGET_US ((gint64) 2 * G_USEC_PER_SEC)
 

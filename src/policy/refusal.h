@@ -1,7 +1,7 @@
 /* What a model is told. It is not translated, and never holds a file's contents. */
 #pragma once
 
-#include "policy/builtins.h"
+#include "policy/config/builtins.h"
 #include "policy/decision.h"
 
 /* @text made safe, after the stable tag for @kind. */

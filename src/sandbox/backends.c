@@ -1,4 +1,4 @@
-#include "sandbox/backend.h"
+#include "sandbox/launch/backend.h"
 
 #include "base/error.h"
 #include "base/i18n.h"

@@ -1,6 +1,6 @@
 /* A build tool: prints the filters of filter.h as C. */
-#include "sandbox/broker/calls.h"
-#include "sandbox/filter.h"
+#include "sandbox/broker/trap/calls.h"
+#include "sandbox/launch/filter.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -266,7 +266,7 @@ main (void)
 {
   /* The kernel that builds c3 says nothing of the one that runs it. */
   check (seccomp_api_set (6), "the API level");
-  puts ("#include \"sandbox/filter.h\"");
+  puts ("#include \"sandbox/launch/filter.h\"");
   for (C3Traps traps = 0; traps < C3_N_TRAPS; traps++)
     for (C3Sockets sockets = 0; sockets < C3_N_SOCKETS; sockets++)
       print_filter (traps, sockets);

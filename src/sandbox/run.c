@@ -2,10 +2,10 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
-#include "sandbox/hook-socket.h"
-#include "sandbox/keeper.h"
-#include "sandbox/proxy.h"
-#include "sandbox/temporary.h"
+#include "sandbox/launch/hook-socket.h"
+#include "sandbox/launch/reaper.h"
+#include "sandbox/plan/temporary.h"
+#include "sandbox/proxy/proxy.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
  * threads may each have a run. */
 #pragma once
 
-#include "sandbox/backend.h"
+#include "sandbox/launch/backend.h"
 
 #include <signal.h>
 

@@ -1,8 +1,8 @@
 #include "shell/shell.h"
 
 #include "base/text.h"
-#include "shell/patch.h"
-#include "shell/search.h"
+#include "shell/programs/patch.h"
+#include "shell/programs/search.h"
 
 #include <string.h>
 

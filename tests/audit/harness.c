@@ -1,6 +1,6 @@
 #include "audit/harness.h"
 
-#include "audit/log.h"
+#include "stores/audit/log.h"
 
 char *
 c3_harness_append (C3HarnessLog log, const char *verdict, const char *path, const char *rule,

@@ -3,13 +3,13 @@
 #include "base/json-doc.h"
 #include "base/json-writer.h"
 #include "base/path.h"
+#include "clients/hook/call.h"
+#include "clients/setup/toml.h"
 #include "gate/supervisor.h"
 #include "gate/wire.h"
-#include "hooks/call.h"
-#include "hooks/toml.h"
-#include "leases/table.h"
-#include "policy/git-index.h"
-#include "sandbox/proxy-request.h"
+#include "git/index.h"
+#include "sandbox/proxy/request.h"
+#include "stores/leases/table.h"
 
 #define SHORTEST_INDEX_ENTRY 63
 

@@ -1,7 +1,7 @@
 #include "harness.h"
 
-#include "sandbox/git.h"
-#include "sandbox/proxy-request.h"
+#include "git/checkout.h"
+#include "sandbox/proxy/request.h"
 
 char *
 c3_harness_host (const char *text)

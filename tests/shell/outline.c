@@ -2,7 +2,7 @@
 #include "shell/harness.h"
 
 #include "base/json.h"
-#include "shell/state.h"
+#include "shell/eval/state.h"
 
 #include <string.h>
 

@@ -3,10 +3,10 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "sandbox/broker/pool.h"
-#include "sandbox/broker/threads.h"
+#include "sandbox/broker/trap/threads.h"
 #include "sandbox/broker/trial.h"
-#include "sandbox/confinement.h"
-#include "sandbox/floor.h"
+#include "sandbox/landlock/ruleset.h"
+#include "sandbox/launch/confinement.h"
 
 #include <fcntl.h>
 #include <signal.h>

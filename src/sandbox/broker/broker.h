@@ -11,6 +11,6 @@
  */
 #pragma once
 
-#include "sandbox/backend.h"
+#include "sandbox/launch/backend.h"
 
 extern const C3Backend c3_broker_backend;

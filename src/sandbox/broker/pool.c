@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
-#include "sandbox/broker/threads.h"
+#include "sandbox/broker/trap/threads.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -1,7 +1,7 @@
 /* The workers that answer a run's calls. */
 #pragma once
 
-#include "sandbox/broker/job.h"
+#include "sandbox/broker/perform/job.h"
 
 typedef struct C3Pool C3Pool;
 

@@ -2,10 +2,10 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
-#include "sandbox/broker/resolve.h"
-#include "sandbox/broker/threads.h"
-#include "sandbox/confinement.h"
-#include "sandbox/floor.h"
+#include "sandbox/broker/trap/resolve.h"
+#include "sandbox/broker/trap/threads.h"
+#include "sandbox/landlock/ruleset.h"
+#include "sandbox/launch/confinement.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* Archives, compression and comparison. */
 #include "shell/programs/handlers.h"
 
-#include "shell/filter.h"
+#include "shell/programs/filter.h"
 
 #include <string.h>
 

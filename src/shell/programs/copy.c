@@ -3,7 +3,7 @@
 
 #include "base/path.h"
 #include "policy/refusal.h"
-#include "shell/filter.h"
+#include "shell/programs/filter.h"
 
 #include <string.h>
 

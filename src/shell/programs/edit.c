@@ -1,7 +1,7 @@
 /* Editors, formatters and patches. */
 #include "shell/programs/handlers.h"
 
-#include "shell/patch.h"
+#include "shell/programs/patch.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "shell/programs/find.h"
 
-#include "shell/regex.h"
+#include "shell/eval/regex.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
  * way. */
 #include "shell/programs/find.h"
 
-#include "shell/regex.h"
+#include "shell/eval/regex.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>

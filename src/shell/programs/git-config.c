@@ -1,7 +1,7 @@
 /* Git's settings that name a command. */
 #include "shell/programs/handlers.h"
 
-#include "policy/git-keys.h"
+#include "git/keys.h"
 #include "policy/refusal.h"
 #include "shell/programs/repository.h"
 

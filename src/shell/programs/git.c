@@ -2,9 +2,9 @@
 #include "shell/programs/handlers.h"
 
 #include "base/path.h"
-#include "shell/patch.h"
+#include "shell/programs/patch.h"
 #include "shell/programs/repository.h"
-#include "shell/search.h"
+#include "shell/programs/search.h"
 
 #include <stdlib.h>
 #include <string.h>

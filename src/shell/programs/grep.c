@@ -1,8 +1,8 @@
 /* grep, ripgrep, ag and fd. */
 #include "shell/programs/handlers.h"
 
-#include "shell/regex.h"
-#include "shell/search.h"
+#include "shell/eval/regex.h"
+#include "shell/programs/search.h"
 
 #include <fnmatch.h>
 #include <string.h>

@@ -3,7 +3,7 @@
  * runs only if another command uses that. */
 #pragma once
 
-#include "shell/call.h"
+#include "shell/programs/call.h"
 
 typedef void C3Follower (C3Call *call);
 typedef void C3Printer (const C3Call *call, GString *out);

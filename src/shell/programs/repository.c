@@ -1,7 +1,7 @@
 #include "shell/programs/repository.h"
 
 #include "base/path.h"
-#include "policy/git-index.h"
+#include "git/index.h"
 
 #include <string.h>
 #include <sys/stat.h>

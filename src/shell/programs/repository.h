@@ -1,7 +1,7 @@
 /* A git work tree, and the state of each file in it. Git is not run: its index and ignore files are read. */
 #pragma once
 
-#include "shell/filter.h"
+#include "shell/programs/filter.h"
 
 typedef enum
 {

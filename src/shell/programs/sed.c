@@ -1,7 +1,7 @@
 /* The commands of a sed script that name files, and the output of a plain substitution. */
 #include "shell/programs/handlers.h"
 
-#include "shell/regex.h"
+#include "shell/eval/regex.h"
 
 #include <string.h>
 

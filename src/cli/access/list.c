@@ -1,0 +1,100 @@
+#include "base/i18n.h"
+#include "base/json-writer.h"
+#include "cli/access/builtin.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "stores/keyring/switches.h"
+
+#include <stdio.h>
+
+/* A rule that is no builtin is always on. */
+static C3Mode
+mode_of (C3Policy *policy, const C3Rule *rule)
+{
+  return rule->builtin != NULL ? c3_policy_get_mode (policy, rule->builtin) : C3_MODE_DENY;
+}
+
+static void
+add_to_json (GString *out, C3Policy *policy, const C3Source *source, const C3Rule *rule)
+{
+  c3_json_begin_object (out, NULL);
+  c3_json_add_string (out, "glob", rule->text);
+  c3_json_add_string (out, "kind", c3_kind_name (c3_policy_get_kind (policy, rule)));
+  c3_json_add_string (out, "scope", c3_scope_name (rule->scope));
+  if (source->config->file == NULL)
+    c3_json_add_integer (out, "tier", rule->scope == C3_SCOPE_ABSOLUTE ? 0 : 1);
+  c3_json_add_string (out, "state", c3_builtin_state_name (mode_of (policy, rule)));
+  c3_json_add_string (out, "file", source->config->file);
+  c3_json_add_string (out, "root", source->root != NULL ? source->root->path : NULL);
+  c3_json_begin_array (out, "except");
+  for (guint i = 0; rule->except_texts != NULL && i < rule->except_texts->len; i++)
+    c3_json_add_string (out, NULL, rule->except_texts->pdata[i]);
+  c3_json_end_array (out);
+  c3_json_end_object (out);
+}
+
+static void
+add_to_table (C3Table *table, C3Policy *policy, const GArray *switches, const C3Source *source,
+              const C3Rule *rule)
+{
+  static const C3Style styles[] = { C3_STYLE_BAD, C3_STYLE_WARNING, C3_STYLE_PLAIN };
+  const C3Mode mode = mode_of (policy, rule);
+  const gboolean is_partly_open =
+      mode == C3_MODE_DENY && rule->builtin != NULL && c3_switches_open_part (switches, rule->builtin);
+  g_autofree char *file = source->config->file != NULL
+                              ? c3_view_abbreviate (c3_policy_get_view (policy), source->config->file)
+                              : g_strdup (rule->scope == C3_SCOPE_ABSOLUTE ? _ ("tier 0") : _ ("tier 1"));
+  g_autoptr (GString) glob = g_string_new (rule->text);
+  for (guint i = 0; rule->builtin == NULL && rule->except_texts != NULL && i < rule->except_texts->len; i++)
+    g_string_append_printf (glob, i == 0 ? _ (" except %s") : ", %s",
+                            (const char *) rule->except_texts->pdata[i]);
+
+  const C3Kind kind = c3_policy_get_kind (policy, rule);
+  c3_table_add (table, styles[kind], c3_kind_name (kind));
+  c3_table_add (table, C3_STYLE_PLAIN, glob->str);
+  c3_table_add (table, C3_STYLE_PLAIN, c3_scope_name (rule->scope));
+  c3_table_add (table, mode != C3_MODE_DENY || is_partly_open ? C3_STYLE_BAD : C3_STYLE_FAINT,
+                is_partly_open ? _ ("partly") : c3_builtin_state_name (mode));
+  c3_table_add (table, C3_STYLE_FAINT, file);
+}
+
+static int
+run (C3Cli *cli, GError **error)
+{
+  if (!c3_cli_parse (cli, NULL, 0, 0, error) || !c3_cli_require_sound_config (cli, error))
+    return C3_EXIT_ERROR;
+
+  C3Policy *policy = c3_cli_get_policy (cli);
+  g_autoptr (GArray) sources = c3_policy_list_sources (policy, NULL);
+  g_autoptr (GArray) switches = cli->json ? NULL : c3_switches_list (policy);
+  g_autoptr (C3Table) table =
+      c3_table_new (C3_HEADINGS (N_ ("KIND"), N_ ("GLOB"), N_ ("SCOPE"), N_ ("STATE"), N_ ("FROM")));
+  g_autoptr (GString) json = g_string_new (NULL);
+  c3_json_begin_object (json, NULL);
+  c3_json_begin_array (json, "rules");
+  for (guint i = 0; i < sources->len; i++)
+    {
+      const C3Source *source = &g_array_index (sources, C3Source, i);
+      for (guint j = 0; j < source->config->rules->len; j++)
+        if (cli->json)
+          add_to_json (json, policy, source, &g_array_index (source->config->rules, C3Rule, j));
+        else
+          add_to_table (table, policy, switches, source, &g_array_index (source->config->rules, C3Rule, j));
+    }
+  c3_json_end_array (json);
+  c3_json_end_object (json);
+
+  if (cli->json)
+    puts (json->str);
+  else
+    c3_table_print (table);
+  return C3_EXIT_OK;
+}
+
+const C3Command c3_access_list_command = {
+  .name = "list",
+  .summary = N_ ("List the rules in force here, with their scope and file"),
+  .example = "c3 access list --path ~/app",
+  .run = run,
+  .reports = TRUE,
+};

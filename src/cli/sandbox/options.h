@@ -1,0 +1,28 @@
+/* The flags that `c3 plan` and `c3 run` share, and the plan that they make. */
+#pragma once
+
+#include "cli/cli.h"
+#include "sandbox/launch/backend.h"
+
+typedef struct
+{
+  char *backend;
+  GStrv writable;
+  GStrv allow_read;
+  GStrv env;
+  GStrv sockets;
+  GStrv hosts;
+  gboolean no_network;
+  gboolean allow_unenforced;
+  gboolean quiet;
+  gint64 timeout_s; /* 0: none. */
+  GStrv command;
+  GPtrArray *passed_over; /* Why each better back end was not chosen. */
+} C3RunOptions;
+
+/* The command starts after "--", or at the first word that is no option. */
+gboolean c3_run_options_parse (C3RunOptions *self, C3Cli *cli, GError **error);
+/* With @explains, the plan is for showing. */
+C3Plan *c3_run_options_plan (C3RunOptions *self, C3Cli *cli, gboolean explains, GError **error);
+void c3_run_options_clear (C3RunOptions *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (C3RunOptions, c3_run_options_clear)

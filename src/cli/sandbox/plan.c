@@ -1,0 +1,186 @@
+#include "base/i18n.h"
+#include "base/json-writer.h"
+#include "base/path.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/sandbox/options.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const struct
+{
+  gsize offset;
+  const char *key;
+  const char *label;
+  C3Style style;
+} lists[] = {
+  { offsetof (C3Plan, writable), "writable", N_ ("writable"), C3_STYLE_GOOD },
+  { offsetof (C3Plan, hidden), "hidden", N_ ("hidden"), C3_STYLE_BAD },
+  { offsetof (C3Plan, read_only), "read_only", N_ ("read-only"), C3_STYLE_WARNING },
+  { offsetof (C3Plan, opened), "opened", N_ ("readable"), C3_STYLE_GOOD },
+  { offsetof (C3Plan, frozen), "frozen", N_ ("no merge"), C3_STYLE_WARNING },
+  { offsetof (C3Plan, sockets), "sockets", N_ ("socket"), C3_STYLE_GOOD },
+};
+
+/* Never their values, which may be secrets. */
+static GStrv
+name_variables (const C3Plan *plan)
+{
+  GStrv names = g_new0 (char *, plan->environment->len + 1);
+  for (guint i = 0; i < plan->environment->len; i++)
+    names[i] = g_strndup (plan->environment->pdata[i], strcspn (plan->environment->pdata[i], "="));
+  return names;
+}
+
+static void
+add_texts (GString *out, const char *key, char *const *texts, guint n_texts)
+{
+  c3_json_begin_array (out, key);
+  for (guint i = 0; i < n_texts; i++)
+    c3_json_add_string (out, NULL, texts[i]);
+  c3_json_end_array (out);
+}
+
+static void
+add_places (GString *out, const char *key, const GArray *places)
+{
+  c3_json_begin_array (out, key);
+  for (guint i = 0; i < places->len; i++)
+    {
+      const C3Place *place = C3_PLACE_AT (places, i);
+      c3_json_begin_object (out, NULL);
+      c3_json_add_string (out, "path", place->path);
+      c3_json_add_string (out, "kind", c3_place_kind_name (place->kind));
+      c3_json_add_string (out, "reason", place->reason);
+      c3_json_end_object (out);
+    }
+  c3_json_end_array (out);
+}
+
+static void
+add_gaps (GString *out, const char *key, const C3Plan *plan, C3GapKind kind)
+{
+  c3_json_begin_array (out, key);
+  for (guint i = 0; i < plan->gaps->len; i++)
+    if (g_array_index (plan->gaps, C3Gap, i).kind == kind)
+      c3_json_add_string (out, NULL, g_array_index (plan->gaps, C3Gap, i).text);
+  c3_json_end_array (out);
+}
+
+static void
+print_json (const C3Plan *plan, const GPtrArray *passed_over)
+{
+  g_autoptr (GString) out = g_string_new (NULL);
+  g_auto (GStrv) variables = name_variables (plan);
+  c3_json_begin_object (out, NULL);
+  c3_json_add_string (out, "backend", plan->backend->name);
+  add_texts (out, "passed_over", (char **) passed_over->pdata, passed_over->len);
+  c3_json_add_string (out, "enforcement", c3_enforcement_name (plan->enforcement));
+  c3_json_add_integer (out, "landlock_abi", plan->landlock_abi);
+  c3_json_add_string (out, "project", plan->project);
+  c3_json_add_string (out, "client", plan->client != NULL ? plan->client->name : NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
+    add_places (out, lists[i].key, G_STRUCT_MEMBER (GArray *, plan, lists[i].offset));
+  c3_json_add_string (out, "network", c3_network_name (plan->network));
+  add_texts (out, "hosts", (char **) plan->hosts->pdata, plan->hosts->len);
+  add_texts (out, "env", variables, plan->environment->len);
+  add_gaps (out, "unenforced", plan, C3_GAP_UNENFORCED);
+  add_gaps (out, "gaps", plan, C3_GAP_KNOWN);
+  c3_json_end_object (out);
+  puts (out->str);
+}
+
+static void
+add_row (C3Table *table, C3Style style, const char *access, const char *what, const char *reason)
+{
+  c3_table_add (table, style, access);
+  c3_table_add (table, C3_STYLE_PLAIN, what);
+  c3_table_add (table, C3_STYLE_FAINT, reason);
+}
+
+static void
+print_table (const C3Plan *plan)
+{
+  g_autoptr (C3Table) table = c3_table_new (C3_HEADINGS (N_ ("ACCESS"), N_ ("TO"), N_ ("REASON")));
+  for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
+    {
+      const GArray *places = G_STRUCT_MEMBER (GArray *, plan, lists[i].offset);
+      for (guint j = 0; j < places->len; j++)
+        {
+          const C3Place *place = C3_PLACE_AT (places, j);
+          g_autofree char *name = c3_path_abbreviate (
+              place->path, place->kind == C3_PLACE_PROJECT ? NULL : plan->cwd, plan->home);
+          if (place->kind != C3_PLACE_DEVICE)
+            add_row (table, lists[i].style, _ (lists[i].label), name, place->reason);
+        }
+    }
+  add_row (table, C3_STYLE_GOOD, _ ("writable"), "/dev/{null,tty,pts,shm,...}",
+           _ ("devices that programs expect"));
+  add_row (table, C3_STYLE_WARNING, _ ("read-only"), _ ("all else"), _ ("outside the writable folders"));
+
+  for (guint i = 0; i < plan->hosts->len; i++)
+    add_row (table, C3_STYLE_GOOD, _ ("network"), plan->hosts->pdata[i], _ ("listed; through c3's proxy"));
+  if (plan->network == C3_NETWORK_OPEN)
+    add_row (table, C3_STYLE_GOOD, _ ("network"), _ ("open"), _ ("no --host or --no-network"));
+  else if (plan->hosts->len == 0)
+    add_row (table, C3_STYLE_BAD, _ ("network"), _ ("none"),
+             plan->network == C3_NETWORK_NONE ? "--no-network" : _ ("no host is listed"));
+  c3_table_print (table);
+}
+
+static void
+print_text (const C3Plan *plan, const GPtrArray *passed_over)
+{
+  for (guint i = 0; i < passed_over->len; i++)
+    c3_print_line (C3_STYLE_WARNING, "%s", (const char *) passed_over->pdata[i]);
+  c3_print_line (C3_STYLE_HEADING, _ ("Back end: %s. Enforcement: %s. Landlock ABI: %d."),
+                 plan->backend->name, c3_enforcement_name (plan->enforcement), plan->landlock_abi);
+  putchar ('\n');
+  print_table (plan);
+
+  g_auto (GStrv) variables = name_variables (plan);
+  g_autofree char *joined = g_strjoinv (" ", variables);
+  putchar ('\n');
+  c3_print_line (C3_STYLE_PLAIN, _ ("Variables: %s"), joined);
+  if (plan->frozen->len > 0)
+    c3_print_line (C3_STYLE_PLAIN, "%s",
+                   _ ("\"No merge\" marks tracked files that git cannot update inside the run."));
+  for (guint i = 0; i < plan->gaps->len; i++)
+    {
+      const C3Gap *gap = &g_array_index (plan->gaps, C3Gap, i);
+      if (gap->kind == C3_GAP_UNENFORCED)
+        c3_print_line (C3_STYLE_BAD, _ ("Not enforced, so the run needs --allow-unenforced: %s"), gap->text);
+      else
+        c3_print_line (C3_STYLE_WARNING, _ ("Gap: %s"), gap->text);
+    }
+}
+
+static int
+run (C3Cli *cli, GError **error)
+{
+  g_auto (C3RunOptions) options = { 0 };
+  g_autoptr (C3Plan) plan =
+      c3_run_options_parse (&options, cli, error) ? c3_run_options_plan (&options, cli, TRUE, error) : NULL;
+  if (plan == NULL)
+    return c3_exit_for_error (*error);
+
+  /* A run would find this out as it starts. */
+  g_autoptr (GError) failure = NULL;
+  if (options.backend != NULL && plan->backend->is_own_trial && !plan->backend->trial (&failure))
+    {
+      plan->enforcement = C3_ENFORCEMENT_NONE;
+      c3_plan_add_gap (plan, C3_GAP_KNOWN, _ ("The run would not start. %s"), failure->message);
+    }
+  (cli->json ? print_json : print_text) (plan, options.passed_over);
+  return C3_EXIT_OK;
+}
+
+const C3Command c3_plan_command = {
+  .name = "plan",
+  .summary = N_ ("Show what `c3 run` would let a command write, read and reach"),
+  .operands = "[-- COMMAND...]",
+  .example = "c3 plan --no-network -- claude",
+  .run = run,
+  .reports = TRUE,
+};

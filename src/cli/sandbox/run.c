@@ -1,0 +1,216 @@
+#include "base/i18n.h"
+#include "base/identity.h"
+#include "base/path.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/sandbox/options.h"
+#include "cli/sandbox/supervise.h"
+#include "sandbox/mount/mount.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MAX_SHOWN_REFUSALS 20
+
+/* As env(1) and timeout(1) have them. */
+enum
+{
+  EXIT_TIMED_OUT = 124,
+  EXIT_FAILED = 125,
+  EXIT_CANNOT_START = 126,
+  EXIT_NOT_FOUND = 127,
+  EXIT_SIGNALLED = 128,
+};
+
+static char *
+describe_network (const C3Plan *plan)
+{
+  if (plan->network == C3_NETWORK_OPEN)
+    return g_strdup (_ ("the network is open"));
+  if (plan->hosts->len == 0)
+    return g_strdup (_ ("no network"));
+  g_autofree char *hosts = c3_plan_name_some (plan, plan->hosts);
+  return g_strdup_printf (_ ("the network is limited to %s"), hosts);
+}
+
+static char *
+describe_writable (const C3Plan *plan)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  for (guint i = 0; i < plan->writable->len; i++)
+    {
+      const C3Place *place = C3_PLACE_AT (plan->writable, i);
+      g_autofree char *name = c3_path_abbreviate (place->path, NULL, plan->home);
+      if (place->kind == C3_PLACE_PROJECT || place->kind == C3_PLACE_GRANT)
+        g_string_append_printf (text, "%s, ", name);
+    }
+  return g_strconcat (
+      text->str, plan->client != NULL ? _ ("the client's state, TMPDIR and caches") : _ ("TMPDIR and caches"),
+      NULL);
+}
+
+/* Even a quiet run says when it is less than was asked for. */
+static void
+sum_up (const C3Plan *plan, const C3RunOptions *options)
+{
+  g_autofree char *writable = describe_writable (plan);
+  g_autofree char *network = describe_network (plan);
+  if (!options->quiet && plan->enforcement != C3_ENFORCEMENT_NONE)
+    c3_print_problem (_ ("%s back end, %s enforcement. Writable: %s; %s. `c3 plan` shows all."),
+                      plan->backend->name, c3_enforcement_name (plan->enforcement), writable, network);
+  for (guint i = 0; i < plan->gaps->len; i++)
+    {
+      const C3Gap *gap = &g_array_index (plan->gaps, C3Gap, i);
+      if (gap->kind == C3_GAP_UNENFORCED)
+        c3_print_problem (_ ("not enforced: %s"), gap->text);
+      else if (!options->quiet || plan->enforcement == C3_ENFORCEMENT_NONE)
+        c3_print_problem (_ ("gap: %s"), gap->text);
+    }
+}
+
+/* The lock and the drafts that go with such a file count as that file. */
+static char *
+find_unsaved (const C3Plan *plan, const C3Refusal *refusal)
+{
+  const C3Profile *client = plan->client;
+  for (const char *const *path = client != NULL ? client->unsaved : NULL; path != NULL && *path != NULL;
+       path++)
+    {
+      g_autofree char *file = c3_profile_expand (*path, plan->home);
+      if (g_str_has_prefix (refusal->what, file) && strcmp (refusal->op, c3_op_name (C3_OP_READ)) != 0)
+        return g_steal_pointer (&file);
+    }
+  return NULL;
+}
+
+static char *
+describe_refusal (const C3Plan *plan, const C3Refusal *refusal)
+{
+  g_autofree char *unsaved = find_unsaved (plan, refusal);
+  g_autofree char *name =
+      c3_path_abbreviate (unsaved != NULL ? unsaved : refusal->what, plan->cwd, plan->home);
+  if (unsaved != NULL)
+    return g_strdup_printf (_ ("refused to write %s, which sets what the client may run; log in, trust the "
+                               "project and add MCP servers outside a run"),
+                            name);
+  return refusal->remedy != NULL
+             ? g_strdup_printf (_ ("refused to %s %s; to allow it: %s"), refusal->op, name, refusal->remedy)
+             : g_strdup_printf (_ ("refused to %s %s; no flag allows it"), refusal->op, name);
+}
+
+static void
+list_refusals (const C3Plan *plan, const C3Refusals *refusals)
+{
+  const GPtrArray *list = c3_refusals_list (refusals);
+  g_autoptr (GHashTable) lines = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  guint64 n_more = c3_refusals_count_unlisted (refusals);
+  for (guint i = 0; i < list->len; i++)
+    {
+      char *line = describe_refusal (plan, list->pdata[i]);
+      if (!g_hash_table_add (lines, line))
+        continue;
+      if (g_hash_table_size (lines) <= MAX_SHOWN_REFUSALS)
+        c3_print_problem ("%s", line);
+      else
+        n_more++;
+    }
+  if (n_more > 0)
+    c3_print_problem (_ ("refused %lu more; see `c3 audit --verdict deny`"), (unsigned long) n_more);
+}
+
+static int
+conclude (C3RunEvent outcome, const C3RunOptions *options)
+{
+  switch (outcome.state)
+    {
+    case C3_RUN_EXITED:
+      return outcome.value;
+    case C3_RUN_SIGNALLED:
+      c3_die_by_signal (outcome.value);
+      return EXIT_SIGNALLED + outcome.value;
+    case C3_RUN_NOT_STARTED:
+      c3_print_problem ("%s: %s", options->command[0], g_strerror (outcome.value));
+      return outcome.value == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_START;
+    case C3_RUN_TIMED_OUT:
+      c3_print_problem ("%s", _ ("The command was ended at its --timeout."));
+      return EXIT_TIMED_OUT;
+    default:
+      return EXIT_FAILED;
+    }
+}
+
+static int
+launch (const C3Plan *plan, const C3RunOptions *options, GError **error)
+{
+  g_autofree char *session = c3_identity_of_run ();
+  const C3Caller caller = { .cwd = plan->cwd,
+                            .client = plan->client != NULL ? plan->client->name : "run",
+                            .session = session };
+  g_auto (C3Foreground) foreground = { .signals = -1, .terminal = -1 };
+  const C3Launch settings = {
+    .argv = (const char *const *) options->command,
+    .stdio = { STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO },
+    .deadline = options->timeout_s > 0 ? g_get_monotonic_time () + options->timeout_s * G_USEC_PER_SEC : 0,
+    .caller = &caller,
+    .allow_unenforced = options->allow_unenforced,
+    .is_foreground = TRUE,
+    .signal_mask = &foreground.original_mask,
+  };
+  if (options->allow_unenforced || c3_plan_find_unenforced (plan) == NULL)
+    sum_up (plan, options);
+  g_autoptr (C3Run) run =
+      c3_foreground_begin (&foreground, error) ? c3_run_start (plan, &settings, error) : NULL;
+  if (run == NULL)
+    return EXIT_FAILED;
+
+  const C3RunEvent outcome = c3_foreground_supervise (&foreground, run);
+  g_autoptr (C3Gate) gate = c3_gate_new (&caller);
+  g_autoptr (GError) unrecorded = NULL;
+  if (!c3_run_record (run, gate, &unrecorded))
+    c3_print_problem ("%s", unrecorded->message);
+  if (!options->quiet)
+    list_refusals (plan, c3_run_get_refusals (run));
+  return conclude (outcome, options);
+}
+
+/* Else one of c3's own descriptors would land there, and cross. */
+static void
+fill_closed_stdio (void)
+{
+  int fd = -1;
+  while ((fd = open ("/dev/null", O_RDWR)) >= 0 && fd <= STDERR_FILENO)
+    ;
+  c3_fd_clear (&fd);
+}
+
+static int
+run (C3Cli *cli, GError **error)
+{
+  if (cli->arguments[1] != NULL && g_str_has_prefix (cli->arguments[1], C3_INSIDE_OPTION "="))
+    {
+      c3_mount_follow_orders ((int) strtol (cli->arguments[1] + strlen (C3_INSIDE_OPTION "="), NULL, 10),
+                              error);
+      return EXIT_FAILED;
+    }
+
+  fill_closed_stdio ();
+  g_auto (C3RunOptions) options = { 0 };
+  if (!c3_run_options_parse (&options, cli, error)
+      || (options.command[0] == NULL && !c3_cli_fail_usage (cli, error, _ ("Missing the command to run."))))
+    return EXIT_FAILED;
+  g_autoptr (C3Plan) plan = c3_run_options_plan (&options, cli, FALSE, error);
+  for (guint i = 0; plan != NULL && i < options.passed_over->len; i++)
+    c3_print_problem ("%s", (const char *) options.passed_over->pdata[i]);
+  return plan != NULL ? launch (plan, &options, error) : EXIT_FAILED;
+}
+
+const C3Command c3_run_command = {
+  .name = "run",
+  .summary = N_ ("Run a command in a sandbox, where the kernel enforces the policy"),
+  .operands = "-- COMMAND...",
+  .example = "c3 run --host api.anthropic.com -- claude",
+  .run = run,
+};

@@ -1,0 +1,119 @@
+#include "cli/sandbox/supervise.h"
+
+#include "base/error.h"
+#include "base/i18n.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+static const int passed_on[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2,
+                                 SIGALRM, SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT, SIGWINCH };
+
+gboolean
+c3_foreground_begin (C3Foreground *self, GError **error)
+{
+  sigset_t caught;
+  sigemptyset (&caught);
+  for (gsize i = 0; i < G_N_ELEMENTS (passed_on); i++)
+    sigaddset (&caught, passed_on[i]);
+  self->signals = signalfd (-1, &caught, SFD_CLOEXEC | SFD_NONBLOCK);
+  sigaddset (&caught, SIGPIPE);
+  sigprocmask (SIG_BLOCK, &caught, &self->original_mask);
+
+  self->terminal = open ("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (tcgetpgrp (self->terminal) != getpgrp ())
+    c3_fd_clear (&self->terminal);
+  return self->signals >= 0 || c3_fail_errno (error, _ ("No process can be started"));
+}
+
+void
+c3_foreground_clear (C3Foreground *self)
+{
+  c3_fd_clear (&self->signals);
+  c3_fd_clear (&self->terminal);
+}
+
+/* The terminal signals the whole process group, the command included. Only its hang-up goes to the session's
+ * leader alone. */
+static void
+pass_on_signals (const C3Foreground *self, C3Run *run)
+{
+  for (struct signalfd_siginfo info; read (self->signals, &info, sizeof info) == sizeof info;)
+    {
+      const gboolean is_from_process = info.ssi_code <= SI_USER && info.ssi_code != SI_SIGIO;
+      if (is_from_process || (info.ssi_signo == SIGHUP && getsid (0) == getpid ()))
+        c3_run_signal (run, (int) info.ssi_signo);
+    }
+}
+
+static void
+take_pending (int number)
+{
+  sigset_t one;
+  sigemptyset (&one);
+  sigaddset (&one, number);
+  pthread_sigmask (SIG_UNBLOCK, &one, NULL);
+  pthread_sigmask (SIG_BLOCK, &one, NULL);
+}
+
+/* The keeper's next report wakes c3 too, as the command may be continued alone, or meet its deadline. SIGCONT
+ * discards a stop that is still pending, so no report is slept through. */
+static void
+stop_with_command (C3Run *run, int number)
+{
+  const int fd = c3_run_get_fd (run);
+  const int stop = number == SIGSTOP ? SIGTSTP : number;
+  fcntl (fd, F_SETOWN, getpid ());
+  fcntl (fd, F_SETSIG, SIGCONT);
+  fcntl (fd, F_SETFL, O_ASYNC);
+  raise (stop);
+  if (poll (&(struct pollfd){ fd, POLLIN }, 1, 0) == 0)
+    take_pending (stop);
+  fcntl (fd, F_SETFL, 0);
+
+  sigset_t one;
+  sigemptyset (&one);
+  sigaddset (&one, stop);
+  sigtimedwait (&one, NULL, &(struct timespec){ 0 });
+}
+
+/* A shell in the run takes the terminal, and may be unable to give it back. */
+static void
+reclaim_terminal (const C3Foreground *self)
+{
+  const pid_t owner = tcgetpgrp (self->terminal);
+  if (owner > 0 && owner != getpgrp () && kill (-owner, 0) != 0)
+    tcsetpgrp (self->terminal, getpgrp ());
+}
+
+C3RunEvent
+c3_foreground_supervise (const C3Foreground *self, C3Run *run)
+{
+  for (;;)
+    {
+      struct pollfd polled[] = { { self->signals, POLLIN }, { c3_run_get_fd (run), POLLIN } };
+      poll (polled, G_N_ELEMENTS (polled), -1);
+      pass_on_signals (self, run);
+      const C3RunEvent event = polled[1].revents != 0 ? c3_run_wait (run) : (C3RunEvent){ C3_RUN_CONTINUED };
+      if (event.state == C3_RUN_STOPPED)
+        stop_with_command (run, event.value);
+      else if (event.state != C3_RUN_CONTINUED)
+        {
+          reclaim_terminal (self);
+          return event;
+        }
+    }
+}
+
+void
+c3_die_by_signal (int number)
+{
+  /* The command has left its own core, if any. */
+  prctl (PR_SET_DUMPABLE, 0);
+  signal (number, SIG_DFL);
+  raise (number);
+  take_pending (number);
+}

@@ -1,0 +1,99 @@
+/* The doctor's check of the hooks. */
+#include "base/i18n.h"
+#include "base/os/program.h"
+#include "base/text.h"
+#include "cli/setup/doctor.h"
+#include "cli/setup/hook-commands.h"
+
+static gboolean
+is_this_program (C3Cli *cli, const char *program)
+{
+  g_autofree char *own = c3_program_path ();
+  g_autofree char *found = g_find_program_in_path (program);
+  g_autoptr (C3Names) names =
+      found != NULL ? c3_view_resolve (c3_policy_get_view (c3_cli_get_policy (cli)), NULL, found) : NULL;
+  return names != NULL && g_strcmp0 (names->real, own) == 0;
+}
+
+/* The builtins know a client's usual folder, and not one that a variable has moved. */
+static void
+check_guarded (C3Doctor *self, const C3Site *site, const char *label)
+{
+  g_autoptr (C3Decision) decision = c3_policy_check (site->policy, site->file, C3_OP_WRITE);
+  if (decision->verdict != C3_VERDICT_ALLOW)
+    return;
+  g_autofree char *word = c3_text_shell_word (decision->lifted != NULL ? decision->lifted : site->file);
+  g_autofree char *fix = decision->lifted != NULL
+                             ? g_strdup_printf ("c3 access builtin enable %s", word)
+                             : g_strdup_printf ("c3 access add %s --kind read_only --global", word);
+  c3_doctor_report (self, C3_HEALTH_WARN, label, fix, _ ("An agent may edit %s, and so remove the hook."),
+                    site->file);
+}
+
+static void
+check_site (C3Doctor *self, C3Cli *cli, const C3Site *site, const C3HookStatus *status, gboolean is_covered)
+{
+  g_autofree char *label = c3_cli_label_client (site->client);
+  g_autofree char *file = c3_cli_abbreviate (cli, site->file);
+  g_autofree char *install = c3_site_install_command (site);
+  g_autoptr (GError) error = NULL;
+  if (status->state < C3_HOOK_AWAITING_TRUST)
+    {
+      /* A hook that is skipped does no harm beside one that runs. One whose program is gone refuses all. */
+      const gboolean is_harmless =
+          is_covered && status->state != C3_HOOK_MOVED && status->state != C3_HOOK_OUTDATED;
+      c3_doctor_report (self, is_harmless ? C3_HEALTH_WARN : C3_HEALTH_FAIL, label, status->fix, "%s",
+                        status->problem);
+      return;
+    }
+
+  /* A project's files may come from anyone, and a check-up must not run what they name. */
+  const gboolean is_own = is_this_program (cli, status->program);
+  if (!is_own && site->level == C3_LEVEL_PROJECT)
+    c3_doctor_report (self, C3_HEALTH_WARN, label, install,
+                      _ ("Not tried: %s runs %s, which is not this c3."), file, status->program);
+  else if (!c3_site_probe (site, status->program, &error))
+    c3_doctor_report (self, C3_HEALTH_FAIL, label, install, "%s", error->message);
+  else if (status->problem != NULL)
+    c3_doctor_report (self, C3_HEALTH_WARN, label, status->fix, "%s", status->problem);
+  else if (!is_own)
+    c3_doctor_report (self, C3_HEALTH_WARN, label, install, _ ("The hook works, but runs another c3: %s."),
+                      status->program);
+  else
+    c3_doctor_report (self, C3_HEALTH_OK, label, NULL, _ ("The hook in %s answered the probes."), file);
+  check_guarded (self, site, label);
+}
+
+static gboolean
+has_active (const GPtrArray *sites)
+{
+  for (guint i = 0; i < sites->len; i++)
+    {
+      g_autoptr (C3HookStatus) status = c3_site_inspect (sites->pdata[i]);
+      if (status->state == C3_HOOK_ACTIVE)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+void
+c3_doctor_check_hooks (C3Doctor *self, C3Cli *cli)
+{
+  gboolean has_any = FALSE;
+  for (guint i = 0; i < C3_N_CLIENTS; i++)
+    {
+      const gboolean is_present = c3_client_is_present (&c3_clients[i], c3_cli_get_policy (cli));
+      g_autoptr (GPtrArray) sites = c3_cli_list_sites (cli, &c3_clients[i]);
+      for (guint j = 0; j < sites->len; j++)
+        {
+          g_autoptr (C3HookStatus) status = c3_site_inspect (sites->pdata[j]);
+          if (status->program == NULL && !is_present)
+            continue;
+          has_any = TRUE;
+          check_site (self, cli, sites->pdata[j], status, has_active (sites));
+        }
+    }
+  if (!has_any)
+    c3_doctor_report (self, C3_HEALTH_WARN, NULL, "c3 hook install CLIENT", "%s",
+                      _ ("No agent client was found, and no hook is registered."));
+}

@@ -1,0 +1,203 @@
+/* `c3 doctor`. */
+#include "cli/setup/doctor.h"
+#include "base/i18n.h"
+#include "base/json-writer.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "stores/audit/log.h"
+#include "stores/audit/verify.h"
+#include "stores/keyring/switches.h"
+#include "stores/leases/store.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#define HEALTH_WIDTH 6
+#define CHECK_WIDTH 9
+
+struct C3Doctor
+{
+  const char *check;
+  GString *json;
+  gboolean prints;
+  guint counts[C3_HEALTH_OK + 1];
+};
+
+void
+c3_doctor_report (C3Doctor *self, C3Health health, const char *subject, const char *fix, const char *format,
+                  ...)
+{
+  static const char *const names[] = { "fail", "warn", "ok" };
+  static const C3Style styles[] = { C3_STYLE_BAD, C3_STYLE_WARNING, C3_STYLE_GOOD };
+  va_list args;
+  va_start (args, format);
+  g_autofree char *detail = g_strdup_vprintf (format, args);
+  va_end (args);
+
+  self->counts[health]++;
+  c3_json_begin_object (self->json, NULL);
+  c3_json_add_string (self->json, "check", self->check);
+  c3_json_add_string (self->json, "subject", subject);
+  c3_json_add_string (self->json, "status", names[health]);
+  c3_json_add_string (self->json, "detail", detail);
+  c3_json_add_string (self->json, "fix", fix);
+  c3_json_end_object (self->json);
+  if (!self->prints)
+    return;
+
+  const gboolean colour = c3_wants_colour (STDOUT_FILENO);
+  g_autofree char *text = subject != NULL ? g_strconcat (subject, ": ", detail, NULL) : g_strdup (detail);
+  g_autoptr (GString) line = g_string_new (NULL);
+  c3_append_styled (line, colour, styles[health], names[health], HEALTH_WIDTH);
+  c3_append_styled (line, colour, C3_STYLE_HEADING, self->check, CHECK_WIDTH);
+  c3_append_styled (line, colour, C3_STYLE_PLAIN, text, 0);
+  puts (line->str);
+  if (fix != NULL)
+    c3_print_line (C3_STYLE_PLAIN, "%*s%s %s", HEALTH_WIDTH + CHECK_WIDTH, "", _ ("Fix:"), fix);
+  fflush (stdout);
+}
+
+static void
+check_config (C3Doctor *self, C3Cli *cli)
+{
+  g_autoptr (GArray) sources = c3_policy_list_sources (c3_cli_get_policy (cli), NULL);
+  guint n_rules = 0;
+  for (guint i = 0; i < sources->len; i++)
+    {
+      const C3Config *config = g_array_index (sources, C3Source, i).config;
+      n_rules += config->file != NULL ? config->rules->len : 0;
+      if (config->problem != NULL)
+        c3_doctor_report (self, C3_HEALTH_FAIL, c3_scope_name (config->scope),
+                          _ ("Mend the file. Until then, every access is refused."), "%s", config->problem);
+    }
+  if (c3_policy_find_corrupt (c3_cli_get_policy (cli)) == NULL)
+    c3_doctor_report (self, C3_HEALTH_OK, NULL, NULL,
+                      g_dngettext (GETTEXT_PACKAGE, "The builtins and %u rule of your own are in force.",
+                                   "The builtins and %u rules of your own are in force.", n_rules),
+                      n_rules);
+}
+
+static void
+check_audit (C3Doctor *self, C3Cli *cli)
+{
+  const C3AuditLog log = {
+    .folder = c3_gate_get_audit_folder (c3_cli_get_gate (cli)),
+    .max_bytes = c3_policy_get_setting (c3_cli_get_policy (cli), NULL, C3_SETTING_AUDIT_MAX_MB) * C3_MIB,
+  };
+  g_autoptr (GError) error = NULL;
+  /* Appending nothing takes the lock and opens the newest segment. */
+  g_autoptr (GArray) chains =
+      c3_audit_append (&log, NULL, 0, NULL, &error) ? c3_audit_verify (log.folder, &error) : NULL;
+  if (chains == NULL)
+    {
+      g_autofree char *fix = g_strdup_printf (_ ("Make %s a folder that you can write to."), log.folder);
+      c3_doctor_report (self, C3_HEALTH_FAIL, NULL, fix, "%s.", error->message);
+      return;
+    }
+
+  gboolean is_intact = TRUE;
+  for (guint i = 0; i < chains->len; i++)
+    is_intact &= g_array_index (chains, C3ChainReport, i).is_intact;
+  if (is_intact)
+    c3_doctor_report (self, C3_HEALTH_OK, NULL, NULL, "%s",
+                      _ ("The log can be written, and its chain holds."));
+  else
+    c3_doctor_report (self, C3_HEALTH_FAIL, NULL,
+                      _ ("See which with `c3 audit verify`, then move that host's files aside."), "%s",
+                      _ ("Records were edited, removed or reordered."));
+}
+
+static void
+check_keyring (C3Doctor *self, C3Cli *cli)
+{
+  C3Policy *policy = c3_cli_get_policy (cli);
+  g_autoptr (C3Keyring) keyring = c3_keyring_read (c3_policy_get_global (policy)->file);
+  g_autoptr (GError) error = NULL;
+  if (!c3_keyring_require_ready (keyring, &error))
+    {
+      c3_doctor_report (self, C3_HEALTH_WARN, NULL, error->message, "%s",
+                        _ ("No builtin can be switched off, so all are on."));
+      return;
+    }
+
+  c3_doctor_report (self, C3_HEALTH_OK, NULL, NULL, "%s", _ ("The keyring answers, and is unlocked."));
+  g_autoptr (GArray) switches = c3_switches_compare (policy, keyring);
+  for (guint i = 0; i < switches->len; i++)
+    {
+      const C3SwitchState *state = &g_array_index (switches, C3SwitchState, i);
+      const char *why = c3_switch_state_explain (state);
+      g_autofree char *undo = c3_switch_undo_command (state->glob, state->only);
+      if (why != NULL)
+        c3_doctor_report (self, C3_HEALTH_WARN, state->glob, undo, "%s", _ (why));
+      else if (state->only != NULL)
+        c3_doctor_report (self, C3_HEALTH_WARN, state->glob, undo, _ ("This builtin is loosened for %s."),
+                          state->only);
+      else
+        c3_doctor_report (self, C3_HEALTH_WARN, state->glob, undo, "%s", _ ("This builtin is loosened."));
+    }
+}
+
+static void
+check_leases (C3Doctor *self, C3Cli *cli)
+{
+  C3Policy *policy = c3_cli_get_policy (cli);
+  g_autofree char *fix = NULL;
+  const C3LeaseHealth health = c3_leases_check (policy, c3_policy_get_project (policy), &fix);
+  if (health == C3_LEASES_SOUND)
+    c3_doctor_report (self, C3_HEALTH_OK, NULL, NULL, "%s",
+                      _ ("Agents in this project take turns on a file."));
+  else if (health == C3_LEASES_DAMAGED)
+    c3_doctor_report (self, C3_HEALTH_FAIL, NULL, fix, "%s", _ ("Every edit is refused."));
+  else
+    c3_doctor_report (self, C3_HEALTH_WARN, NULL, fix, "%s", _ ("Parallel agents may overwrite each other."));
+}
+
+static const struct
+{
+  const char *name;
+  void (*run) (C3Doctor *self, C3Cli *cli);
+} checks[] = {
+  { "config", check_config },   { "hooks", c3_doctor_check_hooks }, { "audit", check_audit },
+  { "keyring", check_keyring }, { "leases", check_leases },         { "sandbox", c3_doctor_check_sandbox },
+};
+
+static int
+run_doctor (C3Cli *cli, GError **error)
+{
+  if (!c3_cli_parse (cli, NULL, 0, 0, error))
+    return C3_EXIT_ERROR;
+
+  g_autoptr (GString) json = g_string_new (NULL);
+  C3Doctor doctor = { .json = json, .prints = !cli->json };
+  c3_json_begin_object (json, NULL);
+  c3_json_begin_array (json, "checks");
+  for (gsize i = 0; i < G_N_ELEMENTS (checks); i++)
+    {
+      doctor.check = checks[i].name;
+      checks[i].run (&doctor, cli);
+    }
+  const guint n_failures = doctor.counts[C3_HEALTH_FAIL];
+  c3_json_end_array (json);
+  c3_json_add_boolean (json, "ok", n_failures == 0);
+  c3_json_end_object (json);
+
+  if (cli->json)
+    puts (json->str);
+  else
+    {
+      putchar ('\n');
+      c3_print_line (n_failures > 0 ? C3_STYLE_BAD : C3_STYLE_GOOD, _ ("Failures: %u. Warnings: %u."),
+                     n_failures, doctor.counts[C3_HEALTH_WARN]);
+    }
+  if (c3_policy_find_corrupt (c3_cli_get_policy (cli)) != NULL)
+    return C3_EXIT_ERROR;
+  return n_failures > 0 ? C3_EXIT_REFUSED : C3_EXIT_OK;
+}
+
+const C3Command c3_doctor_command = {
+  .name = "doctor",
+  .summary = N_ ("Try the config, hooks, log, keyring, leases and sandbox, and say how to fix what fails"),
+  .example = "c3 doctor",
+  .run = run_doctor,
+  .reports = TRUE,
+};

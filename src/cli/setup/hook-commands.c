@@ -1,0 +1,96 @@
+#include "cli/setup/hook-commands.h"
+
+#include "base/i18n.h"
+#include "base/json-writer.h"
+#include "base/text.h"
+
+const C3Client *
+c3_cli_find_client (const C3Cli *cli, const char *name, GError **error)
+{
+  const C3Client *client = c3_client_find (name);
+  if (client != NULL)
+    return client;
+
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  for (guint i = 0; i < C3_N_CLIENTS; i++)
+    g_strv_builder_add (builder, c3_clients[i].name);
+  for (const C3Command *const *child = cli->command->children; child != NULL && *child != NULL; child++)
+    g_strv_builder_add (builder, (*child)->name);
+  g_auto (GStrv) names = g_strv_builder_end (builder);
+  g_autoptr (GString) choices = g_string_new (NULL);
+  for (guint i = 0; names[i] != NULL; i++)
+    {
+      g_autofree char *label = i < C3_N_CLIENTS ? c3_cli_label_client (&c3_clients[i]) : g_strdup (names[i]);
+      g_string_append_printf (choices, "%s%s", i > 0 ? ", " : "", label);
+    }
+  const char *closest = c3_text_closest (name, (const char *const *) names);
+  if (closest != NULL)
+    c3_cli_fail_usage (cli, error, _ ("There is no '%s'. Did you mean `%s %s`?"), name, cli->title, closest);
+  else
+    c3_cli_fail_usage (cli, error, _ ("There is no '%s'. Choose from: %s."), name, choices->str);
+  return NULL;
+}
+
+GPtrArray *
+c3_cli_choose_clients (C3Cli *cli, C3Unnamed unnamed, GError **error)
+{
+  g_autoptr (GPtrArray) clients = g_ptr_array_new ();
+  for (char **name = cli->operands; *name != NULL; name++)
+    {
+      g_autofree char *lower = g_ascii_strdown (*name, -1);
+      const C3Client *client = c3_cli_find_client (cli, lower, error);
+      if (client == NULL)
+        return NULL;
+      if (!g_ptr_array_find (clients, client, NULL))
+        g_ptr_array_add (clients, (gpointer) client);
+    }
+  for (guint i = 0; cli->operands[0] == NULL && i < C3_N_CLIENTS; i++)
+    if (unnamed == C3_UNNAMED_ALL || c3_client_is_present (&c3_clients[i], c3_cli_get_policy (cli)))
+      g_ptr_array_add (clients, (gpointer) &c3_clients[i]);
+  return g_steal_pointer (&clients);
+}
+
+char *
+c3_cli_label_client (const C3Client *client)
+{
+  return client->is_untried ? g_strdup_printf (_ ("%s (from docs only)"), client->name)
+                            : g_strdup (client->name);
+}
+
+C3Style
+c3_style_for_hook (C3HookState state)
+{
+  return state == C3_HOOK_ACTIVE           ? C3_STYLE_GOOD
+         : state == C3_HOOK_AWAITING_TRUST ? C3_STYLE_WARNING
+                                           : C3_STYLE_BAD;
+}
+
+void
+c3_hook_status_add_to_json (const C3Site *site, const C3HookStatus *status, GString *out)
+{
+  c3_json_add_string (out, "client", site->client->name);
+  c3_json_add_boolean (out, "docs_only", site->client->is_untried);
+  c3_json_add_string (out, "level", c3_level_name (site->level));
+  c3_json_add_string (out, "file", site->file);
+  c3_json_add_string (out, "state", c3_hook_state_name (status->state));
+  c3_json_add_string (out, "program", status->program);
+  c3_json_add_string (out, "problem", status->problem);
+  c3_json_add_string (out, "fix", status->fix);
+}
+
+GPtrArray *
+c3_cli_list_sites (C3Cli *cli, const C3Client *client)
+{
+  C3Policy *policy = c3_cli_get_policy (cli);
+  GPtrArray *sites = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_site_free);
+  for (C3Level level = 0; level < C3_N_LEVELS; level++)
+    {
+      g_autoptr (C3Site) site = c3_site_new (client, level, policy);
+      g_autoptr (C3HookStatus) status = c3_site_inspect (site);
+      if (status->state != C3_HOOK_MISSING && (level != C3_LEVEL_PROJECT || !c3_project_is_home (policy)))
+        g_ptr_array_add (sites, g_steal_pointer (&site));
+    }
+  if (sites->len == 0)
+    g_ptr_array_add (sites, c3_site_new (client, C3_LEVEL_USER, policy));
+  return sites;
+}

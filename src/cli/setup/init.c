@@ -1,0 +1,153 @@
+/* `c3 init`. */
+#include "base/error.h"
+#include "base/i18n.h"
+#include "base/json-writer.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "cli/setup/hook-commands.h"
+#include "cli/setup/init-secrets.h"
+#include "policy/config/edit.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define SHOWN_FILES 3
+
+static const struct
+{
+  const char *name;
+  const char *content;
+} state_files[] = {
+  { C3_STATE_FOLDER "/.gitignore", C3_STATE_GITIGNORE },
+  { C3_CONFIG_FILE,
+    "{\n  \"access\": {\n    \"deny\": [],\n    \"read_only\": [],\n    \"confirm\": []\n  }\n}\n" },
+};
+
+/* A file that is there is the user's, whatever it holds. */
+static gboolean
+make_state (C3Cli *cli, GString *json, GError **error)
+{
+  const char *project = c3_policy_get_project (c3_cli_get_policy (cli))->path;
+  g_autofree char *folder = c3_path_join (project, C3_STATE_FOLDER);
+  if (!c3_folder_make (folder, 0755, error))
+    return FALSE;
+
+  c3_json_add_string (json, "project", project);
+  c3_json_begin_array (json, "created");
+  for (gsize i = 0; i < G_N_ELEMENTS (state_files); i++)
+    {
+      g_autofree char *file = c3_path_join (project, state_files[i].name);
+      g_autofree char *shown = c3_cli_abbreviate (cli, file);
+      const char *content = state_files[i].content;
+      struct stat info;
+      const gboolean is_new = lstat (file, &info) != 0;
+      if (is_new && !c3_file_replace (file, content, strlen (content), 0644, C3_WRITE_DURABLE, error))
+        return FALSE;
+      if (is_new)
+        c3_json_add_string (json, NULL, file);
+      if (!cli->json)
+        c3_print_line (is_new ? C3_STYLE_GOOD : C3_STYLE_PLAIN, is_new ? _ ("Created %s") : _ ("Kept %s"),
+                       shown);
+    }
+  c3_json_end_array (json);
+  return TRUE;
+}
+
+static void
+print_secrets (const GPtrArray *files, const char *command)
+{
+  g_autoptr (GString) names = g_string_new (NULL);
+  for (guint i = 0; i < MIN (files->len, SHOWN_FILES); i++)
+    g_string_append_printf (names, "%s%s", i > 0 ? ", " : "", (const char *) files->pdata[i]);
+  if (files->len > SHOWN_FILES)
+    g_string_append_printf (names, _ (" and %u more"), files->len - SHOWN_FILES);
+  c3_print_line (C3_STYLE_PLAIN, "  %s", names->str);
+  c3_print_line (C3_STYLE_HEADING, "    %s", command);
+}
+
+static void
+report_secrets (C3Cli *cli, GString *json)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GTree) groups = c3_find_open_secrets (c3_cli_get_policy (cli), &error);
+  if (!cli->json && g_tree_nnodes (groups) > 0)
+    {
+      putchar ('\n');
+      c3_print_line (C3_STYLE_WARNING, "%s", _ ("These files look secret, and no rule covers them:"));
+    }
+
+  c3_json_begin_array (json, "uncovered");
+  for (GTreeNode *node = g_tree_node_first (groups); node != NULL; node = g_tree_node_next (node))
+    {
+      const GPtrArray *files = g_tree_node_value (node);
+      g_autofree char *word = c3_text_shell_word (g_tree_node_key (node));
+      g_autofree char *command = g_strdup_printf ("c3 access add %s --kind deny", word);
+      c3_json_begin_object (json, NULL);
+      c3_json_add_string (json, "glob", g_tree_node_key (node));
+      c3_json_add_string (json, "command", command);
+      c3_json_begin_array (json, "files");
+      for (guint i = 0; i < files->len; i++)
+        c3_json_add_string (json, NULL, files->pdata[i]);
+      c3_json_end_array (json);
+      c3_json_end_object (json);
+      if (!cli->json)
+        print_secrets (files, command);
+    }
+  c3_json_end_array (json);
+  c3_json_add_boolean (json, "searched_all", error == NULL);
+  if (error != NULL)
+    c3_print_problem (_ ("Not all of the project was searched for secrets: %s"), error->message);
+}
+
+static int
+run_init (C3Cli *cli, GError **error)
+{
+  gboolean project = FALSE;
+  const GOptionEntry options[] = {
+    { "project", 0, 0, G_OPTION_ARG_NONE, &project,
+      N_ ("Put the hooks in this project's settings, not the user's") },
+    { NULL },
+  };
+  if (!c3_cli_parse (cli, options, 0, C3_ANY_NUMBER, error))
+    return C3_EXIT_ERROR;
+  if (c3_project_is_home (c3_cli_get_policy (cli)))
+    {
+      c3_fail (
+          error, C3_ERROR_INVALID,
+          _ ("The home folder is no project. Change to one, or run `c3 hook install` for the hooks alone."));
+      return C3_EXIT_ERROR;
+    }
+
+  g_autoptr (GPtrArray) clients = c3_cli_choose_clients (cli, C3_UNNAMED_PRESENT, error);
+  g_autoptr (GString) json = g_string_new (NULL);
+  c3_json_begin_object (json, NULL);
+  /* With a corrupt config, the hooks would refuse all that an agent does. */
+  if (clients == NULL || !c3_cli_require_sound_config (cli, error) || !make_state (cli, json, error))
+    return C3_EXIT_ERROR;
+
+  const C3Exit status =
+      c3_cli_install_hooks (cli, clients, project ? C3_LEVEL_PROJECT : C3_LEVEL_USER, json, error);
+  if (*error != NULL)
+    return status;
+  if (!cli->json && clients->len == 0)
+    c3_print_line (C3_STYLE_WARNING, "%s",
+                   _ ("No agent client was found, so no hook guards this project yet. Once you have one, run "
+                      "`c3 hook install`."));
+  report_secrets (cli, json);
+  c3_json_end_object (json);
+  if (cli->json)
+    puts (json->str);
+  else if (status == C3_EXIT_OK && clients->len > 0)
+    printf ("\n%s\n", _ ("Restart any agent that is running. `c3 doctor` tries the whole set-up."));
+  return status;
+}
+
+const C3Command c3_init_command = {
+  .name = "init",
+  .summary = N_ ("Guard this project: make .c3/, and install the hooks of the clients on this machine"),
+  .operands = "[CLIENT...]",
+  .example = "c3 init",
+  .run = run_init,
+  .reports = TRUE,
+};

@@ -1,0 +1,214 @@
+#include "clients/clients.h"
+
+#include <string.h>
+
+static const C3Envelope claude_envelope = {
+  .event = "hook_event_name",
+  .tool = "tool_name",
+  .arguments = "tool_input",
+  .cwd = { "cwd" },
+  .session = { "session_id" },
+};
+
+static const C3Envelope copilot_envelope = {
+  .event = "hookName",
+  .tool = "toolName",
+  .arguments = "toolArgs",
+  .cwd = { "cwd" },
+  .session = { "sessionId" },
+  .parent = "parentAgentId",
+};
+
+/* The plugin adds "directory", and "session" for the session at the top. */
+static const C3Envelope opencode_envelope = {
+  .event = "type",
+  .tool = "input.tool",
+  .arguments = "output.args",
+  .cwd = { "directory" },
+  .session = { "session", "input.sessionID", "properties.sessionID" },
+};
+
+static const C3Envelope cursor_envelope = {
+  .event = "hook_event_name",
+  .tool = "tool_name",
+  .arguments = "tool_input",
+  .cwd = { "cwd", "workspace_roots.0" },
+  .session = { "conversation_id", "session_id" },
+};
+
+static const C3Tool claude_tools[] = {
+  { "Read", C3_TOOL_READ },
+  { "Write", C3_TOOL_WRITE },
+  { "Edit", C3_TOOL_WRITE },
+  { "MultiEdit", C3_TOOL_WRITE },
+  { "NotebookEdit", C3_TOOL_WRITE },
+  { "Bash", C3_TOOL_SHELL },
+  { "Monitor", C3_TOOL_SHELL, .instead = "ws" },
+  { "Grep", C3_TOOL_SEARCH },
+  { "Glob", C3_TOOL_INERT },
+  { "Agent", C3_TOOL_INERT },
+  { "Task", C3_TOOL_INERT },
+  { "TodoWrite", C3_TOOL_INERT },
+  { NULL },
+};
+
+static const C3Tool codex_tools[] = {
+  { "Bash", C3_TOOL_SHELL },
+  { "apply_patch", C3_TOOL_PATCH },
+  { "view_image", C3_TOOL_READ },
+  { NULL },
+};
+
+static const C3Tool gemini_tools[] = {
+  { "read_file", C3_TOOL_READ },
+  { "write_file", C3_TOOL_WRITE },
+  { "replace", C3_TOOL_WRITE, .finds_file = TRUE },
+  { "run_shell_command", C3_TOOL_SHELL },
+  { "grep_search", C3_TOOL_SEARCH },
+  { "search_file_content", C3_TOOL_SEARCH },
+  { "glob", C3_TOOL_INERT },
+  { "list_directory", C3_TOOL_INERT },
+  { "invoke_agent", C3_TOOL_INERT },
+  { NULL },
+};
+
+static const C3Tool qwen_tools[] = {
+  { "read_file", C3_TOOL_READ },
+  { "write_file", C3_TOOL_WRITE },
+  { "edit", C3_TOOL_WRITE },
+  { "notebook_edit", C3_TOOL_WRITE },
+  { "run_shell_command", C3_TOOL_SHELL },
+  { "monitor", C3_TOOL_SHELL },
+  { "grep_search", C3_TOOL_SEARCH },
+  { "glob", C3_TOOL_INERT },
+  { "list_directory", C3_TOOL_INERT },
+  { "agent", C3_TOOL_INERT },
+  { NULL },
+};
+
+static const C3Tool copilot_tools[] = {
+  { "view", C3_TOOL_READ },         { "create", C3_TOOL_WRITE },
+  { "edit", C3_TOOL_WRITE },        { "bash", C3_TOOL_SHELL },
+  { "apply_patch", C3_TOOL_PATCH }, { "grep", C3_TOOL_SEARCH },
+  { "rg", C3_TOOL_SEARCH },         { "glob", C3_TOOL_INERT },
+  { "task", C3_TOOL_INERT },        { NULL },
+};
+
+static const C3Tool opencode_tools[] = {
+  { "read", C3_TOOL_READ },  { "write", C3_TOOL_WRITE },       { "edit", C3_TOOL_WRITE },
+  { "bash", C3_TOOL_SHELL }, { "apply_patch", C3_TOOL_PATCH }, { "grep", C3_TOOL_SEARCH },
+  { "glob", C3_TOOL_INERT }, { "task", C3_TOOL_INERT },        { NULL },
+};
+
+static const C3Tool cursor_tools[] = {
+  { "Read", C3_TOOL_READ },
+  { "Write", C3_TOOL_WRITE },
+  { "Delete", C3_TOOL_DELETE },
+  { "Shell", C3_TOOL_SHELL },
+  { "Grep", C3_TOOL_SEARCH },
+  { "Task", C3_TOOL_INERT },
+  { NULL },
+};
+
+const C3Client c3_clients[C3_N_CLIENTS] = {
+  [C3_CLIENT_CLAUDE] = {
+    .name = "claude",
+    .title = "Claude Code",
+    .envelope = &claude_envelope,
+    .tools = claude_tools,
+    .search = { .glob_key = "glob", .splits_glob = TRUE, .skips_ignored = TRUE },
+    .reply = C3_REPLY_CLAUDE,
+    .shows_warnings = TRUE,
+    .can_ask = TRUE,
+    .attended_variable = "CLAUDE_CODE_SESSION_ATTENDED",
+    .careless_mode = "bypassPermissions",
+    .careless_names = (const char *const[]){ "bunfig.toml", "gradle-wrapper.properties", "lefthook",
+                                             "maven-wrapper.properties", "prek.toml", "pyrightconfig.json", NULL },
+  },
+  /* It takes a question for a failed hook, and runs the call. */
+  [C3_CLIENT_CODEX] = {
+    .name = "codex",
+    .title = "Codex",
+    .envelope = &claude_envelope,
+    .tools = codex_tools,
+    .reply = C3_REPLY_CLAUDE,
+    .shows_warnings = TRUE,
+  },
+  /* A question hangs it when there is no terminal, and nothing tells whether there is one. */
+  [C3_CLIENT_GEMINI] = {
+    .name = "gemini",
+    .title = "Gemini CLI",
+    .envelope = &claude_envelope,
+    .tools = gemini_tools,
+    .search = { .glob_key = "include_pattern", .skips_hidden = TRUE, .skips_ignored = TRUE },
+    .rewrite = C3_REWRITE_DECODES,
+    .reply = C3_REPLY_GEMINI,
+    .shows_warnings = TRUE,
+  },
+  [C3_CLIENT_QWEN] = {
+    .name = "qwen",
+    .title = "Qwen Code",
+    .envelope = &claude_envelope,
+    .tools = qwen_tools,
+    .search = { .glob_key = "glob", .skips_hidden = TRUE, .skips_ignored = TRUE },
+    .rewrite = C3_REWRITE_UNESCAPES,
+    .reply = C3_REPLY_CLAUDE,
+    .shows_warnings = TRUE,
+    .can_ask = TRUE,
+  },
+  [C3_CLIENT_COPILOT] = {
+    .name = "copilot",
+    .title = "Copilot CLI",
+    .envelope = &copilot_envelope,
+    .tools = copilot_tools,
+    .search = { .glob_key = "glob", .skips_ignored = TRUE },
+    .reply = C3_REPLY_COPILOT,
+    .can_ask = TRUE,
+  },
+  [C3_CLIENT_OPENCODE] = {
+    .name = "opencode",
+    .title = "OpenCode",
+    .envelope = &opencode_envelope,
+    .tools = opencode_tools,
+    .search = { .glob_key = "include", .skips_ignored = TRUE },
+    .reply = C3_REPLY_PLAIN,
+  },
+  [C3_CLIENT_CURSOR] = {
+    .name = "cursor",
+    .title = "Cursor",
+    .is_untried = TRUE,
+    .envelope = &cursor_envelope,
+    .tools = cursor_tools,
+    .search = { .glob_key = "glob", .skips_ignored = TRUE },
+    .reply = C3_REPLY_CURSOR,
+  },
+};
+
+const C3Client c3_copilot_as_claude = {
+  .name = "copilot",
+  .title = "Copilot CLI",
+  .envelope = &claude_envelope,
+  .tools = claude_tools,
+  .search = { .glob_key = "glob", .skips_ignored = TRUE },
+  .reply = C3_REPLY_CLAUDE,
+  .refuses_with_zero = TRUE,
+  .can_ask = TRUE,
+};
+
+const C3Client *
+c3_client_find (const char *name)
+{
+  for (guint i = 0; i < C3_N_CLIENTS; i++)
+    if (strcmp (c3_clients[i].name, name) == 0)
+      return &c3_clients[i];
+  return NULL;
+}
+
+const C3Tool *
+c3_client_find_tool (const C3Client *self, const char *name)
+{
+  const C3Tool *tool = self->tools;
+  while (tool->name != NULL && strcmp (tool->name, name) != 0)
+    tool++;
+  return tool;
+}

@@ -1,0 +1,151 @@
+/* The tools that are in a client's table. */
+#include "clients/hook/call.h"
+
+#include "base/error.h"
+
+/* One list for all clients, as Copilot and Cursor send their own keys under Claude's tool names. */
+static const char *const file_keys[] = {
+  "file_path", "path", "filePath", "notebook_path", "absolute_path", "target_file", "target_notebook", NULL,
+};
+static const char *const folder_keys[] = {
+  "dir_path", "directory", "workdir", "working_directory", "cwd", NULL,
+};
+static const char *const patch_keys[] = { "command", "patchText", "patch", "input", NULL };
+static const char *const search_keys[] = { "path", "paths", "dir_path", "file_path", NULL };
+
+/* Adds the text under each of @keys, or each text of a list there. */
+static gboolean
+collect (JsonNode *arguments, const char *const *keys, GPtrArray *texts, GError **error)
+{
+  for (; *keys != NULL; keys++)
+    {
+      JsonNode *value = c3_json_member (arguments, *keys);
+      const gboolean is_list = c3_json_is_array (value);
+      for (guint i = 0; i < (is_list ? c3_json_length (value) : 1); i++)
+        {
+          const char *text = NULL;
+          if (!c3_payload_get_text (is_list ? c3_json_element (value, i) : value, *keys, &text, error))
+            return FALSE;
+          if (text != NULL && *text != '\0')
+            g_ptr_array_add (texts, (gpointer) text);
+        }
+    }
+  return TRUE;
+}
+
+static gboolean
+fail_missing (const C3Call *self, const char *what, GError **error)
+{
+  return c3_fail (error, C3_ERROR_INVALID, "the %s call names no %s", self->payload->tool, what);
+}
+
+void
+c3_call_add (const C3Call *self, C3Judgement *judgement)
+{
+  g_autoptr (C3Judgement) owned = judgement;
+  g_ptr_array_extend_and_steal (self->decisions, g_ptr_array_ref (owned->decisions));
+}
+
+gboolean
+c3_call_judge_command (const C3Call *self, JsonNode *arguments, const char *command, GError **error)
+{
+  g_autoptr (GPtrArray) folders = g_ptr_array_new ();
+  if (!collect (arguments, folder_keys, folders, error))
+    return FALSE;
+  if (folders->len == 0)
+    g_ptr_array_add (folders, NULL);
+  for (guint i = 0; i < folders->len; i++)
+    c3_call_add (self, c3_judge_command (self->policy, folders->pdata[i], self->payload->session, command));
+  return TRUE;
+}
+
+static gboolean
+judge_shell (const C3Call *self, GError **error)
+{
+  JsonNode *arguments = self->payload->arguments;
+  const char *command = NULL;
+  if (!c3_payload_get_text (c3_json_member (arguments, "command"), "command", &command, error))
+    return FALSE;
+  if (command != NULL)
+    return c3_call_judge_command (self, arguments, command, error);
+  return (self->tool->instead != NULL && c3_json_member (arguments, self->tool->instead) != NULL)
+         || fail_missing (self, "command", error);
+}
+
+/* A NUL may be in the lines that a patch adds, so the patch's own parser looks for one in the names. */
+static gboolean
+judge_patch (const C3Call *self, GError **error)
+{
+  const char *patch = c3_json_string (self->payload->arguments);
+  for (const char *const *key = patch_keys; patch == NULL && *key != NULL; key++)
+    patch = c3_json_member_string (self->payload->arguments, *key);
+  if (patch == NULL)
+    return fail_missing (self, "patch", error);
+  c3_call_add (self, c3_judge_patch (self->policy, NULL, patch));
+  return TRUE;
+}
+
+static gboolean
+judge_files (const C3Call *self, C3Op op, GError **error)
+{
+  /* Copilot sends a patch as Claude's Edit. */
+  const char *text = c3_json_string (self->payload->arguments);
+  if (op == C3_OP_WRITE && text != NULL && c3_is_agent_patch (text))
+    return judge_patch (self, error);
+
+  g_autoptr (GPtrArray) paths = g_ptr_array_new ();
+  if (!collect (self->payload->arguments, file_keys, paths, error))
+    return FALSE;
+  for (guint i = 0; i < paths->len; i++)
+    c3_call_judge_path (self, paths->pdata[i], op);
+  return paths->len > 0 || fail_missing (self, "file", error);
+}
+
+static gboolean
+judge_search (const C3Call *self, GError **error)
+{
+  JsonNode *arguments = self->payload->arguments;
+  C3SearchCall search = self->payload->client->search;
+  g_autoptr (GPtrArray) given = g_ptr_array_new ();
+  if (!c3_json_is_object (arguments))
+    return fail_missing (self, "pattern", error);
+  if (!collect (arguments, search_keys, given, error)
+      || !c3_payload_get_text (c3_json_member (arguments, search.glob_key), search.glob_key, &search.glob,
+                               error)
+      || !c3_payload_get_text (c3_json_member (arguments, "type"), "type", &search.type, error))
+    return FALSE;
+
+  g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
+  for (guint i = 0; i < given->len; i++)
+    g_ptr_array_extend_and_steal (paths, c3_call_list_readings (self, given->pdata[i]));
+  g_ptr_array_add (paths, NULL);
+  search.paths = (const char *const *) paths->pdata;
+  search.skips_ignored &= !c3_json_boolean (c3_json_member (arguments, "no_ignore"), FALSE);
+  c3_call_add (self, c3_judge_search (self->policy, NULL, &search));
+  return TRUE;
+}
+
+gboolean
+c3_call_judge (const C3Call *self, GError **error)
+{
+  switch (self->tool->kind)
+    {
+    case C3_TOOL_INERT:
+      return TRUE;
+    case C3_TOOL_READ:
+      return judge_files (self, C3_OP_READ, error);
+    case C3_TOOL_WRITE:
+      return judge_files (self, C3_OP_WRITE, error);
+    case C3_TOOL_DELETE:
+      return judge_files (self, C3_OP_DELETE, error);
+    case C3_TOOL_SHELL:
+      return judge_shell (self, error);
+    case C3_TOOL_PATCH:
+      return judge_patch (self, error);
+    case C3_TOOL_SEARCH:
+      return judge_search (self, error);
+    case C3_TOOL_OTHER:
+      break;
+    }
+  return c3_call_judge_other (self, error);
+}

@@ -1,0 +1,143 @@
+#include "clients/hook/hook.h"
+
+#include "base/identity.h"
+#include "base/text.h"
+#include "clients/hook/call.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static C3Caller
+describe_caller (const C3Payload *payload)
+{
+  const C3Client *client = payload->client;
+  const char *attended = client->attended_variable != NULL ? g_getenv (client->attended_variable) : NULL;
+  return (C3Caller){
+    .cwd = payload->cwd,
+    .client = client->name,
+    .session = payload->session,
+    .tool = payload->tool,
+    .can_ask = client->can_ask && g_strcmp0 (attended, "0") != 0,
+  };
+}
+
+/* What a person approves when a question names no file. A model words a command's description anew each time,
+ * and a file tool's content may be large. */
+static char *
+describe_call (const C3Payload *payload, const C3Tool *tool)
+{
+  if (tool->kind == C3_TOOL_SHELL)
+    return g_strdup (c3_json_member_string (payload->arguments, "command"));
+  const gboolean walks =
+      tool->kind == C3_TOOL_SEARCH || tool->kind == C3_TOOL_DELETE || tool->kind == C3_TOOL_OTHER;
+  return walks && payload->arguments != NULL ? json_to_string (payload->arguments, FALSE) : NULL;
+}
+
+static gboolean
+is_careless_with (const C3Client *client, const char *path)
+{
+  g_autofree char *name = g_path_get_basename (path);
+  for (const char *const *start = client->careless_names; *start != NULL; start++)
+    if (g_ascii_strncasecmp (name, *start, strlen (*start)) == 0)
+      return TRUE;
+  return name[0] == '.' || strstr (path, "/.") != NULL;
+}
+
+/* Whether the call raises a question that the client would never put to its user. */
+static gboolean
+would_drop_question (const C3Payload *payload, const GPtrArray *decisions)
+{
+  if (payload->mode == NULL || g_strcmp0 (payload->mode, payload->client->careless_mode) != 0)
+    return FALSE;
+  gboolean asks = FALSE;
+  for (guint i = 0; i < decisions->len; i++)
+    asks |= ((const C3Decision *) decisions->pdata[i])->verdict == C3_VERDICT_ASK;
+  for (guint i = 0; asks && i < decisions->len; i++)
+    {
+      const C3Decision *decision = decisions->pdata[i];
+      if (decision->op != C3_OP_READ && decision->file != NULL && decision->path != NULL
+          && (is_careless_with (payload->client, decision->file)
+              || is_careless_with (payload->client, decision->path)))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static C3Decision *
+refuse_unreadable (const GError *cause)
+{
+  return c3_decision_new_finding (C3_VERDICT_DENY, C3_CAUSE_INPUT,
+                                  "c3 cannot read this tool call, so it refuses it: %s. Do not work around "
+                                  "this. If a plain call fails too, ask the user to run `c3 doctor`.",
+                                  cause->message);
+}
+
+/* @unreadable is why there is no call to judge, or NULL. */
+static C3Reply *
+answer_call (const C3Payload *payload, const GError *unreadable)
+{
+  const C3Tool *tool = c3_client_find_tool (payload->client, payload->tool != NULL ? payload->tool : "");
+  const gboolean edits =
+      tool->kind == C3_TOOL_WRITE || tool->kind == C3_TOOL_PATCH || tool->kind == C3_TOOL_DELETE;
+  g_autofree char *call = describe_call (payload, tool);
+  C3Caller caller = describe_caller (payload);
+  caller.call = call;
+  caller.leasing = edits ? C3_LEASING_TAKE : C3_LEASING_HONOUR;
+  caller.is_probe = tool->kind == C3_TOOL_READ && strcmp (payload->session, C3_PROBE_SESSION) == 0;
+  g_autoptr (C3Gate) gate = c3_gate_new (&caller);
+
+  g_autoptr (GPtrArray) decisions = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_decision_free);
+  g_autoptr (GError) error = NULL;
+  if (unreadable != NULL
+      || !c3_call_judge (&(C3Call){ c3_gate_get_policy (gate), payload, tool, decisions }, &error))
+    g_ptr_array_add (decisions, refuse_unreadable (unreadable != NULL ? unreadable : error));
+
+  if (caller.can_ask && would_drop_question (payload, decisions))
+    {
+      caller.can_ask = FALSE;
+      c3_gate_free (gate);
+      gate = c3_gate_new (&caller);
+    }
+  g_autoptr (C3Answer) answer = c3_gate_pass (gate, decisions);
+  C3Reply *reply = c3_reply_new (payload->client, answer);
+  reply->spent = g_steal_pointer (&gate);
+  return reply;
+}
+
+/* Never a refusal, which a client takes as an order to go on with its turn. */
+static C3Reply *
+answer_event (const C3Payload *payload)
+{
+  const C3Caller caller = describe_caller (payload);
+  g_autoptr (C3Gate) gate = payload->event == C3_HOOK_TURN_END ? c3_gate_new (&caller) : NULL;
+  g_autoptr (GError) error = NULL;
+  g_autofree char *warning =
+      gate != NULL && !c3_gate_end_turn (gate, &error) ? c3_text_safe (error->message) : NULL;
+  return c3_reply_new (payload->client, &(C3Answer){ .verdict = C3_VERDICT_ALLOW, .warning = warning });
+}
+
+/* A client that cannot finish writing may count the hook as failed, and then run the call. */
+static void
+drain (int fd)
+{
+  char unwanted[64 * C3_KIB];
+  while (read (fd, unwanted, sizeof unwanted) > 0)
+    ;
+}
+
+C3Reply *
+c3_hook_answer (const C3Client *client, int fd)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GString) text = c3_fd_read (fd, "it", C3_PAYLOAD_MAX_SIZE, &error);
+  if (text == NULL)
+    drain (fd);
+  g_autoptr (JsonNode) root = text != NULL ? c3_json_parse (text, C3_JSON_STRICT, &error) : NULL;
+
+  C3Payload payload = { .client = client };
+  const gboolean is_read = root != NULL && c3_payload_read (&payload, client, root, &error);
+  g_autofree char *session = c3_identity_of_hook (payload.session);
+  payload.session = session;
+  return is_read && payload.event != C3_HOOK_TOOL_CALL ? answer_event (&payload)
+                                                       : answer_call (&payload, error);
+}

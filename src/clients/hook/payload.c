@@ -1,0 +1,162 @@
+#include "clients/hook/payload.h"
+
+#include "base/error.h"
+
+#include <string.h>
+
+/* In any letter case, as clients differ only in that. */
+static const struct
+{
+  const char *name;
+  C3HookEvent event;
+} named_events[] = {
+  { "PreToolUse", C3_HOOK_TOOL_CALL },    { "BeforeTool", C3_HOOK_TOOL_CALL },
+  { "Stop", C3_HOOK_TURN_END },           { "AfterAgent", C3_HOOK_TURN_END },
+  { "SessionEnd", C3_HOOK_TURN_END },     { "session.idle", C3_HOOK_TURN_END },
+  { "PostToolUse", C3_HOOK_OTHER_EVENT }, { "PostToolUseFailure", C3_HOOK_OTHER_EVENT },
+  { "AfterTool", C3_HOOK_OTHER_EVENT },   { "PermissionRequest", C3_HOOK_OTHER_EVENT },
+};
+
+/* Copilot and OpenCode leave most events unnamed, and a key that only that event has tells it. */
+static const struct
+{
+  const char *key;
+  gboolean names_tool;
+  C3HookEvent event;
+} marked_events[] = {
+  { "toolResult", TRUE, C3_HOOK_OTHER_EVENT },    { "error", TRUE, C3_HOOK_OTHER_EVENT },
+  { "output.output", TRUE, C3_HOOK_OTHER_EVENT }, { "agentName", FALSE, C3_HOOK_OTHER_EVENT },
+  { "source", FALSE, C3_HOOK_OTHER_EVENT },       { "stopReason", FALSE, C3_HOOK_TURN_END },
+  { "reason", FALSE, C3_HOOK_TURN_END },
+};
+
+/* Cursor's narrower events hold a tool's arguments at the top. */
+static const struct
+{
+  const char *name;
+  const char *tool;
+} tool_events[] = {
+  { "beforeShellExecution", "Shell" },
+  { "beforeReadFile", "Read" },
+};
+
+static JsonNode *
+find (JsonNode *root, const char *place)
+{
+  const char *dot = place != NULL ? strchr (place, '.') : NULL;
+  if (dot == NULL)
+    return place != NULL ? c3_json_member (root, place) : NULL;
+  g_autofree char *key = g_strndup (place, dot - place);
+  JsonNode *outer = c3_json_member (root, key);
+  return strcmp (dot, ".0") == 0 ? c3_json_element (outer, 0) : find (outer, dot + 1);
+}
+
+gboolean
+c3_payload_get_text (JsonNode *node, const char *name, const char **text, GError **error)
+{
+  const char *value = c3_json_string (node);
+  if (value == NULL && node != NULL && !JSON_NODE_HOLDS_NULL (node))
+    return c3_fail (error, C3_ERROR_INVALID, "\"%.80s\" is not a string", name);
+  if (value != NULL && c3_json_string_has_nul (value))
+    return c3_fail (error, C3_ERROR_INVALID, "\"%.80s\" holds a NUL character", name);
+  *text = value;
+  return TRUE;
+}
+
+/* Leaves *@text as it is when it is set already, or when every place is empty. */
+static gboolean
+read_first (JsonNode *root, const char *const *places, gsize n_places, const char **text, GError **error)
+{
+  for (gsize i = 0; i < n_places && *text == NULL; i++)
+    {
+      const char *value = NULL;
+      if (!c3_payload_get_text (find (root, places[i]), places[i], &value, error))
+        return FALSE;
+      *text = value != NULL && *value != '\0' ? value : NULL;
+    }
+  return TRUE;
+}
+
+/* Copilot and Cursor also run the hooks in Claude's settings. */
+static const C3Client *
+find_sender (const C3Client *registered, JsonNode *root)
+{
+  if (c3_json_member (root, "cursor_version") != NULL)
+    return &c3_clients[C3_CLIENT_CURSOR];
+  if (c3_json_member (root, "hook_event_name") == NULL)
+    return registered;
+  const gboolean is_hybrid =
+      registered == &c3_clients[C3_CLIENT_COPILOT]
+      || (registered == &c3_clients[C3_CLIENT_CLAUDE] && c3_json_member (root, "timestamp") != NULL
+          && c3_json_member (root, "tool_use_id") == NULL
+          && c3_json_member (root, "transcript_path") == NULL);
+  return is_hybrid ? &c3_copilot_as_claude : registered;
+}
+
+/* What cannot be told from a tool call is one, so that it is judged. */
+static C3HookEvent
+classify (const char *name, gboolean names_tool, JsonNode *root)
+{
+  for (gsize i = 0; name != NULL && i < G_N_ELEMENTS (named_events); i++)
+    if (g_ascii_strcasecmp (name, named_events[i].name) == 0)
+      return named_events[i].event;
+  for (gsize i = 0; name == NULL && i < G_N_ELEMENTS (marked_events); i++)
+    if (marked_events[i].names_tool == names_tool && find (root, marked_events[i].key) != NULL)
+      return marked_events[i].event;
+  return name == NULL || names_tool ? C3_HOOK_TOOL_CALL : C3_HOOK_OTHER_EVENT;
+}
+
+/* Cursor for an MCP tool, and Copilot as its docs have it, pass the arguments as JSON in a string. */
+static gboolean
+unwrap_arguments (C3Payload *self, JsonNode *root, GError **error)
+{
+  const char *text = c3_json_string (self->arguments);
+  if (text == NULL || text[0] != '{')
+    return TRUE;
+  g_autoptr (GString) inner = g_string_new (text);
+  JsonNode *parsed = c3_json_parse (inner, C3_JSON_STRICT, error);
+  if (parsed == NULL)
+    return FALSE;
+  /* The root owns them, as it does all else in a payload. */
+  json_object_set_member (json_node_get_object (root), "unwrapped arguments", parsed);
+  self->arguments = parsed;
+  return TRUE;
+}
+
+gboolean
+c3_payload_read (C3Payload *self, const C3Client *registered, JsonNode *root, GError **error)
+{
+  *self = (C3Payload){ .client = find_sender (registered, root) };
+  if (!c3_json_is_object (root))
+    return c3_fail (error, C3_ERROR_INVALID, "it is not a JSON object");
+
+  const C3Envelope *envelope = self->client->envelope;
+  const char *event = NULL;
+  const char *parent = NULL;
+  if (!read_first (root, &envelope->parent, 1, &parent, error))
+    return FALSE;
+  self->session = parent;
+  if (!read_first (root, envelope->session, G_N_ELEMENTS (envelope->session), &self->session, error)
+      || !read_first (root, envelope->cwd, G_N_ELEMENTS (envelope->cwd), &self->cwd, error)
+      || !read_first (root, &envelope->tool, 1, &self->tool, error)
+      || !read_first (root, &envelope->event, 1, &event, error))
+    return FALSE;
+
+  self->mode = c3_json_member_string (root, "permission_mode");
+  self->arguments = find (root, envelope->arguments);
+  for (gsize i = 0; i < G_N_ELEMENTS (tool_events); i++)
+    if (g_strcmp0 (event, tool_events[i].name) == 0)
+      {
+        self->tool = tool_events[i].tool;
+        self->arguments = root;
+      }
+
+  self->event = classify (event, self->tool != NULL, root);
+  /* The turn goes on when only a sub-agent has finished. */
+  if (self->event == C3_HOOK_TURN_END && parent != NULL)
+    self->event = C3_HOOK_OTHER_EVENT;
+  if (self->event != C3_HOOK_TOOL_CALL)
+    return TRUE;
+  return self->tool != NULL ? unwrap_arguments (self, root, error)
+                            : c3_fail (error, C3_ERROR_INVALID, "it has no \"%s\"", envelope->tool);
+}

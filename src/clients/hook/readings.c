@@ -1,0 +1,159 @@
+/* The path that a hook sees is not always the file that the client then touches. */
+#include "clients/hook/call.h"
+
+#include "base/path.h"
+
+#include <string.h>
+
+#define SHELL_SPECIALS " \t()[]{};|*?$`'\"#&<>!~,"
+/* Gemini stops after 50 folders, but does not count those that it ignores. */
+#define SEARCHED_FOLDERS 2000
+
+/* Takes @reading, which may be NULL. */
+static void
+put_first (GPtrArray *readings, char *reading)
+{
+  if (reading != NULL && *reading != '\0'
+      && !g_ptr_array_find_with_equal_func (readings, reading, g_str_equal, NULL))
+    g_ptr_array_insert (readings, 0, reading);
+  else
+    g_free (reading);
+}
+
+/* JavaScript's trim(), which knows more spaces than ASCII has. */
+static char *
+trim (const char *text)
+{
+  const char *start = NULL;
+  const char *end = text;
+  for (const char *at = text; *at != '\0'; at = g_utf8_next_char (at))
+    {
+      const gunichar c = g_utf8_get_char (at);
+      if (!g_unichar_isspace (c) && c != '\v' && c != 0xfeff)
+        {
+          start = start != NULL ? start : at;
+          end = g_utf8_next_char (at);
+        }
+    }
+  return start != NULL ? g_strndup (start, end - start) : g_strdup ("");
+}
+
+static char *
+unescape (const char *path)
+{
+  char *plain = trim (path);
+  char *to = plain;
+  for (const char *from = plain; *from != '\0'; from++)
+    if (from[0] != '\\' || from[1] == '\0' || strchr (SHELL_SPECIALS, from[1]) == NULL)
+      *to++ = *from;
+  *to = '\0';
+  return plain;
+}
+
+/* Gemini decodes the whole absolute path, and some of its tools do so twice. */
+static void
+add_decoded (GPtrArray *readings, const char *cwd, const char *path)
+{
+  if (strchr (path, '%') == NULL)
+    return;
+  g_autofree char *absolute = c3_path_normalize (cwd, path);
+  g_autofree char *once = g_uri_unescape_string (absolute, NULL);
+  if (once == NULL)
+    return;
+  put_first (readings, g_uri_unescape_string (once, NULL));
+  put_first (readings, g_strdup (once));
+}
+
+static const char *
+working_folder (const C3Call *self)
+{
+  return c3_view_get_cwd (c3_policy_get_view (self->policy))->absolute;
+}
+
+static const char *
+without_mention_sign (const char *path)
+{
+  return path[0] == '@' ? path + 1 + strspn (path + 1, "/\\") : path;
+}
+
+/* Breadth first, as Gemini does. Any file whose path ends in @ending may be the one that it edits. */
+static void
+add_found (GPtrArray *readings, const char *top, const char *ending)
+{
+  g_autofree char *name = g_path_get_basename (ending);
+  g_autoptr (GPtrArray) folders = g_ptr_array_new_with_free_func (g_free);
+  g_ptr_array_add (folders, g_strdup (top));
+  for (guint i = 0; i < folders->len; i++)
+    {
+      g_autoptr (C3Listing) listing = c3_listing_new (folders->pdata[i]);
+      for (guint j = 0; listing != NULL && j < listing->children->len; j++)
+        {
+          const C3Child *child = &g_array_index (listing->children, C3Child, j);
+          if (child->type == C3_FILE_FOLDER && folders->len < SEARCHED_FOLDERS
+              && strcmp (child->name, ".git") != 0 && strcmp (child->name, "node_modules") != 0)
+            g_ptr_array_add (folders, c3_path_join (folders->pdata[i], child->name));
+          else if (child->type != C3_FILE_FOLDER && strcmp (child->name, name) == 0)
+            {
+              g_autofree char *file = c3_path_join (folders->pdata[i], name);
+              if (g_str_has_suffix (file, ending))
+                put_first (readings, g_steal_pointer (&file));
+            }
+        }
+    }
+}
+
+static void
+add_gemini_readings (const C3Call *self, const char *path, GPtrArray *readings)
+{
+  const char *cwd = working_folder (self);
+  const char *bare = without_mention_sign (path);
+  add_decoded (readings, cwd, path);
+  put_first (readings, g_strdup (bare));
+  add_decoded (readings, cwd, bare);
+  if (!self->tool->finds_file || g_path_is_absolute (path))
+    return;
+
+  g_autofree char *direct = c3_path_join (cwd, bare);
+  g_autofree char *ending = g_strdelimit (g_strdup (bare), "\\", '/');
+  if (!g_file_test (direct, G_FILE_TEST_EXISTS))
+    add_found (readings, cwd, ending);
+}
+
+GPtrArray *
+c3_call_list_readings (const C3Call *self, const char *path)
+{
+  GPtrArray *readings = g_ptr_array_new_with_free_func (g_free);
+  g_ptr_array_add (readings, g_strdup (path));
+  if (strlen (path) > C3_PATH_MAX_LENGTH)
+    return readings;
+
+  if (g_ascii_strncasecmp (path, "file://", strlen ("file://")) == 0)
+    {
+      g_autofree char *uri = g_strndup (path, strcspn (path, "?#"));
+      put_first (readings, g_filename_from_uri (uri, NULL, NULL));
+    }
+  if (self->payload->client->rewrite == C3_REWRITE_DECODES)
+    add_gemini_readings (self, path, readings);
+  else if (self->payload->client->rewrite == C3_REWRITE_UNESCAPES)
+    put_first (readings, unescape (path));
+  return readings;
+}
+
+void
+c3_call_judge_path (const C3Call *self, const char *path, C3Op op)
+{
+  g_autoptr (GPtrArray) readings = c3_call_list_readings (self, path);
+  /* One decision, so that the log and the leases get the likeliest file alone. */
+  C3Decision *strictest = NULL;
+  for (guint i = 0; i < readings->len; i++)
+    {
+      g_autoptr (C3Names) names =
+          c3_view_resolve (c3_policy_get_view (self->policy), NULL, readings->pdata[i]);
+      const gboolean creates = op == C3_OP_WRITE && names->type == C3_FILE_MISSING;
+      if (op != C3_OP_READ || names->type != C3_FILE_FOLDER || names->other != NULL)
+        c3_decision_keep_stricter (&strictest,
+                                   c3_policy_decide (self->policy, names, creates ? C3_OP_CREATE : op));
+    }
+  if (strictest != NULL)
+    g_ptr_array_add (self->decisions, strictest);
+}

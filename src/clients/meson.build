@@ -1,0 +1,28 @@
+clients_dependencies = [gate, shell, dependency('gio-2.0', include_type: 'system')]
+clients = declare_dependency(
+  link_with: static_library(
+    'clients',
+    files(
+      'clients.c',
+      'hook/call.c',
+      'hook/hook.c',
+      'hook/other-tools.c',
+      'hook/payload.c',
+      'hook/readings.c',
+      'hook/reply.c',
+      'setup/codex-trust.c',
+      'setup/entries.c',
+      'setup/inspect.c',
+      'setup/install.c',
+      'setup/plugin.c',
+      'setup/probe.c',
+      'setup/settings.c',
+      'setup/switches.c',
+      'setup/toml.c',
+      'setup/trust.c',
+    ),
+    opencode_plugin,
+    dependencies: clients_dependencies,
+  ),
+  dependencies: clients_dependencies,
+)

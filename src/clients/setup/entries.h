@@ -1,0 +1,27 @@
+/* c3's entries among the others in a client's JSON settings. */
+#pragma once
+
+#include "clients/setup/settings.h"
+
+typedef struct
+{
+  const char *event;
+  guint group; /* In a flat layout, the entry's own index. */
+  guint index;
+  JsonNode *node;
+  const char *command; /* May be NULL. */
+  gboolean has_matcher;
+  char *program; /* The program that it runs, where the entry is c3's. Else NULL. */
+} C3HookEntry;
+
+/* C3HookEntry, for each hook of the events that c3 uses, in the file's order. Valid until the next edit. */
+GArray *c3_entries_list (const C3Site *site, const C3JsonDoc *doc);
+
+/* Leaves one entry for each event, which runs @program. */
+gboolean c3_entries_add (const C3Site *site, C3JsonDoc *doc, const char *program, GError **error);
+gboolean c3_entries_remove (const C3Site *site, C3JsonDoc *doc, GError **error);
+/* A file that holds c3's entries alone. */
+char *c3_entries_print (const C3Site *site, const char *program);
+
+/* The shell command that answers a tool call. */
+char *c3_call_command (const C3Client *client, const char *program);

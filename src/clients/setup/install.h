@@ -1,0 +1,21 @@
+/* Registering c3 with a client, and taking that back. All else in the client's files stays as it is. */
+#pragma once
+
+#include "clients/setup/settings.h"
+
+typedef struct
+{
+  char *file;
+  char *content;
+} C3Fragment;
+
+/* C3Fragment: what installing would write where there was nothing before. The hook's own file is first. */
+GArray *c3_site_print (const C3Site *self, const char *program);
+
+/* Both add the name of each file that they change to @changed, also when they then fail. A file that cannot
+ * be parsed is left alone. */
+gboolean c3_site_install (const C3Site *self, const char *program, GPtrArray *changed, GError **error);
+gboolean c3_site_uninstall (const C3Site *self, GPtrArray *changed, GError **error);
+
+/* Whether the client trusts the project because installing made it so. */
+gboolean c3_site_has_granted_trust (const C3Site *self);

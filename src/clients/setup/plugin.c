@@ -1,0 +1,64 @@
+#include "clients/setup/plugin.h"
+
+#include "base/json-writer.h"
+
+#include <string.h>
+
+#define FIRST_WORDS "// c3's hook for OpenCode."
+#define DECLARATION "const PROGRAM = "
+
+/* Compiled from data/clients/opencode-plugin.js. */
+extern const char c3_opencode_plugin[];
+
+char *
+c3_plugin_print (const char *program)
+{
+  g_autofree char *quoted = c3_json_quote (program);
+  const char *value = strstr (c3_opencode_plugin, DECLARATION) + strlen (DECLARATION);
+  return g_strdup_printf ("%.*s%s%s", (int) (value - c3_opencode_plugin), c3_opencode_plugin, quoted,
+                          c3_json_skip_value (value));
+}
+
+char *
+c3_plugin_find_program (const char *text)
+{
+  if (!g_str_has_prefix (text, FIRST_WORDS))
+    return NULL;
+  const char *declaration = strstr (text, DECLARATION);
+  const char *value = declaration != NULL ? declaration + strlen (DECLARATION) : "";
+  g_autoptr (GString) line = g_string_new_len (value, (gssize) strcspn (value, "\r\n"));
+  g_string_truncate (line, line->len > 0 ? line->len - 1 : 0);
+  return *value == '"' && c3_json_scan (line, C3_JSON_STRICT, NULL) ? c3_json_decode_string (line->str)
+                                                                    : g_strdup ("c3");
+}
+
+static int
+find_listed (const C3JsonDoc *config, const char *uri)
+{
+  JsonNode *list = c3_json_doc_get (config, C3_JSON_PATH ("plugin"));
+  for (guint i = 0; i < c3_json_length (list); i++)
+    if (g_strcmp0 (c3_json_string (c3_json_element (list, i)), uri) == 0)
+      return (int) i;
+  return -1;
+}
+
+gboolean
+c3_plugin_is_listed (const C3Site *site, const C3JsonDoc *config)
+{
+  g_autofree char *uri = g_strconcat ("file://", site->file, NULL);
+  return find_listed (config, uri) >= 0;
+}
+
+gboolean
+c3_plugin_set_listed (const C3Site *site, C3JsonDoc *config, gboolean listed, GError **error)
+{
+  C3JsonPath list = C3_JSON_PATH ("plugin");
+  g_autofree char *uri = g_strconcat ("file://", site->file, NULL);
+  g_autofree char *quoted = c3_json_quote (uri);
+  const int index = find_listed (config, uri);
+  if (listed == (index >= 0))
+    return TRUE;
+  return listed ? c3_json_doc_append (config, list, quoted, error)
+                : c3_json_doc_remove_element (config, list, index, error)
+                      && c3_json_doc_prune (config, list, error);
+}

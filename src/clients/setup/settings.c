@@ -1,0 +1,164 @@
+#include "clients/setup/settings.h"
+
+#include <string.h>
+
+static const C3Setup setups[C3_N_CLIENTS] = {
+  [C3_CLIENT_CLAUDE] = {
+    .programs = { "claude" },
+    .folders = { ".claude", ".claude", "/etc/claude-code" },
+    .files = { "settings.json", "settings.json", "managed-settings.json" },
+    .variable = "CLAUDE_CONFIG_DIR",
+    .call_event = "PreToolUse",
+    .end_events = { "Stop", "SessionEnd" },
+    .command_key = "command",
+    .timeout_key = "timeout",
+    .blocks_on_failure = TRUE,
+  },
+  [C3_CLIENT_CODEX] = {
+    .programs = { "codex" },
+    .folders = { ".codex", ".codex", "/etc/codex" },
+    .files = { "hooks.json", "hooks.json", "hooks.json" },
+    .variable = "CODEX_HOME",
+    .holds_only_hooks = TRUE,
+    .call_event = "PreToolUse",
+    .end_events = { "Stop", "SessionEnd" },
+    .command_key = "command",
+    .timeout_key = "timeout",
+    .trust = C3_TRUST_CODEX,
+  },
+  [C3_CLIENT_GEMINI] = {
+    .programs = { "gemini" },
+    .folders = { ".gemini", ".gemini", "/etc/gemini-cli" },
+    .files = { "settings.json", "settings.json", "settings.json" },
+    .variable = "GEMINI_CLI_HOME",
+    .below_variable = ".gemini",
+    .syntax = C3_JSON_WITH_COMMENTS,
+    .call_event = "BeforeTool",
+    .end_events = { "AfterAgent", "SessionEnd" },
+    .command_key = "command",
+    .timeout_key = "timeout",
+    .counts_milliseconds = TRUE,
+    .trust = C3_TRUST_GEMINI,
+  },
+  /* It takes a timeout of 1000 or more as milliseconds, and older versions take any so. */
+  [C3_CLIENT_QWEN] = {
+    .programs = { "qwen" },
+    .folders = { ".qwen", ".qwen", "/etc/qwen-code" },
+    .files = { "settings.json", "settings.json", "settings.json" },
+    .variable = "QWEN_HOME",
+    .syntax = C3_JSON_WITH_COMMENTS,
+    .call_event = "PreToolUse",
+    .end_events = { "Stop", "SessionEnd" },
+    .command_key = "command",
+    .timeout_key = "timeout",
+    .counts_milliseconds = TRUE,
+  },
+  [C3_CLIENT_COPILOT] = {
+    .programs = { "copilot" },
+    .folders = { ".copilot", ".github", "/etc/github-copilot" },
+    .files = { "hooks/c3.json", "hooks/c3.json", "policy.d/c3.json" },
+    .variable = "COPILOT_HOME",
+    .layout = C3_LAYOUT_FLAT,
+    .holds_only_hooks = TRUE,
+    .call_event = "preToolUse",
+    .end_events = { "agentStop", "sessionEnd" },
+    .command_key = "bash",
+    .timeout_key = "timeoutSec",
+    .trust = C3_TRUST_COPILOT,
+  },
+  [C3_CLIENT_OPENCODE] = {
+    .programs = { "opencode" },
+    .folders = { ".config/opencode", ".opencode", "/etc/opencode" },
+    .files = { "plugins/c3.js", "plugins/c3.js", "c3.js" },
+    .variable = "XDG_CONFIG_HOME",
+    .below_variable = "opencode",
+    .layout = C3_LAYOUT_PLUGIN,
+  },
+  /* Without "failClosed", which takes the silence of an allowed call for a failure. */
+  [C3_CLIENT_CURSOR] = {
+    .programs = { "cursor-agent", "cursor" },
+    .folders = { ".cursor", ".cursor", "/etc/cursor" },
+    .files = { "hooks.json", "hooks.json", "hooks.json" },
+    .layout = C3_LAYOUT_FLAT,
+    .syntax = C3_JSON_WITH_COMMENTS,
+    .holds_only_hooks = TRUE,
+    .call_event = "preToolUse",
+    .end_events = { "stop", "sessionEnd" },
+    .is_untyped = TRUE,
+    .command_key = "command",
+    .timeout_key = "timeout",
+  },
+};
+
+const char *
+c3_level_name (C3Level level)
+{
+  static const char *const names[] = { "user", "project", "system" };
+  return names[level];
+}
+
+C3Site *
+c3_site_new (const C3Client *client, C3Level level, C3Policy *policy)
+{
+  C3Site *self = g_new (C3Site, 1);
+  *self = (C3Site){ client, &setups[client - c3_clients], level, policy };
+  self->file = c3_site_path (self, level, self->setup->files[level]);
+  return self;
+}
+
+void
+c3_site_free (C3Site *self)
+{
+  if (self == NULL)
+    return;
+  g_free (self->file);
+  g_free (self);
+}
+
+const char *
+c3_site_get_project (const C3Site *self)
+{
+  return c3_policy_get_project (self->policy)->path;
+}
+
+char *
+c3_site_path (const C3Site *self, C3Level level, const char *name)
+{
+  const C3Setup *setup = self->setup;
+  const char *moved = level == C3_LEVEL_USER && setup->variable != NULL ? g_getenv (setup->variable) : NULL;
+  if (moved != NULL && g_path_is_absolute (moved))
+    return g_build_filename (moved, setup->below_variable != NULL ? setup->below_variable : "", name, NULL);
+
+  const char *const bases[] = { c3_view_get_home (c3_policy_get_view (self->policy))->absolute,
+                                c3_site_get_project (self), "/" };
+  return g_build_filename (bases[level], setup->folders[level], name, NULL);
+}
+
+char *
+c3_site_install_command (const C3Site *self)
+{
+  return g_strconcat (self->level == C3_LEVEL_SYSTEM ? "sudo " : "", "c3 hook install ", self->client->name,
+                      self->level != C3_LEVEL_USER ? " --" : NULL, c3_level_name (self->level), NULL);
+}
+
+gboolean
+c3_client_is_present (const C3Client *client, C3Policy *policy)
+{
+  g_autoptr (C3Site) site = c3_site_new (client, C3_LEVEL_USER, policy);
+  for (guint i = 0; i < G_N_ELEMENTS (site->setup->programs) && site->setup->programs[i] != NULL; i++)
+    {
+      g_autofree char *program = g_find_program_in_path (site->setup->programs[i]);
+      if (program != NULL)
+        return TRUE;
+    }
+  g_autofree char *folder = c3_site_path (site, C3_LEVEL_USER, "");
+  return g_file_test (folder, G_FILE_TEST_IS_DIR);
+}
+
+gboolean
+c3_project_is_home (C3Policy *policy)
+{
+  const C3Names *home = c3_view_get_home (c3_policy_get_view (policy));
+  const char *project = c3_policy_get_project (policy)->path;
+  return strcmp (project, home->real) == 0 || strcmp (project, home->absolute) == 0;
+}

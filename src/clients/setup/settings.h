@@ -1,0 +1,82 @@
+/* Where a client keeps its hooks, and in what form. */
+#pragma once
+
+#include "base/json-doc.h"
+#include "clients/clients.h"
+
+/* Past that, a file is no client's settings. */
+#define C3_SETTINGS_MAX_SIZE (16 * C3_MIB)
+/* What a client is told to wait. Above c3's own deadline, as most run the call when they give up. */
+#define C3_CLIENT_TIMEOUT_S 10
+
+typedef enum
+{
+  C3_LEVEL_USER,
+  C3_LEVEL_PROJECT,
+  C3_LEVEL_SYSTEM,
+  C3_N_LEVELS,
+} C3Level;
+
+const char *c3_level_name (C3Level level);
+
+typedef enum
+{
+  C3_LAYOUT_GROUPS, /* {"hooks": {EVENT: [{"hooks": [ENTRY]}]}} */
+  C3_LAYOUT_FLAT,   /* {"version": 1, "hooks": {EVENT: [ENTRY]}} */
+  C3_LAYOUT_PLUGIN, /* A script of c3's own. */
+} C3Layout;
+
+/* What a client wants before it runs a hook. */
+typedef enum
+{
+  C3_TRUST_NONE,
+  C3_TRUST_CODEX,
+  C3_TRUST_GEMINI,
+  C3_TRUST_COPILOT,
+} C3Trust;
+
+typedef struct
+{
+  const char *programs[2];          /* Its names on PATH. */
+  const char *folders[C3_N_LEVELS]; /* Below home, below the project, and absolute. */
+  const char *files[C3_N_LEVELS];   /* Below those. */
+  const char *variable;             /* Moves the user's folder to its value, and then @below_variable. */
+  const char *below_variable;
+
+  C3Layout layout;
+  C3JsonSyntax syntax;
+  gboolean holds_only_hooks; /* So a file that is left empty can go. */
+  const char *call_event;
+  const char *end_events[2]; /* Of a turn, and of the session. */
+  gboolean is_untyped;       /* An entry has no "type". */
+  const char *command_key;
+  const char *timeout_key;
+  gboolean counts_milliseconds;
+  gboolean blocks_on_failure; /* It knows "onFailure". */
+  C3Trust trust;
+} C3Setup;
+
+/* One client's hooks at one level. It borrows the policy, which tells the home and the project. */
+typedef struct
+{
+  const C3Client *client;
+  const C3Setup *setup;
+  C3Level level;
+  C3Policy *policy;
+  char *file;
+} C3Site;
+
+C3Site *c3_site_new (const C3Client *client, C3Level level, C3Policy *policy);
+void c3_site_free (C3Site *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Site, c3_site_free)
+
+/* A file in the client's folder of any level. */
+char *c3_site_path (const C3Site *self, C3Level level, const char *name);
+const char *c3_site_get_project (const C3Site *self);
+/* The command that registers the hook here. */
+char *c3_site_install_command (const C3Site *self);
+
+/* Whether its program is on PATH, or it has a folder in home. */
+gboolean c3_client_is_present (const C3Client *client, C3Policy *policy);
+/* Whether the working directory's project is the home folder, which is none. */
+gboolean c3_project_is_home (C3Policy *policy);

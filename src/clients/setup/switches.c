@@ -1,0 +1,172 @@
+/* The settings and variables that make a client skip a hook that is registered. */
+#include "clients/setup/inspect-private.h"
+
+#include "base/i18n.h"
+#include "clients/setup/codex-trust.h"
+
+#include <string.h>
+
+typedef enum
+{
+  OFF_WHEN_TRUE,
+  OFF_WHEN_FALSE,
+  OFF_WHEN_LISTED, /* A list of the commands to skip. */
+} Sense;
+
+typedef struct
+{
+  C3ClientId client;
+  C3Level level;
+  const char *file; /* From the client's folder of that level. */
+  const char *path[3];
+  Sense sense;
+  gboolean spares_system;
+  gboolean is_own_file; /* It reaches only the hooks in that file. */
+} Switch;
+
+#define ALL_OFF { "disableAllHooks" }, OFF_WHEN_TRUE
+#define ENABLED { "hooksConfig", "enabled" }, OFF_WHEN_FALSE
+#define DISABLED { "hooksConfig", "disabled" }, OFF_WHEN_LISTED
+#define FEATURE { "features", "hooks" }, OFF_WHEN_FALSE
+
+/* For each client and key, the first file that sets it decides. */
+static const Switch switches[] = {
+  { C3_CLIENT_CLAUDE,
+    C3_LEVEL_SYSTEM,
+    "managed-settings.json",
+    { "allowManagedHooksOnly" },
+    OFF_WHEN_TRUE,
+    TRUE },
+  { C3_CLIENT_CLAUDE, C3_LEVEL_SYSTEM, "managed-settings.json", ALL_OFF },
+  { C3_CLIENT_CLAUDE, C3_LEVEL_PROJECT, "settings.local.json", ALL_OFF, TRUE },
+  { C3_CLIENT_CLAUDE, C3_LEVEL_PROJECT, "settings.json", ALL_OFF, TRUE },
+  { C3_CLIENT_CLAUDE, C3_LEVEL_USER, "settings.json", ALL_OFF, TRUE },
+  { C3_CLIENT_CODEX, C3_LEVEL_SYSTEM, "requirements.toml", FEATURE },
+  { C3_CLIENT_CODEX, C3_LEVEL_PROJECT, C3_CODEX_CONFIG, FEATURE },
+  { C3_CLIENT_CODEX, C3_LEVEL_USER, C3_CODEX_CONFIG, FEATURE },
+  { C3_CLIENT_CODEX, C3_LEVEL_SYSTEM, C3_CODEX_CONFIG, FEATURE },
+  { C3_CLIENT_GEMINI, C3_LEVEL_SYSTEM, "settings.json", ENABLED },
+  { C3_CLIENT_GEMINI, C3_LEVEL_PROJECT, "settings.json", ENABLED },
+  { C3_CLIENT_GEMINI, C3_LEVEL_USER, "settings.json", ENABLED },
+  { C3_CLIENT_GEMINI, C3_LEVEL_SYSTEM, "system-defaults.json", ENABLED },
+  { C3_CLIENT_GEMINI, C3_LEVEL_SYSTEM, "settings.json", DISABLED },
+  { C3_CLIENT_GEMINI, C3_LEVEL_PROJECT, "settings.json", DISABLED },
+  { C3_CLIENT_GEMINI, C3_LEVEL_USER, "settings.json", DISABLED },
+  { C3_CLIENT_QWEN, C3_LEVEL_SYSTEM, "settings.json", ALL_OFF },
+  { C3_CLIENT_QWEN, C3_LEVEL_PROJECT, "settings.json", ALL_OFF },
+  { C3_CLIENT_QWEN, C3_LEVEL_USER, "settings.json", ALL_OFF },
+  { C3_CLIENT_QWEN, C3_LEVEL_SYSTEM, "system-defaults.json", ALL_OFF },
+  { C3_CLIENT_COPILOT, C3_LEVEL_USER, "hooks/c3.json", ALL_OFF, .is_own_file = TRUE },
+  { C3_CLIENT_COPILOT, C3_LEVEL_PROJECT, "hooks/c3.json", ALL_OFF, .is_own_file = TRUE },
+  { C3_CLIENT_COPILOT, C3_LEVEL_PROJECT, "copilot/settings.local.json", ALL_OFF, TRUE },
+  { C3_CLIENT_COPILOT, C3_LEVEL_PROJECT, "../.claude/settings.local.json", ALL_OFF, TRUE },
+  { C3_CLIENT_COPILOT, C3_LEVEL_PROJECT, "copilot/settings.json", ALL_OFF, TRUE },
+  { C3_CLIENT_COPILOT, C3_LEVEL_PROJECT, "../.claude/settings.json", ALL_OFF, TRUE },
+};
+
+static const struct
+{
+  C3ClientId client;
+  const char *name;
+  gboolean reads_dotenv;
+} variables[] = {
+  { C3_CLIENT_QWEN, "QWEN_CODE_SAFE_MODE", TRUE },
+  { C3_CLIENT_OPENCODE, "OPENCODE_PURE" },
+};
+
+typedef enum
+{
+  POSITION_UNSET,
+  POSITION_ON,
+  POSITION_OFF,
+} Position;
+
+static Position
+position_for (const Switch *row, gboolean value)
+{
+  return value == (row->sense == OFF_WHEN_TRUE) ? POSITION_OFF : POSITION_ON;
+}
+
+static Position
+read_switch (const Switch *row, const char *file, const char *command)
+{
+  if (g_str_has_suffix (file, ".toml"))
+    {
+      g_autoptr (C3Toml) toml = c3_toml_load (file, C3_SETTINGS_MAX_SIZE, NULL);
+      g_autofree char *text = toml != NULL ? c3_toml_get (toml, row->path) : NULL;
+      return text != NULL ? position_for (row, strcmp (text, "true") == 0) : POSITION_UNSET;
+    }
+  g_autoptr (C3JsonDoc) doc = c3_site_peek (file);
+  JsonNode *value = doc != NULL ? c3_json_doc_get (doc, row->path) : NULL;
+  if (row->sense != OFF_WHEN_LISTED)
+    return c3_json_is_boolean (value) ? position_for (row, json_node_get_boolean (value)) : POSITION_UNSET;
+  for (guint i = 0; i < c3_json_length (value); i++)
+    if (g_strcmp0 (c3_json_string (c3_json_element (value, i)), command) == 0)
+      return POSITION_OFF;
+  return POSITION_UNSET;
+}
+
+static gboolean
+found_off (C3HookStatus *status, const char *setting, const char *place)
+{
+  return c3_hook_status_set (status, C3_HOOK_OFF,
+                             g_strdup_printf (_ ("The hook is switched off by %s in %s."), setting, place),
+                             g_strdup_printf (_ ("Remove %s from %s."), setting, place));
+}
+
+static gboolean
+check_settings (const C3Site *site, const char *command, C3HookStatus *status)
+{
+  const Switch *settled = NULL;
+  for (const Switch *row = switches; row < switches + G_N_ELEMENTS (switches); row++)
+    {
+      if (&c3_clients[row->client] != site->client || (row->spares_system && site->level == C3_LEVEL_SYSTEM)
+          || (row->is_own_file && row->level != site->level)
+          || (settled != NULL && g_strv_equal (settled->path, row->path)))
+        continue;
+      g_autofree char *spelled = c3_site_path (site, row->level, row->file);
+      g_autofree char *file = g_canonicalize_filename (spelled, NULL);
+      g_autofree char *key = g_strjoinv (".", (GStrv) row->path);
+      const Position position = read_switch (row, file, command);
+      if (position == POSITION_OFF)
+        return found_off (status, key, file);
+      settled = position == POSITION_ON && !row->is_own_file ? row : settled;
+    }
+  return TRUE;
+}
+
+/* The file holds secrets, so no more than a yes or no leaves here. */
+static gboolean
+dotenv_sets (const char *file, const char *name)
+{
+  g_autoptr (GString) text = c3_file_read (file, C3_SETTINGS_MAX_SIZE, NULL);
+  g_autofree char *pattern = g_strdup_printf ("^[ \\t]*(export +)?%s *= *[\"']?(?i:true|1|yes|on)\\b", name);
+  return text != NULL && g_regex_match_simple (pattern, text->str, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+}
+
+static gboolean
+check_variable (const C3Site *site, const char *name, gboolean reads_dotenv, C3HookStatus *status)
+{
+  const char *value = g_getenv (name);
+  if (value != NULL && (strcmp (value, "1") == 0 || g_ascii_strcasecmp (value, "true") == 0))
+    return found_off (status, name, _ ("the environment"));
+  for (guint i = 0; reads_dotenv && i < 4; i++)
+    {
+      g_autofree char *spelled =
+          c3_site_path (site, i < 2 ? C3_LEVEL_PROJECT : C3_LEVEL_USER, i % 2 == 0 ? ".env" : "../.env");
+      g_autofree char *file = g_canonicalize_filename (spelled, NULL);
+      if (dotenv_sets (file, name))
+        return found_off (status, name, file);
+    }
+  return TRUE;
+}
+
+gboolean
+c3_site_check_switches (const C3Site *site, const C3HookEntry *entry, C3HookStatus *status)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (variables); i++)
+    if (&c3_clients[variables[i].client] == site->client
+        && !check_variable (site, variables[i].name, variables[i].reads_dotenv, status))
+      return FALSE;
+  return check_settings (site, entry != NULL ? entry->command : NULL, status);
+}

@@ -1,0 +1,46 @@
+#include "mcp/runtime/spec.h"
+
+struct C3RunSpec
+{
+  C3Gate *gate;
+  C3Work work;
+};
+
+C3RunSpec *
+c3_run_spec_new (C3Gate *gate, const GPtrArray *decisions, const C3Work *work, C3Answer **answer)
+{
+  *answer = c3_gate_pass (gate, decisions);
+  return (*answer)->verdict == C3_VERDICT_ALLOW ? g_memdup2 (&(C3RunSpec){ gate, *work }, sizeof (C3RunSpec))
+                                                : NULL;
+}
+
+void
+c3_run_spec_free (C3RunSpec *self)
+{
+  g_free (self);
+}
+
+const C3Work *
+c3_run_spec_get_work (const C3RunSpec *self)
+{
+  return &self->work;
+}
+
+C3Plan *
+c3_run_spec_plan (const C3RunSpec *self, const C3Backend *backend, GError **error)
+{
+  const C3PlanRequest request = {
+    .backend = backend,
+    .reach = self->work.reach,
+    .path = self->work.path,
+    .writes_path = self->work.writes_path,
+    .network = self->work.network,
+  };
+  return c3_plan_new (c3_gate_get_policy (self->gate), &request, error);
+}
+
+C3Gate *
+c3_run_spec_get_gate (const C3RunSpec *self)
+{
+  return self->gate;
+}

@@ -1,0 +1,136 @@
+/* read_file and list. */
+#include "mcp/tools/files.h"
+
+#include "base/path.h"
+#include "base/text.h"
+
+static void
+take_page (C3McpCall *call, const C3FileJobReport *report, guint64 first_line)
+{
+  const GString *page = report->data;
+  if (!c3_append_valid_text (call->result->text, page->str, page->len))
+    c3_mcp_call_note (call,
+                      "Bytes that are not UTF-8 are shown as U+FFFD, so do not write this text back whole.");
+  if (report->is_cut && report->count == first_line)
+    c3_mcp_call_note_truncation (call,
+                                 "Line %" G_GUINT64_FORMAT
+                                 " is too long to show whole. Use shell for its rest, "
+                                 "and offset %" G_GUINT64_FORMAT " for what follows.",
+                                 first_line, first_line + 1);
+  else if (report->is_cut)
+    c3_mcp_call_note_truncation (call, "Read on with offset %" G_GUINT64_FORMAT ".", report->count);
+  else if (page->len == 0)
+    c3_mcp_call_note (call, "%s", first_line == 1 ? "The file is empty." : "The file ends before that line.");
+}
+
+static void
+read_file (C3McpCall *call)
+{
+  g_autoptr (C3Names) file =
+      c3_view_resolve (c3_policy_get_view (call->policy), NULL, c3_mcp_call_get_text (call, "path", ""));
+  const gint64 first_line = MAX (c3_mcp_call_get_number (call, "offset", 1), 1);
+  GVariant *job =
+      c3_file_job_new_read (file->real, first_line, c3_mcp_call_get_number (call, "limit", C3_MAX_NUMBER));
+  c3_mcp_call_judge_file (call, file, C3_OP_READ);
+  g_auto (C3Outcome) outcome = { 0 };
+  if (!c3_mcp_call_run_job (call, (C3Work){ .path = file->real }, job, &outcome))
+    return;
+
+  const C3FileJobReport *report = &outcome.report;
+  if (report->status == C3_JOB_IMAGE)
+    {
+      call->result->image = g_base64_encode ((const guchar *) report->data->str, report->data->len);
+      call->result->image_type = c3_find_image_type (report->data);
+    }
+  else if (c3_mcp_call_check_report (call, file, report))
+    take_page (call, report, first_line);
+  if (!call->result->is_error)
+    c3_mcp_call_taint (call, c3_taint_of_names (call->policy, file));
+}
+
+const C3McpTool c3_read_file_tool = {
+  .name = "read_file",
+  .title = "Read a file",
+  .description =
+      "Read a text file exactly as it is, without line numbers, or view a PNG, JPEG, GIF or WebP "
+      "image. One result holds up to 48 KiB; a longer one is marked truncated and gives the offset "
+      "to read on from.",
+  .traits = C3_TRAIT_READ_ONLY | C3_TRAIT_IDEMPOTENT,
+  .parameters =
+      (const C3Parameter[]){
+          C3_PATH_PARAMETER,
+          { "offset", C3_PARAMETER_NUMBER, FALSE, "The line to start at. The first is 1.", 0, C3_MAX_NUMBER },
+          { "limit", C3_PARAMETER_NUMBER, FALSE, "The most lines to return.", 1, C3_MAX_NUMBER },
+          { NULL },
+      },
+  .timeout_s = C3_FILE_TIMEOUT_S,
+  .subject = "path",
+  .run = read_file,
+};
+
+static const char *
+find_mark (C3Policy *policy, const char *path)
+{
+  static const char *const marks[] = { [C3_KIND_DENY] = "  [denied]",
+                                       [C3_KIND_READ_ONLY] = "  [read-only]",
+                                       [C3_KIND_CONFIRM] = "  [needs approval]" };
+  g_autoptr (C3Decision) decision = c3_policy_check (policy, path, C3_OP_WRITE);
+  return decision->verdict == C3_VERDICT_ALLOW
+             ? ""
+             : marks[decision->rule != NULL ? decision->kind : C3_KIND_DENY];
+}
+
+static void
+take_listing (C3McpCall *call, const C3Names *folder, const C3FileJobReport *report)
+{
+  GString *text = call->result->text;
+  guint64 n_shown = 0;
+  const char *const end = report->data->str + report->data->len;
+  for (const char *name = report->data->str; name < end; name += strlen (name) + 1, n_shown++)
+    {
+      g_autofree char *path = c3_path_normalize (folder->real, name);
+      g_autofree char *shown = c3_text_safe (name);
+      const char *mark = find_mark (call->policy, path);
+      if (text->len + strlen (shown) + strlen (mark) >= C3_MCP_MAX_OUTPUT)
+        break;
+      g_string_append_printf (text, "%s%s\n", shown, mark);
+    }
+  if (n_shown < report->count)
+    c3_mcp_call_note_truncation (call,
+                                 "These are %" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT
+                                 " names. Use shell, with find, to pick among them.",
+                                 n_shown, report->count);
+  else if (n_shown == 0)
+    c3_mcp_call_note (call, "The folder is empty.");
+}
+
+static void
+list (C3McpCall *call)
+{
+  g_autoptr (C3Names) folder =
+      c3_view_resolve (c3_policy_get_view (call->policy), NULL, c3_mcp_call_get_text (call, "path", "."));
+  g_autofree char *granted = c3_mcp_call_judge_folder (call, folder);
+  g_auto (C3Outcome) outcome = { 0 };
+  if (!c3_mcp_call_run_job (call, (C3Work){ .path = granted }, c3_file_job_new_list (folder->real), &outcome)
+      || !c3_mcp_call_check_report (call, folder, &outcome.report))
+    return;
+  take_listing (call, folder, &outcome.report);
+  c3_mcp_call_taint (call, c3_taint_of_names (call->policy, folder));
+}
+
+const C3McpTool c3_list_tool = {
+  .name = "list",
+  .title = "List a folder",
+  .description = "List one folder, a name a line, hidden files too. A folder's name ends in a slash, and a "
+                 "protected one is marked [denied], [read-only] or [needs approval]. To find files by name "
+                 "in a whole tree, use shell with find or git ls-files.",
+  .traits = C3_TRAIT_READ_ONLY | C3_TRAIT_IDEMPOTENT,
+  .parameters =
+      (const C3Parameter[]){
+          { "path", C3_PARAMETER_TEXT, FALSE, "The folder. The working directory if left out." },
+          { NULL },
+      },
+  .timeout_s = C3_FILE_TIMEOUT_S,
+  .subject = "path",
+  .run = list,
+};

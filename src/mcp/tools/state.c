@@ -1,0 +1,187 @@
+/* locks and status, which touch only c3's own state and so need no sandbox. */
+#include "mcp/tools/fetch.h"
+
+#include "base/json-writer.h"
+#include "gate/leasing.h"
+
+static void
+locks (C3McpCall *call)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree char *reply = c3_gate_serve_locks (call->gate, call->arguments, &error);
+  if (reply == NULL)
+    {
+      c3_mcp_call_fail (call, "%s", error->message);
+      return;
+    }
+
+  g_autoptr (GString) text = g_string_new (reply);
+  g_autoptr (JsonNode) root = c3_json_parse (text, C3_JSON_STRICT, NULL);
+  const char *reason = c3_json_member_string (root, "reason");
+  if (!c3_json_boolean (c3_json_member (root, "ok"), TRUE) && reason != NULL)
+    {
+      c3_mcp_call_fail (call, "%s", reason);
+      return;
+    }
+  const gsize length = strlen (reply);
+  g_string_append_len (call->result->text, reply,
+                       (gssize) c3_cut_between_characters (reply, length, C3_MCP_MAX_OUTPUT));
+  if (length > C3_MCP_MAX_OUTPUT)
+    c3_mcp_call_note_truncation (call, "There are too many leases to show.");
+}
+
+const C3McpTool c3_locks_tool = {
+  .name = "locks",
+  .title = "Coordinate with other agents",
+  .description =
+      "List, take or give back leases, which keep other agents from writing the files that you work "
+      "on. write_file and edit_file take them by themselves: release those when you are done. "
+      "Acquire first only for a change across several files; it gets all or none. Another's lease "
+      "cannot be broken, so wait or work on something else.",
+  .parameters =
+      (const C3Parameter[]){
+          { "action", C3_PARAMETER_TEXT, TRUE,
+            "verify checks that your token is still current; sweep clears expired leases and damaged state.",
+            .choices =
+                (const char *const[]){ "list", "acquire", "renew", "release", "verify", "sweep", NULL } },
+          { "paths", C3_PARAMETER_TEXTS, FALSE,
+            "Files or folders. Without it, renew and release mean all of yours." },
+          { "intent", C3_PARAMETER_TEXT, FALSE,
+            "For acquire: what you will do, in a few words for other agents." },
+          { "ttl_s", C3_PARAMETER_NUMBER, FALSE, "For acquire and renew: seconds until it ends.", 1,
+            C3_MAX_NUMBER },
+          { "token", C3_PARAMETER_NUMBER, FALSE, "For verify: the lease's fencing token.", 0, C3_MAX_NUMBER },
+          { NULL },
+      },
+  .run = locks,
+};
+
+/* Each list has its share of the result, so that a long one does not push out the others. */
+typedef struct
+{
+  GString *out;
+  gsize limit;
+  gboolean *is_cut;
+} List;
+
+static List
+begin_list (GString *out, const char *key, gboolean *is_cut)
+{
+  c3_json_begin_array (out, key);
+  return (List){ out, out->len + C3_MCP_MAX_OUTPUT / 4, is_cut };
+}
+
+static gboolean
+has_room (const List *list)
+{
+  *list->is_cut |= list->out->len >= list->limit;
+  return list->out->len < list->limit;
+}
+
+static void
+add_rule (GString *out, C3Policy *policy, const C3Rule *rule)
+{
+  const C3Mode mode = rule->builtin != NULL ? c3_policy_get_mode (policy, rule->builtin) : C3_MODE_DENY;
+  c3_json_begin_object (out, NULL);
+  c3_json_add_string (out, "glob", rule->text);
+  c3_json_add_string (out, "kind", c3_kind_name (c3_policy_get_kind (policy, rule)));
+  c3_json_add_string (out, "scope", c3_scope_name (rule->scope));
+  if (mode != C3_MODE_DENY)
+    c3_json_add_string (out, "state", mode == C3_MODE_ALLOW ? "off" : "ask");
+  c3_json_end_object (out);
+}
+
+/* The nearest scope first, as its rules are the least expected. */
+static void
+add_rules (GString *out, C3Policy *policy, gboolean *is_cut)
+{
+  const List list = begin_list (out, "rules", is_cut);
+  g_autoptr (GArray) sources = c3_policy_list_sources (policy, NULL);
+  for (guint i = sources->len; i-- > 0;)
+    {
+      const GArray *rules = g_array_index (sources, C3Source, i).config->rules;
+      for (guint j = 0; j < rules->len && has_room (&list); j++)
+        add_rule (out, policy, &g_array_index (rules, C3Rule, j));
+    }
+  c3_json_end_array (out);
+}
+
+static void
+add_hosts (GString *out, C3Policy *policy, gboolean *is_cut)
+{
+  const List list = begin_list (out, "hosts", is_cut);
+  g_autoptr (GPtrArray) hosts = c3_fetch_list_hosts (policy);
+  for (guint i = 0; i < hosts->len && has_room (&list); i++)
+    c3_json_add_string (out, NULL, hosts->pdata[i]);
+  c3_json_end_array (out);
+}
+
+/* Leases that cannot be read are null, never an empty list. */
+static void
+add_leases (GString *out, C3Gate *gate, gboolean *is_cut)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree char *reply =
+      c3_gate_run_locks (gate, &(C3LocksRequest){ C3_LOCKS_LIST, (char *[]){ NULL } }, &error);
+  g_autoptr (GString) text = g_string_new (reply);
+  g_autoptr (JsonNode) root = c3_json_parse (text, C3_JSON_STRICT, NULL);
+  JsonNode *leases = c3_json_member (root, "locks");
+  if (!c3_json_is_array (leases))
+    {
+      c3_json_add_string (out, "leases", NULL);
+      c3_json_add_string (out, "leases_problem",
+                          error != NULL ? error->message : c3_json_member_string (root, "reason"));
+      return;
+    }
+
+  const List list = begin_list (out, "leases", is_cut);
+  for (guint i = 0; i < c3_json_length (leases) && has_room (&list); i++)
+    {
+      g_autofree char *lease = json_to_string (c3_json_element (leases, i), FALSE);
+      c3_json_add_raw (out, NULL, lease);
+    }
+  c3_json_end_array (out);
+}
+
+static void
+status (C3McpCall *call)
+{
+  const C3Config *corrupt = c3_policy_find_corrupt (call->policy);
+  if (corrupt != NULL)
+    {
+      g_autoptr (C3Decision) refusal = c3_policy_refuse_corrupt (corrupt);
+      c3_mcp_call_fail (call, "%s", refusal->reason);
+      return;
+    }
+
+  const C3Backend *backend = call->setup->runtime.backend;
+  GString *out = call->result->text;
+  gboolean is_cut = FALSE;
+  c3_json_begin_object (out, NULL);
+  c3_json_add_string (out, "project", c3_policy_get_project (call->policy)->path);
+  c3_json_add_string (out, "cwd", c3_view_get_cwd (c3_policy_get_view (call->policy))->real);
+  c3_json_add_string (out, "session", call->setup->session);
+  c3_json_add_string (out, "sandbox", backend != NULL ? backend->name : NULL);
+  c3_json_begin_object (out, "label");
+  c3_taint_add_to_json (call->project_taint, out);
+  c3_json_end_object (out);
+  c3_json_add_boolean (out, "fetch_needs_approval", call->project_taint == C3_TAINT_BOTH);
+  add_hosts (out, call->policy, &is_cut);
+  add_rules (out, call->policy, &is_cut);
+  add_leases (out, call->gate, &is_cut);
+  c3_json_end_object (out);
+  if (is_cut)
+    c3_mcp_call_note_truncation (call, "There are more hosts, rules or leases than these.");
+}
+
+const C3McpTool c3_status_tool = {
+  .name = "status",
+  .title = "Show the rules in force",
+  .description =
+      "Show, as JSON, the working directory, the project's label, the access rules, the hosts that "
+      "http_fetch may reach and who holds which leases. Call it to understand a refusal. Only the "
+      "user can change the rules or reset the label.",
+  .traits = C3_TRAIT_READ_ONLY | C3_TRAIT_IDEMPOTENT,
+  .parameters = (const C3Parameter[]){ { NULL } },
+  .run = status,
+};

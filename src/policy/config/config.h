@@ -1,0 +1,75 @@
+/* One source of rules: a config.json, an agent.lock, or the builtins. */
+#pragma once
+
+#include "base/file.h"
+#include "policy/config/builtins.h"
+
+#define C3_CONFIG_MAX_SIZE (4 * C3_MIB)
+#define C3_CONFIG_MAX_RULES 20000
+#define C3_SYSTEM_CONFIG "/etc/c3/config.json"
+#define C3_STATE_FOLDER ".c3"
+#define C3_CONFIG_FILE C3_STATE_FOLDER "/config.json"
+#define C3_AGENT_LOCK "agent.lock"
+
+/* An entry of disable_builtin, builtin_mode or exceptions. */
+typedef struct
+{
+  char *name;               /* As written. */
+  const C3Builtin *builtin; /* NULL when the name is no tier-1 builtin, which makes the entry inert. */
+  C3Mode mode;
+  char *only; /* An absolute path, for an entry of exceptions. */
+} C3Switch;
+
+typedef enum
+{
+  C3_SETTING_AUDIT_JOURNAL,
+  C3_SETTING_AUDIT_MAX_MB,
+  C3_SETTING_LOCKS_ENABLED,
+  C3_SETTING_LOCKS_TTL_S,
+  C3_N_SETTINGS,
+} C3Setting;
+
+/* The lists of the "sandbox" section. */
+typedef enum
+{
+  C3_GRANT_WRITABLE,
+  C3_GRANT_ENV,
+  C3_GRANT_SOCKETS,
+  C3_GRANT_HOSTS,
+  C3_N_GRANTS,
+} C3Grant;
+
+/* The lists of the "labels" section. */
+typedef enum
+{
+  C3_LABEL_PRIVATE,
+  C3_LABEL_UNTRUSTED,
+  C3_N_LABELS,
+} C3Label;
+
+typedef struct
+{
+  char *file; /* NULL for the builtins. */
+  C3Scope scope;
+  gboolean exists;
+  char *problem;                  /* Why it is corrupt, with the file, the line and the fix; else NULL. */
+  GArray *rules;                  /* C3Rule. Empty when corrupt. */
+  GArray *switches;               /* C3Switch. */
+  GStrv grants[C3_N_GRANTS];      /* NULL where the key is absent. */
+  GPtrArray *labels[C3_N_LABELS]; /* C3Glob. Likewise. */
+  gsize globs_size;
+  struct
+  {
+    gboolean is_set;
+    gint64 value;
+  } settings[C3_N_SETTINGS];
+} C3Config;
+
+/* None returns NULL: a missing file gives an empty config, and a broken one a config with a problem. */
+C3Config *c3_config_load (const char *file, C3Scope scope);
+C3Config *c3_config_load_agent_lock (const char *file);
+/* Both tiers. @programs (NULL-terminated, may be NULL) are the absolute paths of c3's own programs. */
+C3Config *c3_config_new_builtins (const char *const *programs);
+
+void c3_config_free (C3Config *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Config, c3_config_free)

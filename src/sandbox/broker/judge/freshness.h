@@ -1,0 +1,30 @@
+/* A policy remembers the tree, so a broker replaces its policy from time to time. This says when. That also
+ * keeps the broker's memory flat. */
+#pragma once
+
+#include "sandbox/broker/judge/query.h"
+
+typedef struct
+{
+  guint generation;
+  gint64 made_at;    /* By the wall clock, like a file's times. */
+  gint64 expires_at; /* Monotonic. 0: there is no policy yet. */
+} C3Vintage;
+
+typedef struct C3Freshness C3Freshness;
+
+C3Freshness *c3_freshness_new (void);
+void c3_freshness_free (C3Freshness *self);
+
+/* Every policy made so far is out of date. Safe from any thread. */
+void c3_freshness_spoil (C3Freshness *self);
+/* Whether a policy of @vintage will do for @queries. Safe from any thread. */
+gboolean c3_freshness_check (C3Freshness *self, const C3Vintage *vintage, const C3Query *queries,
+                             guint n_queries);
+
+/* To be called before and after a policy is made. */
+C3Vintage c3_freshness_begin (C3Freshness *self);
+void c3_freshness_end (C3Freshness *self, C3Vintage *vintage, C3Policy *policy);
+
+/* Changes whenever the file at @path does. 0 when there is none. */
+guint64 c3_file_stamp (const char *path);

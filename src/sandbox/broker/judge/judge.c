@@ -1,0 +1,335 @@
+#include "sandbox/broker/judge/judge.h"
+
+#include "base/os/program.h"
+#include "base/path.h"
+#include "gate/lease-glance.h"
+#include "sandbox/broker/judge/freshness.h"
+#include "sandbox/broker/trap/threads.h"
+#include "sandbox/plan/remedy.h"
+
+#include <errno.h>
+#include <string.h>
+
+#define MAX_REMEMBERED_RECORDS 4096
+
+struct C3Judge
+{
+  const C3RunContext *context;
+  C3Clones *clones;
+  C3Freshness *freshness;
+  char *programs[3];
+  char *own_state; /* ~/.c3, resolved. */
+
+  GMutex mutex;
+  C3Policy *policy;
+  C3Vintage policy_vintage;
+  C3Op last_refused_op; /* What the desk has last listed and logged. */
+  char *last_refused_file;
+  guint64 n_refused;
+  guint64 idle_leases; /* The stamp of the last lease file that held nobody back. */
+
+  /* Only the desk's thread touches these. */
+  C3Desk *desk;
+  C3Gate *gate;
+  C3Vintage gate_vintage;
+  GHashTable *recorded;
+};
+
+typedef struct
+{
+  C3Judge *judge;
+  const C3Query *queries;
+  guint n_queries;
+  gboolean is_allowed;
+} Hearing;
+
+typedef struct
+{
+  C3Judge *judge;
+  const char *op;
+  const char *what;
+  const char *remedy;
+} Note;
+
+C3Judge *
+c3_judge_new (const C3RunContext *context, C3Clones *clones, GError **error)
+{
+  C3Desk *desk = c3_desk_new (error);
+  if (desk == NULL)
+    return NULL;
+  C3Judge *self = g_new0 (C3Judge, 1);
+  self->context = context;
+  self->clones = clones;
+  self->freshness = c3_freshness_new ();
+  self->programs[0] = c3_program_path ();
+  self->programs[1] = c3_helper_path ();
+  g_autoptr (C3View) view = c3_view_new ("/", context->plan->home);
+  g_autoptr (C3Names) state = c3_view_resolve (view, context->plan->home, C3_STATE_FOLDER);
+  self->own_state = g_strdup (state->real);
+  self->desk = desk;
+  self->recorded = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  return self;
+}
+
+void
+c3_judge_free (C3Judge *self)
+{
+  if (self == NULL)
+    return;
+  c3_desk_free (self->desk);
+  c3_gate_free (self->gate);
+  c3_policy_free (self->policy);
+  c3_freshness_free (self->freshness);
+  g_hash_table_unref (self->recorded);
+  g_free (self->last_refused_file);
+  g_free (self->own_state);
+  g_free (self->programs[0]);
+  g_free (self->programs[1]);
+  g_free (self);
+}
+
+void
+c3_judge_forget_tree (C3Judge *self)
+{
+  c3_freshness_spoil (self->freshness);
+}
+
+guint64
+c3_judge_count_refused (const C3Judge *self)
+{
+  return self->n_refused;
+}
+
+/* On the desk. */
+
+static void
+refresh_gate (C3Judge *self, const C3Query *queries, guint n_queries)
+{
+  if (c3_freshness_check (self->freshness, &self->gate_vintage, queries, n_queries))
+    return;
+  c3_gate_free (self->gate);
+  self->gate_vintage = c3_freshness_begin (self->freshness);
+  self->gate = c3_gate_new (self->context->caller);
+  c3_freshness_end (self->freshness, &self->gate_vintage, c3_gate_get_policy (self->gate));
+}
+
+/* It starts afresh when full, so that a flood hides no later refusal from the log. */
+static gboolean
+is_unrecorded (C3Judge *self, C3Verdict verdict, const char *path)
+{
+  if (g_hash_table_size (self->recorded) == MAX_REMEMBERED_RECORDS)
+    g_hash_table_remove_all (self->recorded);
+  return g_hash_table_add (self->recorded, g_strdup_printf ("%d%s", verdict, path));
+}
+
+static void
+count_refusal (C3Judge *self, C3Op op, const char *file)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  g_free (self->last_refused_file);
+  self->last_refused_file = g_strdup (file);
+  self->last_refused_op = op;
+  self->n_refused++;
+}
+
+static void
+report (C3Judge *self, const GPtrArray *decisions, C3Answer *answer)
+{
+  for (guint i = 0; i < decisions->len; i++)
+    {
+      C3Decision *decision = decisions->pdata[i];
+      const gboolean is_refusal = answer->verdict != C3_VERDICT_ALLOW;
+      const char *path = decision->file != NULL ? decision->file : decision->path;
+      if (decision->verdict != answer->verdict || (!is_refusal && decision->lifted == NULL))
+        continue;
+      if (is_unrecorded (self, decision->verdict, path))
+        {
+          g_autoptr (GPtrArray) alone = g_ptr_array_new ();
+          g_ptr_array_add (alone, decision);
+          c3_gate_record_call (self->gate, alone, answer);
+        }
+      if (is_refusal)
+        {
+          g_autofree char *remedy = c3_remedy_for_program (decision, self->context->plan);
+          c3_refusals_add (self->context->refusals, c3_op_name (decision->op), path, remedy);
+          count_refusal (self, decision->op, path);
+          return;
+        }
+    }
+}
+
+static void
+hear (gpointer data)
+{
+  Hearing *hearing = data;
+  C3Judge *self = hearing->judge;
+  g_autoptr (GPtrArray) decisions = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_decision_free);
+  for (guint i = 0; i < hearing->n_queries; i++)
+    {
+      const C3Query *query = &hearing->queries[i];
+      refresh_gate (self, hearing->queries, i == 0 ? hearing->n_queries : 0);
+      g_ptr_array_add (decisions, c3_query_decide (query, c3_gate_get_policy (self->gate),
+                                                   self->context->plan, self->clones));
+      if (query->span == C3_SPAN_LANDING)
+        self->gate_vintage = (C3Vintage){ 0 };
+    }
+  g_autoptr (C3Answer) answer = c3_gate_settle (self->gate, decisions);
+  report (self, decisions, answer);
+  hearing->is_allowed = answer->verdict == C3_VERDICT_ALLOW;
+}
+
+static void
+take_note (gpointer data)
+{
+  const Note *note = data;
+  C3Judge *self = note->judge;
+  count_refusal (self, C3_OP_READ, NULL);
+  c3_refusals_add (self->context->refusals, note->op, note->what, note->remedy);
+  if (!is_unrecorded (self, C3_VERDICT_DENY, note->what))
+    return;
+
+  const C3AuditRecord record = {
+    .event = c3_event_name (C3_EVENT_ACCESS),
+    .verdict = c3_verdict_name (C3_VERDICT_DENY),
+    .op = note->op,
+    .path = note->what,
+    .detail = "outside the sandbox",
+  };
+  refresh_gate (self, NULL, 0);
+  /* If the log cannot be written, the run's own record says so at the end. */
+  c3_gate_record (self->gate, &record, NULL);
+}
+
+void
+c3_judge_note (C3Judge *self, const char *op, const char *what, const char *remedy)
+{
+  c3_desk_run (self->desk, take_note, &(Note){ self, op, what, remedy });
+}
+
+/* On a worker, under the mutex. */
+
+static void
+refresh_policy (C3Judge *self, const C3Query *queries, guint n_queries)
+{
+  if (c3_freshness_check (self->freshness, &self->policy_vintage, queries, n_queries))
+    return;
+  /* A worker's own working directory moves about. */
+  const char *cwd = self->context->caller->cwd;
+  cwd = cwd != NULL && cwd[0] == '/' ? cwd : self->context->plan->cwd;
+  c3_policy_free (self->policy);
+  self->policy_vintage = c3_freshness_begin (self->freshness);
+  self->policy =
+      c3_policy_new (&(C3PolicyOptions){ .cwd = cwd, .programs = (const char *const *) self->programs });
+  c3_freshness_end (self->freshness, &self->policy_vintage, self->policy);
+}
+
+static gboolean
+may_be_leased (C3Judge *self, const C3Decision *decision)
+{
+  g_autofree char *file = c3_gate_find_lease_file (self->policy, decision);
+  const guint64 stamp = file != NULL ? c3_file_stamp (file) : 0;
+  if (stamp != 0 && stamp != self->idle_leases && !c3_gate_may_hold_back (decision))
+    self->idle_leases = stamp;
+  return stamp != 0 && stamp != self->idle_leases;
+}
+
+/* A program that tries the same door again and again need not go to the desk each time, while no builtin is
+ * listed as off: nothing else can lift a denial. */
+static gboolean
+repeats_refusal (C3Judge *self, const C3Decision *decision)
+{
+  if (decision->verdict != C3_VERDICT_DENY || decision->cause != C3_CAUSE_RULE
+      || c3_policy_get_global (self->policy)->switches->len > 0)
+    return FALSE;
+  if (decision->op != self->last_refused_op || g_strcmp0 (decision->file, self->last_refused_file) != 0)
+    return FALSE;
+  c3_refusals_add (self->context->refusals, c3_op_name (decision->op), decision->file, NULL);
+  self->n_refused++;
+  return TRUE;
+}
+
+/* C3_VERDICT_ASK sends the call to the desk. */
+static C3Verdict
+settle_here (C3Judge *self, const C3Query *queries, guint n_queries)
+{
+  /* A folder may hold projects with leases of their own. */
+  for (guint i = 0; i < n_queries; i++)
+    if (queries[i].span >= C3_SPAN_TREE)
+      return C3_VERDICT_ASK;
+
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = c3_lock_eagerly (&self->mutex);
+  refresh_policy (self, queries, n_queries);
+  for (guint i = 0; i < n_queries; i++)
+    {
+      g_autoptr (C3Decision) decision =
+          c3_query_decide (&queries[i], self->policy, self->context->plan, self->clones);
+      /* It may have been read half written. */
+      if (decision->cause == C3_CAUSE_CONFIG)
+        c3_freshness_spoil (self->freshness);
+      if (decision->verdict != C3_VERDICT_ALLOW)
+        return repeats_refusal (self, decision) ? C3_VERDICT_DENY : C3_VERDICT_ASK;
+      if (may_be_leased (self, decision))
+        return C3_VERDICT_ASK;
+    }
+  return C3_VERDICT_ALLOW;
+}
+
+static int
+ask (C3Judge *self, const C3Query *queries, guint n_queries)
+{
+  const C3Verdict verdict = settle_here (self, queries, n_queries);
+  Hearing hearing = { self, queries, n_queries, verdict == C3_VERDICT_ALLOW };
+  if (verdict == C3_VERDICT_ASK)
+    c3_desk_run (self->desk, hear, &hearing);
+  return hearing.is_allowed ? 0 : -EACCES;
+}
+
+int
+c3_judge_ask (C3Judge *self, const C3Query *queries, guint n_queries)
+{
+  int status = ask (self, queries, n_queries);
+  for (guint i = 0; status == 0 && i < n_queries; i++)
+    {
+      /* Even with home writable and that builtin off. */
+      const char *path = queries[i].site->names.real;
+      if (queries[i].op != C3_OP_READ && c3_path_below (self->own_state, path) != NULL)
+        {
+          c3_judge_note (self, c3_op_name (queries[i].op), path, NULL);
+          return -EACCES;
+        }
+      /* That is as good as reading all that its rules deny. */
+      g_autofree char *project = c3_query_find_unruled (&queries[i], self->context->plan);
+      const C3Site site = c3_site_from_name (project, C3_FILE_FOLDER);
+      if (project != NULL)
+        status = ask (self, &(C3Query){ &site, C3_OP_READ, C3_SPAN_TREE, .skips_builtins = TRUE }, 1);
+    }
+  return status;
+}
+
+static gboolean
+refuses (C3Judge *self, const C3Query *query)
+{
+  g_autoptr (C3Decision) decision = c3_query_decide (query, self->policy, self->context->plan, self->clones);
+  return decision->verdict != C3_VERDICT_ALLOW;
+}
+
+gboolean
+c3_judge_would_refuse (C3Judge *self, const C3Query *query)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = c3_lock_eagerly (&self->mutex);
+  refresh_policy (self, query, 1);
+  return refuses (self, query);
+}
+
+gboolean
+c3_judge_guards_repository (C3Judge *self, const char *git_folder)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  c3_freshness_spoil (self->freshness);
+  refresh_policy (self, NULL, 0);
+
+  g_autofree char *config = c3_path_join (git_folder, "config");
+  g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (self->policy), "/", config);
+  const C3Site site = { .names = *names };
+  return strcmp (names->real, config) == 0 && refuses (self, &(C3Query){ &site, C3_OP_WRITE });
+}

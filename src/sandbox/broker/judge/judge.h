@@ -1,0 +1,32 @@
+/* The run's way to the gate. Safe from any thread.
+ *
+ * Nearly every call is allowed with all builtins on and no lease in sight, and a worker settles that itself.
+ * The rest go to a thread outside the Landlock floor, which has the keyring, approvals, leases and the audit
+ * log.
+ */
+#pragma once
+
+#include "sandbox/broker/judge/query.h"
+#include "sandbox/launch/backend.h"
+
+typedef struct C3Judge C3Judge;
+
+/* Must be called on a thread that is not confined. */
+C3Judge *c3_judge_new (const C3RunContext *context, C3Clones *clones, GError **error);
+void c3_judge_free (C3Judge *self);
+
+/* The call goes ahead whole or not at all. Returns 0 or -EACCES. */
+int c3_judge_ask (C3Judge *self, const C3Query *queries, guint n_queries);
+/* A dry run, with every builtin on. */
+gboolean c3_judge_would_refuse (C3Judge *self, const C3Query *query);
+/* Whether the run cannot freely write the config of a repository at the absolute @git_folder, which has no
+ * link in it. */
+gboolean c3_judge_guards_repository (C3Judge *self, const char *git_folder);
+
+/* The call has changed where projects are, or their rules. */
+void c3_judge_forget_tree (C3Judge *self);
+/* Lists and logs what the plan refuses, and no rule. @remedy may be NULL. */
+void c3_judge_note (C3Judge *self, const char *op, const char *what, const char *remedy);
+
+/* Of calls. For when the run has ended. */
+guint64 c3_judge_count_refused (const C3Judge *self);

@@ -1,0 +1,147 @@
+#include "sandbox/broker/judge/query.h"
+
+#include "base/path.h"
+#include "sandbox/plan/git-names.h"
+
+#include <string.h>
+
+typedef struct
+{
+  const C3Query *query;
+  const C3Plan *plan;
+  C3Clones *clones;
+} Asking;
+
+static guint
+count_components (const char *path)
+{
+  guint count = 0;
+  for (; (path = strchr (path, '/')) != NULL; path++)
+    count += path[1] != '\0';
+  return count;
+}
+
+/* A nested repository is deleted file by file, and so are a worktree's and a submodule's records. */
+static gboolean
+is_removable (const Asking *self, const char *name, C3GitName git)
+{
+  const gboolean is_nested = c3_path_below (self->plan->project, name) != NULL
+                             && git.depth > count_components (self->plan->project) + 1;
+  return is_nested || git.in_module || git.in_worktree || c3_clones_count_below (self->clones, name) > 0;
+}
+
+static gboolean
+waives_git (const Asking *self, const char *name, C3Op op)
+{
+  const C3GitName git = c3_git_name_parse (self->plan, name);
+  switch (self->query->git)
+    {
+    case C3_GIT_RULE_NARROW:
+      return git.part == C3_GIT_DATA || (op == C3_OP_DELETE && is_removable (self, name, git));
+    case C3_GIT_RULE_VETTED:
+      return git.part != C3_GIT_CODE;
+    case C3_GIT_RULE_CARRIED:
+      return git.depth > count_components (self->query->site->names.real);
+    default:
+      return FALSE;
+    }
+}
+
+static gboolean
+waives (const C3Rule *rule, const char *name, C3Op op, gpointer data)
+{
+  const Asking *self = data;
+  if (op == C3_OP_READ)
+    {
+      /* A file that is open is open by all its names. */
+      const char *file = self->query->span == C3_SPAN_FILE ? self->query->site->names.real : name;
+      if (c3_places_find (self->plan->opened, file) != NULL || c3_clones_is_own_file (self->clones, file))
+        return TRUE;
+    }
+  if (rule->scope != C3_SCOPE_BUILTIN || self->query->skips_builtins)
+    return rule->scope == C3_SCOPE_BUILTIN;
+
+  if (c3_plan_is_scratch (self->plan, name))
+    return TRUE;
+  return strcmp (rule->text, C3_GIT_BUILTIN) == 0 && waives_git (self, name, op);
+}
+
+static guint
+find_ceiling (const char *name, gpointer data)
+{
+  const Asking *self = data;
+  const C3Query *query = self->query;
+  int below = c3_clones_count_below (self->clones, name);
+
+  /* A clone that is moved is a clone still, but a folder that is moved out of one is not. */
+  const char *rest = query->source != NULL ? c3_path_below (query->site->names.real, name) : NULL;
+  if (below < 0 && rest != NULL)
+    {
+      g_autofree char *old_name = c3_path_normalize (query->source->names.real, rest);
+      below = c3_clones_count_below (self->clones, old_name);
+      if (below > (int) (count_components (name) - count_components (query->site->names.real)))
+        return 0;
+    }
+  return below > 0 ? count_components (name) - below : 0;
+}
+
+/* A checkout makes the file before it has the content, and the run could as well remove it. */
+static gboolean
+excuses (const char *config_file, gpointer data)
+{
+  const Asking *self = data;
+  return c3_clones_count_below (self->clones, config_file) > 0;
+}
+
+static C3Decision *
+decide (const C3Query *self, const C3Names *names, C3Policy *policy)
+{
+  const C3TreeOptions whole = { 0 };
+  switch (self->span)
+    {
+    case C3_SPAN_LINK:
+      return c3_policy_decide_link (policy, names, NULL);
+    case C3_SPAN_TREE:
+      return c3_policy_decide_tree (policy, names, self->op, &whole);
+    case C3_SPAN_LANDING:
+      /* A rename replaces what is there, where a copy would go into it. */
+      c3_view_assume_link (c3_policy_get_view (policy), names->real, NULL);
+      return c3_policy_decide_landing (policy, &self->source->names, names, &whole);
+    default:
+      return c3_policy_decide_alone (policy, names, self->op);
+    }
+}
+
+char *
+c3_query_find_unruled (const C3Query *self, const C3Plan *plan)
+{
+  static const char *const markers[] = { "/.git", "/" C3_STATE_FOLDER, "/" C3_CONFIG_FILE,
+                                         "/" C3_AGENT_LOCK };
+  const C3Names *names = &self->site->names;
+  const gboolean replaces =
+      self->op != C3_OP_READ && names->type != C3_FILE_MISSING && names->type != C3_FILE_FOLDER;
+  for (gsize i = 0; (replaces || self->op == C3_OP_DELETE) && i < G_N_ELEMENTS (markers); i++)
+    if (g_str_has_suffix (names->real, markers[i]))
+      {
+        g_autofree char *folder =
+            g_strndup (names->real, MAX (strlen (names->real) - strlen (markers[i]), 1));
+        return c3_path_below (folder, plan->project) == NULL ? g_steal_pointer (&folder) : NULL;
+      }
+  return NULL;
+}
+
+C3Decision *
+c3_query_decide (const C3Query *self, C3Policy *policy, const C3Plan *plan, C3Clones *clones)
+{
+  Asking asking = { self, plan, clones };
+  c3_policy_set_relief (
+      policy, &(C3Relief){ .waives = waives, .ceiling = find_ceiling, .excuses = excuses, .data = &asking });
+  g_autofree char *disguise =
+      self->op != C3_OP_READ ? c3_git_name_disguise (plan, self->site->names.real) : NULL;
+  C3Site in_disguise = c3_site_from_name (disguise, C3_FILE_MISSING);
+  C3Names names = self->site->names;
+  names.other = disguise != NULL ? &in_disguise.names : NULL;
+  C3Decision *decision = decide (self, &names, policy);
+  c3_policy_set_relief (policy, NULL);
+  return decision;
+}

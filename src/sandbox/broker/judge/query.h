@@ -1,0 +1,41 @@
+/* One access as the broker puts it to the policy, with what a run sets aside so that git and build tools
+ * work. */
+#pragma once
+
+#include "sandbox/broker/judge/clones.h"
+#include "sandbox/broker/trap/resolve.h"
+#include "sandbox/plan/plan.h"
+
+typedef enum
+{
+  C3_SPAN_FILE,    /* The name alone. */
+  C3_SPAN_LINK,    /* A symlink gets the name. */
+  C3_SPAN_TREE,    /* A folder and all that it holds. */
+  C3_SPAN_LANDING, /* Each file of the folder @source, at its new place. */
+} C3Span;
+
+/* How much of git's own folder is read-only. */
+typedef enum
+{
+  C3_GIT_RULE_NARROW,  /* What makes git run code. */
+  C3_GIT_RULE_WHOLE,   /* All: a link or a whole folder could stand in for any of that. */
+  C3_GIT_RULE_VETTED,  /* Only the hooks: the broker knows that this change sets no code. */
+  C3_GIT_RULE_CARRIED, /* Nothing: it was as well guarded where it comes from. */
+} C3GitRule;
+
+typedef struct
+{
+  const C3Site *site;
+  C3Op op;
+  C3Span span;
+  C3GitRule git;
+  const C3Site *source;
+  gboolean skips_builtins; /* Of tier 1. */
+} C3Query;
+
+/* A project's rules hold only while its ".git", ".c3" or config is there. Returns the nested project that
+ * @self could strip of them, or NULL. */
+char *c3_query_find_unruled (const C3Query *self, const C3Plan *plan);
+
+/* After a landing @policy has a false picture of the tree, and must not be used again. */
+C3Decision *c3_query_decide (const C3Query *self, C3Policy *policy, const C3Plan *plan, C3Clones *clones);

@@ -1,0 +1,183 @@
+#include "sandbox/broker/perform/job.h"
+
+#include "base/path.h"
+#include "sandbox/plan/remedy.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+static const struct
+{
+  int (*perform) (C3Job *job);
+  gboolean stops_tree; /* No other call may run beside it. */
+} actions[C3_N_ACTIONS] = {
+  [C3_ACTION_OPEN] = { c3_perform_open },           [C3_ACTION_MAKE_FOLDER] = { c3_perform_make },
+  [C3_ACTION_MAKE_NODE] = { c3_perform_make },      [C3_ACTION_SYMLINK] = { c3_perform_make },
+  [C3_ACTION_LINK] = { c3_perform_link },           [C3_ACTION_REMOVE] = { c3_perform_remove },
+  [C3_ACTION_RENAME] = { c3_perform_rename, TRUE }, [C3_ACTION_TRUNCATE] = { c3_perform_change },
+  [C3_ACTION_SET_MODE] = { c3_perform_change },     [C3_ACTION_SET_OWNER] = { c3_perform_change },
+  [C3_ACTION_SET_TIMES] = { c3_perform_change },    [C3_ACTION_SET_XATTR] = { c3_perform_change },
+  [C3_ACTION_REMOVE_XATTR] = { c3_perform_change }, [C3_ACTION_BIND] = { c3_perform_bind, TRUE },
+  [C3_ACTION_CONNECT] = { c3_perform_connect },     [C3_ACTION_LISTEN] = { c3_perform_listen },
+};
+
+static int
+perform (C3Job *self, gboolean is_alone)
+{
+  C3Broker *broker = self->broker;
+  self->is_alone = is_alone;
+  if (is_alone)
+    pthread_rwlock_wrlock (&broker->tree_lock);
+  else
+    pthread_rwlock_rdlock (&broker->tree_lock);
+  c3_git_files_settle (broker->git_files);
+  const int result = actions[self->arguments.action].perform (self);
+  pthread_rwlock_unlock (&broker->tree_lock);
+  return result;
+}
+
+static void
+hand_over (C3Job *self, int fd)
+{
+  const int flags = self->arguments.flags;
+  const gboolean may_linger = (flags & (O_ACCMODE | O_CREAT)) == O_RDONLY
+                              && (S_ISREG (self->opened.st_mode) || S_ISDIR (self->opened.st_mode));
+  GMutex *lock = &self->broker->handovers[self->opened.st_ino % C3_N_HANDOVER_LOCKS];
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (lock);
+  if (!may_linger)
+    g_clear_pointer (&locker, g_mutex_locker_free);
+  c3_trap_answer_with_fd (&self->trap, fd, (flags & O_CLOEXEC) != 0, !may_linger);
+}
+
+void
+c3_job_run (C3Job *self)
+{
+  int result = c3_decode (&self->arguments, &self->trap);
+  if (result == 0)
+    result = perform (self, actions[self->arguments.action].stops_tree);
+  if (result == C3_AGAIN_ALONE)
+    result = perform (self, TRUE);
+  if (result >= 0 && self->arguments.action == C3_ACTION_OPEN)
+    hand_over (self, result);
+  else if (result != C3_ANSWERED)
+    c3_trap_answer (&self->trap, result);
+}
+
+mode_t
+c3_job_borrow_umask (C3Job *self)
+{
+  const mode_t callers = c3_trap_get_umask (&self->trap);
+  if (!self->has_own_fs)
+    g_mutex_lock (&self->broker->umask_mutex);
+  return umask (callers);
+}
+
+void
+c3_job_return_umask (C3Job *self, mode_t own)
+{
+  if (self->has_own_fs)
+    return;
+  const int failure = errno;
+  umask (own);
+  g_mutex_unlock (&self->broker->umask_mutex);
+  errno = failure;
+}
+
+/* Only where the flag would help: the user has to be able to write there. */
+static void
+note_outside (C3Job *self, C3Op op, const C3Site *site)
+{
+  const char *path = site->names.real;
+  if (site->is_nameless || c3_places_find (self->broker->plan->writable, path) != NULL
+      || g_str_has_prefix (path, "/proc/") || g_str_has_prefix (path, "/sys/"))
+    return;
+  g_autofree char *folder = g_path_get_dirname (path);
+  if (access (op == C3_OP_WRITE ? path : folder, W_OK) != 0)
+    return;
+  const C3FileType type = self->arguments.action == C3_ACTION_MAKE_FOLDER ? C3_FILE_FOLDER : site->names.type;
+  g_autofree char *remedy = c3_remedy_for_place (self->broker->plan, op, path, type);
+  c3_judge_note (self->broker->judge, c3_op_name (op), path, remedy);
+}
+
+int
+c3_job_refuse_outside (C3Job *self, C3Op op, const C3Site *site)
+{
+  note_outside (self, op, site);
+  return -EACCES;
+}
+
+int
+c3_job_conclude (C3Job *self, long returned, C3Op op, const C3Site *site)
+{
+  const int result = returned >= 0 ? (int) returned : -errno;
+  self->n_changes += result >= 0;
+  return result == -EACCES ? c3_job_refuse_outside (self, op, site) : result;
+}
+
+int
+c3_job_check_owner (C3Job *self, const C3Site *site, C3Op op)
+{
+  const C3Broker *broker = self->broker;
+  const char *path = site->names.real;
+  g_autofree char *remedy = NULL;
+  if (c3_terminals_is_foreign (broker->terminals, &self->trap, broker->plan, site))
+    remedy = c3_remedy_flag ("--write", path);
+  else if (!c3_shared_memory_is_foreign (broker->shared_memory, site, op))
+    return 0;
+  /* Another worker may have made it, and not yet have noted that. */
+  else if (!self->is_alone)
+    return C3_AGAIN_ALONE;
+  else
+    remedy = op == C3_OP_READ    ? c3_remedy_flag ("--allow-read", path)
+             : op == C3_OP_WRITE ? c3_remedy_flag ("--write", path)
+                                 : c3_remedy_for_place (broker->plan, op, path, C3_FILE_REGULAR);
+  c3_judge_note (broker->judge, c3_op_name (op), path, remedy);
+  return -EACCES;
+}
+
+int
+c3_job_ask (C3Job *self, const C3Query *queries, guint n_queries)
+{
+  int status = 0;
+  /* A write comes after its read, and its grant covers both. */
+  for (guint i = n_queries; status == 0 && i-- > 0;)
+    status = c3_job_check_owner (self, queries[i].site, queries[i].op);
+  return status != 0 ? status : c3_judge_ask (self->broker->judge, queries, n_queries);
+}
+
+void
+c3_job_tell_read (const C3Job *self, const C3Site *site)
+{
+  const C3RunContext *context = self->broker->context;
+  if (context->on_read != NULL)
+    context->on_read (site->names.real, context->on_read_data);
+}
+
+static gboolean
+holds_one_name (const char *folder)
+{
+  g_autoptr (GDir) listing = g_dir_open (folder, 0, NULL);
+  return listing != NULL && g_dir_read_name (listing) != NULL && g_dir_read_name (listing) == NULL;
+}
+
+void
+c3_job_follow_name (C3Job *self, const C3Site *site, C3Op op)
+{
+  C3Broker *broker = self->broker;
+  const char *path = site->names.real;
+  const char *name = strrchr (path, '/') + 1;
+  const gboolean is_git = strcmp (name, ".git") == 0;
+  if (is_git || strcmp (name, C3_STATE_FOLDER) == 0 || strcmp (name, C3_AGENT_LOCK) == 0
+      || g_str_has_suffix (path, "/" C3_CONFIG_FILE))
+    c3_judge_forget_tree (broker->judge);
+
+  c3_shared_memory_follow (broker->shared_memory, site, op);
+  if (op == C3_OP_DELETE && S_ISDIR (site->info.st_mode))
+    c3_clones_move (broker->clones, path, NULL);
+  /* A clone starts in an empty folder. `git init` among files frees none of them. */
+  g_autofree char *folder = is_git && op == C3_OP_CREATE ? g_path_get_dirname (path) : NULL;
+  if (folder != NULL && c3_path_below (folder, broker->plan->project) == NULL && holds_one_name (folder))
+    c3_clones_add (broker->clones, folder);
+}

@@ -1,0 +1,235 @@
+/* The calls that make, remove and move names. A call that is bound to fail gets the kernel's own error and no
+ * refusal, so that `mkdir -p .claude` and `rm -f .env` behave as ever. */
+#include "sandbox/broker/perform/job.h"
+
+#include "base/path.h"
+#include "sandbox/plan/git-names.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define MAX_QUERIES_PER_MOVE 3
+
+static gboolean
+has_slash (const C3Site *site)
+{
+  return strchr (site->name, '/') != NULL;
+}
+
+static int
+resolve_new (C3Job *job, const C3Operand *operand, C3Site *site)
+{
+  const int status = c3_resolve (&job->trap, operand, C3_RESOLVE_ENTRY, site);
+  if (status < 0 || site->object >= 0)
+    return status < 0 ? status : -EEXIST;
+  return has_slash (site) && job->arguments.action != C3_ACTION_MAKE_FOLDER ? -ENOENT : 0;
+}
+
+/* What giving the name @site to a file of this @type asks of the policy. */
+static C3Query
+naming (const C3Site *site, mode_t type)
+{
+  if (S_ISLNK (type))
+    return (C3Query){ site, C3_OP_CREATE, C3_SPAN_LINK, C3_GIT_RULE_WHOLE };
+  return (C3Query){ site, site->object >= 0 ? C3_OP_WRITE : C3_OP_CREATE };
+}
+
+/* `git init` makes such a link to learn whether the file system has links. */
+static gboolean
+is_git_probe (const C3Site *site, const char *target)
+{
+  return strcmp (target, "testing") == 0 && g_pattern_match_simple ("t??????", site->name);
+}
+
+static long
+make (C3Job *job, const C3Site *site)
+{
+  const C3Arguments *arguments = &job->arguments;
+  if (arguments->action == C3_ACTION_SYMLINK)
+    return symlinkat (arguments->text, site->folder, site->name);
+  const mode_t own = c3_job_borrow_umask (job);
+  const long returned =
+      arguments->action == C3_ACTION_MAKE_FOLDER
+          ? mkdirat (site->folder, site->name, arguments->mode)
+          : syscall (SYS_mknodat, site->folder, site->name, arguments->mode, arguments->number);
+  c3_job_return_umask (job, own);
+  return returned;
+}
+
+int
+c3_perform_make (C3Job *job)
+{
+  const C3Arguments *arguments = &job->arguments;
+  g_auto (C3Site) site = C3_SITE_INIT;
+  int status = resolve_new (job, &arguments->file, &site);
+  if (status < 0)
+    return status;
+
+  C3Query query = naming (&site, arguments->action == C3_ACTION_SYMLINK ? S_IFLNK : S_IFREG);
+  if (arguments->action == C3_ACTION_MAKE_FOLDER)
+    query.git = C3_GIT_RULE_VETTED;
+  if (arguments->action == C3_ACTION_SYMLINK && is_git_probe (&site, arguments->text))
+    query.git = C3_GIT_RULE_NARROW;
+  if ((status = c3_job_ask (job, &query, 1)) < 0
+      || (status = c3_job_conclude (job, make (job, &site), C3_OP_CREATE, &site)) < 0)
+    return status;
+  c3_job_follow_name (job, &site, C3_OP_CREATE);
+  return 0;
+}
+
+int
+c3_perform_link (C3Job *job)
+{
+  const C3Arguments *arguments = &job->arguments;
+  const C3ResolveFlags flags = ((arguments->flags & AT_SYMLINK_FOLLOW) != 0 ? C3_RESOLVE_FOLLOW : 0)
+                               | ((arguments->flags & AT_EMPTY_PATH) != 0 ? C3_RESOLVE_MAY_BE_EMPTY : 0);
+  g_auto (C3Site) from = C3_SITE_INIT;
+  g_auto (C3Site) to = C3_SITE_INIT;
+  int status = c3_resolve (&job->trap, &arguments->file, flags, &from);
+  if (status < 0 || (status = resolve_new (job, &arguments->new_file, &to)) < 0)
+    return status;
+
+  /* A second name gives all that the first does not. */
+  const C3Query queries[] = { naming (&to, from.info.st_mode),
+                              { &from, C3_OP_READ },
+                              { &from, C3_OP_WRITE } };
+  const gboolean has_content = !S_ISLNK (from.info.st_mode) && !S_ISDIR (from.info.st_mode);
+  if ((status = c3_job_ask (job, queries, has_content ? G_N_ELEMENTS (queries) : 1)) < 0)
+    return status;
+
+  c3_job_tell_read (job, &from);
+  char name[C3_FD_NAME_SIZE];
+  const int returned =
+      linkat (AT_FDCWD, c3_fd_name (from.object, name), to.folder, to.name, AT_SYMLINK_FOLLOW);
+  if ((status = c3_job_conclude (job, returned, C3_OP_CREATE, &to)) == 0)
+    c3_job_follow_name (job, &to, C3_OP_WRITE);
+  return status;
+}
+
+int
+c3_perform_remove (C3Job *job)
+{
+  const C3Arguments *arguments = &job->arguments;
+  g_auto (C3Site) site = C3_SITE_INIT;
+  int status = c3_resolve (&job->trap, &arguments->file, C3_RESOLVE_ENTRY, &site);
+  if (status < 0 || site.object < 0)
+    return status < 0 ? status : -ENOENT;
+
+  const gboolean wants_folder = (arguments->flags & AT_REMOVEDIR) != 0;
+  if (!site.is_dot && wants_folder != S_ISDIR (site.info.st_mode))
+    {
+      const gboolean is_closed =
+          (wants_folder || !has_slash (&site)) && faccessat (site.folder, ".", W_OK, 0) != 0;
+      return is_closed ? -errno : wants_folder ? -ENOTDIR : -EISDIR;
+    }
+  /* Only an empty folder can go, and that holds no code. */
+  const C3Query query = { &site, C3_OP_DELETE,
+                          .git = wants_folder ? C3_GIT_RULE_VETTED : C3_GIT_RULE_NARROW };
+  if ((!site.is_dot && (status = c3_job_ask (job, &query, 1)) < 0)
+      || (status =
+              c3_job_conclude (job, unlinkat (site.folder, site.name, arguments->flags), C3_OP_DELETE, &site))
+             < 0)
+    return status;
+  c3_job_follow_name (job, &site, C3_OP_DELETE);
+  return 0;
+}
+
+static C3GitRule
+find_git_rule_for_landing (C3Job *job, const C3Site *from, const C3Site *to)
+{
+  if (c3_git_name_parse (job->broker->plan, to->names.real).part != C3_GIT_OUTSIDE)
+    return C3_GIT_RULE_WHOLE;
+  g_autofree char *config = c3_path_join (from->names.real, ".git/config");
+  const C3Site site = c3_site_from_name (config, C3_FILE_MISSING);
+  return c3_judge_would_refuse (job->broker->judge, &(C3Query){ &site, C3_OP_WRITE }) ? C3_GIT_RULE_CARRIED
+                                                                                      : C3_GIT_RULE_NARROW;
+}
+
+/* Returns how many. */
+static guint
+list_queries (C3Job *job, const C3Site *from, const C3Site *to, C3Query *queries)
+{
+  const gboolean is_folder = S_ISDIR (from->info.st_mode);
+  const C3Span span = is_folder ? C3_SPAN_TREE : C3_SPAN_FILE;
+  queries[0] = (C3Query){ from, C3_OP_DELETE, span };
+  queries[1] = is_folder ? (C3Query){ to, C3_OP_CREATE, C3_SPAN_LANDING,
+                                      find_git_rule_for_landing (job, from, to), from }
+                         : naming (to, from->info.st_mode);
+  /* Elsewhere what may be deleted may be read, but in a clone a secret could be given a harmless name. */
+  queries[2] = (C3Query){ from, C3_OP_READ, span };
+  return c3_clones_touch (job->broker->clones, from->names.real) ? 3 : 2;
+}
+
+static int
+judge_rename (C3Job *job, const C3Site *from, const C3Site *to)
+{
+  C3Query queries[2 * MAX_QUERIES_PER_MOVE];
+  guint n_queries = list_queries (job, from, to, queries);
+  if ((job->arguments.flags & RENAME_EXCHANGE) != 0)
+    n_queries += list_queries (job, to, from, queries + n_queries);
+  const int status = c3_job_ask (job, queries, n_queries);
+  if (status == 0)
+    c3_job_tell_read (job, from);
+  if (status == 0 && (job->arguments.flags & RENAME_EXCHANGE) != 0)
+    c3_job_tell_read (job, to);
+  return status;
+}
+
+static void
+follow_rename (C3Job *job, const C3Site *from, const C3Site *to)
+{
+  C3Broker *broker = job->broker;
+  if (S_ISDIR (from->info.st_mode) || S_ISDIR (to->info.st_mode))
+    {
+      c3_judge_forget_tree (broker->judge);
+      c3_clones_move (broker->clones, from->names.real, to->names.real);
+    }
+  c3_job_follow_name (job, from, (job->arguments.flags & RENAME_EXCHANGE) != 0 ? C3_OP_WRITE : C3_OP_DELETE);
+  c3_job_follow_name (job, to, C3_OP_WRITE);
+}
+
+static int
+check_rename (const C3Site *from, const C3Site *to, int flags)
+{
+  if (from->is_dot || to->is_dot)
+    return !from->is_dot && (flags & RENAME_NOREPLACE) != 0 ? -EEXIST : -EBUSY;
+  if (from->object < 0 || (to->object < 0 && (flags & RENAME_EXCHANGE) != 0))
+    return -ENOENT;
+  return to->object >= 0 && (flags & RENAME_NOREPLACE) != 0 ? -EEXIST : 0;
+}
+
+int
+c3_perform_rename (C3Job *job)
+{
+  const C3Arguments *arguments = &job->arguments;
+  C3GitFiles *git_files = job->broker->git_files;
+  g_auto (C3Site) from = C3_SITE_INIT;
+  g_auto (C3Site) to = C3_SITE_INIT;
+  int status = c3_resolve (&job->trap, &arguments->file, C3_RESOLVE_ENTRY, &from);
+  if (status < 0 || (status = c3_resolve (&job->trap, &arguments->new_file, C3_RESOLVE_ENTRY, &to)) < 0
+      || (status = check_rename (&from, &to, arguments->flags)) < 0)
+    return status;
+
+  if (S_ISREG (from.info.st_mode) && (arguments->flags & ~RENAME_NOREPLACE) == 0
+      && c3_git_files_covers (git_files, &to))
+    {
+      if ((status = c3_job_check_owner (job, &from, C3_OP_DELETE)) < 0
+          || (status = c3_job_check_owner (job, &to, C3_OP_WRITE)) < 0)
+        return status;
+      c3_job_tell_read (job, &from);
+      status = c3_git_files_replace (git_files, &from, &to);
+    }
+  else if ((status = judge_rename (job, &from, &to)) == 0)
+    {
+      const gboolean stays_in = c3_places_find (job->broker->plan->writable, to.names.real) != NULL;
+      status = c3_job_conclude (job, renameat2 (from.folder, from.name, to.folder, to.name, arguments->flags),
+                                stays_in ? C3_OP_DELETE : C3_OP_CREATE, stays_in ? &from : &to);
+    }
+  if (status == 0)
+    follow_rename (job, &from, &to);
+  return status;
+}

@@ -1,0 +1,209 @@
+#include "sandbox/broker/perform/job.h"
+
+#include "sandbox/landlock/ruleset.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/major.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+/* The broker must not come by a controlling terminal, or leak a descriptor to a program that it starts. */
+#define OWN_FLAGS (O_CLOEXEC | O_NOCTTY)
+#define SPENT_FLAGS (O_CREAT | O_NOFOLLOW)
+#define READING_FLAGS (O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NOFOLLOW | O_NONBLOCK)
+/* Another process can make the file between the look and the making. */
+#define MAX_ATTEMPTS 100
+#define PTMX_MINOR 2
+
+static gboolean
+reads (int flags)
+{
+  return (flags & O_ACCMODE) != O_WRONLY;
+}
+
+static gboolean
+writes (int flags)
+{
+  return (flags & (O_ACCMODE | O_TRUNC)) != 0;
+}
+
+static int
+reopen (const C3Job *job, int object, int flags)
+{
+  char number[C3_FD_NAME_SIZE];
+  snprintf (number, sizeof number, "%d", object);
+  return openat (job->broker->own_fds, number, (flags & ~SPENT_FLAGS) | OWN_FLAGS);
+}
+
+static int
+reopen_slowly (const C3Wait *wait)
+{
+  char name[C3_FD_NAME_SIZE];
+  const int fd = open (c3_fd_name (wait->fds[0], name), (wait->flags & ~SPENT_FLAGS) | OWN_FLAGS);
+  return fd >= 0 ? fd : -errno;
+}
+
+static gboolean
+may_block (const C3Site *site, int flags)
+{
+  const guint kind = major (site->info.st_rdev);
+  if (S_ISFIFO (site->info.st_mode))
+    return !site->is_nameless && (flags & O_NONBLOCK) == 0 && (flags & O_ACCMODE) != O_RDWR;
+  /* A serial line waits for its carrier. */
+  return S_ISCHR (site->info.st_mode) && (flags & O_NONBLOCK) == 0 && kind != MEM_MAJOR
+         && kind != TTYAUX_MAJOR && kind != UNIX98_PTY_SLAVE_MAJOR;
+}
+
+/* /dev/tty is the caller's terminal, which is not the broker's under tmux or script. */
+static int
+open_terminal (const C3Job *job, const C3Site *site, int flags)
+{
+  const guint wanted = c3_trap_get_terminal (&job->trap);
+  g_auto (C3Fd) own = wanted != 0 ? reopen (job, site->object, flags) : -1;
+  guint device = 0;
+  if (own >= 0 && ioctl (own, TIOCGDEV, &device) == 0 && device == wanted)
+    return g_steal_fd (&own);
+  if (major (wanted) != UNIX98_PTY_SLAVE_MAJOR)
+    return -ENXIO;
+
+  g_autofree char *path = g_strdup_printf ("/dev/pts/%u", minor (wanted));
+  const int fd = open (path, (flags & ~SPENT_FLAGS) | OWN_FLAGS);
+  return fd >= 0 ? fd : -errno;
+}
+
+/* The broker's threads read all, for the policy's sake, so a plan that reads less is held to here. */
+static gboolean
+is_in_reach (const C3Plan *plan, const char *path)
+{
+  return plan->reach == C3_REACH_PROJECT || c3_places_find (plan->readable, path) != NULL
+         || c3_places_find (plan->writable, path) != NULL;
+}
+
+static int
+judge_existing (C3Job *job, const C3Site *site, int flags, C3GitRule git)
+{
+  const C3Query both[] = { { site, C3_OP_READ }, { site, C3_OP_WRITE, .git = git } };
+  if (site->is_nameless)
+    return 0;
+  if (!is_in_reach (job->broker->plan, site->names.real))
+    return -EACCES;
+  return c3_job_ask (job, both + !reads (flags), reads (flags) + writes (flags));
+}
+
+static int
+open_existing (C3Job *job, C3Site *site, int flags)
+{
+  C3Broker *broker = job->broker;
+  if ((flags & (O_CREAT | O_EXCL)) == (O_CREAT | O_EXCL))
+    return -EEXIST;
+  if (S_ISLNK (site->info.st_mode))
+    return -ELOOP;
+  if (S_ISDIR (site->info.st_mode) && (writes (flags) || (flags & O_CREAT) != 0))
+    return -EISDIR;
+
+  const gboolean is_draft = writes (flags) && c3_git_files_takes_draft (broker->git_files, site, flags);
+  const gboolean is_listing = S_ISDIR (site->info.st_mode) && is_in_reach (broker->plan, site->names.real);
+  const int status =
+      is_listing ? 0 : judge_existing (job, site, flags, is_draft ? C3_GIT_RULE_VETTED : C3_GIT_RULE_NARROW);
+  if (status < 0)
+    return status;
+
+  if ((flags & O_TRUNC) != 0 && broker->plan->landlock_abi < C3_ABI_TRUNCATE && S_ISREG (site->info.st_mode)
+      && c3_places_find (broker->plan->writable, site->names.real) == NULL)
+    return c3_job_refuse_outside (job, C3_OP_WRITE, site);
+  if (may_block (site, flags))
+    {
+      c3_waits_add (broker->waits, &job->trap,
+                    &(C3Wait){ reopen_slowly, TRUE, { g_steal_fd (&site->object), -1 }, flags });
+      return C3_ANSWERED;
+    }
+  if (S_ISCHR (site->info.st_mode) && site->info.st_rdev == makedev (TTYAUX_MAJOR, 0))
+    return open_terminal (job, site, flags);
+
+  int fd =
+      site->is_open ? g_steal_fd (&site->object) : reopen (job, site->object, is_draft ? O_WRONLY : flags);
+  fd = writes (flags) ? c3_job_conclude (job, fd, C3_OP_WRITE, site) : fd >= 0 ? fd : -errno;
+  if (fd >= 0 && S_ISCHR (site->info.st_mode) && site->info.st_rdev == makedev (TTYAUX_MAJOR, PTMX_MINOR))
+    c3_terminals_add (broker->terminals, fd);
+  if (fd >= 0 && reads (flags) && S_ISREG (site->info.st_mode))
+    {
+      job->n_reads++;
+      c3_job_tell_read (job, site);
+    }
+  return fd >= 0 && is_draft ? c3_git_files_draft (broker->git_files, site, fd, flags) : fd;
+}
+
+static int
+create_at (C3Job *job, int folder, const char *name, int flags, const C3Site *site)
+{
+  const mode_t own = c3_job_borrow_umask (job);
+  const int fd = openat (folder, name, flags | OWN_FLAGS, job->arguments.mode);
+  c3_job_return_umask (job, own);
+  return c3_job_conclude (job, fd, C3_OP_CREATE, site);
+}
+
+static int
+open_new (C3Job *job, const C3Site *site, int flags)
+{
+  C3Broker *broker = job->broker;
+  const gboolean is_draft = c3_git_files_takes_draft (broker->git_files, site, flags);
+  const C3Query query = { site, C3_OP_CREATE, .git = is_draft ? C3_GIT_RULE_VETTED : C3_GIT_RULE_NARROW };
+  const int status = c3_job_ask (job, &query, 1);
+  if (status < 0)
+    return status;
+
+  /* O_EXCL follows no link, and opens nothing that has turned up since. */
+  const int fd =
+      create_at (job, site->folder, site->name, (is_draft ? O_WRONLY | O_CREAT : flags) | O_EXCL, site);
+  if (fd < 0)
+    return fd;
+  if (c3_clones_count_below (broker->clones, site->names.real) > 0
+      && c3_judge_would_refuse (broker->judge, &(C3Query){ site, C3_OP_READ }))
+    c3_clones_add_own_file (broker->clones, fd);
+  c3_job_follow_name (job, site, C3_OP_CREATE);
+  return is_draft ? c3_git_files_draft (broker->git_files, site, fd, flags) : fd;
+}
+
+/* It has no name to judge until it is linked. tmpfile() heeds no TMPDIR, so its file is put there for it. */
+static int
+open_nameless (C3Job *job, const C3Site *folder, int flags)
+{
+  const C3Plan *plan = job->broker->plan;
+  if (strcmp (folder->names.real, P_tmpdir) == 0 && plan->temporary != NULL
+      && c3_places_find (plan->writable, P_tmpdir) == NULL)
+    return create_at (job, AT_FDCWD, plan->temporary, flags | O_NOFOLLOW, folder);
+  return create_at (job, folder->object, ".", flags, folder);
+}
+
+static int
+open_once (C3Job *job, int flags)
+{
+  const gboolean follows = (flags & O_NOFOLLOW) == 0 && (flags & (O_CREAT | O_EXCL)) != (O_CREAT | O_EXCL);
+  g_auto (C3Site) site = C3_SITE_INIT;
+  const int status = (flags & ~READING_FLAGS) == 0
+                         ? c3_resolve_to_read (&job->trap, &job->arguments.file, flags, &site)
+                         : c3_resolve (&job->trap, &job->arguments.file,
+                                       (follows ? C3_RESOLVE_FOLLOW : 0)
+                                           | ((flags & O_CREAT) != 0 ? C3_RESOLVE_MAY_BE_NEW : 0),
+                                       &site);
+  if (status < 0)
+    return status;
+  job->opened = site.info;
+  if ((flags & O_TMPFILE) == O_TMPFILE)
+    return open_nameless (job, &site, flags);
+  return site.object >= 0 ? open_existing (job, &site, flags) : open_new (job, &site, flags);
+}
+
+int
+c3_perform_open (C3Job *job)
+{
+  const int flags = job->arguments.flags;
+  int result = open_once (job, flags);
+  for (int i = 1; result == -EEXIST && (flags & O_EXCL) == 0 && i < MAX_ATTEMPTS; i++)
+    result = open_once (job, flags);
+  return result;
+}

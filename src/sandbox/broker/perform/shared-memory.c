@@ -1,0 +1,78 @@
+#include "sandbox/broker/perform/shared-memory.h"
+
+#include "base/path.h"
+
+#include <string.h>
+
+struct C3SharedMemory
+{
+  const C3Plan *plan;
+  const C3Place *place; /* NULL where the plan has none. */
+  GMutex mutex;
+  GHashTable *inodes; /* Not names: sem_open() makes a file under one name, and links it to another. */
+};
+
+C3SharedMemory *
+c3_shared_memory_new (const C3Plan *plan)
+{
+  C3SharedMemory *self = g_new0 (C3SharedMemory, 1);
+  self->plan = plan;
+  self->inodes = g_hash_table_new (NULL, NULL);
+  /* On some systems it leads to /run/shm. */
+  g_autofree char *folder = realpath ("/dev/shm", NULL);
+  const C3Place *place = folder != NULL ? c3_places_find (plan->writable, folder) : NULL;
+  self->place = place != NULL && place->kind == C3_PLACE_DEVICE ? place : NULL;
+  return self;
+}
+
+void
+c3_shared_memory_free (C3SharedMemory *self)
+{
+  g_hash_table_unref (self->inodes);
+  g_free (self);
+}
+
+/* The rest of @path below the folder, or NULL if it lies elsewhere or in a granted place. */
+static const char *
+find_rest (const C3SharedMemory *self, const char *path)
+{
+  const char *rest = self->place != NULL ? c3_path_below (self->place->path, path) : NULL;
+  return rest != NULL && *rest != '\0' && c3_places_find (self->plan->writable, path) == self->place ? rest
+                                                                                                     : NULL;
+}
+
+void
+c3_shared_memory_follow (C3SharedMemory *self, const C3Site *site, C3Op op)
+{
+  const char *rest = find_rest (self, site->names.real);
+  if (rest == NULL || strchr (rest, '/') != NULL)
+    return;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  struct stat info;
+  if (site->object >= 0 && fstat (site->object, &info) == 0 && info.st_nlink == 0)
+    g_hash_table_remove (self->inodes, GSIZE_TO_POINTER (info.st_ino));
+  if (op != C3_OP_DELETE && lstat (site->names.real, &info) == 0)
+    g_hash_table_add (self->inodes, GSIZE_TO_POINTER (info.st_ino));
+}
+
+gboolean
+c3_shared_memory_is_foreign (C3SharedMemory *self, const C3Site *site, C3Op op)
+{
+  const char *path = site->names.real;
+  const char *rest = find_rest (self, path);
+  /* A file that has lost its name is reached only through a descriptor that the run has. */
+  if (rest == NULL || (site->object >= 0 && site->info.st_nlink == 0))
+    return FALSE;
+
+  const char *slash = strchr (rest, '/');
+  if (op == C3_OP_READ && (slash != NULL || c3_places_find (self->plan->opened, path) != NULL))
+    return FALSE;
+  if (slash == NULL && site->object < 0)
+    return FALSE;
+  struct stat entry = site->info;
+  g_autofree char *folder = slash != NULL ? g_strndup (path, slash - path) : NULL;
+  if (folder != NULL && lstat (folder, &entry) != 0)
+    return TRUE;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  return !g_hash_table_contains (self->inodes, GSIZE_TO_POINTER (entry.st_ino));
+}

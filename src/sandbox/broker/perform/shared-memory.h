@@ -1,0 +1,17 @@
+/* Which entries of /dev/shm are the run's. The others hold the memory of programs outside it. Safe from any
+ * thread. */
+#pragma once
+
+#include "sandbox/broker/trap/resolve.h"
+#include "sandbox/plan/plan.h"
+
+typedef struct C3SharedMemory C3SharedMemory;
+
+C3SharedMemory *c3_shared_memory_new (const C3Plan *plan);
+void c3_shared_memory_free (C3SharedMemory *self);
+
+/* A call has changed what has the name of @site. */
+void c3_shared_memory_follow (C3SharedMemory *self, const C3Site *site, C3Op op);
+/* Whether @op would reach an entry that the run neither made nor was granted. A folder there is no one's
+ * memory, and can be read like any other. */
+gboolean c3_shared_memory_is_foreign (C3SharedMemory *self, const C3Site *site, C3Op op);

@@ -1,0 +1,72 @@
+/* The back end that has Landlock alone. It confines writes, and hides what lies outside the writable places.
+ */
+#include "base/i18n.h"
+#include "sandbox/landlock/ruleset.h"
+#include "sandbox/launch/backend.h"
+#include "sandbox/launch/confinement.h"
+
+#define ALL_PARTS (C3_FLOOR_WRITES | C3_FLOOR_READS | C3_FLOOR_SOCKETS | C3_FLOOR_SIGNALS | C3_FLOOR_TCP)
+
+static void
+assess_names (C3Plan *plan, const GArray *places, const char *problem)
+{
+  g_autoptr (GPtrArray) exposed = g_ptr_array_new ();
+  for (guint i = 0; i < places->len; i++)
+    if (c3_places_find (plan->writable, C3_PLACE_AT (places, i)->path) != NULL)
+      g_ptr_array_add (exposed, C3_PLACE_AT (places, i)->path);
+  g_autofree char *names = exposed->len > 0 ? c3_plan_name_some (plan, exposed) : NULL;
+  if (names != NULL)
+    c3_plan_add_gap (plan, C3_GAP_UNENFORCED, "%s %s.", problem, names);
+}
+
+static void
+assess (C3Plan *plan)
+{
+  assess_names (plan, plan->hidden, _ ("Landlock cannot hide a file in a writable folder:"));
+  assess_names (plan, plan->read_only, _ ("Landlock cannot keep a file read-only in a writable folder:"));
+  if (plan->network == C3_NETWORK_HOSTS)
+    c3_plan_add_gap (plan, C3_GAP_UNENFORCED, "%s",
+                     plan->landlock_abi >= C3_ABI_TCP
+                         ? _ ("Landlock knows ports, not hosts: any host can be reached on the proxy's port.")
+                         : _ ("Before Linux 6.7, Landlock cannot keep a program from ignoring the proxy."));
+  c3_floor_add_gaps (plan, ALL_PARTS);
+  plan->enforcement = plan->landlock_abi == 0 ? C3_ENFORCEMENT_NONE
+                      : plan->gaps->len > 0   ? C3_ENFORCEMENT_PARTIAL
+                                              : C3_ENFORCEMENT_FULL;
+
+  c3_plan_add_gap (plan, C3_GAP_KNOWN, "%s",
+                   _ ("Landlock does not stop changes to the mode, owner or times of files outside."));
+  if (plan->reach == C3_REACH_PROJECT)
+    c3_plan_add_naming_gaps (plan);
+}
+
+static gpointer
+prepare (const C3RunContext *context, GError **error)
+{
+  static const C3Sockets sockets[] = {
+    [C3_NETWORK_NONE] = C3_SOCKETS_NONE,
+    [C3_NETWORK_HOSTS] = C3_SOCKETS_TCP,
+    [C3_NETWORK_OPEN] = C3_SOCKETS_ANY,
+  };
+  const C3Confinement confinement = { c3_floor_new (context->plan, ALL_PARTS, context->proxy_port, error),
+                                      sockets[context->plan->network] };
+  return confinement.ruleset >= 0 ? g_memdup2 (&confinement, sizeof confinement) : NULL;
+}
+
+static char *
+finish (gpointer state)
+{
+  g_autofree C3Confinement *confinement = state;
+  c3_fd_clear (&confinement->ruleset);
+  return NULL;
+}
+
+const C3Backend c3_landlock_backend = {
+  .name = "landlock",
+  .needs_names = TRUE,
+  .trial = c3_landlock_require,
+  .assess = assess,
+  .prepare = prepare,
+  .confine = c3_confinement_apply,
+  .finish = finish,
+};

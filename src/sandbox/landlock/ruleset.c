@@ -1,0 +1,268 @@
+#include "sandbox/landlock/ruleset.h"
+
+#include "base/error.h"
+#include "base/i18n.h"
+#include "base/path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/capability.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* The kernel's interface is spelled out here, as the headers at build time may be older than the kernel. */
+enum
+{
+  FS_EXECUTE = 1 << 0,
+  FS_WRITE_FILE = 1 << 1,
+  FS_READ_FILE = 1 << 2,
+  FS_READ_DIR = 1 << 3,
+  FS_REMOVE = 1 << 4 | 1 << 5,
+  FS_MAKE_DEVICE = 1 << 6 | 1 << 11,
+  FS_MAKE = 1 << 7 | 1 << 8 | 1 << 9 | 1 << 10 | 1 << 12,
+  FS_REFER = 1 << 13,
+  FS_TRUNCATE = 1 << 14,
+  FS_IOCTL_DEV = 1 << 15,
+  FS_RESOLVE_UNIX = 1 << 16,
+
+  FS_READING = FS_EXECUTE | FS_READ_FILE | FS_READ_DIR,
+  FS_WRITING = FS_WRITE_FILE | FS_REMOVE | FS_MAKE | FS_REFER | FS_TRUNCATE,
+  FS_FOR_FILES = FS_EXECUTE | FS_WRITE_FILE | FS_READ_FILE | FS_TRUNCATE | FS_IOCTL_DEV | FS_RESOLVE_UNIX,
+
+  NET_BIND_TCP = 1 << 0,
+  NET_CONNECT_TCP = 1 << 1,
+  SCOPE_ABSTRACT_SOCKETS = 1 << 0,
+  SCOPE_SIGNALS = 1 << 1,
+
+  ASK_VERSION = 1,
+  RULE_PATH = 1,
+  RULE_PORT = 2,
+};
+
+typedef struct
+{
+  guint64 fs;
+  guint64 net;
+  guint64 scopes;
+} Handled;
+
+typedef struct __attribute__ ((packed))
+{
+  guint64 rights;
+  gint32 fd;
+} PathRule;
+
+typedef struct
+{
+  guint64 rights;
+  guint64 port;
+} PortRule;
+
+static const struct
+{
+  C3FloorParts part;
+  int abi;
+  Handled handled;
+  const char *gap; /* Without it. */
+} features[] = {
+  { C3_FLOOR_WRITES, 1, { FS_WRITE_FILE | FS_REMOVE | FS_MAKE | FS_MAKE_DEVICE } },
+  { C3_FLOOR_READS, 1, { FS_READING } },
+  { C3_FLOOR_WRITES,
+    C3_ABI_RENAME,
+    { FS_REFER },
+    N_ ("Moving a file to another folder fails, which breaks cargo and npm (fixed in Linux 5.19).") },
+  { C3_FLOOR_WRITES,
+    C3_ABI_TRUNCATE,
+    { FS_TRUNCATE },
+    N_ ("Files outside the writable folders can be emptied with truncate (fixed in Linux 6.2).") },
+  { C3_FLOOR_TCP, C3_ABI_TCP, { .net = NET_BIND_TCP | NET_CONNECT_TCP } },
+  { C3_FLOOR_WRITES, C3_ABI_DEVICE_CONTROL, { FS_IOCTL_DEV } },
+  { C3_FLOOR_SIGNALS,
+    C3_ABI_SCOPES,
+    { .scopes = SCOPE_SIGNALS },
+    N_ ("Your other processes can be signalled, c3 among them (fixed in Linux 6.12).") },
+  { C3_FLOOR_SOCKETS,
+    C3_ABI_SCOPES,
+    { .scopes = SCOPE_ABSTRACT_SOCKETS },
+    N_ ("Abstract sockets, such as X11's, can be reached (fixed in Linux 6.12).") },
+  /* Whatever handles a right on files also refuses moves, unless it handles those too. */
+  { C3_FLOOR_SOCKETS,
+    C3_ABI_SOCKET_PATHS,
+    { FS_RESOLVE_UNIX | FS_REFER },
+    N_ ("The session bus and other sockets can be reached, which voids the second key of the builtins "
+        "(fixed in Linux 7.1).") },
+};
+
+int
+c3_landlock_abi (void)
+{
+  const long abi = syscall (SYS_landlock_create_ruleset, NULL, 0, ASK_VERSION);
+  return (int) MAX (abi, 0);
+}
+
+gboolean
+c3_landlock_require (GError **error)
+{
+  return c3_landlock_abi () > 0
+         || c3_fail (error, C3_ERROR_FAILED, "%s",
+                     errno == EOPNOTSUPP
+                         ? _ ("Landlock is switched off in this kernel. Add \"landlock\" to its lsm= boot "
+                              "parameter, or use --backend mount.")
+                         : _ ("This kernel or container offers no Landlock. Use Linux 5.13 or later, or "
+                              "--backend mount."));
+}
+
+typedef struct
+{
+  const C3Plan *plan;
+  int ruleset;
+  Handled handled;
+  GError **error;
+} Builder;
+
+/* What is gone, or closed to this user, needs no rule. */
+static gboolean
+grant (const Builder *self, const char *path, guint64 rights)
+{
+  g_auto (C3Fd) fd = open (path, O_PATH | O_CLOEXEC | O_NOFOLLOW);
+  struct stat info;
+  if (fd < 0 && (errno == ENOENT || errno == EACCES))
+    return TRUE;
+  if (fd < 0 || fstat (fd, &info) != 0)
+    return c3_fail_errno (self->error, _ ("%s cannot be opened for the sandbox"), path);
+
+  const PathRule rule = { rights & self->handled.fs & (S_ISDIR (info.st_mode) ? ~0 : FS_FOR_FILES), fd };
+  return rule.rights == 0 || S_ISLNK (info.st_mode)
+         || syscall (SYS_landlock_add_rule, self->ruleset, RULE_PATH, &rule, 0) == 0
+         || c3_fail_errno (self->error, _ ("Landlock takes no rule for %s"), path);
+}
+
+/* Opens all of @path but what is in @hidden, by granting the neighbours of each name on the way there.
+ * The length of a path bounds the recursion. */
+static gboolean
+grant_around (const Builder *self, const char *path, GHashTable *hidden, GHashTable *on_the_way)
+{
+  if (g_hash_table_contains (hidden, path))
+    return TRUE;
+  if (!g_hash_table_contains (on_the_way, path))
+    return grant (self, path, FS_READING);
+
+  g_autoptr (C3Listing) listing = c3_listing_new (path);
+  for (guint i = 0; listing != NULL && i < listing->children->len; i++)
+    {
+      g_autofree char *child = c3_path_join (path, g_array_index (listing->children, C3Child, i).name);
+      if (!grant_around (self, child, hidden, on_the_way))
+        return FALSE;
+    }
+  return grant (self, path, FS_READ_DIR);
+}
+
+static gboolean
+grant_reads (const Builder *self)
+{
+  const C3Plan *plan = self->plan;
+  g_autoptr (GHashTable) hidden = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) on_the_way = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  for (guint i = 0; i < plan->hidden->len; i++)
+    {
+      char *path = C3_PLACE_AT (plan->hidden, i)->path;
+      if (c3_places_find (plan->writable, path) != NULL)
+        continue;
+      g_hash_table_add (hidden, path);
+      for (char *folder = g_path_get_dirname (path); g_hash_table_add (on_the_way, folder);)
+        folder = g_path_get_dirname (folder);
+    }
+
+  for (guint i = 0; i < plan->readable->len; i++)
+    if (!grant_around (self, C3_PLACE_AT (plan->readable, i)->path, hidden, on_the_way))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+grant_places (const Builder *self, const GArray *places, guint64 rights)
+{
+  for (guint i = 0; i < places->len; i++)
+    {
+      const C3Place *place = C3_PLACE_AT (places, i);
+      if (!grant (self, place->path, rights | (place->kind == C3_PLACE_DEVICE ? FS_IOCTL_DEV : 0)))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static Handled
+find_handled (int abi, C3FloorParts parts, gboolean closes_network)
+{
+  Handled handled = { 0 };
+  for (gsize i = 0; i < G_N_ELEMENTS (features); i++)
+    if ((parts & features[i].part) != 0 && abi >= features[i].abi)
+      {
+        handled.fs |= features[i].handled.fs;
+        handled.net |= closes_network ? features[i].handled.net : 0;
+        handled.scopes |= features[i].handled.scopes;
+      }
+  return handled;
+}
+
+C3Fd
+c3_floor_new (const C3Plan *plan, C3FloorParts parts, guint16 proxy_port, GError **error)
+{
+  const Handled handled = find_handled (plan->landlock_abi, parts, plan->network != C3_NETWORK_OPEN);
+  g_auto (C3Fd) ruleset = (int) syscall (SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
+  const PortRule proxy = { NET_CONNECT_TCP, proxy_port };
+  if (ruleset < 0
+      || (handled.net != 0 && plan->network == C3_NETWORK_HOSTS
+          && syscall (SYS_landlock_add_rule, ruleset, RULE_PORT, &proxy, 0) != 0))
+    {
+      c3_fail_errno (error, _ ("Landlock cannot be set up"));
+      return -1;
+    }
+
+  const Builder builder = { plan, ruleset, handled, error };
+  if (((parts & C3_FLOOR_READS) != 0 && !grant_reads (&builder))
+      || !grant_places (&builder, plan->writable, FS_READING | FS_WRITING)
+      || !grant_places (&builder, plan->opened, FS_READ_FILE)
+      || !grant_places (&builder, plan->sockets, FS_RESOLVE_UNIX))
+    return -1;
+  return g_steal_fd (&ruleset);
+}
+
+gboolean
+c3_floor_add_devices (int ruleset, int abi, const char *folder)
+{
+  const Builder builder = { .ruleset = ruleset, .handled = find_handled (abi, C3_FLOOR_WRITES, FALSE) };
+  return grant (&builder, folder, FS_WRITING | FS_IOCTL_DEV);
+}
+
+gboolean
+c3_floor_apply (int ruleset)
+{
+  return prctl (PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0
+         && syscall (SYS_landlock_restrict_self, ruleset, 0) == 0;
+}
+
+gboolean
+c3_drop_capabilities (void)
+{
+  const guint32 kept = 1 << CAP_CHOWN | 1 << CAP_DAC_OVERRIDE | 1 << CAP_FOWNER | 1 << CAP_FSETID;
+  struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3, 0 };
+  struct __user_cap_data_struct now[_LINUX_CAPABILITY_U32S_3] = { 0 };
+  if (syscall (SYS_capget, &header, now) != 0)
+    return FALSE;
+  const struct __user_cap_data_struct next[_LINUX_CAPABILITY_U32S_3] = {
+    { .effective = now[0].effective & kept, .permitted = now[0].permitted & kept },
+  };
+  /* Else root's next exec would bring them back. */
+  return prctl (PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && syscall (SYS_capset, &header, next) == 0;
+}
+
+void
+c3_floor_add_gaps (C3Plan *plan, C3FloorParts parts)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (features); i++)
+    if ((parts & features[i].part) != 0 && plan->landlock_abi < features[i].abi && features[i].gap != NULL)
+      c3_plan_add_gap (plan, C3_GAP_KNOWN, "%s", _ (features[i].gap));
+}

@@ -1,0 +1,46 @@
+/* Landlock, the floor under every back end. It only adds rights below a folder, so it cannot protect one
+ * file in a writable project. */
+#pragma once
+
+#include "sandbox/plan/plan.h"
+
+/* The first ABI that can do each. */
+enum
+{
+  C3_ABI_RENAME = 2, /* Before it, every move to another folder is refused. */
+  C3_ABI_TRUNCATE = 3,
+  C3_ABI_TCP = 4,
+  C3_ABI_DEVICE_CONTROL = 5,
+  C3_ABI_SCOPES = 6, /* Signals and abstract sockets. */
+  C3_ABI_SOCKET_PATHS = 9,
+};
+
+/* What a floor confines, as far as the plan's ABI can. */
+typedef enum
+{
+  C3_FLOOR_WRITES = 1 << 0,
+  C3_FLOOR_READS = 1 << 1,   /* To what is readable, less what is hidden outside the writable places. */
+  C3_FLOOR_SOCKETS = 1 << 2, /* To the plan's, and to those made under this floor. */
+  C3_FLOOR_SIGNALS = 1 << 3, /* To the processes under this floor. */
+  C3_FLOOR_TCP = 1 << 4,     /* To the proxy's port, unless the network is open. */
+} C3FloorParts;
+
+/* 0 where the kernel has no Landlock, or has it switched off. */
+int c3_landlock_abi (void);
+/* Fails with what to do about it when that is 0. */
+gboolean c3_landlock_require (GError **error);
+
+/* Returns a ruleset, or -1. The plan's ABI must be able to confine one of @parts. */
+C3Fd c3_floor_new (const C3Plan *plan, C3FloorParts parts, guint16 proxy_port, GError **error);
+/* Makes one more folder writable, with its devices, in a ruleset of ABI @abi. Sets errno. */
+gboolean c3_floor_add_devices (int ruleset, int abi, const char *folder);
+
+/* These act on the calling thread and what it starts later, are async-signal-safe, and set errno. */
+
+/* Also forbids gaining privileges. */
+gboolean c3_floor_apply (int ruleset);
+/* Leaves root only its rights over files: CHOWN, DAC_OVERRIDE, FOWNER and FSETID. */
+gboolean c3_drop_capabilities (void);
+
+/* For a back end's assess(): adds a gap for each of @parts that the plan's ABI lacks. */
+void c3_floor_add_gaps (C3Plan *plan, C3FloorParts parts);

@@ -1,0 +1,70 @@
+/* One way to enforce a plan.
+ *
+ *   supervisor ── keeper ── command ── ...
+ *
+ * The supervisor is the process that launches. The keeper adopts the command's orphans, and ends them all
+ * when the command ends, at the deadline, or when the supervisor is gone. Only the command is confined.
+ */
+#pragma once
+
+#include "gate/gate.h"
+#include "sandbox/launch/refusals.h"
+#include "sandbox/plan/plan.h"
+
+typedef struct C3Keeper C3Keeper;
+
+/* It and all that it points to last until finish() returns. */
+typedef struct
+{
+  const C3Plan *plan;
+  const C3Caller *caller; /* The run's identity, which the hooks inside share. */
+  C3Refusals *refusals;
+  guint16 proxy_port; /* On 127.0.0.1, with C3_NETWORK_HOSTS. */
+  /* May be NULL. A back end that sees each open calls it, on any thread, for the files opened to read. */
+  void (*on_read) (const char *path, gpointer data);
+  gpointer on_read_data;
+} C3RunContext;
+
+/* The steps are in the order of their calls. Only @assess is required. */
+struct C3Backend
+{
+  const char *name;
+  gboolean needs_names;   /* The plan must list the protected files, which takes a walk. */
+  gboolean sees_reads;    /* It calls on_read. */
+  gboolean is_own_trial;  /* A failed launch says all that the trial would. */
+  guint16 own_proxy_port; /* Not 0: the run has its own loopback, where the keeper listens for the proxy. */
+
+  /* Whether it works on this machine. The error gives the cause and what to do. */
+  gboolean (*trial) (GError **error);
+  /* Sets the plan's enforcement and adds its gaps, from the plan alone. */
+  void (*assess) (C3Plan *plan);
+
+  /* Returns the state that the later steps get, or NULL on failure. */
+  gpointer (*prepare) (const C3RunContext *context, GError **error);
+  /* Forks the keeper, on a thread of its choice that blocks all signals. @in_child never returns. */
+  pid_t (*fork_keeper) (gpointer state, void (*in_child) (gpointer data), gpointer data, GError **error);
+  /* Or starts a program that runs the keeper. *@complaints is a pipe that tells why it failed. */
+  pid_t (*spawn_keeper) (gpointer state, const C3Keeper *keeper, C3Fd *complaints, GError **error);
+  /* In the command's process: after chdir(), with all signals blocked and the state's descriptors still open.
+   * Async-signal-safe. Returns NULL, or the name of the call that failed, with errno set. */
+  const char *(*confine) (gpointer state);
+  /* In the supervisor, once the keeper is forked and before the launch waits for the command's exec.
+   * It starts what serves the run, and returns. */
+  gboolean (*serve) (gpointer state, GError **error);
+  /* Follows each prepare() that succeeded, once the tree has ended. Frees the state. Returns a few words for
+   * the run's audit record, or NULL. */
+  char *(*finish) (gpointer state);
+};
+
+extern const C3Backend c3_mount_backend;
+extern const C3Backend c3_landlock_backend;
+extern const C3Backend c3_none_backend;
+
+/* NULL-terminated, best first. */
+extern const C3Backend *const c3_backends[];
+
+/* Its trial, which it must have. */
+gboolean c3_backend_try (const C3Backend *backend, GError **error);
+/* The one called @name if it works here. For a NULL @name, the first that works and is a boundary; then
+ * @passed_over (may be NULL) gets a sentence for each better one that does not. */
+const C3Backend *c3_backend_choose (const char *name, GPtrArray *passed_over, GError **error);

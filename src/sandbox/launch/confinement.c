@@ -1,0 +1,39 @@
+#include "sandbox/launch/confinement.h"
+
+#include "sandbox/landlock/ruleset.h"
+#include "sandbox/launch/packet.h"
+
+#include <linux/seccomp.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#ifndef SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
+#define SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV (1UL << 5)
+#endif
+
+static int
+load_filter (const C3Confinement *self, unsigned long flags)
+{
+  /* Without this flag, kernels before 5.16 slow the whole run down against an attack on its own memory. */
+  return (int) syscall (SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags | SECCOMP_FILTER_FLAG_SPEC_ALLOW,
+                        &c3_filters[self->traps][self->sockets]);
+}
+
+const char *
+c3_confinement_apply (gpointer self)
+{
+  const C3Confinement *confinement = self;
+  if (!c3_drop_capabilities ())
+    return "capset";
+  if (confinement->ruleset >= 0 && !c3_floor_apply (confinement->ruleset))
+    return "landlock_restrict_self";
+  if (confinement->traps == C3_TRAPS_NOTHING)
+    return load_filter (confinement, 0) == 0 ? NULL : "seccomp";
+
+  /* Without the second flag a signal would repeat a call that the broker has already carried out. */
+  g_auto (C3Fd) listener =
+      load_filter (confinement, SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV);
+  if (listener < 0)
+    return "seccomp";
+  return c3_packet_send (confinement->broker, "", 1, listener) ? NULL : "sendmsg";
+}

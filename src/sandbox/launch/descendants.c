@@ -1,0 +1,102 @@
+/* The keeper's chores, done without the allocator. */
+#include "sandbox/launch/reaper.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define MARK_ON_EXEC (1U << 2)
+#define MAX_FRUITLESS_ROUNDS 200
+
+typedef void (*NumberFunc) (int folder, int number, gpointer data);
+
+static void
+for_each_number (const char *path, NumberFunc visit, gpointer data)
+{
+  g_auto (C3Fd) folder = open (path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  union
+  {
+    struct dirent64 first;
+    char bytes[4096];
+  } batch;
+  for (gssize length = 0; (length = getdents64 (folder, &batch, sizeof batch)) > 0;)
+    for (const char *at = batch.bytes; at < batch.bytes + length;
+         at += ((const struct dirent64 *) at)->d_reclen)
+      {
+        const char *name = at + offsetof (struct dirent64, d_name);
+        if (g_ascii_isdigit (name[0]))
+          visit (folder, (int) strtol (name, NULL, 10), data);
+      }
+}
+
+static void
+kill_if_child (int proc G_GNUC_UNUSED, int pid, gpointer has_killed)
+{
+  /* Only a child can be waited for, and its id cannot pass to another process until it is. */
+  siginfo_t info;
+  if (waitid (P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0 && kill (pid, SIGKILL) == 0)
+    *(gboolean *) has_killed = TRUE;
+}
+
+void
+c3_end_descendants (void)
+{
+  for (guint n_fruitless = 0; n_fruitless < MAX_FRUITLESS_ROUNDS;)
+    {
+      pid_t reaped = 0;
+      while ((reaped = waitpid (-1, NULL, WNOHANG | __WALL)) > 0)
+        ;
+      if (reaped < 0)
+        return;
+      gboolean has_killed = FALSE;
+      for_each_number ("/proc", kill_if_child, &has_killed);
+      if (has_killed)
+        waitpid (-1, NULL, __WALL);
+      n_fruitless = has_killed ? 0 : n_fruitless + 1;
+    }
+}
+
+typedef struct
+{
+  int first;
+  const int *kept;
+  gsize n_kept;
+  gboolean on_exec;
+} Closing;
+
+static void
+close_if_unwanted (int listing, int fd, gpointer data)
+{
+  const Closing *closing = data;
+  for (gsize i = 0; i < closing->n_kept; i++)
+    if (closing->kept[i] == fd)
+      return;
+  if (fd < closing->first || fd == listing)
+    return;
+  if (closing->on_exec)
+    fcntl (fd, F_SETFD, FD_CLOEXEC);
+  else
+    close (fd);
+}
+
+void
+c3_close_descriptors (int first, const int *kept, gsize n_kept, gboolean on_exec)
+{
+  for (guint from = first;;)
+    {
+      guint next = G_MAXUINT;
+      for (gsize i = 0; i < n_kept; i++)
+        if (kept[i] >= (int) from)
+          next = MIN (next, (guint) kept[i]);
+      if (next > from && syscall (SYS_close_range, from, next - 1, on_exec ? MARK_ON_EXEC : 0) != 0)
+        break;
+      if (next == G_MAXUINT)
+        return;
+      from = next + 1;
+    }
+  /* Before Linux 5.11. */
+  for_each_number ("/proc/self/fd", close_if_unwanted, &(Closing){ first, kept, n_kept, on_exec });
+}

@@ -1,0 +1,155 @@
+#include "sandbox/launch/hook-socket.h"
+
+#include "base/error.h"
+#include "base/i18n.h"
+#include "base/lock.h"
+#include "base/os/process.h"
+#include "base/path.h"
+#include "gate/supervisor.h"
+#include "sandbox/launch/listener.h"
+#include "sandbox/plan/remedy.h"
+#include "sandbox/plan/temporary.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MAX_THREADS 4
+#define MAX_ANCESTORS 1024
+#define LOCK_WAIT_MS 200
+
+struct C3HookSocket
+{
+  const C3RunContext *context;
+  C3Supervisor supervisor;
+  C3Fd socket;
+  pid_t keeper;
+  C3Listener *listener;
+};
+
+static gboolean
+is_abandoned (const char *path)
+{
+  struct sockaddr_un address;
+  g_auto (C3Fd) folder = c3_socket_address (path, &address);
+  g_auto (C3Fd) probe = socket (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+  return folder >= 0 && connect (probe, (const struct sockaddr *) &address, sizeof address) != 0
+         && errno == ECONNREFUSED;
+}
+
+/* The host's name is not in a socket's, so on a shared home another machine's looks abandoned too. Its
+ * temporary folder tells them apart. */
+static void
+sweep (const char *folder, const C3Plan *plan)
+{
+  g_autoptr (C3Listing) listing = c3_listing_new (folder);
+  g_autofree char *temporary_parent = g_path_get_dirname (plan->temporary);
+  for (guint i = 0; listing != NULL && i < listing->children->len; i++)
+    {
+      const char *name = g_array_index (listing->children, C3Child, i).name;
+      g_autofree char *path = c3_path_join (folder, name);
+      if (!g_str_has_suffix (name, C3_RUN_SOCKET_SUFFIX) || !is_abandoned (path))
+        continue;
+      g_autofree char *id = g_strndup (name, C3_RUN_ID_LENGTH);
+      g_autofree char *temporary = c3_temporary_path (temporary_parent, id);
+      struct stat info;
+      const gboolean is_old = lstat (path, &info) == 0
+                              && g_get_real_time () - info.st_mtime * G_USEC_PER_SEC > 30 * G_TIME_SPAN_DAY;
+      if (is_old || g_file_test (temporary, G_FILE_TEST_IS_DIR))
+        unlink (path);
+      c3_temporary_remove (temporary);
+    }
+}
+
+static C3Fd
+open_socket (const C3Plan *plan, GError **error)
+{
+  g_autofree char *folder = g_path_get_dirname (plan->hook_socket);
+  if (!c3_folder_make (folder, S_IRWXU, error))
+    return -1;
+  /* Between bind() and listen(), another run's socket looks abandoned. */
+  g_auto (C3Fd) lock = c3_lock_folder (folder, LOCK_WAIT_MS, NULL);
+  if (lock >= 0)
+    sweep (folder, plan);
+
+  struct sockaddr_un address;
+  g_auto (C3Fd) folder_fd = c3_socket_address (plan->hook_socket, &address);
+  g_auto (C3Fd) fd = socket (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  if (folder_fd >= 0 && fd >= 0 && bind (fd, (const struct sockaddr *) &address, sizeof address) == 0
+      && listen (fd, SOMAXCONN) == 0)
+    return g_steal_fd (&fd);
+  c3_fail_errno (error, _ ("No socket can be made in %s"), folder);
+  return -1;
+}
+
+static void
+note_refusal (const C3Decision *decision, gpointer refusals)
+{
+  g_autofree char *remedy = c3_remedy_for_hook (decision);
+  if (decision->file != NULL)
+    c3_refusals_add (refusals, c3_op_name (decision->op), decision->file, remedy);
+}
+
+C3HookSocket *
+c3_hook_socket_new (const C3RunContext *context, GError **error)
+{
+  const C3Fd fd = open_socket (context->plan, error);
+  if (fd < 0)
+    return NULL;
+  C3HookSocket *self = g_new (C3HookSocket, 1);
+  *self = (C3HookSocket){
+    .context = context,
+    .supervisor = { context->caller, context->plan->lease_root, note_refusal, context->refusals },
+    .socket = fd,
+  };
+  return self;
+}
+
+static gboolean
+is_in_run (int fd, gpointer data)
+{
+  const C3HookSocket *self = data;
+  struct ucred peer;
+  socklen_t size = sizeof peer;
+  if (getsockopt (fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0)
+    return FALSE;
+  /* The broker connects on behalf of the run. */
+  if (peer.pid == getpid ())
+    return TRUE;
+  C3ProcessInfo info = { .parent = peer.pid };
+  for (guint i = 0; i < MAX_ANCESTORS && info.parent > 1 && c3_process_read (info.parent, &info); i++)
+    if (info.parent == self->keeper)
+      return TRUE;
+  return FALSE;
+}
+
+static void
+answer (const C3Connection *connection, gpointer data)
+{
+  const C3HookSocket *self = data;
+  g_autoptr (GBytes) reply =
+      c3_supervisor_answer (&self->supervisor, connection->received->data, connection->request_size);
+  c3_connection_send (connection, connection->fd, g_bytes_get_data (reply, NULL), g_bytes_get_size (reply));
+}
+
+gboolean
+c3_hook_socket_serve (C3HookSocket *self, pid_t keeper, GError **error)
+{
+  const C3Service service = { is_in_run, c3_supervisor_measure, answer, self, MAX_THREADS };
+  self->keeper = keeper;
+  self->listener = c3_listener_new (g_steal_fd (&self->socket), &service, error);
+  return self->listener != NULL;
+}
+
+void
+c3_hook_socket_free (C3HookSocket *self)
+{
+  if (self == NULL)
+    return;
+  unlink (self->context->plan->hook_socket);
+  c3_listener_free (self->listener);
+  c3_fd_clear (&self->socket);
+  g_free (self);
+}

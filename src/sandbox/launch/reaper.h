@@ -1,0 +1,46 @@
+/* The process between the supervisor and the command. It follows a fork() of a threaded process, so all of it
+ * is async-signal-safe. */
+#pragma once
+
+#include "sandbox/run.h"
+
+struct C3Keeper
+{
+  C3Launch launch;
+  char *const *environment;
+  const char *cwd;
+  int control; /* A packet socket. The supervisor sends signal numbers, and ends the run by closing it. */
+  guint16 proxy_port; /* Not 0: the keeper listens there, and sends the socket with its first report. */
+  const char *(*confine) (gpointer state); /* May be NULL. */
+  gpointer state;
+};
+
+typedef enum
+{
+  C3_REPORT_STARTED,
+  C3_REPORT_FAILED, /* The event's value is errno. */
+  C3_REPORT_EVENT,
+} C3ReportKind;
+
+typedef struct
+{
+  C3ReportKind kind;
+  C3RunEvent event;
+  char step[48]; /* What failed. */
+} C3Report;
+
+/* All signals are blocked. */
+G_GNUC_NORETURN void c3_keeper_run (const C3Keeper *self);
+
+/* Forks with all signals blocked. @in_child never returns. */
+pid_t c3_fork (void (*in_child) (gpointer data), gpointer data, GError **error);
+/* For the supervisor. Returns FALSE when the keeper is gone. *@passed gets the descriptor that came, if any.
+ */
+gboolean c3_report_receive (int control, C3Report *report, C3Fd *passed);
+
+/* descendants.c */
+
+/* Kills and reaps this process's children, and so all that it adopts, until none is left. */
+void c3_end_descendants (void);
+/* Closes each descriptor from @first on but for @kept, or with @on_exec only marks it. */
+void c3_close_descriptors (int first, const int *kept, gsize n_kept, gboolean on_exec);

@@ -1,0 +1,100 @@
+#include "sandbox/mount/mount.h"
+
+#include "base/error.h"
+#include "base/i18n.h"
+#include "sandbox/landlock/ruleset.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define MAX_ORDERS_SIZE (64 * C3_MIB)
+/* Version, directory, command, environment, and the numbers. */
+#define ORDERS_TYPE "(sayaayaayay)"
+
+typedef struct
+{
+  C3Confinement confinement;
+  int landlock_abi;
+  int stdio[3];
+  int control;
+  gint64 deadline;
+  gboolean is_foreground;
+  gboolean has_mask;
+  sigset_t mask;
+  guint16 proxy_port;
+} Numbers;
+
+/* A file, as arguments show in `ps` and an environment would act on bubblewrap itself. */
+C3Fd
+c3_mount_write_orders (const C3Keeper *keeper, const C3Confinement *confinement, int landlock_abi,
+                       GError **error)
+{
+  const C3Launch *launch = &keeper->launch;
+  Numbers numbers = {
+    .confinement = *confinement,
+    .landlock_abi = landlock_abi,
+    .stdio = { launch->stdio[0], launch->stdio[1], launch->stdio[2] },
+    .control = keeper->control,
+    .deadline = launch->deadline,
+    .is_foreground = launch->is_foreground,
+    .has_mask = launch->signal_mask != NULL,
+    .proxy_port = keeper->proxy_port,
+  };
+  if (numbers.has_mask)
+    numbers.mask = *launch->signal_mask;
+  g_autoptr (GVariant) orders = g_variant_ref_sink (
+      g_variant_new ("(s^ay^aay^aay@ay)", C3_VERSION, keeper->cwd, launch->argv, keeper->environment,
+                     g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, &numbers, sizeof numbers, 1)));
+
+  g_auto (C3Fd) fd = memfd_create ("c3-orders", MFD_CLOEXEC);
+  if (fd >= 0 && c3_fd_write (fd, g_variant_get_data (orders), g_variant_get_size (orders))
+      && lseek (fd, 0, SEEK_SET) == 0)
+    return g_steal_fd (&fd);
+  c3_fail_errno (error, _ ("No process can be started"));
+  return -1;
+}
+
+void
+c3_mount_follow_orders (int orders, GError **error)
+{
+  g_autoptr (GString) data = c3_fd_read (orders, C3_INSIDE_OPTION, MAX_ORDERS_SIZE, error);
+  if (data == NULL)
+    return;
+  g_autoptr (GVariant) parsed = g_variant_ref_sink (
+      g_variant_new_from_data (G_VARIANT_TYPE (ORDERS_TYPE), data->str, data->len, FALSE, NULL, NULL));
+  const char *version = NULL;
+  const char *cwd = NULL;
+  g_auto (GStrv) argv = NULL;
+  g_auto (GStrv) environment = NULL;
+  g_autoptr (GVariant) bytes = NULL;
+  g_variant_get (parsed, "(&s^&ay^aay^aay@ay)", &version, &cwd, &argv, &environment, &bytes);
+  Numbers numbers;
+  if (strcmp (version, C3_VERSION) != 0 || g_variant_get_size (bytes) != sizeof numbers || argv[0] == NULL)
+    {
+      c3_fail (error, C3_ERROR_INVALID, _ ("c3 was replaced by another version. Start it again."));
+      return;
+    }
+  g_variant_store (bytes, &numbers);
+
+  /* This /dev is the run's own, so the supervisor could not name it. */
+  if (numbers.confinement.ruleset >= 0
+      && !c3_floor_add_devices (numbers.confinement.ruleset, numbers.landlock_abi, "/dev"))
+    {
+      c3_fail_errno (error, _ ("Landlock takes no rule for %s"), "/dev");
+      return;
+    }
+  c3_keeper_run (&(C3Keeper){
+      .launch = { .argv = (const char *const *) argv,
+                  .stdio = { numbers.stdio[0], numbers.stdio[1], numbers.stdio[2] },
+                  .deadline = numbers.deadline,
+                  .is_foreground = numbers.is_foreground,
+                  .signal_mask = numbers.has_mask ? &numbers.mask : NULL },
+      .environment = environment,
+      .cwd = cwd,
+      .control = numbers.control,
+      .proxy_port = numbers.proxy_port,
+      .confine = c3_confinement_apply,
+      .state = &numbers.confinement,
+  });
+}

@@ -1,0 +1,192 @@
+/* The file system of a run, as a list of bubblewrap's options. A later mount covers an earlier one. */
+#include "sandbox/mount/mount.h"
+
+#include "base/os/program.h"
+#include "base/path.h"
+#include "sandbox/landlock/ruleset.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MAX_SOCKET_TABLE_SIZE (16 * C3_MIB)
+#define ADD(options, ...) add_words (options, (const char *const[]){ __VA_ARGS__, NULL })
+
+static void
+add_words (GPtrArray *options, const char *const *words)
+{
+  for (; *words != NULL; words++)
+    g_ptr_array_add (options, g_strdup (*words));
+}
+
+static void
+add_namespaces (GPtrArray *options, const C3Plan *plan)
+{
+  ADD (options, "--unshare-pid", "--as-pid-1", "--unshare-ipc", "--chdir", "/", "--cap-drop", "ALL");
+  if (plan->network != C3_NETWORK_OPEN)
+    ADD (options, "--unshare-net");
+  if (geteuid () != 0)
+    return;
+
+  /* Root's tar and npm change owners. Overriding modes is kept only where root needs it, as it also makes a
+   * hidden folder look empty rather than closed. */
+  ADD (options, "--cap-add", "CAP_CHOWN", "--cap-add", "CAP_FOWNER", "--cap-add", "CAP_FSETID");
+  if (plan->overrides_modes)
+    ADD (options, "--cap-add", "CAP_DAC_OVERRIDE");
+}
+
+static void
+add_readable (GPtrArray *options, const C3Plan *plan)
+{
+  for (guint i = 0; i < plan->readable->len; i++)
+    if (strcmp (C3_PLACE_AT (plan->readable, i)->path, "/proc") != 0)
+      ADD (options, "--ro-bind", C3_PLACE_AT (plan->readable, i)->path,
+           C3_PLACE_AT (plan->readable, i)->path);
+  ADD (options, "--dev", "/dev", "--proc", "/proc");
+  /* A project may lie in /dev/shm. */
+  g_autofree char *program = c3_program_path ();
+  if (plan->reach != C3_REACH_PROJECT || g_str_has_prefix (program, "/dev/"))
+    ADD (options, "--ro-bind", program, program);
+  if (plan->reach == C3_REACH_PROJECT)
+    return;
+
+  /* The plan has only their targets. */
+  static const char *const links[] = { "/bin", "/sbin", "/lib", "/lib32", "/lib64" };
+  for (gsize i = 0; i < G_N_ELEMENTS (links); i++)
+    {
+      g_autofree char *target = g_file_read_link (links[i], NULL);
+      if (target != NULL)
+        ADD (options, "--symlink", target, links[i]);
+    }
+}
+
+static void
+collect_folders_above (const C3Plan *plan, const GArray *places, GHashTable *folders)
+{
+  for (guint i = 0; i < places->len; i++)
+    {
+      g_autofree char *folder = g_path_get_dirname (C3_PLACE_AT (places, i)->path);
+      for (char *slash = NULL; (slash = strrchr (folder, '/')) > folder; *slash = '\0')
+        {
+          g_autofree char *parent = g_strndup (folder, slash - folder);
+          if (c3_places_find (plan->writable, parent) == NULL
+              || !g_hash_table_add (folders, g_strdup (folder)))
+            break;
+        }
+    }
+}
+
+static int
+deepest_first (gconstpointer a, gconstpointer b)
+{
+  return strcmp (b, a);
+}
+
+/* Renaming a folder would free the protected names in it. The kernel renames no folder that has a mount on
+ * it, even one that a later mount has covered; and a covered one does not stop files from moving in and out.
+ */
+static void
+add_pins (GPtrArray *options, const C3Plan *plan)
+{
+  g_autoptr (GHashTable) folders = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  collect_folders_above (plan, plan->hidden, folders);
+  collect_folders_above (plan, plan->read_only, folders);
+  collect_folders_above (plan, plan->writable, folders);
+  g_autoptr (GList) sorted = g_list_sort (g_hash_table_get_keys (folders), deepest_first);
+  for (const GList *folder = sorted; folder != NULL; folder = folder->next)
+    ADD (options, "--tmpfs", folder->data);
+}
+
+static gboolean
+is_within_another (const GArray *places, const C3Place *place)
+{
+  for (const C3Place *other = C3_PLACE_AT (places, 0); other < C3_PLACE_AT (places, places->len); other++)
+    {
+      const char *below = other->kind != C3_PLACE_DEVICE ? c3_path_below (other->path, place->path) : NULL;
+      if (below != NULL && (*below != '\0' || other < place))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* A second mount inside one would only keep files from moving between the two. */
+static void
+add_writable (GPtrArray *options, const GArray *places)
+{
+  for (const C3Place *place = C3_PLACE_AT (places, 0); place < C3_PLACE_AT (places, places->len); place++)
+    if (place->kind != C3_PLACE_DEVICE && !is_within_another (places, place))
+      ADD (options, place->kind == C3_PLACE_CACHE ? "--bind-try" : "--bind", place->path, place->path);
+}
+
+/* A device on a mount without devices cannot be opened, where an empty file would pass for the real one. */
+static void
+hide (GPtrArray *options, const char *path, C3FileType type)
+{
+  if (type == C3_FILE_FOLDER)
+    ADD (options, "--perms", "0000", "--tmpfs", path, "--remount-ro", path);
+  else
+    ADD (options, "--ro-bind", "/dev/null", path);
+}
+
+static void
+add_protected (GPtrArray *options, const C3Plan *plan)
+{
+  for (guint i = 0; i < plan->read_only->len; i++)
+    if (C3_PLACE_AT (plan->read_only, i)->type != C3_FILE_LINK)
+      ADD (options, "--ro-bind", C3_PLACE_AT (plan->read_only, i)->path,
+           C3_PLACE_AT (plan->read_only, i)->path);
+
+  for (guint i = 0; i < plan->hidden->len; i++)
+    hide (options, C3_PLACE_AT (plan->hidden, i)->path, C3_PLACE_AT (plan->hidden, i)->type);
+}
+
+static void
+hide_socket (GPtrArray *options, const C3Plan *plan, const char *path, GHashTable *seen)
+{
+  g_autofree char *real = realpath (path, NULL);
+  struct stat info;
+  if (real != NULL && stat (real, &info) == 0 && S_ISSOCK (info.st_mode) && !g_str_has_prefix (real, "/dev/")
+      && faccessat (AT_FDCWD, real, W_OK, AT_EACCESS) == 0 && c3_places_find (plan->sockets, real) == NULL
+      && c3_places_find (plan->hidden, real) == NULL && g_hash_table_add (seen, g_strdup (real)))
+    hide (options, real, C3_FILE_SPECIAL);
+}
+
+/* For a kernel whose Landlock cannot: those that the kernel lists, and those that a container is usually
+ * given. */
+static void
+hide_sockets (GPtrArray *options, const C3Plan *plan)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autofree char *bus = g_strdup_printf ("/run/user/%u/bus", getuid ());
+  const char *const usual[] = { bus, "/run/dbus/system_bus_socket", "/var/run/docker.sock" };
+  for (gsize i = 0; i < G_N_ELEMENTS (usual); i++)
+    hide_socket (options, plan, usual[i], seen);
+
+  g_autoptr (GString) table = c3_file_read ("/proc/net/unix", MAX_SOCKET_TABLE_SIZE, NULL);
+  g_auto (GStrv) lines = g_strsplit (table != NULL ? table->str : "", "\n", -1);
+  for (char **line = lines; *line != NULL; line++)
+    {
+      const char *path = strstr (*line, " /");
+      if (path != NULL)
+        hide_socket (options, plan, path + 1, seen);
+    }
+}
+
+GPtrArray *
+c3_mount_layout (const C3Plan *plan)
+{
+  GPtrArray *options = g_ptr_array_new_with_free_func (g_free);
+  add_namespaces (options, plan);
+  add_readable (options, plan);
+  if (plan->reach == C3_REACH_PROJECT)
+    add_pins (options, plan);
+  add_writable (options, plan->writable);
+  add_protected (options, plan);
+  if (plan->reach != C3_REACH_PROJECT)
+    ADD (options, "--remount-ro", "/");
+  else if (plan->landlock_abi < C3_ABI_SOCKET_PATHS)
+    hide_sockets (options, plan);
+  return options;
+}

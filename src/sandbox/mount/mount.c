@@ -1,0 +1,233 @@
+/* The back end on bubblewrap. It covers the protected names that exist with mounts, and so runs at native
+ * speed. Landlock forbids mounts, so c3 starts again inside, as the keeper, and applies it there. */
+#include "sandbox/mount/mount.h"
+
+#include "base/error.h"
+#include "base/i18n.h"
+#include "base/os/program.h"
+#include "base/path.h"
+#include "sandbox/landlock/ruleset.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Each mount makes bubblewrap read the whole mount table again. */
+#define MAX_PROTECTED_NAMES 1000
+#define PROXY_PORT 61080
+#define FIRST_OWN_FD 3
+
+static gboolean
+is_installed (const char *real)
+{
+  static const char *const systems[] = { "/usr", "/bin", "/nix/store", "/gnu/store" };
+  for (gsize i = 0; i < G_N_ELEMENTS (systems); i++)
+    if (c3_path_below (systems[i], real) != NULL && g_str_has_suffix (real, "/bwrap"))
+      return access (real, X_OK) == 0;
+  return FALSE;
+}
+
+/* Only the system's counts. The PATH often leads into a project, where a run could have left one. */
+static char *
+find_bubblewrap (GError **error)
+{
+  g_auto (GStrv) folders = g_strsplit (g_getenv ("PATH") != NULL ? g_getenv ("PATH") : "/usr/bin", ":", -1);
+  for (char **folder = folders; *folder != NULL; folder++)
+    {
+      g_autofree char *path = c3_path_join (*folder, "bwrap");
+      g_autofree char *real = realpath (path, NULL);
+      if (real != NULL && is_installed (real))
+        return g_steal_pointer (&real);
+    }
+  c3_fail (error, C3_ERROR_NOT_FOUND,
+           _ ("No bubblewrap (bwrap) of the system's is on the PATH. Install it, as with `sudo apt install "
+              "bubblewrap`, or choose another --backend."));
+  return NULL;
+}
+
+static gboolean
+fail_trial (char *said, GError **error)
+{
+  g_autoptr (GString) restricted =
+      c3_file_read ("/proc/sys/kernel/apparmor_restrict_unprivileged_userns", 8, NULL);
+  return c3_fail (
+      error, C3_ERROR_FAILED, _ ("bubblewrap cannot start a sandbox (%s). %s"), g_strstrip (said),
+      restricted != NULL && restricted->str[0] == '1'
+          ? _ ("AppArmor restricts user namespaces, as on Ubuntu 24.04. Use --backend broker, or give "
+               "bwrap a profile, as docs/sandbox.md shows.")
+          : _ ("It needs user namespaces, which containers usually forbid. Use --backend broker."));
+}
+
+static gboolean
+trial (GError **error)
+{
+  g_autofree char *bubblewrap = find_bubblewrap (error);
+  const char *argv[] = { bubblewrap, "--unshare-pid", "--ro-bind", "/",        "/",         "--dev",
+                         "/dev",     "--proc",        "/proc",     "--perms",  "0000",      "--tmpfs",
+                         "/dev/shm", "--chdir",       "/",         bubblewrap, "--version", NULL };
+  g_autofree char *said = NULL;
+  int status = 0;
+  return bubblewrap != NULL
+         && g_spawn_sync (NULL, (char **) argv, (char *[]){ NULL }, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
+                          NULL, &said, &status, error)
+         && (status == 0 || fail_trial (said, error));
+}
+
+static void
+assess_links (C3Plan *plan)
+{
+  g_autoptr (GPtrArray) links = g_ptr_array_new ();
+  for (guint i = 0; i < plan->read_only->len; i++)
+    if (C3_PLACE_AT (plan->read_only, i)->type == C3_FILE_LINK)
+      g_ptr_array_add (links, C3_PLACE_AT (plan->read_only, i)->path);
+  g_autofree char *names = links->len > 0 ? c3_plan_name_some (plan, links) : NULL;
+  if (names != NULL)
+    c3_plan_add_gap (plan, C3_GAP_KNOWN, _ ("A symlink can be replaced, though its target is protected: %s."),
+                     names);
+}
+
+static void
+assess (C3Plan *plan)
+{
+  if (plan->landlock_abi < C3_ABI_SCOPES && plan->network == C3_NETWORK_OPEN)
+    c3_plan_add_gap (
+        plan, C3_GAP_KNOWN, "%s",
+        _ ("Abstract sockets, such as X11's, can be reached. If the session bus has one, that voids the "
+           "second key of the builtins (fixed in Linux 6.12)."));
+  if (plan->landlock_abi < C3_ABI_SOCKET_PATHS && plan->reach == C3_REACH_PROJECT)
+    c3_plan_add_gap (
+        plan, C3_GAP_KNOWN, "%s",
+        _ ("A socket that is made outside after the start can be reached (fixed in Linux 7.1)."));
+  assess_links (plan);
+  plan->enforcement =
+      plan->gaps->len > 0 || plan->reach == C3_REACH_PROJECT ? C3_ENFORCEMENT_PARTIAL : C3_ENFORCEMENT_FULL;
+  if (plan->reach != C3_REACH_PROJECT)
+    return;
+
+  c3_plan_add_naming_gaps (plan);
+  c3_plan_add_gap (
+      plan, C3_GAP_KNOWN, "%s",
+      _ ("A protected file loses its cover when a program outside saves it by rename, as editors do."));
+}
+
+typedef struct
+{
+  const C3Plan *plan;
+  C3Confinement confinement;
+} Mount;
+
+static gpointer
+prepare (const C3RunContext *context, GError **error)
+{
+  const C3Plan *plan = context->plan;
+  const guint n_names = plan->hidden->len + plan->read_only->len;
+  if (n_names > MAX_PROTECTED_NAMES)
+    {
+      c3_fail (
+          error, C3_ERROR_LIMIT,
+          _ ("%u protected files are more than the mount back end's limit of 1,000. Protect their folders "
+             "instead, or use --backend broker."),
+          n_names);
+      return NULL;
+    }
+
+  /* The mounts confine without it, so the ABI that refuses moves is left out. */
+  const gboolean has_floor = plan->landlock_abi >= C3_ABI_RENAME;
+  const Mount self = {
+    plan,
+    { has_floor ? c3_floor_new (plan, C3_FLOOR_WRITES | C3_FLOOR_SOCKETS | C3_FLOOR_SIGNALS, 0, error) : -1,
+      plan->network == C3_NETWORK_OPEN ? C3_SOCKETS_ANY : C3_SOCKETS_IP }
+  };
+  return !has_floor || self.confinement.ruleset >= 0 ? g_memdup2 (&self, sizeof self) : NULL;
+}
+
+typedef struct
+{
+  char **argv;
+  int passed[6];
+  int complaints;
+} Start;
+
+/* With every signal blocked, so that Ctrl-C reaches the command and leaves bubblewrap alone. It gets the
+ * command's output, as it offers a terminal there under a name. */
+static void
+become_bubblewrap (gpointer data)
+{
+  const Start *start = data;
+  if (isatty (start->passed[STDOUT_FILENO]))
+    dup2 (start->passed[STDOUT_FILENO], STDOUT_FILENO);
+  dup2 (start->complaints, STDERR_FILENO);
+  signal (SIGCHLD, SIG_DFL);
+  c3_close_descriptors (FIRST_OWN_FD, start->passed, G_N_ELEMENTS (start->passed), TRUE);
+  for (gsize i = 0; i < G_N_ELEMENTS (start->passed); i++)
+    fcntl (start->passed[i], F_SETFD, 0);
+  execve (start->argv[0], start->argv, (char *[]){ NULL });
+  _exit (1);
+}
+
+static pid_t
+start_bubblewrap (const Mount *self, const C3Keeper *keeper, int complaints, GError **error)
+{
+  g_autofree char *bubblewrap = find_bubblewrap (error);
+  g_auto (C3Fd) orders =
+      bubblewrap != NULL ? c3_mount_write_orders (keeper, &self->confinement, self->plan->landlock_abi, error)
+                         : -1;
+  if (orders < 0)
+    return -1;
+
+  g_autoptr (GPtrArray) argv = c3_mount_layout (self->plan);
+  g_ptr_array_insert (argv, 0, g_steal_pointer (&bubblewrap));
+  g_ptr_array_add (argv, c3_program_path ());
+  g_ptr_array_add (argv, g_strdup ("run"));
+  g_ptr_array_add (argv, g_strdup_printf (C3_INSIDE_OPTION "=%d", orders));
+  g_ptr_array_add (argv, NULL);
+  const int *stdio = keeper->launch.stdio;
+  Start start = { (char **) argv->pdata,
+                  { stdio[0], stdio[1], stdio[2], keeper->control, orders, self->confinement.ruleset },
+                  complaints };
+  return c3_fork (become_bubblewrap, &start, error);
+}
+
+static pid_t
+spawn_keeper (gpointer state, const C3Keeper *keeper, C3Fd *complaints, GError **error)
+{
+  /* The command's descriptors move out of the way of bubblewrap's own. */
+  C3Keeper moved = *keeper;
+  int *stdio = moved.launch.stdio;
+  for (int i = 0; i < 3; i++)
+    stdio[i] = fcntl (stdio[i], F_DUPFD_CLOEXEC, FIRST_OWN_FD);
+
+  int ends[2] = { -1, -1 };
+  pid_t pid = -1;
+  if (stdio[0] < 0 || stdio[1] < 0 || stdio[2] < 0 || pipe2 (ends, O_CLOEXEC) != 0)
+    c3_fail_errno (error, _ ("No process can be started"));
+  else
+    pid = start_bubblewrap (state, &moved, ends[1], error);
+  *complaints = ends[0];
+  c3_fd_clear (&ends[1]);
+  for (int i = 0; i < 3; i++)
+    c3_fd_clear (&stdio[i]);
+  return pid;
+}
+
+static char *
+finish (gpointer state)
+{
+  g_autofree Mount *self = state;
+  c3_fd_clear (&self->confinement.ruleset);
+  return NULL;
+}
+
+const C3Backend c3_mount_backend = {
+  .name = "mount",
+  .needs_names = TRUE,
+  .is_own_trial = TRUE,
+  .own_proxy_port = PROXY_PORT,
+  .trial = trial,
+  .assess = assess,
+  .prepare = prepare,
+  .spawn_keeper = spawn_keeper,
+  .finish = finish,
+};

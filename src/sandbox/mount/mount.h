@@ -1,0 +1,19 @@
+/* The parts of the bubblewrap back end. */
+#pragma once
+
+#include "sandbox/launch/confinement.h"
+#include "sandbox/launch/reaper.h"
+
+/* As in `c3 run --inside FD`, which bubblewrap starts. It grants nothing that its caller does not have. */
+#define C3_INSIDE_OPTION "--inside"
+
+/* layout.c: bubblewrap's options for @plan. */
+GPtrArray *c3_mount_layout (const C3Plan *plan);
+
+/* inside.c: handing the keeper's orders across the exec. */
+
+/* Returns a descriptor of them, or -1. */
+C3Fd c3_mount_write_orders (const C3Keeper *keeper, const C3Confinement *confinement, int landlock_abi,
+                            GError **error);
+/* Becomes the keeper. Returns only on failure. */
+void c3_mount_follow_orders (int orders, GError **error);

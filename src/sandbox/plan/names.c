@@ -1,0 +1,248 @@
+/* The protected names that exist when the plan is made. */
+#include "sandbox/plan/plan-private.h"
+
+#include "base/error.h"
+#include "base/i18n.h"
+#include "base/path.h"
+#include "policy/scan.h"
+#include "sandbox/launch/backend.h"
+#include "sandbox/plan/git-names.h"
+
+#include <string.h>
+
+#define SCAN_BUDGET_US ((gint64) 30 * G_USEC_PER_SEC)
+
+static gboolean
+waives (const C3Rule *rule, const char *name, C3Op op G_GNUC_UNUSED, gpointer data)
+{
+  if (rule->builtin == NULL)
+    return FALSE;
+  if (c3_plan_is_scratch (data, name))
+    return TRUE;
+  const C3GitPart part =
+      strcmp (rule->text, C3_GIT_BUILTIN) == 0 ? c3_git_name_parse (data, name).part : C3_GIT_OUTSIDE;
+  /* A ".git" that is a file says where the settings are. */
+  return part == C3_GIT_DATA || (part == C3_GIT_TOP && g_file_test (name, G_FILE_TEST_IS_DIR));
+}
+
+typedef struct
+{
+  const C3Planner *planner;
+  GHashTable *known[2]; /* The paths in the plan's hidden list, and in its read-only list. */
+  GPtrArray *pending;   /* Folders in which something may yet be hidden. */
+  GHashTable *queued;   /* The real paths of those that look_inside() added. */
+} Survey;
+
+static gboolean
+holds_any (const char *folder, const GArray *places)
+{
+  for (guint i = 0; i < places->len; i++)
+    if (c3_path_below (folder, C3_PLACE_AT (places, i)->path) != NULL)
+      return TRUE;
+  return FALSE;
+}
+
+/* Whether @path, or a folder above it, is among @known. */
+static gboolean
+is_covered (GHashTable *known, const char *path)
+{
+  g_autofree char *prefix = g_strdup (path);
+  for (char *slash = NULL; (slash = strrchr (prefix, '/')) != NULL; *slash = '\0')
+    if (g_hash_table_contains (known, prefix))
+      return TRUE;
+  return FALSE;
+}
+
+/* Returns whether it is new. */
+static gboolean
+note (Survey *self, gboolean is_hidden, const char *path, C3FileType type, const char *reason)
+{
+  C3Plan *plan = self->planner->plan;
+  GHashTable *known = self->known[!is_hidden];
+  GArray *places = is_hidden ? plan->hidden : plan->read_only;
+  if (is_covered (known, path) || is_covered (self->known[0], path)
+      || (!is_hidden && c3_places_find (plan->writable, path) == NULL))
+    return FALSE;
+  c3_places_add (places, path, C3_PLACE_RULE, type, reason);
+  return g_hash_table_add (known, C3_PLACE_AT (places, places->len - 1)->path);
+}
+
+/* A walk follows no link, and one through the named places stops early, so the folder gets its own scan. */
+static C3WalkStep
+look_inside (Survey *self, const C3Names *folder)
+{
+  if (!is_covered (self->queued, folder->real))
+    {
+      g_hash_table_add (self->queued, g_strdup (folder->real));
+      g_ptr_array_add (self->pending, g_strdup (folder->absolute));
+    }
+  return C3_WALK_CONTINUE;
+}
+
+static C3WalkStep
+take_found (const C3Found *found, gpointer data)
+{
+  Survey *self = data;
+  const C3Plan *plan = self->planner->plan;
+  const C3Names *names = found->names;
+  g_autofree char *reason = c3_plan_explain (found->decision);
+  if (names->entry_type == C3_FILE_LINK)
+    note (self, FALSE, names->entry, C3_FILE_LINK, reason);
+  /* People link a file to /dev/null to silence it. */
+  if (names->problem != NULL || names->type == C3_FILE_MISSING
+      || (names->type == C3_FILE_SPECIAL && names->entry_type == C3_FILE_LINK))
+    return C3_WALK_PRUNE;
+
+  /* To one who overrides modes, a closed folder looks empty, and git would take its files as deleted. */
+  const gboolean stays_visible = holds_any (names->real, plan->opened)
+                                 || (plan->overrides_modes && names->entry_type == C3_FILE_FOLDER
+                                     && c3_path_below (plan->project, names->real) != NULL);
+  const gboolean is_hidden = found->decision->op == C3_OP_READ && !stays_visible;
+  if (found->has_exceptions)
+    return look_inside (self, names);
+  const gboolean is_new = note (self, is_hidden, names->real, names->type, reason);
+  if (is_hidden || names->type != C3_FILE_FOLDER)
+    return C3_WALK_PRUNE;
+  if (found->decision->op == C3_OP_READ)
+    return look_inside (self, names);
+  if (is_new)
+    g_ptr_array_add (self->pending, g_strdup (names->real));
+  return C3_WALK_PRUNE;
+}
+
+static gboolean
+is_git_store (const C3Entry *folder)
+{
+  return strcmp (folder->name, "objects") == 0 && c3_git_below_folder (folder->path) != NULL
+         && c3_listing_find (folder->siblings, "HEAD") != NULL;
+}
+
+static gboolean
+is_scanned (const C3Place *place)
+{
+  return place->type != C3_FILE_MISSING && place->kind != C3_PLACE_DEVICE && place->kind != C3_PLACE_CACHE
+         && place->kind != C3_PLACE_SYSTEM;
+}
+
+static void
+note_client_file (gpointer path, gpointer text, gpointer survey)
+{
+  note (survey, FALSE, path, text != NULL ? C3_FILE_REGULAR : C3_FILE_FOLDER,
+        _ ("made for the client at the start"));
+}
+
+/* These hold whatever the rules say: c3's own state, and the settings of a git folder of another name. */
+static void
+note_fixed_names (Survey *self)
+{
+  const C3Planner *planner = self->planner;
+  C3View *view = c3_policy_get_view (planner->policy);
+  g_autoptr (C3Names) state = c3_view_resolve (view, planner->plan->home, C3_STATE_FOLDER);
+  note (self, FALSE, state->real, state->type, _ ("c3's own state"));
+  g_hash_table_foreach (planner->plan->client_files, note_client_file, self);
+  if (planner->checkout == NULL || c3_git_below_folder (planner->git.common) != NULL)
+    return;
+
+  const char *const settings[][2] = { { planner->git.common, "config" },
+                                      { planner->git.common, "hooks" },
+                                      { planner->git.own, "commondir" },
+                                      { planner->git.own, "config.worktree" } };
+  for (gsize i = 0; i < G_N_ELEMENTS (settings); i++)
+    {
+      g_autoptr (C3Names) names = c3_view_resolve (view, settings[i][0], settings[i][1]);
+      if (names->type != C3_FILE_MISSING)
+        note (self, FALSE, names->real, names->type, _ ("it makes git run code"));
+    }
+}
+
+/* It holds the very secrets of a linked worktree's project. One that holds home is too large to look through.
+ */
+static void
+queue_main_checkout (Survey *self)
+{
+  const C3Planner *planner = self->planner;
+  const C3GitFolders *git = &planner->git;
+  if (planner->checkout == NULL || strcmp (git->own, git->common) == 0
+      || !g_str_has_suffix (git->common, "/.git"))
+    return;
+  g_autofree char *checkout = g_path_get_dirname (git->common);
+  if (c3_path_below (checkout, planner->plan->home) == NULL)
+    g_ptr_array_add (self->pending, g_steal_pointer (&checkout));
+}
+
+static gboolean
+scan_all (Survey *self, GError **error)
+{
+  const C3Plan *plan = self->planner->plan;
+  C3Policy *policy = self->planner->policy;
+  C3Scan scan = { C3_OP_WRITE, take_found, is_git_store, self, g_get_monotonic_time () + SCAN_BUDGET_US };
+  for (guint i = 0; plan->reach == C3_REACH_PROJECT && i < plan->writable->len; i++)
+    if (is_scanned (C3_PLACE_AT (plan->writable, i))
+        && !c3_policy_scan (policy, &scan, C3_PLACE_AT (plan->writable, i)->path, error))
+      return FALSE;
+
+  scan.op = C3_OP_READ;
+  queue_main_checkout (self);
+  for (guint i = 0; i < plan->readable->len; i++)
+    if (is_scanned (C3_PLACE_AT (plan->readable, i))
+        && C3_PLACE_AT (plan->readable, i)->type == C3_FILE_FOLDER)
+      g_ptr_array_add (self->pending, g_strdup (C3_PLACE_AT (plan->readable, i)->path));
+  if (plan->reach == C3_REACH_PROJECT && !c3_policy_scan_named_places (policy, &scan, error))
+    return FALSE;
+  for (guint i = 0; i < self->pending->len; i++)
+    if (!c3_policy_scan (policy, &scan, self->pending->pdata[i], error))
+      return FALSE;
+  if (plan->reach == C3_REACH_PROJECT)
+    note_fixed_names (self);
+  return TRUE;
+}
+
+static int
+compare_places (gconstpointer a, gconstpointer b)
+{
+  return strcmp (((const C3Place *) a)->path, ((const C3Place *) b)->path);
+}
+
+/* A link can lead to a file before the scan meets the folder around it. */
+static void
+drop_within_hidden (GArray *places, GHashTable *hidden)
+{
+  for (guint i = places->len; i-- > 0;)
+    {
+      const char *path = C3_PLACE_AT (places, i)->path;
+      g_autofree char *folder = g_path_get_dirname (path);
+      if (!is_covered (hidden, folder))
+        continue;
+      g_hash_table_remove (hidden, path);
+      g_array_remove_index (places, i);
+    }
+}
+
+gboolean
+c3_plan_names (C3Planner *self)
+{
+  C3Plan *plan = self->plan;
+  if (!plan->backend->needs_names && !self->request->explains)
+    return TRUE;
+
+  g_autoptr (GHashTable) hidden = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) read_only = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GPtrArray) pending = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GHashTable) queued = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  Survey survey = { self, { hidden, read_only }, pending, queued };
+  c3_policy_set_relief (self->policy, &(C3Relief){ .waives = waives, .data = plan });
+  const gboolean is_done = scan_all (&survey, self->error);
+  c3_policy_set_relief (self->policy, NULL);
+  if (!is_done)
+    {
+      g_prefix_error (self->error, "%s ",
+                      _ ("The protected files cannot all be found; try --backend broker."));
+      return FALSE;
+    }
+
+  g_array_sort (plan->hidden, compare_places);
+  g_array_sort (plan->read_only, compare_places);
+  drop_within_hidden (plan->hidden, hidden);
+  drop_within_hidden (plan->read_only, hidden);
+  return TRUE;
+}

@@ -1,0 +1,38 @@
+/* The steps that make a plan, in order. */
+#pragma once
+
+#include "git/checkout.h"
+#include "sandbox/plan/plan.h"
+
+typedef struct
+{
+  C3Plan *plan;
+  C3Policy *policy;
+  const C3PlanRequest *request;
+  const C3Root *checkout; /* The innermost root that git knows, or NULL. */
+  C3GitFolders git;       /* Set with @checkout. */
+  C3GitIndex *index;      /* May be NULL. */
+  GError **error;
+} C3Planner;
+
+gboolean c3_plan_network (C3Planner *self);
+gboolean c3_plan_places (C3Planner *self);
+gboolean c3_plan_grants (C3Planner *self);
+gboolean c3_plan_environment (C3Planner *self);
+gboolean c3_plan_tracked_env_files (C3Planner *self);
+gboolean c3_plan_names (C3Planner *self);
+gboolean c3_plan_frozen_files (C3Planner *self);
+
+void c3_places_add (GArray *places, const char *path, C3PlaceKind kind, C3FileType type, const char *reason);
+/* Such as "deny secrets/ (project)". */
+char *c3_plan_explain (const C3Decision *decision);
+
+typedef struct
+{
+  const char *text;
+  const char *source; /* The flag or the config file. */
+} C3Granted;
+
+/* C3Granted: those of the system's and the user's config, then @flags (may be NULL). */
+GArray *c3_planner_list_grants (const C3Planner *self, C3Grant grant, const char *const *flags,
+                                const char *flag);

@@ -1,0 +1,259 @@
+#include "sandbox/plan/plan-private.h"
+
+#include "base/error.h"
+#include "base/i18n.h"
+#include "base/path.h"
+#include "gate/supervisor.h"
+#include "sandbox/landlock/ruleset.h"
+#include "sandbox/launch/backend.h"
+
+#include <string.h>
+#include <sys/random.h>
+
+#define MAX_NAMED 4
+
+static void
+clear_place (C3Place *self)
+{
+  g_free (self->path);
+  g_free (self->reason);
+}
+
+static void
+clear_gap (C3Gap *self)
+{
+  g_free (self->text);
+}
+
+static GArray *
+new_places (void)
+{
+  GArray *places = g_array_new (FALSE, FALSE, sizeof (C3Place));
+  g_array_set_clear_func (places, (GDestroyNotify) clear_place);
+  return places;
+}
+
+void
+c3_places_add (GArray *places, const char *path, C3PlaceKind kind, C3FileType type, const char *reason)
+{
+  const C3Place place = { g_strdup (path), kind, type, g_strdup (reason) };
+  g_array_append_val (places, place);
+}
+
+const C3Place *
+c3_places_find (const GArray *places, const char *path)
+{
+  const C3Place *innermost = NULL;
+  for (guint i = 0; i < places->len; i++)
+    {
+      const C3Place *place = C3_PLACE_AT (places, i);
+      if (c3_path_below (place->path, path) != NULL
+          && (innermost == NULL || strlen (place->path) > strlen (innermost->path)
+              || (innermost->kind == C3_PLACE_DEVICE && strcmp (place->path, innermost->path) == 0)))
+        innermost = place;
+    }
+  return innermost;
+}
+
+gboolean
+c3_plan_is_scratch (const C3Plan *self, const char *path)
+{
+  const C3Place *place = c3_places_find (self->writable, path);
+  return place != NULL && (place->kind == C3_PLACE_TEMPORARY || place->kind == C3_PLACE_CACHE);
+}
+
+char *
+c3_plan_explain (const C3Decision *decision)
+{
+  if (decision->rule == NULL)
+    return g_strdup (decision->cause == C3_CAUSE_CONFIG ? _ ("its project's config is corrupt")
+                                                        : _ ("its name cannot be judged"));
+  return g_strdup_printf ("%s %s (%s)", c3_kind_name (decision->kind), decision->rule,
+                          c3_scope_name (decision->scope));
+}
+
+static void
+add_granted (GArray *all, const char *const *texts, const char *source)
+{
+  for (; texts != NULL && *texts != NULL; texts++)
+    g_array_append_vals (all, &(C3Granted){ *texts, source }, 1);
+}
+
+GArray *
+c3_planner_list_grants (const C3Planner *self, C3Grant grant, const char *const *flags, const char *flag)
+{
+  GArray *all = g_array_new (FALSE, FALSE, sizeof (C3Granted));
+  g_autoptr (GArray) sources = c3_policy_list_sources (self->policy, NULL);
+  for (guint i = 0; i < sources->len; i++)
+    {
+      const C3Config *config = g_array_index (sources, C3Source, i).config;
+      if (config->scope != C3_SCOPE_PROJECT)
+        add_granted (all, (const char *const *) config->grants[grant], config->file);
+    }
+  add_granted (all, flags, flag);
+  return all;
+}
+
+void
+c3_plan_add_gap (C3Plan *self, C3GapKind kind, const char *format, ...)
+{
+  va_list args;
+  va_start (args, format);
+  const C3Gap gap = { kind, g_strdup_vprintf (format, args) };
+  va_end (args);
+  g_array_append_val (self->gaps, gap);
+}
+
+void
+c3_plan_add_naming_gaps (C3Plan *self)
+{
+  c3_plan_add_gap (
+      self, C3_GAP_KNOWN, "%s",
+      _ ("Only files that exist at the start are protected: a .env made later can be read, and a "
+         "protected name can be created."));
+  c3_plan_add_gap (
+      self, C3_GAP_KNOWN, "%s",
+      _ ("Outside the writable folders, only the places that a rule spells out are hidden, so another "
+         "project's .env is not."));
+  c3_plan_add_gap (self, C3_GAP_KNOWN, "%s",
+                   _ ("Leases and approvals count only for hooks, not for other programs."));
+}
+
+char *
+c3_plan_name_some (const C3Plan *self, const GPtrArray *paths)
+{
+  GString *text = g_string_new (NULL);
+  for (guint i = 0; i < MIN (paths->len, MAX_NAMED); i++)
+    {
+      g_autofree char *name = c3_path_abbreviate (paths->pdata[i], self->cwd, self->home);
+      g_string_append_printf (text, i > 0 ? ", %s" : "%s", name);
+    }
+  if (paths->len > MAX_NAMED)
+    g_string_append_printf (text, _ (" and %u more"), paths->len - MAX_NAMED);
+  return g_string_free (text, FALSE);
+}
+
+const C3Gap *
+c3_plan_find_unenforced (const C3Plan *self)
+{
+  for (guint i = 0; i < self->gaps->len; i++)
+    if (g_array_index (self->gaps, C3Gap, i).kind == C3_GAP_UNENFORCED)
+      return &g_array_index (self->gaps, C3Gap, i);
+  return NULL;
+}
+
+/* Others must not guess it, as it names a folder in a shared /tmp. */
+static char *
+make_id (void)
+{
+  guint64 number = 0;
+  if (getrandom (&number, sizeof number, 0) != sizeof number)
+    number = (guint64) g_random_int () << 32 | g_random_int ();
+  return g_strdup_printf ("%0*" G_GINT64_MODIFIER "x", C3_RUN_ID_LENGTH, number);
+}
+
+static C3Plan *
+new_empty (C3Policy *policy, const C3PlanRequest *request)
+{
+  const C3View *view = c3_policy_get_view (policy);
+  const C3Root *lease_root = c3_policy_get_project (policy);
+  while (lease_root != NULL && !lease_root->has_state)
+    lease_root = lease_root->parent;
+  C3Plan *self = g_new (C3Plan, 1);
+  *self = (C3Plan){
+    .backend = request->backend,
+    .reach = request->reach,
+    .id = make_id (),
+    .cwd = g_strdup (c3_view_get_cwd (view)->real),
+    .home = g_strdup (c3_view_get_home (view)->real),
+    .project = g_strdup (c3_policy_get_project (policy)->path),
+    .lease_root = lease_root != NULL ? g_strdup (lease_root->path) : NULL,
+    .client = request->reach == C3_REACH_PROJECT ? c3_profile_find (request->command) : NULL,
+    .writable = new_places (),
+    .readable = new_places (),
+    .opened = new_places (),
+    .sockets = new_places (),
+    .hidden = new_places (),
+    .read_only = new_places (),
+    .frozen = new_places (),
+    .client_files = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
+    .hosts = g_ptr_array_new_with_free_func (g_free),
+    .environment = g_ptr_array_new_with_free_func (g_free),
+    .landlock_abi = c3_landlock_abi (),
+    .gaps = g_array_new (FALSE, FALSE, sizeof (C3Gap)),
+  };
+  g_array_set_clear_func (self->gaps, (GDestroyNotify) clear_gap);
+  return self;
+}
+
+C3Plan *
+c3_plan_new (C3Policy *policy, const C3PlanRequest *request, GError **error)
+{
+  static gboolean (*const steps[]) (C3Planner *) = {
+    c3_plan_network,           c3_plan_places, c3_plan_grants,       c3_plan_environment,
+    c3_plan_tracked_env_files, c3_plan_names,  c3_plan_frozen_files,
+  };
+  const C3Config *corrupt = c3_policy_find_corrupt (policy);
+  if (corrupt != NULL)
+    {
+      c3_fail (error, C3_ERROR_INVALID, "%s", corrupt->problem);
+      return NULL;
+    }
+
+  g_autoptr (C3Plan) self = new_empty (policy, request);
+  C3Planner planner = { self, policy, request, .error = error };
+  gsize n_done = 0;
+  while (n_done < G_N_ELEMENTS (steps) && steps[n_done](&planner))
+    n_done++;
+  c3_git_folders_clear (&planner.git);
+  c3_git_index_free (planner.index);
+  if (n_done < G_N_ELEMENTS (steps))
+    return NULL;
+
+  self->backend->assess (self);
+  return g_steal_pointer (&self);
+}
+
+void
+c3_plan_free (C3Plan *self)
+{
+  if (self == NULL)
+    return;
+  GArray *const arrays[] = { self->writable, self->readable,  self->opened, self->sockets,
+                             self->hidden,   self->read_only, self->frozen, self->gaps };
+  for (gsize i = 0; i < G_N_ELEMENTS (arrays); i++)
+    g_array_unref (arrays[i]);
+  g_hash_table_unref (self->client_files);
+  g_ptr_array_unref (self->hosts);
+  g_ptr_array_unref (self->environment);
+  g_free (self->id);
+  g_free (self->cwd);
+  g_free (self->home);
+  g_free (self->project);
+  g_free (self->lease_root);
+  g_free (self->temporary);
+  g_free (self->hook_socket);
+  g_free (self);
+}
+
+const char *
+c3_network_name (C3Network network)
+{
+  static const char *const names[] = { "none", "hosts", "open" };
+  return names[network];
+}
+
+const char *
+c3_enforcement_name (C3Enforcement enforcement)
+{
+  static const char *const names[] = { "none", "partial", "full" };
+  return names[enforcement];
+}
+
+const char *
+c3_place_kind_name (C3PlaceKind kind)
+{
+  static const char *const names[] = { "project", "git",   "temporary", "cache",      "client", "device",
+                                       "system",  "grant", "tracked",   "supervisor", "rule" };
+  return names[kind];
+}

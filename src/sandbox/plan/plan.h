@@ -1,0 +1,152 @@
+/* What one run may write, read and reach, as plain data. Only the policy makes a plan, and a back end sees
+ * nothing else. Making one changes nothing on disk. Every path in it is absolute and resolved. */
+#pragma once
+
+#include "policy/policy.h"
+#include "sandbox/plan/profile.h"
+
+typedef struct C3Backend C3Backend;
+
+/* Ordered from strictest. */
+typedef enum
+{
+  C3_NETWORK_NONE,
+  C3_NETWORK_HOSTS, /* Only through the egress proxy. */
+  C3_NETWORK_OPEN,
+} C3Network;
+
+typedef enum
+{
+  C3_REACH_NOTHING, /* Only the system's own folders, which a program needs to start. */
+  C3_REACH_PATH,    /* Those and one path. */
+  C3_REACH_PROJECT, /* Reads all that the rules allow, and writes the project. */
+} C3Reach;
+
+/* Each list is NULL-terminated, and may be NULL. Relative paths start at the policy's directory. */
+typedef struct
+{
+  const C3Backend *backend;
+  C3Reach reach;
+  const char *path;     /* With C3_REACH_PATH. The policy must not refuse it. */
+  gboolean writes_path; /* The folder that holds it is writable, as replacing a file takes that. */
+  /* The most that is wanted. An open network becomes C3_NETWORK_HOSTS when a flag or config lists hosts. */
+  C3Network network;
+  const char *const *hosts;
+
+  /* The rest counts only with C3_REACH_PROJECT, as do the config's "writable", "env" and "sockets". */
+  const char *const *command; /* Picks a client's profile. */
+  const char *const *writable;
+  const char *const *allow_read;
+  const char *const *env;
+  const char *const *sockets;
+  gboolean serves_hooks;    /* Hooks inside get the supervisor's socket. */
+  gboolean inherits_output; /* The files behind this process's output can be opened again, as /dev/stdout. */
+  gboolean explains;        /* Lists the protected files even where the back end needs no list. */
+} C3PlanRequest;
+
+typedef enum
+{
+  C3_PLACE_PROJECT,
+  C3_PLACE_GIT,       /* A linked worktree's git folder, which all the repository's worktrees share. */
+  C3_PLACE_TEMPORARY, /* Tier 1 does not reach into it. */
+  C3_PLACE_CACHE,     /* Nor into this. */
+  C3_PLACE_CLIENT,
+  C3_PLACE_DEVICE,
+  C3_PLACE_SYSTEM,
+  C3_PLACE_GRANT,      /* A flag or the config asked for it. */
+  C3_PLACE_TRACKED,    /* Git tracks it. */
+  C3_PLACE_SUPERVISOR, /* The socket for hooks. */
+  C3_PLACE_RULE,
+} C3PlaceKind;
+
+typedef struct
+{
+  char *path;
+  C3PlaceKind kind;
+  C3FileType type; /* C3_FILE_MISSING: the launch makes it, before the back end starts. */
+  char *reason;    /* For a person. */
+} C3Place;
+
+typedef enum
+{
+  C3_GAP_KNOWN,      /* It is listed, and the run goes ahead. */
+  C3_GAP_UNENFORCED, /* A file rule or a flag: the run needs --allow-unenforced. */
+} C3GapKind;
+
+typedef struct
+{
+  C3GapKind kind;
+  char *text; /* A sentence for a person. */
+} C3Gap;
+
+typedef enum
+{
+  C3_ENFORCEMENT_NONE,
+  C3_ENFORCEMENT_PARTIAL,
+  C3_ENFORCEMENT_FULL,
+} C3Enforcement;
+
+/* It serves one launch, as it names that launch's temporary folder and socket. */
+typedef struct
+{
+  const C3Backend *backend;
+  C3Reach reach;
+  char *id;
+  char *cwd;
+  char *home;
+  char *project;
+  char *lease_root;        /* The innermost project that has a .c3/, or NULL. */
+  const C3Profile *client; /* May be NULL. */
+  char *temporary;         /* TMPDIR, which is among @writable. NULL unless the reach is the project. */
+  char *hook_socket;       /* Among @sockets. NULL unless the request serves hooks. */
+
+  /* Each holds C3Place. A folder stands for all below it. */
+  GArray *writable; /* The rules still hold inside. */
+  GArray *readable; /* "/" when the reach is the project. What is writable is readable too. */
+  GArray *opened;   /* Files that programs may read although a rule denies them. */
+  GArray *sockets;
+  /* The protected names that exist now. Empty unless the back end or the request asks for them. */
+  GArray *hidden;
+  GArray *read_only; /* Only those within @writable. */
+  GArray *frozen; /* Tracked files that a merge in the run could not update. Only if the request explains. */
+  GHashTable *client_files; /* Path to text, or to NULL for a folder: what the launch makes for the client,
+                               which may not. */
+
+  C3Network network;
+  GPtrArray *hosts;       /* Texts, as policy/config/host.h reads them. */
+  GPtrArray *environment; /* NAME=VALUE. The launch adds the proxy's variables. */
+
+  gboolean overrides_modes; /* Root works in another user's project. */
+  int landlock_abi;         /* 0: this kernel has none. */
+  C3Enforcement enforcement;
+  GArray *gaps; /* C3Gap. */
+} C3Plan;
+
+#define C3_PLACE_AT(places, index) (&g_array_index ((places), C3Place, (index)))
+
+/* Fails on a corrupt scope, and on a grant that cannot be honoured. */
+C3Plan *c3_plan_new (C3Policy *policy, const C3PlanRequest *request, GError **error);
+void c3_plan_free (C3Plan *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Plan, c3_plan_free)
+
+/* The innermost of @places that is @path or holds it, or NULL. A grant outranks a device of the same path. */
+const C3Place *c3_places_find (const GArray *places, const char *path);
+/* Whether @path is in TMPDIR or a cache, where tier 1 does not reach. */
+gboolean c3_plan_is_scratch (const C3Plan *self, const char *path);
+
+/* Replaces a variable among NAME=VALUE texts. A NULL @value removes it. */
+void c3_environment_set (GPtrArray *environment, const char *name, const char *value);
+
+/* For a back end's assess(). */
+void c3_plan_add_gap (C3Plan *self, C3GapKind kind, const char *format, ...) G_GNUC_PRINTF (3, 4);
+/* What a back end misses that knows only the names in the plan. */
+void c3_plan_add_naming_gaps (C3Plan *self);
+/* The first few of @paths, for a message. */
+char *c3_plan_name_some (const C3Plan *self, const GPtrArray *paths);
+/* The first gap that stops the run, or NULL. */
+const C3Gap *c3_plan_find_unenforced (const C3Plan *self);
+
+/* The words of the JSON output. */
+const char *c3_network_name (C3Network network);
+const char *c3_enforcement_name (C3Enforcement enforcement);
+const char *c3_place_kind_name (C3PlaceKind kind);

@@ -1,0 +1,46 @@
+#include "sandbox/plan/profile.h"
+
+#include <string.h>
+
+static const char *const launchers[] = { "env", "npx", "bunx", "pnpx", NULL };
+
+/* Without its folder, a package's scope or a version. */
+static char *
+program_name (const char *word)
+{
+  const char *slash = strrchr (word, '/');
+  const char *name = slash != NULL ? slash + 1 : word;
+  return g_strndup (name, strcspn (name, "@"));
+}
+
+const C3Profile *
+c3_profile_find (const char *const *command)
+{
+  for (; command != NULL && *command != NULL; command++)
+    {
+      g_autofree char *name = program_name (*command);
+      if (g_strv_contains (launchers, name) || **command == '-' || strchr (*command, '=') != NULL)
+        continue;
+      for (const C3Profile *profile = c3_client_profiles; profile->name != NULL; profile++)
+        if (g_strv_contains (profile->programs, name))
+          return profile;
+      break;
+    }
+  return NULL;
+}
+
+char *
+c3_profile_expand (const char *path, const char *home)
+{
+  g_auto (GStrv) choices = g_strsplit (path, "|", -1);
+  char **choice = choices;
+  for (; **choice == '$'; choice++)
+    {
+      const char *rest = *choice + strcspn (*choice, "/");
+      g_autofree char *name = g_strndup (*choice + 1, rest - *choice - 1);
+      const char *value = g_getenv (name);
+      if (value != NULL && value[0] == '/')
+        return g_strconcat (value, rest, NULL);
+    }
+  return **choice == '~' ? g_strconcat (home, *choice + 1, NULL) : g_strdup (*choice);
+}

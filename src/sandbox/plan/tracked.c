@@ -1,0 +1,149 @@
+/* The protected files that git tracks. */
+#include "sandbox/plan/plan-private.h"
+
+#include "base/i18n.h"
+#include "base/path.h"
+
+#include <string.h>
+
+#define ENV_BUILTIN "**/.env*"
+
+static gboolean
+waives_env_files (const C3Rule *rule, const char *name, C3Op op G_GNUC_UNUSED, gpointer path)
+{
+  return rule->builtin != NULL && strcmp (rule->text, ENV_BUILTIN) == 0 && strcmp (name, path) == 0;
+}
+
+static gboolean
+allows (C3Policy *policy, const C3Names *names, C3Op op)
+{
+  g_autoptr (C3Decision) decision = c3_policy_decide_alone (policy, names, op);
+  return decision->verdict == C3_VERDICT_ALLOW;
+}
+
+static gboolean
+is_hidden_only_as_env_file (C3Policy *policy, const C3Names *names)
+{
+  if (allows (policy, names, C3_OP_READ))
+    return FALSE;
+  c3_policy_set_relief (policy, &(C3Relief){ .waives = waives_env_files, .data = names->real });
+  const gboolean is_open = allows (policy, names, C3_OP_READ);
+  c3_policy_set_relief (policy, NULL);
+  return is_open;
+}
+
+/* Asked of every tracked file, where strcasestr() would cost more than all the rest. */
+static gboolean
+mentions_env (const char *name)
+{
+  for (const char *dot = name; (dot = strchr (dot, '.')) != NULL; dot++)
+    if ((dot[1] == 'e' || dot[1] == 'E') && g_ascii_strncasecmp (dot, ".env", 4) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+static void
+open_if_env_file (const C3TrackedFile *file, gpointer data)
+{
+  const C3Planner *self = data;
+  if (!mentions_env (file->name))
+    return;
+  g_autoptr (C3Names) names =
+      c3_view_resolve (c3_policy_get_view (self->policy), self->checkout->path, file->name);
+  if (names->type != C3_FILE_REGULAR || strcmp (names->real, names->absolute) != 0
+      || c3_path_below (self->checkout->path, names->real) == NULL
+      || c3_places_find (self->plan->opened, names->real) != NULL
+      || !is_hidden_only_as_env_file (self->policy, names))
+    return;
+
+  if (c3_git_is_unchanged (file, names->real))
+    c3_places_add (self->plan->opened, names->real, C3_PLACE_TRACKED, names->type,
+                   _ ("git tracks it, so history shows it anyway"));
+  else
+    c3_plan_add_gap (
+        self->plan, C3_GAP_KNOWN,
+        _ ("%s differs from what git holds, so it stays hidden, and `git add -A` and `git stash` "
+           "fail. Stage it, or give --allow-read."),
+        file->name);
+}
+
+gboolean
+c3_plan_tracked_env_files (C3Planner *self)
+{
+  if (self->checkout != NULL && (self->index = c3_git_index_load (&self->git)) != NULL)
+    c3_git_index_list (self->index, open_if_env_file, self);
+  return TRUE;
+}
+
+typedef struct
+{
+  char *name; /* From the checkout. A folder's ends in a slash, which is how the index sorts it. */
+  const char *reason;
+} Protected;
+
+typedef struct
+{
+  const C3Planner *planner;
+  GArray *sorted; /* Protected. */
+  guint next;
+} Merge;
+
+static void
+clear_protected (Protected *self)
+{
+  g_free (self->name);
+}
+
+static int
+compare_protected (gconstpointer a, gconstpointer b)
+{
+  return strcmp (((const Protected *) a)->name, ((const Protected *) b)->name);
+}
+
+static void
+add_protected (Merge *self, const GArray *places)
+{
+  for (guint i = 0; i < places->len; i++)
+    {
+      const C3Place *place = C3_PLACE_AT (places, i);
+      const char *name = c3_path_below (self->planner->checkout->path, place->path);
+      if (name != NULL)
+        g_array_append_vals (
+            self->sorted,
+            &(Protected){ g_strconcat (name, place->type == C3_FILE_FOLDER ? "/" : "", NULL), place->reason },
+            1);
+    }
+}
+
+static void
+note_if_frozen (const C3TrackedFile *file, gpointer data)
+{
+  for (Merge *self = data; self->next < self->sorted->len; self->next++)
+    {
+      const Protected *candidate = &g_array_index (self->sorted, Protected, self->next);
+      const int order = strcmp (file->name, candidate->name);
+      if (order < 0)
+        return;
+      if (order > 0
+          && !(g_str_has_suffix (candidate->name, "/") && g_str_has_prefix (file->name, candidate->name)))
+        continue;
+      g_autofree char *path = c3_path_join (self->planner->checkout->path, file->name);
+      c3_places_add (self->planner->plan->frozen, path, C3_PLACE_TRACKED, C3_FILE_REGULAR, candidate->reason);
+      return;
+    }
+}
+
+gboolean
+c3_plan_frozen_files (C3Planner *self)
+{
+  if (!self->request->explains || self->index == NULL)
+    return TRUE;
+  g_autoptr (GArray) sorted = g_array_new (FALSE, FALSE, sizeof (Protected));
+  g_array_set_clear_func (sorted, (GDestroyNotify) clear_protected);
+  Merge merge = { self, sorted };
+  add_protected (&merge, self->plan->hidden);
+  add_protected (&merge, self->plan->read_only);
+  g_array_sort (sorted, compare_protected);
+  c3_git_index_list (self->index, note_if_frozen, &merge);
+  return TRUE;
+}

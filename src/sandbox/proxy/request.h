@@ -1,0 +1,17 @@
+/* Reading what a client asks of the egress proxy. Nothing here touches the network. */
+#pragma once
+
+#include "policy/config/host.h"
+
+typedef struct
+{
+  C3Host host;
+  GString *forwarded; /* The head to send on, or NULL for CONNECT. */
+} C3ProxyRequest;
+
+/* A C3Service's measure(). */
+gssize c3_proxy_measure (const guint8 *bytes, gsize length);
+/* Reads "CONNECT host:port" or "METHOD http://host/path", and its headers. */
+gboolean c3_proxy_request_parse (const char *head, gsize length, C3ProxyRequest *request);
+void c3_proxy_request_clear (C3ProxyRequest *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (C3ProxyRequest, c3_proxy_request_clear)

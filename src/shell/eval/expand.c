@@ -1,0 +1,267 @@
+#include "shell/eval/expand.h"
+
+#include "shell/eval/run.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#define PATTERN_CHARACTERS "\\*?[]()|"
+
+typedef struct
+{
+  C3World *world;
+  const C3Io *io;
+  const C3Word *origin;
+  C3Fields *out;    /* NULL: all goes into one value. */
+  GString *pattern; /* The field so far, with what was quoted escaped. */
+  gboolean has_field;
+} Expander;
+
+static void add_word (Expander *self, const C3Word *word, gboolean is_stand_in);
+
+static void
+append (Expander *self, const char *text, gsize length, gboolean is_quoted)
+{
+  if (!c3_shell_has_room (self->world->place.shell, self->pattern))
+    return;
+  for (const char *at = text; at < text + length; at++)
+    {
+      if (*at == '\\' || (is_quoted && !g_ascii_isalnum (*at) && strchr (PATTERN_CHARACTERS, *at) != NULL))
+        g_string_append_c (self->pattern, '\\');
+      g_string_append_c (self->pattern, *at);
+    }
+  self->has_field |= is_quoted || length > 0;
+}
+
+static void
+end_field (Expander *self)
+{
+  C3Shell *shell = self->world->place.shell;
+  const char *pattern = self->pattern->str;
+  C3Fields matches = { 0 };
+  const gboolean is_pattern = c3_pattern_has_wildcard (pattern) && c3_is_known (pattern);
+  if (is_pattern)
+    matches =
+        c3_expand_wildcards (&self->world->place, pattern,
+                             (c3_world_has_option (self->world, "dotglob") ? 0 : FNM_PERIOD)
+                                 | (c3_world_has_option (self->world, "nocaseglob") ? FNM_CASEFOLD : 0));
+  for (guint i = 0; i < matches.n; i++)
+    c3_fields_add (shell, self->out, matches.items[i].text, self->origin);
+  if (self->has_field && matches.n == 0)
+    c3_fields_add (shell, self->out, c3_pattern_unescape (shell, pattern), self->origin);
+  g_string_truncate (self->pattern, 0);
+  self->has_field = FALSE;
+}
+
+static void
+add_value (Expander *self, const char *value, gboolean is_quoted)
+{
+  const char *separators = is_quoted || self->out == NULL ? "" : c3_variable_get (self->world, "IFS");
+  while (!self->world->place.shell->is_stopped)
+    {
+      const gsize length = strcspn (value, separators);
+      append (self, value, length, is_quoted);
+      if (value[length] == '\0')
+        break;
+      end_field (self);
+      value += length + 1;
+    }
+}
+
+static void
+add_parameter (Expander *self, const C3Part *part)
+{
+  const C3Expansion expansion = c3_expand_parameter (self->world, self->io, part->parameter);
+  self->has_field |= part->is_quoted && !expansion.are_separate;
+  if (expansion.stand_in != NULL)
+    add_word (self, expansion.stand_in, TRUE);
+  for (guint i = 0; i < expansion.values.n; i++)
+    {
+      if (i > 0 && self->out != NULL && (expansion.are_separate || !part->is_quoted))
+        end_field (self);
+      else if (i > 0)
+        append (self, " ", 1, TRUE);
+      add_value (self, expansion.values.items[i].text, part->is_quoted);
+    }
+}
+
+static C3Stream *
+capture (const Expander *self, const C3Node *body)
+{
+  C3Stream *output = c3_stream_new (self->world->place.shell);
+  c3_run_subshell (self->world, &(C3Io){ self->io->input, output }, body);
+  return output;
+}
+
+static void
+add_substitution (Expander *self, const C3Part *part)
+{
+  g_autofree char *text = g_strdup (c3_stream_peek (capture (self, part->body)));
+  for (gsize length = strlen (text); length > 0 && text[length - 1] == '\n';)
+    text[--length] = '\0';
+  add_value (self, text, part->is_quoted);
+}
+
+/* Returns what follows the tilde prefix, or all of @text if it has none that is known. */
+static const char *
+add_tilde (Expander *self, const char *text, gboolean is_last_part)
+{
+  const gsize length = strcspn (text, "/");
+  if (text[0] != '~' || (text[length] == '\0' && !is_last_part))
+    return text;
+
+  g_autofree char *user = g_strndup (text + 1, length - 1);
+  const char *own_home = c3_view_get_home (self->world->place.shell->view)->absolute;
+  const char *folder = *user == '\0'                                 ? c3_variable_get (self->world, "HOME")
+                       : strcmp (user, "+") == 0                     ? c3_variable_get (self->world, "PWD")
+                       : strcmp (user, "-") == 0                     ? c3_variable_get (self->world, "OLDPWD")
+                       : strcmp (user, c3_last_name (own_home)) == 0 ? own_home
+                                                                     : C3_UNKNOWN;
+  add_value (self, folder, TRUE);
+  return text + length;
+}
+
+static void
+add_word (Expander *self, const C3Word *word, gboolean is_stand_in)
+{
+  for (const C3Part *part = word->parts; part != NULL && !self->world->place.shell->is_stopped;
+       part = part->next)
+    switch (part->kind)
+      {
+      case C3_PART_TEXT:
+        {
+          const gboolean may_be_home = part == word->parts && !part->is_quoted;
+          const char *text = may_be_home ? add_tilde (self, part->text, part->next == NULL) : part->text;
+          if (is_stand_in)
+            add_value (self, text, part->is_quoted);
+          else
+            append (self, text, strlen (text), part->is_quoted);
+          break;
+        }
+      case C3_PART_PARAMETER:
+        add_parameter (self, part);
+        break;
+      case C3_PART_COMMAND:
+        add_substitution (self, part);
+        break;
+      case C3_PART_PROCESS:
+        add_value (self, c3_place_name_stream (&self->world->place, capture (self, part->body)), TRUE);
+        break;
+      case C3_PART_ARITHMETIC:
+      case C3_PART_ARRAY:
+        for (const C3Word *inner = part->words; inner != NULL; inner = inner->next)
+          c3_expand_text (self->world, self->io, inner);
+        add_value (self, C3_UNKNOWN, TRUE);
+        break;
+      }
+}
+
+/* Most words are their own value. */
+static gboolean
+is_literal (const C3Word *word)
+{
+  const C3Part *part = word->parts;
+  if (part == NULL || part->next != NULL || part->kind != C3_PART_TEXT)
+    return FALSE;
+  return part->is_quoted || strpbrk (part->text, "~{*?[(") == NULL;
+}
+
+void
+c3_expand_fields (C3World *world, const C3Io *io, const C3Word *word, C3Fields *out)
+{
+  C3Shell *shell = world->place.shell;
+  if (is_literal (word))
+    {
+      c3_fields_add (shell, out, word->parts->text, word);
+      return;
+    }
+
+  g_autoptr (GString) pattern = g_string_new (NULL);
+  Expander self = { world, io, word, out, pattern };
+  const C3Word *alternatives = c3_expand_braces (shell, word);
+  for (const C3Word *each = alternatives != NULL ? alternatives : word; each != NULL && c3_shell_step (shell);
+       each = alternatives != NULL ? each->next : NULL)
+    {
+      add_word (&self, each, FALSE);
+      end_field (&self);
+    }
+}
+
+const char *
+c3_expand_pattern (C3World *world, const C3Io *io, const C3Word *word)
+{
+  Expander self = { world, io, word, NULL, g_string_new (NULL) };
+  add_word (&self, word, FALSE);
+  return c3_arena_take (world->place.shell->arena, g_string_free (self.pattern, FALSE));
+}
+
+const char *
+c3_expand_text (C3World *world, const C3Io *io, const C3Word *word)
+{
+  return is_literal (word) ? word->parts->text
+                           : c3_pattern_unescape (world->place.shell, c3_expand_pattern (world, io, word));
+}
+
+/* Finds the "=" that ends NAME or [INDEX]. The index is not kept: an element is simply one more value. */
+static C3Word
+split_value (C3Shell *shell, const C3Word *word, gboolean *appends)
+{
+  for (const C3Part *part = word->parts; part != NULL; part = part->next)
+    {
+      const char *equals = part->kind == C3_PART_TEXT && !part->is_quoted ? strchr (part->text, '=') : NULL;
+      if (equals == NULL)
+        continue;
+      *appends = equals > part->text && equals[-1] == '+';
+      C3Part *rest = C3_ARENA_NEW (shell->arena, C3Part);
+      *rest = *part;
+      rest->text = equals + 1;
+      return (C3Word){ .parts = equals[1] != '\0' ? rest : part->next };
+    }
+  return (C3Word){ .parts = word->parts };
+}
+
+static void
+expand_array (C3World *world, const C3Io *io, const C3Word *words, C3Fields *out)
+{
+  for (const C3Word *word = words; word != NULL; word = word->next)
+    {
+      gboolean appends = FALSE;
+      const C3Part *first = word->parts;
+      const gboolean has_key = first != NULL && first->kind == C3_PART_TEXT && first->text[0] == '[';
+      const C3Word value = has_key ? split_value (world->place.shell, word, &appends) : *word;
+      const guint n_before = out->n;
+      c3_expand_fields (world, io, &value, out);
+      for (guint i = n_before; i < out->n; i++)
+        out->items[i].origin = NULL;
+    }
+}
+
+const char *
+c3_expand_assignment (C3World *world, const C3Io *io, const C3Word *word)
+{
+  C3Shell *shell = world->place.shell;
+  const char *text = word->parts->text;
+  const char *name = c3_arena_copy (shell->arena, text, c3_name_length (text));
+  const gboolean is_element = text[strlen (name)] == '[';
+  gboolean appends = FALSE;
+  const C3Word value = split_value (shell, word, &appends);
+  const gboolean is_array = value.parts != NULL && value.parts->kind == C3_PART_ARRAY;
+  if (!is_array && !is_element)
+    {
+      const char *tail = c3_expand_text (world, io, &value);
+      c3_world_set (world, name,
+                    appends ? c3_arena_concat (shell->arena, c3_variable_get (world, name), tail, "") : tail);
+      return name;
+    }
+
+  C3Fields values = { 0 };
+  const C3Binding *old = appends || is_element ? c3_world_find (world, name) : NULL;
+  if (old != NULL)
+    c3_fields_add_all (shell, &values, old->values);
+  if (is_array)
+    expand_array (world, io, value.parts->words, &values);
+  else
+    c3_fields_add (shell, &values, c3_expand_text (world, io, &value), NULL);
+  c3_world_set_all (world, name, values);
+  return name;
+}

@@ -1,0 +1,55 @@
+/* Judging the paths that a command names, in the tree as the command has changed it so far. */
+#pragma once
+
+#include "shell/eval/stream.h"
+
+/* NULL where there is nothing to judge: a device, a file elsewhere, or a name that cannot be known. */
+C3Names *c3_place_resolve (const C3ShellPlace *self, const char *path);
+/* The place that `cd @path` leads to. */
+C3ShellPlace c3_place_enter (const C3ShellPlace *self, const char *path);
+/* What @path leads to, through links. */
+C3FileType c3_place_get_type (const C3ShellPlace *self, const char *path);
+/* The names in a folder, in no order. */
+C3Fields c3_place_list (const C3ShellPlace *self, const char *folder);
+/* Only those that the command has made. */
+C3Fields c3_place_list_made (const C3ShellPlace *self, const char *folder);
+/* @folder and @name, spelled as a program would print them. */
+const char *c3_place_join (const C3ShellPlace *self, const char *folder, const char *name);
+
+/* Takes @decision. One that allows a name which is partly unknown is dropped. */
+void c3_place_record (const C3ShellPlace *self, C3Decision *decision);
+
+/* Judges one name, and never what a folder holds. C3_OP_WRITE stands for a creation too. */
+void c3_place_touch (const C3ShellPlace *self, const char *path, C3Op op);
+void c3_place_touch_names (const C3ShellPlace *self, const C3Names *names, C3Op op);
+/* For an argument that may be no path at all. */
+void c3_place_read_if_file (const C3ShellPlace *self, const char *path);
+void c3_place_write_if_refused (const C3ShellPlace *self, const char *path);
+/* @options may be NULL. */
+void c3_place_touch_tree (const C3ShellPlace *self, const char *path, C3Op op, const C3TreeOptions *options);
+/* The decision for a folder, which also counts the links that the command has made in it. */
+C3Decision *c3_place_decide_tree (const C3ShellPlace *self, const C3Names *top, C3Op op,
+                                  const C3TreeOptions *options);
+/* Judges the writing of files with unknown names into @folder. */
+void c3_place_fill (const C3ShellPlace *self, const char *folder);
+/* Walks the real folder @top. At the deadline the command asks, and FALSE is returned. */
+gboolean c3_place_walk (const C3ShellPlace *self, const char *top, C3Walk walk);
+
+/* Judges the write, and returns the stream that takes what is written, or NULL. */
+C3Stream *c3_place_write (const C3ShellPlace *self, const char *path, gboolean appends);
+void c3_place_make_folder (const C3ShellPlace *self, const char *path);
+/* These judge nothing. */
+void c3_place_assume_folder (const C3ShellPlace *self, const char *path);
+void c3_place_assume_link (const C3ShellPlace *self, const char *path, const char *target);
+void c3_place_assume_gone (const C3ShellPlace *self, const char *path);
+/* A name under /dev/fd for @contents. */
+const char *c3_place_name_stream (const C3ShellPlace *self, C3Stream *contents);
+
+/* What the command itself has written to @path, or NULL. */
+C3Stream *c3_place_find_written (const C3ShellPlace *self, const char *path);
+/* What a file holds. That of a protected, large or binary file is unknown. */
+C3Stream *c3_place_open (const C3ShellPlace *self, const char *path);
+/* Whether this is a regular file that the policy leaves open. */
+gboolean c3_shell_may_open (C3Shell *self, const char *folder, const char *name);
+/* Reads the absolute @path now, if the policy leaves it open. Otherwise NULL. */
+GString *c3_shell_read_file (C3Shell *self, const char *path, gsize limit);

@@ -1,0 +1,299 @@
+#include "shell/eval/state.h"
+
+#include <string.h>
+
+#define MAX_STEPS 1000000
+#define MAX_MEMORY (256 * C3_MIB)
+#define TIME_AFTER_WALKS_US ((gint64) 3 * G_USEC_PER_SEC / 2)
+#define STEPS_PER_CLOCK_CHECK 16
+/* Enough to explain an answer. Questions and writes are all kept, for approvals and leases. */
+#define MAX_REFUSALS 64
+#define MAX_ALLOWED_READS 1000
+
+gboolean
+c3_is_known (const char *text)
+{
+  return strchr (text, *C3_UNKNOWN) == NULL;
+}
+
+gboolean
+c3_is_one_of (const char *word, const char *words)
+{
+  const gsize length = strlen (word);
+  if (length == 0 || strchr (word, ' ') != NULL)
+    return FALSE;
+  for (const char *at = words; (at = strstr (at, word)) != NULL; at++)
+    if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
+      return TRUE;
+  return FALSE;
+}
+
+const char *
+c3_last_name (const char *path)
+{
+  const char *slash = strrchr (path, '/');
+  return slash != NULL ? slash + 1 : path;
+}
+
+void
+c3_shell_init (C3Shell *self, C3Policy *policy)
+{
+  *self = (C3Shell){
+    .policy = policy,
+    .view = c3_policy_get_view (policy),
+    .arena = c3_arena_new (),
+    .decisions = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_decision_free),
+    .walk_deadline = g_get_monotonic_time () + C3_WALK_BUDGET_US,
+  };
+}
+
+void
+c3_shell_clear (C3Shell *self)
+{
+  g_clear_pointer (&self->decisions, g_ptr_array_unref);
+  g_clear_pointer (&self->amendments, g_ptr_array_unref);
+  g_clear_pointer (&self->judged, g_hash_table_unref);
+  g_clear_pointer (&self->made, g_hash_table_unref);
+  g_clear_pointer (&self->arena, c3_arena_free);
+}
+
+void
+c3_shell_record (C3Shell *self, C3Decision *decision)
+{
+  const gboolean is_plain_read =
+      decision->verdict == C3_VERDICT_ALLOW && decision->op == C3_OP_READ && decision->lifted == NULL;
+  if (self->is_stopped || (is_plain_read && ++self->n_allowed_reads > MAX_ALLOWED_READS))
+    {
+      c3_decision_free (decision);
+      return;
+    }
+  g_ptr_array_add (self->decisions, decision);
+  self->is_stopped = decision->verdict == C3_VERDICT_DENY && ++self->n_refusals >= MAX_REFUSALS;
+}
+
+void
+c3_shell_exceed (C3Shell *self, const char *excess)
+{
+  c3_shell_record (self, c3_decision_new_finding (C3_VERDICT_DENY, C3_CAUSE_INPUT,
+                                                  "c3 refuses a command that %s. Split it into simpler ones.",
+                                                  excess));
+  self->is_stopped = TRUE;
+}
+
+void
+c3_shell_exceed_nesting (C3Shell *self)
+{
+  c3_shell_exceed (self, "is nested deeper than the limit of " G_STRINGIFY (C3_MAX_NESTING));
+}
+
+gboolean
+c3_shell_step (C3Shell *self)
+{
+  if (self->is_stopped)
+    return FALSE;
+  if (++self->n_steps > MAX_STEPS)
+    c3_shell_exceed (self, "takes more than the limit of 1,000,000 steps to follow");
+  else if (c3_arena_get_size (self->arena) > MAX_MEMORY)
+    c3_shell_exceed (self, "expands past the limit of 256 MiB");
+  else if (self->n_steps % STEPS_PER_CLOCK_CHECK == 0
+           && g_get_monotonic_time () > self->walk_deadline + TIME_AFTER_WALKS_US)
+    {
+      /* What takes this long is a large tree, which asks. */
+      c3_shell_record (
+          self, c3_decision_new_finding (C3_VERDICT_ASK, C3_CAUSE_UNKNOWN,
+                                         "The user must approve this command: c3 could not follow all of it "
+                                         "within the limit of 3.5 seconds. Name fewer files if you can."));
+      self->is_stopped = TRUE;
+    }
+  return !self->is_stopped;
+}
+
+gboolean
+c3_shell_has_room (C3Shell *self, const GString *text)
+{
+  if (text->len > C3_MAX_VALUE_LENGTH && !self->is_stopped)
+    c3_shell_exceed (self, "builds a value longer than the limit of 16 MiB");
+  return !self->is_stopped;
+}
+
+void
+c3_fields_add (C3Shell *shell, C3Fields *self, const char *text, const C3Word *origin)
+{
+  if (self->n >= self->capacity)
+    {
+      if (self->n > 0 && !c3_shell_step (shell))
+        return;
+      self->capacity = MAX (4, 2 * self->n);
+      C3Field *items = c3_arena_alloc (shell->arena, self->capacity * sizeof (C3Field));
+      self->items = self->n > 0 ? memcpy (items, self->items, self->n * sizeof (C3Field)) : items;
+    }
+  self->items[self->n++] = (C3Field){ text, origin };
+}
+
+void
+c3_fields_add_all (C3Shell *shell, C3Fields *self, C3Fields more)
+{
+  for (guint i = 0; i < more.n; i++)
+    c3_fields_add (shell, self, more.items[i].text, more.items[i].origin);
+}
+
+C3Fields
+c3_fields_single (C3Shell *shell, const char *text)
+{
+  C3Field *field = C3_ARENA_NEW (shell->arena, C3Field);
+  field->text = text;
+  return (C3Fields){ field, 1 };
+}
+
+C3Fields
+c3_fields_from (C3Fields self, guint first)
+{
+  return first < self.n ? (C3Fields){ self.items + first, self.n - first } : (C3Fields){ 0 };
+}
+
+C3Fields
+c3_fields_split (C3Shell *shell, const char *text, const char *separators)
+{
+  C3Fields fields = { 0 };
+  while (*(text += strspn (text, separators)) != '\0' && !shell->is_stopped)
+    {
+      const gsize length = strcspn (text, separators);
+      c3_fields_add (shell, &fields, c3_arena_copy (shell->arena, text, length), NULL);
+      text += length;
+    }
+  return fields;
+}
+
+const char *
+c3_fields_join (C3Shell *shell, C3Fields self, const char *separator)
+{
+  if (self.n == 1)
+    return self.items[0].text;
+  GString *text = g_string_new (NULL);
+  for (guint i = 0; i < self.n && c3_shell_has_room (shell, text); i++)
+    g_string_append (g_string_append (text, i > 0 ? separator : ""), self.items[i].text);
+  return c3_arena_take (shell->arena, g_string_free (text, FALSE));
+}
+
+C3Truth
+c3_truth (gboolean value)
+{
+  return value ? C3_TRUTH_TRUE : C3_TRUTH_FALSE;
+}
+
+C3Truth
+c3_truth_not (C3Truth self)
+{
+  return self == C3_TRUTH_UNKNOWN ? self : c3_truth (self == C3_TRUTH_FALSE);
+}
+
+C3Truth
+c3_truth_and (C3Truth a, C3Truth b)
+{
+  return a == C3_TRUTH_FALSE || b == C3_TRUTH_FALSE ? C3_TRUTH_FALSE : a == b ? a : C3_TRUTH_UNKNOWN;
+}
+
+C3Truth
+c3_truth_or (C3Truth a, C3Truth b)
+{
+  return c3_truth_not (c3_truth_and (c3_truth_not (a), c3_truth_not (b)));
+}
+
+/* A binary trie on the key's hash. A change copies one path of it, and shares the rest. */
+typedef struct C3Bindings
+{
+  const struct C3Bindings *branches[2];
+  const char *key;
+  const C3Binding *binding;
+} C3Bindings;
+
+const C3Binding *
+c3_world_find (const C3World *self, const char *key)
+{
+  guint hash = g_str_hash (key);
+  for (const C3Bindings *node = self->bindings; node != NULL; node = node->branches[hash & 1], hash >>= 1)
+    if (strcmp (node->key, key) == 0)
+      return node->binding;
+  return NULL;
+}
+
+const char *
+c3_world_get (const C3World *self, const char *key)
+{
+  const C3Binding *binding = c3_world_find (self, key);
+  return binding != NULL && binding->values.n > 0 ? binding->values.items[0].text : NULL;
+}
+
+void
+c3_world_bind (C3World *self, const char *key, const C3Binding *binding)
+{
+  const C3Bindings **link = &self->bindings;
+  for (guint hash = g_str_hash (key);; hash >>= 1)
+    {
+      C3Bindings *copy = C3_ARENA_NEW (self->place.shell->arena, C3Bindings);
+      *copy = *link != NULL ? **link : (C3Bindings){ .key = key };
+      *link = copy;
+      if (strcmp (copy->key, key) == 0)
+        {
+          copy->binding = binding;
+          return;
+        }
+      link = &copy->branches[hash & 1];
+    }
+}
+
+void
+c3_world_set_all (C3World *self, const char *key, C3Fields values)
+{
+  C3Binding *binding = C3_ARENA_NEW (self->place.shell->arena, C3Binding);
+  binding->values = c3_fields_from (values, 0);
+  c3_world_bind (self, key, binding);
+}
+
+void
+c3_world_set (C3World *self, const char *key, const char *value)
+{
+  const C3Binding *old = c3_world_find (self, key);
+  if (old == NULL || old->values.n != 1 || strcmp (old->values.items[0].text, value) != 0)
+    c3_world_set_all (self, key, c3_fields_single (self->place.shell, value));
+}
+
+gboolean
+c3_world_has_option (const C3World *self, const char *name)
+{
+  g_autofree char *key = g_strconcat (C3_KEY_OPTION, name, NULL);
+  return g_strcmp0 (c3_world_get (self, key), "on") == 0;
+}
+
+C3Worlds
+c3_worlds_single (const C3World *world)
+{
+  return (C3Worlds){ 1, { *world } };
+}
+
+void
+c3_worlds_add (C3Worlds *self, const C3World *world)
+{
+  C3World *finished = NULL;
+  for (C3World *other = self->items; other < self->items + self->n; other++)
+    {
+      if (other->bindings == world->bindings && other->flow == world->flow
+          && strcmp (other->place.folder, world->place.folder) == 0)
+        {
+          other->status = other->status == world->status ? world->status : C3_TRUTH_UNKNOWN;
+          return;
+        }
+      finished = other->flow != C3_FLOW_ON ? other : finished;
+    }
+  if (self->n < C3_MAX_WORLDS)
+    self->items[self->n++] = *world;
+  else if (finished != NULL && world->flow == C3_FLOW_ON)
+    *finished = *world;
+}
+
+void
+c3_worlds_add_all (C3Worlds *self, const C3Worlds *more)
+{
+  for (guint i = 0; i < more->n; i++)
+    c3_worlds_add (self, &more->items[i]);
+}

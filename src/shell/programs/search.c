@@ -1,0 +1,194 @@
+#include "shell/programs/search.h"
+
+#include <string.h>
+
+/* Each round of the walk finds one more file that the rules' own globs do not name, such as a hard link. */
+#define MAX_ROUNDS 16
+
+typedef struct
+{
+  C3Filter *filter;
+  C3Filter *amended; /* With the exclusions so far. */
+  const C3Word *after;
+} Search;
+
+static C3Amendment *
+find_amendment (const Search *self)
+{
+  C3Shell *shell = self->filter->place.shell;
+  if (shell->amendments == NULL)
+    shell->amendments = g_ptr_array_new ();
+  for (guint i = 0; i < shell->amendments->len; i++)
+    if (((C3Amendment *) shell->amendments->pdata[i])->after == self->after)
+      return shell->amendments->pdata[i];
+  C3Amendment *amendment = C3_ARENA_NEW (shell->arena, C3Amendment);
+  *amendment = (C3Amendment){ self->after, self->filter->dialect };
+  g_ptr_array_add (shell->amendments, amendment);
+  return amendment;
+}
+
+/* Returns whether the filter lacked it. */
+static gboolean
+require_pattern (Search *self, C3Role role, const char *text, gboolean adds)
+{
+  C3Shell *shell = self->filter->place.shell;
+  if (c3_filter_has (self->amended != NULL ? self->amended : self->filter, role, text))
+    return FALSE;
+  if (!adds)
+    return TRUE;
+
+  if (self->amended == NULL)
+    {
+      self->amended = memcpy (C3_ARENA_NEW (shell->arena, C3Filter), self->filter, sizeof (C3Filter));
+      self->amended->patterns =
+          c3_arena_own (shell->arena, g_array_copy (self->filter->patterns), (GDestroyNotify) g_array_unref);
+    }
+  c3_filter_add (self->amended, role, text);
+  C3Amendment *amendment = find_amendment (self);
+  C3Fields *globs = role == C3_ROLE_EXCLUDE_FOLDER ? &amendment->folder_globs : &amendment->globs;
+  for (guint i = 0; i < globs->n; i++)
+    if (strcmp (globs->items[i].text, text) == 0)
+      return TRUE;
+  c3_fields_add (shell, globs, text, NULL);
+  return TRUE;
+}
+
+/* Spells the exclusion as the tool takes it. */
+static gboolean
+require (Search *self, const C3Exclusion *exclusion, gboolean adds)
+{
+  C3Arena *arena = self->filter->place.shell->arena;
+  const char *glob = exclusion->glob;
+  const char *name = c3_last_name (glob);
+  gboolean lacks = FALSE;
+  switch (self->filter->dialect)
+    {
+    case C3_DIALECT_RIPGREP:
+      return require_pattern (self, C3_ROLE_GLOB,
+                              c3_arena_concat (arena, name == glob ? "!" : "!**/", glob, ""), adds);
+    case C3_DIALECT_GIT:
+      if (exclusion->files)
+        lacks |= require_pattern (self, C3_ROLE_GLOB, c3_arena_concat (arena, ":(exclude,glob)**/", glob, ""),
+                                  adds);
+      if (exclusion->folders)
+        lacks |= require_pattern (self, C3_ROLE_GLOB,
+                                  c3_arena_concat (arena, ":(exclude,glob)**/", glob, "/**"), adds);
+      return lacks;
+    case C3_DIALECT_GREP:
+      if (exclusion->files)
+        lacks |= require_pattern (self, C3_ROLE_EXCLUDE, name, adds);
+      if (exclusion->folders)
+        lacks |= require_pattern (self, C3_ROLE_EXCLUDE_FOLDER, name, adds);
+      return lacks;
+    default:
+      return require_pattern (self, C3_ROLE_EXCLUDE, name, adds);
+    }
+}
+
+static gboolean
+require_all (Search *self, const GArray *exclusions, gboolean adds)
+{
+  gboolean lacks = FALSE;
+  for (guint i = 0; exclusions != NULL && i < exclusions->len; i++)
+    lacks |= require (self, &g_array_index (exclusions, C3Exclusion, i), adds);
+  return lacks;
+}
+
+static gboolean
+exclude_name (Search *self, const char *name, gboolean is_folder)
+{
+  GString *glob = g_string_new (NULL);
+  for (const char *at = name; *at != '\0'; at++)
+    g_string_append_c (glob, strchr ("\\*?[]{}, ", *at) != NULL ? '?' : *at);
+  const char *text = c3_arena_take (self->filter->place.shell->arena, g_string_free (glob, FALSE));
+  return require (self, &(C3Exclusion){ text, !is_folder, is_folder }, TRUE);
+}
+
+static C3Decision *
+decide (C3Filter *filter, const char *top, const C3Names *names)
+{
+  const C3TreeOptions options = c3_filter_begin (filter, top);
+  return c3_place_decide_tree (&filter->place, names, C3_OP_READ, &options);
+}
+
+static gboolean
+is_refused_by_rule (const C3Decision *decision)
+{
+  return decision->verdict == C3_VERDICT_DENY && decision->cause == C3_CAUSE_RULE;
+}
+
+static void
+exclude_what_remains (Search *self, const char *top, const C3Names *names)
+{
+  gboolean has_grown = TRUE;
+  for (guint round = 0; round < MAX_ROUNDS && has_grown; round++)
+    {
+      C3Filter *filter = self->amended != NULL ? self->amended : self->filter;
+      g_autoptr (C3Decision) decision = decide (filter, top, names);
+      if (!is_refused_by_rule (decision))
+        return;
+      g_autofree char *folder = g_path_get_dirname (decision->file);
+      g_autoptr (GArray) nested = c3_list_exclusions (filter->place.shell, names->real, folder);
+      has_grown = require_all (self, nested, TRUE) || exclude_name (self, filter->latest->str, FALSE);
+    }
+}
+
+static void
+search_folder (Search *self, const char *top, const C3Names *names, gboolean is_one_of_many)
+{
+  const C3ShellPlace *place = &self->filter->place;
+  C3Policy *policy = place->shell->policy;
+  g_autoptr (GArray) exclusions = c3_list_exclusions (place->shell, names->real, names->real);
+  self->amended = NULL;
+  if (exclusions != NULL && (self->filter->flags & C3_FLAG_FOLLOWS_LINKS) == 0
+      && !require_all (self, exclusions, FALSE))
+    {
+      c3_place_record (place, c3_policy_decide_alone (policy, names, C3_OP_READ));
+      return;
+    }
+
+  C3Decision *decision = decide (self->filter, top, names);
+  g_autoptr (C3Decision) own =
+      is_refused_by_rule (decision) ? c3_policy_decide_alone (policy, names, C3_OP_READ) : NULL;
+  if (own != NULL && is_refused_by_rule (own))
+    {
+      if (is_one_of_many)
+        exclude_name (self, c3_last_name (names->absolute), TRUE);
+    }
+  else if (own != NULL || decision->cause == C3_CAUSE_UNKNOWN)
+    {
+      require_all (self, exclusions, TRUE);
+      if (own != NULL)
+        exclude_what_remains (self, top, names);
+    }
+  c3_place_record (place, decision);
+}
+
+void
+c3_search (C3Filter *filter, C3Fields tops, const C3Word *after)
+{
+  C3Shell *shell = filter->place.shell;
+  Search self = { filter, NULL, after };
+  /* Only grep holds its patterns against the names that it is given. */
+  const gboolean filters_operands = filter->dialect == C3_DIALECT_GREP;
+  for (guint i = 0; i < tops.n && c3_shell_step (shell); i++)
+    {
+      const char *top = tops.items[i].text;
+      g_autoptr (C3Names) names = strcmp (top, "-") != 0 ? c3_place_resolve (&filter->place, top) : NULL;
+      const gboolean is_folder = names != NULL && names->type == C3_FILE_FOLDER;
+      if (names == NULL
+          || (filters_operands && !c3_is_one_of (top, ". ./")
+              && !c3_filter_takes_path (filter, top, is_folder)))
+        continue;
+
+      const guint n_refusals = shell->n_refusals;
+      if (!is_folder && names->type != C3_FILE_MISSING)
+        c3_place_touch_names (&filter->place, names, C3_OP_READ);
+      else if (!is_folder)
+        c3_place_touch (&filter->place, top, C3_OP_READ);
+      else if ((filter->flags & C3_FLAG_RECURSIVE) != 0)
+        search_folder (&self, top, names, filters_operands && tops.n > 1);
+      if (!is_folder && shell->n_refusals > n_refusals && filters_operands && tops.n > 1)
+        exclude_name (&self, c3_last_name (top), FALSE);
+    }
+}

@@ -1,0 +1,167 @@
+/* From deny rules to the globs that keep a search away from them, and from those to a command. */
+#include "shell/programs/search.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "policy/glob/braces.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#define MAX_EXCLUSIONS 64
+
+typedef struct
+{
+  C3Shell *shell;
+  const char *top;
+  GArray *exclusions;
+  gboolean is_hopeless;
+} Collector;
+
+static void
+add_exclusion (Collector *self, const C3Rule *rule, const char *glob, gboolean names_folder)
+{
+  g_autofree char *shortest = g_strdup (glob);
+  for (char *slash; (slash = strrchr (shortest, '/')) != NULL && slash[1 + strspn (slash + 1, "*")] == '\0';)
+    {
+      *slash = '\0';
+      names_folder = TRUE;
+    }
+  self->is_hopeless |= shortest[strspn (shortest, "*")] == '\0' || self->exclusions->len >= MAX_EXCLUSIONS;
+  /* A builtin's plain name is that of a file. */
+  const gboolean may_be_folder =
+      rule->scope > C3_SCOPE_BUILTIN || strchr (c3_last_name (shortest), '*') != NULL;
+  const C3Exclusion exclusion = { c3_arena_dup (self->shell->arena, shortest), !names_folder,
+                                  names_folder || may_be_folder };
+  g_array_append_val (self->exclusions, exclusion);
+}
+
+/* Drops the components of @glob that lead from @anchor to the top. */
+static void
+add_anchored (Collector *self, const C3Rule *rule, const char *anchor, const char *glob)
+{
+  const char *way = c3_path_below (anchor, self->top);
+  const char *anchor_below = c3_path_below (self->top, anchor);
+  if (way == NULL)
+    {
+      if (anchor_below != NULL)
+        add_exclusion (self, rule, glob, FALSE);
+      return;
+    }
+
+  const C3Fields names = c3_fields_split (self->shell, way, "/");
+  for (guint i = 0; i < names.n && !g_str_has_prefix (glob, "**"); i++)
+    {
+      const gsize length = strcspn (glob, "/");
+      g_autofree char *component = g_strndup (glob, length);
+      if (length > 0 && fnmatch (component, names.items[i].text, FNM_CASEFOLD) != 0)
+        return;
+      glob += length + (glob[length] == '/');
+    }
+  add_exclusion (self, rule, g_str_has_prefix (glob, "**/") ? glob + 3 : glob, FALSE);
+}
+
+static void
+add_glob (Collector *self, const C3Source *source, const C3Rule *rule, char *glob)
+{
+  g_strdelimit (g_strstrip (glob), "\\", '/');
+  if (g_str_has_suffix (glob, "/"))
+    glob[strlen (glob) - 1] = '\0';
+  const gboolean floats = g_str_has_prefix (glob, "**/");
+  if (glob[0] == '~' && glob[1] == '/')
+    add_anchored (self, rule, c3_view_get_home (self->shell->view)->real, glob + 2);
+  else if (floats || strchr (glob, '/') == NULL)
+    add_exclusion (self, rule, glob + (floats ? 3 : 0), FALSE);
+  else
+    {
+      const char *relative = glob + (glob[0] == '/' ? 1 : g_str_has_prefix (glob, "./") ? 2 : 0);
+      if (glob[0] == '/')
+        add_anchored (self, rule, "/", relative);
+      if (source->root != NULL)
+        add_anchored (self, rule, source->root->path, relative);
+      else
+        add_exclusion (self, rule, relative, FALSE);
+    }
+}
+
+GArray *
+c3_list_exclusions (C3Shell *shell, const char *top, const char *folder)
+{
+  g_autoptr (GArray) exclusions = g_array_new (FALSE, FALSE, sizeof (C3Exclusion));
+  Collector self = { shell, top, exclusions };
+  g_autoptr (GArray) sources = c3_policy_list_sources (shell->policy, folder);
+  for (guint i = 0; i < sources->len; i++)
+    {
+      const C3Source *source = &g_array_index (sources, C3Source, i);
+      for (guint j = 0; j < source->config->rules->len && !self.is_hopeless; j++)
+        {
+          const C3Rule *rule = &g_array_index (source->config->rules, C3Rule, j);
+          g_autoptr (GPtrArray) globs =
+              rule->kind == C3_KIND_DENY ? c3_braces_expand (rule->text, NULL) : NULL;
+          for (guint k = 0; globs != NULL && k < globs->len; k++)
+            add_glob (&self, source, rule, globs->pdata[k]);
+        }
+    }
+  return self.is_hopeless ? NULL : g_steal_pointer (&exclusions);
+}
+
+/* Inside a script that is itself quoted, a backslash is the one kind of quoting that works in any. */
+static void
+append_options (GString *out, const char *option, C3Fields globs, gboolean is_nested)
+{
+  for (guint i = 0; i < globs.n; i++)
+    {
+      g_autofree char *quoted = c3_text_shell_word (globs.items[i].text);
+      g_string_append (g_string_append_c (out, ' '), option);
+      for (const char *at = globs.items[i].text; is_nested && *at != '\0'; at++)
+        g_string_append_c (strchr ("*?[]!(), ", *at) != NULL ? g_string_append_c (out, '\\') : out, *at);
+      g_string_append (out, is_nested ? "" : quoted);
+    }
+}
+
+typedef struct
+{
+  gsize offset;
+  const C3Amendment *amendment;
+} Insertion;
+
+static int
+compare_insertions (gconstpointer a, gconstpointer b)
+{
+  return (int) ((const Insertion *) a)->offset - (int) ((const Insertion *) b)->offset;
+}
+
+char *
+c3_amend_command (const C3Shell *shell, const char *command)
+{
+  g_autoptr (GArray) insertions = g_array_new (FALSE, FALSE, sizeof (Insertion));
+  for (guint i = 0; i < shell->amendments->len; i++)
+    {
+      const C3Amendment *amendment = shell->amendments->pdata[i];
+      const char *source = amendment->after != NULL ? strstr (command, amendment->after->source) : NULL;
+      if (source == NULL)
+        return NULL;
+      const Insertion insertion = { source - command + amendment->after->end, amendment };
+      g_array_append_val (insertions, insertion);
+    }
+  g_array_sort (insertions, compare_insertions);
+
+  GString *out = g_string_new (NULL);
+  gsize copied = 0;
+  for (guint i = 0; i < insertions->len; i++)
+    {
+      const Insertion *insertion = &g_array_index (insertions, Insertion, i);
+      const C3Amendment *amendment = insertion->amendment;
+      const gboolean is_nested = amendment->after->source != command;
+      g_string_append_len (out, command + copied, (gssize) (insertion->offset - copied));
+      copied = insertion->offset;
+      append_options (out,
+                      amendment->dialect == C3_DIALECT_GREP      ? "--exclude="
+                      : amendment->dialect == C3_DIALECT_RIPGREP ? "-g "
+                      : amendment->dialect == C3_DIALECT_GIT     ? ""
+                                                                 : "--ignore ",
+                      amendment->globs, is_nested);
+      append_options (out, "--exclude-dir=", amendment->folder_globs, is_nested);
+    }
+  return g_string_free (g_string_append (out, command + copied), FALSE);
+}

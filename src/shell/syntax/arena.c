@@ -1,0 +1,108 @@
+#include "shell/syntax/arena.h"
+
+#include "base/file.h"
+
+#include <string.h>
+
+#define SMALLEST_BLOCK (4 * C3_KIB)
+#define LARGEST_BLOCK (256 * C3_KIB)
+
+typedef struct Owned
+{
+  struct Owned *next;
+  gpointer object;
+  GDestroyNotify destroy;
+} Owned;
+
+struct C3Arena
+{
+  GSList *blocks;
+  Owned *owned;
+  char *free_space;
+  gsize n_free;
+  gsize size;
+};
+
+C3Arena *
+c3_arena_new (void)
+{
+  return g_new0 (C3Arena, 1);
+}
+
+void
+c3_arena_free (C3Arena *self)
+{
+  if (self == NULL)
+    return;
+  for (const Owned *owned = self->owned; owned != NULL; owned = owned->next)
+    owned->destroy (owned->object);
+  g_slist_free_full (self->blocks, g_free);
+  g_free (self);
+}
+
+static gpointer
+add_block (C3Arena *self, gsize size)
+{
+  self->blocks = g_slist_prepend (self->blocks, g_malloc (size));
+  self->size += size;
+  return self->blocks->data;
+}
+
+gpointer
+c3_arena_alloc (C3Arena *self, gsize size)
+{
+  size = (MAX (size, 1) + sizeof (gint64) - 1) & ~(sizeof (gint64) - 1);
+  if (size > SMALLEST_BLOCK)
+    return memset (add_block (self, size), 0, size);
+  if (size > self->n_free)
+    {
+      self->n_free = CLAMP (self->size, SMALLEST_BLOCK, LARGEST_BLOCK);
+      self->free_space = add_block (self, self->n_free);
+    }
+  self->n_free -= size;
+  self->free_space += size;
+  return memset (self->free_space - size, 0, size);
+}
+
+char *
+c3_arena_copy (C3Arena *self, const char *text, gsize length)
+{
+  return memcpy (c3_arena_alloc (self, length + 1), text, length);
+}
+
+char *
+c3_arena_dup (C3Arena *self, const char *text)
+{
+  return c3_arena_copy (self, text, strlen (text));
+}
+
+char *
+c3_arena_take (C3Arena *self, char *text)
+{
+  char *copy = c3_arena_dup (self, text);
+  g_free (text);
+  return copy;
+}
+
+char *
+c3_arena_concat (C3Arena *self, const char *first, const char *second, const char *third)
+{
+  char *text = c3_arena_alloc (self, strlen (first) + strlen (second) + strlen (third) + 1);
+  g_stpcpy (g_stpcpy (g_stpcpy (text, first), second), third);
+  return text;
+}
+
+gpointer
+c3_arena_own (C3Arena *self, gpointer object, GDestroyNotify destroy)
+{
+  Owned *owned = C3_ARENA_NEW (self, Owned);
+  *owned = (Owned){ self->owned, object, destroy };
+  self->owned = owned;
+  return object;
+}
+
+gsize
+c3_arena_get_size (const C3Arena *self)
+{
+  return self->size;
+}

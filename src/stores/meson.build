@@ -1,0 +1,4 @@
+subdir('audit')
+subdir('keyring')
+subdir('approvals')
+subdir('leases')
