@@ -141,10 +141,10 @@ find_agent (void)
 }
 
 static char *
-name_process (C3Process process, const C3Realm *realm)
+name_process (C3Process process, const C3PidSpace *pid_space)
 {
-  g_autofree char *rest = g_strdup_printf ("%s %" G_GINT64_FORMAT " %" G_GINT64_FORMAT, realm->boot,
-                                           realm->pid_namespace, process.start);
+  g_autofree char *rest = g_strdup_printf ("%s %" G_GINT64_FORMAT " %" G_GINT64_FORMAT, pid_space->boot,
+                                           pid_space->pid_namespace, process.start);
   g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, rest, -1);
   return g_strdup_printf (PROCESS_PREFIX "%" G_GINT64_FORMAT "-%.8s", process.pid, digest);
 }
@@ -152,8 +152,8 @@ name_process (C3Process process, const C3Realm *realm)
 static char *
 name_own_process (C3Process process)
 {
-  const C3Realm realm = c3_realm_get ();
-  return name_process (process, &realm);
+  const C3PidSpace pid_space = c3_pid_space_get ();
+  return name_process (process, &pid_space);
 }
 
 /* NULL outside an agent's shell. */
@@ -199,10 +199,10 @@ c3_identity_is_process (const char *identity)
 }
 
 C3Process
-c3_identity_find_process (const char *identity, const C3Realm *realm)
+c3_identity_find_process (const char *identity, const C3PidSpace *pid_space)
 {
   const C3Process unknown = { 0 };
-  if (realm->boot[0] == '\0' || realm->pid_namespace == 0)
+  if (pid_space->boot[0] == '\0' || pid_space->pid_namespace == 0)
     return unknown;
   if (!c3_identity_is_process (identity))
     return find_agent ().process;
@@ -210,7 +210,7 @@ c3_identity_find_process (const char *identity, const C3Realm *realm)
   C3ProcessInfo info;
   if (!c3_process_read (g_ascii_strtoll (identity + strlen (PROCESS_PREFIX), NULL, 10), &info))
     return unknown;
-  g_autofree char *name = name_process (info.process, realm);
+  g_autofree char *name = name_process (info.process, pid_space);
   return strcmp (name, identity) == 0 ? info.process : unknown;
 }
 

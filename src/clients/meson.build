@@ -16,7 +16,7 @@ clients = declare_dependency(
       'setup/install.c',
       'setup/plugin.c',
       'setup/probe.c',
-      'setup/settings.c',
+      'setup/registration.c',
       'setup/switches.c',
       'setup/toml.c',
       'setup/trust.c',

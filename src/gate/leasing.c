@@ -31,7 +31,7 @@ add_target (C3Gate *self, GArray *batch, const C3Root *root, C3LeaseTarget *targ
 static void
 add_write (C3Gate *self, GArray *batch, C3Decision *decision, gboolean takes)
 {
-  /* A copy's landing is a tree too, but it lists each file that it overwrites. */
+  /* A copy's destination is a tree too, but it lists each file that it overwrites. */
   const gboolean with_contents =
       decision->op == C3_OP_DELETE || (decision->op == C3_OP_WRITE && decision->tree != NULL);
   /* The decision about a folder may name just the one file in it that a rule matched. */

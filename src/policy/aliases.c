@@ -23,7 +23,7 @@ typedef struct
   ino_t inode;
 } HardLink;
 
-struct C3Twins
+struct C3Aliases
 {
   C3Policy *policy;
   GHashTable *places; /* Folded, each from its base and starting with a slash. NULL until first needed. */
@@ -49,10 +49,10 @@ clear_hard_link (HardLink *self)
   g_free (self->path);
 }
 
-C3Twins *
-c3_twins_new (C3Policy *policy)
+C3Aliases *
+c3_aliases_new (C3Policy *policy)
 {
-  C3Twins *self = g_new0 (C3Twins, 1);
+  C3Aliases *self = g_new0 (C3Aliases, 1);
   self->policy = policy;
   self->bases = g_ptr_array_new ();
   self->roots = g_hash_table_new (NULL, NULL);
@@ -64,7 +64,7 @@ c3_twins_new (C3Policy *policy)
 }
 
 void
-c3_twins_free (C3Twins *self)
+c3_aliases_free (C3Aliases *self)
 {
   g_clear_pointer (&self->places, g_hash_table_unref);
   g_ptr_array_unref (self->bases);
@@ -93,7 +93,7 @@ builtin_places (const C3Policy *policy)
 
 /* For a look at @path that has just failed. */
 static void
-note_failure (C3Twins *self, const char *path)
+note_failure (C3Aliases *self, const char *path)
 {
   if (self->fault == NULL && c3_lookup_is_fault (errno))
     self->fault = g_strdup_printf ("c3 cannot look for second names of protected files at %s (%s)", path,
@@ -101,20 +101,20 @@ note_failure (C3Twins *self, const char *path)
 }
 
 const char *
-c3_twins_get_fault (const C3Twins *self)
+c3_aliases_get_fault (const C3Aliases *self)
 {
   return self->fault;
 }
 
 static gboolean
-is_protected (C3Twins *self, const char *path)
+is_protected (C3Aliases *self, const char *path)
 {
   const C3Subject subject = c3_policy_subject (self->policy, path, C3_OP_WRITE);
   return c3_policy_matches_any (self->policy, &subject) || c3_policy_labels_name (self->policy, path);
 }
 
 static void
-note_symlink (C3Twins *self, const char *path, gboolean is_place)
+note_symlink (C3Aliases *self, const char *path, gboolean is_place)
 {
   if (!is_place && !is_protected (self, path))
     return;
@@ -127,7 +127,7 @@ note_symlink (C3Twins *self, const char *path, gboolean is_place)
 }
 
 static void
-note_hard_link (C3Twins *self, const char *path, gboolean is_place G_GNUC_UNUSED)
+note_hard_link (C3Aliases *self, const char *path, gboolean is_place G_GNUC_UNUSED)
 {
   struct stat info;
   if (!is_protected (self, path))
@@ -145,12 +145,12 @@ typedef struct
 {
   GHashTable *places;
   gboolean wants_files; /* Links are always wanted. */
-  void (*note) (C3Twins *self, const char *path, gboolean is_place);
+  void (*note) (C3Aliases *self, const char *path, gboolean is_place);
 } Search;
 
 /* The depth of the places bounds the recursion. */
 static void
-search_folder (C3Twins *self, const Search *search, const char *folder, GString *place)
+search_folder (C3Aliases *self, const Search *search, const char *folder, GString *place)
 {
   g_autoptr (C3Listing) listing = c3_listing_new (folder);
   if (listing == NULL)
@@ -175,14 +175,14 @@ search_folder (C3Twins *self, const Search *search, const char *folder, GString 
 }
 
 static void
-search_base (C3Twins *self, const Search *search, const char *base)
+search_base (C3Aliases *self, const Search *search, const char *base)
 {
   g_autoptr (GString) place = g_string_new (NULL);
   search_folder (self, search, base, place);
 }
 
 static void
-cover_base (C3Twins *self, const char *base)
+cover_base (C3Aliases *self, const char *base)
 {
   if (g_ptr_array_find_with_equal_func (self->bases, base, g_str_equal, NULL))
     return;
@@ -191,14 +191,14 @@ cover_base (C3Twins *self, const char *base)
 }
 
 void
-c3_twins_cover (C3Twins *self, const C3Root *innermost)
+c3_aliases_cover (C3Aliases *self, const C3Root *innermost)
 {
   if (self->places == NULL)
     {
       self->places = builtin_places (self->policy);
       c3_policy_collect_labelled_folders (self->policy, self->places);
       cover_base (self, c3_view_get_home (self->policy->view)->real);
-      c3_twins_cover (self, c3_policy_get_project (self->policy));
+      c3_aliases_cover (self, c3_policy_get_project (self->policy));
     }
   for (const C3Root *root = innermost; root != NULL && g_hash_table_add (self->roots, (gpointer) root);
        root = root->parent)
@@ -207,7 +207,7 @@ c3_twins_cover (C3Twins *self, const C3Root *innermost)
 
 /* Here the folders that a user's own deny rules name count as places too. */
 static void
-find_hard_links (C3Twins *self)
+find_hard_links (C3Aliases *self)
 {
   while (self->n_bases_with_hard_links < self->bases->len)
     {
@@ -226,7 +226,7 @@ find_hard_links (C3Twins *self)
 }
 
 void
-c3_twins_add_symlinks (const C3Twins *self, const char *real, GPtrArray *names)
+c3_aliases_add_symlinks (const C3Aliases *self, const char *real, GPtrArray *names)
 {
   for (guint i = 0; i < self->symlinks->len; i++)
     {
@@ -238,7 +238,7 @@ c3_twins_add_symlinks (const C3Twins *self, const char *real, GPtrArray *names)
 }
 
 void
-c3_twins_add_hard_links (C3Twins *self, dev_t device, ino_t inode, GPtrArray *names)
+c3_aliases_add_hard_links (C3Aliases *self, dev_t device, ino_t inode, GPtrArray *names)
 {
   find_hard_links (self);
   for (guint i = 0; i < self->hard_links->len; i++)
@@ -250,7 +250,7 @@ c3_twins_add_hard_links (C3Twins *self, dev_t device, ino_t inode, GPtrArray *na
 }
 
 gboolean
-c3_twins_may_include (C3Twins *self, const char *real, ino_t inode)
+c3_aliases_may_include (C3Aliases *self, const char *real, ino_t inode)
 {
   find_hard_links (self);
   for (guint i = 0; i < self->hard_links->len; i++)

@@ -123,10 +123,10 @@ c3_policy_spell (C3Policy *self, const C3Names *names, C3Op op)
         add_spelling (spellings, names->via->pdata[i]);
       add_spelling (spellings, file);
 
-      c3_twins_cover (self->twins, c3_roots_find_above (self->roots, file));
-      c3_twins_add_symlinks (self->twins, file, spellings);
+      c3_aliases_cover (self->aliases, c3_roots_find_above (self->roots, file));
+      c3_aliases_add_symlinks (self->aliases, file, spellings);
       if (op != C3_OP_DELETE && names->type == C3_FILE_REGULAR && names->n_links > 1)
-        c3_twins_add_hard_links (self->twins, names->device, names->inode, spellings);
+        c3_aliases_add_hard_links (self->aliases, names->device, names->inode, spellings);
     }
   return spellings;
 }
@@ -157,7 +157,7 @@ conclude (Tally *tally, C3Op op, const C3Names *within)
   if (tally->corrupt != NULL && !tally->reads_corrupt)
     return c3_policy_refuse_corrupt (tally->corrupt);
 
-  const char *fault = c3_twins_get_fault (tally->policy->twins);
+  const char *fault = c3_aliases_get_fault (tally->policy->aliases);
   if (fault != NULL)
     return c3_decision_new_finding (C3_VERDICT_DENY, C3_CAUSE_UNKNOWN,
                                     "You may not %s %s: %s. Try again, and tell the user if it lasts.",

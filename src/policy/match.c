@@ -12,8 +12,8 @@ typedef struct
   /* Worked out when the first rule gets past its sketch, which for most names is never. */
   gboolean is_located;
   C3Base homes[2];
-  guint carried_from;  /* The depth of a nested repository that takes this file with it, or 0. */
-  guint relieved_from; /* That of the relief's ceiling. */
+  guint carried_from; /* The depth of a nested repository that takes this file with it, or 0. */
+  guint exempt_from;  /* That of the exemptions' ceiling. */
 } Matcher;
 
 static C3Base
@@ -44,8 +44,8 @@ locate (Matcher *self)
     if (root->has_git && c3_path_below (subject->deleting, root->path) != NULL
         && !is_working_root (policy, root))
       self->carried_from = c3_key_get_depth (root->key);
-  if (policy->relief.ceiling != NULL && subject->op != C3_OP_READ)
-    self->relieved_from = policy->relief.ceiling (subject->path, policy->relief.data);
+  if (policy->exemptions.ceiling != NULL && subject->op != C3_OP_READ)
+    self->exempt_from = policy->exemptions.ceiling (subject->path, policy->exemptions.data);
   self->is_located = TRUE;
 }
 
@@ -124,8 +124,8 @@ ceiling_for (const Matcher *self, const C3Rule *rule)
     return 0;
   const guint carried = rule->kind != C3_KIND_DENY ? self->carried_from : 0;
   const gboolean is_for_git = rule->builtin != NULL && strcmp (rule->text, C3_GIT_BUILTIN) == 0;
-  const guint relieved = is_for_git ? 0 : self->relieved_from;
-  return carried == 0 || relieved == 0 ? MAX (carried, relieved) : MIN (carried, relieved);
+  const guint exempt = is_for_git ? 0 : self->exempt_from;
+  return carried == 0 || exempt == 0 ? MAX (carried, exempt) : MIN (carried, exempt);
 }
 
 /* @root_index is the place in path_roots of the project that the rule belongs to, or -1. */
@@ -161,17 +161,18 @@ rule_matches (Matcher *self, const C3Rule *rule, int root_index)
 static gboolean
 is_waived (const Matcher *self, const C3Rule *rule)
 {
-  const C3Relief *relief = &self->policy->relief;
-  return relief->waives != NULL && rule->scope != C3_SCOPE_ABSOLUTE
-         && relief->waives (rule, self->subject->path, self->subject->op, relief->data);
+  const C3Exemptions *exemptions = &self->policy->exemptions;
+  return exemptions->waives != NULL && rule->scope != C3_SCOPE_ABSOLUTE
+         && exemptions->waives (rule, self->subject->path, self->subject->op, exemptions->data);
 }
 
 static gboolean
 match_config (Matcher *self, const C3Config *config, int root_index, C3MatchFunc found, gpointer data)
 {
-  const C3Relief *relief = &self->policy->relief;
+  const C3Exemptions *exemptions = &self->policy->exemptions;
   if (config->problem != NULL)
-    return (root_index >= 0 && relief->excuses != NULL && relief->excuses (config->file, relief->data))
+    return (root_index >= 0 && exemptions->excuses != NULL
+            && exemptions->excuses (config->file, exemptions->data))
            || found (self->subject, config, NULL, data);
 
   C3Sketch sketch = *c3_key_get_sketch (self->subject->key);

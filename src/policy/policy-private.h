@@ -2,13 +2,13 @@
 
 #include "policy/policy.h"
 
-typedef struct C3Twins C3Twins;
+typedef struct C3Aliases C3Aliases;
 
 struct C3Policy
 {
   C3View *view;
   C3Roots *roots;
-  C3Twins *twins;
+  C3Aliases *aliases;
   C3Config *builtins;
   C3Config *system;
   C3Config *global;
@@ -16,7 +16,7 @@ struct C3Policy
   C3Key *homes[2];          /* As typed, and real. */
   C3AttestFunc attest;
   gpointer attest_data;
-  C3Relief relief;
+  C3Exemptions exemptions;
 
   /* Reused between calls, to spare the allocations. */
   C3Key *key;
@@ -60,21 +60,21 @@ C3Mode c3_policy_get_mode_for (C3Policy *self, const C3Builtin *builtin, const c
 
 /* decide.c */
 
-/* Every distinct name that @op on @names goes by, twins included. */
+/* Every distinct name that @op on @names goes by, aliases included. */
 GPtrArray *c3_policy_spell (C3Policy *self, const C3Names *names, C3Op op);
 /* For a file in the tree @within, which may be NULL. */
 C3Decision *c3_policy_decide_within (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within);
 
 /* aliases.c: second names of protected files. */
 
-C3Twins *c3_twins_new (C3Policy *policy);
-void c3_twins_free (C3Twins *self);
+C3Aliases *c3_aliases_new (C3Policy *policy);
+void c3_aliases_free (C3Aliases *self);
 /* Takes in the places of @innermost and the roots above it. */
-void c3_twins_cover (C3Twins *self, const C3Root *innermost);
+void c3_aliases_cover (C3Aliases *self, const C3Root *innermost);
 /* Both add new strings to @names. */
-void c3_twins_add_symlinks (const C3Twins *self, const char *real, GPtrArray *names);
-void c3_twins_add_hard_links (C3Twins *self, dev_t device, ino_t inode, GPtrArray *names);
+void c3_aliases_add_symlinks (const C3Aliases *self, const char *real, GPtrArray *names);
+void c3_aliases_add_hard_links (C3Aliases *self, dev_t device, ino_t inode, GPtrArray *names);
 /* Why the search so far may have missed a name, or NULL. */
-const char *c3_twins_get_fault (const C3Twins *self);
+const char *c3_aliases_get_fault (const C3Aliases *self);
 /* Whether either would add a name, or may have missed one. */
-gboolean c3_twins_may_include (C3Twins *self, const char *real, ino_t inode);
+gboolean c3_aliases_may_include (C3Aliases *self, const char *real, ino_t inode);

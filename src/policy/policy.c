@@ -45,7 +45,7 @@ c3_policy_new (const C3PolicyOptions *options)
   self->working_roots = g_ptr_array_new ();
   add_working_roots (self, c3_view_get_cwd (self->view)->real);
   add_working_roots (self, c3_view_get_cwd (self->view)->absolute);
-  self->twins = c3_twins_new (self);
+  self->aliases = c3_aliases_new (self);
   return self;
 }
 
@@ -54,7 +54,7 @@ c3_policy_free (C3Policy *self)
 {
   if (self == NULL)
     return;
-  c3_twins_free (self->twins);
+  c3_aliases_free (self->aliases);
   g_ptr_array_unref (self->working_roots);
   g_ptr_array_unref (self->path_roots);
   g_array_unref (self->bases);
@@ -70,9 +70,9 @@ c3_policy_free (C3Policy *self)
 }
 
 void
-c3_policy_set_relief (C3Policy *self, const C3Relief *relief)
+c3_policy_set_exemptions (C3Policy *self, const C3Exemptions *exemptions)
 {
-  self->relief = relief != NULL ? *relief : (C3Relief){ 0 };
+  self->exemptions = exemptions != NULL ? *exemptions : (C3Exemptions){ 0 };
 }
 
 C3View *

@@ -43,10 +43,10 @@ typedef struct
   gpointer data;
   /* Whether a project's corrupt config counts as empty, as while a clone is still writing it. */
   gboolean (*excuses) (const char *config_file, gpointer data);
-} C3Relief;
+} C3Exemptions;
 
 /* NULL clears it. */
-void c3_policy_set_relief (C3Policy *self, const C3Relief *relief);
+void c3_policy_set_exemptions (C3Policy *self, const C3Exemptions *exemptions);
 
 /* Deciding. None returns NULL. */
 
@@ -74,8 +74,8 @@ typedef struct
  * asks, with C3_CAUSE_UNKNOWN. Reading a tree opens only its files, not its folders or unfollowed links. */
 C3Decision *c3_policy_decide_tree (C3Policy *self, const C3Names *top, C3Op op, const C3TreeOptions *options);
 /* Judges the creation of @destination, and of each file of the folder @source at its place below it. */
-C3Decision *c3_policy_decide_landing (C3Policy *self, const C3Names *source, const C3Names *destination,
-                                      const C3TreeOptions *options);
+C3Decision *c3_policy_decide_transfer (C3Policy *self, const C3Names *source, const C3Names *destination,
+                                       const C3TreeOptions *options);
 
 /* What is in force. */
 

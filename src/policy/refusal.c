@@ -22,7 +22,7 @@ append_path (GString *out, const C3RefusalFacts *facts, const char *before, cons
   g_string_append (g_string_append (out, before), spelling);
 }
 
-/* The open twin of a file, among the names that the builtin spares. */
+/* The open template of a file, among the names that the builtin spares. */
 static char *
 find_template (const C3RefusalFacts *facts)
 {
@@ -36,9 +36,9 @@ find_template (const C3RefusalFacts *facts)
   for (gsize i = 0; i < G_N_ELEMENTS (stems); i++)
     for (gsize j = 0; j < G_N_ELEMENTS (endings); j++)
       {
-        g_autofree char *twin = g_strconcat (folder, "/", stems[i], endings[j], NULL);
-        if (g_file_test (twin, G_FILE_TEST_IS_REGULAR) && !g_file_test (twin, G_FILE_TEST_IS_SYMLINK))
-          return g_steal_pointer (&twin);
+        g_autofree char *template = g_strconcat (folder, "/", stems[i], endings[j], NULL);
+        if (g_file_test (template, G_FILE_TEST_IS_REGULAR) && !g_file_test (template, G_FILE_TEST_IS_SYMLINK))
+          return g_steal_pointer (&template);
       }
   return NULL;
 }

@@ -75,7 +75,7 @@ enter (const char *folder, const C3Listing *listing, gpointer data)
   else
     {
       level.root = c3_policy_find_root (self->policy, folder);
-      c3_twins_cover (self->policy->twins, level.root);
+      c3_aliases_cover (self->policy->aliases, level.root);
     }
   g_array_append_val (g_array_set_size (self->levels, self->depth), level);
 }
@@ -109,7 +109,7 @@ visit (const C3Entry *entry, gpointer data)
 
   const C3Subject subject = { entry->path, self->key, parent.root, self->scan->op };
   C3WalkStep step = C3_WALK_CONTINUE;
-  if (c3_twins_may_include (self->policy->twins, entry->path, entry->inode)
+  if (c3_aliases_may_include (self->policy->aliases, entry->path, entry->inode)
       || c3_policy_matches_any (self->policy, &subject))
     step = judge (self->policy, self->scan, entry->path);
   if (step != C3_WALK_CONTINUE || (entry->type != C3_FILE_FOLDER && entry->type != C3_FILE_LINK))

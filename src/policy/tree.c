@@ -24,7 +24,7 @@ typedef struct
   guint depth;         /* Of the entry last visited. */
   guint followed_from; /* The depth of the followed link that the walk is under, or 0. */
   C3Decision *result;
-  const C3Names *source; /* Of a landing. */
+  const C3Names *source; /* Of a transfer. */
   guint carried_from;    /* The depth of the entries of a repository that lands as a whole, or 0. */
 } Tree;
 
@@ -67,7 +67,7 @@ enter_folder (const char *folder, const C3Listing *listing, gpointer data)
                                    : spelling->roots->pdata[self->depth - 1]);
     }
   if (may_be_root)
-    c3_twins_cover (self->policy->twins, c3_policy_find_root (self->policy, folder));
+    c3_aliases_cover (self->policy->aliases, c3_policy_find_root (self->policy, folder));
 }
 
 static void
@@ -88,7 +88,7 @@ keep_in_step (Tree *self, const C3Entry *entry)
 static gboolean
 may_be_refused (Tree *self, const C3Entry *entry)
 {
-  if (self->followed_from > 0 || c3_twins_may_include (self->policy->twins, entry->path, entry->inode))
+  if (self->followed_from > 0 || c3_aliases_may_include (self->policy->aliases, entry->path, entry->inode))
     return TRUE;
   for (guint i = 0; i < self->spellings->len; i++)
     {
@@ -154,7 +154,7 @@ visit_touched (const C3Entry *entry, gpointer data)
 /* The destination may hold links and projects that the source's listing says nothing of, so each file gets
  * the whole decision. */
 static C3WalkStep
-visit_landing (const C3Entry *entry, gpointer data)
+visit_transfer (const C3Entry *entry, gpointer data)
 {
   Tree *self = data;
   self->depth = entry->depth;
@@ -164,13 +164,13 @@ visit_landing (const C3Entry *entry, gpointer data)
 }
 
 static void
-enter_landing (const char *folder, const C3Listing *listing, gpointer data)
+enter_transfer (const char *folder, const C3Listing *listing, gpointer data)
 {
   Tree *self = data;
   if (self->carried_from > 0 || c3_listing_find (listing, ".git") == NULL)
     return;
-  g_autofree char *landing = c3_path_join (self->top->real, c3_path_below (self->source->real, folder));
-  g_autoptr (C3Listing) present = c3_listing_new (landing);
+  g_autofree char *destination = c3_path_join (self->top->real, c3_path_below (self->source->real, folder));
+  g_autoptr (C3Listing) present = c3_listing_new (destination);
   if (present == NULL || present->children->len == 0)
     self->carried_from = self->depth + 1;
 }
@@ -232,8 +232,8 @@ c3_policy_decide_tree (C3Policy *self, const C3Names *top, C3Op op, const C3Tree
 }
 
 C3Decision *
-c3_policy_decide_landing (C3Policy *self, const C3Names *source, const C3Names *destination,
-                          const C3TreeOptions *options)
+c3_policy_decide_transfer (C3Policy *self, const C3Names *source, const C3Names *destination,
+                           const C3TreeOptions *options)
 {
   Tree tree = { self,
                 destination,
@@ -243,5 +243,5 @@ c3_policy_decide_landing (C3Policy *self, const C3Names *source, const C3Names *
                 .source = source };
   if (source->problem != NULL || source->type != C3_FILE_FOLDER)
     return tree.result;
-  return walk_tree (&tree, (C3Walk){ .visit = visit_landing, .enter = enter_landing }, source->real);
+  return walk_tree (&tree, (C3Walk){ .visit = visit_transfer, .enter = enter_transfer }, source->real);
 }

@@ -160,9 +160,9 @@ limit_sockets (scmp_filter_ctx filter, C3Sockets sockets)
 
 /* Listing a folder is no read, and O_PATH opens nothing, so those calls are spared the trip. */
 static void
-trap (scmp_filter_ctx filter, const C3Call *call)
+trap (scmp_filter_ctx filter, const C3Syscall *call)
 {
-  const int flags = call->action == C3_ACTION_OPEN ? c3_call_find_arg (call, C3_ARG_FLAGS) : -1;
+  const int flags = call->action == C3_ACTION_OPEN ? c3_syscall_find_arg (call, C3_ARG_FLAGS) : -1;
   const struct scmp_arg_cmp opens_file[] = {
     BITS (flags, O_PATH | O_DIRECTORY, 0),
     BITS (flags, O_PATH | O_CREAT, O_CREAT),
@@ -178,9 +178,9 @@ static void
 add_broker_rules (scmp_filter_ctx filter, C3Traps traps)
 {
   refuse (filter, refused_under_broker, G_N_ELEMENTS (refused_under_broker));
-  for (gsize i = 0; i < c3_n_calls; i++)
-    if (c3_calls[i].action < C3_ACTION_BIND || traps == C3_TRAPS_FILES_AND_SOCKETS)
-      trap (filter, &c3_calls[i]);
+  for (gsize i = 0; i < c3_n_syscalls; i++)
+    if (c3_syscalls[i].action < C3_ACTION_BIND || traps == C3_TRAPS_FILES_AND_SOCKETS)
+      trap (filter, &c3_syscalls[i]);
 }
 
 /* The broker knows only the native call table. Every call from a table that is not added fails. */

@@ -26,7 +26,7 @@ struct C3Run
   C3HookSocket *hook_socket;
   C3Fd proxy_socket; /* Until it is served. */
   C3Listener *proxy;
-  pid_t keeper;
+  pid_t reaper;
   C3Fd control;
   C3Fd complaints;
   gint64 started;
@@ -91,13 +91,13 @@ open_proxy (C3Run *self, GError **error)
 }
 
 static void
-run_keeper (gpointer keeper)
+run_reaper (gpointer reaper)
 {
-  c3_keeper_run (keeper);
+  c3_reaper_run (reaper);
 }
 
 static gboolean
-start_keeper (C3Run *self, const C3Launch *launch, GError **error)
+start_reaper (C3Run *self, const C3Launch *launch, GError **error)
 {
   const C3Plan *plan = self->context.plan;
   const C3Backend *backend = plan->backend;
@@ -105,7 +105,7 @@ start_keeper (C3Run *self, const C3Launch *launch, GError **error)
   if (socketpair (AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) != 0)
     return c3_fail_errno (error, _ ("No process can be started"));
   self->control = pair[0];
-  g_auto (C3Fd) keepers_end = pair[1];
+  g_auto (C3Fd) reapers_end = pair[1];
 
   g_autoptr (GPtrArray) environment =
       g_ptr_array_copy (plan->environment, (GCopyFunc) (void (*) (void)) g_strdup, NULL);
@@ -113,24 +113,24 @@ start_keeper (C3Run *self, const C3Launch *launch, GError **error)
     c3_proxy_announce (&self->context, environment);
   g_ptr_array_add (environment, NULL);
 
-  C3Keeper keeper = {
+  C3Reaper reaper = {
     .launch = *launch,
     .environment = (char *const *) environment->pdata,
     .cwd = plan->reach == C3_REACH_PROJECT ? plan->cwd : "/",
-    .control = keepers_end,
+    .control = reapers_end,
     .proxy_port = plan->network == C3_NETWORK_HOSTS ? backend->own_proxy_port : 0,
     .confine = backend->confine,
     .state = self->state,
   };
-  self->keeper =
-      backend->spawn_keeper != NULL  ? backend->spawn_keeper (self->state, &keeper, &self->complaints, error)
-      : backend->fork_keeper != NULL ? backend->fork_keeper (self->state, run_keeper, &keeper, error)
-                                     : c3_fork (run_keeper, &keeper, error);
-  return self->keeper > 0;
+  self->reaper =
+      backend->spawn_reaper != NULL  ? backend->spawn_reaper (self->state, &reaper, &self->complaints, error)
+      : backend->fork_reaper != NULL ? backend->fork_reaper (self->state, run_reaper, &reaper, error)
+                                     : c3_fork (run_reaper, &reaper, error);
+  return self->reaper > 0;
 }
 
 static gboolean
-fail_silent_keeper (C3Run *self, GError **error)
+fail_silent_reaper (C3Run *self, GError **error)
 {
   const C3Backend *backend = self->context.plan->backend;
   g_autoptr (GString) said =
@@ -150,7 +150,7 @@ await_start (C3Run *self, GError **error)
   C3Report report = { 0 };
   do
     if (!c3_report_receive (self->control, &report, self->proxy_socket < 0 ? &self->proxy_socket : NULL))
-      return fail_silent_keeper (self, error);
+      return fail_silent_reaper (self, error);
   while (report.kind == C3_REPORT_EVENT && report.event.state >= C3_RUN_STOPPED);
 
   if (report.kind == C3_REPORT_FAILED)
@@ -171,7 +171,7 @@ check_launch (const C3Plan *plan, const C3Launch *launch, GError **error)
                     _ ("The %s back end cannot enforce this plan. %s Choose another with --backend, or give "
                        "--allow-unenforced."),
                     plan->backend->name, gap->text);
-  return launch->function == NULL || plan->backend->spawn_keeper == NULL
+  return launch->function == NULL || plan->backend->spawn_reaper == NULL
          || c3_fail (error, C3_ERROR_INVALID, _ ("The %s back end can start only a program."),
                      plan->backend->name);
 }
@@ -186,7 +186,7 @@ new_run (const C3Plan *plan, const C3Launch *launch)
     .control = -1,
     .complaints = -1,
     .started = g_get_monotonic_time (),
-    /* What stands if the keeper is killed, which takes the command with it. */
+    /* What stands if the reaper is killed, which takes the command with it. */
     .outcome = { C3_RUN_SIGNALLED, SIGKILL },
   };
   return self;
@@ -198,9 +198,9 @@ start (C3Run *self, const C3Launch *launch, GError **error)
   const C3Backend *backend = self->context.plan->backend;
   return make_places (self, error) && open_proxy (self, error)
          && (backend->prepare == NULL || (self->state = backend->prepare (&self->context, error)) != NULL)
-         && start_keeper (self, launch, error)
+         && start_reaper (self, launch, error)
          && (backend->serve == NULL || backend->serve (self->state, error))
-         && (self->hook_socket == NULL || c3_hook_socket_serve (self->hook_socket, self->keeper, error))
+         && (self->hook_socket == NULL || c3_hook_socket_serve (self->hook_socket, self->reaper, error))
          && await_start (self, error);
 }
 
@@ -221,11 +221,11 @@ c3_run_start (const C3Plan *plan, const C3Launch *launch, GError **error)
 }
 
 static void
-reap_keeper (C3Run *self)
+reap_reaper (C3Run *self)
 {
-  if (self->keeper > 0)
-    TEMP_FAILURE_RETRY (waitpid (self->keeper, NULL, 0));
-  self->keeper = 0;
+  if (self->reaper > 0)
+    TEMP_FAILURE_RETRY (waitpid (self->reaper, NULL, 0));
+  self->reaper = 0;
 }
 
 static void
@@ -247,11 +247,11 @@ c3_run_wait (C3Run *self)
   if (self->has_ended)
     return self->outcome;
   C3Report report = { 0 };
-  if (self->keeper <= 0 || !c3_report_receive (self->control, &report, NULL)
+  if (self->reaper <= 0 || !c3_report_receive (self->control, &report, NULL)
       || report.kind != C3_REPORT_EVENT)
     {
       c3_run_cancel (self);
-      reap_keeper (self);
+      reap_reaper (self);
     }
   else if (report.event.state >= C3_RUN_STOPPED)
     return report.event;
@@ -270,7 +270,7 @@ c3_run_free (C3Run *self)
   c3_run_cancel (self);
   while (!self->has_ended)
     c3_run_wait (self);
-  reap_keeper (self);
+  reap_reaper (self);
   c3_fd_clear (&self->control);
   c3_fd_clear (&self->complaints);
   c3_fd_clear (&self->proxy_socket);

@@ -10,7 +10,7 @@ typedef struct
 {
   const char *const *argv; /* Looked up in the plan's PATH. */
   /* Or this is called in the confined process, which exits with its result. It follows a fork(), so it must
-   * take no lock that another thread may hold. A back end with spawn_keeper() cannot do it. */
+   * take no lock that another thread may hold. A back end with spawn_reaper() cannot do it. */
   int (*function) (gpointer data);
   gpointer function_data;
 

@@ -58,7 +58,7 @@ follow_command (const C3ShellPlace *place, const char *session, const char *comm
   place->shell->session = session;
   if (strlen (command) > C3_COMMAND_MAX_LENGTH)
     c3_shell_exceed (place->shell, "is longer than the limit of 1 MiB");
-  c3_run_script (&(C3World){ *place }, &(C3Io){ 0 }, command);
+  c3_run_script (&(C3ShellState){ *place }, &(C3Io){ 0 }, command);
 }
 
 C3Judgement *

@@ -238,8 +238,8 @@ fuzz_payload (const char *text, size_t length, const char *home)
   g_autoptr (C3Policy) policy = open_policy (home);
   g_autoptr (GPtrArray) decisions = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_decision_free);
   g_autoptr (GError) error = NULL;
-  const C3Call call = { policy, &payload, c3_client_find_tool (payload.client, payload.tool), decisions };
-  return c3_call_judge (&call, &error) && check_decisions (decisions);
+  const C3ToolCall call = { policy, &payload, c3_client_find_tool (payload.client, payload.tool), decisions };
+  return c3_tool_call_judge (&call, &error) && check_decisions (decisions);
 }
 
 static int

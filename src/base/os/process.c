@@ -40,16 +40,16 @@ number_in_link (const char *path)
   return g_ascii_strtoll (target + strcspn (target, G_CSET_DIGITS), NULL, 10);
 }
 
-C3Realm
-c3_realm_get (void)
+C3PidSpace
+c3_pid_space_get (void)
 {
-  C3Realm realm = { "" };
-  read_start_of ("/proc/sys/kernel/random/boot_id", realm.boot, sizeof realm.boot);
-  g_strchomp (realm.boot);
+  C3PidSpace pid_space = { "" };
+  read_start_of ("/proc/sys/kernel/random/boot_id", pid_space.boot, sizeof pid_space.boot);
+  g_strchomp (pid_space.boot);
   /* A /proc that was mounted for another namespace speaks of other processes. */
   if (number_in_link ("/proc/self") == getpid ())
-    realm.pid_namespace = number_in_link ("/proc/self/ns/pid");
-  return realm;
+    pid_space.pid_namespace = number_in_link ("/proc/self/ns/pid");
+  return pid_space;
 }
 
 gboolean

@@ -9,11 +9,11 @@ typedef struct
 {
   char boot[40];
   gint64 pid_namespace;
-} C3Realm;
+} C3PidSpace;
 
-C3Realm c3_realm_get (void);
+C3PidSpace c3_pid_space_get (void);
 
-/* A process of some realm. An id is used again, but never with the same start. */
+/* A process of some PID space. An id is used again, but never with the same start. */
 typedef struct
 {
   gint64 pid; /* 0: unknown. */
@@ -32,5 +32,5 @@ typedef struct
 gboolean c3_process_read (gint64 pid, C3ProcessInfo *info);
 /* Empty when unknown. */
 GStrv c3_process_read_arguments (gint64 pid);
-/* TRUE only when it is certain. @process is of this realm. */
+/* TRUE only when it is certain. @process is of this PID space. */
 gboolean c3_process_has_ended (C3Process process);

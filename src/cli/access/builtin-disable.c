@@ -21,7 +21,7 @@ static gboolean
 protects_path (const C3Cli *cli, const C3BuiltinChange *change)
 {
   g_autoptr (C3Policy) policy = c3_policy_new (&(C3PolicyOptions){ .cwd = cli->path });
-  c3_policy_set_relief (policy, &(C3Relief){ is_other_rule, .data = (gpointer) change->builtin });
+  c3_policy_set_exemptions (policy, &(C3Exemptions){ is_other_rule, .data = (gpointer) change->builtin });
   g_autoptr (C3Decision) decision = c3_policy_check (policy, change->claim.only, C3_OP_WRITE);
   return decision->verdict != C3_VERDICT_ALLOW;
 }

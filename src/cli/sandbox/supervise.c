@@ -59,7 +59,7 @@ take_pending (int number)
   pthread_sigmask (SIG_BLOCK, &one, NULL);
 }
 
-/* The keeper's next report wakes c3 too, as the command may be continued alone, or meet its deadline. SIGCONT
+/* The reaper's next report wakes c3 too, as the command may be continued alone, or meet its deadline. SIGCONT
  * discards a stop that is still pending, so no report is slept through. */
 static void
 stop_with_command (C3Run *run, int number)

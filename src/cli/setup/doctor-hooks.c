@@ -17,25 +17,27 @@ is_this_program (C3Cli *cli, const char *program)
 
 /* The builtins know a client's usual folder, and not one that a variable has moved. */
 static void
-check_guarded (C3Doctor *self, const C3Site *site, const char *label)
+check_guarded (C3Doctor *self, const C3Registration *registration, const char *label)
 {
-  g_autoptr (C3Decision) decision = c3_policy_check (site->policy, site->file, C3_OP_WRITE);
+  g_autoptr (C3Decision) decision = c3_policy_check (registration->policy, registration->file, C3_OP_WRITE);
   if (decision->verdict != C3_VERDICT_ALLOW)
     return;
-  g_autofree char *word = c3_text_shell_word (decision->lifted != NULL ? decision->lifted : site->file);
+  g_autofree char *word =
+      c3_text_shell_word (decision->lifted != NULL ? decision->lifted : registration->file);
   g_autofree char *fix = decision->lifted != NULL
                              ? g_strdup_printf ("c3 access builtin enable %s", word)
                              : g_strdup_printf ("c3 access add %s --kind read_only --global", word);
   c3_doctor_report (self, C3_HEALTH_WARN, label, fix, _ ("An agent may edit %s, and so remove the hook."),
-                    site->file);
+                    registration->file);
 }
 
 static void
-check_site (C3Doctor *self, C3Cli *cli, const C3Site *site, const C3HookStatus *status, gboolean is_covered)
+check_registration (C3Doctor *self, C3Cli *cli, const C3Registration *registration,
+                    const C3HookStatus *status, gboolean is_covered)
 {
-  g_autofree char *label = c3_cli_label_client (site->client);
-  g_autofree char *file = c3_cli_abbreviate (cli, site->file);
-  g_autofree char *install = c3_site_install_command (site);
+  g_autofree char *label = c3_cli_label_client (registration->client);
+  g_autofree char *file = c3_cli_abbreviate (cli, registration->file);
+  g_autofree char *install = c3_registration_install_command (registration);
   g_autoptr (GError) error = NULL;
   if (status->state < C3_HOOK_AWAITING_TRUST)
     {
@@ -49,10 +51,10 @@ check_site (C3Doctor *self, C3Cli *cli, const C3Site *site, const C3HookStatus *
 
   /* A project's files may come from anyone, and a check-up must not run what they name. */
   const gboolean is_own = is_this_program (cli, status->program);
-  if (!is_own && site->level == C3_LEVEL_PROJECT)
+  if (!is_own && registration->level == C3_LEVEL_PROJECT)
     c3_doctor_report (self, C3_HEALTH_WARN, label, install,
                       _ ("Not tried: %s runs %s, which is not this c3."), file, status->program);
-  else if (!c3_site_probe (site, status->program, &error))
+  else if (!c3_registration_probe (registration, status->program, &error))
     c3_doctor_report (self, C3_HEALTH_FAIL, label, install, "%s", error->message);
   else if (status->problem != NULL)
     c3_doctor_report (self, C3_HEALTH_WARN, label, status->fix, "%s", status->problem);
@@ -61,15 +63,15 @@ check_site (C3Doctor *self, C3Cli *cli, const C3Site *site, const C3HookStatus *
                       status->program);
   else
     c3_doctor_report (self, C3_HEALTH_OK, label, NULL, _ ("The hook in %s answered the probes."), file);
-  check_guarded (self, site, label);
+  check_guarded (self, registration, label);
 }
 
 static gboolean
-has_active (const GPtrArray *sites)
+has_active (const GPtrArray *registrations)
 {
-  for (guint i = 0; i < sites->len; i++)
+  for (guint i = 0; i < registrations->len; i++)
     {
-      g_autoptr (C3HookStatus) status = c3_site_inspect (sites->pdata[i]);
+      g_autoptr (C3HookStatus) status = c3_registration_inspect (registrations->pdata[i]);
       if (status->state == C3_HOOK_ACTIVE)
         return TRUE;
     }
@@ -83,14 +85,14 @@ c3_doctor_check_hooks (C3Doctor *self, C3Cli *cli)
   for (guint i = 0; i < C3_N_CLIENTS; i++)
     {
       const gboolean is_present = c3_client_is_present (&c3_clients[i], c3_cli_get_policy (cli));
-      g_autoptr (GPtrArray) sites = c3_cli_list_sites (cli, &c3_clients[i]);
-      for (guint j = 0; j < sites->len; j++)
+      g_autoptr (GPtrArray) registrations = c3_cli_list_registrations (cli, &c3_clients[i]);
+      for (guint j = 0; j < registrations->len; j++)
         {
-          g_autoptr (C3HookStatus) status = c3_site_inspect (sites->pdata[j]);
+          g_autoptr (C3HookStatus) status = c3_registration_inspect (registrations->pdata[j]);
           if (status->program == NULL && !is_present)
             continue;
           has_any = TRUE;
-          check_site (self, cli, sites->pdata[j], status, has_active (sites));
+          check_registration (self, cli, registrations->pdata[j], status, has_active (registrations));
         }
     }
   if (!has_any)

@@ -66,12 +66,12 @@ c3_style_for_hook (C3HookState state)
 }
 
 void
-c3_hook_status_add_to_json (const C3Site *site, const C3HookStatus *status, GString *out)
+c3_hook_status_add_to_json (const C3Registration *registration, const C3HookStatus *status, GString *out)
 {
-  c3_json_add_string (out, "client", site->client->name);
-  c3_json_add_boolean (out, "docs_only", site->client->is_untried);
-  c3_json_add_string (out, "level", c3_level_name (site->level));
-  c3_json_add_string (out, "file", site->file);
+  c3_json_add_string (out, "client", registration->client->name);
+  c3_json_add_boolean (out, "docs_only", registration->client->is_untried);
+  c3_json_add_string (out, "level", c3_level_name (registration->level));
+  c3_json_add_string (out, "file", registration->file);
   c3_json_add_string (out, "state", c3_hook_state_name (status->state));
   c3_json_add_string (out, "program", status->program);
   c3_json_add_string (out, "problem", status->problem);
@@ -79,18 +79,18 @@ c3_hook_status_add_to_json (const C3Site *site, const C3HookStatus *status, GStr
 }
 
 GPtrArray *
-c3_cli_list_sites (C3Cli *cli, const C3Client *client)
+c3_cli_list_registrations (C3Cli *cli, const C3Client *client)
 {
   C3Policy *policy = c3_cli_get_policy (cli);
-  GPtrArray *sites = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_site_free);
+  GPtrArray *registrations = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_registration_free);
   for (C3Level level = 0; level < C3_N_LEVELS; level++)
     {
-      g_autoptr (C3Site) site = c3_site_new (client, level, policy);
-      g_autoptr (C3HookStatus) status = c3_site_inspect (site);
+      g_autoptr (C3Registration) registration = c3_registration_new (client, level, policy);
+      g_autoptr (C3HookStatus) status = c3_registration_inspect (registration);
       if (status->state != C3_HOOK_MISSING && (level != C3_LEVEL_PROJECT || !c3_project_is_home (policy)))
-        g_ptr_array_add (sites, g_steal_pointer (&site));
+        g_ptr_array_add (registrations, g_steal_pointer (&registration));
     }
-  if (sites->len == 0)
-    g_ptr_array_add (sites, c3_site_new (client, C3_LEVEL_USER, policy));
-  return sites;
+  if (registrations->len == 0)
+    g_ptr_array_add (registrations, c3_registration_new (client, C3_LEVEL_USER, policy));
+  return registrations;
 }

@@ -24,12 +24,13 @@ GPtrArray *c3_cli_choose_clients (C3Cli *cli, C3Unnamed unnamed, GError **error)
 char *c3_cli_label_client (const C3Client *client);
 C3Style c3_style_for_hook (C3HookState state);
 /* The members of the JSON object that is open in @out. */
-void c3_hook_status_add_to_json (const C3Site *site, const C3HookStatus *status, GString *out);
+void c3_hook_status_add_to_json (const C3Registration *registration, const C3HookStatus *status,
+                                 GString *out);
 
 /* Registers this program with each of @clients, and adds "hooks" to the object that is open in @json. Without
  * --json it prints. One client's failure stops no other, and shows in the status alone. */
 C3Exit c3_cli_install_hooks (C3Cli *cli, const GPtrArray *clients, C3Level level, GString *json,
                              GError **error);
 
-/* C3Site: each level at which something is registered or unreadable, or else the user's. */
-GPtrArray *c3_cli_list_sites (C3Cli *cli, const C3Client *client);
+/* C3Registration: each level at which something is registered or unreadable, or else the user's. */
+GPtrArray *c3_cli_list_registrations (C3Cli *cli, const C3Client *client);

@@ -95,23 +95,23 @@ print_entries (C3Cli *cli, const Request *request, GError **error)
   c3_json_begin_array (json, "files");
   for (guint i = 0; i < request->clients->len; i++)
     {
-      g_autoptr (C3Site) site =
-          c3_site_new (request->clients->pdata[i], request->level, c3_cli_get_policy (cli));
-      g_autoptr (GArray) fragments = c3_site_print (site, program);
+      g_autoptr (C3Registration) registration =
+          c3_registration_new (request->clients->pdata[i], request->level, c3_cli_get_policy (cli));
+      g_autoptr (GArray) fragments = c3_registration_print (registration, program);
       for (guint j = 0; j < fragments->len; j++)
         {
           const C3Fragment *fragment = &g_array_index (fragments, C3Fragment, j);
           c3_json_begin_object (json, NULL);
-          c3_json_add_string (json, "client", site->client->name);
-          c3_json_add_boolean (json, "docs_only", site->client->is_untried);
+          c3_json_add_string (json, "client", registration->client->name);
+          c3_json_add_boolean (json, "docs_only", registration->client->is_untried);
           c3_json_add_string (json, "file", fragment->file);
           c3_json_add_string (json, "content", fragment->content);
           c3_json_end_object (json);
           if (!cli->json)
             print_fragment (is_single && j > 0 ? stderr : stdout, is_single ? stderr : stdout, fragment);
         }
-      if (site->client->is_untried && !cli->json)
-        c3_print_problem (_ ("%s is known from its docs only."), site->client->title);
+      if (registration->client->is_untried && !cli->json)
+        c3_print_problem (_ ("%s is known from its docs only."), registration->client->title);
     }
   c3_json_end_array (json);
   c3_json_end_object (json);
@@ -122,7 +122,7 @@ print_entries (C3Cli *cli, const Request *request, GError **error)
 
 /* The change stands even when it cannot be logged: removing the hooks is the way out of a broken c3. */
 static void
-record (C3Cli *cli, const C3Site *site, const char *change, const GPtrArray *files)
+record (C3Cli *cli, const C3Registration *registration, const char *change, const GPtrArray *files)
 {
   g_autoptr (GError) error = NULL;
   for (guint i = 0; error == NULL && i < files->len; i++)
@@ -131,8 +131,8 @@ record (C3Cli *cli, const C3Site *site, const char *change, const GPtrArray *fil
         .event = c3_event_name (C3_EVENT_POLICY),
         .op = change,
         .path = files->pdata[i],
-        .scope = c3_level_name (site->level),
-        .detail = site->client->name,
+        .scope = c3_level_name (registration->level),
+        .detail = registration->client->name,
       };
       if (!c3_gate_record (c3_cli_get_gate (cli), &entry, &error))
         c3_print_problem ("%s", error->message);
@@ -140,13 +140,14 @@ record (C3Cli *cli, const C3Site *site, const char *change, const GPtrArray *fil
 }
 
 static void
-print_outcome (C3Cli *cli, const C3Site *site, const char *outcome, const GPtrArray *changed)
+print_outcome (C3Cli *cli, const C3Registration *registration, const char *outcome, const GPtrArray *changed)
 {
-  g_autofree char *label = c3_cli_label_client (site->client);
+  g_autofree char *label = c3_cli_label_client (registration->client);
   g_autoptr (GString) files = g_string_new (NULL);
   for (guint i = 0; i < MAX (changed->len, 1); i++)
     {
-      g_autofree char *file = c3_cli_abbreviate (cli, changed->len > 0 ? changed->pdata[i] : site->file);
+      g_autofree char *file =
+          c3_cli_abbreviate (cli, changed->len > 0 ? changed->pdata[i] : registration->file);
       g_string_append_printf (files, "%s%s", i > 0 ? ", " : "", file);
     }
   c3_print_line (changed->len > 0 ? C3_STYLE_GOOD : C3_STYLE_PLAIN, "%s: %s (%s)", label, outcome,
@@ -154,13 +155,14 @@ print_outcome (C3Cli *cli, const C3Site *site, const char *outcome, const GPtrAr
 }
 
 static void
-print_failure (const C3Site *site, const char *program, const GError *error, const GPtrArray *changed)
+print_failure (const C3Registration *registration, const char *program, const GError *error,
+               const GPtrArray *changed)
 {
   fflush (stdout);
-  c3_print_problem ("%s: %s.", site->client->name, error->message);
+  c3_print_problem ("%s: %s.", registration->client->name, error->message);
   if (!g_error_matches (error, C3_ERROR, C3_ERROR_INVALID))
     {
-      if (site->level == C3_LEVEL_SYSTEM)
+      if (registration->level == C3_LEVEL_SYSTEM)
         c3_print_problem ("%s", _ ("--system needs root."));
       return;
     }
@@ -168,7 +170,7 @@ print_failure (const C3Site *site, const char *program, const GError *error, con
                     program != NULL
                         ? _ ("That file is left as it was. Mend it and run this again, or add this yourself:")
                         : _ ("That file is left as it was. Mend it and run this again."));
-  g_autoptr (GArray) fragments = program != NULL ? c3_site_print (site, program) : NULL;
+  g_autoptr (GArray) fragments = program != NULL ? c3_registration_print (registration, program) : NULL;
   for (guint i = 0; fragments != NULL && i < fragments->len; i++)
     {
       const C3Fragment *fragment = &g_array_index (fragments, C3Fragment, i);
@@ -178,11 +180,11 @@ print_failure (const C3Site *site, const char *program, const GError *error, con
 }
 
 static void
-add_outcome (GString *json, const C3Site *site, const C3HookStatus *status, const GPtrArray *changed,
-             const GError *error)
+add_outcome (GString *json, const C3Registration *registration, const C3HookStatus *status,
+             const GPtrArray *changed, const GError *error)
 {
   c3_json_begin_object (json, NULL);
-  c3_hook_status_add_to_json (site, status, json);
+  c3_hook_status_add_to_json (registration, status, json);
   c3_json_begin_array (json, "changed");
   for (guint i = 0; i < changed->len; i++)
     c3_json_add_string (json, NULL, changed->pdata[i]);
@@ -192,23 +194,23 @@ add_outcome (GString *json, const C3Site *site, const C3HookStatus *status, cons
 }
 
 static void
-print_caveats (const C3Site *site, const C3HookStatus *status)
+print_caveats (const C3Registration *registration, const C3HookStatus *status)
 {
   if (status->problem != NULL)
     c3_print_line (c3_style_for_hook (status->state), "  %s %s", status->problem, status->fix);
-  if (c3_site_has_granted_trust (site))
+  if (c3_registration_has_granted_trust (registration))
     c3_print_line (C3_STYLE_WARNING, "  %s",
                    _ ("Codex now trusts this project, as it reads the hooks of no other."));
 }
 
 static void
-print_other_levels (C3Cli *cli, const C3Site *site)
+print_other_levels (C3Cli *cli, const C3Registration *registration)
 {
-  g_autoptr (GPtrArray) sites = c3_cli_list_sites (cli, site->client);
-  for (guint i = 0; i < sites->len; i++)
+  g_autoptr (GPtrArray) registrations = c3_cli_list_registrations (cli, registration->client);
+  for (guint i = 0; i < registrations->len; i++)
     {
-      const C3Site *other = sites->pdata[i];
-      g_autoptr (C3HookStatus) status = c3_site_inspect (other);
+      const C3Registration *other = registrations->pdata[i];
+      g_autoptr (C3HookStatus) status = c3_registration_inspect (other);
       if (status->program != NULL)
         c3_print_line (C3_STYLE_WARNING, _ ("  A %s hook remains, in %s."), c3_level_name (other->level),
                        other->file);
@@ -217,39 +219,40 @@ print_other_levels (C3Cli *cli, const C3Site *site)
 
 /* Installs @program, or with NULL removes the hook. */
 static gboolean
-change_site (C3Cli *cli, const C3Site *site, const char *program, GString *json)
+change_registration (C3Cli *cli, const C3Registration *registration, const char *program, GString *json)
 {
   g_autoptr (GPtrArray) changed = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GError) error = NULL;
-  const gboolean is_done = program != NULL ? c3_site_install (site, program, changed, &error)
-                                           : c3_site_uninstall (site, changed, &error);
-  record (cli, site, program != NULL ? "hook-install" : "hook-uninstall", changed);
+  const gboolean is_done = program != NULL ? c3_registration_install (registration, program, changed, &error)
+                                           : c3_registration_uninstall (registration, changed, &error);
+  record (cli, registration, program != NULL ? "hook-install" : "hook-uninstall", changed);
 
-  g_autoptr (C3HookStatus) status = c3_site_inspect (site);
-  add_outcome (json, site, status, changed, error);
+  g_autoptr (C3HookStatus) status = c3_registration_inspect (registration);
+  add_outcome (json, registration, status, changed, error);
   const char *const outcomes[2][2] = { { _ ("was not installed"), _ ("removed") },
                                        { _ ("already installed"), _ ("installed") } };
   if (!cli->json && (is_done || changed->len > 0))
-    print_outcome (cli, site, is_done ? outcomes[program != NULL][changed->len > 0] : _ ("half done"),
+    print_outcome (cli, registration, is_done ? outcomes[program != NULL][changed->len > 0] : _ ("half done"),
                    changed);
   if (!is_done)
-    print_failure (site, program, error, changed);
+    print_failure (registration, program, error, changed);
   else if (!cli->json && program != NULL)
-    print_caveats (site, status);
+    print_caveats (registration, status);
   else if (!cli->json)
-    print_other_levels (cli, site);
+    print_other_levels (cli, registration);
   return is_done;
 }
 
 static C3Exit
-change_sites (C3Cli *cli, const GPtrArray *clients, C3Level level, const char *program, GString *json)
+change_registrations (C3Cli *cli, const GPtrArray *clients, C3Level level, const char *program, GString *json)
 {
   gboolean is_done = TRUE;
   c3_json_begin_array (json, "hooks");
   for (guint i = 0; i < clients->len; i++)
     {
-      g_autoptr (C3Site) site = c3_site_new (clients->pdata[i], level, c3_cli_get_policy (cli));
-      is_done &= change_site (cli, site, program, json);
+      g_autoptr (C3Registration) registration =
+          c3_registration_new (clients->pdata[i], level, c3_cli_get_policy (cli));
+      is_done &= change_registration (cli, registration, program, json);
     }
   c3_json_end_array (json);
   return is_done ? C3_EXIT_OK : C3_EXIT_ERROR;
@@ -282,7 +285,7 @@ run_change (C3Cli *cli, gboolean installs, GError **error)
     return C3_EXIT_ERROR;
   g_autoptr (GString) json = g_string_new (NULL);
   c3_json_begin_object (json, NULL);
-  const C3Exit status = change_sites (cli, request.clients, request.level, program, json);
+  const C3Exit status = change_registrations (cli, request.clients, request.level, program, json);
   c3_json_end_object (json);
   if (cli->json)
     puts (json->str);
@@ -301,7 +304,7 @@ C3Exit
 c3_cli_install_hooks (C3Cli *cli, const GPtrArray *clients, C3Level level, GString *json, GError **error)
 {
   g_autofree char *program = choose_program (NULL, error);
-  return program != NULL ? change_sites (cli, clients, level, program, json) : C3_EXIT_ERROR;
+  return program != NULL ? change_registrations (cli, clients, level, program, json) : C3_EXIT_ERROR;
 }
 
 static int

@@ -13,25 +13,25 @@ typedef struct
 } Report;
 
 static void
-add_site (C3Cli *cli, const Report *report, const C3Site *site, gboolean is_present)
+add_registration (C3Cli *cli, const Report *report, const C3Registration *registration, gboolean is_present)
 {
-  g_autoptr (C3HookStatus) status = c3_site_inspect (site);
+  g_autoptr (C3HookStatus) status = c3_registration_inspect (registration);
   c3_json_begin_object (report->json, NULL);
-  c3_hook_status_add_to_json (site, status, report->json);
+  c3_hook_status_add_to_json (registration, status, report->json);
   c3_json_add_boolean (report->json, "found", is_present);
   c3_json_end_object (report->json);
 
   const gboolean is_missing = status->state == C3_HOOK_MISSING;
   const gboolean is_idle = is_missing && !is_present;
-  g_autofree char *label = c3_cli_label_client (site->client);
-  g_autofree char *file = c3_cli_abbreviate (cli, site->file);
+  g_autofree char *label = c3_cli_label_client (registration->client);
+  g_autofree char *file = c3_cli_abbreviate (cli, registration->file);
   c3_table_add (report->table, C3_STYLE_PLAIN, label);
   c3_table_add (report->table, is_idle ? C3_STYLE_FAINT : c3_style_for_hook (status->state),
                 is_idle ? _ ("no client") : c3_hook_state_name (status->state));
-  c3_table_add (report->table, C3_STYLE_PLAIN, is_missing ? NULL : c3_level_name (site->level));
+  c3_table_add (report->table, C3_STYLE_PLAIN, is_missing ? NULL : c3_level_name (registration->level));
   c3_table_add (report->table, C3_STYLE_PLAIN, is_missing ? NULL : file);
   if (status->problem != NULL && !is_idle)
-    g_ptr_array_add (report->notes, g_strdup_printf (_ ("%s: %s Fix: %s"), site->client->name,
+    g_ptr_array_add (report->notes, g_strdup_printf (_ ("%s: %s Fix: %s"), registration->client->name,
                                                      status->problem, status->fix));
 }
 
@@ -53,9 +53,9 @@ run_status (C3Cli *cli, GError **error)
   for (guint i = 0; i < clients->len; i++)
     {
       const gboolean is_present = c3_client_is_present (clients->pdata[i], c3_cli_get_policy (cli));
-      g_autoptr (GPtrArray) sites = c3_cli_list_sites (cli, clients->pdata[i]);
-      for (guint j = 0; j < sites->len; j++)
-        add_site (cli, &(Report){ table, json, notes }, sites->pdata[j], is_present);
+      g_autoptr (GPtrArray) registrations = c3_cli_list_registrations (cli, clients->pdata[i]);
+      for (guint j = 0; j < registrations->len; j++)
+        add_registration (cli, &(Report){ table, json, notes }, registrations->pdata[j], is_present);
     }
   c3_json_end_array (json);
   c3_json_end_object (json);

@@ -34,20 +34,20 @@ collect (JsonNode *arguments, const char *const *keys, GPtrArray *texts, GError 
 }
 
 static gboolean
-fail_missing (const C3Call *self, const char *what, GError **error)
+fail_missing (const C3ToolCall *self, const char *what, GError **error)
 {
   return c3_fail (error, C3_ERROR_INVALID, "the %s call names no %s", self->payload->tool, what);
 }
 
 void
-c3_call_add (const C3Call *self, C3Judgement *judgement)
+c3_tool_call_add (const C3ToolCall *self, C3Judgement *judgement)
 {
   g_autoptr (C3Judgement) owned = judgement;
   g_ptr_array_extend_and_steal (self->decisions, g_ptr_array_ref (owned->decisions));
 }
 
 gboolean
-c3_call_judge_command (const C3Call *self, JsonNode *arguments, const char *command, GError **error)
+c3_tool_call_judge_command (const C3ToolCall *self, JsonNode *arguments, const char *command, GError **error)
 {
   g_autoptr (GPtrArray) folders = g_ptr_array_new ();
   if (!collect (arguments, folder_keys, folders, error))
@@ -55,38 +55,39 @@ c3_call_judge_command (const C3Call *self, JsonNode *arguments, const char *comm
   if (folders->len == 0)
     g_ptr_array_add (folders, NULL);
   for (guint i = 0; i < folders->len; i++)
-    c3_call_add (self, c3_judge_command (self->policy, folders->pdata[i], self->payload->session, command));
+    c3_tool_call_add (self,
+                      c3_judge_command (self->policy, folders->pdata[i], self->payload->session, command));
   return TRUE;
 }
 
 static gboolean
-judge_shell (const C3Call *self, GError **error)
+judge_shell (const C3ToolCall *self, GError **error)
 {
   JsonNode *arguments = self->payload->arguments;
   const char *command = NULL;
   if (!c3_payload_get_text (c3_json_member (arguments, "command"), "command", &command, error))
     return FALSE;
   if (command != NULL)
-    return c3_call_judge_command (self, arguments, command, error);
+    return c3_tool_call_judge_command (self, arguments, command, error);
   return (self->tool->instead != NULL && c3_json_member (arguments, self->tool->instead) != NULL)
          || fail_missing (self, "command", error);
 }
 
 /* A NUL may be in the lines that a patch adds, so the patch's own parser looks for one in the names. */
 static gboolean
-judge_patch (const C3Call *self, GError **error)
+judge_patch (const C3ToolCall *self, GError **error)
 {
   const char *patch = c3_json_string (self->payload->arguments);
   for (const char *const *key = patch_keys; patch == NULL && *key != NULL; key++)
     patch = c3_json_member_string (self->payload->arguments, *key);
   if (patch == NULL)
     return fail_missing (self, "patch", error);
-  c3_call_add (self, c3_judge_patch (self->policy, NULL, patch));
+  c3_tool_call_add (self, c3_judge_patch (self->policy, NULL, patch));
   return TRUE;
 }
 
 static gboolean
-judge_files (const C3Call *self, C3Op op, GError **error)
+judge_files (const C3ToolCall *self, C3Op op, GError **error)
 {
   /* Copilot sends a patch as Claude's Edit. */
   const char *text = c3_json_string (self->payload->arguments);
@@ -97,12 +98,12 @@ judge_files (const C3Call *self, C3Op op, GError **error)
   if (!collect (self->payload->arguments, file_keys, paths, error))
     return FALSE;
   for (guint i = 0; i < paths->len; i++)
-    c3_call_judge_path (self, paths->pdata[i], op);
+    c3_tool_call_judge_path (self, paths->pdata[i], op);
   return paths->len > 0 || fail_missing (self, "file", error);
 }
 
 static gboolean
-judge_search (const C3Call *self, GError **error)
+judge_search (const C3ToolCall *self, GError **error)
 {
   JsonNode *arguments = self->payload->arguments;
   C3SearchCall search = self->payload->client->search;
@@ -117,16 +118,16 @@ judge_search (const C3Call *self, GError **error)
 
   g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
   for (guint i = 0; i < given->len; i++)
-    g_ptr_array_extend_and_steal (paths, c3_call_list_readings (self, given->pdata[i]));
+    g_ptr_array_extend_and_steal (paths, c3_tool_call_list_readings (self, given->pdata[i]));
   g_ptr_array_add (paths, NULL);
   search.paths = (const char *const *) paths->pdata;
   search.skips_ignored &= !c3_json_boolean (c3_json_member (arguments, "no_ignore"), FALSE);
-  c3_call_add (self, c3_judge_search (self->policy, NULL, &search));
+  c3_tool_call_add (self, c3_judge_search (self->policy, NULL, &search));
   return TRUE;
 }
 
 gboolean
-c3_call_judge (const C3Call *self, GError **error)
+c3_tool_call_judge (const C3ToolCall *self, GError **error)
 {
   switch (self->tool->kind)
     {
@@ -147,5 +148,5 @@ c3_call_judge (const C3Call *self, GError **error)
     case C3_TOOL_OTHER:
       break;
     }
-  return c3_call_judge_other (self, error);
+  return c3_tool_call_judge_other (self, error);
 }

@@ -9,20 +9,21 @@ typedef struct
   const C3Payload *payload;
   const C3Tool *tool;
   GPtrArray *decisions; /* C3Decision. Each function below adds to them. */
-} C3Call;
+} C3ToolCall;
 
 /* Fails when the arguments are not what the tool takes. */
-gboolean c3_call_judge (const C3Call *self, GError **error);
+gboolean c3_tool_call_judge (const C3ToolCall *self, GError **error);
 /* For C3_TOOL_OTHER: judges the arguments that are plainly paths or commands. */
-gboolean c3_call_judge_other (const C3Call *self, GError **error);
+gboolean c3_tool_call_judge_other (const C3ToolCall *self, GError **error);
 
 /* Judges every file that the client may take @path for. A write to a missing file is a create, and reading a
  * folder is listing it. */
-void c3_call_judge_path (const C3Call *self, const char *path, C3Op op);
+void c3_tool_call_judge_path (const C3ToolCall *self, const char *path, C3Op op);
 /* @arguments may name the folder that it starts in. */
-gboolean c3_call_judge_command (const C3Call *self, JsonNode *arguments, const char *command, GError **error);
+gboolean c3_tool_call_judge_command (const C3ToolCall *self, JsonNode *arguments, const char *command,
+                                     GError **error);
 /* Takes @judgement. */
-void c3_call_add (const C3Call *self, C3Judgement *judgement);
+void c3_tool_call_add (const C3ToolCall *self, C3Judgement *judgement);
 
 /* What the client may make of @path, likeliest first, and @path itself. */
-GPtrArray *c3_call_list_readings (const C3Call *self, const char *path);
+GPtrArray *c3_tool_call_list_readings (const C3ToolCall *self, const char *path);

@@ -89,7 +89,7 @@ answer_call (const C3Payload *payload, const GError *unreadable)
   g_autoptr (GPtrArray) decisions = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_decision_free);
   g_autoptr (GError) error = NULL;
   if (unreadable != NULL
-      || !c3_call_judge (&(C3Call){ c3_gate_get_policy (gate), payload, tool, decisions }, &error))
+      || !c3_tool_call_judge (&(C3ToolCall){ c3_gate_get_policy (gate), payload, tool, decisions }, &error))
     g_ptr_array_add (decisions, refuse_unreadable (unreadable != NULL ? unreadable : error));
 
   if (caller.can_ask && would_drop_question (payload, decisions))

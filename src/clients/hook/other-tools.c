@@ -44,16 +44,16 @@ static const char prose_words[] = " content contents text data body message prom
 /* And by any of these. */
 static const char output_words[] = " output out destination dest dst save ";
 static const char input_words[] = " input source src from template ";
-static const char landing_words[] = " destination dest dst target to new ";
+static const char destination_words[] = " destination dest dst target to new ";
 static const char bystander_words[] = " project repo repository root workspace base working exclude ignore ";
 
 typedef struct
 {
-  const C3Call *call;
+  const C3ToolCall *call;
   Action action;
   gboolean runs_commands;
-  GPtrArray *sources;  /* Of a move or copy. */
-  GPtrArray *landings; /* Likewise. */
+  GPtrArray *sources;      /* Of a move or copy. */
+  GPtrArray *destinations; /* Likewise. */
 } Guess;
 
 /* "readFile" and "read_file" both give " read ", " file ". */
@@ -129,20 +129,21 @@ judge_named_path (const Guess *self, GStrv key, const char *path)
   const gboolean is_only_read =
       has_any (key, bystander_words) || (self->action == ACTION_WRITE && has_any (key, input_words));
   if (is_only_read && !has_any (key, output_words))
-    c3_call_judge_path (self->call, path, C3_OP_READ);
+    c3_tool_call_judge_path (self->call, path, C3_OP_READ);
   else if (transfers)
-    g_ptr_array_add (has_any (key, landing_words) ? self->landings : self->sources, (gpointer) path);
+    g_ptr_array_add (has_any (key, destination_words) ? self->destinations : self->sources, (gpointer) path);
   else if (has_any (key, output_words))
-    c3_call_judge_path (self->call, path, C3_OP_WRITE);
+    c3_tool_call_judge_path (self->call, path, C3_OP_WRITE);
   else if (self->action == ACTION_SEARCH)
-    c3_call_add (self->call, c3_judge_search (self->call->policy, NULL,
-                                              &(C3SearchCall){ .paths = (const char *const[]){ path, NULL },
-                                                               .skips_ignored = TRUE }));
+    c3_tool_call_add (self->call,
+                      c3_judge_search (self->call->policy, NULL,
+                                       &(C3SearchCall){ .paths = (const char *const[]){ path, NULL },
+                                                        .skips_ignored = TRUE }));
   else if (self->action != ACTION_LIST)
-    c3_call_judge_path (self->call, path,
-                        self->action == ACTION_DELETE  ? C3_OP_DELETE
-                        : self->action == ACTION_WRITE ? C3_OP_WRITE
-                                                       : C3_OP_READ);
+    c3_tool_call_judge_path (self->call, path,
+                             self->action == ACTION_DELETE  ? C3_OP_DELETE
+                             : self->action == ACTION_WRITE ? C3_OP_WRITE
+                                                            : C3_OP_READ);
 }
 
 static gboolean
@@ -151,7 +152,7 @@ judge_text (const Guess *self, const char *name, JsonNode *value, GError **error
   g_auto (GStrv) key = split_words (name);
   const char *text = c3_json_string (value);
   if (self->action == ACTION_WRITE && !ends_with_any (key, prose_words) && c3_is_agent_patch (text))
-    c3_call_add (self->call, c3_judge_patch (self->call->policy, NULL, text));
+    c3_tool_call_add (self->call, c3_judge_patch (self->call->policy, NULL, text));
 
   /* "source" may as well hold code, and "path" a web address. */
   if (*text == '\0' || strchr (text, '\n') != NULL || strlen (text) > C3_PATH_MAX_LENGTH
@@ -170,7 +171,7 @@ judge_text (const Guess *self, const char *name, JsonNode *value, GError **error
       if (g_strv_length (key) == 1 && ends_with_any (key, " uri url "))
         judge_named_path (self, key, text);
       else if (self->action != ACTION_LIST)
-        c3_call_judge_path (self->call, text, C3_OP_READ);
+        c3_tool_call_judge_path (self->call, text, C3_OP_READ);
     }
   return TRUE;
 }
@@ -201,7 +202,7 @@ judge_command (const Guess *self, JsonNode *parent, const char *name, JsonNode *
   g_autoptr (GString) command = g_string_new (line);
   return append_words (command, name, value, error)
          && append_words (command, "args", c3_json_member (parent, "args"), error)
-         && c3_call_judge_command (self->call, parent, command->str, error);
+         && c3_tool_call_judge_command (self->call, parent, command->str, error);
 }
 
 /* A list whose first text has a space may as well be one of whole commands, so each is judged as one. */
@@ -242,38 +243,38 @@ judge_transfer (const Guess *self)
   C3Policy *policy = self->call->policy;
   C3View *view = c3_policy_get_view (policy);
   const C3TreeOptions all = { .deadline = g_get_monotonic_time () + C3_WALK_BUDGET_US };
-  for (guint i = 0; i < self->landings->len; i++)
-    c3_call_judge_path (self->call, self->landings->pdata[i], C3_OP_WRITE);
+  for (guint i = 0; i < self->destinations->len; i++)
+    c3_tool_call_judge_path (self->call, self->destinations->pdata[i], C3_OP_WRITE);
   for (guint i = 0; i < self->sources->len; i++)
     {
       g_autoptr (C3Names) source = c3_view_resolve (view, NULL, self->sources->pdata[i]);
       const C3Op op = self->action == ACTION_MOVE ? C3_OP_DELETE : C3_OP_READ;
       g_ptr_array_add (self->call->decisions, c3_policy_decide_tree (policy, source, op, &all));
-      if (self->landings->len == 0)
+      if (self->destinations->len == 0)
         continue;
 
       g_autoptr (C3Names) given =
-          c3_view_resolve (view, NULL, self->landings->pdata[MIN (i, self->landings->len - 1)]);
+          c3_view_resolve (view, NULL, self->destinations->pdata[MIN (i, self->destinations->len - 1)]);
       g_autofree char *name = g_path_get_basename (source->absolute);
       g_autoptr (C3Names) inside =
           given->type == C3_FILE_FOLDER ? c3_view_resolve (view, given->absolute, name) : NULL;
       if (inside != NULL || source->type == C3_FILE_FOLDER)
         g_ptr_array_add (self->call->decisions,
-                         c3_policy_decide_landing (policy, source, inside != NULL ? inside : given, &all));
+                         c3_policy_decide_transfer (policy, source, inside != NULL ? inside : given, &all));
     }
 }
 
 gboolean
-c3_call_judge_other (const C3Call *self, GError **error)
+c3_tool_call_judge_other (const C3ToolCall *self, GError **error)
 {
   JsonNode *arguments = self->payload->arguments;
   /* The server's name says nothing of what this tool does. */
   const char *server_end = g_strrstr (self->payload->tool, "__");
   g_auto (GStrv) name = split_words (server_end != NULL ? server_end : self->payload->tool);
   g_autoptr (GPtrArray) sources = g_ptr_array_new ();
-  g_autoptr (GPtrArray) landings = g_ptr_array_new ();
+  g_autoptr (GPtrArray) destinations = g_ptr_array_new ();
   Guess guess = { self, ACTION_DELETE, has_any (name, shell_verbs) && !has_any (name, other_languages),
-                  sources, landings };
+                  sources, destinations };
   while (guess.action != ACTION_UNKNOWN && !has_any (name, verbs[guess.action]))
     guess.action--;
   if (guess.action == ACTION_UNKNOWN && !has_any (name, " get find search ") && carries_content (arguments))

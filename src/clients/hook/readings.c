@@ -65,7 +65,7 @@ add_decoded (GPtrArray *readings, const char *cwd, const char *path)
 }
 
 static const char *
-working_folder (const C3Call *self)
+working_folder (const C3ToolCall *self)
 {
   return c3_view_get_cwd (c3_policy_get_view (self->policy))->absolute;
 }
@@ -103,7 +103,7 @@ add_found (GPtrArray *readings, const char *top, const char *ending)
 }
 
 static void
-add_gemini_readings (const C3Call *self, const char *path, GPtrArray *readings)
+add_gemini_readings (const C3ToolCall *self, const char *path, GPtrArray *readings)
 {
   const char *cwd = working_folder (self);
   const char *bare = without_mention_sign (path);
@@ -120,7 +120,7 @@ add_gemini_readings (const C3Call *self, const char *path, GPtrArray *readings)
 }
 
 GPtrArray *
-c3_call_list_readings (const C3Call *self, const char *path)
+c3_tool_call_list_readings (const C3ToolCall *self, const char *path)
 {
   GPtrArray *readings = g_ptr_array_new_with_free_func (g_free);
   g_ptr_array_add (readings, g_strdup (path));
@@ -140,9 +140,9 @@ c3_call_list_readings (const C3Call *self, const char *path)
 }
 
 void
-c3_call_judge_path (const C3Call *self, const char *path, C3Op op)
+c3_tool_call_judge_path (const C3ToolCall *self, const char *path, C3Op op)
 {
-  g_autoptr (GPtrArray) readings = c3_call_list_readings (self, path);
+  g_autoptr (GPtrArray) readings = c3_tool_call_list_readings (self, path);
   /* One decision, so that the log and the leases get the likeliest file alone. */
   C3Decision *strictest = NULL;
   for (guint i = 0; i < readings->len; i++)

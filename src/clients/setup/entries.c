@@ -15,9 +15,9 @@
 #define END_TIMEOUT_S 3
 
 static const char *
-event_at (const C3Site *site, guint index)
+event_at (const C3Registration *registration, guint index)
 {
-  return index == 0 ? site->setup->call_event : site->setup->end_events[index - 1];
+  return index == 0 ? registration->setup->call_event : registration->setup->end_events[index - 1];
 }
 
 static char *
@@ -28,7 +28,7 @@ make_command (const C3Client *client, const char *program, const char *tail)
 }
 
 char *
-c3_call_command (const C3Client *client, const char *program)
+c3_tool_call_command (const C3Client *client, const char *program)
 {
   return make_command (client, program, CALL_TAIL);
 }
@@ -68,9 +68,9 @@ new_list (void)
 }
 
 static void
-list_event (const C3Site *site, const C3JsonDoc *doc, const char *event, GArray *entries)
+list_event (const C3Registration *registration, const C3JsonDoc *doc, const char *event, GArray *entries)
 {
-  const gboolean is_flat = site->setup->layout == C3_LAYOUT_FLAT;
+  const gboolean is_flat = registration->setup->layout == C3_LAYOUT_FLAT;
   JsonNode *groups = c3_json_doc_get (doc, C3_JSON_PATH ("hooks", event));
   for (guint i = 0; i < c3_json_length (groups); i++)
     {
@@ -79,28 +79,28 @@ list_event (const C3Site *site, const C3JsonDoc *doc, const char *event, GArray 
       for (guint j = 0; j < (is_flat ? 1 : c3_json_length (members)); j++)
         {
           C3HookEntry entry = { event, i, j, is_flat ? group : c3_json_element (members, j) };
-          entry.command = c3_json_member_string (entry.node, site->setup->command_key);
+          entry.command = c3_json_member_string (entry.node, registration->setup->command_key);
           entry.has_matcher = c3_json_member (group, "matcher") != NULL;
-          entry.program = find_program (site->client, entry.command);
+          entry.program = find_program (registration->client, entry.command);
           g_array_append_val (entries, entry);
         }
     }
 }
 
 GArray *
-c3_entries_list (const C3Site *site, const C3JsonDoc *doc)
+c3_entries_list (const C3Registration *registration, const C3JsonDoc *doc)
 {
   GArray *entries = new_list ();
   for (guint i = 0; i < N_EVENTS; i++)
-    list_event (site, doc, event_at (site, i), entries);
+    list_event (registration, doc, event_at (registration, i), entries);
   return entries;
 }
 
 static GArray *
-list_own (const C3Site *site, const C3JsonDoc *doc, const char *event)
+list_own (const C3Registration *registration, const C3JsonDoc *doc, const char *event)
 {
   GArray *entries = new_list ();
-  list_event (site, doc, event, entries);
+  list_event (registration, doc, event, entries);
   for (guint i = entries->len; i > 0; i--)
     if (g_array_index (entries, C3HookEntry, i - 1).program == NULL)
       g_array_remove_index (entries, i - 1);
@@ -109,15 +109,15 @@ list_own (const C3Site *site, const C3JsonDoc *doc, const char *event)
 
 /* From the last, so that the places of the others hold. */
 static gboolean
-remove_entries (const C3Site *site, C3JsonDoc *doc, const GArray *entries, GError **error)
+remove_entries (const C3Registration *registration, C3JsonDoc *doc, const GArray *entries, GError **error)
 {
   for (guint i = entries->len; i > 0; i--)
     {
       const C3HookEntry *entry = &g_array_index (entries, C3HookEntry, i - 1);
       g_autofree char *group = g_strdup_printf ("%u", entry->group);
       C3JsonPath members = C3_JSON_PATH ("hooks", entry->event, group, "hooks");
-      const gboolean is_alone =
-          site->setup->layout == C3_LAYOUT_FLAT || c3_json_length (c3_json_doc_get (doc, members)) == 1;
+      const gboolean is_alone = registration->setup->layout == C3_LAYOUT_FLAT
+                                || c3_json_length (c3_json_doc_get (doc, members)) == 1;
       if (is_alone ? !c3_json_doc_remove (doc, C3_JSON_PATH ("hooks", entry->event, group), error)
                    : !c3_json_doc_remove_element (doc, members, entry->index, error))
         return FALSE;
@@ -126,11 +126,11 @@ remove_entries (const C3Site *site, C3JsonDoc *doc, const GArray *entries, GErro
 }
 
 static GString *
-make_entry (const C3Site *site, const char *event, const char *program)
+make_entry (const C3Registration *registration, const char *event, const char *program)
 {
-  const C3Setup *setup = site->setup;
+  const C3Setup *setup = registration->setup;
   const gboolean is_call = event == setup->call_event;
-  g_autofree char *command = make_command (site->client, program, is_call ? CALL_TAIL : END_TAIL);
+  g_autofree char *command = make_command (registration->client, program, is_call ? CALL_TAIL : END_TAIL);
   const gint64 seconds = is_call ? C3_CLIENT_TIMEOUT_S : END_TIMEOUT_S;
 
   GString *json = g_string_new (NULL);
@@ -147,7 +147,8 @@ make_entry (const C3Site *site, const char *event, const char *program)
 
 /* In its place, which Codex's trust in the entries after it depends on. */
 static gboolean
-update_entry (const C3Site *site, C3JsonDoc *doc, const C3HookEntry *entry, const char *json, GError **error)
+update_entry (const C3Registration *registration, C3JsonDoc *doc, const C3HookEntry *entry, const char *json,
+              GError **error)
 {
   g_autoptr (GString) text = g_string_new (json);
   g_autoptr (JsonNode) wanted = c3_json_parse (text, C3_JSON_STRICT, error);
@@ -155,45 +156,46 @@ update_entry (const C3Site *site, C3JsonDoc *doc, const C3HookEntry *entry, cons
     return wanted != NULL;
   g_autofree char *group = g_strdup_printf ("%u", entry->group);
   g_autofree char *index = g_strdup_printf ("%u", entry->index);
-  const char *inner = site->setup->layout == C3_LAYOUT_FLAT ? NULL : "hooks";
+  const char *inner = registration->setup->layout == C3_LAYOUT_FLAT ? NULL : "hooks";
   return c3_json_doc_set (doc, C3_JSON_PATH ("hooks", entry->event, group, inner, index), json, error);
 }
 
 static gboolean
-add_entry (const C3Site *site, C3JsonDoc *doc, const char *event, const char *program, GError **error)
+add_entry (const C3Registration *registration, C3JsonDoc *doc, const char *event, const char *program,
+           GError **error)
 {
-  g_autoptr (GString) json = make_entry (site, event, program);
-  g_autoptr (GArray) own = list_own (site, doc, event);
+  g_autoptr (GString) json = make_entry (registration, event, program);
+  g_autoptr (GArray) own = list_own (registration, doc, event);
   if (own->len == 1 && !g_array_index (own, C3HookEntry, 0).has_matcher)
-    return update_entry (site, doc, &g_array_index (own, C3HookEntry, 0), json->str, error);
+    return update_entry (registration, doc, &g_array_index (own, C3HookEntry, 0), json->str, error);
 
-  if (site->setup->layout == C3_LAYOUT_GROUPS)
+  if (registration->setup->layout == C3_LAYOUT_GROUPS)
     g_string_append (g_string_prepend (json, "{\"hooks\":["), "]}");
-  return remove_entries (site, doc, own, error)
+  return remove_entries (registration, doc, own, error)
          && c3_json_doc_append (doc, C3_JSON_PATH ("hooks", event), json->str, error);
 }
 
 gboolean
-c3_entries_add (const C3Site *site, C3JsonDoc *doc, const char *program, GError **error)
+c3_entries_add (const C3Registration *registration, C3JsonDoc *doc, const char *program, GError **error)
 {
-  if (site->setup->layout == C3_LAYOUT_FLAT && c3_json_doc_get (doc, C3_JSON_PATH ("version")) == NULL
+  if (registration->setup->layout == C3_LAYOUT_FLAT && c3_json_doc_get (doc, C3_JSON_PATH ("version")) == NULL
       && !c3_json_doc_set (doc, C3_JSON_PATH ("version"), "1", error))
     return FALSE;
   for (guint i = 0; i < N_EVENTS; i++)
-    if (!add_entry (site, doc, event_at (site, i), program, error))
+    if (!add_entry (registration, doc, event_at (registration, i), program, error))
       return FALSE;
   return TRUE;
 }
 
 gboolean
-c3_entries_remove (const C3Site *site, C3JsonDoc *doc, GError **error)
+c3_entries_remove (const C3Registration *registration, C3JsonDoc *doc, GError **error)
 {
   for (guint i = N_EVENTS; i > 0; i--)
     {
-      const char *event = event_at (site, i - 1);
-      g_autoptr (GArray) own = list_own (site, doc, event);
+      const char *event = event_at (registration, i - 1);
+      g_autoptr (GArray) own = list_own (registration, doc, event);
       if (own->len > 0
-          && (!remove_entries (site, doc, own, error)
+          && (!remove_entries (registration, doc, own, error)
               || !c3_json_doc_prune (doc, C3_JSON_PATH ("hooks", event), error)))
         return FALSE;
     }
@@ -201,9 +203,9 @@ c3_entries_remove (const C3Site *site, C3JsonDoc *doc, GError **error)
 }
 
 char *
-c3_entries_print (const C3Site *site, const char *program)
+c3_entries_print (const C3Registration *registration, const char *program)
 {
   g_autoptr (C3JsonDoc) doc = c3_json_doc_new ("{}\n", 3, C3_JSON_STRICT, NULL);
-  c3_entries_add (site, doc, program, NULL);
+  c3_entries_add (registration, doc, program, NULL);
   return g_strdup (c3_json_doc_get_text (doc));
 }

@@ -1,7 +1,7 @@
 /* c3's entries among the others in a client's JSON settings. */
 #pragma once
 
-#include "clients/setup/settings.h"
+#include "clients/setup/registration.h"
 
 typedef struct
 {
@@ -15,13 +15,14 @@ typedef struct
 } C3HookEntry;
 
 /* C3HookEntry, for each hook of the events that c3 uses, in the file's order. Valid until the next edit. */
-GArray *c3_entries_list (const C3Site *site, const C3JsonDoc *doc);
+GArray *c3_entries_list (const C3Registration *registration, const C3JsonDoc *doc);
 
 /* Leaves one entry for each event, which runs @program. */
-gboolean c3_entries_add (const C3Site *site, C3JsonDoc *doc, const char *program, GError **error);
-gboolean c3_entries_remove (const C3Site *site, C3JsonDoc *doc, GError **error);
+gboolean c3_entries_add (const C3Registration *registration, C3JsonDoc *doc, const char *program,
+                         GError **error);
+gboolean c3_entries_remove (const C3Registration *registration, C3JsonDoc *doc, GError **error);
 /* A file that holds c3's entries alone. */
-char *c3_entries_print (const C3Site *site, const char *program);
+char *c3_entries_print (const C3Registration *registration, const char *program);
 
 /* The shell command that answers a tool call. */
-char *c3_call_command (const C3Client *client, const char *program);
+char *c3_tool_call_command (const C3Client *client, const char *program);

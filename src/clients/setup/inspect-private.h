@@ -6,8 +6,10 @@
 gboolean c3_hook_status_set (C3HookStatus *self, C3HookState state, char *problem, char *fix);
 
 /* Each returns FALSE when it finds that the client skips @entry, which is c3's hook for tool calls. */
-gboolean c3_site_check_switches (const C3Site *site, const C3HookEntry *entry, C3HookStatus *status);
-gboolean c3_site_check_trust (const C3Site *site, const C3HookEntry *entry, C3HookStatus *status);
+gboolean c3_registration_check_switches (const C3Registration *registration, const C3HookEntry *entry,
+                                         C3HookStatus *status);
+gboolean c3_registration_check_trust (const C3Registration *registration, const C3HookEntry *entry,
+                                      C3HookStatus *status);
 
 /* One of the client's JSON files, or NULL when it is missing or broken. */
-C3JsonDoc *c3_site_peek (const char *file);
+C3JsonDoc *c3_registration_peek (const char *file);

@@ -36,107 +36,109 @@ c3_hook_status_free (C3HookStatus *self)
 }
 
 C3JsonDoc *
-c3_site_peek (const char *file)
+c3_registration_peek (const char *file)
 {
   return c3_json_doc_load (file, C3_SETTINGS_MAX_SIZE, C3_JSON_WITH_COMMENTS, NULL);
 }
 
 static gboolean
-needs_install (const C3Site *site, C3HookStatus *status, C3HookState state, char *problem)
+needs_install (const C3Registration *registration, C3HookStatus *status, C3HookState state, char *problem)
 {
-  return c3_hook_status_set (status, state, problem, c3_site_install_command (site));
+  return c3_hook_status_set (status, state, problem, c3_registration_install_command (registration));
 }
 
 static gboolean
-check_program (const C3Site *site, C3HookStatus *status)
+check_program (const C3Registration *registration, C3HookStatus *status)
 {
   if (status->program == NULL)
-    return needs_install (site, status, C3_HOOK_MISSING, g_strdup (_ ("No hook is registered.")));
+    return needs_install (registration, status, C3_HOOK_MISSING, g_strdup (_ ("No hook is registered.")));
   /* A shell expands these, and install would never write them. */
   if (status->program[0] == '~' || status->program[0] == '$')
     return TRUE;
   g_autofree char *found = g_find_program_in_path (status->program);
   return found != NULL
-         || needs_install (site, status, C3_HOOK_MOVED,
+         || needs_install (registration, status, C3_HOOK_MOVED,
                            g_strdup_printf (_ ("The hook runs %s, which is not there."), status->program));
 }
 
 static gboolean
-check_current (const C3Site *site, C3HookStatus *status, gboolean is_current)
+check_current (const C3Registration *registration, C3HookStatus *status, gboolean is_current)
 {
   return is_current
          || needs_install (
-             site, status, C3_HOOK_OUTDATED,
+             registration, status, C3_HOOK_OUTDATED,
              g_strdup (_ ("The hook is not as c3 writes it, so it may miss a tool, fail open or "
                           "leave leases held.")));
 }
 
 static gboolean
-inspect_plugin (const C3Site *site, const GString *text, C3HookStatus *status)
+inspect_plugin (const C3Registration *registration, const GString *text, C3HookStatus *status)
 {
-  g_autofree char *file = c3_site_path (site, C3_LEVEL_SYSTEM, C3_OPENCODE_CONFIG);
-  g_autoptr (C3JsonDoc) config = site->level == C3_LEVEL_SYSTEM ? c3_site_peek (file) : NULL;
-  if (site->level != C3_LEVEL_SYSTEM || (config != NULL && c3_plugin_is_listed (site, config)))
+  g_autofree char *file = c3_registration_path (registration, C3_LEVEL_SYSTEM, C3_OPENCODE_CONFIG);
+  g_autoptr (C3JsonDoc) config = registration->level == C3_LEVEL_SYSTEM ? c3_registration_peek (file) : NULL;
+  if (registration->level != C3_LEVEL_SYSTEM
+      || (config != NULL && c3_plugin_is_listed (registration, config)))
     status->program = c3_plugin_find_program (text->str);
-  if (!check_program (site, status) || !c3_site_check_switches (site, NULL, status))
+  if (!check_program (registration, status) || !c3_registration_check_switches (registration, NULL, status))
     return FALSE;
   g_autofree char *wanted = c3_plugin_print (status->program);
-  return check_current (site, status, strcmp (wanted, text->str) == 0);
+  return check_current (registration, status, strcmp (wanted, text->str) == 0);
 }
 
 static gboolean
-is_current (const C3Site *site, const GString *text, const char *program)
+is_current (const C3Registration *registration, const GString *text, const char *program)
 {
-  g_autoptr (C3JsonDoc) doc = c3_json_doc_new (text->str, text->len, site->setup->syntax, NULL);
-  return c3_entries_add (site, doc, program, NULL) && strcmp (c3_json_doc_get_text (doc), text->str) == 0;
+  g_autoptr (C3JsonDoc) doc = c3_json_doc_new (text->str, text->len, registration->setup->syntax, NULL);
+  return c3_entries_add (registration, doc, program, NULL)
+         && strcmp (c3_json_doc_get_text (doc), text->str) == 0;
 }
 
 static gboolean
-fail_unreadable (const C3Site *site, C3HookStatus *status, const GError *error)
+fail_unreadable (const C3Registration *registration, C3HookStatus *status, const GError *error)
 {
-  g_autofree char *command = c3_site_install_command (site);
+  g_autofree char *command = c3_registration_install_command (registration);
   return c3_hook_status_set (status, C3_HOOK_UNREADABLE, g_strconcat (error->message, ".", NULL),
                              g_strdup_printf (_ ("Mend the file, then run: %s"), command));
 }
 
 static gboolean
-inspect_settings (const C3Site *site, const GString *text, C3HookStatus *status)
+inspect_settings (const C3Registration *registration, const GString *text, C3HookStatus *status)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (C3JsonDoc) doc = c3_json_doc_new (text->str, text->len, site->setup->syntax, &error);
+  g_autoptr (C3JsonDoc) doc = c3_json_doc_new (text->str, text->len, registration->setup->syntax, &error);
   if (doc == NULL)
     {
-      g_prefix_error (&error, "%s, ", site->file);
-      return fail_unreadable (site, status, error);
+      g_prefix_error (&error, "%s, ", registration->file);
+      return fail_unreadable (registration, status, error);
     }
 
-  g_autoptr (GArray) entries = c3_entries_list (site, doc);
+  g_autoptr (GArray) entries = c3_entries_list (registration, doc);
   const C3HookEntry *own = NULL;
   for (guint i = 0; own == NULL && i < entries->len; i++)
     {
       const C3HookEntry *entry = &g_array_index (entries, C3HookEntry, i);
-      own = entry->program != NULL && entry->event == site->setup->call_event ? entry : NULL;
+      own = entry->program != NULL && entry->event == registration->setup->call_event ? entry : NULL;
     }
   status->program = own != NULL ? g_strdup (own->program) : NULL;
-  return check_program (site, status) && c3_site_check_switches (site, own, status)
-         && check_current (site, status, is_current (site, text, status->program))
-         && c3_site_check_trust (site, own, status);
+  return check_program (registration, status) && c3_registration_check_switches (registration, own, status)
+         && check_current (registration, status, is_current (registration, text, status->program))
+         && c3_registration_check_trust (registration, own, status);
 }
 
 C3HookStatus *
-c3_site_inspect (const C3Site *site)
+c3_registration_inspect (const C3Registration *registration)
 {
   C3HookStatus *status = g_new0 (C3HookStatus, 1);
   status->state = C3_HOOK_ACTIVE;
   g_autoptr (GError) error = NULL;
-  g_autoptr (GString) text = c3_file_read (site->file, C3_SETTINGS_MAX_SIZE, &error);
+  g_autoptr (GString) text = c3_file_read (registration->file, C3_SETTINGS_MAX_SIZE, &error);
   if (text == NULL && !g_error_matches (error, C3_ERROR, C3_ERROR_NOT_FOUND))
-    fail_unreadable (site, status, error);
+    fail_unreadable (registration, status, error);
   else if (text == NULL || *c3_json_skip_space (text->str) == '\0')
-    check_program (site, status);
-  else if (site->setup->layout == C3_LAYOUT_PLUGIN)
-    inspect_plugin (site, text, status);
+    check_program (registration, status);
+  else if (registration->setup->layout == C3_LAYOUT_PLUGIN)
+    inspect_plugin (registration, text, status);
   else
-    inspect_settings (site, text, status);
+    inspect_settings (registration, text, status);
   return status;
 }

@@ -25,9 +25,9 @@ typedef struct
   char *fix;
 } C3HookStatus;
 
-C3HookStatus *c3_site_inspect (const C3Site *site);
+C3HookStatus *c3_registration_inspect (const C3Registration *registration);
 void c3_hook_status_free (C3HookStatus *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3HookStatus, c3_hook_status_free)
 
 /* Sends a refused and a harmless read through the registered command. Neither is recorded. */
-gboolean c3_site_probe (const C3Site *site, const char *program, GError **error);
+gboolean c3_registration_probe (const C3Registration *registration, const char *program, GError **error);

@@ -13,7 +13,7 @@
 
 typedef struct
 {
-  const C3Site *site;
+  const C3Registration *registration;
   const char *program; /* NULL: it is being removed. */
   GPtrArray *changed;
   C3JsonDoc *before; /* The hooks, as the last edit found and left them. */
@@ -30,9 +30,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Job, clear_job)
 
 /* A user's settings are where people put their API keys later. */
 static mode_t
-new_mode (const C3Site *site)
+new_mode (const C3Registration *registration)
 {
-  return site->level == C3_LEVEL_USER ? 0600 : 0644;
+  return registration->level == C3_LEVEL_USER ? 0600 : 0644;
 }
 
 static gboolean
@@ -46,7 +46,7 @@ static C3JsonDoc *
 copy_doc (const Job *job, const C3JsonDoc *doc)
 {
   const char *text = c3_json_doc_get_text (doc);
-  return c3_json_doc_new (text, strlen (text), job->site->setup->syntax, NULL);
+  return c3_json_doc_new (text, strlen (text), job->registration->setup->syntax, NULL);
 }
 
 static gboolean
@@ -55,11 +55,11 @@ edit_entries (C3JsonDoc *doc, gpointer data, GError **error)
   Job *job = data;
   clear_job (job);
   job->before = copy_doc (job, doc);
-  const gboolean is_done = job->program != NULL ? c3_entries_add (job->site, doc, job->program, error)
-                                                : c3_entries_remove (job->site, doc, error);
+  const gboolean is_done = job->program != NULL ? c3_entries_add (job->registration, doc, job->program, error)
+                                                : c3_entries_remove (job->registration, doc, error);
   job->after = copy_doc (job, doc);
   if (!is_done)
-    g_prefix_error (error, "%s, ", job->site->file);
+    g_prefix_error (error, "%s, ", job->registration->file);
   return is_done;
 }
 
@@ -67,7 +67,7 @@ static gboolean
 edit_plugin_list (C3JsonDoc *doc, gpointer data, GError **error)
 {
   const Job *job = data;
-  return c3_plugin_set_listed (job->site, doc, job->program != NULL, error);
+  return c3_plugin_set_listed (job->registration, doc, job->program != NULL, error);
 }
 
 static gboolean
@@ -75,7 +75,7 @@ edit_json (Job *job, const char *file, C3JsonEdit edit, GError **error)
 {
   edit.data = job;
   edit.limit = C3_SETTINGS_MAX_SIZE;
-  edit.new_mode = new_mode (job->site);
+  edit.new_mode = new_mode (job->registration);
   edit.accepts_blank = TRUE;
   gboolean changed = FALSE;
   return c3_json_file_edit (file, &edit, &changed, error) && (!changed || note_change (job, file));
@@ -90,14 +90,14 @@ remove_if_empty (const Job *job)
     if (!g_ascii_isspace (*at))
       g_string_append_c (rest, *at);
   if ((strcmp (rest->str, "{}") == 0 || strcmp (rest->str, "{\"version\":1}") == 0)
-      && !g_file_test (job->site->file, G_FILE_TEST_IS_SYMLINK))
-    unlink (job->site->file);
+      && !g_file_test (job->registration->file, G_FILE_TEST_IS_SYMLINK))
+    unlink (job->registration->file);
 }
 
 static gboolean
 update_trust (const Job *job, GError **error)
 {
-  g_autofree char *file = c3_site_path (job->site, C3_LEVEL_USER, C3_CODEX_CONFIG);
+  g_autofree char *file = c3_registration_path (job->registration, C3_LEVEL_USER, C3_CODEX_CONFIG);
   g_autofree char *folder = g_path_get_dirname (file);
   if (job->program == NULL && !g_file_test (file, G_FILE_TEST_EXISTS))
     return TRUE;
@@ -108,7 +108,7 @@ update_trust (const Job *job, GError **error)
     return FALSE;
 
   g_autofree char *before = g_strdup (c3_toml_get_text (config));
-  if (!c3_codex_trust_update (job->site, config, job->before, job->after, error))
+  if (!c3_codex_trust_update (job->registration, config, job->before, job->after, error))
     {
       g_prefix_error (error, "%s, ", file);
       return FALSE;
@@ -120,28 +120,29 @@ update_trust (const Job *job, GError **error)
 }
 
 static gboolean
-needs_trust (const C3Site *site)
+needs_trust (const C3Registration *registration)
 {
-  return site->setup->trust == C3_TRUST_CODEX && site->level != C3_LEVEL_SYSTEM;
+  return registration->setup->trust == C3_TRUST_CODEX && registration->level != C3_LEVEL_SYSTEM;
 }
 
 static gboolean
 update_settings (Job *job, GError **error)
 {
-  const C3Site *site = job->site;
+  const C3Registration *registration = job->registration;
   const guint n_changed = job->changed->len;
-  if (!edit_json (job, site->file, (C3JsonEdit){ edit_entries, .syntax = site->setup->syntax }, error))
+  if (!edit_json (job, registration->file,
+                  (C3JsonEdit){ edit_entries, .syntax = registration->setup->syntax }, error))
     return FALSE;
   const gboolean has_changed = job->changed->len > n_changed;
-  if (job->program == NULL && has_changed && site->setup->holds_only_hooks)
+  if (job->program == NULL && has_changed && registration->setup->holds_only_hooks)
     remove_if_empty (job);
-  return !needs_trust (site) || (job->program == NULL && !has_changed) || update_trust (job, error);
+  return !needs_trust (registration) || (job->program == NULL && !has_changed) || update_trust (job, error);
 }
 
 static gboolean
 update_plugin_file (const Job *job, GError **error)
 {
-  const char *file = job->site->file;
+  const char *file = job->registration->file;
   g_autoptr (GError) cause = NULL;
   g_autoptr (GString) present = c3_file_read (file, C3_SETTINGS_MAX_SIZE, &cause);
   if (present == NULL && !g_error_matches (cause, C3_ERROR, C3_ERROR_NOT_FOUND))
@@ -163,36 +164,36 @@ update_plugin_file (const Job *job, GError **error)
 }
 
 static gboolean
-update (const C3Site *site, const char *program, GPtrArray *changed, GError **error)
+update (const C3Registration *registration, const char *program, GPtrArray *changed, GError **error)
 {
-  g_auto (Job) job = { site, program, changed };
-  if (site->setup->layout != C3_LAYOUT_PLUGIN)
+  g_auto (Job) job = { registration, program, changed };
+  if (registration->setup->layout != C3_LAYOUT_PLUGIN)
     return update_settings (&job, error);
-  g_autofree char *config = c3_site_path (site, C3_LEVEL_SYSTEM, C3_OPENCODE_CONFIG);
+  g_autofree char *config = c3_registration_path (registration, C3_LEVEL_SYSTEM, C3_OPENCODE_CONFIG);
   return update_plugin_file (&job, error)
-         && (site->level != C3_LEVEL_SYSTEM
+         && (registration->level != C3_LEVEL_SYSTEM
              || edit_json (&job, config, (C3JsonEdit){ edit_plugin_list, .syntax = C3_JSON_WITH_COMMENTS },
                            error));
 }
 
 gboolean
-c3_site_install (const C3Site *self, const char *program, GPtrArray *changed, GError **error)
+c3_registration_install (const C3Registration *self, const char *program, GPtrArray *changed, GError **error)
 {
   return update (self, program, changed, error);
 }
 
 gboolean
-c3_site_uninstall (const C3Site *self, GPtrArray *changed, GError **error)
+c3_registration_uninstall (const C3Registration *self, GPtrArray *changed, GError **error)
 {
   return update (self, NULL, changed, error);
 }
 
 gboolean
-c3_site_has_granted_trust (const C3Site *self)
+c3_registration_has_granted_trust (const C3Registration *self)
 {
   if (!needs_trust (self) || self->level != C3_LEVEL_PROJECT)
     return FALSE;
-  g_autofree char *file = c3_site_path (self, C3_LEVEL_USER, C3_CODEX_CONFIG);
+  g_autofree char *file = c3_registration_path (self, C3_LEVEL_USER, C3_CODEX_CONFIG);
   g_autoptr (C3Toml) config = c3_toml_load (file, C3_SETTINGS_MAX_SIZE, NULL);
   return config != NULL && c3_codex_has_project_from_c3 (self, config);
 }
@@ -205,7 +206,7 @@ clear_fragment (C3Fragment *self)
 }
 
 GArray *
-c3_site_print (const C3Site *self, const char *program)
+c3_registration_print (const C3Registration *self, const char *program)
 {
   GArray *fragments = g_array_new (FALSE, FALSE, sizeof (C3Fragment));
   g_array_set_clear_func (fragments, (GDestroyNotify) clear_fragment);
@@ -218,7 +219,7 @@ c3_site_print (const C3Site *self, const char *program)
   if (is_plugin && self->level == C3_LEVEL_SYSTEM)
     {
       c3_plugin_set_listed (self, blank, TRUE, NULL);
-      const C3Fragment list = { c3_site_path (self, self->level, C3_OPENCODE_CONFIG),
+      const C3Fragment list = { c3_registration_path (self, self->level, C3_OPENCODE_CONFIG),
                                 g_strdup (c3_json_doc_get_text (blank)) };
       g_array_append_val (fragments, list);
     }
@@ -234,7 +235,7 @@ c3_site_print (const C3Site *self, const char *program)
         }
       g_autoptr (C3Toml) config = c3_toml_new ("", 0, NULL);
       c3_codex_trust_update (self, config, blank, present, NULL);
-      const C3Fragment trust = { c3_site_path (self, C3_LEVEL_USER, C3_CODEX_CONFIG),
+      const C3Fragment trust = { c3_registration_path (self, C3_LEVEL_USER, C3_CODEX_CONFIG),
                                  g_strdup (c3_toml_get_text (config)) };
       g_array_append_val (fragments, trust);
     }

@@ -1,7 +1,7 @@
 /* Registering c3 with a client, and taking that back. All else in the client's files stays as it is. */
 #pragma once
 
-#include "clients/setup/settings.h"
+#include "clients/setup/registration.h"
 
 typedef struct
 {
@@ -10,12 +10,13 @@ typedef struct
 } C3Fragment;
 
 /* C3Fragment: what installing would write where there was nothing before. The hook's own file is first. */
-GArray *c3_site_print (const C3Site *self, const char *program);
+GArray *c3_registration_print (const C3Registration *self, const char *program);
 
 /* Both add the name of each file that they change to @changed, also when they then fail. A file that cannot
  * be parsed is left alone. */
-gboolean c3_site_install (const C3Site *self, const char *program, GPtrArray *changed, GError **error);
-gboolean c3_site_uninstall (const C3Site *self, GPtrArray *changed, GError **error);
+gboolean c3_registration_install (const C3Registration *self, const char *program, GPtrArray *changed,
+                                  GError **error);
+gboolean c3_registration_uninstall (const C3Registration *self, GPtrArray *changed, GError **error);
 
 /* Whether the client trusts the project because installing made it so. */
-gboolean c3_site_has_granted_trust (const C3Site *self);
+gboolean c3_registration_has_granted_trust (const C3Registration *self);

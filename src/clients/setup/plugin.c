@@ -43,17 +43,17 @@ find_listed (const C3JsonDoc *config, const char *uri)
 }
 
 gboolean
-c3_plugin_is_listed (const C3Site *site, const C3JsonDoc *config)
+c3_plugin_is_listed (const C3Registration *registration, const C3JsonDoc *config)
 {
-  g_autofree char *uri = g_strconcat ("file://", site->file, NULL);
+  g_autofree char *uri = g_strconcat ("file://", registration->file, NULL);
   return find_listed (config, uri) >= 0;
 }
 
 gboolean
-c3_plugin_set_listed (const C3Site *site, C3JsonDoc *config, gboolean listed, GError **error)
+c3_plugin_set_listed (const C3Registration *registration, C3JsonDoc *config, gboolean listed, GError **error)
 {
   C3JsonPath list = C3_JSON_PATH ("plugin");
-  g_autofree char *uri = g_strconcat ("file://", site->file, NULL);
+  g_autofree char *uri = g_strconcat ("file://", registration->file, NULL);
   g_autofree char *quoted = c3_json_quote (uri);
   const int index = find_listed (config, uri);
   if (listed == (index >= 0))

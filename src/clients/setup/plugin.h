@@ -1,7 +1,7 @@
 /* OpenCode has no hook commands, so a plugin stands between it and `c3 hook opencode`. */
 #pragma once
 
-#include "clients/setup/settings.h"
+#include "clients/setup/registration.h"
 
 /* In the system's folder, a plugin is loaded only if this file lists it. */
 #define C3_OPENCODE_CONFIG "opencode.json"
@@ -10,5 +10,6 @@ char *c3_plugin_print (const char *program);
 /* The program that the plugin in @text runs, or NULL when it is not c3's. */
 char *c3_plugin_find_program (const char *text);
 
-gboolean c3_plugin_is_listed (const C3Site *site, const C3JsonDoc *config);
-gboolean c3_plugin_set_listed (const C3Site *site, C3JsonDoc *config, gboolean listed, GError **error);
+gboolean c3_plugin_is_listed (const C3Registration *registration, const C3JsonDoc *config);
+gboolean c3_plugin_set_listed (const C3Registration *registration, C3JsonDoc *config, gboolean listed,
+                               GError **error);

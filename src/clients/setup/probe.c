@@ -81,17 +81,17 @@ run (const char *command, const char *payload, char **out, char **err, GError **
 }
 
 static gboolean
-probe_read (const C3Site *site, const char *command, const char *name, GError **error)
+probe_read (const C3Registration *registration, const char *command, const char *name, GError **error)
 {
-  const char *folder = c3_view_get_cwd (c3_policy_get_view (site->policy))->absolute;
-  g_autofree char *payload = make_payload (site->client, folder, name);
+  const char *folder = c3_view_get_cwd (c3_policy_get_view (registration->policy))->absolute;
+  g_autofree char *payload = make_payload (registration->client, folder, name);
   g_autofree char *out = NULL;
   g_autofree char *err = NULL;
   const int status = run (command, payload, &out, &err, error);
   if (status < 0)
     return FALSE;
 
-  g_autoptr (C3Decision) wanted = c3_policy_check (site->policy, name, C3_OP_READ);
+  g_autoptr (C3Decision) wanted = c3_policy_check (registration->policy, name, C3_OP_READ);
   if (wanted->verdict == C3_VERDICT_ALLOW)
     return (status == 0 && *out == '\0')
            || c3_fail (error, C3_ERROR_FAILED, _ ("The hook did not let a harmless read pass: %.300s"),
@@ -102,8 +102,9 @@ probe_read (const C3Site *site, const char *command, const char *name, GError **
 }
 
 gboolean
-c3_site_probe (const C3Site *site, const char *program, GError **error)
+c3_registration_probe (const C3Registration *registration, const char *program, GError **error)
 {
-  g_autofree char *command = c3_call_command (site->client, program);
-  return probe_read (site, command, REFUSED_NAME, error) && probe_read (site, command, HARMLESS_NAME, error);
+  g_autofree char *command = c3_tool_call_command (registration->client, program);
+  return probe_read (registration, command, REFUSED_NAME, error)
+         && probe_read (registration, command, HARMLESS_NAME, error);
 }

@@ -96,7 +96,7 @@ read_switch (const Switch *row, const char *file, const char *command)
       g_autofree char *text = toml != NULL ? c3_toml_get (toml, row->path) : NULL;
       return text != NULL ? position_for (row, strcmp (text, "true") == 0) : POSITION_UNSET;
     }
-  g_autoptr (C3JsonDoc) doc = c3_site_peek (file);
+  g_autoptr (C3JsonDoc) doc = c3_registration_peek (file);
   JsonNode *value = doc != NULL ? c3_json_doc_get (doc, row->path) : NULL;
   if (row->sense != OFF_WHEN_LISTED)
     return c3_json_is_boolean (value) ? position_for (row, json_node_get_boolean (value)) : POSITION_UNSET;
@@ -115,16 +115,17 @@ found_off (C3HookStatus *status, const char *setting, const char *place)
 }
 
 static gboolean
-check_settings (const C3Site *site, const char *command, C3HookStatus *status)
+check_settings (const C3Registration *registration, const char *command, C3HookStatus *status)
 {
   const Switch *settled = NULL;
   for (const Switch *row = switches; row < switches + G_N_ELEMENTS (switches); row++)
     {
-      if (&c3_clients[row->client] != site->client || (row->spares_system && site->level == C3_LEVEL_SYSTEM)
-          || (row->is_own_file && row->level != site->level)
+      if (&c3_clients[row->client] != registration->client
+          || (row->spares_system && registration->level == C3_LEVEL_SYSTEM)
+          || (row->is_own_file && row->level != registration->level)
           || (settled != NULL && g_strv_equal (settled->path, row->path)))
         continue;
-      g_autofree char *spelled = c3_site_path (site, row->level, row->file);
+      g_autofree char *spelled = c3_registration_path (registration, row->level, row->file);
       g_autofree char *file = g_canonicalize_filename (spelled, NULL);
       g_autofree char *key = g_strjoinv (".", (GStrv) row->path);
       const Position position = read_switch (row, file, command);
@@ -145,15 +146,16 @@ dotenv_sets (const char *file, const char *name)
 }
 
 static gboolean
-check_variable (const C3Site *site, const char *name, gboolean reads_dotenv, C3HookStatus *status)
+check_variable (const C3Registration *registration, const char *name, gboolean reads_dotenv,
+                C3HookStatus *status)
 {
   const char *value = g_getenv (name);
   if (value != NULL && (strcmp (value, "1") == 0 || g_ascii_strcasecmp (value, "true") == 0))
     return found_off (status, name, _ ("the environment"));
   for (guint i = 0; reads_dotenv && i < 4; i++)
     {
-      g_autofree char *spelled =
-          c3_site_path (site, i < 2 ? C3_LEVEL_PROJECT : C3_LEVEL_USER, i % 2 == 0 ? ".env" : "../.env");
+      g_autofree char *spelled = c3_registration_path (registration, i < 2 ? C3_LEVEL_PROJECT : C3_LEVEL_USER,
+                                                       i % 2 == 0 ? ".env" : "../.env");
       g_autofree char *file = g_canonicalize_filename (spelled, NULL);
       if (dotenv_sets (file, name))
         return found_off (status, name, file);
@@ -162,11 +164,12 @@ check_variable (const C3Site *site, const char *name, gboolean reads_dotenv, C3H
 }
 
 gboolean
-c3_site_check_switches (const C3Site *site, const C3HookEntry *entry, C3HookStatus *status)
+c3_registration_check_switches (const C3Registration *registration, const C3HookEntry *entry,
+                                C3HookStatus *status)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (variables); i++)
-    if (&c3_clients[variables[i].client] == site->client
-        && !check_variable (site, variables[i].name, variables[i].reads_dotenv, status))
+    if (&c3_clients[variables[i].client] == registration->client
+        && !check_variable (registration, variables[i].name, variables[i].reads_dotenv, status))
       return FALSE;
-  return check_settings (site, entry != NULL ? entry->command : NULL, status);
+  return check_settings (registration, entry != NULL ? entry->command : NULL, status);
 }

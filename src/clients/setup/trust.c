@@ -8,56 +8,56 @@
 #include <string.h>
 
 static gboolean
-found_untrusted_folder (const C3Site *site, C3HookStatus *status, C3HookState state)
+found_untrusted_folder (const C3Registration *registration, C3HookStatus *status, C3HookState state)
 {
   return c3_hook_status_set (
       status, state,
       g_strdup_printf (_ ("%s runs this hook only in a folder that it trusts, and it does not trust %s."),
-                       site->client->title, c3_site_get_project (site)),
-      g_strdup_printf (_ ("Start `%s` there and trust the folder."), site->setup->programs[0]));
+                       registration->client->title, c3_registration_get_project (registration)),
+      g_strdup_printf (_ ("Start `%s` there and trust the folder."), registration->setup->programs[0]));
 }
 
 static gboolean
-check_codex (const C3Site *site, const C3HookEntry *entry, C3HookStatus *status)
+check_codex (const C3Registration *registration, const C3HookEntry *entry, C3HookStatus *status)
 {
-  if (site->level == C3_LEVEL_SYSTEM)
+  if (registration->level == C3_LEVEL_SYSTEM)
     return TRUE;
-  if (site->level == C3_LEVEL_PROJECT && c3_codex_ignores_project (site))
+  if (registration->level == C3_LEVEL_PROJECT && c3_codex_ignores_project (registration))
     return c3_hook_status_set (
         status, C3_HOOK_OFF,
         g_strdup (_ ("In a linked worktree, Codex runs the main checkout's hooks and not these.")),
         g_strdup ("c3 hook install codex"));
-  g_autofree char *file = c3_site_path (site, C3_LEVEL_USER, C3_CODEX_CONFIG);
+  g_autofree char *file = c3_registration_path (registration, C3_LEVEL_USER, C3_CODEX_CONFIG);
   g_autoptr (GError) error = NULL;
   g_autoptr (C3Toml) config = c3_toml_load (file, C3_SETTINGS_MAX_SIZE, &error);
   if (config == NULL)
     return c3_hook_status_set (status, C3_HOOK_UNREADABLE, g_strconcat (error->message, ".", NULL),
                                g_strdup (_ ("Mend the file, which holds Codex's trust in the hook.")));
-  if (c3_codex_disables_entry (site, config, entry))
+  if (c3_codex_disables_entry (registration, config, entry))
     return c3_hook_status_set (status, C3_HOOK_OFF,
                                g_strdup_printf (_ ("The hook is switched off by %s in %s."), "enabled", file),
-                               c3_site_install_command (site));
-  if (!c3_codex_trusts_entry (site, config, entry))
+                               c3_registration_install_command (registration));
+  if (!c3_codex_trusts_entry (registration, config, entry))
     return c3_hook_status_set (
         status, C3_HOOK_UNTRUSTED,
         g_strdup_printf (_ ("Codex skips the hook, as %s does not vouch for it."), file),
-        c3_site_install_command (site));
-  return site->level != C3_LEVEL_PROJECT || c3_codex_trusts_project (site, config)
-         || found_untrusted_folder (site, status, C3_HOOK_UNTRUSTED);
+        c3_registration_install_command (registration));
+  return registration->level != C3_LEVEL_PROJECT || c3_codex_trusts_project (registration, config)
+         || found_untrusted_folder (registration, status, C3_HOOK_UNTRUSTED);
 }
 
 static gboolean
-covers_project (const C3Site *site, const char *folder)
+covers_project (const C3Registration *registration, const char *folder)
 {
   if (folder == NULL || !g_path_is_absolute (folder))
     return FALSE;
-  g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (site->policy), NULL, folder);
-  return c3_path_below (names->real, c3_site_get_project (site)) != NULL;
+  g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (registration->policy), NULL, folder);
+  return c3_path_below (names->real, c3_registration_get_project (registration)) != NULL;
 }
 
 /* The longest rule that covers the project decides. NULL when none does. */
 static const char *
-find_gemini_rule (const C3Site *site, JsonNode *rules)
+find_gemini_rule (const C3Registration *registration, JsonNode *rules)
 {
   const char *decided = NULL;
   gsize longest = 0;
@@ -67,7 +67,7 @@ find_gemini_rule (const C3Site *site, JsonNode *rules)
       const char *rule = c3_json_member_string (rules, folder->data);
       g_autofree char *parent = g_path_get_dirname (folder->data);
       if (strlen (folder->data) > longest
-          && covers_project (site, g_strcmp0 (rule, "TRUST_PARENT") == 0 ? parent : folder->data))
+          && covers_project (registration, g_strcmp0 (rule, "TRUST_PARENT") == 0 ? parent : folder->data))
         {
           decided = rule;
           longest = strlen (folder->data);
@@ -77,50 +77,52 @@ find_gemini_rule (const C3Site *site, JsonNode *rules)
 }
 
 static gboolean
-check_gemini (const C3Site *site, C3HookStatus *status)
+check_gemini (const C3Registration *registration, C3HookStatus *status)
 {
-  g_autofree char *settings_file = c3_site_path (site, C3_LEVEL_USER, "settings.json");
-  g_autoptr (C3JsonDoc) settings = c3_site_peek (settings_file);
+  g_autofree char *settings_file = c3_registration_path (registration, C3_LEVEL_USER, "settings.json");
+  g_autoptr (C3JsonDoc) settings = c3_registration_peek (settings_file);
   JsonNode *asks = settings != NULL
                        ? c3_json_doc_get (settings, C3_JSON_PATH ("security", "folderTrust", "enabled"))
                        : NULL;
   if (!c3_json_boolean (asks, TRUE) || g_strcmp0 (g_getenv ("GEMINI_CLI_TRUST_WORKSPACE"), "true") == 0)
     return TRUE;
 
-  g_autofree char *file = c3_site_path (site, C3_LEVEL_USER, "trustedFolders.json");
-  g_autoptr (C3JsonDoc) rules = c3_site_peek (file);
-  const char *rule = rules != NULL ? find_gemini_rule (site, c3_json_doc_get_root (rules)) : NULL;
+  g_autofree char *file = c3_registration_path (registration, C3_LEVEL_USER, "trustedFolders.json");
+  g_autoptr (C3JsonDoc) rules = c3_registration_peek (file);
+  const char *rule = rules != NULL ? find_gemini_rule (registration, c3_json_doc_get_root (rules)) : NULL;
   if (rule == NULL)
-    return found_untrusted_folder (site, status, C3_HOOK_AWAITING_TRUST);
-  return strcmp (rule, "DO_NOT_TRUST") != 0 || found_untrusted_folder (site, status, C3_HOOK_UNTRUSTED);
+    return found_untrusted_folder (registration, status, C3_HOOK_AWAITING_TRUST);
+  return strcmp (rule, "DO_NOT_TRUST") != 0
+         || found_untrusted_folder (registration, status, C3_HOOK_UNTRUSTED);
 }
 
 /* Without a terminal it neither asks nor stops, and just runs unguarded. */
 static gboolean
-check_copilot (const C3Site *site, C3HookStatus *status)
+check_copilot (const C3Registration *registration, C3HookStatus *status)
 {
-  if (site->level != C3_LEVEL_PROJECT)
+  if (registration->level != C3_LEVEL_PROJECT)
     return TRUE;
-  g_autofree char *file = c3_site_path (site, C3_LEVEL_USER, "config.json");
-  g_autoptr (C3JsonDoc) config = c3_site_peek (file);
+  g_autofree char *file = c3_registration_path (registration, C3_LEVEL_USER, "config.json");
+  g_autoptr (C3JsonDoc) config = c3_registration_peek (file);
   JsonNode *folders = config != NULL ? c3_json_doc_get (config, C3_JSON_PATH ("trustedFolders")) : NULL;
   for (guint i = 0; i < c3_json_length (folders); i++)
-    if (covers_project (site, c3_json_string (c3_json_element (folders, i))))
+    if (covers_project (registration, c3_json_string (c3_json_element (folders, i))))
       return TRUE;
-  return found_untrusted_folder (site, status, C3_HOOK_UNTRUSTED);
+  return found_untrusted_folder (registration, status, C3_HOOK_UNTRUSTED);
 }
 
 gboolean
-c3_site_check_trust (const C3Site *site, const C3HookEntry *entry, C3HookStatus *status)
+c3_registration_check_trust (const C3Registration *registration, const C3HookEntry *entry,
+                             C3HookStatus *status)
 {
-  switch (site->setup->trust)
+  switch (registration->setup->trust)
     {
     case C3_TRUST_CODEX:
-      return check_codex (site, entry, status);
+      return check_codex (registration, entry, status);
     case C3_TRUST_GEMINI:
-      return check_gemini (site, status);
+      return check_gemini (registration, status);
     case C3_TRUST_COPILOT:
-      return check_copilot (site, status);
+      return check_copilot (registration, status);
     case C3_TRUST_NONE:
       break;
     }

@@ -20,10 +20,10 @@ typedef struct
   C3Fd ruleset;
   GBytes *job;
   GAsyncQueue *reports; /* An empty one: the thread could not be confined. */
-} Errand;
+} Task;
 
 static void
-clear_errand (Errand *self)
+clear_task (Task *self)
 {
   c3_fd_clear (&self->ruleset);
   g_bytes_unref (self->job);
@@ -31,18 +31,18 @@ clear_errand (Errand *self)
 }
 
 static void
-release_errand (Errand *self)
+release_task (Task *self)
 {
-  g_atomic_rc_box_release_full (self, (GDestroyNotify) clear_errand);
+  g_atomic_rc_box_release_full (self, (GDestroyNotify) clear_task);
 }
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Errand, release_errand)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Task, release_task)
 
 static gpointer
-run_errand (gpointer data)
+run_task (gpointer data)
 {
-  g_autoptr (Errand) self = data;
+  g_autoptr (Task) self = data;
   g_async_queue_push (self->reports,
-                      c3_floor_apply (self->ruleset) ? c3_file_job_run (self->job) : g_bytes_new (NULL, 0));
+                      c3_ruleset_apply (self->ruleset) ? c3_file_job_run (self->job) : g_bytes_new (NULL, 0));
   return NULL;
 }
 
@@ -52,23 +52,23 @@ run_on_thread (const C3Backend *backend, const C3RunSpec *spec, const C3RunTerms
 {
   g_autoptr (C3Plan) plan = c3_run_spec_plan (spec, backend, &outcome->problem);
   const C3Fd ruleset =
-      plan != NULL ? c3_floor_new (plan, C3_FLOOR_READS | C3_FLOOR_WRITES, 0, &outcome->problem) : -1;
+      plan != NULL ? c3_ruleset_new (plan, C3_CONFINE_READS | C3_CONFINE_WRITES, 0, &outcome->problem) : -1;
   if (ruleset < 0)
     return;
 
-  g_autoptr (Errand) errand = g_atomic_rc_box_new (Errand);
-  *errand = (Errand){ ruleset, g_bytes_ref (c3_run_spec_get_work (spec)->job),
-                      g_async_queue_new_full ((GDestroyNotify) g_bytes_unref) };
+  g_autoptr (Task) task = g_atomic_rc_box_new (Task);
+  *task = (Task){ ruleset, g_bytes_ref (c3_run_spec_get_work (spec)->job),
+                  g_async_queue_new_full ((GDestroyNotify) g_bytes_unref) };
   g_autoptr (GThread) thread =
-      g_thread_try_new (NULL, run_errand, g_atomic_rc_box_acquire (errand), &outcome->problem);
+      g_thread_try_new (NULL, run_task, g_atomic_rc_box_acquire (task), &outcome->problem);
   if (thread == NULL)
     {
-      release_errand (errand);
+      release_task (task);
       return;
     }
 
   g_autoptr (GBytes) report =
-      g_async_queue_timeout_pop (errand->reports, MAX (terms->deadline - g_get_monotonic_time (), 0));
+      g_async_queue_timeout_pop (task->reports, MAX (terms->deadline - g_get_monotonic_time (), 0));
   if (report == NULL)
     outcome->kind = C3_OUTCOME_TIMED_OUT;
   else if (c3_file_job_report_load (&outcome->report, report))

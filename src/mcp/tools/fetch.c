@@ -180,7 +180,7 @@ const C3McpTool c3_http_fetch_tool = {
   /* Not read-only: a URL carries data out, and clients approve read-only tools by themselves. */
   .traits = C3_TRAIT_IDEMPOTENT | C3_TRAIT_OPEN_WORLD | C3_TRAIT_SLOW,
   .parameters =
-      (const C3Parameter[]){
+      (const C3McpParameter[]){
           { "url", C3_PARAMETER_FILLED_TEXT, TRUE, "The whole URL, with its scheme." },
           { "offset", C3_PARAMETER_NUMBER, FALSE,
             "Bytes of the body to skip, to go on after a truncated result.", 0, C3_MAX_NUMBER },

@@ -57,7 +57,7 @@ const C3McpTool c3_read_file_tool = {
       "to read on from.",
   .traits = C3_TRAIT_READ_ONLY | C3_TRAIT_IDEMPOTENT,
   .parameters =
-      (const C3Parameter[]){
+      (const C3McpParameter[]){
           C3_PATH_PARAMETER,
           { "offset", C3_PARAMETER_NUMBER, FALSE, "The line to start at. The first is 1.", 0, C3_MAX_NUMBER },
           { "limit", C3_PARAMETER_NUMBER, FALSE, "The most lines to return.", 1, C3_MAX_NUMBER },
@@ -126,7 +126,7 @@ const C3McpTool c3_list_tool = {
                  "in a whole tree, use shell with find or git ls-files.",
   .traits = C3_TRAIT_READ_ONLY | C3_TRAIT_IDEMPOTENT,
   .parameters =
-      (const C3Parameter[]){
+      (const C3McpParameter[]){
           { "path", C3_PARAMETER_TEXT, FALSE, "The folder. The working directory if left out." },
           { NULL },
       },

@@ -177,7 +177,7 @@ const C3McpTool c3_search_tool = {
       "node_modules and what .gitignore lists, unless path names them.",
   .traits = C3_TRAIT_READ_ONLY | C3_TRAIT_IDEMPOTENT | C3_TRAIT_SLOW,
   .parameters =
-      (const C3Parameter[]){
+      (const C3McpParameter[]){
           { "pattern", C3_PARAMETER_FILLED_TEXT, TRUE,
             "A Perl-compatible regular expression, such as fn\\s+\\w+." },
           { "path", C3_PARAMETER_TEXT, FALSE,

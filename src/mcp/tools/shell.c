@@ -73,7 +73,7 @@ const C3McpTool c3_shell_tool = {
       "Prefer read_file, edit_file and search for what they do.",
   .traits = C3_TRAIT_DESTRUCTIVE | C3_TRAIT_SLOW,
   .parameters =
-      (const C3Parameter[]){
+      (const C3McpParameter[]){
           { "command", C3_PARAMETER_FILLED_TEXT, TRUE, "The command line, such as: cd api && make test" },
           C3_TIMEOUT_PARAMETER (TIMEOUT_S),
           { NULL },

@@ -39,7 +39,7 @@ const C3McpTool c3_locks_tool = {
       "Acquire first only for a change across several files; it gets all or none. Another's lease "
       "cannot be broken, so wait or work on something else.",
   .parameters =
-      (const C3Parameter[]){
+      (const C3McpParameter[]){
           { "action", C3_PARAMETER_TEXT, TRUE,
             "verify checks that your token is still current; sweep clears expired leases and damaged state.",
             .choices =
@@ -182,6 +182,6 @@ const C3McpTool c3_status_tool = {
       "http_fetch may reach and who holds which leases. Call it to understand a refusal. Only the "
       "user can change the rules or reset the label.",
   .traits = C3_TRAIT_READ_ONLY | C3_TRAIT_IDEMPOTENT,
-  .parameters = (const C3Parameter[]){ { NULL } },
+  .parameters = (const C3McpParameter[]){ { NULL } },
   .run = status,
 };

@@ -35,7 +35,7 @@ c3_tool_find (const char *name, GError **error)
 }
 
 static void
-add_parameter (GString *out, const C3Parameter *parameter)
+add_parameter (GString *out, const C3McpParameter *parameter)
 {
   c3_json_begin_object (out, parameter->name);
   c3_json_add_string (out, "type", types[parameter->type].schema);
@@ -62,11 +62,11 @@ add_schema (GString *out, const C3McpTool *tool)
   c3_json_begin_object (out, "inputSchema");
   c3_json_add_string (out, "type", "object");
   c3_json_begin_object (out, "properties");
-  for (const C3Parameter *parameter = tool->parameters; parameter->name != NULL; parameter++)
+  for (const C3McpParameter *parameter = tool->parameters; parameter->name != NULL; parameter++)
     add_parameter (out, parameter);
   c3_json_end_object (out);
   c3_json_begin_array (out, "required");
-  for (const C3Parameter *parameter = tool->parameters; parameter->name != NULL; parameter++)
+  for (const C3McpParameter *parameter = tool->parameters; parameter->name != NULL; parameter++)
     if (parameter->is_required)
       c3_json_add_string (out, NULL, parameter->name);
   c3_json_end_array (out);
@@ -107,7 +107,7 @@ holds_only_texts (JsonNode *array)
 }
 
 static gboolean
-has_type (const C3Parameter *parameter, JsonNode *value)
+has_type (const C3McpParameter *parameter, JsonNode *value)
 {
   const char *text = c3_json_string (value);
   const double number = c3_json_number (value, -1);
@@ -129,7 +129,7 @@ has_type (const C3Parameter *parameter, JsonNode *value)
 }
 
 static gboolean
-check_value (const C3Parameter *parameter, JsonNode *value, GError **error)
+check_value (const C3McpParameter *parameter, JsonNode *value, GError **error)
 {
   /* Models that must fill in every parameter send null. */
   if (value == NULL || JSON_NODE_HOLDS_NULL (value))
@@ -154,7 +154,7 @@ static gboolean
 check_names (const C3McpTool *tool, JsonNode *arguments, GError **error)
 {
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  for (const C3Parameter *parameter = tool->parameters; parameter->name != NULL; parameter++)
+  for (const C3McpParameter *parameter = tool->parameters; parameter->name != NULL; parameter++)
     g_strv_builder_add (builder, parameter->name);
   g_auto (GStrv) known = g_strv_builder_end (builder);
   g_autoptr (GList) given =
@@ -173,7 +173,7 @@ gboolean
 c3_tool_check_arguments (const C3McpTool *self, JsonNode *arguments, GError **error)
 {
   gboolean fits = check_names (self, arguments, error);
-  for (const C3Parameter *parameter = self->parameters; fits && parameter->name != NULL; parameter++)
+  for (const C3McpParameter *parameter = self->parameters; fits && parameter->name != NULL; parameter++)
     fits = check_value (parameter, c3_json_member (arguments, parameter->name), error);
   if (!fits)
     g_prefix_error (error, "Invalid arguments for %s: ", self->name);

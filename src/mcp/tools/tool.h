@@ -10,18 +10,18 @@ typedef enum
   C3_PARAMETER_TEXTS,
   C3_PARAMETER_NUMBER, /* A whole one. */
   C3_PARAMETER_FLAG,
-} C3ParameterType;
+} C3McpParameterType;
 
 typedef struct
 {
   const char *name;
-  C3ParameterType type;
+  C3McpParameterType type;
   gboolean is_required;
   const char *description;
   gint64 minimum;
   gint64 maximum;
   const char *const *choices; /* NULL-terminated. NULL: any text. */
-} C3Parameter;
+} C3McpParameter;
 
 typedef enum
 {
@@ -39,9 +39,9 @@ typedef struct
   const char *title;
   const char *description;
   C3McpTraits traits;
-  const C3Parameter *parameters; /* Ends with an empty row. */
-  gint64 timeout_s;              /* Unless the call gives "timeout_s". */
-  const char *subject;           /* The parameter that tells one call from another, for approvals. */
+  const C3McpParameter *parameters; /* Ends with an empty row. */
+  gint64 timeout_s;                 /* Unless the call gives "timeout_s". */
+  const char *subject;              /* The parameter that tells one call from another, for approvals. */
   /* Optional. Words after its name in requests and the audit log, or NULL. */
   char *(*qualify) (JsonNode *arguments);
   void (*run) (C3McpCall *call);

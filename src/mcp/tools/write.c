@@ -53,7 +53,7 @@ const C3McpTool c3_write_file_tool = {
                  "mode, and nobody ever sees it half written. To change part of a file, use edit_file.",
   .traits = C3_TRAIT_DESTRUCTIVE | C3_TRAIT_IDEMPOTENT | C3_TRAIT_EDITS,
   .parameters =
-      (const C3Parameter[]){
+      (const C3McpParameter[]){
           C3_PATH_PARAMETER,
           { "content", C3_PARAMETER_TEXT, TRUE, "The whole new text." },
           { NULL },
@@ -98,7 +98,7 @@ const C3McpTool c3_edit_file_tool = {
                  "with CRLF line ends keeps them.",
   .traits = C3_TRAIT_DESTRUCTIVE | C3_TRAIT_EDITS,
   .parameters =
-      (const C3Parameter[]){
+      (const C3McpParameter[]){
           C3_PATH_PARAMETER,
           { "old_string", C3_PARAMETER_FILLED_TEXT, TRUE,
             "The text to replace, with enough around it to be unique." },

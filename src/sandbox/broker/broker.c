@@ -16,10 +16,10 @@ typedef struct
 {
   C3Confinement inner;
   C3Broker shared;
-  int outer_floor;
+  int outer_ruleset;
   int channel; /* The other end of inner.broker. */
   C3Trap line;
-  C3Desk *confined; /* The thread that the keeper and the workers descend from. */
+  C3Executor *confined; /* The thread that the reaper and the workers descend from. */
   C3Pool *pool;
 } State;
 
@@ -29,7 +29,7 @@ typedef struct
   void (*in_child) (gpointer data);
   gpointer data;
   GError **error;
-} Errand;
+} Step;
 
 static void
 assess_network (C3Plan *plan)
@@ -50,10 +50,10 @@ static void
 assess (C3Plan *plan)
 {
   const guint n_gaps = plan->gaps->len;
-  c3_floor_add_gaps (plan, C3_FLOOR_SIGNALS);
+  c3_ruleset_add_gaps (plan, C3_CONFINE_SIGNALS);
   if (!c3_broker_can_take_sockets ())
     {
-      c3_floor_add_gaps (plan, C3_FLOOR_SOCKETS);
+      c3_ruleset_add_gaps (plan, C3_CONFINE_SOCKETS);
       c3_plan_add_gap (plan, C3_GAP_KNOWN,
                        _ ("A socket can take a protected name, as pidfd_getfd is forbidden here."));
       assess_network (plan);
@@ -82,7 +82,7 @@ finish (gpointer data)
                                  c3_judge_count_refused (shared->judge));
     }
 
-  c3_desk_free (self->confined);
+  c3_executor_free (self->confined);
   c3_git_files_free (shared->git_files);
   c3_judge_free (shared->judge);
   c3_servers_free (shared->servers);
@@ -90,8 +90,8 @@ finish (gpointer data)
   c3_terminals_free (shared->terminals);
   c3_clones_free (shared->clones);
   pthread_rwlock_destroy (&shared->tree_lock);
-  int *const fds[] = { &self->outer_floor, &self->inner.ruleset, &self->channel,  &self->inner.broker,
-                       &self->line.proc,   &self->line.listener, &shared->own_fds };
+  int *const fds[] = { &self->outer_ruleset, &self->inner.ruleset, &self->channel,  &self->inner.broker,
+                       &self->line.proc,     &self->line.listener, &shared->own_fds };
   for (gsize i = 0; i < G_N_ELEMENTS (fds); i++)
     c3_fd_clear (fds[i]);
   return summary;
@@ -101,11 +101,11 @@ static gboolean
 open_descriptors (State *self, const C3RunContext *context, GError **error)
 {
   const C3Plan *plan = context->plan;
-  const C3FloorParts outer = C3_FLOOR_WRITES | C3_FLOOR_SOCKETS;
-  const C3FloorParts inner =
-      outer | C3_FLOOR_SIGNALS | C3_FLOOR_TCP | (plan->reach != C3_REACH_PROJECT ? C3_FLOOR_READS : 0);
-  if ((self->outer_floor = c3_floor_new (plan, outer, 0, error)) < 0
-      || (self->inner.ruleset = c3_floor_new (plan, inner, context->proxy_port, error)) < 0)
+  const C3RulesetParts outer = C3_CONFINE_WRITES | C3_CONFINE_SOCKETS;
+  const C3RulesetParts inner =
+      outer | C3_CONFINE_SIGNALS | C3_CONFINE_TCP | (plan->reach != C3_REACH_PROJECT ? C3_CONFINE_READS : 0);
+  if ((self->outer_ruleset = c3_ruleset_new (plan, outer, 0, error)) < 0
+      || (self->inner.ruleset = c3_ruleset_new (plan, inner, context->proxy_port, error)) < 0)
     return FALSE;
   if ((self->line.proc = open ("/proc", O_PATH | O_CLOEXEC)) < 0
       || (self->shared.own_fds = openat (self->line.proc, "self/fd", O_PATH | O_CLOEXEC)) < 0)
@@ -130,11 +130,11 @@ prepare (const C3RunContext *context, GError **error)
                 .tree_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP },
     .inner = { -1, context->plan->network == C3_NETWORK_OPEN ? C3_SOCKETS_ANY : C3_SOCKETS_TCP,
                c3_broker_can_take_sockets () ? C3_TRAPS_FILES_AND_SOCKETS : C3_TRAPS_FILES, -1 },
-    .outer_floor = -1,
+    .outer_ruleset = -1,
     .channel = -1,
     .line = { -1, -1 },
   };
-  if (!open_descriptors (self, context, error) || (self->confined = c3_desk_new (error)) == NULL
+  if (!open_descriptors (self, context, error) || (self->confined = c3_executor_new (error)) == NULL
       || (self->shared.judge = c3_judge_new (context, self->shared.clones, error)) == NULL)
     {
       g_free (finish (self));
@@ -147,35 +147,35 @@ prepare (const C3RunContext *context, GError **error)
 static void
 fork_confined (gpointer data)
 {
-  const Errand *errand = data;
-  State *self = errand->state;
+  const Step *step = data;
+  State *self = step->state;
   sigset_t all;
   sigfillset (&all);
   pthread_sigmask (SIG_SETMASK, &all, NULL);
 
-  self->line.keeper = -1;
-  if (!c3_drop_capabilities () || !c3_floor_apply (self->outer_floor))
-    c3_fail_errno (errand->error, _ ("Landlock cannot be set up"));
-  else if ((self->line.keeper = fork ()) < 0)
-    c3_fail_errno (errand->error, _ ("Cannot start a process"));
-  else if (self->line.keeper == 0)
-    errand->in_child (errand->data);
+  self->line.reaper = -1;
+  if (!c3_drop_capabilities () || !c3_ruleset_apply (self->outer_ruleset))
+    c3_fail_errno (step->error, _ ("Landlock cannot be set up"));
+  else if ((self->line.reaper = fork ()) < 0)
+    c3_fail_errno (step->error, _ ("Cannot start a process"));
+  else if (self->line.reaper == 0)
+    step->in_child (step->data);
   c3_fd_clear (&self->inner.broker);
 }
 
 static pid_t
-fork_keeper (gpointer data, void (*in_child) (gpointer data), gpointer child_data, GError **error)
+fork_reaper (gpointer data, void (*in_child) (gpointer data), gpointer child_data, GError **error)
 {
   State *self = data;
-  c3_desk_run (self->confined, fork_confined, &(Errand){ self, in_child, child_data, error });
-  return self->line.keeper;
+  c3_executor_run (self->confined, fork_confined, &(Step){ self, in_child, child_data, error });
+  return self->line.reaper;
 }
 
 static void
 start_workers (gpointer data)
 {
-  const Errand *errand = data;
-  errand->state->pool = c3_pool_new (&errand->state->shared, &errand->state->line, errand->error);
+  const Step *step = data;
+  step->state->pool = c3_pool_new (&step->state->shared, &step->state->line, step->error);
 }
 
 static gboolean
@@ -183,13 +183,13 @@ serve (gpointer data, GError **error)
 {
   State *self = data;
   /* The policy loads while the command is being confined. */
-  const C3Site start = c3_site_from_name (self->shared.plan->cwd, C3_FILE_FOLDER);
+  const C3Target start = c3_target_from_name (self->shared.plan->cwd, C3_FILE_FOLDER);
   c3_judge_would_refuse (self->shared.judge, &(C3Query){ &start, C3_OP_READ });
 
   /* Without a listener the command has not started, and the launch learns why. */
   if ((self->line.listener = c3_trap_take_listener (self->channel)) < 0)
     return TRUE;
-  c3_desk_run (self->confined, start_workers, &(Errand){ self, .error = error });
+  c3_executor_run (self->confined, start_workers, &(Step){ self, .error = error });
   return self->pool != NULL;
 }
 
@@ -199,7 +199,7 @@ const C3Backend c3_broker_backend = {
   .trial = c3_broker_try,
   .assess = assess,
   .prepare = prepare,
-  .fork_keeper = fork_keeper,
+  .fork_reaper = fork_reaper,
   .confine = c3_confinement_apply,
   .serve = serve,
   .finish = finish,

@@ -1,8 +1,8 @@
 /* The back end that answers each call on a path itself, so that a glob also covers the files made later.
  *
- *   supervisor   the desk (not confined): keyring, approvals, leases, audit log
+ *   supervisor   the gate's thread (not confined): keyring, approvals, leases, audit log
  *   ┌ outer Landlock domain ─────────────────────────────────────────────────┐
- *   │ the workers, which are threads of the supervisor; the keeper           │
+ *   │ the workers, which are threads of the supervisor; the reaper           │
  *   │ ┌ inner domain, and the seccomp filter ─────────────────────────────┐  │
  *   │ │ the command                                                       │  │
  *

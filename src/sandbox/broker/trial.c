@@ -26,7 +26,7 @@
 typedef struct
 {
   const char *folder; /* NULL where there is none to write to. */
-  int floor;
+  int ruleset;
   GError **error;
   gboolean works;
 } Trial;
@@ -84,9 +84,9 @@ answer_open (int listener)
         "in a container, allow process_vm_readv.");
 
   /* As a relative path, which takes /proc. */
-  g_auto (C3Site) site = C3_SITE_INIT;
+  g_auto (C3Target) target = C3_TARGET_INIT;
   g_strlcpy (arguments->file.path, "", sizeof arguments->file.path);
-  if (c3_resolve (&trap, &arguments->file, C3_RESOLVE_MAY_BE_EMPTY, &site) < 0)
+  if (c3_resolve (&trap, &arguments->file, C3_RESOLVE_MAY_BE_EMPTY, &target) < 0)
     return _ ("The broker cannot see its child's working directory. Mount /proc for this PID namespace.");
   g_auto (C3Fd) top = c3_open_path (AT_FDCWD, "/", 0, 0);
   if (top < 0)
@@ -139,7 +139,7 @@ static void
 run_confined (gpointer data)
 {
   Trial *self = data;
-  if (c3_drop_capabilities () && c3_floor_apply (self->floor))
+  if (c3_drop_capabilities () && c3_ruleset_apply (self->ruleset))
     self->works = try_rename (self) && try_open (self);
   else
     c3_fail_errno (self->error, _ ("Landlock cannot be set up"));
@@ -154,7 +154,7 @@ make_folder (void)
 }
 
 static C3Fd
-make_floor (char *folder, GError **error)
+make_ruleset (char *folder, GError **error)
 {
   g_autoptr (GArray) none = g_array_new (FALSE, FALSE, sizeof (C3Place));
   g_autoptr (GArray) writable = g_array_new (FALSE, FALSE, sizeof (C3Place));
@@ -162,7 +162,7 @@ make_floor (char *folder, GError **error)
   const C3Plan plan = {
     .writable = writable, .opened = none, .sockets = none, .landlock_abi = c3_landlock_abi ()
   };
-  return c3_floor_new (&plan, C3_FLOOR_WRITES, 0, error);
+  return c3_ruleset_new (&plan, C3_CONFINE_WRITES, 0, error);
 }
 
 gboolean
@@ -179,12 +179,12 @@ c3_broker_try (GError **error)
     return FALSE;
 
   g_autofree char *folder = make_folder ();
-  g_auto (C3Fd) floor = make_floor (folder, error);
-  Trial trial = { folder, floor, error };
-  C3Desk *desk = floor >= 0 ? c3_desk_new (error) : NULL;
-  if (desk != NULL)
-    c3_desk_run (desk, run_confined, &trial);
-  c3_desk_free (desk);
+  g_auto (C3Fd) ruleset = make_ruleset (folder, error);
+  Trial trial = { folder, ruleset, error };
+  C3Executor *executor = ruleset >= 0 ? c3_executor_new (error) : NULL;
+  if (executor != NULL)
+    c3_executor_run (executor, run_confined, &trial);
+  c3_executor_free (executor);
   if (folder != NULL)
     rmdir (folder);
   return trial.works;

@@ -5,7 +5,8 @@
 #include "sandbox/launch/backend.h"
 #include "sandbox/launch/confinement.h"
 
-#define ALL_PARTS (C3_FLOOR_WRITES | C3_FLOOR_READS | C3_FLOOR_SOCKETS | C3_FLOOR_SIGNALS | C3_FLOOR_TCP)
+#define ALL_PARTS                                                                                            \
+  (C3_CONFINE_WRITES | C3_CONFINE_READS | C3_CONFINE_SOCKETS | C3_CONFINE_SIGNALS | C3_CONFINE_TCP)
 
 static void
 assess_names (C3Plan *plan, const GArray *places, const char *problem)
@@ -29,7 +30,7 @@ assess (C3Plan *plan)
                      plan->landlock_abi >= C3_ABI_TCP
                          ? _ ("Landlock knows ports, not hosts: any host can be reached on the proxy's port.")
                          : _ ("Before Linux 6.7, Landlock cannot keep a program from ignoring the proxy."));
-  c3_floor_add_gaps (plan, ALL_PARTS);
+  c3_ruleset_add_gaps (plan, ALL_PARTS);
   plan->enforcement = plan->landlock_abi == 0 ? C3_ENFORCEMENT_NONE
                       : plan->gaps->len > 0   ? C3_ENFORCEMENT_PARTIAL
                                               : C3_ENFORCEMENT_FULL;
@@ -48,7 +49,7 @@ prepare (const C3RunContext *context, GError **error)
     [C3_NETWORK_HOSTS] = C3_SOCKETS_TCP,
     [C3_NETWORK_OPEN] = C3_SOCKETS_ANY,
   };
-  const C3Confinement confinement = { c3_floor_new (context->plan, ALL_PARTS, context->proxy_port, error),
+  const C3Confinement confinement = { c3_ruleset_new (context->plan, ALL_PARTS, context->proxy_port, error),
                                       sockets[context->plan->network] };
   return confinement.ruleset >= 0 ? g_memdup2 (&confinement, sizeof confinement) : NULL;
 }

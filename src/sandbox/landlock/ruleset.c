@@ -62,33 +62,33 @@ typedef struct
 
 static const struct
 {
-  C3FloorParts part;
+  C3RulesetParts part;
   int abi;
   Handled handled;
   const char *gap; /* Without it. */
 } features[] = {
-  { C3_FLOOR_WRITES, 1, { FS_WRITE_FILE | FS_REMOVE | FS_MAKE | FS_MAKE_DEVICE } },
-  { C3_FLOOR_READS, 1, { FS_READING } },
-  { C3_FLOOR_WRITES,
+  { C3_CONFINE_WRITES, 1, { FS_WRITE_FILE | FS_REMOVE | FS_MAKE | FS_MAKE_DEVICE } },
+  { C3_CONFINE_READS, 1, { FS_READING } },
+  { C3_CONFINE_WRITES,
     C3_ABI_RENAME,
     { FS_REFER },
     N_ ("Moving a file to another folder fails, which breaks cargo and npm (fixed in Linux 5.19).") },
-  { C3_FLOOR_WRITES,
+  { C3_CONFINE_WRITES,
     C3_ABI_TRUNCATE,
     { FS_TRUNCATE },
     N_ ("Files outside the writable folders can be emptied with truncate (fixed in Linux 6.2).") },
-  { C3_FLOOR_TCP, C3_ABI_TCP, { .net = NET_BIND_TCP | NET_CONNECT_TCP } },
-  { C3_FLOOR_WRITES, C3_ABI_DEVICE_CONTROL, { FS_IOCTL_DEV } },
-  { C3_FLOOR_SIGNALS,
+  { C3_CONFINE_TCP, C3_ABI_TCP, { .net = NET_BIND_TCP | NET_CONNECT_TCP } },
+  { C3_CONFINE_WRITES, C3_ABI_DEVICE_CONTROL, { FS_IOCTL_DEV } },
+  { C3_CONFINE_SIGNALS,
     C3_ABI_SCOPES,
     { .scopes = SCOPE_SIGNALS },
     N_ ("Your other processes can be signalled, c3 among them (fixed in Linux 6.12).") },
-  { C3_FLOOR_SOCKETS,
+  { C3_CONFINE_SOCKETS,
     C3_ABI_SCOPES,
     { .scopes = SCOPE_ABSTRACT_SOCKETS },
     N_ ("Abstract sockets, such as X11's, can be reached (fixed in Linux 6.12).") },
   /* Whatever handles a right on files also refuses moves, unless it handles those too. */
-  { C3_FLOOR_SOCKETS,
+  { C3_CONFINE_SOCKETS,
     C3_ABI_SOCKET_PATHS,
     { FS_RESOLVE_UNIX | FS_REFER },
     N_ ("The session bus and other sockets can be reached, which voids the second key of the builtins "
@@ -194,7 +194,7 @@ grant_places (const Builder *self, const GArray *places, guint64 rights)
 }
 
 static Handled
-find_handled (int abi, C3FloorParts parts, gboolean closes_network)
+find_handled (int abi, C3RulesetParts parts, gboolean closes_network)
 {
   Handled handled = { 0 };
   for (gsize i = 0; i < G_N_ELEMENTS (features); i++)
@@ -208,7 +208,7 @@ find_handled (int abi, C3FloorParts parts, gboolean closes_network)
 }
 
 C3Fd
-c3_floor_new (const C3Plan *plan, C3FloorParts parts, guint16 proxy_port, GError **error)
+c3_ruleset_new (const C3Plan *plan, C3RulesetParts parts, guint16 proxy_port, GError **error)
 {
   const Handled handled = find_handled (plan->landlock_abi, parts, plan->network != C3_NETWORK_OPEN);
   g_auto (C3Fd) ruleset = (int) syscall (SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
@@ -222,7 +222,7 @@ c3_floor_new (const C3Plan *plan, C3FloorParts parts, guint16 proxy_port, GError
     }
 
   const Builder builder = { plan, ruleset, handled, error };
-  if (((parts & C3_FLOOR_READS) != 0 && !grant_reads (&builder))
+  if (((parts & C3_CONFINE_READS) != 0 && !grant_reads (&builder))
       || !grant_places (&builder, plan->writable, FS_READING | FS_WRITING)
       || !grant_places (&builder, plan->opened, FS_READ_FILE)
       || !grant_places (&builder, plan->sockets, FS_RESOLVE_UNIX))
@@ -231,14 +231,14 @@ c3_floor_new (const C3Plan *plan, C3FloorParts parts, guint16 proxy_port, GError
 }
 
 gboolean
-c3_floor_add_devices (int ruleset, int abi, const char *folder)
+c3_ruleset_add_devices (int ruleset, int abi, const char *folder)
 {
-  const Builder builder = { .ruleset = ruleset, .handled = find_handled (abi, C3_FLOOR_WRITES, FALSE) };
+  const Builder builder = { .ruleset = ruleset, .handled = find_handled (abi, C3_CONFINE_WRITES, FALSE) };
   return grant (&builder, folder, FS_WRITING | FS_IOCTL_DEV);
 }
 
 gboolean
-c3_floor_apply (int ruleset)
+c3_ruleset_apply (int ruleset)
 {
   return prctl (PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0
          && syscall (SYS_landlock_restrict_self, ruleset, 0) == 0;
@@ -260,7 +260,7 @@ c3_drop_capabilities (void)
 }
 
 void
-c3_floor_add_gaps (C3Plan *plan, C3FloorParts parts)
+c3_ruleset_add_gaps (C3Plan *plan, C3RulesetParts parts)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (features); i++)
     if ((parts & features[i].part) != 0 && plan->landlock_abi < features[i].abi && features[i].gap != NULL)

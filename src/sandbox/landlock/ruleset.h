@@ -1,5 +1,5 @@
-/* Landlock, the floor under every back end. It only adds rights below a folder, so it cannot protect one
- * file in a writable project. */
+/* The Landlock ruleset, which every back end applies. It only adds rights below a folder, so it cannot
+ * protect one file in a writable project. */
 #pragma once
 
 #include "sandbox/plan/plan.h"
@@ -15,15 +15,15 @@ enum
   C3_ABI_SOCKET_PATHS = 9,
 };
 
-/* What a floor confines, as far as the plan's ABI can. */
+/* What a ruleset confines, as far as the plan's ABI can. */
 typedef enum
 {
-  C3_FLOOR_WRITES = 1 << 0,
-  C3_FLOOR_READS = 1 << 1,   /* To what is readable, less what is hidden outside the writable places. */
-  C3_FLOOR_SOCKETS = 1 << 2, /* To the plan's, and to those made under this floor. */
-  C3_FLOOR_SIGNALS = 1 << 3, /* To the processes under this floor. */
-  C3_FLOOR_TCP = 1 << 4,     /* To the proxy's port, unless the network is open. */
-} C3FloorParts;
+  C3_CONFINE_WRITES = 1 << 0,
+  C3_CONFINE_READS = 1 << 1,   /* To what is readable, less what is hidden outside the writable places. */
+  C3_CONFINE_SOCKETS = 1 << 2, /* To the plan's, and to those made under this ruleset. */
+  C3_CONFINE_SIGNALS = 1 << 3, /* To the processes under this ruleset. */
+  C3_CONFINE_TCP = 1 << 4,     /* To the proxy's port, unless the network is open. */
+} C3RulesetParts;
 
 /* 0 where the kernel has no Landlock, or has it switched off. */
 int c3_landlock_abi (void);
@@ -31,16 +31,16 @@ int c3_landlock_abi (void);
 gboolean c3_landlock_require (GError **error);
 
 /* Returns a ruleset, or -1. The plan's ABI must be able to confine one of @parts. */
-C3Fd c3_floor_new (const C3Plan *plan, C3FloorParts parts, guint16 proxy_port, GError **error);
+C3Fd c3_ruleset_new (const C3Plan *plan, C3RulesetParts parts, guint16 proxy_port, GError **error);
 /* Makes one more folder writable, with its devices, in a ruleset of ABI @abi. Sets errno. */
-gboolean c3_floor_add_devices (int ruleset, int abi, const char *folder);
+gboolean c3_ruleset_add_devices (int ruleset, int abi, const char *folder);
 
 /* These act on the calling thread and what it starts later, are async-signal-safe, and set errno. */
 
 /* Also forbids gaining privileges. */
-gboolean c3_floor_apply (int ruleset);
+gboolean c3_ruleset_apply (int ruleset);
 /* Leaves root only its rights over files: CHOWN, DAC_OVERRIDE, FOWNER and FSETID. */
 gboolean c3_drop_capabilities (void);
 
 /* For a back end's assess(): adds a gap for each of @parts that the plan's ABI lacks. */
-void c3_floor_add_gaps (C3Plan *plan, C3FloorParts parts);
+void c3_ruleset_add_gaps (C3Plan *plan, C3RulesetParts parts);

@@ -1,8 +1,8 @@
 /* One way to enforce a plan.
  *
- *   supervisor ── keeper ── command ── ...
+ *   supervisor ── reaper ── command ── ...
  *
- * The supervisor is the process that launches. The keeper adopts the command's orphans, and ends them all
+ * The supervisor is the process that launches. The reaper adopts the command's orphans, and ends them all
  * when the command ends, at the deadline, or when the supervisor is gone. Only the command is confined.
  */
 #pragma once
@@ -11,7 +11,7 @@
 #include "sandbox/launch/refusals.h"
 #include "sandbox/plan/plan.h"
 
-typedef struct C3Keeper C3Keeper;
+typedef struct C3Reaper C3Reaper;
 
 /* It and all that it points to last until finish() returns. */
 typedef struct
@@ -32,7 +32,7 @@ struct C3Backend
   gboolean needs_names;   /* The plan must list the protected files, which takes a walk. */
   gboolean sees_reads;    /* It calls on_read. */
   gboolean is_own_trial;  /* A failed launch says all that the trial would. */
-  guint16 own_proxy_port; /* Not 0: the run has its own loopback, where the keeper listens for the proxy. */
+  guint16 own_proxy_port; /* Not 0: the run has its own loopback, where the reaper listens for the proxy. */
 
   /* Whether it works on this machine. The error gives the cause and what to do. */
   gboolean (*trial) (GError **error);
@@ -41,14 +41,14 @@ struct C3Backend
 
   /* Returns the state that the later steps get, or NULL on failure. */
   gpointer (*prepare) (const C3RunContext *context, GError **error);
-  /* Forks the keeper, on a thread of its choice that blocks all signals. @in_child never returns. */
-  pid_t (*fork_keeper) (gpointer state, void (*in_child) (gpointer data), gpointer data, GError **error);
-  /* Or starts a program that runs the keeper. *@complaints is a pipe that tells why it failed. */
-  pid_t (*spawn_keeper) (gpointer state, const C3Keeper *keeper, C3Fd *complaints, GError **error);
+  /* Forks the reaper, on a thread of its choice that blocks all signals. @in_child never returns. */
+  pid_t (*fork_reaper) (gpointer state, void (*in_child) (gpointer data), gpointer data, GError **error);
+  /* Or starts a program that runs the reaper. *@complaints is a pipe that tells why it failed. */
+  pid_t (*spawn_reaper) (gpointer state, const C3Reaper *reaper, C3Fd *complaints, GError **error);
   /* In the command's process: after chdir(), with all signals blocked and the state's descriptors still open.
    * Async-signal-safe. Returns NULL, or the name of the call that failed, with errno set. */
   const char *(*confine) (gpointer state);
-  /* In the supervisor, once the keeper is forked and before the launch waits for the command's exec.
+  /* In the supervisor, once the reaper is forked and before the launch waits for the command's exec.
    * It starts what serves the run, and returns. */
   gboolean (*serve) (gpointer state, GError **error);
   /* Follows each prepare() that succeeded, once the tree has ended. Frees the state. Returns a few words for

@@ -25,7 +25,7 @@ c3_confinement_apply (gpointer self)
   const C3Confinement *confinement = self;
   if (!c3_drop_capabilities ())
     return "capset";
-  if (confinement->ruleset >= 0 && !c3_floor_apply (confinement->ruleset))
+  if (confinement->ruleset >= 0 && !c3_ruleset_apply (confinement->ruleset))
     return "landlock_restrict_self";
   if (confinement->traps == C3_TRAPS_NOTHING)
     return load_filter (confinement, 0) == 0 ? NULL : "seccomp";

@@ -1,4 +1,4 @@
-/* The keeper's chores, done without the allocator. */
+/* The reaper's chores, done without the allocator. */
 #include "sandbox/launch/reaper.h"
 
 #include <dirent.h>

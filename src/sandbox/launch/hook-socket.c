@@ -25,7 +25,7 @@ struct C3HookSocket
   const C3RunContext *context;
   C3Supervisor supervisor;
   C3Fd socket;
-  pid_t keeper;
+  pid_t reaper;
   C3Listener *listener;
 };
 
@@ -120,7 +120,7 @@ is_in_run (int fd, gpointer data)
     return TRUE;
   C3ProcessInfo info = { .parent = peer.pid };
   for (guint i = 0; i < MAX_ANCESTORS && info.parent > 1 && c3_process_read (info.parent, &info); i++)
-    if (info.parent == self->keeper)
+    if (info.parent == self->reaper)
       return TRUE;
   return FALSE;
 }
@@ -135,10 +135,10 @@ answer (const C3Connection *connection, gpointer data)
 }
 
 gboolean
-c3_hook_socket_serve (C3HookSocket *self, pid_t keeper, GError **error)
+c3_hook_socket_serve (C3HookSocket *self, pid_t reaper, GError **error)
 {
   const C3Service service = { is_in_run, c3_supervisor_measure, answer, self, MAX_THREADS };
-  self->keeper = keeper;
+  self->reaper = reaper;
   self->listener = c3_listener_new (g_steal_fd (&self->socket), &service, error);
   return self->listener != NULL;
 }

@@ -89,7 +89,7 @@ reset_signals (const sigset_t *mask)
 
 /* @progress closes when the command starts. */
 static G_GNUC_NORETURN void
-become_command (const C3Keeper *self, int progress)
+become_command (const C3Reaper *self, int progress)
 {
   const C3Launch *launch = &self->launch;
   if (!launch->is_foreground)
@@ -115,7 +115,7 @@ become_command (const C3Keeper *self, int progress)
 
 typedef struct
 {
-  const C3Keeper *keeper;
+  const C3Reaper *reaper;
   pid_t command;
   C3Fd progress;
   C3Fd proxy;
@@ -139,7 +139,7 @@ read_progress (Watch *self)
   if (read (self->progress, &report, sizeof report) == sizeof report)
     decide (self, report);
   if (report.kind != C3_REPORT_FAILED)
-    c3_packet_send (self->keeper->control, &(C3Report){ C3_REPORT_STARTED }, sizeof report, self->proxy);
+    c3_packet_send (self->reaper->control, &(C3Report){ C3_REPORT_STARTED }, sizeof report, self->proxy);
   c3_fd_clear (&self->progress);
   c3_fd_clear (&self->proxy);
 }
@@ -148,7 +148,7 @@ read_progress (Watch *self)
 static gboolean
 reap (Watch *self)
 {
-  const int options = WNOHANG | __WALL | (self->keeper->launch.is_foreground ? WUNTRACED | WCONTINUED : 0);
+  const int options = WNOHANG | __WALL | (self->reaper->launch.is_foreground ? WUNTRACED | WCONTINUED : 0);
   int status = 0;
   for (pid_t pid = 0; (pid = waitpid (-1, &status, options)) > 0;)
     {
@@ -165,9 +165,9 @@ reap (Watch *self)
           decide (self, (C3Report){ C3_REPORT_EVENT, event });
           return FALSE;
         }
-      /* The keeper must never wait for a supervisor that is itself stopped. */
+      /* The reaper must never wait for a supervisor that is itself stopped. */
       const C3Report report = { C3_REPORT_EVENT, event };
-      send (self->keeper->control, &report, sizeof report, MSG_DONTWAIT | MSG_NOSIGNAL);
+      send (self->reaper->control, &report, sizeof report, MSG_DONTWAIT | MSG_NOSIGNAL);
     }
   return TRUE;
 }
@@ -177,7 +177,7 @@ static gboolean
 obey (Watch *self)
 {
   int number = 0;
-  if (read (self->keeper->control, &number, sizeof number) == sizeof number)
+  if (read (self->reaper->control, &number, sizeof number) == sizeof number)
     {
       kill (self->command, number);
       return TRUE;
@@ -205,7 +205,7 @@ watch (Watch *self, int children)
     {
       struct pollfd polled[] = { { self->progress, POLLIN },
                                  { children, POLLIN },
-                                 { self->keeper->control, POLLIN } };
+                                 { self->reaper->control, POLLIN } };
       struct signalfd_siginfo info;
       const int n_ready = poll (polled, G_N_ELEMENTS (polled), c3_milliseconds_until (self->deadline));
       if (polled[0].revents != 0)
@@ -220,7 +220,7 @@ watch (Watch *self, int children)
 }
 
 void
-c3_keeper_run (const C3Keeper *self)
+c3_reaper_run (const C3Reaper *self)
 {
   sigset_t child_signal;
   sigemptyset (&child_signal);
@@ -243,7 +243,7 @@ c3_keeper_run (const C3Keeper *self)
     become_command (self, progress[1]);
 
   /* It must outlive whatever ends c3 by its name or its process group, and the command may not trace it. */
-  prctl (PR_SET_NAME, "run-keeper");
+  prctl (PR_SET_NAME, "run-reaper");
   setsid ();
   prctl (PR_SET_DUMPABLE, 0);
   const int kept[] = { self->control, children, state.progress, state.proxy };

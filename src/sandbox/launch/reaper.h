@@ -4,13 +4,13 @@
 
 #include "sandbox/run.h"
 
-struct C3Keeper
+struct C3Reaper
 {
   C3Launch launch;
   char *const *environment;
   const char *cwd;
   int control; /* A packet socket. The supervisor sends signal numbers, and ends the run by closing it. */
-  guint16 proxy_port; /* Not 0: the keeper listens there, and sends the socket with its first report. */
+  guint16 proxy_port; /* Not 0: the reaper listens there, and sends the socket with its first report. */
   const char *(*confine) (gpointer state); /* May be NULL. */
   gpointer state;
 };
@@ -30,11 +30,11 @@ typedef struct
 } C3Report;
 
 /* All signals are blocked. */
-G_GNUC_NORETURN void c3_keeper_run (const C3Keeper *self);
+G_GNUC_NORETURN void c3_reaper_run (const C3Reaper *self);
 
 /* Forks with all signals blocked. @in_child never returns. */
 pid_t c3_fork (void (*in_child) (gpointer data), gpointer data, GError **error);
-/* For the supervisor. Returns FALSE when the keeper is gone. *@passed gets the descriptor that came, if any.
+/* For the supervisor. Returns FALSE when the reaper is gone. *@passed gets the descriptor that came, if any.
  */
 gboolean c3_report_receive (int control, C3Report *report, C3Fd *passed);
 

@@ -27,24 +27,24 @@ typedef struct
 
 /* A file, as arguments show in `ps` and an environment would act on bubblewrap itself. */
 C3Fd
-c3_mount_write_orders (const C3Keeper *keeper, const C3Confinement *confinement, int landlock_abi,
+c3_mount_write_orders (const C3Reaper *reaper, const C3Confinement *confinement, int landlock_abi,
                        GError **error)
 {
-  const C3Launch *launch = &keeper->launch;
+  const C3Launch *launch = &reaper->launch;
   Numbers numbers = {
     .confinement = *confinement,
     .landlock_abi = landlock_abi,
     .stdio = { launch->stdio[0], launch->stdio[1], launch->stdio[2] },
-    .control = keeper->control,
+    .control = reaper->control,
     .deadline = launch->deadline,
     .is_foreground = launch->is_foreground,
     .has_mask = launch->signal_mask != NULL,
-    .proxy_port = keeper->proxy_port,
+    .proxy_port = reaper->proxy_port,
   };
   if (numbers.has_mask)
     numbers.mask = *launch->signal_mask;
   g_autoptr (GVariant) orders = g_variant_ref_sink (
-      g_variant_new ("(s^ay^aay^aay@ay)", C3_VERSION, keeper->cwd, launch->argv, keeper->environment,
+      g_variant_new ("(s^ay^aay^aay@ay)", C3_VERSION, reaper->cwd, launch->argv, reaper->environment,
                      g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, &numbers, sizeof numbers, 1)));
 
   g_auto (C3Fd) fd = memfd_create ("c3-orders", MFD_CLOEXEC);
@@ -79,12 +79,12 @@ c3_mount_follow_orders (int orders, GError **error)
 
   /* This /dev is the run's own, so the supervisor could not name it. */
   if (numbers.confinement.ruleset >= 0
-      && !c3_floor_add_devices (numbers.confinement.ruleset, numbers.landlock_abi, "/dev"))
+      && !c3_ruleset_add_devices (numbers.confinement.ruleset, numbers.landlock_abi, "/dev"))
     {
       c3_fail_errno (error, _ ("Landlock takes no rule for %s"), "/dev");
       return;
     }
-  c3_keeper_run (&(C3Keeper){
+  c3_reaper_run (&(C3Reaper){
       .launch = { .argv = (const char *const *) argv,
                   .stdio = { numbers.stdio[0], numbers.stdio[1], numbers.stdio[2] },
                   .deadline = numbers.deadline,

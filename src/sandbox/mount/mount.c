@@ -1,5 +1,5 @@
 /* The back end on bubblewrap. It covers the protected names that exist with mounts, and so runs at native
- * speed. Landlock forbids mounts, so c3 starts again inside, as the keeper, and applies it there. */
+ * speed. Landlock forbids mounts, so c3 starts again inside, as the reaper, and applies it there. */
 #include "sandbox/mount/mount.h"
 
 #include "base/error.h"
@@ -134,13 +134,13 @@ prepare (const C3RunContext *context, GError **error)
     }
 
   /* The mounts confine without it, so the ABI that refuses moves is left out. */
-  const gboolean has_floor = plan->landlock_abi >= C3_ABI_RENAME;
-  const Mount self = {
-    plan,
-    { has_floor ? c3_floor_new (plan, C3_FLOOR_WRITES | C3_FLOOR_SOCKETS | C3_FLOOR_SIGNALS, 0, error) : -1,
-      plan->network == C3_NETWORK_OPEN ? C3_SOCKETS_ANY : C3_SOCKETS_IP }
-  };
-  return !has_floor || self.confinement.ruleset >= 0 ? g_memdup2 (&self, sizeof self) : NULL;
+  const gboolean has_ruleset = plan->landlock_abi >= C3_ABI_RENAME;
+  const Mount self = { plan,
+                       { has_ruleset ? c3_ruleset_new (
+                             plan, C3_CONFINE_WRITES | C3_CONFINE_SOCKETS | C3_CONFINE_SIGNALS, 0, error)
+                                     : -1,
+                         plan->network == C3_NETWORK_OPEN ? C3_SOCKETS_ANY : C3_SOCKETS_IP } };
+  return !has_ruleset || self.confinement.ruleset >= 0 ? g_memdup2 (&self, sizeof self) : NULL;
 }
 
 typedef struct
@@ -168,11 +168,11 @@ become_bubblewrap (gpointer data)
 }
 
 static pid_t
-start_bubblewrap (const Mount *self, const C3Keeper *keeper, int complaints, GError **error)
+start_bubblewrap (const Mount *self, const C3Reaper *reaper, int complaints, GError **error)
 {
   g_autofree char *bubblewrap = find_bubblewrap (error);
   g_auto (C3Fd) orders =
-      bubblewrap != NULL ? c3_mount_write_orders (keeper, &self->confinement, self->plan->landlock_abi, error)
+      bubblewrap != NULL ? c3_mount_write_orders (reaper, &self->confinement, self->plan->landlock_abi, error)
                          : -1;
   if (orders < 0)
     return -1;
@@ -183,18 +183,18 @@ start_bubblewrap (const Mount *self, const C3Keeper *keeper, int complaints, GEr
   g_ptr_array_add (argv, g_strdup ("run"));
   g_ptr_array_add (argv, g_strdup_printf (C3_INSIDE_OPTION "=%d", orders));
   g_ptr_array_add (argv, NULL);
-  const int *stdio = keeper->launch.stdio;
+  const int *stdio = reaper->launch.stdio;
   Start start = { (char **) argv->pdata,
-                  { stdio[0], stdio[1], stdio[2], keeper->control, orders, self->confinement.ruleset },
+                  { stdio[0], stdio[1], stdio[2], reaper->control, orders, self->confinement.ruleset },
                   complaints };
   return c3_fork (become_bubblewrap, &start, error);
 }
 
 static pid_t
-spawn_keeper (gpointer state, const C3Keeper *keeper, C3Fd *complaints, GError **error)
+spawn_reaper (gpointer state, const C3Reaper *reaper, C3Fd *complaints, GError **error)
 {
   /* The command's descriptors move out of the way of bubblewrap's own. */
-  C3Keeper moved = *keeper;
+  C3Reaper moved = *reaper;
   int *stdio = moved.launch.stdio;
   for (int i = 0; i < 3; i++)
     stdio[i] = fcntl (stdio[i], F_DUPFD_CLOEXEC, FIRST_OWN_FD);
@@ -228,6 +228,6 @@ const C3Backend c3_mount_backend = {
   .trial = trial,
   .assess = assess,
   .prepare = prepare,
-  .spawn_keeper = spawn_keeper,
+  .spawn_reaper = spawn_reaper,
   .finish = finish,
 };

@@ -10,10 +10,10 @@
 /* layout.c: bubblewrap's options for @plan. */
 GPtrArray *c3_mount_layout (const C3Plan *plan);
 
-/* inside.c: handing the keeper's orders across the exec. */
+/* inside.c: handing the reaper's orders across the exec. */
 
 /* Returns a descriptor of them, or -1. */
-C3Fd c3_mount_write_orders (const C3Keeper *keeper, const C3Confinement *confinement, int landlock_abi,
+C3Fd c3_mount_write_orders (const C3Reaper *reaper, const C3Confinement *confinement, int landlock_abi,
                             GError **error);
-/* Becomes the keeper. Returns only on failure. */
+/* Becomes the reaper. Returns only on failure. */
 void c3_mount_follow_orders (int orders, GError **error);

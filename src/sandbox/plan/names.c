@@ -230,9 +230,9 @@ c3_plan_names (C3Planner *self)
   g_autoptr (GPtrArray) pending = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GHashTable) queued = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   Survey survey = { self, { hidden, read_only }, pending, queued };
-  c3_policy_set_relief (self->policy, &(C3Relief){ .waives = waives, .data = plan });
+  c3_policy_set_exemptions (self->policy, &(C3Exemptions){ .waives = waives, .data = plan });
   const gboolean is_done = scan_all (&survey, self->error);
-  c3_policy_set_relief (self->policy, NULL);
+  c3_policy_set_exemptions (self->policy, NULL);
   if (!is_done)
     {
       g_prefix_error (self->error, "%s ",

@@ -26,9 +26,9 @@ is_hidden_only_as_env_file (C3Policy *policy, const C3Names *names)
 {
   if (allows (policy, names, C3_OP_READ))
     return FALSE;
-  c3_policy_set_relief (policy, &(C3Relief){ .waives = waives_env_files, .data = names->real });
+  c3_policy_set_exemptions (policy, &(C3Exemptions){ .waives = waives_env_files, .data = names->real });
   const gboolean is_open = allows (policy, names, C3_OP_READ);
-  c3_policy_set_relief (policy, NULL);
+  c3_policy_set_exemptions (policy, NULL);
   return is_open;
 }
 

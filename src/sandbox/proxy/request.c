@@ -23,7 +23,7 @@ is_header (const char *line, const char *name)
   return g_ascii_strncasecmp (line, name, strlen (name)) == 0;
 }
 
-/* Host is written anew, so that a shared server cannot be asked for another site. The connection serves one
+/* Host is written anew, so that a shared server cannot be asked for another target. The connection serves one
  * request, as the next might be for another host. */
 static GString *
 rewrite (char **words, const char *authority, const char *path, char **headers)

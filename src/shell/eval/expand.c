@@ -9,7 +9,7 @@
 
 typedef struct
 {
-  C3World *world;
+  C3ShellState *state;
   const C3Io *io;
   const C3Word *origin;
   C3Fields *out;    /* NULL: all goes into one value. */
@@ -22,7 +22,7 @@ static void add_word (Expander *self, const C3Word *word, gboolean is_stand_in);
 static void
 append (Expander *self, const char *text, gsize length, gboolean is_quoted)
 {
-  if (!c3_shell_has_room (self->world->place.shell, self->pattern))
+  if (!c3_shell_has_room (self->state->place.shell, self->pattern))
     return;
   for (const char *at = text; at < text + length; at++)
     {
@@ -36,15 +36,15 @@ append (Expander *self, const char *text, gsize length, gboolean is_quoted)
 static void
 end_field (Expander *self)
 {
-  C3Shell *shell = self->world->place.shell;
+  C3Shell *shell = self->state->place.shell;
   const char *pattern = self->pattern->str;
   C3Fields matches = { 0 };
   const gboolean is_pattern = c3_pattern_has_wildcard (pattern) && c3_is_known (pattern);
   if (is_pattern)
     matches =
-        c3_expand_wildcards (&self->world->place, pattern,
-                             (c3_world_has_option (self->world, "dotglob") ? 0 : FNM_PERIOD)
-                                 | (c3_world_has_option (self->world, "nocaseglob") ? FNM_CASEFOLD : 0));
+        c3_expand_wildcards (&self->state->place, pattern,
+                             (c3_state_has_option (self->state, "dotglob") ? 0 : FNM_PERIOD)
+                                 | (c3_state_has_option (self->state, "nocaseglob") ? FNM_CASEFOLD : 0));
   for (guint i = 0; i < matches.n; i++)
     c3_fields_add (shell, self->out, matches.items[i].text, self->origin);
   if (self->has_field && matches.n == 0)
@@ -56,8 +56,8 @@ end_field (Expander *self)
 static void
 add_value (Expander *self, const char *value, gboolean is_quoted)
 {
-  const char *separators = is_quoted || self->out == NULL ? "" : c3_variable_get (self->world, "IFS");
-  while (!self->world->place.shell->is_stopped)
+  const char *separators = is_quoted || self->out == NULL ? "" : c3_variable_get (self->state, "IFS");
+  while (!self->state->place.shell->is_stopped)
     {
       const gsize length = strcspn (value, separators);
       append (self, value, length, is_quoted);
@@ -71,7 +71,7 @@ add_value (Expander *self, const char *value, gboolean is_quoted)
 static void
 add_parameter (Expander *self, const C3Part *part)
 {
-  const C3Expansion expansion = c3_expand_parameter (self->world, self->io, part->parameter);
+  const C3Expansion expansion = c3_expand_parameter (self->state, self->io, part->parameter);
   self->has_field |= part->is_quoted && !expansion.are_separate;
   if (expansion.stand_in != NULL)
     add_word (self, expansion.stand_in, TRUE);
@@ -88,8 +88,8 @@ add_parameter (Expander *self, const C3Part *part)
 static C3Stream *
 capture (const Expander *self, const C3Node *body)
 {
-  C3Stream *output = c3_stream_new (self->world->place.shell);
-  c3_run_subshell (self->world, &(C3Io){ self->io->input, output }, body);
+  C3Stream *output = c3_stream_new (self->state->place.shell);
+  c3_run_subshell (self->state, &(C3Io){ self->io->input, output }, body);
   return output;
 }
 
@@ -111,10 +111,10 @@ add_tilde (Expander *self, const char *text, gboolean is_last_part)
     return text;
 
   g_autofree char *user = g_strndup (text + 1, length - 1);
-  const char *own_home = c3_view_get_home (self->world->place.shell->view)->absolute;
-  const char *folder = *user == '\0'                                 ? c3_variable_get (self->world, "HOME")
-                       : strcmp (user, "+") == 0                     ? c3_variable_get (self->world, "PWD")
-                       : strcmp (user, "-") == 0                     ? c3_variable_get (self->world, "OLDPWD")
+  const char *own_home = c3_view_get_home (self->state->place.shell->view)->absolute;
+  const char *folder = *user == '\0'                                 ? c3_variable_get (self->state, "HOME")
+                       : strcmp (user, "+") == 0                     ? c3_variable_get (self->state, "PWD")
+                       : strcmp (user, "-") == 0                     ? c3_variable_get (self->state, "OLDPWD")
                        : strcmp (user, c3_last_name (own_home)) == 0 ? own_home
                                                                      : C3_UNKNOWN;
   add_value (self, folder, TRUE);
@@ -124,7 +124,7 @@ add_tilde (Expander *self, const char *text, gboolean is_last_part)
 static void
 add_word (Expander *self, const C3Word *word, gboolean is_stand_in)
 {
-  for (const C3Part *part = word->parts; part != NULL && !self->world->place.shell->is_stopped;
+  for (const C3Part *part = word->parts; part != NULL && !self->state->place.shell->is_stopped;
        part = part->next)
     switch (part->kind)
       {
@@ -145,12 +145,12 @@ add_word (Expander *self, const C3Word *word, gboolean is_stand_in)
         add_substitution (self, part);
         break;
       case C3_PART_PROCESS:
-        add_value (self, c3_place_name_stream (&self->world->place, capture (self, part->body)), TRUE);
+        add_value (self, c3_place_name_stream (&self->state->place, capture (self, part->body)), TRUE);
         break;
       case C3_PART_ARITHMETIC:
       case C3_PART_ARRAY:
         for (const C3Word *inner = part->words; inner != NULL; inner = inner->next)
-          c3_expand_text (self->world, self->io, inner);
+          c3_expand_text (self->state, self->io, inner);
         add_value (self, C3_UNKNOWN, TRUE);
         break;
       }
@@ -167,9 +167,9 @@ is_literal (const C3Word *word)
 }
 
 void
-c3_expand_fields (C3World *world, const C3Io *io, const C3Word *word, C3Fields *out)
+c3_expand_fields (C3ShellState *state, const C3Io *io, const C3Word *word, C3Fields *out)
 {
-  C3Shell *shell = world->place.shell;
+  C3Shell *shell = state->place.shell;
   if (is_literal (word))
     {
       c3_fields_add (shell, out, word->parts->text, word);
@@ -177,7 +177,7 @@ c3_expand_fields (C3World *world, const C3Io *io, const C3Word *word, C3Fields *
     }
 
   g_autoptr (GString) pattern = g_string_new (NULL);
-  Expander self = { world, io, word, out, pattern };
+  Expander self = { state, io, word, out, pattern };
   const C3Word *alternatives = c3_expand_braces (shell, word);
   for (const C3Word *each = alternatives != NULL ? alternatives : word; each != NULL && c3_shell_step (shell);
        each = alternatives != NULL ? each->next : NULL)
@@ -188,18 +188,18 @@ c3_expand_fields (C3World *world, const C3Io *io, const C3Word *word, C3Fields *
 }
 
 const char *
-c3_expand_pattern (C3World *world, const C3Io *io, const C3Word *word)
+c3_expand_pattern (C3ShellState *state, const C3Io *io, const C3Word *word)
 {
-  Expander self = { world, io, word, NULL, g_string_new (NULL) };
+  Expander self = { state, io, word, NULL, g_string_new (NULL) };
   add_word (&self, word, FALSE);
-  return c3_arena_take (world->place.shell->arena, g_string_free (self.pattern, FALSE));
+  return c3_arena_take (state->place.shell->arena, g_string_free (self.pattern, FALSE));
 }
 
 const char *
-c3_expand_text (C3World *world, const C3Io *io, const C3Word *word)
+c3_expand_text (C3ShellState *state, const C3Io *io, const C3Word *word)
 {
   return is_literal (word) ? word->parts->text
-                           : c3_pattern_unescape (world->place.shell, c3_expand_pattern (world, io, word));
+                           : c3_pattern_unescape (state->place.shell, c3_expand_pattern (state, io, word));
 }
 
 /* Finds the "=" that ends NAME or [INDEX]. The index is not kept: an element is simply one more value. */
@@ -221,25 +221,25 @@ split_value (C3Shell *shell, const C3Word *word, gboolean *appends)
 }
 
 static void
-expand_array (C3World *world, const C3Io *io, const C3Word *words, C3Fields *out)
+expand_array (C3ShellState *state, const C3Io *io, const C3Word *words, C3Fields *out)
 {
   for (const C3Word *word = words; word != NULL; word = word->next)
     {
       gboolean appends = FALSE;
       const C3Part *first = word->parts;
       const gboolean has_key = first != NULL && first->kind == C3_PART_TEXT && first->text[0] == '[';
-      const C3Word value = has_key ? split_value (world->place.shell, word, &appends) : *word;
+      const C3Word value = has_key ? split_value (state->place.shell, word, &appends) : *word;
       const guint n_before = out->n;
-      c3_expand_fields (world, io, &value, out);
+      c3_expand_fields (state, io, &value, out);
       for (guint i = n_before; i < out->n; i++)
         out->items[i].origin = NULL;
     }
 }
 
 const char *
-c3_expand_assignment (C3World *world, const C3Io *io, const C3Word *word)
+c3_expand_assignment (C3ShellState *state, const C3Io *io, const C3Word *word)
 {
-  C3Shell *shell = world->place.shell;
+  C3Shell *shell = state->place.shell;
   const char *text = word->parts->text;
   const char *name = c3_arena_copy (shell->arena, text, c3_name_length (text));
   const gboolean is_element = text[strlen (name)] == '[';
@@ -248,20 +248,20 @@ c3_expand_assignment (C3World *world, const C3Io *io, const C3Word *word)
   const gboolean is_array = value.parts != NULL && value.parts->kind == C3_PART_ARRAY;
   if (!is_array && !is_element)
     {
-      const char *tail = c3_expand_text (world, io, &value);
-      c3_world_set (world, name,
-                    appends ? c3_arena_concat (shell->arena, c3_variable_get (world, name), tail, "") : tail);
+      const char *tail = c3_expand_text (state, io, &value);
+      c3_state_set (state, name,
+                    appends ? c3_arena_concat (shell->arena, c3_variable_get (state, name), tail, "") : tail);
       return name;
     }
 
   C3Fields values = { 0 };
-  const C3Binding *old = appends || is_element ? c3_world_find (world, name) : NULL;
+  const C3Binding *old = appends || is_element ? c3_state_find (state, name) : NULL;
   if (old != NULL)
     c3_fields_add_all (shell, &values, old->values);
   if (is_array)
-    expand_array (world, io, value.parts->words, &values);
+    expand_array (state, io, value.parts->words, &values);
   else
-    c3_fields_add (shell, &values, c3_expand_text (world, io, &value), NULL);
-  c3_world_set_all (world, name, values);
+    c3_fields_add (shell, &values, c3_expand_text (state, io, &value), NULL);
+  c3_state_set_all (state, name, values);
   return name;
 }

@@ -4,13 +4,13 @@
 #include "shell/eval/files.h"
 
 /* Appends the fields that one word gives. */
-void c3_expand_fields (C3World *world, const C3Io *io, const C3Word *word, C3Fields *out);
+void c3_expand_fields (C3ShellState *state, const C3Io *io, const C3Word *word, C3Fields *out);
 /* One value, without braces, splitting or wildcards. */
-const char *c3_expand_text (C3World *world, const C3Io *io, const C3Word *word);
+const char *c3_expand_text (C3ShellState *state, const C3Io *io, const C3Word *word);
 /* The same, with a backslash before each quoted wildcard. */
-const char *c3_expand_pattern (C3World *world, const C3Io *io, const C3Word *word);
+const char *c3_expand_pattern (C3ShellState *state, const C3Io *io, const C3Word *word);
 /* Carries out NAME=VALUE, and returns the name. */
-const char *c3_expand_assignment (C3World *world, const C3Io *io, const C3Word *word);
+const char *c3_expand_assignment (C3ShellState *state, const C3Io *io, const C3Word *word);
 
 /* parameter.c */
 
@@ -21,9 +21,9 @@ typedef struct
   const C3Word *stand_in; /* To be expanded in place of the values, or NULL. */
 } C3Expansion;
 
-C3Expansion c3_expand_parameter (C3World *world, const C3Io *io, const C3Parameter *parameter);
+C3Expansion c3_expand_parameter (C3ShellState *state, const C3Io *io, const C3Parameter *parameter);
 /* A variable's first value, which may be unknown. */
-const char *c3_variable_get (const C3World *world, const char *name);
+const char *c3_variable_get (const C3ShellState *state, const char *name);
 
 /* braces.c */
 

@@ -10,33 +10,33 @@
 /* The agent's shell inherits much the same environment as c3. Only the names of files are taken from it, so
  * that no secret can end up in a message or the log. */
 static const char *
-inherited_value (const C3World *world, const char *name)
+inherited_value (const C3ShellState *state, const char *name)
 {
   if (strcmp (name, "IFS") == 0)
     return " \t\n";
   if (strcmp (name, "PWD") == 0)
-    return world->place.folder;
+    return state->place.folder;
   if (c3_is_one_of (name, "EDITOR VISUAL"))
     return "vi";
-  if (world->place.is_remote)
+  if (state->place.is_remote)
     return NULL;
   if (strcmp (name, "HOME") == 0)
-    return c3_view_get_home (world->place.shell->view)->absolute;
+    return c3_view_get_home (state->place.shell->view)->absolute;
   const char *value = g_getenv (name);
   return value != NULL && value[0] == '/' && g_file_test (value, G_FILE_TEST_EXISTS) ? value : NULL;
 }
 
 /* Returns FALSE if nothing is known of it. */
 static gboolean
-look_up (const C3World *world, const char *name, C3Fields *values)
+look_up (const C3ShellState *state, const char *name, C3Fields *values)
 {
-  C3Shell *shell = world->place.shell;
+  C3Shell *shell = state->place.shell;
   const gboolean is_position = g_ascii_isdigit (*name) && strcmp (name, "0") != 0;
   const gboolean is_arguments = is_position || c3_is_one_of (name, "@ * #");
-  const C3Binding *binding = c3_world_find (world, is_arguments ? C3_KEY_ARGUMENTS : name);
+  const C3Binding *binding = c3_state_find (state, is_arguments ? C3_KEY_ARGUMENTS : name);
   if (binding == NULL)
     {
-      const char *inherited = inherited_value (world, name);
+      const char *inherited = inherited_value (state, name);
       *values = c3_fields_single (shell, inherited != NULL ? inherited : C3_UNKNOWN);
       return inherited != NULL;
     }
@@ -53,10 +53,10 @@ look_up (const C3World *world, const char *name, C3Fields *values)
 }
 
 const char *
-c3_variable_get (const C3World *world, const char *name)
+c3_variable_get (const C3ShellState *state, const char *name)
 {
   C3Fields values = { 0 };
-  look_up (world, name, &values);
+  look_up (state, name, &values);
   return values.n > 0 ? values.items[0].text : "";
 }
 
@@ -129,12 +129,12 @@ edit (C3Shell *shell, const char *value, const char *sign, const char *operand, 
 }
 
 static C3Fields
-edit_each (C3World *world, const C3Io *io, const C3Parameter *parameter, const C3Expansion *whole)
+edit_each (C3ShellState *state, const C3Io *io, const C3Parameter *parameter, const C3Expansion *whole)
 {
-  C3Shell *shell = world->place.shell;
-  const char *operand = c3_expand_pattern (world, io, parameter->operand);
+  C3Shell *shell = state->place.shell;
+  const char *operand = c3_expand_pattern (state, io, parameter->operand);
   const char *replacement =
-      parameter->replacement != NULL ? c3_expand_text (world, io, parameter->replacement) : "";
+      parameter->replacement != NULL ? c3_expand_text (state, io, parameter->replacement) : "";
   const C3Fields values = whole->values;
   if (whole->are_separate && parameter->sign[0] == ':')
     {
@@ -175,14 +175,14 @@ select_elements (C3Expansion *self, const char *name, const char *index)
 }
 
 C3Expansion
-c3_expand_parameter (C3World *world, const C3Io *io, const C3Parameter *parameter)
+c3_expand_parameter (C3ShellState *state, const C3Io *io, const C3Parameter *parameter)
 {
-  C3Shell *shell = world->place.shell;
-  const char *index = parameter->index != NULL ? c3_expand_text (world, io, parameter->index) : NULL;
+  C3Shell *shell = state->place.shell;
+  const char *index = parameter->index != NULL ? c3_expand_text (state, io, parameter->index) : NULL;
   const gboolean is_indirect = parameter->prefix == '!' && index == NULL;
-  const char *name = is_indirect ? c3_variable_get (world, parameter->name) : parameter->name;
+  const char *name = is_indirect ? c3_variable_get (state, parameter->name) : parameter->name;
   C3Expansion self = { 0 };
-  const gboolean is_bound = look_up (world, name, &self.values);
+  const gboolean is_bound = look_up (state, name, &self.values);
   select_elements (&self, name, index);
   if (parameter->prefix != '\0' && !is_indirect)
     return (C3Expansion){ c3_fields_single (shell, C3_UNKNOWN) };
@@ -195,22 +195,22 @@ c3_expand_parameter (C3World *world, const C3Io *io, const C3Parameter *paramete
     case '=':
       if (!is_set)
         {
-          c3_world_set (world, name, c3_expand_text (world, io, parameter->operand));
-          look_up (world, name, &self.values);
+          c3_state_set (state, name, c3_expand_text (state, io, parameter->operand));
+          look_up (state, name, &self.values);
         }
       return self;
     case '-':
       if (is_set && !c3_is_known (self.values.items[0].text))
-        c3_expand_text (world, io, parameter->operand);
+        c3_expand_text (state, io, parameter->operand);
       return is_set ? self : (C3Expansion){ .stand_in = parameter->operand };
     case '+':
       return (C3Expansion){ .stand_in = is_set || !is_bound ? parameter->operand : NULL };
     case '?':
-      c3_expand_text (world, io, parameter->operand);
+      c3_expand_text (state, io, parameter->operand);
       return self;
     default:
       if (parameter->operand != NULL)
-        self.values = edit_each (world, io, parameter, &self);
+        self.values = edit_each (state, io, parameter, &self);
       return self;
     }
 }

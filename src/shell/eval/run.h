@@ -3,21 +3,21 @@
 
 #include "shell/eval/expand.h"
 
-/* Each leaves in @worlds the states that may follow. A state that exits is dropped. */
-void c3_run_node (C3Worlds *worlds, const C3Io *io, const C3Node *node);
+/* Each leaves in @states the states that may follow. A state that exits is dropped. */
+void c3_run_node (C3ShellStates *states, const C3Io *io, const C3Node *node);
 /* Text that cannot be parsed asks. */
-void c3_run_text (C3Worlds *worlds, const C3Io *io, const char *text);
+void c3_run_text (C3ShellStates *states, const C3Io *io, const char *text);
 
 /* Neither changes the state. The first returns its status. */
-C3Truth c3_run_subshell (const C3World *world, const C3Io *io, const C3Node *node);
-void c3_run_script (const C3World *world, const C3Io *io, const char *text);
+C3Truth c3_run_subshell (const C3ShellState *state, const C3Io *io, const C3Node *node);
+void c3_run_script (const C3ShellState *state, const C3Io *io, const char *text);
 
 /* simple.c */
 
 /* Judges the redirections, and changes @io to match. */
-void c3_run_redirects (C3World *world, C3Io *io, const C3Redirect *redirects);
-/* @worlds holds one state. */
-void c3_run_simple (C3Worlds *worlds, const C3Io *outer, const C3Node *node);
+void c3_run_redirects (C3ShellState *state, C3Io *io, const C3Redirect *redirects);
+/* @states holds one state. */
+void c3_run_simple (C3ShellStates *states, const C3Io *outer, const C3Node *node);
 
 /* test.c */
 

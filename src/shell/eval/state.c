@@ -208,7 +208,7 @@ typedef struct C3Bindings
 } C3Bindings;
 
 const C3Binding *
-c3_world_find (const C3World *self, const char *key)
+c3_state_find (const C3ShellState *self, const char *key)
 {
   guint hash = g_str_hash (key);
   for (const C3Bindings *node = self->bindings; node != NULL; node = node->branches[hash & 1], hash >>= 1)
@@ -218,14 +218,14 @@ c3_world_find (const C3World *self, const char *key)
 }
 
 const char *
-c3_world_get (const C3World *self, const char *key)
+c3_state_get (const C3ShellState *self, const char *key)
 {
-  const C3Binding *binding = c3_world_find (self, key);
+  const C3Binding *binding = c3_state_find (self, key);
   return binding != NULL && binding->values.n > 0 ? binding->values.items[0].text : NULL;
 }
 
 void
-c3_world_bind (C3World *self, const char *key, const C3Binding *binding)
+c3_state_bind (C3ShellState *self, const char *key, const C3Binding *binding)
 {
   const C3Bindings **link = &self->bindings;
   for (guint hash = g_str_hash (key);; hash >>= 1)
@@ -243,57 +243,57 @@ c3_world_bind (C3World *self, const char *key, const C3Binding *binding)
 }
 
 void
-c3_world_set_all (C3World *self, const char *key, C3Fields values)
+c3_state_set_all (C3ShellState *self, const char *key, C3Fields values)
 {
   C3Binding *binding = C3_ARENA_NEW (self->place.shell->arena, C3Binding);
   binding->values = c3_fields_from (values, 0);
-  c3_world_bind (self, key, binding);
+  c3_state_bind (self, key, binding);
 }
 
 void
-c3_world_set (C3World *self, const char *key, const char *value)
+c3_state_set (C3ShellState *self, const char *key, const char *value)
 {
-  const C3Binding *old = c3_world_find (self, key);
+  const C3Binding *old = c3_state_find (self, key);
   if (old == NULL || old->values.n != 1 || strcmp (old->values.items[0].text, value) != 0)
-    c3_world_set_all (self, key, c3_fields_single (self->place.shell, value));
+    c3_state_set_all (self, key, c3_fields_single (self->place.shell, value));
 }
 
 gboolean
-c3_world_has_option (const C3World *self, const char *name)
+c3_state_has_option (const C3ShellState *self, const char *name)
 {
   g_autofree char *key = g_strconcat (C3_KEY_OPTION, name, NULL);
-  return g_strcmp0 (c3_world_get (self, key), "on") == 0;
+  return g_strcmp0 (c3_state_get (self, key), "on") == 0;
 }
 
-C3Worlds
-c3_worlds_single (const C3World *world)
+C3ShellStates
+c3_states_single (const C3ShellState *state)
 {
-  return (C3Worlds){ 1, { *world } };
+  return (C3ShellStates){ 1, { *state } };
 }
 
 void
-c3_worlds_add (C3Worlds *self, const C3World *world)
+c3_states_add (C3ShellStates *self, const C3ShellState *state)
 {
-  C3World *finished = NULL;
-  for (C3World *other = self->items; other < self->items + self->n; other++)
+  C3ShellState *finished = NULL;
+  for (C3ShellState *other = self->items; other < self->items + self->n; other++)
     {
-      if (other->bindings == world->bindings && other->flow == world->flow
-          && strcmp (other->place.folder, world->place.folder) == 0)
+      if (other->bindings == state->bindings && other->flow == state->flow
+          && strcmp (other->place.folder, state->place.folder) == 0)
         {
-          other->status = other->status == world->status ? world->status : C3_TRUTH_UNKNOWN;
+          other->status = other->status == state->status ? state->status : C3_TRUTH_UNKNOWN;
           return;
         }
       finished = other->flow != C3_FLOW_ON ? other : finished;
     }
-  if (self->n < C3_MAX_WORLDS)
-    self->items[self->n++] = *world;
-  else if (finished != NULL && world->flow == C3_FLOW_ON)
-    *finished = *world;
+  if (self->n < C3_MAX_SHELL_STATES)
+    self->items[self->n++] = *state;
+  else if (finished != NULL && state->flow == C3_FLOW_ON)
+    *finished = *state;
 }
 
 void
-c3_worlds_add_all (C3Worlds *self, const C3Worlds *more)
+c3_states_add_all (C3ShellStates *self, const C3ShellStates *more)
 {
   for (guint i = 0; i < more->n; i++)
-    c3_worlds_add (self, &more->items[i]);
+    c3_states_add (self, &more->items[i]);
 }

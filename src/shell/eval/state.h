@@ -7,7 +7,7 @@
 /* Stands in a value for text that cannot be known, so that the known rest can still be judged. */
 #define C3_UNKNOWN "\x01"
 #define C3_MAX_VALUE_LENGTH (16 * C3_MIB)
-#define C3_MAX_WORLDS 8
+#define C3_MAX_SHELL_STATES 8
 
 gboolean c3_is_known (const char *text);
 /* Whether @word is one of the space-separated @words. */
@@ -134,25 +134,25 @@ typedef struct
   const struct C3Bindings *bindings;
   C3Truth status;
   C3Flow flow;
-} C3World;
+} C3ShellState;
 
 /* NULL if the command has not set it. */
-const C3Binding *c3_world_find (const C3World *self, const char *key);
-const char *c3_world_get (const C3World *self, const char *key);
+const C3Binding *c3_state_find (const C3ShellState *self, const char *key);
+const char *c3_state_get (const C3ShellState *self, const char *key);
 /* @key must live as long as the arena. A NULL @binding forgets it. */
-void c3_world_bind (C3World *self, const char *key, const C3Binding *binding);
-void c3_world_set_all (C3World *self, const char *key, C3Fields values);
-void c3_world_set (C3World *self, const char *key, const char *value);
-gboolean c3_world_has_option (const C3World *self, const char *name);
+void c3_state_bind (C3ShellState *self, const char *key, const C3Binding *binding);
+void c3_state_set_all (C3ShellState *self, const char *key, C3Fields values);
+void c3_state_set (C3ShellState *self, const char *key, const char *value);
+gboolean c3_state_has_option (const C3ShellState *self, const char *name);
 
 /* The states that the branches so far can lead to. */
 typedef struct
 {
   guint n;
-  C3World items[C3_MAX_WORLDS];
-} C3Worlds;
+  C3ShellState items[C3_MAX_SHELL_STATES];
+} C3ShellStates;
 
-C3Worlds c3_worlds_single (const C3World *world);
+C3ShellStates c3_states_single (const C3ShellState *state);
 /* Equal states merge. Past the limit, the latest are left out. */
-void c3_worlds_add (C3Worlds *self, const C3World *world);
-void c3_worlds_add_all (C3Worlds *self, const C3Worlds *more);
+void c3_states_add (C3ShellStates *self, const C3ShellState *state);
+void c3_states_add_all (C3ShellStates *self, const C3ShellStates *more);

@@ -318,7 +318,7 @@ c3_code_call (C3Machine *self, C3Value *callee, C3Value *arguments, C3Value *key
 }
 
 void
-c3_code_run (C3Call *call, const char *text)
+c3_code_run (C3ProgramCall *call, const char *text)
 {
   C3Shell *shell = call->shell;
   C3Machine self = { call, shell, c3_value_new (shell, C3_VALUE_UNKNOWN, NULL) };

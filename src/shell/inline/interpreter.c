@@ -4,11 +4,11 @@
 #include "shell/inline/machine.h"
 
 void
-c3_follow_interpreter (C3Call *call)
+c3_follow_interpreter (C3ProgramCall *call)
 {
   const C3Fields scripts = c3_call_list (call, C3_ROLE_SCRIPT);
   const C3Fields lines = c3_call_list (call, C3_ROLE_CODE);
-  const C3Call start = *call;
+  const C3ProgramCall start = *call;
   const char *path = scripts.n > 0 ? scripts.items[0].text : "-";
   if (call->program->dialect == C3_DIALECT_AWK)
     {

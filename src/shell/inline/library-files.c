@@ -208,7 +208,7 @@ C3Value *
 c3_code_start (const C3Invocation *self)
 {
   C3Machine *machine = self->machine;
-  C3Call *call = machine->call;
+  C3ProgramCall *call = machine->call;
   const C3Value *first = c3_code_argument (self, 0, "args");
   const char *script =
       first->kind == C3_VALUE_TEXT && !(machine->is_unsure && first->is_listed) ? first->text : NULL;
@@ -258,7 +258,7 @@ c3_code_exit (const C3Invocation *self)
 C3Value *
 c3_code_enter (const C3Invocation *self)
 {
-  C3Call *call = self->machine->call;
+  C3ProgramCall *call = self->machine->call;
   call->place = c3_place_enter (&call->place, c3_value_text (argument (self, 0)));
   return self->machine->unknown;
 }

@@ -57,7 +57,7 @@ c3_code_make_absolute (const C3Invocation *self)
   const char *path = speaks (machine, C3_JAVASCRIPT) && *self->name == 'r'
                          ? join_all (self, TRUE, FALSE)
                          : c3_value_text (argument (self, 0));
-  const char *home = c3_variable_get (machine->call->worlds->items, "HOME");
+  const char *home = c3_variable_get (machine->call->states->items, "HOME");
   if (*self->name == 'U' && !g_str_has_prefix (path, "file:") && strstr (path, "://") != NULL)
     return NULL;
   if (path[0] == '~' && (path[1] == '/' || path[1] == '\0'))
@@ -159,10 +159,10 @@ c3_code_change_ending (const C3Invocation *self)
 C3Value *
 c3_code_get_place (const C3Invocation *self)
 {
-  const C3Call *call = self->machine->call;
+  const C3ProgramCall *call = self->machine->call;
   return new_path (self->machine,
                    *self->detail == '.'   ? self->detail
-                   : *self->detail == 'H' ? c3_variable_get (call->worlds->items, "HOME")
+                   : *self->detail == 'H' ? c3_variable_get (call->states->items, "HOME")
                                           : call->place.folder,
                    g_strcmp0 (self->owner, "Path") == 0, FALSE);
 }

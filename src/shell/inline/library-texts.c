@@ -324,7 +324,7 @@ C3Value *
 c3_code_get_variable (const C3Invocation *self)
 {
   const char *value =
-      c3_variable_get (self->machine->call->worlds->items, c3_value_text (argument (self, 0)));
+      c3_variable_get (self->machine->call->states->items, c3_value_text (argument (self, 0)));
   return c3_is_known (value)
              ? new_text (self->machine, value)
              : c3_value_new_choice (self->machine->shell, self->machine->unknown, argument (self, 1));

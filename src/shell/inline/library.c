@@ -210,7 +210,7 @@ c3_code_resolve (C3Machine *self, const char *owner, const char *name)
   };
   if (owner != NULL && c3_is_one_of (owner, "environ env ENV $ENV ENVIRON $_ENV")
       && !c3_is_one_of (name, "get fetch"))
-    return new_text (self, c3_variable_get (self->call->worlds->items, name));
+    return new_text (self, c3_variable_get (self->call->states->items, name));
   for (gsize i = 0; i < G_N_ELEMENTS (constants); i++)
     if (c3_is_one_of (name, constants[i].names))
       return new_text (self, constants[i].text);
@@ -285,9 +285,9 @@ invoke_each (C3Invocation self, guint index)
   C3Machine *machine = self.machine;
   const C3Value *all = self.arguments;
   const C3Value *choice = all->items[index];
-  if ((self.n_twins + 1) * choice->n > 4 * C3_MAX_ALTERNATIVES)
+  if ((self.n_siblings + 1) * choice->n > 4 * C3_MAX_ALTERNATIVES)
     choice = new_list (machine, machine->unknown, NULL);
-  self.n_twins = (self.n_twins + 1) * choice->n - 1;
+  self.n_siblings = (self.n_siblings + 1) * choice->n - 1;
   C3Value *result = NULL;
   for (guint i = 0; i < choice->n && (i == 0 || c3_shell_step (machine->shell)); i++)
     {

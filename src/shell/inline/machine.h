@@ -7,7 +7,7 @@
 
 typedef struct
 {
-  C3Call *call;
+  C3ProgramCall *call;
   C3Shell *shell;
   C3Value *unknown;
   C3Value *scope;
@@ -42,7 +42,7 @@ typedef struct
   C3Value *arguments;
   C3Value *keywords;
   const char *detail; /* From its row in the library. */
-  guint n_twins;      /* The calls for other alternatives of its arguments. */
+  guint n_siblings;   /* The calls for other alternatives of its arguments. */
 } C3Invocation;
 
 /* evaluate.c */
@@ -83,7 +83,7 @@ gboolean c3_code_take_round (C3Machine *self);
  * the rest is left out. */
 void c3_code_each (C3Machine *self, C3Value *list,
                    gboolean (*visit) (C3Machine *self, C3Value *item, gpointer data), gpointer data);
-void c3_code_run (C3Call *call, const char *text);
+void c3_code_run (C3ProgramCall *call, const char *text);
 
 /* library.c */
 

@@ -33,7 +33,7 @@ c3_value_new_truth (C3Shell *shell, C3Truth truth)
 }
 
 static gboolean
-is_twin (const C3Value *a, const C3Value *b)
+is_same (const C3Value *a, const C3Value *b)
 {
   return a == b || (a->kind == b->kind && a->kind <= C3_VALUE_TEXT && g_strcmp0 (a->text, b->text) == 0);
 }
@@ -45,7 +45,7 @@ add_alternative (C3Shell *shell, C3Value *choice, C3Value *value)
     add_alternative (shell, choice, value->items[i]);
   gboolean is_new = value->kind != C3_VALUE_CHOICE && choice->n < C3_MAX_ALTERNATIVES;
   for (guint i = 0; is_new && i < choice->n; i++)
-    is_new = !is_twin (choice->items[i], value);
+    is_new = !is_same (choice->items[i], value);
   if (is_new)
     c3_value_append (shell, choice, value);
 }
@@ -108,7 +108,7 @@ c3_value_equals (const C3Value *self, const C3Value *other)
 {
   if (self->kind == C3_VALUE_NUMBER && other->kind == C3_VALUE_NUMBER)
     return c3_truth (strcmp (self->text, other->text) == 0);
-  return is_plain (self) && is_plain (other) ? c3_truth (is_twin (self, other)) : C3_TRUTH_UNKNOWN;
+  return is_plain (self) && is_plain (other) ? c3_truth (is_same (self, other)) : C3_TRUTH_UNKNOWN;
 }
 
 void

@@ -6,7 +6,7 @@
 #include <string.h>
 
 static void
-pack (const C3Call *call, const C3ShellPlace *place, C3Filter *filter, const char *path)
+pack (const C3ProgramCall *call, const C3ShellPlace *place, C3Filter *filter, const char *path)
 {
   g_autoptr (C3Names) names = c3_place_resolve (place, path);
   if (names == NULL || !c3_filter_takes_path (filter, path, names->type == C3_FILE_FOLDER))
@@ -21,7 +21,7 @@ pack (const C3Call *call, const C3ShellPlace *place, C3Filter *filter, const cha
 }
 
 static void
-pack_listed (const C3Call *call, const C3ShellPlace *place, C3Filter *filter, C3Stream *list)
+pack_listed (const C3ProgramCall *call, const C3ShellPlace *place, C3Filter *filter, C3Stream *list)
 {
   const C3Fields paths = c3_fields_split (call->shell, c3_stream_peek (list), "\n");
   for (guint i = 0; i < paths.n && c3_shell_step (call->shell); i++)
@@ -30,7 +30,7 @@ pack_listed (const C3Call *call, const C3ShellPlace *place, C3Filter *filter, C3
 
 /* tar takes its options in order: -C and --exclude hold only for the names after them. */
 void
-c3_follow_tar (C3Call *call)
+c3_follow_tar (C3ProgramCall *call)
 {
   const gboolean packs = c3_call_has (call, "-c");
   const gboolean unpacks = c3_call_has (call, "-x") && !c3_call_has (call, "-O");
@@ -59,7 +59,7 @@ c3_follow_tar (C3Call *call)
 }
 
 void
-c3_follow_cpio (C3Call *call)
+c3_follow_cpio (C3ProgramCall *call)
 {
   if (c3_call_has (call, "-o"))
     pack_listed (call, &call->place, c3_filter_new (call), call->io.input);
@@ -67,7 +67,7 @@ c3_follow_cpio (C3Call *call)
 
 /* The patterns of -x and -i run up to the next option. */
 void
-c3_follow_zip (C3Call *call)
+c3_follow_zip (C3ProgramCall *call)
 {
   C3Filter *filter = c3_filter_new_bare (&call->place, C3_DIALECT_ZIP, call->flags);
   C3Fields paths = { 0 };
@@ -93,7 +93,7 @@ c3_follow_zip (C3Call *call)
 }
 
 void
-c3_follow_unzip (C3Call *call)
+c3_follow_unzip (C3ProgramCall *call)
 {
   const gboolean prints = c3_call_has (call, "-p");
   const C3ShellPlace place =
@@ -109,7 +109,7 @@ c3_follow_unzip (C3Call *call)
 
 /* It writes the result beside each file, and removes the file. */
 void
-c3_follow_compress (C3Call *call)
+c3_follow_compress (C3ProgramCall *call)
 {
   C3_EACH_ARGUMENT (argument, call)
     if (argument->role == C3_ROLE_INPUT && !c3_call_has (call, "-c") && strcmp (argument->value, "-") != 0)
@@ -128,7 +128,7 @@ c3_follow_compress (C3Call *call)
 
 typedef struct
 {
-  const C3Call *call;
+  const C3ProgramCall *call;
   const char *other;
 } Comparison;
 
@@ -142,7 +142,7 @@ has_counterpart (const C3Entry *entry, gpointer data)
 }
 
 void
-c3_follow_compare (C3Call *call)
+c3_follow_compare (C3ProgramCall *call)
 {
   const C3ShellPlace *place = &call->place;
   const C3Fields paths = c3_call_list (call, C3_ROLE_PATH);

@@ -6,25 +6,25 @@
 
 #include <string.h>
 
-C3World
-c3_call_get_child (const C3Call *self)
+C3ShellState
+c3_call_get_child (const C3ProgramCall *self)
 {
-  C3World world = self->worlds->items[0];
-  world.place = self->place;
-  return world;
+  C3ShellState state = self->states->items[0];
+  state.place = self->place;
+  return state;
 }
 
 void
-c3_call_run (C3Call *self, C3Fields argv)
+c3_call_run (C3ProgramCall *self, C3Fields argv)
 {
-  const C3World start = c3_call_get_child (self);
-  C3Worlds child = c3_worlds_single (&start);
+  const C3ShellState start = c3_call_get_child (self);
+  C3ShellStates child = c3_states_single (&start);
   for (; argv.n > 0; argv = c3_fields_from (argv, 1))
     {
       const char *word = argv.items[0].text;
       const gsize length = c3_name_length (word);
       if (length > 0 && word[length] == '=')
-        c3_world_set (child.items, c3_arena_copy (self->shell->arena, word, length), word + length + 1);
+        c3_state_set (child.items, c3_arena_copy (self->shell->arena, word, length), word + length + 1);
       else if (!c3_is_one_of (word, "- --"))
         break;
     }
@@ -36,9 +36,9 @@ c3_call_run (C3Call *self, C3Fields argv)
 }
 
 void
-c3_call_run_script (C3Call *self, const char *text)
+c3_call_run_script (C3ProgramCall *self, const char *text)
 {
-  const C3World child = c3_call_get_child (self);
+  const C3ShellState child = c3_call_get_child (self);
   self->has_printed = TRUE;
   c3_run_script (&child, &self->io, text);
 }
@@ -50,13 +50,13 @@ is_standard_input (const char *path)
 }
 
 C3Stream *
-c3_call_open (const C3Call *self, const char *path)
+c3_call_open (const C3ProgramCall *self, const char *path)
 {
   return is_standard_input (path) ? self->io.input : c3_place_open (&self->place, path);
 }
 
 const char *
-c3_call_read_all (const C3Call *self, C3Role role)
+c3_call_read_all (const C3ProgramCall *self, C3Role role)
 {
   const C3Fields paths = c3_call_list (self, role);
   C3Stream *all = c3_stream_new (self->shell);
@@ -66,7 +66,7 @@ c3_call_read_all (const C3Call *self, C3Role role)
 }
 
 static void
-touch_filtered (const C3Call *self, const char *path, C3Op op, gboolean is_recursive)
+touch_filtered (const C3ProgramCall *self, const char *path, C3Op op, gboolean is_recursive)
 {
   if (!is_recursive)
     {
@@ -78,7 +78,7 @@ touch_filtered (const C3Call *self, const char *path, C3Op op, gboolean is_recur
 }
 
 void
-c3_call_apply_maybe (const C3Call *self, const char *value)
+c3_call_apply_maybe (const C3ProgramCall *self, const char *value)
 {
   const C3ShellPlace *place = &self->place;
   if (c3_call_is (self, C3_FLAG_RECURSIVE) && c3_place_get_type (place, value) == C3_FILE_FOLDER)
@@ -95,7 +95,7 @@ c3_call_apply_maybe (const C3Call *self, const char *value)
 }
 
 static void
-apply_delete (const C3Call *self, const char *path)
+apply_delete (const C3ProgramCall *self, const char *path)
 {
   /* rm leaves a folder alone without -r. */
   g_autoptr (C3Names) names = c3_place_resolve (&self->place, path);
@@ -108,7 +108,7 @@ apply_delete (const C3Call *self, const char *path)
 
 /* @FILE, NAME@FILE, NAME=@FILE;type=... and NAME=<FILE, as curl and its like take them. */
 static void
-apply_data (const C3Call *self, const char *value)
+apply_data (const C3ProgramCall *self, const char *value)
 {
   const char *mark = value + strcspn (value, "=@<{\": ");
   mark += *mark == '=';
@@ -121,7 +121,7 @@ apply_data (const C3Call *self, const char *value)
 }
 
 static void
-apply_url (const C3Call *self, const char *url)
+apply_url (const C3ProgramCall *self, const char *url)
 {
   if (g_ascii_strncasecmp (url, "file:", 5) != 0)
     return;
@@ -132,7 +132,7 @@ apply_url (const C3Call *self, const char *url)
 }
 
 static void
-apply_path_role (const C3Call *self, C3Role role, const char *path)
+apply_path_role (const C3ProgramCall *self, C3Role role, const char *path)
 {
   const C3ShellPlace *place = &self->place;
   const gboolean is_recursive = c3_call_is (self, C3_FLAG_RECURSIVE);
@@ -185,7 +185,7 @@ apply_path_role (const C3Call *self, C3Role role, const char *path)
 }
 
 static void
-apply_arguments (C3Call *self)
+apply_arguments (C3ProgramCall *self)
 {
   C3_EACH_ARGUMENT (argument, self)
     if (argument->role == C3_ROLE_CHDIR)
@@ -199,7 +199,7 @@ apply_arguments (C3Call *self)
 }
 
 static void
-run_children (C3Call *self)
+run_children (C3ProgramCall *self)
 {
   if (c3_call_is (self, C3_FLAG_REMOTE) && !self->place.is_remote)
     self->place = (C3ShellPlace){ self->shell, "/" C3_UNKNOWN, TRUE };
@@ -228,23 +228,23 @@ run_children (C3Call *self)
 static void
 produce_output (gconstpointer data, GString *out)
 {
-  const C3Call *self = data;
+  const C3ProgramCall *self = data;
   c3_printers[self->program->printer](self, out);
 }
 
 void
-c3_call_program (C3Worlds *worlds, const C3Io *io, C3Fields argv)
+c3_call_program (C3ShellStates *states, const C3Io *io, C3Fields argv)
 {
-  C3Shell *shell = worlds->items[0].place.shell;
+  C3Shell *shell = states->items[0].place.shell;
   if (!c3_shell_step (shell))
     return;
   if (++shell->n_wrappers > C3_MAX_NESTING + 1)
     c3_shell_exceed_nesting (shell);
 
   /* Only a printer needs the call to last. */
-  C3Call brief = { shell, worlds->items[0].place, *io, worlds, .argv = argv };
-  C3Call *self =
-      io->output != NULL ? memcpy (C3_ARENA_NEW (shell->arena, C3Call), &brief, sizeof brief) : &brief;
+  C3ProgramCall brief = { shell, states->items[0].place, *io, states, .argv = argv };
+  C3ProgramCall *self =
+      io->output != NULL ? memcpy (C3_ARENA_NEW (shell->arena, C3ProgramCall), &brief, sizeof brief) : &brief;
   c3_call_parse (self);
   if (!c3_call_is (self, C3_FLAG_INERT))
     {
@@ -258,6 +258,6 @@ c3_call_program (C3Worlds *worlds, const C3Io *io, C3Fields argv)
     c3_stream_add (io->output, produce_output, self);
   else if (!self->has_printed)
     c3_stream_add_text (io->output, C3_UNKNOWN "\n");
-  self->worlds = NULL;
+  self->states = NULL;
   shell->n_wrappers--;
 }

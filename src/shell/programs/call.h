@@ -13,12 +13,12 @@ typedef struct
   gboolean after_dashes;
 } C3Argument;
 
-struct C3Call
+struct C3ProgramCall
 {
   C3Shell *shell;
   C3ShellPlace place;
   C3Io io;
-  C3Worlds *worlds; /* One state, which a builtin may change. Gone by the time that a printer runs. */
+  C3ShellStates *states; /* One state, which a builtin may change. Gone by the time that a printer runs. */
 
   const C3Program *program;
   guint32 flags;
@@ -37,33 +37,33 @@ struct C3Call
 
 const C3Program *c3_program_find (const char *name);
 /* Sets the program, the flags and the arguments from argv. */
-void c3_call_parse (C3Call *self);
+void c3_call_parse (C3ProgramCall *self);
 
-gboolean c3_call_is (const C3Call *self, C3Flag any);
-gboolean c3_call_has (const C3Call *self, const char *option);
-guint c3_call_count (const C3Call *self, const char *option);
+gboolean c3_call_is (const C3ProgramCall *self, C3Flag any);
+gboolean c3_call_has (const C3ProgramCall *self, const char *option);
+guint c3_call_count (const C3ProgramCall *self, const char *option);
 /* The last value of an option, or NULL. */
-const char *c3_call_get (const C3Call *self, const char *option);
-C3Fields c3_call_list (const C3Call *self, C3Role role);
-C3Fields c3_call_list_operands (const C3Call *self);
+const char *c3_call_get (const C3ProgramCall *self, const char *option);
+C3Fields c3_call_list (const C3ProgramCall *self, C3Role role);
+C3Fields c3_call_list_operands (const C3ProgramCall *self);
 
 /* call.c */
 
-/* @worlds holds one state. */
-void c3_call_program (C3Worlds *worlds, const C3Io *io, C3Fields argv);
+/* @states holds one state. */
+void c3_call_program (C3ShellStates *states, const C3Io *io, C3Fields argv);
 /* Judges @value as an argument with the role "maybe". */
-void c3_call_apply_maybe (const C3Call *self, const char *value);
+void c3_call_apply_maybe (const C3ProgramCall *self, const char *value);
 /* The state that a child of the call starts in. */
-C3World c3_call_get_child (const C3Call *self);
+C3ShellState c3_call_get_child (const C3ProgramCall *self);
 /* Both follow a child, whose output is the call's. A leading NAME=VALUE sets a variable, as with env. */
-void c3_call_run (C3Call *self, C3Fields argv);
-void c3_call_run_script (C3Call *self, const char *text);
+void c3_call_run (C3ProgramCall *self, C3Fields argv);
+void c3_call_run_script (C3ProgramCall *self, const char *text);
 /* A file's text, or the call's input for "-". */
-C3Stream *c3_call_open (const C3Call *self, const char *path);
+C3Stream *c3_call_open (const C3ProgramCall *self, const char *path);
 /* The texts of the arguments with @role, or the call's input if there are none. */
-const char *c3_call_read_all (const C3Call *self, C3Role role);
+const char *c3_call_read_all (const C3ProgramCall *self, C3Role role);
 
 /* environment.c */
 
 /* Whether what the call runs would show the variables that it loads from a file. */
-gboolean c3_call_prints_environment (const C3Call *self);
+gboolean c3_call_prints_environment (const C3ProgramCall *self);

@@ -8,7 +8,7 @@
 #include <string.h>
 
 static gboolean
-is_elsewhere (const C3Call *call, const char *path)
+is_elsewhere (const C3ProgramCall *call, const char *path)
 {
   return c3_call_is (call, C3_FLAG_HOSTS) && path[strcspn (path, ":/")] == ':';
 }
@@ -32,7 +32,7 @@ record_as_question (C3Shell *shell, C3Decision *decision, const char *text)
 
 /* Setting up .env from its template, or backing it up, shows the agent nothing and overwrites nothing. */
 static gboolean
-asks_to_copy (const C3Call *call, const C3Names *from, const C3Names *to)
+asks_to_copy (const C3ProgramCall *call, const C3Names *from, const C3Names *to)
 {
   if (from->type != C3_FILE_REGULAR || to->entry_type != C3_FILE_MISSING
       || c3_call_is (call, C3_FLAG_MOVES | C3_FLAG_HARD_LINKS))
@@ -60,7 +60,7 @@ asks_to_copy (const C3Call *call, const C3Names *from, const C3Names *to)
 }
 
 static void
-make_link (const C3Call *call, const char *path, const char *target)
+make_link (const C3ProgramCall *call, const char *path, const char *target)
 {
   g_autoptr (C3Names) names = c3_place_resolve (&call->place, path);
   if (names == NULL)
@@ -75,7 +75,7 @@ make_link (const C3Call *call, const char *path, const char *target)
 
 /* rsync spells a file from the folder that it copies, unless a slash ends that. */
 static C3TreeOptions
-begin_source (const C3Call *call, C3Filter *filter, const char *source)
+begin_source (const C3ProgramCall *call, C3Filter *filter, const char *source)
 {
   const char *name = c3_last_name (source);
   return c3_filter_begin (filter,
@@ -83,12 +83,12 @@ begin_source (const C3Call *call, C3Filter *filter, const char *source)
 }
 
 static void
-land_folder (const C3Call *call, C3Filter *filter, const C3Names *from, const C3Names *to)
+land_folder (const C3ProgramCall *call, C3Filter *filter, const C3Names *from, const C3Names *to)
 {
   const C3ShellPlace *place = &call->place;
   C3TreeOptions options = begin_source (call, filter, from->typed);
   options.deadline = call->shell->walk_deadline;
-  c3_place_record (place, c3_policy_decide_landing (call->shell->policy, from, to, &options));
+  c3_place_record (place, c3_policy_decide_transfer (call->shell->policy, from, to, &options));
   c3_place_assume_folder (place, to->typed);
   if (to->type != C3_FILE_FOLDER || call->shell->n_refusals > 0)
     return;
@@ -101,16 +101,16 @@ land_folder (const C3Call *call, C3Filter *filter, const C3Names *from, const C3
       const char *relative =
           c3_path_below (c3_call_has (call, "--delete") ? to->real : from->real, present.items[i].text);
       g_autofree char *source = c3_path_join (from->real, relative);
-      g_autofree char *landing = c3_path_join (to->real, relative);
+      g_autofree char *destination = c3_path_join (to->real, relative);
       if (!g_file_test (source, G_FILE_TEST_EXISTS))
-        c3_place_touch (place, landing, C3_OP_DELETE);
-      else if (g_file_test (landing, G_FILE_TEST_IS_REGULAR))
-        c3_place_touch (place, landing, C3_OP_WRITE);
+        c3_place_touch (place, destination, C3_OP_DELETE);
+      else if (g_file_test (destination, G_FILE_TEST_IS_REGULAR))
+        c3_place_touch (place, destination, C3_OP_WRITE);
     }
 }
 
 static void
-land_file (const C3Call *call, const C3Names *from, const C3Names *to)
+land_file (const C3ProgramCall *call, const C3Names *from, const C3Names *to)
 {
   const C3ShellPlace *place = &call->place;
   if (to->entry_type == C3_FILE_LINK && c3_call_is (call, C3_FLAG_MOVES))
@@ -131,7 +131,7 @@ land_file (const C3Call *call, const C3Names *from, const C3Names *to)
 }
 
 static void
-transfer (const C3Call *call, C3Filter *filter, const char *source, const char *destination)
+transfer (const C3ProgramCall *call, C3Filter *filter, const char *source, const char *destination)
 {
   const C3ShellPlace *place = &call->place;
   g_autoptr (C3Names) from = is_elsewhere (call, source) ? NULL : c3_place_resolve (place, source);
@@ -174,7 +174,7 @@ transfer (const C3Call *call, C3Filter *filter, const char *source, const char *
 }
 
 static const char *
-find_destination (const C3Call *call, const char *source, const char *target, gboolean is_into)
+find_destination (const C3ProgramCall *call, const char *source, const char *target, gboolean is_into)
 {
   g_autofree char *name =
       g_path_get_basename (is_elsewhere (call, source) ? strchr (source, ':') + 1 : source);
@@ -187,7 +187,7 @@ find_destination (const C3Call *call, const char *source, const char *target, gb
 }
 
 void
-c3_follow_copy (C3Call *call)
+c3_follow_copy (C3ProgramCall *call)
 {
   C3Fields sources = c3_call_list (call, C3_ROLE_PATH);
   const C3Fields folders = c3_call_list (call, C3_ROLE_INTO);
@@ -229,7 +229,7 @@ c3_follow_copy (C3Call *call)
 }
 
 void
-c3_follow_rmdir (C3Call *call)
+c3_follow_rmdir (C3ProgramCall *call)
 {
   C3_EACH_ARGUMENT (argument, call)
     if (argument->option == NULL)
@@ -237,7 +237,7 @@ c3_follow_rmdir (C3Call *call)
 }
 
 void
-c3_follow_dd (C3Call *call)
+c3_follow_dd (C3ProgramCall *call)
 {
   C3_EACH_ARGUMENT (argument, call)
     if (g_str_has_prefix (argument->value, "if=") || g_str_has_prefix (argument->value, "of="))
@@ -246,7 +246,7 @@ c3_follow_dd (C3Call *call)
 
 /* curl -O, and wget without -O, take the name from the address. */
 void
-c3_follow_download (C3Call *call)
+c3_follow_download (C3ProgramCall *call)
 {
   const gboolean is_curl = *call->program->name == 'c';
   const C3Fields folders = c3_call_list (call, C3_ROLE_INTO);

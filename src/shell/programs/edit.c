@@ -7,7 +7,7 @@
 #include <string.h>
 
 static void
-follow_editor_command (C3Call *call, const char *line)
+follow_editor_command (C3ProgramCall *call, const char *line)
 {
   const char *verb = line + strspn (line, " :%$.,0123456789");
   const C3Fields words = c3_fields_split (call->shell, verb, " \t!");
@@ -23,7 +23,7 @@ follow_editor_command (C3Call *call, const char *line)
 
 /* The commands of ed, vim and sftp that name a file or run a program. */
 void
-c3_follow_editor (C3Call *call)
+c3_follow_editor (C3ProgramCall *call)
 {
   const C3Fields given = c3_call_list (call, C3_ROLE_CODE);
   C3Stream *input = g_steal_pointer (&call->io.input);
@@ -45,7 +45,7 @@ c3_follow_editor (C3Call *call)
 /* Which of a folder's files a formatter rewrites is up to its own settings. So the rules are held only
  * against the folder, but the decision stands for all that it holds, and so meets the leases there. */
 void
-c3_follow_format (C3Call *call)
+c3_follow_format (C3ProgramCall *call)
 {
   C3Fields paths = c3_call_list_operands (call);
   paths = paths.n > 0 || call->io.input != NULL ? paths : c3_fields_single (call->shell, ".");
@@ -62,7 +62,7 @@ c3_follow_format (C3Call *call)
 }
 
 void
-c3_follow_patch (C3Call *call)
+c3_follow_patch (C3ProgramCall *call)
 {
   const C3Fields originals = c3_call_list (call, C3_ROLE_PATH);
   const char *strip = c3_call_get (call, "-p");
@@ -75,7 +75,7 @@ c3_follow_patch (C3Call *call)
 }
 
 void
-c3_follow_apply_patch (C3Call *call)
+c3_follow_apply_patch (C3ProgramCall *call)
 {
   c3_follow_agent_patch (&call->place,
                          call->argv.n > 1 ? call->argv.items[1].text : c3_stream_peek (call->io.input));

@@ -12,7 +12,7 @@ holds_any (const char *text, const char *const *parts)
 }
 
 static gboolean
-prints_environment (const C3Call *self, const char *word)
+prints_environment (const C3ProgramCall *self, const char *word)
 {
   static const char *const sources[] = { "process.env", ".environ", "getenv",  "ENV[",    "ENV{", "%ENV",
                                          "ENV.",        "Deno.env", "Bun.env", ".parsed", "$",    NULL };
@@ -37,7 +37,7 @@ prints_environment (const C3Call *self, const char *word)
 }
 
 gboolean
-c3_call_prints_environment (const C3Call *self)
+c3_call_prints_environment (const C3ProgramCall *self)
 {
   const C3Fields operands = c3_call_list_operands (self);
   if (c3_call_is (self, C3_FLAG_PRINTS_ENVIRONMENT)
@@ -52,7 +52,7 @@ c3_call_prints_environment (const C3Call *self)
 
 /* Without a file named, it loads .env. */
 void
-c3_follow_dotenv (C3Call *call)
+c3_follow_dotenv (C3ProgramCall *call)
 {
   const C3Fields operands = c3_call_list_operands (call);
   C3Fields files = c3_call_list (call, C3_ROLE_ENV_FILE);
@@ -68,7 +68,7 @@ c3_follow_dotenv (C3Call *call)
 
 /* Compose loads .env by itself, and "config" shows what the project's file takes from there. */
 void
-c3_follow_compose_config (C3Call *call)
+c3_follow_compose_config (C3ProgramCall *call)
 {
   C3Fields files = c3_call_list (call, C3_ROLE_READ);
   if (files.n == 0)
@@ -84,7 +84,7 @@ c3_follow_compose_config (C3Call *call)
 }
 
 void
-c3_follow_aws_configure (C3Call *call)
+c3_follow_aws_configure (C3ProgramCall *call)
 {
   const char *words = c3_fields_join (call->shell, c3_call_list_operands (call), " ");
   if (strstr (words, "aws_") != NULL || strstr (words, "export-credentials") != NULL)

@@ -26,7 +26,7 @@ c3_filter_new_bare (const C3ShellPlace *place, C3Dialect dialect, guint32 flags)
 }
 
 C3Filter *
-c3_filter_new (const C3Call *call)
+c3_filter_new (const C3ProgramCall *call)
 {
   C3Filter *self = c3_filter_new_bare (&call->place, call->program->dialect, call->flags);
   C3_EACH_ARGUMENT (argument, call)

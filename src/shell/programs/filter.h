@@ -32,7 +32,7 @@ typedef struct
 
 /* Both live in the arena. */
 C3Filter *c3_filter_new_bare (const C3ShellPlace *place, C3Dialect dialect, guint32 flags);
-C3Filter *c3_filter_new (const C3Call *call);
+C3Filter *c3_filter_new (const C3ProgramCall *call);
 
 /* Roles that say nothing of a filter are passed over. */
 void c3_filter_add (C3Filter *self, C3Role role, const char *text);

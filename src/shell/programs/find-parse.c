@@ -158,7 +158,7 @@ parse_alternatives (Find *self)
 }
 
 Find
-c3_find_parse (const C3Call *call)
+c3_find_parse (const C3ProgramCall *call)
 {
   Find self = { call, c3_fields_from (call->argv, 1), .max_depth = G_MAXUINT };
   while (c3_is_one_of (peek (&self), "-H -L -P -E"))

@@ -228,7 +228,7 @@ walk (Find *self)
 }
 
 static void
-execute (C3Call *call, const Term *action)
+execute (C3ProgramCall *call, const Term *action)
 {
   const C3ShellPlace place = call->place;
   const gboolean enters = g_str_has_suffix (action->name, "dir");
@@ -256,7 +256,7 @@ execute (C3Call *call, const Term *action)
 }
 
 void
-c3_follow_find (C3Call *call)
+c3_follow_find (C3ProgramCall *call)
 {
   Find self = c3_find_parse (call);
   gboolean has_walked = FALSE;
@@ -276,7 +276,7 @@ c3_follow_find (C3Call *call)
 }
 
 void
-c3_print_find (const C3Call *call, GString *out)
+c3_print_find (const C3ProgramCall *call, GString *out)
 {
   Find self = c3_find_parse (call);
   gboolean is_known = walk (&self);

@@ -49,7 +49,7 @@ typedef struct Term
 
 typedef struct
 {
-  const C3Call *call;
+  const C3ProgramCall *call;
   C3Fields words; /* Still to parse. */
   guint depth;
   Term *root;
@@ -65,4 +65,4 @@ typedef struct
   gboolean prunes;
 } Find;
 
-Find c3_find_parse (const C3Call *call);
+Find c3_find_parse (const C3ProgramCall *call);

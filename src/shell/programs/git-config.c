@@ -19,7 +19,7 @@ runs_code (const char *setting)
 
 /* Whichever file takes the setting, it is judged as a write to .git/config: the same builtin opens both. */
 void
-c3_judge_git_setting (const C3Call *call, const char *setting)
+c3_judge_git_setting (const C3ProgramCall *call, const char *setting)
 {
   if (!runs_code (setting) || call->place.is_remote)
     return;
@@ -43,7 +43,7 @@ c3_judge_git_setting (const C3Call *call, const char *setting)
 }
 
 void
-c3_follow_git_config (C3Call *call)
+c3_follow_git_config (C3ProgramCall *call)
 {
   C3Fields operands = c3_call_list_operands (call);
   const char *verb = operands.n > 0 ? operands.items[0].text : "";
@@ -67,7 +67,7 @@ c3_follow_git_config (C3Call *call)
 
 /* A setting for one run leaves nothing behind, but what it runs is followed. */
 void
-c3_follow_git_setting (C3Call *call, const char *setting)
+c3_follow_git_setting (C3ProgramCall *call, const char *setting)
 {
   const char *value = strchr (setting, '=');
   if (value == NULL || strchr (++value, ' ') == NULL || !runs_code (setting))

@@ -10,7 +10,7 @@
 #include <string.h>
 
 static C3Fields
-list_pathspecs (const C3Call *call)
+list_pathspecs (const C3ProgramCall *call)
 {
   C3Fields paths = c3_call_list (call, C3_ROLE_PATH);
   if (c3_call_list (call, C3_ROLE_NAMES_FROM).n > 0)
@@ -21,7 +21,7 @@ list_pathspecs (const C3Call *call)
 
 /* Before "--", a word that names no file is a revision. */
 static C3Fields
-list_paths_among_revisions (const C3Call *call)
+list_paths_among_revisions (const C3ProgramCall *call)
 {
   C3Fields paths = { 0 };
   C3_EACH_ARGUMENT (argument, call)
@@ -34,9 +34,9 @@ list_paths_among_revisions (const C3Call *call)
 
 /* @stays_here: with no path to take, it keeps to the working directory. */
 static C3Selection *
-select_files (const C3Call *call, guint states, C3Fields pathspecs, gboolean stays_here)
+select_files (const C3ProgramCall *call, guint wanted, C3Fields pathspecs, gboolean stays_here)
 {
-  C3Selection *selection = c3_selection_new (&call->place, states);
+  C3Selection *selection = c3_selection_new (&call->place, wanted);
   if (selection == NULL)
     return NULL;
   const GArray *patterns = selection->filter->patterns;
@@ -51,14 +51,14 @@ select_files (const C3Call *call, guint states, C3Fields pathspecs, gboolean sta
 }
 
 static void
-read_selected (const C3Call *call, guint states, C3Fields pathspecs)
+read_selected (const C3ProgramCall *call, guint wanted, C3Fields pathspecs)
 {
   /* Plain files need no walk. */
   gboolean are_files = pathspecs.n > 0;
   for (guint i = 0; i < pathspecs.n && are_files; i++)
     are_files = c3_place_get_type (&call->place, pathspecs.items[i].text) == C3_FILE_REGULAR;
   C3Selection *selection =
-      are_files && states >= C3_GIT_UNTRACKED ? NULL : select_files (call, states, pathspecs, FALSE);
+      are_files && wanted >= C3_GIT_UNTRACKED ? NULL : select_files (call, wanted, pathspecs, FALSE);
   if (selection != NULL)
     c3_selection_read (selection);
 }
@@ -90,7 +90,7 @@ touch_selected (C3Selection *selection, C3Op op)
 }
 
 void
-c3_follow_git_add (C3Call *call)
+c3_follow_git_add (C3ProgramCall *call)
 {
   const C3Fields pathspecs = list_pathspecs (call);
   const gboolean only_tracked = c3_call_has (call, "-u") || c3_call_has (call, "-p");
@@ -105,7 +105,7 @@ c3_follow_git_add (C3Call *call)
 }
 
 void
-c3_follow_git_commit (C3Call *call)
+c3_follow_git_commit (C3ProgramCall *call)
 {
   const C3Fields pathspecs = list_pathspecs (call);
   if (pathspecs.n > 0 || c3_call_has (call, "-a"))
@@ -114,7 +114,7 @@ c3_follow_git_commit (C3Call *call)
 
 /* Files that git does not track would be put where `git stash show` reads them. */
 void
-c3_follow_git_stash (C3Call *call)
+c3_follow_git_stash (C3ProgramCall *call)
 {
   if (c3_call_has (call, "-a") || c3_call_has (call, "-u"))
     {
@@ -127,7 +127,7 @@ c3_follow_git_stash (C3Call *call)
 }
 
 void
-c3_follow_git_rm (C3Call *call)
+c3_follow_git_rm (C3ProgramCall *call)
 {
   const C3Fields pathspecs = list_pathspecs (call);
   if (pathspecs.n > 0)
@@ -135,13 +135,13 @@ c3_follow_git_rm (C3Call *call)
 }
 
 void
-c3_follow_git_clean (C3Call *call)
+c3_follow_git_clean (C3ProgramCall *call)
 {
   const C3Fields pathspecs = list_pathspecs (call);
-  const guint states = c3_call_has (call, "-X")
+  const guint wanted = c3_call_has (call, "-X")
                            ? C3_GIT_IGNORED
                            : C3_GIT_UNTRACKED | (c3_call_has (call, "-x") ? C3_GIT_IGNORED : 0);
-  C3Selection *selection = select_files (call, states, pathspecs, TRUE);
+  C3Selection *selection = select_files (call, wanted, pathspecs, TRUE);
   if (selection == NULL)
     return;
   selection->enters_untracked = c3_call_has (call, "-d") || pathspecs.n > 0;
@@ -159,7 +159,7 @@ c3_follow_git_clean (C3Call *call)
 }
 
 static void
-restore (const C3Call *call, C3Fields pathspecs)
+restore (const C3ProgramCall *call, C3Fields pathspecs)
 {
   for (guint i = 0; i < pathspecs.n; i++)
     if (*pathspecs.items[i].text != ':')
@@ -174,14 +174,14 @@ restore (const C3Call *call, C3Fields pathspecs)
 }
 
 void
-c3_follow_git_restore (C3Call *call)
+c3_follow_git_restore (C3ProgramCall *call)
 {
   if (!c3_call_has (call, "-S") || c3_call_has (call, "-W"))
     restore (call, list_pathspecs (call));
 }
 
 void
-c3_follow_git_checkout (C3Call *call)
+c3_follow_git_checkout (C3ProgramCall *call)
 {
   C3Fields paths = list_paths_among_revisions (call);
   const gboolean has_dashes = call->n_arguments > 0 && call->arguments[call->n_arguments - 1].after_dashes;
@@ -203,7 +203,7 @@ c3_follow_git_checkout (C3Call *call)
 
 /* REVISION:PATH names a file in history by its place in the work tree. */
 static void
-read_from_history (const C3Call *call)
+read_from_history (const C3ProgramCall *call)
 {
   C3_EACH_ARGUMENT (argument, call)
     {
@@ -221,7 +221,7 @@ read_from_history (const C3Call *call)
 }
 
 void
-c3_follow_git_show (C3Call *call)
+c3_follow_git_show (C3ProgramCall *call)
 {
   read_from_history (call);
   if (!c3_call_is (call, C3_FLAG_LISTS))
@@ -229,7 +229,7 @@ c3_follow_git_show (C3Call *call)
 }
 
 void
-c3_follow_git_diff (C3Call *call)
+c3_follow_git_diff (C3ProgramCall *call)
 {
   const C3Fields paths = list_paths_among_revisions (call);
   const C3Selection *selection = paths.n == 2 ? c3_selection_new (&call->place, 0) : NULL;
@@ -252,7 +252,7 @@ c3_follow_git_diff (C3Call *call)
 }
 
 static C3Selection *
-select_searched (const C3Call *call)
+select_searched (const C3ProgramCall *call)
 {
   const gboolean has_others = c3_call_has (call, "--untracked") || c3_call_has (call, "--no-index");
   const gboolean has_ignored =
@@ -264,7 +264,7 @@ select_searched (const C3Call *call)
 }
 
 void
-c3_follow_git_grep (C3Call *call)
+c3_follow_git_grep (C3ProgramCall *call)
 {
   const C3Selection *selection = select_searched (call);
   if (selection != NULL)
@@ -288,7 +288,7 @@ list_from_here (C3Selection *selection)
 }
 
 void
-c3_print_git_grep (const C3Call *call, GString *out)
+c3_print_git_grep (const C3ProgramCall *call, GString *out)
 {
   C3Selection *selection =
       c3_call_has (call, "-l") || c3_call_has (call, "-L") ? select_searched (call) : NULL;
@@ -299,20 +299,20 @@ c3_print_git_grep (const C3Call *call, GString *out)
 }
 
 void
-c3_print_git_ls_files (const C3Call *call, GString *out)
+c3_print_git_ls_files (const C3ProgramCall *call, GString *out)
 {
-  guint states = c3_call_has (call, "-i")
+  guint wanted = c3_call_has (call, "-i")
                      ? C3_GIT_IGNORED
                      : C3_GIT_UNTRACKED | (c3_call_has (call, "--exclude-standard") ? 0 : C3_GIT_IGNORED);
-  states = (c3_call_has (call, "-o") ? states : 0) | (c3_call_has (call, "-m") ? C3_GIT_CHANGED : 0);
-  states |= states == 0 || c3_call_has (call, "-c") ? C3_GIT_TRACKED : 0;
-  C3Selection *selection = select_files (call, states, list_pathspecs (call), TRUE);
+  wanted = (c3_call_has (call, "-o") ? wanted : 0) | (c3_call_has (call, "-m") ? C3_GIT_CHANGED : 0);
+  wanted |= wanted == 0 || c3_call_has (call, "-c") ? C3_GIT_TRACKED : 0;
+  C3Selection *selection = select_files (call, wanted, list_pathspecs (call), TRUE);
   c3_append_lines (out, selection != NULL ? list_from_here (selection)
                                           : c3_fields_single (call->shell, C3_UNKNOWN));
 }
 
 void
-c3_print_git_status (const C3Call *call, GString *out)
+c3_print_git_status (const C3ProgramCall *call, GString *out)
 {
   static const struct
   {
@@ -332,7 +332,7 @@ c3_print_git_status (const C3Call *call, GString *out)
 
 /* What differs between revisions is not known. */
 void
-c3_print_git_diff (const C3Call *call, GString *out)
+c3_print_git_diff (const C3ProgramCall *call, GString *out)
 {
   C3Selection *selection = c3_call_has (call, "--name-only") && !c3_call_has (call, "--cached")
                                ? select_files (call, C3_GIT_CHANGED, list_paths_among_revisions (call), FALSE)
@@ -343,7 +343,7 @@ c3_print_git_diff (const C3Call *call, GString *out)
 }
 
 void
-c3_print_git_rev_parse (const C3Call *call, GString *out)
+c3_print_git_rev_parse (const C3ProgramCall *call, GString *out)
 {
   const C3Selection *selection = c3_selection_new (&call->place, 0);
   const char *answer = C3_UNKNOWN;
@@ -356,7 +356,7 @@ c3_print_git_rev_parse (const C3Call *call, GString *out)
 }
 
 void
-c3_follow_git_apply (C3Call *call)
+c3_follow_git_apply (C3ProgramCall *call)
 {
   const C3Selection *selection = c3_selection_new (&call->place, 0);
   const char *strip = c3_call_get (call, "-p");
@@ -370,7 +370,7 @@ c3_follow_git_apply (C3Call *call)
 
 /* clone ADDRESS [FOLDER], and worktree add FOLDER. */
 void
-c3_follow_git_clone (C3Call *call)
+c3_follow_git_clone (C3ProgramCall *call)
 {
   C3_EACH_ARGUMENT (argument, call)
     if (g_strcmp0 (argument->option, "--config") == 0)
@@ -386,7 +386,7 @@ c3_follow_git_clone (C3Call *call)
 
 /* Its status matters where it picks the names of a loop. */
 void
-c3_follow_git_check_ignore (C3Call *call)
+c3_follow_git_check_ignore (C3ProgramCall *call)
 {
   const C3Fields paths = c3_call_list_operands (call);
   g_autoptr (C3Names) names =
@@ -394,5 +394,5 @@ c3_follow_git_check_ignore (C3Call *call)
   C3Selection *selection =
       names != NULL && names->problem == NULL ? c3_selection_new (&call->place, 0) : NULL;
   if (selection != NULL)
-    call->worlds->items[0].status = c3_truth (c3_selection_ignores (selection, names));
+    call->states->items[0].status = c3_truth (c3_selection_ignores (selection, names));
 }

@@ -10,7 +10,7 @@
 #define MAX_SEARCHED_SIZE (8 * C3_MIB)
 
 static GRegex *
-compile_patterns (const C3Call *call)
+compile_patterns (const C3ProgramCall *call)
 {
   const char *patterns = c3_fields_join (call->shell, c3_call_list (call, C3_ROLE_SCRIPT), "\n");
   const char *name = call->program->name;
@@ -24,7 +24,7 @@ compile_patterns (const C3Call *call)
 }
 
 void
-c3_print_matching_files (const C3Call *call, C3Fields paths, GString *out)
+c3_print_matching_files (const C3ProgramCall *call, C3Fields paths, GString *out)
 {
   g_autoptr (GRegex) regex = !c3_call_has (call, "-v") ? compile_patterns (call) : NULL;
   for (guint i = 0; i < paths.n && c3_shell_step (call->shell); i++)
@@ -45,7 +45,7 @@ c3_print_matching_files (const C3Call *call, C3Fields paths, GString *out)
 }
 
 static C3Filter *
-make_filter (const C3Call *call)
+make_filter (const C3ProgramCall *call)
 {
   C3Filter *filter = c3_filter_new (call);
   const guint n_unrestricted = c3_call_count (call, "-u");
@@ -66,7 +66,7 @@ make_filter (const C3Call *call)
 
 /* With no path, grep -r searches the working directory, and so do the others unless they have input. */
 static C3Fields
-list_tops (const C3Call *call, const C3Filter *filter)
+list_tops (const C3ProgramCall *call, const C3Filter *filter)
 {
   const C3Fields tops = c3_call_list (call, C3_ROLE_PATH);
   const gboolean searches_here =
@@ -78,7 +78,7 @@ list_tops (const C3Call *call, const C3Filter *filter)
 /* The status of grep -q on one line of input, or on one file that a loop has named. A file that is spelled
  * out may be one that the loop waits for. */
 static C3Truth
-test_quietly (const C3Call *call)
+test_quietly (const C3ProgramCall *call)
 {
   const C3Fields paths = c3_call_list (call, C3_ROLE_PATH);
   const C3Word *origin = call->argv.items[call->argv.n - 1].origin;
@@ -97,17 +97,17 @@ test_quietly (const C3Call *call)
 }
 
 void
-c3_follow_search (C3Call *call)
+c3_follow_search (C3ProgramCall *call)
 {
   if (call->shell->n_loops > 0 && c3_call_has (call, "-q"))
-    call->worlds->items[0].status = test_quietly (call);
+    call->states->items[0].status = test_quietly (call);
   C3Filter *filter = make_filter (call);
   if (!c3_call_is (call, C3_FLAG_LISTS))
     c3_search (filter, list_tops (call, filter), call->argv.items[call->last_option].origin);
 }
 
 static void
-print_matching_lines (const C3Call *call, GString *out)
+print_matching_lines (const C3ProgramCall *call, GString *out)
 {
   g_autoptr (GRegex) regex = compile_patterns (call);
   const C3Fields lines = c3_fields_split (call->shell, c3_call_read_all (call, C3_ROLE_PATH), "\n");
@@ -118,7 +118,7 @@ print_matching_lines (const C3Call *call, GString *out)
 }
 
 void
-c3_print_search (const C3Call *call, GString *out)
+c3_print_search (const C3ProgramCall *call, GString *out)
 {
   C3Filter *filter = make_filter (call);
   const C3Fields tops = list_tops (call, filter);
@@ -155,7 +155,7 @@ c3_print_search (const C3Call *call, GString *out)
 }
 
 static gboolean
-fd_takes (const C3Call *call, const GRegex *regex, const char *glob, const char *path)
+fd_takes (const C3ProgramCall *call, const GRegex *regex, const char *glob, const char *path)
 {
   const char *subject =
       c3_call_has (call, "-p") ? c3_place_enter (&call->place, path).folder : c3_last_name (path);
@@ -187,7 +187,7 @@ fd_takes (const C3Call *call, const GRegex *regex, const char *glob, const char 
 }
 
 static C3Fields
-fd_list (const C3Call *call)
+fd_list (const C3ProgramCall *call)
 {
   const C3Fields patterns = c3_call_list (call, C3_ROLE_SCRIPT);
   const char *pattern = patterns.n > 0 ? patterns.items[0].text : NULL;
@@ -208,7 +208,7 @@ fd_list (const C3Call *call)
 }
 
 void
-c3_follow_fd (C3Call *call)
+c3_follow_fd (C3ProgramCall *call)
 {
   C3Argument *last = call->n_arguments > 0 ? &call->arguments[call->n_arguments - 1] : NULL;
   if (last == NULL || last->role != C3_ROLE_COMMAND)
@@ -225,7 +225,7 @@ c3_follow_fd (C3Call *call)
 }
 
 void
-c3_print_fd (const C3Call *call, GString *out)
+c3_print_fd (const C3ProgramCall *call, GString *out)
 {
   if (!c3_call_has (call, "-x"))
     c3_append_lines (out, fd_list (call));

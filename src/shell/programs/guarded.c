@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-G_GNUC_PRINTF (2, 3) static void refuse (const C3Call *self, const char *format, ...)
+G_GNUC_PRINTF (2, 3) static void refuse (const C3ProgramCall *self, const char *format, ...)
 {
   va_list args;
   va_start (args, format);
@@ -15,13 +15,13 @@ G_GNUC_PRINTF (2, 3) static void refuse (const C3Call *self, const char *format,
 }
 
 static char *
-spell_program (const C3Call *call)
+spell_program (const C3ProgramCall *call)
 {
   return g_strdelimit (g_strdup (call->program->name), "/", ' ');
 }
 
 void
-c3_follow_person (C3Call *call)
+c3_follow_person (C3ProgramCall *call)
 {
   g_autofree char *name = spell_program (call);
   refuse (call, "Only a person may run '%s'. If it is needed, ask the user to run it in their own terminal.",
@@ -29,14 +29,14 @@ c3_follow_person (C3Call *call)
 }
 
 void
-c3_follow_hook_install (C3Call *call)
+c3_follow_hook_install (C3ProgramCall *call)
 {
   if (c3_call_has (call, "--program"))
     refuse (call, "Only a person may point the hooks at another program. Leave out --program.");
 }
 
 void
-c3_follow_keyring (C3Call *call)
+c3_follow_keyring (C3ProgramCall *call)
 {
   g_autofree char *name = spell_program (call);
   refuse (call,
@@ -46,14 +46,14 @@ c3_follow_keyring (C3Call *call)
 }
 
 void
-c3_follow_gh_status (C3Call *call)
+c3_follow_gh_status (C3ProgramCall *call)
 {
   if (c3_call_has (call, "-t"))
     c3_follow_keyring (call);
 }
 
 void
-c3_follow_bus (C3Call *call)
+c3_follow_bus (C3ProgramCall *call)
 {
   for (guint i = 1; i < call->argv.n; i++)
     {
@@ -68,14 +68,14 @@ c3_follow_bus (C3Call *call)
 }
 
 static gboolean
-is_another_session (const C3Call *call, const char *session)
+is_another_session (const C3ProgramCall *call, const char *session)
 {
   return session != NULL && c3_is_known (session) && strcmp (session, call->shell->session) != 0;
 }
 
 /* The holder is named by --session, or by a client's variable that the command sets. */
 void
-c3_follow_locks (C3Call *call)
+c3_follow_locks (C3ProgramCall *call)
 {
   if (call->shell->session == NULL || *call->shell->session == '\0')
     return;
@@ -86,7 +86,7 @@ c3_follow_locks (C3Call *call)
   const C3Program *variables = c3_program_find ("(session-variables)");
   for (guint i = 0; i < variables->n_options; i++)
     names_another |= is_another_session (
-        call, c3_world_get (call->worlds->items, c3_options[variables->first_option + i].name));
+        call, c3_state_get (call->states->items, c3_options[variables->first_option + i].name));
   if (names_another)
     refuse (call, "You may not act on leases in another holder's name. Leave out --session to use your "
                   "own, and wait for theirs to end or ask the user.");

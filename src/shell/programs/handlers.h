@@ -5,8 +5,8 @@
 
 #include "shell/programs/call.h"
 
-typedef void C3Follower (C3Call *call);
-typedef void C3Printer (const C3Call *call, GString *out);
+typedef void C3Follower (C3ProgramCall *call);
+typedef void C3Printer (const C3ProgramCall *call, GString *out);
 
 /* builtins.c */
 C3Follower c3_follow_builtin, c3_follow_cd, c3_follow_eval, c3_follow_exit, c3_follow_false, c3_follow_jump,
@@ -71,12 +71,12 @@ C3Printer c3_print_git_diff, c3_print_git_grep, c3_print_git_ls_files, c3_print_
 void c3_append_line (GString *out, const char *line);
 void c3_append_lines (GString *out, C3Fields lines);
 /* Runs @command with each @mark in it replaced by @value. */
-void c3_call_run_replacing (C3Call *call, C3Fields command, const char *mark, const char *value);
+void c3_call_run_replacing (C3ProgramCall *call, C3Fields command, const char *mark, const char *value);
 /* Fills in {}, {/}, {//}, {.} and {/.}, as fd does. */
 C3Fields c3_fill_placeholders (C3Shell *shell, C3Fields command, const char *path);
 /* Of @paths, those in which a search finds something, or may. */
-void c3_print_matching_files (const C3Call *call, C3Fields paths, GString *out);
+void c3_print_matching_files (const C3ProgramCall *call, C3Fields paths, GString *out);
 /* Follows the command in a KEY=VALUE that git takes for one run. */
-void c3_follow_git_setting (C3Call *call, const char *setting);
+void c3_follow_git_setting (C3ProgramCall *call, const char *setting);
 /* Judges a lasting change to one of git's settings. */
-void c3_judge_git_setting (const C3Call *call, const char *setting);
+void c3_judge_git_setting (const C3ProgramCall *call, const char *setting);

@@ -6,13 +6,13 @@
 #define FOUR_COLUMNS C3_UNKNOWN " " C3_UNKNOWN " " C3_UNKNOWN " " C3_UNKNOWN " "
 
 void
-c3_print_pwd (const C3Call *call, GString *out)
+c3_print_pwd (const C3ProgramCall *call, GString *out)
 {
   c3_append_line (out, call->place.folder);
 }
 
 void
-c3_print_basename (const C3Call *call, GString *out)
+c3_print_basename (const C3ProgramCall *call, GString *out)
 {
   C3Fields paths = c3_call_list_operands (call);
   const char *suffix = c3_call_get (call, "-s");
@@ -28,7 +28,7 @@ c3_print_basename (const C3Call *call, GString *out)
 }
 
 void
-c3_print_dirname (const C3Call *call, GString *out)
+c3_print_dirname (const C3ProgramCall *call, GString *out)
 {
   C3_EACH_ARGUMENT (argument, call)
     {
@@ -38,7 +38,7 @@ c3_print_dirname (const C3Call *call, GString *out)
 }
 
 void
-c3_print_realpath (const C3Call *call, GString *out)
+c3_print_realpath (const C3ProgramCall *call, GString *out)
 {
   C3_EACH_ARGUMENT (argument, call)
     if (argument->option == NULL)
@@ -50,14 +50,14 @@ c3_print_realpath (const C3Call *call, GString *out)
 }
 
 void
-c3_print_which (const C3Call *call, GString *out)
+c3_print_which (const C3ProgramCall *call, GString *out)
 {
   C3_EACH_ARGUMENT (argument, call)
     c3_append_line (g_string_append (out, C3_UNKNOWN "/"), argument->value);
 }
 
 void
-c3_print_mktemp (const C3Call *call, GString *out)
+c3_print_mktemp (const C3ProgramCall *call, GString *out)
 {
   const C3Fields templates = c3_call_list_operands (call);
   const char *template = templates.n > 0 ? templates.items[0].text : "";
@@ -74,15 +74,15 @@ c3_print_mktemp (const C3Call *call, GString *out)
 
 /* It also serves as a test that a file exists. */
 void
-c3_follow_ls (C3Call *call)
+c3_follow_ls (C3ProgramCall *call)
 {
   const C3Fields paths = c3_call_list_operands (call);
   if (paths.n == 1 && c3_place_get_type (&call->place, paths.items[0].text) == C3_FILE_REGULAR)
-    call->worlds->items[0].status = C3_TRUTH_TRUE;
+    call->states->items[0].status = C3_TRUTH_TRUE;
 }
 
 void
-c3_print_ls (const C3Call *call, GString *out)
+c3_print_ls (const C3ProgramCall *call, GString *out)
 {
   const char *details = c3_call_has (call, "-l") ? FOUR_COLUMNS FOUR_COLUMNS : "";
 

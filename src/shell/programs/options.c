@@ -42,7 +42,7 @@ find_installed (const char *path)
 }
 
 static const C3Program *
-identify (const C3Call *self)
+identify (const C3ProgramCall *self)
 {
   const char *name = self->argv.items[0].text;
   const gboolean is_path = strchr (name, '/') != NULL;
@@ -70,7 +70,7 @@ find_option (const C3Program *program, const char *name, gsize length, gboolean 
 
 typedef struct
 {
-  C3Call *call;
+  C3ProgramCall *call;
   guint next; /* The index of the word to read next. */
   guint capacity;
   guint n_operands;
@@ -81,7 +81,7 @@ typedef struct
 static void
 add_argument (Reader *self, C3Role role, const char *option, const char *value)
 {
-  C3Call *call = self->call;
+  C3ProgramCall *call = self->call;
   if (call->n_arguments == self->capacity)
     {
       self->capacity *= 2;
@@ -96,7 +96,7 @@ add_argument (Reader *self, C3Role role, const char *option, const char *value)
 static void
 take_option (Reader *self, const C3Option *option, const char *joined)
 {
-  C3Call *call = self->call;
+  C3ProgramCall *call = self->call;
   const char *name = (option - option->spelling)->name;
   call->flags = (call->flags | option->sets) & ~option->clears;
   if (option->values[0] == C3_ROLE_NONE || (option->is_joined && joined == NULL))
@@ -131,7 +131,7 @@ read_letters (Reader *self, const char *letters, gboolean is_old_style)
 static void
 read_option (Reader *self, const char *word)
 {
-  const C3Call *call = self->call;
+  const C3ProgramCall *call = self->call;
   const gsize length = strcspn (word, "=");
   const char *joined = word[length] == '=' ? word + length + 1 : NULL;
   const gboolean is_long = word[1] == '-';
@@ -153,7 +153,7 @@ read_option (Reader *self, const char *word)
 static gboolean
 enter_subcommand (Reader *self, const char *word)
 {
-  C3Call *call = self->call;
+  C3ProgramCall *call = self->call;
   if (!c3_call_is (call, C3_FLAG_SUBCOMMANDS) || self->n_operands > 0)
     return FALSE;
   g_autofree char *name = g_strconcat (call->program->name, "/", word, NULL);
@@ -169,7 +169,7 @@ enter_subcommand (Reader *self, const char *word)
 static void
 read_word (Reader *self)
 {
-  C3Call *call = self->call;
+  C3ProgramCall *call = self->call;
   const char *word = call->argv.items[self->next++].text;
   if (self->takes_options && strcmp (word, "--") == 0)
     {
@@ -193,7 +193,7 @@ read_word (Reader *self)
 
 /* An option may come after the operands whose meaning it changes. */
 static void
-assign_slots (C3Call *self, guint n_operands)
+assign_slots (C3ProgramCall *self, guint n_operands)
 {
   const C3Program *program = self->program;
   const gboolean has_last =
@@ -213,7 +213,7 @@ assign_slots (C3Call *self, guint n_operands)
 }
 
 void
-c3_call_parse (C3Call *self)
+c3_call_parse (C3ProgramCall *self)
 {
   self->program = identify (self);
   self->flags = self->program->flags;
@@ -228,19 +228,19 @@ c3_call_parse (C3Call *self)
 }
 
 gboolean
-c3_call_is (const C3Call *self, C3Flag any)
+c3_call_is (const C3ProgramCall *self, C3Flag any)
 {
   return (self->flags & any) != 0;
 }
 
 gboolean
-c3_call_has (const C3Call *self, const char *option)
+c3_call_has (const C3ProgramCall *self, const char *option)
 {
   return c3_call_count (self, option) > 0;
 }
 
 guint
-c3_call_count (const C3Call *self, const char *option)
+c3_call_count (const C3ProgramCall *self, const char *option)
 {
   guint count = 0;
   C3_EACH_ARGUMENT (argument, self)
@@ -249,7 +249,7 @@ c3_call_count (const C3Call *self, const char *option)
 }
 
 const char *
-c3_call_get (const C3Call *self, const char *option)
+c3_call_get (const C3ProgramCall *self, const char *option)
 {
   const char *value = NULL;
   C3_EACH_ARGUMENT (argument, self)
@@ -258,7 +258,7 @@ c3_call_get (const C3Call *self, const char *option)
 }
 
 C3Fields
-c3_call_list (const C3Call *self, C3Role role)
+c3_call_list (const C3ProgramCall *self, C3Role role)
 {
   C3Fields values = { 0 };
   C3_EACH_ARGUMENT (argument, self)
@@ -268,7 +268,7 @@ c3_call_list (const C3Call *self, C3Role role)
 }
 
 C3Fields
-c3_call_list_operands (const C3Call *self)
+c3_call_list_operands (const C3ProgramCall *self)
 {
   C3Fields values = { 0 };
   C3_EACH_ARGUMENT (argument, self)

@@ -30,13 +30,13 @@ skip_address (const char *at)
 }
 
 static const char *
-script_of (const C3Call *call)
+script_of (const C3ProgramCall *call)
 {
   return c3_fields_join (call->shell, c3_call_list (call, C3_ROLE_SCRIPT), "\n");
 }
 
 void
-c3_follow_sed (C3Call *call)
+c3_follow_sed (C3ProgramCall *call)
 {
   for (const char *at = script_of (call); *(at = skip_address (at)) != '\0';)
     {
@@ -80,7 +80,7 @@ substitute (const GMatchInfo *match, GString *out, gpointer data)
 }
 
 void
-c3_print_sed (const C3Call *call, GString *out)
+c3_print_sed (const C3ProgramCall *call, GString *out)
 {
   const char *script = script_of (call);
   const gboolean substitutes = script[0] == 's' && script[1] != '\0' && !c3_call_has (call, "-n");

@@ -4,7 +4,7 @@
 #include <string.h>
 
 static void
-follow_statements (const C3Call *call, const char *line)
+follow_statements (const C3ProgramCall *call, const char *line)
 {
   const C3Fields databases = c3_call_list (call, C3_ROLE_MAYBE);
   const C3Fields statements = c3_fields_split (call->shell, line, ";");
@@ -18,7 +18,7 @@ follow_statements (const C3Call *call, const char *line)
 }
 
 static void
-follow_line (C3Call *call, const char *line)
+follow_line (C3ProgramCall *call, const char *line)
 {
   const C3Fields words = c3_fields_split (call->shell, line, " \t'\"(),;");
   for (guint i = 0; i + 1 < words.n; i++)
@@ -36,7 +36,7 @@ follow_line (C3Call *call, const char *line)
 }
 
 void
-c3_follow_sqlite (C3Call *call)
+c3_follow_sqlite (C3ProgramCall *call)
 {
   const C3Fields texts = c3_call_list (call, C3_ROLE_CODE);
   const C3Fields lines = c3_fields_split (

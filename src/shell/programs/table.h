@@ -119,10 +119,10 @@ typedef struct
   guint8 printer;
 } C3Program;
 
-typedef struct C3Call C3Call;
+typedef struct C3ProgramCall C3ProgramCall;
 
 extern const C3Option c3_options[];
 extern const C3Program c3_programs[]; /* Sorted by name. */
 extern const gsize c3_n_programs;
-extern void (*const c3_followers[]) (C3Call *call);
-extern void (*const c3_printers[]) (const C3Call *call, GString *out);
+extern void (*const c3_followers[]) (C3ProgramCall *call);
+extern void (*const c3_printers[]) (const C3ProgramCall *call, GString *out);

@@ -18,7 +18,7 @@ c3_append_lines (GString *out, C3Fields lines)
 }
 
 void
-c3_print_nothing (const C3Call *call G_GNUC_UNUSED, GString *out G_GNUC_UNUSED)
+c3_print_nothing (const C3ProgramCall *call G_GNUC_UNUSED, GString *out G_GNUC_UNUSED)
 {
 }
 
@@ -33,7 +33,7 @@ append_unescaped (GString *out, const char *text)
 }
 
 void
-c3_print_echo (const C3Call *call, GString *out)
+c3_print_echo (const C3ProgramCall *call, GString *out)
 {
   gboolean ends_line = TRUE;
   gboolean has_escapes = FALSE;
@@ -80,7 +80,7 @@ format_once (GString *out, const char *format, C3Fields values)
 }
 
 static void
-format (const C3Call *call, GString *out)
+format (const C3ProgramCall *call, GString *out)
 {
   const C3Fields operands = c3_call_list_operands (call);
   C3Fields values = c3_fields_from (operands, 1);
@@ -93,31 +93,31 @@ format (const C3Call *call, GString *out)
 }
 
 void
-c3_print_printf (const C3Call *call, GString *out)
+c3_print_printf (const C3ProgramCall *call, GString *out)
 {
   if (!c3_call_has (call, "-v"))
     format (call, out);
 }
 
 void
-c3_follow_printf (C3Call *call)
+c3_follow_printf (C3ProgramCall *call)
 {
   if (!c3_call_has (call, "-v"))
     return;
   GString *value = g_string_new (NULL);
   format (call, value);
-  c3_world_set (call->worlds->items, c3_call_get (call, "-v"),
+  c3_state_set (call->states->items, c3_call_get (call, "-v"),
                 c3_arena_take (call->shell->arena, g_string_free (value, FALSE)));
 }
 
 void
-c3_print_input (const C3Call *call, GString *out)
+c3_print_input (const C3ProgramCall *call, GString *out)
 {
   g_string_append (out, c3_call_read_all (call, C3_ROLE_INPUT));
 }
 
 void
-c3_follow_tee (C3Call *call)
+c3_follow_tee (C3ProgramCall *call)
 {
   C3_EACH_ARGUMENT (argument, call)
     if (argument->role == C3_ROLE_PATH)
@@ -126,14 +126,14 @@ c3_follow_tee (C3Call *call)
 }
 
 static C3Fields
-read_lines (const C3Call *call)
+read_lines (const C3ProgramCall *call)
 {
   return c3_fields_split (call->shell, c3_call_read_all (call, C3_ROLE_INPUT), "\n");
 }
 
 /* The order of a listing is not known, so from a pipe any line may be among the first. */
 void
-c3_print_head (const C3Call *call, GString *out)
+c3_print_head (const C3ProgramCall *call, GString *out)
 {
   C3Fields lines = read_lines (call);
   const char *count = c3_call_get (call, "-n");
@@ -149,7 +149,7 @@ c3_print_head (const C3Call *call, GString *out)
 }
 
 void
-c3_print_rev (const C3Call *call, GString *out)
+c3_print_rev (const C3ProgramCall *call, GString *out)
 {
   const C3Fields lines = read_lines (call);
   for (guint i = 0; i < lines.n; i++)
@@ -160,7 +160,7 @@ c3_print_rev (const C3Call *call, GString *out)
 }
 
 void
-c3_print_base64 (const C3Call *call, GString *out)
+c3_print_base64 (const C3ProgramCall *call, GString *out)
 {
   const char *text = c3_call_has (call, "-d") ? c3_call_read_all (call, C3_ROLE_INPUT) : C3_UNKNOWN;
   gsize length = 0;
@@ -170,7 +170,7 @@ c3_print_base64 (const C3Call *call, GString *out)
 }
 
 void
-c3_print_tr (const C3Call *call, GString *out)
+c3_print_tr (const C3ProgramCall *call, GString *out)
 {
   const C3Fields sets = c3_call_list_operands (call);
   g_autoptr (GString) from = g_string_new (NULL);
@@ -194,7 +194,7 @@ c3_print_tr (const C3Call *call, GString *out)
 }
 
 void
-c3_print_cut (const C3Call *call, GString *out)
+c3_print_cut (const C3ProgramCall *call, GString *out)
 {
   const gboolean by_letter = c3_call_has (call, "-c");
   const char *list = c3_call_get (call, by_letter ? "-c" : "-f");
@@ -220,7 +220,7 @@ c3_print_cut (const C3Call *call, GString *out)
 
 /* Only the program {print $N} is worked out. */
 void
-c3_print_awk (const C3Call *call, GString *out)
+c3_print_awk (const C3ProgramCall *call, GString *out)
 {
   const C3Fields words = c3_fields_split (
       call->shell, c3_fields_join (call->shell, c3_call_list (call, C3_ROLE_SCRIPT), ""), " {};");
@@ -246,14 +246,14 @@ c3_print_awk (const C3Call *call, GString *out)
 }
 
 void
-c3_print_operands (const C3Call *call, GString *out)
+c3_print_operands (const C3ProgramCall *call, GString *out)
 {
   c3_append_lines (out, c3_call_list_operands (call));
 }
 
 /* wc -c only asks for the size. */
 void
-c3_follow_wc (C3Call *call)
+c3_follow_wc (C3ProgramCall *call)
 {
   const gboolean reads = !c3_call_has (call, "-c") || c3_call_has (call, "-l");
   C3_EACH_ARGUMENT (argument, call)

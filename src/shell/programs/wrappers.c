@@ -8,7 +8,7 @@
 #include <string.h>
 
 void
-c3_follow_shell (C3Call *call)
+c3_follow_shell (C3ProgramCall *call)
 {
   C3Fields operands = c3_call_list_operands (call);
   while (operands.n > 0 && operands.items[0].text[0] == '+')
@@ -28,13 +28,13 @@ c3_follow_shell (C3Call *call)
   if ((is_inline ? operands.n == 0 : script == NULL) || c3_call_has (call, "-n"))
     return;
 
-  C3World child = c3_call_get_child (call);
+  C3ShellState child = c3_call_get_child (call);
   if (is_inline && operands.n > 1)
-    c3_world_set (&child, "0", operands.items[1].text);
+    c3_state_set (&child, "0", operands.items[1].text);
   if (c3_call_has (call, "-O"))
-    c3_world_set (&child, c3_arena_concat (call->shell->arena, C3_KEY_OPTION, c3_call_get (call, "-O"), ""),
+    c3_state_set (&child, c3_arena_concat (call->shell->arena, C3_KEY_OPTION, c3_call_get (call, "-O"), ""),
                   "on");
-  c3_world_set_all (&child, C3_KEY_ARGUMENTS, c3_fields_from (operands, is_inline ? 2 : reads_input ? 0 : 1));
+  c3_state_set_all (&child, C3_KEY_ARGUMENTS, c3_fields_from (operands, is_inline ? 2 : reads_input ? 0 : 1));
   call->has_printed = TRUE;
   c3_run_script (&child, &(C3Io){ reads_input ? NULL : call->io.input, call->io.output },
                  is_inline ? operands.items[0].text : c3_stream_peek (script));
@@ -58,7 +58,7 @@ replace (C3Shell *shell, C3Fields command, const char *mark, const char *value)
 }
 
 void
-c3_call_run_replacing (C3Call *call, C3Fields command, const char *mark, const char *value)
+c3_call_run_replacing (C3ProgramCall *call, C3Fields command, const char *mark, const char *value)
 {
   c3_call_run (call, replace (call->shell, command, mark, value));
 }
@@ -79,7 +79,7 @@ c3_fill_placeholders (C3Shell *shell, C3Fields command, const char *path)
 }
 
 static C3Fields
-read_items (C3Call *call, gboolean by_line)
+read_items (C3ProgramCall *call, gboolean by_line)
 {
   const char *text = c3_call_read_all (call, C3_ROLE_NAMES_FROM);
   const char *delimiter = c3_call_get (call, "-d");
@@ -93,7 +93,7 @@ read_items (C3Call *call, gboolean by_line)
 }
 
 void
-c3_follow_xargs (C3Call *call)
+c3_follow_xargs (C3ProgramCall *call)
 {
   const char *mark = c3_call_has (call, "-I") ? c3_call_get (call, "-I") : c3_call_get (call, "-i");
   const C3Fields items = read_items (call, mark != NULL);
@@ -119,7 +119,7 @@ c3_follow_xargs (C3Call *call)
 }
 
 void
-c3_follow_parallel (C3Call *call)
+c3_follow_parallel (C3ProgramCall *call)
 {
   const C3Fields operands = c3_call_list_operands (call);
   C3Fields command = c3_fields_from (operands, 0);
@@ -142,7 +142,7 @@ c3_follow_parallel (C3Call *call)
 
 /* HOST:INSIDE[:MODE], or the keys of --mount. */
 static const C3Mount *
-add_mount (const C3Call *call, const char *text, const C3Mount *others)
+add_mount (const C3ProgramCall *call, const char *text, const C3Mount *others)
 {
   const gboolean has_keys = strchr (text, '=') != NULL;
   const C3Fields parts = c3_fields_split (call->shell, text, has_keys ? ",=" : ":");
@@ -168,7 +168,7 @@ add_mount (const C3Call *call, const char *text, const C3Mount *others)
 
 /* The command that follows then runs in the container. */
 void
-c3_follow_container (C3Call *call)
+c3_follow_container (C3ProgramCall *call)
 {
   C3ShellPlace inside = { call->shell, "/" C3_UNKNOWN, TRUE };
   C3_EACH_ARGUMENT (argument, call)
@@ -179,7 +179,7 @@ c3_follow_container (C3Call *call)
 
 /* Programs that type into a terminal of their own. Any argument may be a command, and so may the input. */
 void
-c3_follow_terminal (C3Call *call)
+c3_follow_terminal (C3ProgramCall *call)
 {
   call->shell->n_guesses++;
   for (guint i = 1; i < call->argv.n && c3_shell_step (call->shell); i++)
@@ -205,7 +205,7 @@ c3_follow_terminal (C3Call *call)
 
 /* It may be a script that the command has written, or a wrapper around what an agent may not run. */
 void
-c3_follow_unlisted (C3Call *call)
+c3_follow_unlisted (C3ProgramCall *call)
 {
   const char *name = call->argv.items[0].text;
   C3Stream *written = strchr (name, '/') != NULL ? c3_place_find_written (&call->place, name) : NULL;

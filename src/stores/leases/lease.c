@@ -21,26 +21,27 @@ c3_moment_now (void)
   struct timespec uptime = { 0 };
   clock_gettime (UPTIME_CLOCK, &uptime);
   return (C3Moment){ g_get_real_time () / 1000, (gint64) uptime.tv_sec * 1000 + uptime.tv_nsec / 1000000,
-                     c3_realm_get () };
+                     c3_pid_space_get () };
 }
 
 static gboolean
-is_of_boot (const C3Lease *self, const C3Realm *realm)
+is_of_boot (const C3Lease *self, const C3PidSpace *pid_space)
 {
-  return realm->boot[0] != '\0' && strcmp (self->boot, realm->boot) == 0;
+  return pid_space->boot[0] != '\0' && strcmp (self->boot, pid_space->boot) == 0;
 }
 
 gboolean
-c3_lease_is_of_realm (const C3Lease *self, const C3Realm *realm)
+c3_lease_is_of_pid_space (const C3Lease *self, const C3PidSpace *pid_space)
 {
-  return realm->pid_namespace != 0 && self->pid_namespace == realm->pid_namespace && is_of_boot (self, realm);
+  return pid_space->pid_namespace != 0 && self->pid_namespace == pid_space->pid_namespace
+         && is_of_boot (self, pid_space);
 }
 
 gint64
 c3_lease_get_time_left (const C3Lease *self, const C3Moment *now)
 {
   gint64 left = self->expires_at - now->wall;
-  if (self->expires_uptime > 0 && is_of_boot (self, &now->realm))
+  if (self->expires_uptime > 0 && is_of_boot (self, &now->pid_space))
     left = MIN (left, self->expires_uptime - now->uptime);
   /* More than it ever had: the clock was set back, and nothing tells how long ago. */
   const gint64 term = self->expires_at - self->acquired_at;
@@ -132,24 +133,24 @@ c3_holder_get_agent (const C3Holder *self)
 }
 
 C3Process
-c3_holder_get_process (C3Holder *self, const C3Realm *realm)
+c3_holder_get_process (C3Holder *self, const C3PidSpace *pid_space)
 {
   if (!self->knows_process)
-    self->process = c3_identity_find_process (self->session, realm);
+    self->process = c3_identity_find_process (self->session, pid_space);
   self->knows_process = TRUE;
   return self->process;
 }
 
 gboolean
-c3_holder_owns (C3Holder *self, const C3Lease *lease, const C3Realm *realm)
+c3_holder_owns (C3Holder *self, const C3Lease *lease, const C3PidSpace *pid_space)
 {
   if (strcmp (lease->session, self->session) == 0)
     return TRUE;
   /* Some clients tell their hooks the session, but not their shell or their MCP servers. Those go by the
    * agent's process. Two sessions of one process stay two holders. */
   if (c3_identity_is_process (lease->session) == c3_identity_is_process (self->session)
-      || lease->process.pid == 0 || !c3_lease_is_of_realm (lease, realm))
+      || lease->process.pid == 0 || !c3_lease_is_of_pid_space (lease, pid_space))
     return FALSE;
-  const C3Process own = c3_holder_get_process (self, realm);
+  const C3Process own = c3_holder_get_process (self, pid_space);
   return own.pid == lease->process.pid && own.start == lease->process.start;
 }

@@ -11,7 +11,7 @@ typedef struct
 {
   gint64 wall;
   gint64 uptime;
-  C3Realm realm;
+  C3PidSpace pid_space;
 } C3Moment;
 
 C3Moment c3_moment_now (void);
@@ -52,7 +52,7 @@ typedef struct
 } C3Lease;
 
 gint64 c3_lease_get_time_left (const C3Lease *self, const C3Moment *now);
-gboolean c3_lease_is_of_realm (const C3Lease *self, const C3Realm *realm);
+gboolean c3_lease_is_of_pid_space (const C3Lease *self, const C3PidSpace *pid_space);
 
 /* The members that Python C3 has too, added to the object that is open in @out. */
 void c3_lease_add_common_members (const C3Lease *self, GString *out);
@@ -72,5 +72,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Holder, c3_holder_free)
 
 const char *c3_holder_get_session (const C3Holder *self);
 const char *c3_holder_get_agent (const C3Holder *self);
-C3Process c3_holder_get_process (C3Holder *self, const C3Realm *realm);
-gboolean c3_holder_owns (C3Holder *self, const C3Lease *lease, const C3Realm *realm);
+C3Process c3_holder_get_process (C3Holder *self, const C3PidSpace *pid_space);
+gboolean c3_holder_owns (C3Holder *self, const C3Lease *lease, const C3PidSpace *pid_space);

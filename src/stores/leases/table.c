@@ -83,7 +83,7 @@ c3_lease_table_end (C3LeaseTable *self, C3Lease *lease, C3LeaseFate fate)
 static gboolean
 has_holder_ended (C3LeaseTable *self, C3Lease *lease)
 {
-  if (lease->process.pid == 0 || !c3_lease_is_of_realm (lease, &self->now.realm))
+  if (lease->process.pid == 0 || !c3_lease_is_of_pid_space (lease, &self->now.pid_space))
     return FALSE;
   gpointer ended = NULL;
   if (!g_hash_table_lookup_extended (self->ended, &lease->process, NULL, &ended))
@@ -107,7 +107,7 @@ is_in_force (C3LeaseTable *self, C3Lease *lease)
 static gboolean
 is_own (C3LeaseTable *self, C3Holder *holder, const C3Lease *lease)
 {
-  return c3_holder_owns (holder, lease, &self->now.realm);
+  return c3_holder_owns (holder, lease, &self->now.pid_space);
 }
 
 gboolean
@@ -239,9 +239,9 @@ c3_lease_table_sweep (C3LeaseTable *self)
 static void
 set_term (C3LeaseTable *self, C3Lease *lease, gint64 ttl)
 {
-  if (strcmp (lease->boot, self->now.realm.boot) != 0)
+  if (strcmp (lease->boot, self->now.pid_space.boot) != 0)
     lease->pid_namespace = 0; /* Its process belongs to the other boot. */
-  lease->boot = self->now.realm.boot;
+  lease->boot = self->now.pid_space.boot;
   lease->acquired_at = MIN (lease->acquired_at, self->now.wall);
   lease->expires_at = self->now.wall + ttl;
   lease->expires_uptime = self->now.uptime + ttl;
@@ -280,9 +280,9 @@ add_lease (C3LeaseTable *self, C3Holder *holder, const C3LeaseTarget *target, co
     .token = token,
     .acquired_at = self->now.wall,
     .ends_with_turn = terms->ends_with_turn,
-    .boot = self->now.realm.boot,
-    .pid_namespace = self->now.realm.pid_namespace,
-    .process = c3_holder_get_process (holder, &self->now.realm),
+    .boot = self->now.pid_space.boot,
+    .pid_namespace = self->now.pid_space.pid_namespace,
+    .process = c3_holder_get_process (holder, &self->now.pid_space),
   };
   set_term (self, lease, terms->ttl);
   g_ptr_array_add (self->leases, lease);

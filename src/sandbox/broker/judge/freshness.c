@@ -73,29 +73,28 @@ look_at_configs (C3Freshness *self, gint64 now)
 
 /* The policy looks for the hard links to secrets only once, and making a link changes the file's ctime. */
 static gboolean
-may_have_new_name (const C3Query *query, const C3Vintage *vintage)
+may_have_new_name (const C3Query *query, const C3PolicyAge *age)
 {
-  const struct stat *info = &query->site->info;
+  const struct stat *info = &query->target->info;
   return query->op != C3_OP_DELETE && S_ISREG (info->st_mode) && info->st_nlink > 1
-         && info->st_ctim.tv_sec * G_USEC_PER_SEC + info->st_ctim.tv_nsec / 1000 + TICK_US
-                >= vintage->made_at;
+         && info->st_ctim.tv_sec * G_USEC_PER_SEC + info->st_ctim.tv_nsec / 1000 + TICK_US >= age->made_at;
 }
 
 gboolean
-c3_freshness_check (C3Freshness *self, const C3Vintage *vintage, const C3Query *queries, guint n_queries)
+c3_freshness_check (C3Freshness *self, const C3PolicyAge *age, const C3Query *queries, guint n_queries)
 {
   for (guint i = 0; i < n_queries; i++)
-    if (queries[i].span >= C3_SPAN_TREE || may_have_new_name (&queries[i], vintage))
+    if (queries[i].span >= C3_SPAN_TREE || may_have_new_name (&queries[i], age))
       return FALSE;
   const gint64 now = g_get_monotonic_time ();
   look_at_configs (self, now);
-  return now < vintage->expires_at && vintage->generation == (guint) g_atomic_int_get (&self->generation);
+  return now < age->expires_at && age->generation == (guint) g_atomic_int_get (&self->generation);
 }
 
-C3Vintage
+C3PolicyAge
 c3_freshness_begin (C3Freshness *self)
 {
-  return (C3Vintage){ g_atomic_int_get (&self->generation), g_get_real_time (), g_get_monotonic_time () };
+  return (C3PolicyAge){ g_atomic_int_get (&self->generation), g_get_real_time (), g_get_monotonic_time () };
 }
 
 /* Takes @file. */
@@ -107,10 +106,10 @@ watch (C3Freshness *self, char *file)
 }
 
 void
-c3_freshness_end (C3Freshness *self, C3Vintage *vintage, C3Policy *policy)
+c3_freshness_end (C3Freshness *self, C3PolicyAge *age, C3Policy *policy)
 {
-  const gint64 load_time = g_get_monotonic_time () - vintage->expires_at;
-  vintage->expires_at += MAX (LIFETIME_US, LIFETIME_PER_LOAD * load_time);
+  const gint64 load_time = g_get_monotonic_time () - age->expires_at;
+  age->expires_at += MAX (LIFETIME_US, LIFETIME_PER_LOAD * load_time);
 
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   if (g_hash_table_size (self->configs) > 0)

@@ -63,17 +63,17 @@ c3_git_files_free (C3GitFiles *self)
 }
 
 gboolean
-c3_git_files_covers (C3GitFiles *self, const C3Site *site)
+c3_git_files_covers (C3GitFiles *self, const C3Target *target)
 {
-  const C3GitPart part = c3_git_name_parse (self->plan, site->names.real).part;
+  const C3GitPart part = c3_git_name_parse (self->plan, target->names.real).part;
   if (part != C3_GIT_TOP && part != C3_GIT_CONFIG && part != C3_GIT_COMMON_DIR)
     return FALSE;
   /* Pointing the project itself at another repository would swap its config and hooks. */
-  g_autofree char *folder = g_path_get_dirname (site->names.real);
+  g_autofree char *folder = g_path_get_dirname (target->names.real);
   if (part == C3_GIT_TOP && c3_path_below (folder, self->plan->project) != NULL)
     return FALSE;
-  return (site->object < 0 || S_ISREG (site->info.st_mode))
-         && c3_judge_would_refuse (self->judge, &(C3Query){ site, C3_OP_WRITE });
+  return (target->object < 0 || S_ISREG (target->info.st_mode))
+         && c3_judge_would_refuse (self->judge, &(C3Query){ target, C3_OP_WRITE });
 }
 
 static gboolean
@@ -81,18 +81,18 @@ points_to_guarded_repository (C3GitFiles *self, const char *path, const GString 
 {
   if (strlen (text->str) != text->len || !g_str_has_prefix (text->str, POINTER_PREFIX))
     return FALSE;
-  g_autofree char *target =
+  g_autofree char *link_text =
       g_strndup (text->str + strlen (POINTER_PREFIX),
                  text->len - strlen (POINTER_PREFIX) - g_str_has_suffix (text->str, "\n"));
   /* After a name, which may be a link, text cannot tell where ".." leads. */
-  const char *descent = target;
+  const char *descent = link_text;
   while (g_str_has_prefix (descent, "../"))
     descent += strlen ("../");
-  if (strpbrk (target, "\r\n") != NULL || strstr (descent, "/..") != NULL)
+  if (strpbrk (link_text, "\r\n") != NULL || strstr (descent, "/..") != NULL)
     return FALSE;
 
   g_autofree char *folder = g_path_get_dirname (path);
-  g_autofree char *repository = c3_path_normalize (folder, target);
+  g_autofree char *repository = c3_path_normalize (folder, link_text);
   const C3GitName git = c3_git_name_parse (self->plan, repository);
   return (git.in_worktree || git.in_module) && c3_judge_guards_repository (self->judge, repository);
 }
@@ -112,10 +112,10 @@ sets_no_code (C3GitFiles *self, const char *path, const GString *before, const G
 
 /* The gate has the last word either way: the builtin may be off, or another rule may hold. */
 static C3Query
-query_for (C3GitFiles *self, const C3Site *site, const GString *before, const GString *after)
+query_for (C3GitFiles *self, const C3Target *target, const GString *before, const GString *after)
 {
-  const gboolean is_safe = before != NULL && sets_no_code (self, site->names.real, before, after);
-  return (C3Query){ site, C3_OP_WRITE, .git = is_safe ? C3_GIT_RULE_VETTED : C3_GIT_RULE_NARROW };
+  const gboolean is_safe = before != NULL && sets_no_code (self, target->names.real, before, after);
+  return (C3Query){ target, C3_OP_WRITE, .git = is_safe ? C3_GIT_RULE_VETTED : C3_GIT_RULE_NARROW };
 }
 
 static GString *
@@ -127,7 +127,7 @@ read_all (int fd)
 
 /* No call can open the copy by its passing name, as none runs meanwhile. */
 static int
-put_in_place (const C3Site *to, const GString *text, const struct stat *like)
+put_in_place (const C3Target *to, const GString *text, const struct stat *like)
 {
   unlinkat (to->folder, PRIVATE_COPY, 0);
   g_auto (C3Fd) copy = openat (to->folder, PRIVATE_COPY, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
@@ -142,7 +142,7 @@ put_in_place (const C3Site *to, const GString *text, const struct stat *like)
 }
 
 int
-c3_git_files_replace (C3GitFiles *self, const C3Site *from, const C3Site *to)
+c3_git_files_replace (C3GitFiles *self, const C3Target *from, const C3Target *to)
 {
   const C3Query takes[] = { { from, C3_OP_DELETE }, { from, C3_OP_READ } };
   int status = c3_judge_ask (self->judge, takes, G_N_ELEMENTS (takes));
@@ -160,20 +160,21 @@ c3_git_files_replace (C3GitFiles *self, const C3Site *from, const C3Site *to)
 }
 
 gboolean
-c3_git_files_takes_draft (C3GitFiles *self, const C3Site *site, int flags)
+c3_git_files_takes_draft (C3GitFiles *self, const C3Target *target, int flags)
 {
   /* A draft that fails does so after its writer has gone on, so a config with content is refused outright.
    * Git itself replaces those by rename. */
-  const gboolean is_config = c3_git_name_parse (self->plan, site->names.real).part == C3_GIT_CONFIG;
-  return (site->info.st_size == 0 || (!is_config && (flags & O_TRUNC) != 0))
-         && c3_git_files_covers (self, site);
+  const gboolean is_config = c3_git_name_parse (self->plan, target->names.real).part == C3_GIT_CONFIG;
+  return (target->info.st_size == 0 || (!is_config && (flags & O_TRUNC) != 0))
+         && c3_git_files_covers (self, target);
 }
 
 int
-c3_git_files_draft (C3GitFiles *self, const C3Site *site, int file, int flags)
+c3_git_files_draft (C3GitFiles *self, const C3Target *target, int file, int flags)
 {
   Draft *draft = g_new (Draft, 1);
-  *draft = (Draft){ g_strdup (site->names.real), site->object < 0, file, memfd_create ("git", MFD_CLOEXEC) };
+  *draft =
+      (Draft){ g_strdup (target->names.real), target->object < 0, file, memfd_create ("git", MFD_CLOEXEC) };
 
   /* The lock lasts as long as the caller has the draft open, and so tells when it is done. */
   char name[C3_FD_NAME_SIZE];
@@ -207,8 +208,8 @@ commit (C3GitFiles *self, Draft *draft)
   if (after == NULL || !is_still_at (draft->file, draft->path))
     return;
 
-  const C3Site site = c3_site_from_name (draft->path, C3_FILE_MISSING);
-  const C3Query query = query_for (self, &site, before, after);
+  const C3Target target = c3_target_from_name (draft->path, C3_FILE_MISSING);
+  const C3Query query = query_for (self, &target, before, after);
   const gboolean is_written = c3_judge_ask (self->judge, &query, 1) == 0 && ftruncate (draft->file, 0) == 0
                               && c3_fd_write (draft->file, after->str, after->len);
   if (!is_written && draft->is_new)

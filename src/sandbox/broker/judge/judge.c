@@ -22,16 +22,16 @@ struct C3Judge
 
   GMutex mutex;
   C3Policy *policy;
-  C3Vintage policy_vintage;
-  C3Op last_refused_op; /* What the desk has last listed and logged. */
+  C3PolicyAge policy_age;
+  C3Op last_refused_op; /* What the gate's thread has last listed and logged. */
   char *last_refused_file;
   guint64 n_refused;
   guint64 idle_leases; /* The stamp of the last lease file that held nobody back. */
 
-  /* Only the desk's thread touches these. */
-  C3Desk *desk;
+  /* Only the gate's thread touches these. */
+  C3Executor *executor;
   C3Gate *gate;
-  C3Vintage gate_vintage;
+  C3PolicyAge gate_age;
   GHashTable *recorded;
 };
 
@@ -41,7 +41,7 @@ typedef struct
   const C3Query *queries;
   guint n_queries;
   gboolean is_allowed;
-} Hearing;
+} GateCall;
 
 typedef struct
 {
@@ -54,8 +54,8 @@ typedef struct
 C3Judge *
 c3_judge_new (const C3RunContext *context, C3Clones *clones, GError **error)
 {
-  C3Desk *desk = c3_desk_new (error);
-  if (desk == NULL)
+  C3Executor *executor = c3_executor_new (error);
+  if (executor == NULL)
     return NULL;
   C3Judge *self = g_new0 (C3Judge, 1);
   self->context = context;
@@ -66,7 +66,7 @@ c3_judge_new (const C3RunContext *context, C3Clones *clones, GError **error)
   g_autoptr (C3View) view = c3_view_new ("/", context->plan->home);
   g_autoptr (C3Names) state = c3_view_resolve (view, context->plan->home, C3_STATE_FOLDER);
   self->own_state = g_strdup (state->real);
-  self->desk = desk;
+  self->executor = executor;
   self->recorded = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   return self;
 }
@@ -76,7 +76,7 @@ c3_judge_free (C3Judge *self)
 {
   if (self == NULL)
     return;
-  c3_desk_free (self->desk);
+  c3_executor_free (self->executor);
   c3_gate_free (self->gate);
   c3_policy_free (self->policy);
   c3_freshness_free (self->freshness);
@@ -100,17 +100,17 @@ c3_judge_count_refused (const C3Judge *self)
   return self->n_refused;
 }
 
-/* On the desk. */
+/* On the gate's thread. */
 
 static void
 refresh_gate (C3Judge *self, const C3Query *queries, guint n_queries)
 {
-  if (c3_freshness_check (self->freshness, &self->gate_vintage, queries, n_queries))
+  if (c3_freshness_check (self->freshness, &self->gate_age, queries, n_queries))
     return;
   c3_gate_free (self->gate);
-  self->gate_vintage = c3_freshness_begin (self->freshness);
+  self->gate_age = c3_freshness_begin (self->freshness);
   self->gate = c3_gate_new (self->context->caller);
-  c3_freshness_end (self->freshness, &self->gate_vintage, c3_gate_get_policy (self->gate));
+  c3_freshness_end (self->freshness, &self->gate_age, c3_gate_get_policy (self->gate));
 }
 
 /* It starts afresh when full, so that a flood hides no later refusal from the log. */
@@ -159,23 +159,23 @@ report (C3Judge *self, const GPtrArray *decisions, C3Answer *answer)
 }
 
 static void
-hear (gpointer data)
+ask_gate (gpointer data)
 {
-  Hearing *hearing = data;
-  C3Judge *self = hearing->judge;
+  GateCall *call = data;
+  C3Judge *self = call->judge;
   g_autoptr (GPtrArray) decisions = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_decision_free);
-  for (guint i = 0; i < hearing->n_queries; i++)
+  for (guint i = 0; i < call->n_queries; i++)
     {
-      const C3Query *query = &hearing->queries[i];
-      refresh_gate (self, hearing->queries, i == 0 ? hearing->n_queries : 0);
+      const C3Query *query = &call->queries[i];
+      refresh_gate (self, call->queries, i == 0 ? call->n_queries : 0);
       g_ptr_array_add (decisions, c3_query_decide (query, c3_gate_get_policy (self->gate),
                                                    self->context->plan, self->clones));
-      if (query->span == C3_SPAN_LANDING)
-        self->gate_vintage = (C3Vintage){ 0 };
+      if (query->span == C3_SPAN_TRANSFER)
+        self->gate_age = (C3PolicyAge){ 0 };
     }
   g_autoptr (C3Answer) answer = c3_gate_settle (self->gate, decisions);
   report (self, decisions, answer);
-  hearing->is_allowed = answer->verdict == C3_VERDICT_ALLOW;
+  call->is_allowed = answer->verdict == C3_VERDICT_ALLOW;
 }
 
 static void
@@ -203,7 +203,7 @@ take_note (gpointer data)
 void
 c3_judge_note (C3Judge *self, const char *op, const char *what, const char *remedy)
 {
-  c3_desk_run (self->desk, take_note, &(Note){ self, op, what, remedy });
+  c3_executor_run (self->executor, take_note, &(Note){ self, op, what, remedy });
 }
 
 /* On a worker, under the mutex. */
@@ -211,16 +211,16 @@ c3_judge_note (C3Judge *self, const char *op, const char *what, const char *reme
 static void
 refresh_policy (C3Judge *self, const C3Query *queries, guint n_queries)
 {
-  if (c3_freshness_check (self->freshness, &self->policy_vintage, queries, n_queries))
+  if (c3_freshness_check (self->freshness, &self->policy_age, queries, n_queries))
     return;
   /* A worker's own working directory moves about. */
   const char *cwd = self->context->caller->cwd;
   cwd = cwd != NULL && cwd[0] == '/' ? cwd : self->context->plan->cwd;
   c3_policy_free (self->policy);
-  self->policy_vintage = c3_freshness_begin (self->freshness);
+  self->policy_age = c3_freshness_begin (self->freshness);
   self->policy =
       c3_policy_new (&(C3PolicyOptions){ .cwd = cwd, .programs = (const char *const *) self->programs });
-  c3_freshness_end (self->freshness, &self->policy_vintage, self->policy);
+  c3_freshness_end (self->freshness, &self->policy_age, self->policy);
 }
 
 static gboolean
@@ -233,8 +233,8 @@ may_be_leased (C3Judge *self, const C3Decision *decision)
   return stamp != 0 && stamp != self->idle_leases;
 }
 
-/* A program that tries the same door again and again need not go to the desk each time, while no builtin is
- * listed as off: nothing else can lift a denial. */
+/* A program that tries the same door again and again need not go to the gate's thread each time, while no
+ * builtin is listed as off: nothing else can lift a denial. */
 static gboolean
 repeats_refusal (C3Judge *self, const C3Decision *decision)
 {
@@ -248,7 +248,7 @@ repeats_refusal (C3Judge *self, const C3Decision *decision)
   return TRUE;
 }
 
-/* C3_VERDICT_ASK sends the call to the desk. */
+/* C3_VERDICT_ASK sends the call to the gate's thread. */
 static C3Verdict
 settle_here (C3Judge *self, const C3Query *queries, guint n_queries)
 {
@@ -278,10 +278,10 @@ static int
 ask (C3Judge *self, const C3Query *queries, guint n_queries)
 {
   const C3Verdict verdict = settle_here (self, queries, n_queries);
-  Hearing hearing = { self, queries, n_queries, verdict == C3_VERDICT_ALLOW };
+  GateCall call = { self, queries, n_queries, verdict == C3_VERDICT_ALLOW };
   if (verdict == C3_VERDICT_ASK)
-    c3_desk_run (self->desk, hear, &hearing);
-  return hearing.is_allowed ? 0 : -EACCES;
+    c3_executor_run (self->executor, ask_gate, &call);
+  return call.is_allowed ? 0 : -EACCES;
 }
 
 int
@@ -291,7 +291,7 @@ c3_judge_ask (C3Judge *self, const C3Query *queries, guint n_queries)
   for (guint i = 0; status == 0 && i < n_queries; i++)
     {
       /* Even with home writable and that builtin off. */
-      const char *path = queries[i].site->names.real;
+      const char *path = queries[i].target->names.real;
       if (queries[i].op != C3_OP_READ && c3_path_below (self->own_state, path) != NULL)
         {
           c3_judge_note (self, c3_op_name (queries[i].op), path, NULL);
@@ -299,9 +299,9 @@ c3_judge_ask (C3Judge *self, const C3Query *queries, guint n_queries)
         }
       /* That is as good as reading all that its rules deny. */
       g_autofree char *project = c3_query_find_unruled (&queries[i], self->context->plan);
-      const C3Site site = c3_site_from_name (project, C3_FILE_FOLDER);
+      const C3Target target = c3_target_from_name (project, C3_FILE_FOLDER);
       if (project != NULL)
-        status = ask (self, &(C3Query){ &site, C3_OP_READ, C3_SPAN_TREE, .skips_builtins = TRUE }, 1);
+        status = ask (self, &(C3Query){ &target, C3_OP_READ, C3_SPAN_TREE, .skips_builtins = TRUE }, 1);
     }
   return status;
 }
@@ -330,6 +330,6 @@ c3_judge_guards_repository (C3Judge *self, const char *git_folder)
 
   g_autofree char *config = c3_path_join (git_folder, "config");
   g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (self->policy), "/", config);
-  const C3Site site = { .names = *names };
-  return strcmp (names->real, config) == 0 && refuses (self, &(C3Query){ &site, C3_OP_WRITE });
+  const C3Target target = { .names = *names };
+  return strcmp (names->real, config) == 0 && refuses (self, &(C3Query){ &target, C3_OP_WRITE });
 }

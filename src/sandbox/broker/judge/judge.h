@@ -1,8 +1,8 @@
 /* The run's way to the gate. Safe from any thread.
  *
  * Nearly every call is allowed with all builtins on and no lease in sight, and a worker settles that itself.
- * The rest go to a thread outside the Landlock floor, which has the keyring, approvals, leases and the audit
- * log.
+ * The rest go to a thread outside the Landlock ruleset, which has the keyring, approvals, leases and the
+ * audit log.
  */
 #pragma once
 

@@ -41,7 +41,7 @@ waives_git (const Asking *self, const char *name, C3Op op)
     case C3_GIT_RULE_VETTED:
       return git.part != C3_GIT_CODE;
     case C3_GIT_RULE_CARRIED:
-      return git.depth > count_components (self->query->site->names.real);
+      return git.depth > count_components (self->query->target->names.real);
     default:
       return FALSE;
     }
@@ -54,7 +54,7 @@ waives (const C3Rule *rule, const char *name, C3Op op, gpointer data)
   if (op == C3_OP_READ)
     {
       /* A file that is open is open by all its names. */
-      const char *file = self->query->span == C3_SPAN_FILE ? self->query->site->names.real : name;
+      const char *file = self->query->span == C3_SPAN_FILE ? self->query->target->names.real : name;
       if (c3_places_find (self->plan->opened, file) != NULL || c3_clones_is_own_file (self->clones, file))
         return TRUE;
     }
@@ -74,12 +74,12 @@ find_ceiling (const char *name, gpointer data)
   int below = c3_clones_count_below (self->clones, name);
 
   /* A clone that is moved is a clone still, but a folder that is moved out of one is not. */
-  const char *rest = query->source != NULL ? c3_path_below (query->site->names.real, name) : NULL;
+  const char *rest = query->source != NULL ? c3_path_below (query->target->names.real, name) : NULL;
   if (below < 0 && rest != NULL)
     {
       g_autofree char *old_name = c3_path_normalize (query->source->names.real, rest);
       below = c3_clones_count_below (self->clones, old_name);
-      if (below > (int) (count_components (name) - count_components (query->site->names.real)))
+      if (below > (int) (count_components (name) - count_components (query->target->names.real)))
         return 0;
     }
   return below > 0 ? count_components (name) - below : 0;
@@ -103,10 +103,10 @@ decide (const C3Query *self, const C3Names *names, C3Policy *policy)
       return c3_policy_decide_link (policy, names, NULL);
     case C3_SPAN_TREE:
       return c3_policy_decide_tree (policy, names, self->op, &whole);
-    case C3_SPAN_LANDING:
+    case C3_SPAN_TRANSFER:
       /* A rename replaces what is there, where a copy would go into it. */
       c3_view_assume_link (c3_policy_get_view (policy), names->real, NULL);
-      return c3_policy_decide_landing (policy, &self->source->names, names, &whole);
+      return c3_policy_decide_transfer (policy, &self->source->names, names, &whole);
     default:
       return c3_policy_decide_alone (policy, names, self->op);
     }
@@ -117,7 +117,7 @@ c3_query_find_unruled (const C3Query *self, const C3Plan *plan)
 {
   static const char *const markers[] = { "/.git", "/" C3_STATE_FOLDER, "/" C3_CONFIG_FILE,
                                          "/" C3_AGENT_LOCK };
-  const C3Names *names = &self->site->names;
+  const C3Names *names = &self->target->names;
   const gboolean replaces =
       self->op != C3_OP_READ && names->type != C3_FILE_MISSING && names->type != C3_FILE_FOLDER;
   for (gsize i = 0; (replaces || self->op == C3_OP_DELETE) && i < G_N_ELEMENTS (markers); i++)
@@ -134,14 +134,15 @@ C3Decision *
 c3_query_decide (const C3Query *self, C3Policy *policy, const C3Plan *plan, C3Clones *clones)
 {
   Asking asking = { self, plan, clones };
-  c3_policy_set_relief (
-      policy, &(C3Relief){ .waives = waives, .ceiling = find_ceiling, .excuses = excuses, .data = &asking });
+  c3_policy_set_exemptions (
+      policy,
+      &(C3Exemptions){ .waives = waives, .ceiling = find_ceiling, .excuses = excuses, .data = &asking });
   g_autofree char *disguise =
-      self->op != C3_OP_READ ? c3_git_name_disguise (plan, self->site->names.real) : NULL;
-  C3Site in_disguise = c3_site_from_name (disguise, C3_FILE_MISSING);
-  C3Names names = self->site->names;
+      self->op != C3_OP_READ ? c3_git_name_disguise (plan, self->target->names.real) : NULL;
+  C3Target in_disguise = c3_target_from_name (disguise, C3_FILE_MISSING);
+  C3Names names = self->target->names;
   names.other = disguise != NULL ? &in_disguise.names : NULL;
   C3Decision *decision = decide (self, &names, policy);
-  c3_policy_set_relief (policy, NULL);
+  c3_policy_set_exemptions (policy, NULL);
   return decision;
 }

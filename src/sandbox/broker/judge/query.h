@@ -8,10 +8,10 @@
 
 typedef enum
 {
-  C3_SPAN_FILE,    /* The name alone. */
-  C3_SPAN_LINK,    /* A symlink gets the name. */
-  C3_SPAN_TREE,    /* A folder and all that it holds. */
-  C3_SPAN_LANDING, /* Each file of the folder @source, at its new place. */
+  C3_SPAN_FILE,     /* The name alone. */
+  C3_SPAN_LINK,     /* A symlink gets the name. */
+  C3_SPAN_TREE,     /* A folder and all that it holds. */
+  C3_SPAN_TRANSFER, /* Each file of the folder @source, at its new place. */
 } C3Span;
 
 /* How much of git's own folder is read-only. */
@@ -25,11 +25,11 @@ typedef enum
 
 typedef struct
 {
-  const C3Site *site;
+  const C3Target *target;
   C3Op op;
   C3Span span;
   C3GitRule git;
-  const C3Site *source;
+  const C3Target *source;
   gboolean skips_builtins; /* Of tier 1. */
 } C3Query;
 
@@ -37,5 +37,5 @@ typedef struct
  * @self could strip of them, or NULL. */
 char *c3_query_find_unruled (const C3Query *self, const C3Plan *plan);
 
-/* After a landing @policy has a false picture of the tree, and must not be used again. */
+/* After a transfer @policy has a false picture of the tree, and must not be used again. */
 C3Decision *c3_query_decide (const C3Query *self, C3Policy *policy, const C3Plan *plan, C3Clones *clones);

@@ -15,10 +15,10 @@
 
 /* The policy finds rules and secrets by looking into folders, so closing one could hide either from it. */
 static gboolean
-closes_folder (const C3Arguments *arguments, const C3Site *site)
+closes_folder (const C3Arguments *arguments, const C3Target *target)
 {
   const mode_t needed = S_IRUSR | S_IXUSR;
-  if (!S_ISDIR (site->info.st_mode))
+  if (!S_ISDIR (target->info.st_mode))
     return FALSE;
   if (arguments->action == C3_ACTION_SET_MODE)
     return (arguments->mode & needed) != needed;
@@ -28,30 +28,31 @@ closes_folder (const C3Arguments *arguments, const C3Site *site)
 }
 
 static gboolean
-is_harmless_to_git (const C3Job *job, const C3Site *site)
+is_harmless_to_git (const C3Job *job, const C3Target *target)
 {
   const C3Arguments *arguments = &job->arguments;
   /* `git init` flips this bit of the config to learn whether the file system has it. */
   if (arguments->action == C3_ACTION_SET_MODE
-      && ((arguments->mode ^ site->info.st_mode) & ALLPERMS & ~S_IXUSR) == 0)
+      && ((arguments->mode ^ target->info.st_mode) & ALLPERMS & ~S_IXUSR) == 0)
     return TRUE;
   return arguments->action != C3_ACTION_TRUNCATE
-         && (S_ISDIR (site->info.st_mode)
-             || c3_clones_count_below (job->broker->clones, site->names.real) > 0);
+         && (S_ISDIR (target->info.st_mode)
+             || c3_clones_count_below (job->broker->clones, target->names.real) > 0);
 }
 
-/* Landlock does not govern these calls, so the broker keeps them to the floor itself. */
+/* Landlock does not govern these calls, so the broker keeps them to the writable places itself. */
 static gboolean
-is_on_floor (const C3Job *job, const C3Site *site)
+is_writable_place (const C3Job *job, const C3Target *target)
 {
-  const C3Place *place = c3_places_find (job->broker->plan->writable, site->names.real);
+  const C3Place *place = c3_places_find (job->broker->plan->writable, target->names.real);
   if (place == NULL)
-    return site->is_nameless || (site->info.st_nlink == 0 && g_str_has_prefix (site->names.real, "/memfd:"));
-  if (S_ISCHR (site->info.st_mode))
+    return target->is_nameless
+           || (target->info.st_nlink == 0 && g_str_has_prefix (target->names.real, "/memfd:"));
+  if (S_ISCHR (target->info.st_mode))
     return job->arguments.action == C3_ACTION_SET_TIMES
-           || major (site->info.st_rdev) == UNIX98_PTY_SLAVE_MAJOR;
+           || major (target->info.st_rdev) == UNIX98_PTY_SLAVE_MAJOR;
   /* What the run has made in /dev/shm is its to change, but not that folder. */
-  return place->kind != C3_PLACE_DEVICE || strcmp (place->path, site->names.real) != 0;
+  return place->kind != C3_PLACE_DEVICE || strcmp (place->path, target->names.real) != 0;
 }
 
 static int
@@ -85,18 +86,18 @@ c3_perform_change (C3Job *job)
 
   const C3ResolveFlags flags = ((arguments->flags & AT_SYMLINK_NOFOLLOW) == 0 ? C3_RESOLVE_FOLLOW : 0)
                                | ((arguments->flags & AT_EMPTY_PATH) != 0 ? C3_RESOLVE_MAY_BE_EMPTY : 0);
-  g_auto (C3Site) site = C3_SITE_INIT;
-  int status = c3_resolve (&job->trap, &arguments->file, flags, &site);
+  g_auto (C3Target) target = C3_TARGET_INIT;
+  int status = c3_resolve (&job->trap, &arguments->file, flags, &target);
   if (status < 0)
     return status;
 
-  C3Query query = { &site, C3_OP_WRITE, closes_folder (arguments, &site) ? C3_SPAN_TREE : C3_SPAN_FILE };
-  if (query.span == C3_SPAN_FILE && is_harmless_to_git (job, &site))
+  C3Query query = { &target, C3_OP_WRITE, closes_folder (arguments, &target) ? C3_SPAN_TREE : C3_SPAN_FILE };
+  if (query.span == C3_SPAN_FILE && is_harmless_to_git (job, &target))
     query.git = C3_GIT_RULE_VETTED;
-  if (!site.is_nameless && (status = c3_job_ask (job, &query, 1)) < 0)
+  if (!target.is_nameless && (status = c3_job_ask (job, &query, 1)) < 0)
     return status;
 
-  if (is_on_floor (job, &site))
-    return c3_job_conclude (job, change (arguments, site.object), C3_OP_WRITE, &site);
-  return c3_job_refuse_outside (job, C3_OP_WRITE, &site);
+  if (is_writable_place (job, &target))
+    return c3_job_conclude (job, change (arguments, target.object), C3_OP_WRITE, &target);
+  return c3_job_refuse_outside (job, C3_OP_WRITE, &target);
 }

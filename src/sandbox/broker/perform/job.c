@@ -87,44 +87,45 @@ c3_job_return_umask (C3Job *self, mode_t own)
 
 /* Only where the flag would help: the user has to be able to write there. */
 static void
-note_outside (C3Job *self, C3Op op, const C3Site *site)
+note_outside (C3Job *self, C3Op op, const C3Target *target)
 {
-  const char *path = site->names.real;
-  if (site->is_nameless || c3_places_find (self->broker->plan->writable, path) != NULL
+  const char *path = target->names.real;
+  if (target->is_nameless || c3_places_find (self->broker->plan->writable, path) != NULL
       || g_str_has_prefix (path, "/proc/") || g_str_has_prefix (path, "/sys/"))
     return;
   g_autofree char *folder = g_path_get_dirname (path);
   if (access (op == C3_OP_WRITE ? path : folder, W_OK) != 0)
     return;
-  const C3FileType type = self->arguments.action == C3_ACTION_MAKE_FOLDER ? C3_FILE_FOLDER : site->names.type;
+  const C3FileType type =
+      self->arguments.action == C3_ACTION_MAKE_FOLDER ? C3_FILE_FOLDER : target->names.type;
   g_autofree char *remedy = c3_remedy_for_place (self->broker->plan, op, path, type);
   c3_judge_note (self->broker->judge, c3_op_name (op), path, remedy);
 }
 
 int
-c3_job_refuse_outside (C3Job *self, C3Op op, const C3Site *site)
+c3_job_refuse_outside (C3Job *self, C3Op op, const C3Target *target)
 {
-  note_outside (self, op, site);
+  note_outside (self, op, target);
   return -EACCES;
 }
 
 int
-c3_job_conclude (C3Job *self, long returned, C3Op op, const C3Site *site)
+c3_job_conclude (C3Job *self, long returned, C3Op op, const C3Target *target)
 {
   const int result = returned >= 0 ? (int) returned : -errno;
   self->n_changes += result >= 0;
-  return result == -EACCES ? c3_job_refuse_outside (self, op, site) : result;
+  return result == -EACCES ? c3_job_refuse_outside (self, op, target) : result;
 }
 
 int
-c3_job_check_owner (C3Job *self, const C3Site *site, C3Op op)
+c3_job_check_owner (C3Job *self, const C3Target *target, C3Op op)
 {
   const C3Broker *broker = self->broker;
-  const char *path = site->names.real;
+  const char *path = target->names.real;
   g_autofree char *remedy = NULL;
-  if (c3_terminals_is_foreign (broker->terminals, &self->trap, broker->plan, site))
+  if (c3_terminals_is_foreign (broker->terminals, &self->trap, broker->plan, target))
     remedy = c3_remedy_flag ("--write", path);
-  else if (!c3_shared_memory_is_foreign (broker->shared_memory, site, op))
+  else if (!c3_shared_memory_is_foreign (broker->shared_memory, target, op))
     return 0;
   /* Another worker may have made it, and not yet have noted that. */
   else if (!self->is_alone)
@@ -143,16 +144,16 @@ c3_job_ask (C3Job *self, const C3Query *queries, guint n_queries)
   int status = 0;
   /* A write comes after its read, and its grant covers both. */
   for (guint i = n_queries; status == 0 && i-- > 0;)
-    status = c3_job_check_owner (self, queries[i].site, queries[i].op);
+    status = c3_job_check_owner (self, queries[i].target, queries[i].op);
   return status != 0 ? status : c3_judge_ask (self->broker->judge, queries, n_queries);
 }
 
 void
-c3_job_tell_read (const C3Job *self, const C3Site *site)
+c3_job_tell_read (const C3Job *self, const C3Target *target)
 {
   const C3RunContext *context = self->broker->context;
   if (context->on_read != NULL)
-    context->on_read (site->names.real, context->on_read_data);
+    context->on_read (target->names.real, context->on_read_data);
 }
 
 static gboolean
@@ -163,18 +164,18 @@ holds_one_name (const char *folder)
 }
 
 void
-c3_job_follow_name (C3Job *self, const C3Site *site, C3Op op)
+c3_job_follow_name (C3Job *self, const C3Target *target, C3Op op)
 {
   C3Broker *broker = self->broker;
-  const char *path = site->names.real;
+  const char *path = target->names.real;
   const char *name = strrchr (path, '/') + 1;
   const gboolean is_git = strcmp (name, ".git") == 0;
   if (is_git || strcmp (name, C3_STATE_FOLDER) == 0 || strcmp (name, C3_AGENT_LOCK) == 0
       || g_str_has_suffix (path, "/" C3_CONFIG_FILE))
     c3_judge_forget_tree (broker->judge);
 
-  c3_shared_memory_follow (broker->shared_memory, site, op);
-  if (op == C3_OP_DELETE && S_ISDIR (site->info.st_mode))
+  c3_shared_memory_follow (broker->shared_memory, target, op);
+  if (op == C3_OP_DELETE && S_ISDIR (target->info.st_mode))
     c3_clones_move (broker->clones, path, NULL);
   /* A clone starts in an empty folder. `git init` among files frees none of them. */
   g_autofree char *folder = is_git && op == C3_OP_CREATE ? g_path_get_dirname (path) : NULL;

@@ -70,18 +70,18 @@ int c3_perform_listen (C3Job *job);
 mode_t c3_job_borrow_umask (C3Job *self);
 void c3_job_return_umask (C3Job *self, mode_t own);
 
-/* Turns what a system call that was to change @site returned into the result, and lists the call if the floor
- * has refused it. */
-int c3_job_conclude (C3Job *self, long returned, C3Op op, const C3Site *site);
+/* Turns what a system call that was to change @target returned into the result, and lists the call if the
+ * ruleset has refused it. */
+int c3_job_conclude (C3Job *self, long returned, C3Op op, const C3Target *target);
 /* The same refusal, where Landlock would not give it. */
-int c3_job_refuse_outside (C3Job *self, C3Op op, const C3Site *site);
-/* 0 unless @site is a terminal or shared memory that is not the run's. Else lists it, and returns the call's
- * result. */
-int c3_job_check_owner (C3Job *self, const C3Site *site, C3Op op);
+int c3_job_refuse_outside (C3Job *self, C3Op op, const C3Target *target);
+/* 0 unless @target is a terminal or shared memory that is not the run's. Else lists it, and returns the
+ * call's result. */
+int c3_job_check_owner (C3Job *self, const C3Target *target, C3Op op);
 /* That check of each, and then c3_judge_ask(). */
 int c3_job_ask (C3Job *self, const C3Query *queries, guint n_queries);
 /* Tells whoever watches the run's reads. A file that gets another name counts, as it can then be read by
  * that. */
-void c3_job_tell_read (const C3Job *self, const C3Site *site);
+void c3_job_tell_read (const C3Job *self, const C3Target *target);
 /* Tells the judge and the lists what they need to know of a name that has just come or gone. */
-void c3_job_follow_name (C3Job *self, const C3Site *site, C3Op op);
+void c3_job_follow_name (C3Job *self, const C3Target *target, C3Op op);

@@ -15,47 +15,47 @@
 #define MAX_QUERIES_PER_MOVE 3
 
 static gboolean
-has_slash (const C3Site *site)
+has_slash (const C3Target *target)
 {
-  return strchr (site->name, '/') != NULL;
+  return strchr (target->name, '/') != NULL;
 }
 
 static int
-resolve_new (C3Job *job, const C3Operand *operand, C3Site *site)
+resolve_new (C3Job *job, const C3Operand *operand, C3Target *target)
 {
-  const int status = c3_resolve (&job->trap, operand, C3_RESOLVE_ENTRY, site);
-  if (status < 0 || site->object >= 0)
+  const int status = c3_resolve (&job->trap, operand, C3_RESOLVE_ENTRY, target);
+  if (status < 0 || target->object >= 0)
     return status < 0 ? status : -EEXIST;
-  return has_slash (site) && job->arguments.action != C3_ACTION_MAKE_FOLDER ? -ENOENT : 0;
+  return has_slash (target) && job->arguments.action != C3_ACTION_MAKE_FOLDER ? -ENOENT : 0;
 }
 
-/* What giving the name @site to a file of this @type asks of the policy. */
+/* What giving the name @target to a file of this @type asks of the policy. */
 static C3Query
-naming (const C3Site *site, mode_t type)
+naming (const C3Target *target, mode_t type)
 {
   if (S_ISLNK (type))
-    return (C3Query){ site, C3_OP_CREATE, C3_SPAN_LINK, C3_GIT_RULE_WHOLE };
-  return (C3Query){ site, site->object >= 0 ? C3_OP_WRITE : C3_OP_CREATE };
+    return (C3Query){ target, C3_OP_CREATE, C3_SPAN_LINK, C3_GIT_RULE_WHOLE };
+  return (C3Query){ target, target->object >= 0 ? C3_OP_WRITE : C3_OP_CREATE };
 }
 
 /* `git init` makes such a link to learn whether the file system has links. */
 static gboolean
-is_git_probe (const C3Site *site, const char *target)
+is_git_probe (const C3Target *target, const char *link_text)
 {
-  return strcmp (target, "testing") == 0 && g_pattern_match_simple ("t??????", site->name);
+  return strcmp (link_text, "testing") == 0 && g_pattern_match_simple ("t??????", target->name);
 }
 
 static long
-make (C3Job *job, const C3Site *site)
+make (C3Job *job, const C3Target *target)
 {
   const C3Arguments *arguments = &job->arguments;
   if (arguments->action == C3_ACTION_SYMLINK)
-    return symlinkat (arguments->text, site->folder, site->name);
+    return symlinkat (arguments->text, target->folder, target->name);
   const mode_t own = c3_job_borrow_umask (job);
   const long returned =
       arguments->action == C3_ACTION_MAKE_FOLDER
-          ? mkdirat (site->folder, site->name, arguments->mode)
-          : syscall (SYS_mknodat, site->folder, site->name, arguments->mode, arguments->number);
+          ? mkdirat (target->folder, target->name, arguments->mode)
+          : syscall (SYS_mknodat, target->folder, target->name, arguments->mode, arguments->number);
   c3_job_return_umask (job, own);
   return returned;
 }
@@ -64,20 +64,20 @@ int
 c3_perform_make (C3Job *job)
 {
   const C3Arguments *arguments = &job->arguments;
-  g_auto (C3Site) site = C3_SITE_INIT;
-  int status = resolve_new (job, &arguments->file, &site);
+  g_auto (C3Target) target = C3_TARGET_INIT;
+  int status = resolve_new (job, &arguments->file, &target);
   if (status < 0)
     return status;
 
-  C3Query query = naming (&site, arguments->action == C3_ACTION_SYMLINK ? S_IFLNK : S_IFREG);
+  C3Query query = naming (&target, arguments->action == C3_ACTION_SYMLINK ? S_IFLNK : S_IFREG);
   if (arguments->action == C3_ACTION_MAKE_FOLDER)
     query.git = C3_GIT_RULE_VETTED;
-  if (arguments->action == C3_ACTION_SYMLINK && is_git_probe (&site, arguments->text))
+  if (arguments->action == C3_ACTION_SYMLINK && is_git_probe (&target, arguments->text))
     query.git = C3_GIT_RULE_NARROW;
   if ((status = c3_job_ask (job, &query, 1)) < 0
-      || (status = c3_job_conclude (job, make (job, &site), C3_OP_CREATE, &site)) < 0)
+      || (status = c3_job_conclude (job, make (job, &target), C3_OP_CREATE, &target)) < 0)
     return status;
-  c3_job_follow_name (job, &site, C3_OP_CREATE);
+  c3_job_follow_name (job, &target, C3_OP_CREATE);
   return 0;
 }
 
@@ -87,8 +87,8 @@ c3_perform_link (C3Job *job)
   const C3Arguments *arguments = &job->arguments;
   const C3ResolveFlags flags = ((arguments->flags & AT_SYMLINK_FOLLOW) != 0 ? C3_RESOLVE_FOLLOW : 0)
                                | ((arguments->flags & AT_EMPTY_PATH) != 0 ? C3_RESOLVE_MAY_BE_EMPTY : 0);
-  g_auto (C3Site) from = C3_SITE_INIT;
-  g_auto (C3Site) to = C3_SITE_INIT;
+  g_auto (C3Target) from = C3_TARGET_INIT;
+  g_auto (C3Target) to = C3_TARGET_INIT;
   int status = c3_resolve (&job->trap, &arguments->file, flags, &from);
   if (status < 0 || (status = resolve_new (job, &arguments->new_file, &to)) < 0)
     return status;
@@ -114,50 +114,50 @@ int
 c3_perform_remove (C3Job *job)
 {
   const C3Arguments *arguments = &job->arguments;
-  g_auto (C3Site) site = C3_SITE_INIT;
-  int status = c3_resolve (&job->trap, &arguments->file, C3_RESOLVE_ENTRY, &site);
-  if (status < 0 || site.object < 0)
+  g_auto (C3Target) target = C3_TARGET_INIT;
+  int status = c3_resolve (&job->trap, &arguments->file, C3_RESOLVE_ENTRY, &target);
+  if (status < 0 || target.object < 0)
     return status < 0 ? status : -ENOENT;
 
   const gboolean wants_folder = (arguments->flags & AT_REMOVEDIR) != 0;
-  if (!site.is_dot && wants_folder != S_ISDIR (site.info.st_mode))
+  if (!target.is_dot && wants_folder != S_ISDIR (target.info.st_mode))
     {
       const gboolean is_closed =
-          (wants_folder || !has_slash (&site)) && faccessat (site.folder, ".", W_OK, 0) != 0;
+          (wants_folder || !has_slash (&target)) && faccessat (target.folder, ".", W_OK, 0) != 0;
       return is_closed ? -errno : wants_folder ? -ENOTDIR : -EISDIR;
     }
   /* Only an empty folder can go, and that holds no code. */
-  const C3Query query = { &site, C3_OP_DELETE,
+  const C3Query query = { &target, C3_OP_DELETE,
                           .git = wants_folder ? C3_GIT_RULE_VETTED : C3_GIT_RULE_NARROW };
-  if ((!site.is_dot && (status = c3_job_ask (job, &query, 1)) < 0)
-      || (status =
-              c3_job_conclude (job, unlinkat (site.folder, site.name, arguments->flags), C3_OP_DELETE, &site))
+  if ((!target.is_dot && (status = c3_job_ask (job, &query, 1)) < 0)
+      || (status = c3_job_conclude (job, unlinkat (target.folder, target.name, arguments->flags),
+                                    C3_OP_DELETE, &target))
              < 0)
     return status;
-  c3_job_follow_name (job, &site, C3_OP_DELETE);
+  c3_job_follow_name (job, &target, C3_OP_DELETE);
   return 0;
 }
 
 static C3GitRule
-find_git_rule_for_landing (C3Job *job, const C3Site *from, const C3Site *to)
+find_git_rule_for_destination (C3Job *job, const C3Target *from, const C3Target *to)
 {
   if (c3_git_name_parse (job->broker->plan, to->names.real).part != C3_GIT_OUTSIDE)
     return C3_GIT_RULE_WHOLE;
   g_autofree char *config = c3_path_join (from->names.real, ".git/config");
-  const C3Site site = c3_site_from_name (config, C3_FILE_MISSING);
-  return c3_judge_would_refuse (job->broker->judge, &(C3Query){ &site, C3_OP_WRITE }) ? C3_GIT_RULE_CARRIED
-                                                                                      : C3_GIT_RULE_NARROW;
+  const C3Target target = c3_target_from_name (config, C3_FILE_MISSING);
+  return c3_judge_would_refuse (job->broker->judge, &(C3Query){ &target, C3_OP_WRITE }) ? C3_GIT_RULE_CARRIED
+                                                                                        : C3_GIT_RULE_NARROW;
 }
 
 /* Returns how many. */
 static guint
-list_queries (C3Job *job, const C3Site *from, const C3Site *to, C3Query *queries)
+list_queries (C3Job *job, const C3Target *from, const C3Target *to, C3Query *queries)
 {
   const gboolean is_folder = S_ISDIR (from->info.st_mode);
   const C3Span span = is_folder ? C3_SPAN_TREE : C3_SPAN_FILE;
   queries[0] = (C3Query){ from, C3_OP_DELETE, span };
-  queries[1] = is_folder ? (C3Query){ to, C3_OP_CREATE, C3_SPAN_LANDING,
-                                      find_git_rule_for_landing (job, from, to), from }
+  queries[1] = is_folder ? (C3Query){ to, C3_OP_CREATE, C3_SPAN_TRANSFER,
+                                      find_git_rule_for_destination (job, from, to), from }
                          : naming (to, from->info.st_mode);
   /* Elsewhere what may be deleted may be read, but in a clone a secret could be given a harmless name. */
   queries[2] = (C3Query){ from, C3_OP_READ, span };
@@ -165,7 +165,7 @@ list_queries (C3Job *job, const C3Site *from, const C3Site *to, C3Query *queries
 }
 
 static int
-judge_rename (C3Job *job, const C3Site *from, const C3Site *to)
+judge_rename (C3Job *job, const C3Target *from, const C3Target *to)
 {
   C3Query queries[2 * MAX_QUERIES_PER_MOVE];
   guint n_queries = list_queries (job, from, to, queries);
@@ -180,7 +180,7 @@ judge_rename (C3Job *job, const C3Site *from, const C3Site *to)
 }
 
 static void
-follow_rename (C3Job *job, const C3Site *from, const C3Site *to)
+follow_rename (C3Job *job, const C3Target *from, const C3Target *to)
 {
   C3Broker *broker = job->broker;
   if (S_ISDIR (from->info.st_mode) || S_ISDIR (to->info.st_mode))
@@ -193,7 +193,7 @@ follow_rename (C3Job *job, const C3Site *from, const C3Site *to)
 }
 
 static int
-check_rename (const C3Site *from, const C3Site *to, int flags)
+check_rename (const C3Target *from, const C3Target *to, int flags)
 {
   if (from->is_dot || to->is_dot)
     return !from->is_dot && (flags & RENAME_NOREPLACE) != 0 ? -EEXIST : -EBUSY;
@@ -207,8 +207,8 @@ c3_perform_rename (C3Job *job)
 {
   const C3Arguments *arguments = &job->arguments;
   C3GitFiles *git_files = job->broker->git_files;
-  g_auto (C3Site) from = C3_SITE_INIT;
-  g_auto (C3Site) to = C3_SITE_INIT;
+  g_auto (C3Target) from = C3_TARGET_INIT;
+  g_auto (C3Target) to = C3_TARGET_INIT;
   int status = c3_resolve (&job->trap, &arguments->file, C3_RESOLVE_ENTRY, &from);
   if (status < 0 || (status = c3_resolve (&job->trap, &arguments->new_file, C3_RESOLVE_ENTRY, &to)) < 0
       || (status = check_rename (&from, &to, arguments->flags)) < 0)

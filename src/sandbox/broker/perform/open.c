@@ -48,22 +48,22 @@ reopen_slowly (const C3Wait *wait)
 }
 
 static gboolean
-may_block (const C3Site *site, int flags)
+may_block (const C3Target *target, int flags)
 {
-  const guint kind = major (site->info.st_rdev);
-  if (S_ISFIFO (site->info.st_mode))
-    return !site->is_nameless && (flags & O_NONBLOCK) == 0 && (flags & O_ACCMODE) != O_RDWR;
+  const guint kind = major (target->info.st_rdev);
+  if (S_ISFIFO (target->info.st_mode))
+    return !target->is_nameless && (flags & O_NONBLOCK) == 0 && (flags & O_ACCMODE) != O_RDWR;
   /* A serial line waits for its carrier. */
-  return S_ISCHR (site->info.st_mode) && (flags & O_NONBLOCK) == 0 && kind != MEM_MAJOR
+  return S_ISCHR (target->info.st_mode) && (flags & O_NONBLOCK) == 0 && kind != MEM_MAJOR
          && kind != TTYAUX_MAJOR && kind != UNIX98_PTY_SLAVE_MAJOR;
 }
 
 /* /dev/tty is the caller's terminal, which is not the broker's under tmux or script. */
 static int
-open_terminal (const C3Job *job, const C3Site *site, int flags)
+open_terminal (const C3Job *job, const C3Target *target, int flags)
 {
   const guint wanted = c3_trap_get_terminal (&job->trap);
-  g_auto (C3Fd) own = wanted != 0 ? reopen (job, site->object, flags) : -1;
+  g_auto (C3Fd) own = wanted != 0 ? reopen (job, target->object, flags) : -1;
   guint device = 0;
   if (own >= 0 && ioctl (own, TIOCGDEV, &device) == 0 && device == wanted)
     return g_steal_fd (&own);
@@ -84,93 +84,95 @@ is_in_reach (const C3Plan *plan, const char *path)
 }
 
 static int
-judge_existing (C3Job *job, const C3Site *site, int flags, C3GitRule git)
+judge_existing (C3Job *job, const C3Target *target, int flags, C3GitRule git)
 {
-  const C3Query both[] = { { site, C3_OP_READ }, { site, C3_OP_WRITE, .git = git } };
-  if (site->is_nameless)
+  const C3Query both[] = { { target, C3_OP_READ }, { target, C3_OP_WRITE, .git = git } };
+  if (target->is_nameless)
     return 0;
-  if (!is_in_reach (job->broker->plan, site->names.real))
+  if (!is_in_reach (job->broker->plan, target->names.real))
     return -EACCES;
   return c3_job_ask (job, both + !reads (flags), reads (flags) + writes (flags));
 }
 
 static int
-open_existing (C3Job *job, C3Site *site, int flags)
+open_existing (C3Job *job, C3Target *target, int flags)
 {
   C3Broker *broker = job->broker;
   if ((flags & (O_CREAT | O_EXCL)) == (O_CREAT | O_EXCL))
     return -EEXIST;
-  if (S_ISLNK (site->info.st_mode))
+  if (S_ISLNK (target->info.st_mode))
     return -ELOOP;
-  if (S_ISDIR (site->info.st_mode) && (writes (flags) || (flags & O_CREAT) != 0))
+  if (S_ISDIR (target->info.st_mode) && (writes (flags) || (flags & O_CREAT) != 0))
     return -EISDIR;
 
-  const gboolean is_draft = writes (flags) && c3_git_files_takes_draft (broker->git_files, site, flags);
-  const gboolean is_listing = S_ISDIR (site->info.st_mode) && is_in_reach (broker->plan, site->names.real);
+  const gboolean is_draft = writes (flags) && c3_git_files_takes_draft (broker->git_files, target, flags);
+  const gboolean is_listing =
+      S_ISDIR (target->info.st_mode) && is_in_reach (broker->plan, target->names.real);
   const int status =
-      is_listing ? 0 : judge_existing (job, site, flags, is_draft ? C3_GIT_RULE_VETTED : C3_GIT_RULE_NARROW);
+      is_listing ? 0
+                 : judge_existing (job, target, flags, is_draft ? C3_GIT_RULE_VETTED : C3_GIT_RULE_NARROW);
   if (status < 0)
     return status;
 
-  if ((flags & O_TRUNC) != 0 && broker->plan->landlock_abi < C3_ABI_TRUNCATE && S_ISREG (site->info.st_mode)
-      && c3_places_find (broker->plan->writable, site->names.real) == NULL)
-    return c3_job_refuse_outside (job, C3_OP_WRITE, site);
-  if (may_block (site, flags))
+  if ((flags & O_TRUNC) != 0 && broker->plan->landlock_abi < C3_ABI_TRUNCATE && S_ISREG (target->info.st_mode)
+      && c3_places_find (broker->plan->writable, target->names.real) == NULL)
+    return c3_job_refuse_outside (job, C3_OP_WRITE, target);
+  if (may_block (target, flags))
     {
       c3_waits_add (broker->waits, &job->trap,
-                    &(C3Wait){ reopen_slowly, TRUE, { g_steal_fd (&site->object), -1 }, flags });
+                    &(C3Wait){ reopen_slowly, TRUE, { g_steal_fd (&target->object), -1 }, flags });
       return C3_ANSWERED;
     }
-  if (S_ISCHR (site->info.st_mode) && site->info.st_rdev == makedev (TTYAUX_MAJOR, 0))
-    return open_terminal (job, site, flags);
+  if (S_ISCHR (target->info.st_mode) && target->info.st_rdev == makedev (TTYAUX_MAJOR, 0))
+    return open_terminal (job, target, flags);
 
-  int fd =
-      site->is_open ? g_steal_fd (&site->object) : reopen (job, site->object, is_draft ? O_WRONLY : flags);
-  fd = writes (flags) ? c3_job_conclude (job, fd, C3_OP_WRITE, site) : fd >= 0 ? fd : -errno;
-  if (fd >= 0 && S_ISCHR (site->info.st_mode) && site->info.st_rdev == makedev (TTYAUX_MAJOR, PTMX_MINOR))
+  int fd = target->is_open ? g_steal_fd (&target->object)
+                           : reopen (job, target->object, is_draft ? O_WRONLY : flags);
+  fd = writes (flags) ? c3_job_conclude (job, fd, C3_OP_WRITE, target) : fd >= 0 ? fd : -errno;
+  if (fd >= 0 && S_ISCHR (target->info.st_mode) && target->info.st_rdev == makedev (TTYAUX_MAJOR, PTMX_MINOR))
     c3_terminals_add (broker->terminals, fd);
-  if (fd >= 0 && reads (flags) && S_ISREG (site->info.st_mode))
+  if (fd >= 0 && reads (flags) && S_ISREG (target->info.st_mode))
     {
       job->n_reads++;
-      c3_job_tell_read (job, site);
+      c3_job_tell_read (job, target);
     }
-  return fd >= 0 && is_draft ? c3_git_files_draft (broker->git_files, site, fd, flags) : fd;
+  return fd >= 0 && is_draft ? c3_git_files_draft (broker->git_files, target, fd, flags) : fd;
 }
 
 static int
-create_at (C3Job *job, int folder, const char *name, int flags, const C3Site *site)
+create_at (C3Job *job, int folder, const char *name, int flags, const C3Target *target)
 {
   const mode_t own = c3_job_borrow_umask (job);
   const int fd = openat (folder, name, flags | OWN_FLAGS, job->arguments.mode);
   c3_job_return_umask (job, own);
-  return c3_job_conclude (job, fd, C3_OP_CREATE, site);
+  return c3_job_conclude (job, fd, C3_OP_CREATE, target);
 }
 
 static int
-open_new (C3Job *job, const C3Site *site, int flags)
+open_new (C3Job *job, const C3Target *target, int flags)
 {
   C3Broker *broker = job->broker;
-  const gboolean is_draft = c3_git_files_takes_draft (broker->git_files, site, flags);
-  const C3Query query = { site, C3_OP_CREATE, .git = is_draft ? C3_GIT_RULE_VETTED : C3_GIT_RULE_NARROW };
+  const gboolean is_draft = c3_git_files_takes_draft (broker->git_files, target, flags);
+  const C3Query query = { target, C3_OP_CREATE, .git = is_draft ? C3_GIT_RULE_VETTED : C3_GIT_RULE_NARROW };
   const int status = c3_job_ask (job, &query, 1);
   if (status < 0)
     return status;
 
   /* O_EXCL follows no link, and opens nothing that has turned up since. */
   const int fd =
-      create_at (job, site->folder, site->name, (is_draft ? O_WRONLY | O_CREAT : flags) | O_EXCL, site);
+      create_at (job, target->folder, target->name, (is_draft ? O_WRONLY | O_CREAT : flags) | O_EXCL, target);
   if (fd < 0)
     return fd;
-  if (c3_clones_count_below (broker->clones, site->names.real) > 0
-      && c3_judge_would_refuse (broker->judge, &(C3Query){ site, C3_OP_READ }))
+  if (c3_clones_count_below (broker->clones, target->names.real) > 0
+      && c3_judge_would_refuse (broker->judge, &(C3Query){ target, C3_OP_READ }))
     c3_clones_add_own_file (broker->clones, fd);
-  c3_job_follow_name (job, site, C3_OP_CREATE);
-  return is_draft ? c3_git_files_draft (broker->git_files, site, fd, flags) : fd;
+  c3_job_follow_name (job, target, C3_OP_CREATE);
+  return is_draft ? c3_git_files_draft (broker->git_files, target, fd, flags) : fd;
 }
 
 /* It has no name to judge until it is linked. tmpfile() heeds no TMPDIR, so its file is put there for it. */
 static int
-open_nameless (C3Job *job, const C3Site *folder, int flags)
+open_nameless (C3Job *job, const C3Target *folder, int flags)
 {
   const C3Plan *plan = job->broker->plan;
   if (strcmp (folder->names.real, P_tmpdir) == 0 && plan->temporary != NULL
@@ -183,19 +185,19 @@ static int
 open_once (C3Job *job, int flags)
 {
   const gboolean follows = (flags & O_NOFOLLOW) == 0 && (flags & (O_CREAT | O_EXCL)) != (O_CREAT | O_EXCL);
-  g_auto (C3Site) site = C3_SITE_INIT;
+  g_auto (C3Target) target = C3_TARGET_INIT;
   const int status = (flags & ~READING_FLAGS) == 0
-                         ? c3_resolve_to_read (&job->trap, &job->arguments.file, flags, &site)
+                         ? c3_resolve_to_read (&job->trap, &job->arguments.file, flags, &target)
                          : c3_resolve (&job->trap, &job->arguments.file,
                                        (follows ? C3_RESOLVE_FOLLOW : 0)
                                            | ((flags & O_CREAT) != 0 ? C3_RESOLVE_MAY_BE_NEW : 0),
-                                       &site);
+                                       &target);
   if (status < 0)
     return status;
-  job->opened = site.info;
+  job->opened = target.info;
   if ((flags & O_TMPFILE) == O_TMPFILE)
-    return open_nameless (job, &site, flags);
-  return site.object >= 0 ? open_existing (job, &site, flags) : open_new (job, &site, flags);
+    return open_nameless (job, &target, flags);
+  return target.object >= 0 ? open_existing (job, &target, flags) : open_new (job, &target, flags);
 }
 
 int

@@ -42,34 +42,34 @@ find_rest (const C3SharedMemory *self, const char *path)
 }
 
 void
-c3_shared_memory_follow (C3SharedMemory *self, const C3Site *site, C3Op op)
+c3_shared_memory_follow (C3SharedMemory *self, const C3Target *target, C3Op op)
 {
-  const char *rest = find_rest (self, site->names.real);
+  const char *rest = find_rest (self, target->names.real);
   if (rest == NULL || strchr (rest, '/') != NULL)
     return;
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   struct stat info;
-  if (site->object >= 0 && fstat (site->object, &info) == 0 && info.st_nlink == 0)
+  if (target->object >= 0 && fstat (target->object, &info) == 0 && info.st_nlink == 0)
     g_hash_table_remove (self->inodes, GSIZE_TO_POINTER (info.st_ino));
-  if (op != C3_OP_DELETE && lstat (site->names.real, &info) == 0)
+  if (op != C3_OP_DELETE && lstat (target->names.real, &info) == 0)
     g_hash_table_add (self->inodes, GSIZE_TO_POINTER (info.st_ino));
 }
 
 gboolean
-c3_shared_memory_is_foreign (C3SharedMemory *self, const C3Site *site, C3Op op)
+c3_shared_memory_is_foreign (C3SharedMemory *self, const C3Target *target, C3Op op)
 {
-  const char *path = site->names.real;
+  const char *path = target->names.real;
   const char *rest = find_rest (self, path);
   /* A file that has lost its name is reached only through a descriptor that the run has. */
-  if (rest == NULL || (site->object >= 0 && site->info.st_nlink == 0))
+  if (rest == NULL || (target->object >= 0 && target->info.st_nlink == 0))
     return FALSE;
 
   const char *slash = strchr (rest, '/');
   if (op == C3_OP_READ && (slash != NULL || c3_places_find (self->plan->opened, path) != NULL))
     return FALSE;
-  if (slash == NULL && site->object < 0)
+  if (slash == NULL && target->object < 0)
     return FALSE;
-  struct stat entry = site->info;
+  struct stat entry = target->info;
   g_autofree char *folder = slash != NULL ? g_strndup (path, slash - path) : NULL;
   if (folder != NULL && lstat (folder, &entry) != 0)
     return TRUE;

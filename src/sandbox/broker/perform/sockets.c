@@ -82,7 +82,7 @@ name_abstract (const Address *address, gsize size)
 /* Programs read the address back, so the kernel gets the caller's own text. That leads where the broker's
  * walk did, as no other call runs meanwhile. */
 static int
-bind_as_typed (C3Job *job, int socket, const C3Site *site)
+bind_as_typed (C3Job *job, int socket, const C3Target *target)
 {
   const C3Arguments *arguments = &job->arguments;
   Address address = copy_address (arguments);
@@ -98,13 +98,13 @@ bind_as_typed (C3Job *job, int socket, const C3Site *site)
   g_auto (C3Fd) reached = c3_open_path (AT_FDCWD, folder, 0, RESOLVE_NO_MAGICLINKS);
   struct stat judged;
   struct stat typed;
-  if (reached < 0 || fstat (site->folder, &judged) != 0 || fstat (reached, &typed) != 0
+  if (reached < 0 || fstat (target->folder, &judged) != 0 || fstat (reached, &typed) != 0
       || judged.st_dev != typed.st_dev || judged.st_ino != typed.st_ino)
     {
-      if (fchdir (site->folder) != 0)
+      if (fchdir (target->folder) != 0)
         return -1;
-      strncpy (address.local.sun_path, site->name, sizeof address.local.sun_path - 1);
-      size = (socklen_t) (PATH_AT + strlen (site->name));
+      strncpy (address.local.sun_path, target->name, sizeof address.local.sun_path - 1);
+      size = (socklen_t) (PATH_AT + strlen (target->name));
     }
   const mode_t own = c3_job_borrow_umask (job);
   const int returned = bind (socket, &address.any, size);
@@ -115,19 +115,19 @@ bind_as_typed (C3Job *job, int socket, const C3Site *site)
 static int
 bind_to_path (C3Job *job, int socket)
 {
-  g_auto (C3Site) site = C3_SITE_INIT;
-  int status = c3_resolve (&job->trap, &job->arguments.new_file, C3_RESOLVE_ENTRY, &site);
-  if (status < 0 || site.object >= 0)
+  g_auto (C3Target) target = C3_TARGET_INIT;
+  int status = c3_resolve (&job->trap, &job->arguments.new_file, C3_RESOLVE_ENTRY, &target);
+  if (status < 0 || target.object >= 0)
     return status < 0 ? status : -EADDRINUSE;
-  if ((status = c3_job_ask (job, &(C3Query){ &site, C3_OP_CREATE }, 1)) < 0)
+  if ((status = c3_job_ask (job, &(C3Query){ &target, C3_OP_CREATE }, 1)) < 0)
     return status;
 
-  status = c3_job_conclude (job, bind_as_typed (job, socket, &site), C3_OP_CREATE, &site);
+  status = c3_job_conclude (job, bind_as_typed (job, socket, &target), C3_OP_CREATE, &target);
   struct stat info;
-  if (status == 0 && fstatat (site.folder, site.name, &info, AT_SYMLINK_NOFOLLOW) == 0)
+  if (status == 0 && fstatat (target.folder, target.name, &info, AT_SYMLINK_NOFOLLOW) == 0)
     {
       c3_servers_add (job->broker->servers, &info);
-      c3_shared_memory_follow (job->broker->shared_memory, &site, C3_OP_CREATE);
+      c3_shared_memory_follow (job->broker->shared_memory, &target, C3_OP_CREATE);
     }
   /* So as to keep no folder busy. */
   return chdir ("/") == 0 ? status : -errno;
@@ -183,19 +183,19 @@ static int
 aim_at_path (C3Job *job, C3Wait *wait)
 {
   C3Broker *broker = job->broker;
-  g_auto (C3Site) site = C3_SITE_INIT;
-  const int status = c3_resolve (&job->trap, &job->arguments.new_file, C3_RESOLVE_FOLLOW, &site);
-  if (status < 0 || !S_ISSOCK (site.info.st_mode))
+  g_auto (C3Target) target = C3_TARGET_INIT;
+  const int status = c3_resolve (&job->trap, &job->arguments.new_file, C3_RESOLVE_FOLLOW, &target);
+  if (status < 0 || !S_ISSOCK (target.info.st_mode))
     return status < 0 ? status : -ECONNREFUSED;
 
-  const char *path = site.names.real;
-  if (!c3_servers_has (broker->servers, &site.info) && c3_places_find (broker->plan->sockets, path) == NULL)
+  const char *path = target.names.real;
+  if (!c3_servers_has (broker->servers, &target.info) && c3_places_find (broker->plan->sockets, path) == NULL)
     {
       g_autofree char *remedy = c3_remedy_flag ("--socket", path);
       c3_judge_note (broker->judge, "connect", path, remedy);
       return -EACCES;
     }
-  wait->fds[1] = g_steal_fd (&site.object);
+  wait->fds[1] = g_steal_fd (&target.object);
   c3_fd_name (wait->fds[1], ((struct sockaddr_un *) &wait->address)->sun_path);
   wait->address_size = (socklen_t) (PATH_AT + strlen (((struct sockaddr_un *) &wait->address)->sun_path));
   return 0;

@@ -56,14 +56,14 @@ is_same (int fd, const struct stat *info)
 }
 
 gboolean
-c3_terminals_is_foreign (C3Terminals *self, const C3Trap *trap, const C3Plan *plan, const C3Site *site)
+c3_terminals_is_foreign (C3Terminals *self, const C3Trap *trap, const C3Plan *plan, const C3Target *target)
 {
-  const struct stat *info = &site->info;
+  const struct stat *info = &target->info;
   if (!S_ISCHR (info->st_mode)
       || (major (info->st_rdev) != UNIX98_PTY_SLAVE_MAJOR && major (info->st_rdev) != TTY_MAJOR))
     return FALSE;
 
-  const C3Place *place = c3_places_find (plan->writable, site->names.real);
+  const C3Place *place = c3_places_find (plan->writable, target->names.real);
   if ((place != NULL && place->kind == C3_PLACE_GRANT)
       || (guint) c3_trap_get_terminal (trap) == info->st_rdev)
     return FALSE;

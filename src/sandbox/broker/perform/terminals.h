@@ -11,7 +11,8 @@ void c3_terminals_free (C3Terminals *self);
 
 /* The run has opened /dev/ptmx as @master. */
 void c3_terminals_add (C3Terminals *self, int master);
-/* Whether @site is a terminal, but not c3's own, the caller's, one that the run made, or one that is granted.
+/* Whether @target is a terminal, but not c3's own, the caller's, one that the run made, or one that is
+ * granted.
  */
 gboolean c3_terminals_is_foreign (C3Terminals *self, const C3Trap *trap, const C3Plan *plan,
-                                  const C3Site *site);
+                                  const C3Target *target);

@@ -17,7 +17,7 @@
 #define A(name) C3_ARG_##name
 #define CALL(name, action, ...) { SYS_##name, C3_ACTION_##action, __VA_ARGS__ }
 
-const C3Call c3_calls[] = {
+const C3Syscall c3_syscalls[] = {
   CALL (openat,       OPEN,         { A (DIR), A (PATH), A (FLAGS), A (MODE) }, ~0),
   CALL (mkdirat,      MAKE_FOLDER,  { A (DIR), A (PATH), A (MODE) }),
   CALL (mknodat,      MAKE_NODE,    { A (DIR), A (PATH), A (MODE), A (NUMBER) }),
@@ -66,22 +66,22 @@ const C3Call c3_calls[] = {
 };
 /* clang-format on */
 
-const gsize c3_n_calls = G_N_ELEMENTS (c3_calls);
+const gsize c3_n_syscalls = G_N_ELEMENTS (c3_syscalls);
 
-const C3Call *
-c3_call_find (int number)
+const C3Syscall *
+c3_syscall_find (int number)
 {
   /* It is the only one that a kernel with a broker may lack. */
   if (number == SYS_fchmodat2 && syscall (SYS_fchmodat2, -1, NULL, 0, 0) != 0 && errno == ENOSYS)
     return NULL;
-  for (gsize i = 0; i < c3_n_calls; i++)
-    if (c3_calls[i].number == number)
-      return &c3_calls[i];
+  for (gsize i = 0; i < c3_n_syscalls; i++)
+    if (c3_syscalls[i].number == number)
+      return &c3_syscalls[i];
   return NULL;
 }
 
 int
-c3_call_find_arg (const C3Call *self, C3Arg arg)
+c3_syscall_find_arg (const C3Syscall *self, C3Arg arg)
 {
   for (int i = 0; i < C3_CALL_MAX_ARGS; i++)
     if (self->args[i] == arg)

@@ -65,12 +65,12 @@ typedef struct
   C3Arg args[C3_CALL_MAX_ARGS];
   int known_flags;   /* Any other is EINVAL. */
   int implied_flags; /* What makes an old call a case of its newest form. */
-} C3Call;
+} C3Syscall;
 
-extern const C3Call c3_calls[];
-extern const gsize c3_n_calls;
+extern const C3Syscall c3_syscalls[];
+extern const gsize c3_n_syscalls;
 
 /* NULL for a call that the broker or this kernel does not know. */
-const C3Call *c3_call_find (int number);
+const C3Syscall *c3_syscall_find (int number);
 /* The position of @arg, or -1. */
-int c3_call_find_arg (const C3Call *self, C3Arg arg);
+int c3_syscall_find_arg (const C3Syscall *self, C3Arg arg);

@@ -142,7 +142,7 @@ check_node_type (mode_t type)
 }
 
 static int
-check_registers (const C3Arguments *self, const C3Call *call)
+check_registers (const C3Arguments *self, const C3Syscall *call)
 {
   if ((self->flags & ~call->known_flags) != 0 || (self->xattr_flags & ~(XATTR_CREATE | XATTR_REPLACE)) != 0)
     return -EINVAL;
@@ -174,7 +174,7 @@ reset_operand (C3Operand *self)
 int
 c3_decode (C3Arguments *self, const C3Trap *trap)
 {
-  const C3Call *call = c3_call_find (trap->number);
+  const C3Syscall *call = c3_syscall_find (trap->number);
   if (call == NULL)
     return -ENOSYS;
 

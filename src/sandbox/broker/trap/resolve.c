@@ -28,7 +28,7 @@ typedef struct
 {
   const C3Trap *trap;
   C3ResolveFlags flags;
-  C3Site *site;
+  C3Target *target;
   int at;           /* Resolved so far, */
   char *real;       /* and its name. */
   const char *rest; /* Still to resolve. */
@@ -37,7 +37,7 @@ typedef struct
 } Walk;
 
 void
-c3_site_clear (C3Site *self)
+c3_target_clear (C3Target *self)
 {
   c3_fd_clear (&self->object);
   c3_fd_clear (&self->folder);
@@ -45,15 +45,15 @@ c3_site_clear (C3Site *self)
   g_free (self->names.absolute);
   g_free (self->names.real);
   g_clear_pointer (&self->names.via, g_ptr_array_unref);
-  *self = (C3Site) C3_SITE_INIT;
+  *self = (C3Target) C3_TARGET_INIT;
 }
 
-C3Site
-c3_site_from_name (char *path, C3FileType type)
+C3Target
+c3_target_from_name (char *path, C3FileType type)
 {
-  return (C3Site){ .object = -1,
-                   .folder = -1,
-                   .names = { path, path, path, path, .entry_type = type, .type = type } };
+  return (C3Target){ .object = -1,
+                     .folder = -1,
+                     .names = { path, path, path, path, .entry_type = type, .type = type } };
 }
 
 const char *
@@ -84,12 +84,12 @@ open_without_links (int at, const char *path, int flags)
 }
 
 static int
-read_link (int at, const char *name, char target[PATH_MAX])
+read_link (int at, const char *name, char link_text[PATH_MAX])
 {
-  const ssize_t length = readlinkat (at, name, target, PATH_MAX);
+  const ssize_t length = readlinkat (at, name, link_text, PATH_MAX);
   if (length < 0 || length == PATH_MAX)
     return length < 0 ? -errno : -ENAMETOOLONG;
-  target[length] = '\0';
+  link_text[length] = '\0';
   return 0;
 }
 
@@ -100,36 +100,36 @@ find_process (const char *path)
   return g_str_has_prefix (path, "/proc/") && g_ascii_isdigit (path[6]) ? atoi (path + 6) : 0;
 }
 
-/* The kernel would keep no secret of the supervisor or the keeper from the broker's threads. */
+/* The kernel would keep no secret of the supervisor or the reaper from the broker's threads. */
 static gboolean
 is_in_broker (const C3Trap *trap, const char *path)
 {
   const pid_t id = find_process (path);
-  return id != 0 && (id == trap->keeper || syscall (SYS_tgkill, getpid (), id, 0) == 0 || errno != ESRCH);
+  return id != 0 && (id == trap->reaper || syscall (SYS_tgkill, getpid (), id, 0) == 0 || errno != ESRCH);
 }
 
 static gboolean
-exposes_broker (const C3Trap *trap, const C3Site *site)
+exposes_broker (const C3Trap *trap, const C3Target *target)
 {
   static const char *const public[] = { "cmdline", "comm", "stat", "statm", "status", "cgroup" };
-  const char *path = site->names.real;
+  const char *path = target->names.real;
   /* Btrfs, overlays and NFS have no device either, and would be slow to say what they are. */
-  if (!S_ISREG (site->info.st_mode) || major (site->info.st_dev) != 0 || site->info.st_blocks != 0)
+  if (!S_ISREG (target->info.st_mode) || major (target->info.st_dev) != 0 || target->info.st_blocks != 0)
     return FALSE;
   if (g_str_has_prefix (path, "/proc/"))
     return is_in_broker (trap, path)
            && c3_text_index (strrchr (path, '/') + 1, public, G_N_ELEMENTS (public)) < 0;
   /* In another mount of it there is no telling whose file this is. */
   struct statfs system;
-  return fstatfs (site->object, &system) != 0 || system.f_type == PROC_SUPER_MAGIC;
+  return fstatfs (target->object, &system) != 0 || system.f_type == PROC_SUPER_MAGIC;
 }
 
 static void
-add_spelling (C3Site *site, char *path)
+add_spelling (C3Target *target, char *path)
 {
-  if (site->names.via == NULL)
-    site->names.via = g_ptr_array_new_with_free_func (g_free);
-  g_ptr_array_add (site->names.via, path);
+  if (target->names.via == NULL)
+    target->names.via = g_ptr_array_new_with_free_func (g_free);
+  g_ptr_array_add (target->names.via, path);
 }
 
 static void
@@ -154,10 +154,10 @@ jump (Walk *self, int at, const char *link)
   if (status < 0)
     return status;
 
-  self->site->is_nameless = name[0] != '/';
+  self->target->is_nameless = name[0] != '/';
   /* A secret that was replaced is a secret still. */
   if (name[0] == '/' && g_str_has_suffix (name, DELETED_SUFFIX))
-    add_spelling (self->site, g_strndup (name, strlen (name) - strlen (DELETED_SUFFIX)));
+    add_spelling (self->target, g_strndup (name, strlen (name) - strlen (DELETED_SUFFIX)));
   move_to (self, g_steal_fd (&fd), c3_path_normalize ("/", name));
   return 0;
 }
@@ -181,15 +181,15 @@ descend (Walk *self, const char *folders)
 }
 
 static int
-read_target (const Walk *self, const char *name, char target[PATH_MAX])
+read_target (const Walk *self, const char *name, char link_text[PATH_MAX])
 {
   const gboolean in_proc = strcmp (self->real, "/proc") == 0;
   if (in_proc && strcmp (name, "self") == 0)
-    snprintf (target, PATH_MAX, "%d", c3_trap_get_process (self->trap));
+    snprintf (link_text, PATH_MAX, "%d", c3_trap_get_process (self->trap));
   else if (in_proc && strcmp (name, "thread-self") == 0)
-    snprintf (target, PATH_MAX, "%d/task/%d", c3_trap_get_process (self->trap), self->trap->thread);
+    snprintf (link_text, PATH_MAX, "%d/task/%d", c3_trap_get_process (self->trap), self->trap->thread);
   else
-    return read_link (self->at, name, target);
+    return read_link (self->at, name, link_text);
   return 0;
 }
 
@@ -202,19 +202,19 @@ follow (Walk *self, const char *name)
   if (find_process (self->real) != 0)
     return is_in_broker (self->trap, self->real) ? -EACCES : jump (self, self->at, name);
 
-  char target[PATH_MAX];
-  const int status = read_target (self, name, target);
+  char link_text[PATH_MAX];
+  const int status = read_target (self, name, link_text);
   if (status < 0)
     return status;
   if (strstr (self->rest, "/../") == NULL)
     {
       g_autofree char *spelled = g_strconcat (name, self->rest, NULL);
-      add_spelling (self->site, c3_path_normalize (self->real, spelled));
+      add_spelling (self->target, c3_path_normalize (self->real, spelled));
     }
-  char *rest = g_strconcat (target, self->rest, NULL);
+  char *rest = g_strconcat (link_text, self->rest, NULL);
   g_free (self->rest_buffer);
   self->rest = self->rest_buffer = rest;
-  return target[0] == '/' ? go_to_top (self) : 0;
+  return link_text[0] == '/' ? go_to_top (self) : 0;
 }
 
 static const char *
@@ -259,17 +259,17 @@ cross_folders (Walk *self, const char *last)
 
 /* Takes @fd, which may be an error, and @real. */
 static int
-arrive (C3Site *site, int fd, char *real)
+arrive (C3Target *target, int fd, char *real)
 {
-  site->names.real = real;
-  site->object = MAX (fd, -1);
-  return fd >= 0 && fstat (fd, &site->info) != 0 ? -errno : 0;
+  target->names.real = real;
+  target->object = MAX (fd, -1);
+  return fd >= 0 && fstat (fd, &target->info) != 0 ? -errno : 0;
 }
 
 static int
 arrive_here (Walk *self)
 {
-  return arrive (self->site, g_steal_fd (&self->at), g_steal_pointer (&self->real));
+  return arrive (self->target, g_steal_fd (&self->at), g_steal_pointer (&self->real));
 }
 
 /* fs.protected_symlinks: the kernel may refuse to follow another user's link in a shared folder. */
@@ -277,38 +277,38 @@ static gboolean
 may_follow (const Walk *self, const char *name)
 {
   struct stat info;
-  return self->site->info.st_uid == geteuid () || find_process (self->real) != 0
+  return self->target->info.st_uid == geteuid () || find_process (self->real) != 0
          || fstatat (self->at, name, &info, 0) == 0 || errno != EACCES;
 }
 
 static int
 take_last (Walk *self)
 {
-  C3Site *site = self->site;
+  C3Target *target = self->target;
   const char *last = self->rest;
   g_autofree char *name = take_name (self);
   const gboolean has_slash = *self->rest == '/';
   const gboolean is_entry = (self->flags & C3_RESOLVE_ENTRY) != 0;
   const gboolean may_be_new = (self->flags & C3_RESOLVE_MAY_BE_NEW) != 0;
-  site->is_dot = strcmp (name, ".") == 0 || strcmp (name, "..") == 0;
+  target->is_dot = strcmp (name, ".") == 0 || strcmp (name, "..") == 0;
 
   const int fd = open_without_links (self->at, name, O_NOFOLLOW);
-  int status = arrive (site, fd, c3_path_normalize (self->real, name));
-  if (may_be_new && has_slash && !site->is_dot && fd != -EACCES && fd != -ENOTDIR)
+  int status = arrive (target, fd, c3_path_normalize (self->real, name));
+  if (may_be_new && has_slash && !target->is_dot && fd != -EACCES && fd != -ENOTDIR)
     return -EISDIR;
   if (status < 0 || (fd < 0 && (fd != -ENOENT || !(is_entry || may_be_new))))
     return fd < 0 ? fd : status;
   if (is_entry || fd < 0)
     {
-      site->folder = g_steal_fd (&self->at);
-      site->name = g_strdup (last);
+      target->folder = g_steal_fd (&self->at);
+      target->name = g_strdup (last);
       return 0;
     }
-  if (!S_ISLNK (site->info.st_mode) || !(has_slash || (self->flags & C3_RESOLVE_FOLLOW) != 0))
-    return has_slash && !S_ISDIR (site->info.st_mode) ? -ENOTDIR : 0;
+  if (!S_ISLNK (target->info.st_mode) || !(has_slash || (self->flags & C3_RESOLVE_FOLLOW) != 0))
+    return has_slash && !S_ISDIR (target->info.st_mode) ? -ENOTDIR : 0;
 
-  c3_fd_clear (&site->object);
-  g_clear_pointer (&site->names.real, g_free);
+  c3_fd_clear (&target->object);
+  g_clear_pointer (&target->names.real, g_free);
   status = may_follow (self, name) ? follow (self, name) : -EACCES;
   return status < 0 ? status : GO_ON;
 }
@@ -317,14 +317,14 @@ take_last (Walk *self)
 static int
 take_nothing (Walk *self, gboolean has_slash)
 {
-  C3Site *site = self->site;
+  C3Target *target = self->target;
   if ((self->flags & C3_RESOLVE_ENTRY) != 0)
     {
-      site->is_dot = TRUE;
-      site->name = g_strdup ("/");
+      target->is_dot = TRUE;
+      target->name = g_strdup ("/");
     }
   const int status = arrive_here (self);
-  return status == 0 && has_slash && !S_ISDIR (site->info.st_mode) ? -ENOTDIR : status;
+  return status == 0 && has_slash && !S_ISDIR (target->info.st_mode) ? -ENOTDIR : status;
 }
 
 static int
@@ -357,13 +357,13 @@ start_at_descriptor (Walk *self, const C3Operand *operand)
 }
 
 static int
-walk (const C3Trap *trap, const C3Operand *operand, C3ResolveFlags flags, C3Site *site)
+walk (const C3Trap *trap, const C3Operand *operand, C3ResolveFlags flags, C3Target *target)
 {
-  Walk self = { trap, flags, site, .at = -1, .rest = operand->path };
+  Walk self = { trap, flags, target, .at = -1, .rest = operand->path };
   int status = operand->path[0] == '/' ? go_to_top (&self) : start_at_descriptor (&self, operand);
   if (status == 0)
     {
-      site->names.absolute = c3_path_normalize (self.real, operand->path);
+      target->names.absolute = c3_path_normalize (self.real, operand->path);
       while ((status = take_step (&self)) == GO_ON)
         continue;
     }
@@ -390,7 +390,7 @@ spell_from_top (C3Trap *trap, const C3Operand *operand, char path[2 * PATH_MAX])
 }
 
 static int
-take_shortcut (C3Trap *trap, const C3Operand *operand, C3ResolveFlags flags, int open_flags, C3Site *site)
+take_shortcut (C3Trap *trap, const C3Operand *operand, C3ResolveFlags flags, int open_flags, C3Target *target)
 {
   char path[2 * PATH_MAX];
   if (!spell_from_top (trap, operand, path))
@@ -399,34 +399,34 @@ take_shortcut (C3Trap *trap, const C3Operand *operand, C3ResolveFlags flags, int
   int fd = -EINVAL;
   if (open_flags != NO_OPEN)
     fd = open_how (AT_FDCWD, path, (guint) open_flags | O_CLOEXEC | OPENAT2_REGULAR, RESOLVE_NO_SYMLINKS);
-  site->is_open = fd >= 0;
+  target->is_open = fd >= 0;
   if (fd < 0 && fd != -ENOENT && fd != -ELOOP)
     fd = open_without_links (AT_FDCWD, path, (flags & C3_RESOLVE_FOLLOW) != 0 ? 0 : O_NOFOLLOW);
   if (fd < 0)
     return fd == -ENOENT ? fd : GO_ON;
-  return arrive (site, fd, c3_path_normalize ("/", path));
+  return arrive (target, fd, c3_path_normalize ("/", path));
 }
 
 static void
-describe (C3Site *site)
+describe (C3Target *target)
 {
-  C3Names *names = &site->names;
+  C3Names *names = &target->names;
   if (names->absolute == NULL)
     names->absolute = g_strdup (names->real);
   names->typed = names->absolute;
   names->entry = names->real;
   names->n_via_entry = names->via != NULL ? names->via->len : 0;
-  if (site->object < 0)
-    site->info = (struct stat){ 0 };
-  names->type = site->object >= 0 ? c3_file_type_from_mode (site->info.st_mode) : C3_FILE_MISSING;
+  if (target->object < 0)
+    target->info = (struct stat){ 0 };
+  names->type = target->object >= 0 ? c3_file_type_from_mode (target->info.st_mode) : C3_FILE_MISSING;
   names->entry_type = names->type;
-  names->device = site->info.st_dev;
-  names->inode = site->info.st_ino;
-  names->n_links = site->info.st_nlink;
+  names->device = target->info.st_dev;
+  names->inode = target->info.st_ino;
+  names->n_links = target->info.st_nlink;
 }
 
 static int
-resolve (C3Trap *trap, const C3Operand *operand, C3ResolveFlags flags, int open_flags, C3Site *site)
+resolve (C3Trap *trap, const C3Operand *operand, C3ResolveFlags flags, int open_flags, C3Target *target)
 {
   const gboolean is_empty = operand->path[0] == '\0';
   if (is_empty && !operand->is_open_file && (flags & C3_RESOLVE_MAY_BE_EMPTY) == 0)
@@ -434,29 +434,29 @@ resolve (C3Trap *trap, const C3Operand *operand, C3ResolveFlags flags, int open_
 
   int status = GO_ON;
   if (!is_empty && (flags & (C3_RESOLVE_ENTRY | C3_RESOLVE_MAY_BE_NEW)) == 0)
-    status = take_shortcut (trap, operand, flags, open_flags, site);
+    status = take_shortcut (trap, operand, flags, open_flags, target);
   if (status == GO_ON)
-    status = walk (trap, operand, flags, site);
+    status = walk (trap, operand, flags, target);
   if (status < 0)
     return status;
 
-  describe (site);
+  describe (target);
   /* The policy could not look at the folders of a longer name. */
-  if (strlen (site->names.real) > C3_PATH_MAX_LENGTH)
+  if (strlen (target->names.real) > C3_PATH_MAX_LENGTH)
     return -ENAMETOOLONG;
-  if (exposes_broker (trap, site))
+  if (exposes_broker (trap, target))
     return -EACCES;
   return c3_trap_is_waiting (trap) ? 0 : -ESRCH;
 }
 
 int
-c3_resolve (C3Trap *trap, const C3Operand *operand, C3ResolveFlags flags, C3Site *site)
+c3_resolve (C3Trap *trap, const C3Operand *operand, C3ResolveFlags flags, C3Target *target)
 {
-  return resolve (trap, operand, flags, NO_OPEN, site);
+  return resolve (trap, operand, flags, NO_OPEN, target);
 }
 
 int
-c3_resolve_to_read (C3Trap *trap, const C3Operand *operand, int open_flags, C3Site *site)
+c3_resolve_to_read (C3Trap *trap, const C3Operand *operand, int open_flags, C3Target *target)
 {
-  return resolve (trap, operand, (open_flags & O_NOFOLLOW) != 0 ? 0 : C3_RESOLVE_FOLLOW, open_flags, site);
+  return resolve (trap, operand, (open_flags & O_NOFOLLOW) != 0 ? 0 : C3_RESOLVE_FOLLOW, open_flags, target);
 }

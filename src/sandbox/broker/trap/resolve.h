@@ -32,21 +32,21 @@ typedef struct
 
   C3Names names;
   gboolean is_nameless; /* A pipe, a socket or the like, which has no path to judge. */
-} C3Site;
+} C3Target;
 
 /* clang-format off */
-#define C3_SITE_INIT { .object = -1, .folder = -1 }
+#define C3_TARGET_INIT { .object = -1, .folder = -1 }
 /* clang-format on */
-void c3_site_clear (C3Site *self);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (C3Site, c3_site_clear)
+void c3_target_clear (C3Target *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (C3Target, c3_target_clear)
 
 /* One to ask the policy about, and not to act on. It borrows @path, and is not to be cleared. */
-C3Site c3_site_from_name (char *path, C3FileType type);
+C3Target c3_target_from_name (char *path, C3FileType type);
 
-int c3_resolve (C3Trap *trap, const C3Operand *operand, C3ResolveFlags flags, C3Site *site);
+int c3_resolve (C3Trap *trap, const C3Operand *operand, C3ResolveFlags flags, C3Target *target);
 /* For an open() that only reads, with those @open_flags. Where the kernel can promise a regular file, which
  * opens without any effect, that saves the second open. */
-int c3_resolve_to_read (C3Trap *trap, const C3Operand *operand, int open_flags, C3Site *site);
+int c3_resolve_to_read (C3Trap *trap, const C3Operand *operand, int open_flags, C3Target *target);
 
 /* An O_PATH descriptor by the kernel's own walk, held to the RESOLVE_ flags of openat2(). */
 int c3_open_path (int at, const char *path, int flags, guint64 resolve);

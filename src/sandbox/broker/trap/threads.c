@@ -12,7 +12,7 @@
 #define STACK_SIZE (2 * C3_MIB)
 #define SPIN_US 50
 
-struct C3Desk
+struct C3Executor
 {
   pthread_t thread;
   GMutex queue; /* Held by whoever is being served. */
@@ -22,7 +22,7 @@ struct C3Desk
 
 typedef struct
 {
-  void (*run) (gpointer data); /* NULL closes the desk. */
+  void (*run) (gpointer data); /* NULL ends the thread. */
   gpointer data;
 } Job;
 
@@ -71,7 +71,7 @@ c3_lock_eagerly (GMutex *mutex)
 static void *
 serve (void *data)
 {
-  C3Desk *self = data;
+  C3Executor *self = data;
   for (Job *job; (job = g_async_queue_pop (self->jobs))->run != NULL;)
     {
       job->run (job->data);
@@ -81,17 +81,17 @@ serve (void *data)
 }
 
 static void
-free_unattended (C3Desk *self)
+free_unattended (C3Executor *self)
 {
   g_async_queue_unref (self->jobs);
   g_async_queue_unref (self->done);
   g_free (self);
 }
 
-C3Desk *
-c3_desk_new (GError **error)
+C3Executor *
+c3_executor_new (GError **error)
 {
-  C3Desk *self = g_new0 (C3Desk, 1);
+  C3Executor *self = g_new0 (C3Executor, 1);
   self->jobs = g_async_queue_new ();
   self->done = g_async_queue_new ();
   const int status = c3_worker_start (&self->thread, serve, self);
@@ -104,7 +104,7 @@ c3_desk_new (GError **error)
 }
 
 void
-c3_desk_free (C3Desk *self)
+c3_executor_free (C3Executor *self)
 {
   if (self == NULL)
     return;
@@ -115,7 +115,7 @@ c3_desk_free (C3Desk *self)
 }
 
 void
-c3_desk_run (C3Desk *self, void (*job) (gpointer data), gpointer data)
+c3_executor_run (C3Executor *self, void (*job) (gpointer data), gpointer data)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->queue);
   Job order = { job, data };

@@ -15,9 +15,9 @@ void c3_worker_interrupt (pthread_t thread);
 GMutexLocker *c3_lock_eagerly (GMutex *mutex);
 
 /* A thread that does jobs for others, one at a time, with the rights that it was started with. */
-typedef struct C3Desk C3Desk;
+typedef struct C3Executor C3Executor;
 
-C3Desk *c3_desk_new (GError **error);
-void c3_desk_free (C3Desk *self);
+C3Executor *c3_executor_new (GError **error);
+void c3_executor_free (C3Executor *self);
 /* Returns when @job has. */
-void c3_desk_run (C3Desk *self, void (*job) (gpointer data), gpointer data);
+void c3_executor_run (C3Executor *self, void (*job) (gpointer data), gpointer data);

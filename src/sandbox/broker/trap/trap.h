@@ -15,7 +15,7 @@ typedef struct
   /* These three are the same for all of a run's calls. */
   int listener;
   int proc; /* A descriptor of /proc. */
-  pid_t keeper;
+  pid_t reaper;
 
   guint64 id;
   pid_t thread;

@@ -1,4 +1,4 @@
-#include "clients/setup/settings.h"
+#include "clients/setup/registration.h"
 
 #include <string.h>
 
@@ -97,17 +97,17 @@ c3_level_name (C3Level level)
   return names[level];
 }
 
-C3Site *
-c3_site_new (const C3Client *client, C3Level level, C3Policy *policy)
+C3Registration *
+c3_registration_new (const C3Client *client, C3Level level, C3Policy *policy)
 {
-  C3Site *self = g_new (C3Site, 1);
-  *self = (C3Site){ client, &setups[client - c3_clients], level, policy };
-  self->file = c3_site_path (self, level, self->setup->files[level]);
+  C3Registration *self = g_new (C3Registration, 1);
+  *self = (C3Registration){ client, &setups[client - c3_clients], level, policy };
+  self->file = c3_registration_path (self, level, self->setup->files[level]);
   return self;
 }
 
 void
-c3_site_free (C3Site *self)
+c3_registration_free (C3Registration *self)
 {
   if (self == NULL)
     return;
@@ -116,13 +116,13 @@ c3_site_free (C3Site *self)
 }
 
 const char *
-c3_site_get_project (const C3Site *self)
+c3_registration_get_project (const C3Registration *self)
 {
   return c3_policy_get_project (self->policy)->path;
 }
 
 char *
-c3_site_path (const C3Site *self, C3Level level, const char *name)
+c3_registration_path (const C3Registration *self, C3Level level, const char *name)
 {
   const C3Setup *setup = self->setup;
   const char *moved = level == C3_LEVEL_USER && setup->variable != NULL ? g_getenv (setup->variable) : NULL;
@@ -130,12 +130,12 @@ c3_site_path (const C3Site *self, C3Level level, const char *name)
     return g_build_filename (moved, setup->below_variable != NULL ? setup->below_variable : "", name, NULL);
 
   const char *const bases[] = { c3_view_get_home (c3_policy_get_view (self->policy))->absolute,
-                                c3_site_get_project (self), "/" };
+                                c3_registration_get_project (self), "/" };
   return g_build_filename (bases[level], setup->folders[level], name, NULL);
 }
 
 char *
-c3_site_install_command (const C3Site *self)
+c3_registration_install_command (const C3Registration *self)
 {
   return g_strconcat (self->level == C3_LEVEL_SYSTEM ? "sudo " : "", "c3 hook install ", self->client->name,
                       self->level != C3_LEVEL_USER ? " --" : NULL, c3_level_name (self->level), NULL);
@@ -144,14 +144,15 @@ c3_site_install_command (const C3Site *self)
 gboolean
 c3_client_is_present (const C3Client *client, C3Policy *policy)
 {
-  g_autoptr (C3Site) site = c3_site_new (client, C3_LEVEL_USER, policy);
-  for (guint i = 0; i < G_N_ELEMENTS (site->setup->programs) && site->setup->programs[i] != NULL; i++)
+  g_autoptr (C3Registration) registration = c3_registration_new (client, C3_LEVEL_USER, policy);
+  for (guint i = 0;
+       i < G_N_ELEMENTS (registration->setup->programs) && registration->setup->programs[i] != NULL; i++)
     {
-      g_autofree char *program = g_find_program_in_path (site->setup->programs[i]);
+      g_autofree char *program = g_find_program_in_path (registration->setup->programs[i]);
       if (program != NULL)
         return TRUE;
     }
-  g_autofree char *folder = c3_site_path (site, C3_LEVEL_USER, "");
+  g_autofree char *folder = c3_registration_path (registration, C3_LEVEL_USER, "");
   return g_file_test (folder, G_FILE_TEST_IS_DIR);
 }
 

@@ -64,17 +64,17 @@ typedef struct
   C3Level level;
   C3Policy *policy;
   char *file;
-} C3Site;
+} C3Registration;
 
-C3Site *c3_site_new (const C3Client *client, C3Level level, C3Policy *policy);
-void c3_site_free (C3Site *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Site, c3_site_free)
+C3Registration *c3_registration_new (const C3Client *client, C3Level level, C3Policy *policy);
+void c3_registration_free (C3Registration *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Registration, c3_registration_free)
 
 /* A file in the client's folder of any level. */
-char *c3_site_path (const C3Site *self, C3Level level, const char *name);
-const char *c3_site_get_project (const C3Site *self);
+char *c3_registration_path (const C3Registration *self, C3Level level, const char *name);
+const char *c3_registration_get_project (const C3Registration *self);
 /* The command that registers the hook here. */
-char *c3_site_install_command (const C3Site *self);
+char *c3_registration_install_command (const C3Registration *self);
 
 /* Whether its program is on PATH, or it has a folder in home. */
 gboolean c3_client_is_present (const C3Client *client, C3Policy *policy);
