@@ -1,9 +1,12 @@
-#include "sandbox/launch/backend.h"
+#include "sandbox/backends.h"
 
 #include "base/error.h"
 #include "base/i18n.h"
 #include "gate/supervisor.h"
 #include "sandbox/broker/broker.h"
+#include "sandbox/landlock/landlock.h"
+#include "sandbox/landlock/ruleset.h"
+#include "sandbox/mount/mount.h"
 
 #include <string.h>
 
@@ -73,4 +76,16 @@ c3_backend_choose (const char *name, GPtrArray *passed_over, GError **error)
     }
   c3_fail (error, C3_ERROR_FAILED, "%s%s", _ ("No sandbox works on this machine."), causes->str);
   return NULL;
+}
+
+C3Plan *
+c3_backend_plan (const C3Backend *backend, C3Policy *policy, const C3PlanRequest *request, GError **error)
+{
+  C3Plan *plan = c3_plan_new (policy, request, backend->needs_names, error);
+  if (plan == NULL)
+    return NULL;
+  plan->backend = backend;
+  plan->landlock_abi = c3_landlock_abi ();
+  backend->assess (plan);
+  return plan;
 }

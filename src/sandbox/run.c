@@ -86,7 +86,7 @@ open_proxy (C3Run *self, GError **error)
   const C3Plan *plan = self->context.plan;
   if (plan->network != C3_NETWORK_HOSTS || (self->context.proxy_port = plan->backend->own_proxy_port) != 0)
     return TRUE;
-  self->proxy_socket = c3_proxy_listen (&self->context.proxy_port);
+  self->proxy_socket = c3_listen_on_loopback (&self->context.proxy_port);
   return self->proxy_socket >= 0 || c3_fail_errno (error, _ ("The egress proxy cannot listen on 127.0.0.1"));
 }
 

@@ -172,6 +172,12 @@ c3_judge_search (C3Policy *policy, const char *cwd, const C3SearchCall *call)
   return conclude (&shell, advice, suggestion);
 }
 
+gboolean
+c3_is_agent_patch (const char *text)
+{
+  return c3_patch_has_begin_line (text);
+}
+
 C3Judgement *
 c3_judge_patch (C3Policy *policy, const char *cwd, const char *patch)
 {

@@ -75,8 +75,8 @@ c3_run_options_parse (C3RunOptions *self, C3Cli *cli, GError **error)
 C3Plan *
 c3_run_options_plan (C3RunOptions *self, C3Cli *cli, gboolean explains, GError **error)
 {
+  const C3Backend *backend = c3_backend_choose (self->backend, self->passed_over, error);
   const C3PlanRequest request = {
-    .backend = c3_backend_choose (self->backend, self->passed_over, error),
     .reach = C3_REACH_PROJECT,
     .network = self->no_network ? C3_NETWORK_NONE : C3_NETWORK_OPEN,
     .hosts = (const char *const *) self->hosts,
@@ -89,7 +89,7 @@ c3_run_options_plan (C3RunOptions *self, C3Cli *cli, gboolean explains, GError *
     .inherits_output = !explains,
     .explains = explains,
   };
-  return request.backend != NULL ? c3_plan_new (c3_cli_get_policy (cli), &request, error) : NULL;
+  return backend != NULL ? c3_backend_plan (backend, c3_cli_get_policy (cli), &request, error) : NULL;
 }
 
 void

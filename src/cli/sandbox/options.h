@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "sandbox/launch/backend.h"
+#include "sandbox/backends.h"
 
 typedef struct
 {

@@ -16,9 +16,10 @@
 static gboolean
 try_to_write (C3Cli *cli, const C3Backend *backend, const char *target, GError **error)
 {
-  const C3PlanRequest request = { .backend = backend, .reach = C3_REACH_NOTHING, .network = C3_NETWORK_NONE };
-  g_autoptr (C3Plan) plan =
-      c3_backend_try (backend, error) ? c3_plan_new (c3_cli_get_policy (cli), &request, error) : NULL;
+  const C3PlanRequest request = { .reach = C3_REACH_NOTHING, .network = C3_NETWORK_NONE };
+  g_autoptr (C3Plan) plan = c3_backend_try (backend, error)
+                                ? c3_backend_plan (backend, c3_cli_get_policy (cli), &request, error)
+                                : NULL;
   if (plan == NULL)
     return FALSE;
 

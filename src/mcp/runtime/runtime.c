@@ -2,7 +2,9 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "sandbox/landlock/landlock.h"
 #include "sandbox/landlock/ruleset.h"
+#include "sandbox/launch/confinement.h"
 
 void
 c3_outcome_clear (C3Outcome *self)
@@ -42,7 +44,7 @@ run_task (gpointer data)
 {
   g_autoptr (Task) self = data;
   g_async_queue_push (self->reports,
-                      c3_ruleset_apply (self->ruleset) ? c3_file_job_run (self->job) : g_bytes_new (NULL, 0));
+                      c3_apply_ruleset (self->ruleset) ? c3_file_job_run (self->job) : g_bytes_new (NULL, 0));
   return NULL;
 }
 

@@ -3,7 +3,7 @@
 
 #include "mcp/runtime/job.h"
 #include "mcp/runtime/spec.h"
-#include "sandbox/launch/backend.h"
+#include "sandbox/backends.h"
 
 /* After `c3 mcp`, this makes it do one job, from its standard input to its standard output. */
 #define C3_JOB_WORD "job"

@@ -30,13 +30,12 @@ C3Plan *
 c3_run_spec_plan (const C3RunSpec *self, const C3Backend *backend, GError **error)
 {
   const C3PlanRequest request = {
-    .backend = backend,
     .reach = self->work.reach,
     .path = self->work.path,
     .writes_path = self->work.writes_path,
     .network = self->work.network,
   };
-  return c3_plan_new (c3_gate_get_policy (self->gate), &request, error);
+  return c3_backend_plan (backend, c3_gate_get_policy (self->gate), &request, error);
 }
 
 C3Gate *

@@ -4,7 +4,7 @@
 
 #include "gate/gate.h"
 #include "mcp/runtime/capture.h"
-#include "sandbox/plan/plan.h"
+#include "sandbox/backends.h"
 
 /* What a call wants done, and all that it needs for that. */
 typedef struct

@@ -14,8 +14,8 @@
 GPtrArray *
 c3_fetch_list_hosts (C3Policy *policy)
 {
-  const C3PlanRequest request = { &c3_none_backend, C3_REACH_NOTHING, .network = C3_NETWORK_HOSTS };
-  g_autoptr (C3Plan) plan = c3_plan_new (policy, &request, NULL);
+  const C3PlanRequest request = { C3_REACH_NOTHING, .network = C3_NETWORK_HOSTS };
+  g_autoptr (C3Plan) plan = c3_plan_new (policy, &request, FALSE, NULL);
   return plan != NULL ? g_ptr_array_ref (plan->hosts) : g_ptr_array_new ();
 }
 

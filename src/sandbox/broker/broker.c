@@ -154,7 +154,7 @@ fork_confined (gpointer data)
   pthread_sigmask (SIG_SETMASK, &all, NULL);
 
   self->line.reaper = -1;
-  if (!c3_drop_capabilities () || !c3_ruleset_apply (self->outer_ruleset))
+  if (!c3_drop_capabilities () || !c3_apply_ruleset (self->outer_ruleset))
     c3_fail_errno (step->error, _ ("Landlock cannot be set up"));
   else if ((self->line.reaper = fork ()) < 0)
     c3_fail_errno (step->error, _ ("Cannot start a process"));

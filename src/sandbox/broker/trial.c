@@ -139,7 +139,7 @@ static void
 run_confined (gpointer data)
 {
   Trial *self = data;
-  if (c3_drop_capabilities () && c3_ruleset_apply (self->ruleset))
+  if (c3_drop_capabilities () && c3_apply_ruleset (self->ruleset))
     self->works = try_rename (self) && try_open (self);
   else
     c3_fail_errno (self->error, _ ("Landlock cannot be set up"));

@@ -1,8 +1,7 @@
-/* The back end that has Landlock alone. It confines writes, and hides what lies outside the writable places.
- */
+#include "sandbox/landlock/landlock.h"
+
 #include "base/i18n.h"
 #include "sandbox/landlock/ruleset.h"
-#include "sandbox/launch/backend.h"
 #include "sandbox/launch/confinement.h"
 
 #define ALL_PARTS                                                                                            \

@@ -6,8 +6,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/capability.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -235,28 +233,6 @@ c3_ruleset_add_devices (int ruleset, int abi, const char *folder)
 {
   const Builder builder = { .ruleset = ruleset, .handled = find_handled (abi, C3_CONFINE_WRITES, FALSE) };
   return grant (&builder, folder, FS_WRITING | FS_IOCTL_DEV);
-}
-
-gboolean
-c3_ruleset_apply (int ruleset)
-{
-  return prctl (PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0
-         && syscall (SYS_landlock_restrict_self, ruleset, 0) == 0;
-}
-
-gboolean
-c3_drop_capabilities (void)
-{
-  const guint32 kept = 1 << CAP_CHOWN | 1 << CAP_DAC_OVERRIDE | 1 << CAP_FOWNER | 1 << CAP_FSETID;
-  struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3, 0 };
-  struct __user_cap_data_struct now[_LINUX_CAPABILITY_U32S_3] = { 0 };
-  if (syscall (SYS_capget, &header, now) != 0)
-    return FALSE;
-  const struct __user_cap_data_struct next[_LINUX_CAPABILITY_U32S_3] = {
-    { .effective = now[0].effective & kept, .permitted = now[0].permitted & kept },
-  };
-  /* Else root's next exec would bring them back. */
-  return prctl (PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && syscall (SYS_capset, &header, next) == 0;
 }
 
 void

@@ -35,12 +35,5 @@ C3Fd c3_ruleset_new (const C3Plan *plan, C3RulesetParts parts, guint16 proxy_por
 /* Makes one more folder writable, with its devices, in a ruleset of ABI @abi. Sets errno. */
 gboolean c3_ruleset_add_devices (int ruleset, int abi, const char *folder);
 
-/* These act on the calling thread and what it starts later, are async-signal-safe, and set errno. */
-
-/* Also forbids gaining privileges. */
-gboolean c3_ruleset_apply (int ruleset);
-/* Leaves root only its rights over files: CHOWN, DAC_OVERRIDE, FOWNER and FSETID. */
-gboolean c3_drop_capabilities (void);
-
 /* For a back end's assess(): adds a gap for each of @parts that the plan's ABI lacks. */
 void c3_ruleset_add_gaps (C3Plan *plan, C3RulesetParts parts);

@@ -11,6 +11,7 @@
 #include "sandbox/launch/refusals.h"
 #include "sandbox/plan/plan.h"
 
+typedef struct C3Backend C3Backend;
 typedef struct C3Reaper C3Reaper;
 
 /* It and all that it points to last until finish() returns. */
@@ -55,16 +56,3 @@ struct C3Backend
    * the run's audit record, or NULL. */
   char *(*finish) (gpointer state);
 };
-
-extern const C3Backend c3_mount_backend;
-extern const C3Backend c3_landlock_backend;
-extern const C3Backend c3_none_backend;
-
-/* NULL-terminated, best first. */
-extern const C3Backend *const c3_backends[];
-
-/* Its trial, which it must have. */
-gboolean c3_backend_try (const C3Backend *backend, GError **error);
-/* The one called @name if it works here. For a NULL @name, the first that works and is a boundary; then
- * @passed_over (may be NULL) gets a sentence for each better one that does not. */
-const C3Backend *c3_backend_choose (const char *name, GPtrArray *passed_over, GError **error);

@@ -1,15 +1,38 @@
 #include "sandbox/launch/confinement.h"
 
-#include "sandbox/landlock/ruleset.h"
 #include "sandbox/launch/packet.h"
 
+#include <linux/capability.h>
 #include <linux/seccomp.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #ifndef SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
 #define SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV (1UL << 5)
 #endif
+
+gboolean
+c3_apply_ruleset (int ruleset)
+{
+  return prctl (PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0
+         && syscall (SYS_landlock_restrict_self, ruleset, 0) == 0;
+}
+
+gboolean
+c3_drop_capabilities (void)
+{
+  const guint32 kept = 1 << CAP_CHOWN | 1 << CAP_DAC_OVERRIDE | 1 << CAP_FOWNER | 1 << CAP_FSETID;
+  struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3, 0 };
+  struct __user_cap_data_struct now[_LINUX_CAPABILITY_U32S_3] = { 0 };
+  if (syscall (SYS_capget, &header, now) != 0)
+    return FALSE;
+  const struct __user_cap_data_struct next[_LINUX_CAPABILITY_U32S_3] = {
+    { .effective = now[0].effective & kept, .permitted = now[0].permitted & kept },
+  };
+  /* Else root's next exec would bring them back. */
+  return prctl (PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && syscall (SYS_capset, &header, next) == 0;
+}
 
 static int
 load_filter (const C3Confinement *self, unsigned long flags)
@@ -25,7 +48,7 @@ c3_confinement_apply (gpointer self)
   const C3Confinement *confinement = self;
   if (!c3_drop_capabilities ())
     return "capset";
-  if (confinement->ruleset >= 0 && !c3_ruleset_apply (confinement->ruleset))
+  if (confinement->ruleset >= 0 && !c3_apply_ruleset (confinement->ruleset))
     return "landlock_restrict_self";
   if (confinement->traps == C3_TRAPS_NOTHING)
     return load_filter (confinement, 0) == 0 ? NULL : "seccomp";

@@ -14,3 +14,10 @@ typedef struct
 
 /* A back end's confine(), for a state that starts with a C3Confinement. */
 const char *c3_confinement_apply (gpointer self);
+
+/* These act on the calling thread and what it starts later, are async-signal-safe, and set errno. */
+
+/* Takes a Landlock ruleset, and also forbids gaining privileges. */
+gboolean c3_apply_ruleset (int ruleset);
+/* Leaves root only its rights over files: CHOWN, DAC_OVERRIDE, FOWNER and FSETID. */
+gboolean c3_drop_capabilities (void);

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/eventfd.h>
@@ -256,4 +257,17 @@ c3_listener_free (C3Listener *self)
   c3_fd_clear (&self->stop[1]);
   c3_fd_clear (&self->wake);
   g_free (self);
+}
+
+C3Fd
+c3_listen_on_loopback (guint16 *port)
+{
+  struct sockaddr_in address = { AF_INET, htons (*port), { htonl (INADDR_LOOPBACK) } };
+  socklen_t size = sizeof address;
+  g_auto (C3Fd) fd = socket (AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  if (fd < 0 || bind (fd, (struct sockaddr *) &address, size) != 0 || listen (fd, SOMAXCONN) != 0
+      || getsockname (fd, (struct sockaddr *) &address, &size) != 0)
+    return -1;
+  *port = ntohs (address.sin_port);
+  return g_steal_fd (&fd);
 }

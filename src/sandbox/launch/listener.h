@@ -25,6 +25,9 @@ typedef struct
 
 typedef struct C3Listener C3Listener;
 
+/* A socket that listens on 127.0.0.1 at *@port, or at a free one for 0. -1 with errno set on failure.
+ * Async-signal-safe. */
+C3Fd c3_listen_on_loopback (guint16 *port);
 /* Takes @socket, which listens. */
 C3Listener *c3_listener_new (C3Fd socket, const C3Service *service, GError **error);
 /* Waits for the requests that are being served. */

@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "sandbox/launch/listener.h"
 #include "sandbox/launch/packet.h"
-#include "sandbox/proxy/proxy.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -234,7 +234,8 @@ c3_reaper_run (const C3Reaper *self)
   const int children = signalfd (-1, &child_signal, SFD_CLOEXEC);
   if (children < 0 || prctl (PR_SET_CHILD_SUBREAPER, 1) != 0 || pipe2 (progress, O_CLOEXEC) != 0)
     fail (self->control, "pipe");
-  Watch state = { self, 0, progress[0], port != 0 ? c3_proxy_listen (&port) : -1, self->launch.deadline };
+  Watch state = { self, 0, progress[0], port != 0 ? c3_listen_on_loopback (&port) : -1,
+                  self->launch.deadline };
   if (port != 0 && state.proxy < 0)
     fail (self->control, "listen");
   if ((state.command = fork ()) < 0)

@@ -2,7 +2,7 @@
  * is async-signal-safe. */
 #pragma once
 
-#include "sandbox/run.h"
+#include "sandbox/launch/launch.h"
 
 struct C3Reaper
 {

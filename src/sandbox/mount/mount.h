@@ -4,6 +4,8 @@
 #include "sandbox/launch/confinement.h"
 #include "sandbox/launch/reaper.h"
 
+extern const C3Backend c3_mount_backend;
+
 /* As in `c3 run --inside FD`, which bubblewrap starts. It grants nothing that its caller does not have. */
 #define C3_INSIDE_OPTION "--inside"
 

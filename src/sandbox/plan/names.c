@@ -5,7 +5,6 @@
 #include "base/i18n.h"
 #include "base/path.h"
 #include "policy/scan.h"
-#include "sandbox/launch/backend.h"
 #include "sandbox/plan/git-names.h"
 
 #include <string.h>
@@ -222,7 +221,7 @@ gboolean
 c3_plan_names (C3Planner *self)
 {
   C3Plan *plan = self->plan;
-  if (!plan->backend->needs_names && !self->request->explains)
+  if (!self->lists_names)
     return TRUE;
 
   g_autoptr (GHashTable) hidden = g_hash_table_new (g_str_hash, g_str_equal);

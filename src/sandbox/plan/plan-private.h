@@ -9,6 +9,7 @@ typedef struct
   C3Plan *plan;
   C3Policy *policy;
   const C3PlanRequest *request;
+  gboolean lists_names;
   const C3Root *checkout; /* The innermost root that git knows, or NULL. */
   C3GitFolders git;       /* Set with @checkout. */
   C3GitIndex *index;      /* May be NULL. */

@@ -4,8 +4,6 @@
 #include "base/i18n.h"
 #include "base/path.h"
 #include "gate/supervisor.h"
-#include "sandbox/landlock/ruleset.h"
-#include "sandbox/launch/backend.h"
 
 #include <string.h>
 #include <sys/random.h>
@@ -161,7 +159,6 @@ new_empty (C3Policy *policy, const C3PlanRequest *request)
     lease_root = lease_root->parent;
   C3Plan *self = g_new (C3Plan, 1);
   *self = (C3Plan){
-    .backend = request->backend,
     .reach = request->reach,
     .id = make_id (),
     .cwd = g_strdup (c3_view_get_cwd (view)->real),
@@ -179,7 +176,6 @@ new_empty (C3Policy *policy, const C3PlanRequest *request)
     .client_files = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
     .hosts = g_ptr_array_new_with_free_func (g_free),
     .environment = g_ptr_array_new_with_free_func (g_free),
-    .landlock_abi = c3_landlock_abi (),
     .gaps = g_array_new (FALSE, FALSE, sizeof (C3Gap)),
   };
   g_array_set_clear_func (self->gaps, (GDestroyNotify) clear_gap);
@@ -187,7 +183,7 @@ new_empty (C3Policy *policy, const C3PlanRequest *request)
 }
 
 C3Plan *
-c3_plan_new (C3Policy *policy, const C3PlanRequest *request, GError **error)
+c3_plan_new (C3Policy *policy, const C3PlanRequest *request, gboolean lists_names, GError **error)
 {
   static gboolean (*const steps[]) (C3Planner *) = {
     c3_plan_network,           c3_plan_places, c3_plan_grants,       c3_plan_environment,
@@ -201,17 +197,13 @@ c3_plan_new (C3Policy *policy, const C3PlanRequest *request, GError **error)
     }
 
   g_autoptr (C3Plan) self = new_empty (policy, request);
-  C3Planner planner = { self, policy, request, .error = error };
+  C3Planner planner = { self, policy, request, lists_names || request->explains, .error = error };
   gsize n_done = 0;
   while (n_done < G_N_ELEMENTS (steps) && steps[n_done](&planner))
     n_done++;
   c3_git_folders_clear (&planner.git);
   c3_git_index_free (planner.index);
-  if (n_done < G_N_ELEMENTS (steps))
-    return NULL;
-
-  self->backend->assess (self);
-  return g_steal_pointer (&self);
+  return n_done == G_N_ELEMENTS (steps) ? g_steal_pointer (&self) : NULL;
 }
 
 void

@@ -5,8 +5,6 @@
 #include "policy/policy.h"
 #include "sandbox/plan/profile.h"
 
-typedef struct C3Backend C3Backend;
-
 /* Ordered from strictest. */
 typedef enum
 {
@@ -25,7 +23,6 @@ typedef enum
 /* Each list is NULL-terminated, and may be NULL. Relative paths start at the policy's directory. */
 typedef struct
 {
-  const C3Backend *backend;
   C3Reach reach;
   const char *path;     /* With C3_REACH_PATH. The policy must not refuse it. */
   gboolean writes_path; /* The folder that holds it is writable, as replacing a file takes that. */
@@ -89,7 +86,6 @@ typedef enum
 /* It serves one launch, as it names that launch's temporary folder and socket. */
 typedef struct
 {
-  const C3Backend *backend;
   C3Reach reach;
   char *id;
   char *cwd;
@@ -117,15 +113,19 @@ typedef struct
   GPtrArray *environment; /* NAME=VALUE. The launch adds the proxy's variables. */
 
   gboolean overrides_modes; /* Root works in another user's project. */
-  int landlock_abi;         /* 0: this kernel has none. */
+
+  /* The back end that is to enforce it fills in the rest: see c3_backend_plan(). */
+  const struct C3Backend *backend;
+  int landlock_abi; /* 0: this kernel has none. */
   C3Enforcement enforcement;
   GArray *gaps; /* C3Gap. */
 } C3Plan;
 
 #define C3_PLACE_AT(places, index) (&g_array_index ((places), C3Place, (index)))
 
-/* Fails on a corrupt scope, and on a grant that cannot be honoured. */
-C3Plan *c3_plan_new (C3Policy *policy, const C3PlanRequest *request, GError **error);
+/* Fails on a corrupt scope, and on a grant that cannot be honoured. With @lists_names it finds the
+ * protected files that exist, which takes a walk. */
+C3Plan *c3_plan_new (C3Policy *policy, const C3PlanRequest *request, gboolean lists_names, GError **error);
 void c3_plan_free (C3Plan *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Plan, c3_plan_free)
 

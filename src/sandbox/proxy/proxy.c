@@ -17,19 +17,6 @@
 #define IDLE_MS (15 * 60 * 1000)
 #define RELAY_SIZE (16 * C3_KIB)
 
-C3Fd
-c3_proxy_listen (guint16 *port)
-{
-  struct sockaddr_in address = { AF_INET, htons (*port), { htonl (INADDR_LOOPBACK) } };
-  socklen_t size = sizeof address;
-  g_auto (C3Fd) fd = socket (AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  if (fd < 0 || bind (fd, (struct sockaddr *) &address, size) != 0 || listen (fd, SOMAXCONN) != 0
-      || getsockname (fd, (struct sockaddr *) &address, &size) != 0)
-    return -1;
-  *port = ntohs (address.sin_port);
-  return g_steal_fd (&fd);
-}
-
 static gboolean
 lists_loopback (const GPtrArray *hosts)
 {

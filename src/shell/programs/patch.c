@@ -1,7 +1,6 @@
 #include "shell/programs/patch.h"
 
 #include "base/json.h"
-#include "shell/shell.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +21,7 @@ skip_space (const char *at)
 }
 
 gboolean
-c3_is_agent_patch (const char *text)
+c3_patch_has_begin_line (const char *text)
 {
   for (const char *line = text; line != NULL; line = next_line (line))
     if (g_str_has_prefix (skip_space (line), "*** Begin Patch"))
