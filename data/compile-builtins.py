@@ -36,8 +36,13 @@ def row(source: str, builtin: dict[str, Any]) -> str:
     return "  { " + ", ".join(f".{key} = {FIELDS[key](value)}" for key, value in builtin.items()) + " },"
 
 
+def place(source: str) -> str:
+    """The general lists come first, as given, and then the clients' by name."""
+    return Path(source).stem if Path(source).parent.name == "clients" else ""
+
+
 def main(output: str, sources: list[str]) -> None:
-    rows = [row(source, builtin) for source in sources
+    rows = [row(source, builtin) for source in sorted(sources, key=place)
             for builtin in json.loads(Path(source).read_text(encoding="utf-8"))["builtins"]]
     lines = ['#include "base/i18n.h"', '#include "policy/config/builtins.h"',
              "const C3Builtin c3_tier1_builtins[] = {", *rows, "  { NULL },", "};", ""]

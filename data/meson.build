@@ -1,11 +1,23 @@
-client_data = files(
-  'clients/claude.json',
-  'clients/codex.json',
-  'clients/copilot.json',
-  'clients/cursor.json',
-  'clients/gemini.json',
-  'clients/opencode.json',
-  'clients/qwen.json',
+# Each has its clients/NAME.json. c3 lists them in this order.
+client_names = ['claude', 'codex', 'gemini', 'qwen', 'copilot', 'opencode', 'cursor']
+
+client_data = []
+foreach name : client_names
+  client_data += files('clients' / name + '.json')
+endforeach
+
+client_tables = custom_target(
+  input: client_data,
+  output: ['client-ids.h', 'client-marks.c'],
+  command: [python, files('compile-clients.py'), '@OUTPUT@', '@INPUT@'],
+)
+client_ids = declare_dependency(sources: client_tables[0], include_directories: include_directories('.'))
+client_marks = client_tables[1]
+
+profile_table = custom_target(
+  input: files('profiles/base.json') + client_data,
+  output: 'profiles.c',
+  command: [python, files('profiles/compile.py'), '@OUTPUT@', '@INPUT@'],
 )
 
 tier1_table = custom_target(

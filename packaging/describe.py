@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Write the manual page and the shell completions from c3's own --help, so that they cannot drift from it.
 
-usage: describe.py C3 MANUAL-TEMPLATE MANUAL BASH ZSH FISH
+usage: describe.py C3 'CLIENT...' MANUAL-TEMPLATE MANUAL BASH ZSH FISH
 """
 import re
 import shlex
@@ -11,13 +11,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Iterator
 
-# By the placeholder that the help shows. Any other completes as a file.
+# By the placeholder that the help shows. Any other completes as a file. The build gives those for CLIENT.
 CHOICES = {
     "OP": "read write create delete",
     "VERDICT": "allow deny ask",
     "KIND": "deny read_only confirm",
     "BACKEND": "broker mount landlock none",
-    "CLIENT": "claude codex gemini qwen copilot opencode cursor",
 }
 COMMON_OPTIONS = {"--path", "--help"}
 
@@ -137,7 +136,8 @@ def fish(root: Command) -> Iterator[str]:
             yield f"{start} -l {option.name[2:]}{value if option.placeholder else ''} -d {quote(option.summary)}"
 
 
-def main(c3: str, template: str, manual_file: str, *completion_files: str) -> None:
+def main(c3: str, clients: str, template: str, manual_file: str, *completion_files: str) -> None:
+    CHOICES["CLIENT"] = clients
     root = read_command(str(Path(c3).resolve()), "c3")
     page = Path(template).read_text(encoding="utf-8").replace("@COMMANDS@", "\n".join(manual(root)))
     Path(manual_file).write_text(page, encoding="utf-8")

@@ -6,14 +6,18 @@ usage: compile.py OUTPUT.c BASE.json CLIENT.json...
 import json
 import sys
 from pathlib import Path
+from typing import Any
 
 LISTS = ("programs", "env", "network_env", "temporary_env", "unsaved")
 FOLDERS = ("C3ProfileFolder", ("path", "for"))
 TABLES = {"state": FOLDERS, "caches": FOLDERS, "files": ("C3ProfileFile", ("path", "text"))}
 
 
-def initializer(source: Path) -> str:
-    profile = json.loads(source.read_text(encoding="utf-8"))
+def read(source: Path) -> Any:
+    return json.loads(source.read_text(encoding="utf-8"))
+
+
+def initializer(source: Path, profile: dict[str, Any]) -> str:
     unknown = profile.keys() - {*LISTS, *TABLES}
     if unknown:
         sys.exit(f"{source}: unknown keys {sorted(unknown)}")
@@ -28,12 +32,12 @@ def initializer(source: Path) -> str:
     return "{ " + ", ".join(fields) + " }"
 
 
-def main(output: str, base: str, *clients: str) -> None:
-    rows = "".join(f"  {initializer(Path(client))},\n" for client in clients)
-    Path(output).write_text('#include "sandbox/plan/profile.h"\n'
-                            f"const C3Profile c3_base_profile = {initializer(Path(base))};\n"
-                            f"const C3Profile c3_client_profiles[] = {{\n{rows}  {{ NULL }},\n}};\n", encoding="utf-8")
+def main(output: Path, base: Path, *clients: Path) -> None:
+    rows = "".join(f"  {initializer(client, read(client)['profile'])},\n" for client in clients)
+    output.write_text('#include "sandbox/plan/profile.h"\n'
+                      f"const C3Profile c3_base_profile = {initializer(base, read(base))};\n"
+                      f"const C3Profile c3_client_profiles[] = {{\n{rows}  {{ NULL }},\n}};\n", encoding="utf-8")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(*map(Path, sys.argv[1:]))

@@ -1,28 +1,9 @@
 #include "base/identity.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define PROCESS_PREFIX "pid-"
 #define MAX_ANCESTORS 32
-
-typedef struct
-{
-  const char *name;             /* Also that of its program. */
-  const char *package;          /* Part of the path of its script, where an interpreter runs it. */
-  const char *session_variable; /* In its shell. */
-  const char *pid_variable;
-} Client;
-
-static const Client clients[] = {
-  { "claude", "/claude-code/", "CLAUDE_CODE_SESSION_ID", "CLAUDE_PID" },
-  { "codex", "/@openai/codex", "CODEX_SESSION_ID" },
-  { "qwen", "/qwen-code/", "QWEN_CODE_SESSION_ID" },
-  { "copilot", "/@github/copilot", "COPILOT_AGENT_SESSION_ID" },
-  { "opencode", "/opencode-ai/", NULL, "OPENCODE_PID" },
-  { "gemini", "/gemini-cli/" },
-  { "cursor", "/cursor-agent/" },
-};
 
 static const char *const shells[] = { "sh", "ash", "bash", "dash", "fish", "ksh", "zsh", NULL };
 /* They run one command and end with it. */
@@ -32,7 +13,7 @@ static const char *const interpreters[] = { "node", "nodejs", "bun", NULL };
 
 typedef struct
 {
-  const Client *client; /* NULL: none was found. */
+  const C3ClientMarks *client; /* NULL: none was found. */
   C3Process process;
 } Agent;
 
@@ -50,7 +31,7 @@ base_name (const char *path)
   return slash != NULL ? slash + 1 : path;
 }
 
-static const Client *
+static const C3ClientMarks *
 recognize (gint64 pid)
 {
   g_auto (GStrv) arguments = c3_process_read_arguments (pid);
@@ -58,9 +39,9 @@ recognize (gint64 pid)
   if (*program != NULL && g_strv_contains (interpreters, base_name (*program)))
     for (program++; *program != NULL && **program == '-';)
       program++;
-  for (gsize i = 0; *program != NULL && i < G_N_ELEMENTS (clients); i++)
-    if (strcmp (base_name (*program), clients[i].name) == 0 || strstr (*program, clients[i].package) != NULL)
-      return &clients[i];
+  for (const C3ClientMarks *client = c3_client_marks; *program != NULL && client->name != NULL; client++)
+    if (strcmp (base_name (*program), client->name) == 0 || strstr (*program, client->package) != NULL)
+      return client;
   return NULL;
 }
 
@@ -82,40 +63,23 @@ is_shell_or_wrapper (const C3ProcessInfo *info)
   return g_strv_contains (shells, info->name) || g_strv_contains (wrappers, info->name);
 }
 
-/* All zero when it cannot be seen. */
-static struct stat
-stat_descriptor (gint64 pid, int fd)
-{
-  g_autofree char *path = g_strdup_printf ("/proc/%" G_GINT64_FORMAT "/fd/%d", pid, fd);
-  struct stat info;
-  return stat (path, &info) == 0 ? info : (struct stat){ 0 };
-}
-
-static gboolean
-share_descriptor (gint64 pid, gint64 other_pid, int fd)
-{
-  const struct stat one = stat_descriptor (pid, fd);
-  const struct stat other = stat_descriptor (other_pid, fd);
-  return one.st_ino != 0 && one.st_ino == other.st_ino && one.st_dev == other.st_dev;
-}
-
 /* The subshell of `$(c3 ... | jq)` ends at once, and speaks for its parent. */
 static gboolean
 runs_for_shell (const C3ProcessInfo *info)
 {
   return g_strv_contains (wrappers, info->name)
-         || (info->is_fork && S_ISFIFO (stat_descriptor (info->process.pid, STDOUT_FILENO).st_mode)
-             && !share_descriptor (info->process.pid, info->parent, STDOUT_FILENO));
+         || (info->is_fork && c3_process_has_pipe (info->process.pid, STDOUT_FILENO)
+             && !c3_process_shares_descriptor (info->process.pid, info->parent, STDOUT_FILENO));
 }
 
 static gboolean
 passes_input_on (const C3ProcessInfo *info)
 {
-  return runs_for_shell (info) || share_descriptor (info->process.pid, getpid (), STDIN_FILENO);
+  return runs_for_shell (info) || c3_process_shares_descriptor (info->process.pid, getpid (), STDIN_FILENO);
 }
 
 static C3Process
-find_named_process (const Client *client)
+find_named_process (const C3ClientMarks *client)
 {
   const char *pid = read_variable (client->pid_variable);
   C3ProcessInfo info;
@@ -128,14 +92,14 @@ static Agent
 find_agent (void)
 {
   const C3Process nearest = find_ancestor (is_shell_or_wrapper);
-  const Client *client = recognize (nearest.pid);
+  const C3ClientMarks *client = recognize (nearest.pid);
   if (client != NULL)
     return (Agent){ client, nearest };
-  for (gsize i = 0; i < G_N_ELEMENTS (clients); i++)
+  for (client = c3_client_marks; client->name != NULL; client++)
     {
-      const C3Process named = find_named_process (&clients[i]);
-      if (named.pid != 0 || read_variable (clients[i].session_variable) != NULL)
-        return (Agent){ &clients[i], named };
+      const C3Process named = find_named_process (client);
+      if (named.pid != 0 || read_variable (client->session_variable) != NULL)
+        return (Agent){ client, named };
     }
   return (Agent){ NULL };
 }

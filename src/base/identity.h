@@ -7,6 +7,18 @@
 
 #include "base/os/process.h"
 
+/* What a client is recognized by, compiled from "identity" in data/clients/NAME.json. */
+typedef struct
+{
+  const char *name;             /* Also that of its program. */
+  const char *package;          /* Part of the path of its script, where an interpreter runs it. */
+  const char *session_variable; /* It sets these two in its shell. Either may be NULL. */
+  const char *pid_variable;
+} C3ClientMarks;
+
+/* Ends with a NULL name. Where the variables of several are set, the first counts. */
+extern const C3ClientMarks c3_client_marks[];
+
 /* For a program that an agent feeds on standard input, such as a hook or an MCP server: @session, or the
  * process that feeds it when that is NULL or empty. */
 char *c3_identity_of_hook (const char *session);

@@ -17,6 +17,7 @@ base = declare_dependency(
       'text.c',
       'walk.c',
     ),
+    client_marks,
     include_directories: includes,
     dependencies: [glib, json_glib],
     gnu_symbol_visibility: 'hidden',

@@ -112,7 +112,7 @@ static const C3Tool cursor_tools[] = {
 
 const C3Client c3_clients[C3_N_CLIENTS] = {
   [C3_CLIENT_CLAUDE] = {
-    .name = "claude",
+    C3_CLIENT_CLAUDE_DATA,
     .title = "Claude Code",
     .envelope = &claude_envelope,
     .tools = claude_tools,
@@ -127,7 +127,7 @@ const C3Client c3_clients[C3_N_CLIENTS] = {
   },
   /* It takes a question for a failed hook, and runs the call. */
   [C3_CLIENT_CODEX] = {
-    .name = "codex",
+    C3_CLIENT_CODEX_DATA,
     .title = "Codex",
     .envelope = &claude_envelope,
     .tools = codex_tools,
@@ -136,7 +136,7 @@ const C3Client c3_clients[C3_N_CLIENTS] = {
   },
   /* A question hangs it when there is no terminal, and nothing tells whether there is one. */
   [C3_CLIENT_GEMINI] = {
-    .name = "gemini",
+    C3_CLIENT_GEMINI_DATA,
     .title = "Gemini CLI",
     .envelope = &claude_envelope,
     .tools = gemini_tools,
@@ -146,7 +146,7 @@ const C3Client c3_clients[C3_N_CLIENTS] = {
     .shows_warnings = TRUE,
   },
   [C3_CLIENT_QWEN] = {
-    .name = "qwen",
+    C3_CLIENT_QWEN_DATA,
     .title = "Qwen Code",
     .envelope = &claude_envelope,
     .tools = qwen_tools,
@@ -157,7 +157,7 @@ const C3Client c3_clients[C3_N_CLIENTS] = {
     .can_ask = TRUE,
   },
   [C3_CLIENT_COPILOT] = {
-    .name = "copilot",
+    C3_CLIENT_COPILOT_DATA,
     .title = "Copilot CLI",
     .envelope = &copilot_envelope,
     .tools = copilot_tools,
@@ -166,7 +166,7 @@ const C3Client c3_clients[C3_N_CLIENTS] = {
     .can_ask = TRUE,
   },
   [C3_CLIENT_OPENCODE] = {
-    .name = "opencode",
+    C3_CLIENT_OPENCODE_DATA,
     .title = "OpenCode",
     .envelope = &opencode_envelope,
     .tools = opencode_tools,
@@ -174,9 +174,8 @@ const C3Client c3_clients[C3_N_CLIENTS] = {
     .reply = C3_REPLY_PLAIN,
   },
   [C3_CLIENT_CURSOR] = {
-    .name = "cursor",
+    C3_CLIENT_CURSOR_DATA,
     .title = "Cursor",
-    .is_untried = TRUE,
     .envelope = &cursor_envelope,
     .tools = cursor_tools,
     .search = { .glob_key = "glob", .skips_ignored = TRUE },
@@ -185,7 +184,7 @@ const C3Client c3_clients[C3_N_CLIENTS] = {
 };
 
 const C3Client c3_copilot_as_claude = {
-  .name = "copilot",
+  C3_CLIENT_COPILOT_DATA,
   .title = "Copilot CLI",
   .envelope = &claude_envelope,
   .tools = claude_tools,

@@ -1,6 +1,7 @@
 /* The agent clients: what each sends to a hook, and what it obeys. docs/clients.md has the evidence. */
 #pragma once
 
+#include "client-ids.h"
 #include "shell/shell.h"
 
 typedef enum
@@ -73,18 +74,7 @@ typedef struct
   const char *const *careless_names;
 } C3Client;
 
-typedef enum
-{
-  C3_CLIENT_CLAUDE,
-  C3_CLIENT_CODEX,
-  C3_CLIENT_GEMINI,
-  C3_CLIENT_QWEN,
-  C3_CLIENT_COPILOT,
-  C3_CLIENT_OPENCODE,
-  C3_CLIENT_CURSOR,
-  C3_N_CLIENTS,
-} C3ClientId;
-
+/* A row starts with C3_CLIENT_NAME_DATA, which sets @name and @is_untried from data/clients/NAME.json. */
 extern const C3Client c3_clients[C3_N_CLIENTS];
 /* Copilot, when it runs a hook from Claude's settings: Claude's envelope and tool names around its own
  * arguments. */

@@ -1,4 +1,4 @@
-clients_dependencies = [gate, shell, dependency('gio-2.0', include_type: 'system')]
+clients_dependencies = [client_ids, gate, shell, dependency('gio-2.0', include_type: 'system')]
 clients = declare_dependency(
   link_with: static_library(
     'clients',

@@ -1,19 +1,3 @@
-profiles = meson.project_source_root() / 'data/profiles'
-profile_table = custom_target(
-  input: files(
-    profiles / 'base.json',
-    profiles / 'claude.json',
-    profiles / 'codex.json',
-    profiles / 'copilot.json',
-    profiles / 'cursor.json',
-    profiles / 'gemini.json',
-    profiles / 'opencode.json',
-    profiles / 'qwen.json',
-  ),
-  output: 'profiles.c',
-  command: [python, files(profiles / 'compile.py'), '@OUTPUT@', '@INPUT@'],
-)
-
 filter_compiler = executable(
   'filter-compile',
   files('broker/trap/calls.c', 'filter-compile.c'),

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Counted from the state, the first field after the name. See proc(5). */
@@ -89,6 +90,29 @@ c3_process_read_arguments (gint64 pid)
   for (gsize at = 0; at < length; at += strlen (text + at) + 1)
     g_strv_builder_add (arguments, text + at);
   return g_strv_builder_end (arguments);
+}
+
+/* All zero when it cannot be seen. */
+static struct stat
+stat_descriptor (gint64 pid, int fd)
+{
+  g_autofree char *path = g_strdup_printf ("/proc/%" G_GINT64_FORMAT "/fd/%d", pid, fd);
+  struct stat info;
+  return stat (path, &info) == 0 ? info : (struct stat){ 0 };
+}
+
+gboolean
+c3_process_has_pipe (gint64 pid, int fd)
+{
+  return S_ISFIFO (stat_descriptor (pid, fd).st_mode);
+}
+
+gboolean
+c3_process_shares_descriptor (gint64 pid, gint64 other_pid, int fd)
+{
+  const struct stat one = stat_descriptor (pid, fd);
+  const struct stat other = stat_descriptor (other_pid, fd);
+  return one.st_ino != 0 && one.st_ino == other.st_ino && one.st_dev == other.st_dev;
 }
 
 gboolean

@@ -32,5 +32,8 @@ typedef struct
 gboolean c3_process_read (gint64 pid, C3ProcessInfo *info);
 /* Empty when unknown. */
 GStrv c3_process_read_arguments (gint64 pid);
+/* Whether descriptor @fd is a pipe, and whether it is the same file in both. FALSE when unknown. */
+gboolean c3_process_has_pipe (gint64 pid, int fd);
+gboolean c3_process_shares_descriptor (gint64 pid, gint64 other_pid, int fd);
 /* TRUE only when it is certain. @process is of this PID space. */
 gboolean c3_process_has_ended (C3Process process);

@@ -198,9 +198,9 @@ print_caveats (const C3Registration *registration, const C3HookStatus *status)
 {
   if (status->problem != NULL)
     c3_print_line (c3_style_for_hook (status->state), "  %s %s", status->problem, status->fix);
-  if (c3_registration_has_granted_trust (registration))
-    c3_print_line (C3_STYLE_WARNING, "  %s",
-                   _ ("Codex now trusts this project, as it reads the hooks of no other."));
+  const char *trust = c3_registration_describe_granted_trust (registration);
+  if (trust != NULL)
+    c3_print_line (C3_STYLE_WARNING, "  %s", trust);
 }
 
 static void
@@ -323,7 +323,7 @@ const C3Command c3_hook_install_command = {
   .name = "install",
   .summary = N_ ("Register c3 with the named clients, or with those on this machine"),
   .operands = "[CLIENT...]",
-  .example = "c3 hook install claude codex gemini qwen copilot opencode",
+  .example = "c3 hook install " C3_TRIED_CLIENTS,
   .run = run_install,
   .reports = TRUE,
 };

@@ -188,14 +188,16 @@ c3_registration_uninstall (const C3Registration *self, GPtrArray *changed, GErro
   return update (self, NULL, changed, error);
 }
 
-gboolean
-c3_registration_has_granted_trust (const C3Registration *self)
+const char *
+c3_registration_describe_granted_trust (const C3Registration *self)
 {
   if (!needs_trust (self) || self->level != C3_LEVEL_PROJECT)
-    return FALSE;
+    return NULL;
   g_autofree char *file = c3_registration_path (self, C3_LEVEL_USER, C3_CODEX_CONFIG);
   g_autoptr (C3Toml) config = c3_toml_load (file, C3_SETTINGS_MAX_SIZE, NULL);
-  return config != NULL && c3_codex_has_project_from_c3 (self, config);
+  return config != NULL && c3_codex_has_project_from_c3 (self, config)
+             ? _ ("Codex now trusts this project, as it reads the hooks of no other.")
+             : NULL;
 }
 
 static void

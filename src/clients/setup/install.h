@@ -18,5 +18,5 @@ gboolean c3_registration_install (const C3Registration *self, const char *progra
                                   GError **error);
 gboolean c3_registration_uninstall (const C3Registration *self, GPtrArray *changed, GError **error);
 
-/* Whether the client trusts the project because installing made it so. */
-gboolean c3_registration_has_granted_trust (const C3Registration *self);
+/* A translated notice when the client trusts the project because installing made it so, else NULL. */
+const char *c3_registration_describe_granted_trust (const C3Registration *self);

@@ -1,4 +1,4 @@
-/* What programs need in a sandbox, compiled from data/profiles/. */
+/* What programs need in a sandbox, compiled from data/profiles/base.json and data/clients/. */
 #pragma once
 
 #include <glib.h>

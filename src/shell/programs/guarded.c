@@ -1,4 +1,5 @@
 /* What only a person may run. */
+#include "base/identity.h"
 #include "shell/programs/handlers.h"
 
 #include <string.h>
@@ -83,10 +84,10 @@ c3_follow_locks (C3ProgramCall *call)
   C3_EACH_ARGUMENT (argument, call)
     names_another |=
         g_strcmp0 (argument->option, "--session") == 0 && is_another_session (call, argument->value);
-  const C3Program *variables = c3_program_find ("(session-variables)");
-  for (guint i = 0; i < variables->n_options; i++)
-    names_another |= is_another_session (
-        call, c3_state_get (call->states->items, c3_options[variables->first_option + i].name));
+  for (const C3ClientMarks *client = c3_client_marks; client->name != NULL; client++)
+    if (client->session_variable != NULL)
+      names_another |=
+          is_another_session (call, c3_state_get (call->states->items, client->session_variable));
   if (names_another)
     refuse (call, "You may not act on leases in another holder's name. Leave out --session to use your "
                   "own, and wait for theirs to end or ask the user.");
