@@ -1,4 +1,4 @@
-"""The six real agent clients: how to start each against the scripted model, and what it calls its tools."""
+"""The real agent clients: how to start each against the scripted model, and what it calls its tools."""
 import json
 import os
 import shlex
@@ -11,7 +11,6 @@ from typing import Any, Optional, Sequence
 
 from model import Json, Model
 
-NAMES = ["claude", "codex", "gemini", "qwen", "copilot", "opencode"]
 CONTENT = "written by the model\n"
 KEY = "dummy-key"
 PROMPT = "run script-main"

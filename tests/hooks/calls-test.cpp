@@ -3,12 +3,13 @@
 
 #include <algorithm>
 #include <csignal>
+#include <filesystem>
 #include <iterator>
 #include <set>
 #include <sstream>
 #include <unistd.h>
 
-class Captured : public HookTest, public testing::WithParamInterface<const char *>
+class Captured : public HookTest, public testing::WithParamInterface<std::string>
 {
 protected:
   // Copilot drops the reason of a hook from Claude's settings that exits with 2.
@@ -82,8 +83,17 @@ TEST_P (Captured, EachPayloadTouchesWhatItShould)
   EXPECT_GT (checked.size (), 10U);
 }
 
-INSTANTIATE_TEST_SUITE_P (Clients, Captured,
-                          testing::Values ("claude", "codex", "gemini", "qwen", "copilot", "opencode"));
+static Words
+captured_clients ()
+{
+  Words names;
+  for (const auto &entry : std::filesystem::directory_iterator (source_path ("tests/hooks/payloads")))
+    if (entry.is_directory ())
+      names.push_back (entry.path ().filename ());
+  return names;
+}
+
+INSTANTIATE_TEST_SUITE_P (Clients, Captured, testing::ValuesIn (captured_clients ()));
 
 class Calls : public HookTest
 {

@@ -1,3 +1,3 @@
 suites += {
-  'hooks': {'sources': files('calls-test.cpp', 'harness.c', 'json-doc-test.cpp', 'setup-test.cpp')},
+  'hooks': {'sources': files('calls-test.cpp', 'harness.c', 'json-doc-test.cpp', 'setup-test.cpp', 'tables-test.cpp')},
 }
