@@ -383,7 +383,10 @@ TEST_F (Setup, InitOffersRulesThatCoverWhatLooksSecret)
 TEST_F (Setup, TheDoctorProbesEveryHookAndKeepsThatOutOfTheLog)
 {
   env["GEMINI_CLI_TRUST_WORKSPACE"] = "true";
-  c3 ({ "init", "claude", "codex", "gemini", "qwen", "copilot", "opencode", "cursor" });
+  Words init = { "init" };
+  for (const auto &shape : client_shapes)
+    init.emplace_back (shape.name);
+  c3 (init);
   const Outcome outcome = c3 ({ "doctor" });
   EXPECT_EQ (outcome.status, 0) << outcome.out;
   for (const auto &client : client_shapes)

@@ -54,8 +54,9 @@ TEST_P (EachClient, ItIsCompletedAndDocumented)
 
 TEST_P (EachClient, UnlessUntriedItHasPayloadsAndAVersionAndIsInTheHelp)
 {
-  const bool is_tried =
-      json_at (c3 ({ "hook", "status", name, "--json" }).out, "hooks.0.docs_only") == "false";
+  const bool is_tried = json_at (data, "is_untried") != "true";
+  EXPECT_EQ (json_at (c3 ({ "hook", "status", name, "--json" }).out, "hooks.0.docs_only"),
+             is_tried ? "false" : "true");
   EXPECT_EQ (exists (source_path ("tests/hooks/payloads/" + name)), is_tried);
   EXPECT_EQ (bool (contains (read (source_path ("tests/clients/versions")), "\n" + name + " ")), is_tried);
   const std::string example = lines_of (c3 ({ "hook", "install", "--help" }).out).back () + " ";
