@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "policy/config/rule.h"
+#include "stores/audit/access.h"
 #include "stores/audit/query.h"
 
 #define PROJECT_KEY ",\"project\":\""
@@ -94,7 +95,7 @@ count (C3History *self, C3AuditEntry *entry)
 
   const gint64 time = c3_audit_time_parse (entry->time) / G_USEC_PER_SEC;
   C3Hour hour = c3_activity_get_hour (activity, time - time % C3_HOUR_S);
-  ++*(record->rule != NULL && g_str_has_prefix (record->rule, "lease:") ? &hour.by_lease : &hour.by_rule);
+  ++*(c3_audit_is_lease_refusal (record) ? &hour.by_lease : &hour.by_rule);
   activity->hours[slot_of (hour.start)] = hour;
   c3_audit_entry_free (activity->last_refusal);
   activity->last_refusal = g_steal_pointer (&owned);

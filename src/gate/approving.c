@@ -2,7 +2,7 @@
 #include "gate/gate-private.h"
 
 #include "base/identity.h"
-#include "base/text.h"
+
 #include "stores/approvals/store.h"
 
 #include <sys/stat.h>
@@ -111,32 +111,14 @@ draft_request (Asker *asker, const GPtrArray *open)
   return g_steal_pointer (&draft);
 }
 
-/* Returns what the model should do next. */
-static char *
-request_approval (Asker *asker, const GPtrArray *open, C3Answer *answer)
-{
-  g_autoptr (C3Request) draft = draft_request (asker, open);
-  if (draft == NULL)
-    return g_strdup ("The user cannot be asked from here, so ask them to do it.");
-
-  g_autoptr (GError) error = NULL;
-  g_autofree char *id = c3_requests_file (asker->home, draft, &error);
-  if (id != NULL)
-    return g_strdup_printf (
-        "This is request %s. Ask the user to run `c3 requests approve %s` in a terminal of "
-        "their own, then repeat this very call. You may not approve it yourself.",
-        id, id);
-  c3_answer_warn (answer, error->message);
-  g_autofree char *cause = c3_text_safe (error->message);
-  return g_strdup_printf ("No request for approval could be filed. Show the user: %s", cause);
-}
-
+/* The rule or finding stays, as it is what the question was about. */
 static void
-refuse (C3Decision *decision, const char *next_step)
+settle (C3Decision *decision, C3ApprovalState state, const char *request, const char *failure)
 {
-  g_autofree char *question = decision->reason;
-  decision->verdict = C3_VERDICT_DENY;
-  decision->reason = g_strjoin (" ", question, next_step, NULL);
+  decision->approval = (C3Approval){ state, decision->cause, g_strdup (request), g_strdup (failure) };
+  decision->cause = C3_CAUSE_APPROVAL;
+  decision->verdict = state == C3_APPROVAL_GRANTED ? C3_VERDICT_ALLOW : C3_VERDICT_DENY;
+  decision->remedy.kind = state == C3_APPROVAL_PENDING ? C3_REMEDY_APPROVE : C3_REMEDY_NONE;
 }
 
 static void
@@ -147,17 +129,21 @@ refuse_open_questions (Asker *asker, const GPtrArray *requests, const GPtrArray 
       const C3Request *denied = find_answer (asker, requests, C3_REQUEST_DENIED, open->pdata[i]);
       if (denied != NULL)
         {
-          g_autofree char *id = c3_text_safe (denied->id);
-          g_autofree char *next_step =
-              g_strdup_printf ("The user has denied this (request %s). Go on without it.", id);
-          refuse (open->pdata[i], next_step);
+          settle (open->pdata[i], C3_APPROVAL_DENIED, denied->id, NULL);
           return;
         }
     }
 
-  g_autofree char *next_step = request_approval (asker, open, answer);
+  g_autoptr (C3Request) draft = draft_request (asker, open);
+  g_autoptr (GError) error = NULL;
+  g_autofree char *id = draft != NULL ? c3_requests_file (asker->home, draft, &error) : NULL;
+  if (error != NULL)
+    c3_answer_warn (answer, error->message);
+  const C3ApprovalState state = id != NULL      ? C3_APPROVAL_PENDING
+                                : draft != NULL ? C3_APPROVAL_UNFILED
+                                                : C3_APPROVAL_IMPOSSIBLE;
   for (guint i = 0; i < open->len; i++)
-    refuse (open->pdata[i], next_step);
+    settle (open->pdata[i], state, id, error != NULL ? error->message : NULL);
 }
 
 void
@@ -186,10 +172,7 @@ c3_gate_apply_approvals (C3Gate *self, const GPtrArray *decisions, C3Answer *ans
       if (find_answer (&asker, requests, C3_REQUEST_APPROVED, decision) == NULL)
         g_ptr_array_add (open, decision);
       else
-        {
-          decision->verdict = C3_VERDICT_ALLOW;
-          g_clear_pointer (&decision->reason, g_free);
-        }
+        settle (decision, C3_APPROVAL_GRANTED, NULL, NULL);
     }
   if (open->len > 0 && !self->caller.can_ask)
     refuse_open_questions (&asker, requests, open, answer);

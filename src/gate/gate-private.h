@@ -20,7 +20,7 @@ gboolean c3_gate_release_turn (C3Gate *self, GError **error);
 
 void c3_answer_warn (C3Answer *self, const char *warning);
 
-/* The stages, in order. Each may change the verdict and reason of @decisions (C3Decision), and none runs once
+/* The stages, in order. Each may change the verdict and cause of @decisions (C3Decision), and none runs once
  * the call is refused. */
 void c3_gate_apply_approvals (C3Gate *self, const GPtrArray *decisions, C3Answer *answer);
 void c3_gate_apply_leases (C3Gate *self, const GPtrArray *decisions, C3Answer *answer);

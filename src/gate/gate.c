@@ -78,17 +78,39 @@ c3_answer_warn (C3Answer *self, const char *warning)
   self->warning = earlier != NULL ? g_strconcat (earlier, " ", safe, NULL) : g_steal_pointer (&safe);
 }
 
-static void
-take_strictest (C3Answer *answer, const GPtrArray *decisions)
+static C3Verdict
+find_verdict (const GPtrArray *decisions)
 {
-  const C3Decision *strictest = NULL;
-  for (guint i = 0; i < decisions->len; i++)
-    if (c3_decision_outranks (decisions->pdata[i], strictest))
-      strictest = decisions->pdata[i];
+  const C3Decision *strictest = c3_decisions_find_strictest (decisions);
+  return strictest != NULL ? strictest->verdict : C3_VERDICT_ALLOW;
+}
 
-  answer->verdict = strictest != NULL ? strictest->verdict : C3_VERDICT_ALLOW;
-  g_free (answer->reason);
-  answer->reason = strictest != NULL ? g_strdup (strictest->reason) : NULL;
+static void
+take_strictest (const C3Gate *self, const GPtrArray *decisions, C3Answer *answer)
+{
+  const C3Decision *strictest = c3_decisions_find_strictest (decisions);
+  answer->verdict = find_verdict (decisions);
+  answer->reason = strictest != NULL ? c3_policy_word (self->policy, strictest) : NULL;
+}
+
+gboolean
+c3_caller_watches_changes (const C3Caller *self)
+{
+  return self->stages != NULL && self->stages->before_change != NULL;
+}
+
+/* Also while the user is being asked, as no later event comes before the change. */
+static void
+announce_changes (C3Gate *self, const GPtrArray *decisions, C3Answer *answer)
+{
+  const C3Stages *stages = self->caller.stages;
+  for (guint i = 0; c3_caller_watches_changes (&self->caller) && i < decisions->len; i++)
+    {
+      g_autoptr (GError) error = NULL;
+      if (c3_decision_changes_file (decisions->pdata[i])
+          && !stages->before_change (decisions->pdata[i], stages->data, &error))
+        c3_answer_warn (answer, error->message);
+    }
 }
 
 C3Answer *
@@ -97,14 +119,13 @@ c3_gate_settle (C3Gate *self, const GPtrArray *decisions)
   static void (*const stages[]) (C3Gate *, const GPtrArray *, C3Answer *) = {
     c3_gate_apply_approvals,
     c3_gate_apply_leases,
+    announce_changes,
   };
   C3Answer *answer = g_new0 (C3Answer, 1);
-  take_strictest (answer, decisions);
-  for (gsize i = 0; i < G_N_ELEMENTS (stages) && answer->verdict != C3_VERDICT_DENY; i++)
-    {
-      stages[i](self, decisions, answer);
-      take_strictest (answer, decisions);
-    }
+  for (gsize i = 0;
+       i < G_N_ELEMENTS (stages) && (answer->verdict = find_verdict (decisions)) != C3_VERDICT_DENY; i++)
+    stages[i](self, decisions, answer);
+  take_strictest (self, decisions, answer);
   return answer;
 }
 
@@ -112,7 +133,7 @@ static C3Answer *
 pass_remotely (C3Gate *self, const GPtrArray *decisions, GError **error)
 {
   g_autoptr (C3Answer) answer = g_new0 (C3Answer, 1);
-  take_strictest (answer, decisions);
+  take_strictest (self, decisions, answer);
   return c3_gate_forward_call (self, decisions, answer, error) ? g_steal_pointer (&answer) : NULL;
 }
 
@@ -130,6 +151,14 @@ c3_gate_pass (C3Gate *self, const GPtrArray *decisions)
     c3_answer_warn (answer, error->message);
   c3_gate_record_call (self, decisions, answer);
   return answer;
+}
+
+void
+c3_gate_finish_call (C3Gate *self, GString *output)
+{
+  const C3Stages *stages = self->caller.stages;
+  if (stages != NULL && stages->after_call != NULL)
+    stages->after_call (output, stages->data);
 }
 
 gboolean

@@ -12,6 +12,18 @@ typedef enum
   C3_LEASING_TAKE,   /* And a write that goes ahead takes a lease until the turn ends. */
 } C3Leasing;
 
+/* What the gate does around a call that goes ahead, such as saving a file or redacting an output. Neither
+ * stage can change a verdict, and either may be NULL. Any thread may call them. */
+typedef struct
+{
+  /* For each file that is about to be made, written or deleted, once approvals and leases let the whole call
+   * go on. The file is still as it was. A failure becomes the answer's warning. */
+  gboolean (*before_change) (const C3Decision *change, gpointer data, GError **error);
+  /* May rewrite what the model is about to be shown. */
+  void (*after_call) (GString *output, gpointer data);
+  gpointer data;
+} C3Stages;
+
 /* Who is asking. Any text may be NULL, and all must outlive the gate. */
 typedef struct
 {
@@ -23,8 +35,12 @@ typedef struct
   const char *call;
   gboolean can_ask; /* It can put a question to its user. Otherwise a question becomes a request. */
   C3Leasing leasing;
-  gboolean is_probe; /* c3 is trying itself, so nothing is logged. */
+  gboolean is_probe;      /* c3 is trying itself, so nothing is logged. */
+  const C3Stages *stages; /* May be NULL. */
 } C3Caller;
+
+/* Whether every change has to pass the gate, also one that no rule or lease could stop. */
+gboolean c3_caller_watches_changes (const C3Caller *self);
 
 C3Gate *c3_gate_new (const C3Caller *caller);
 void c3_gate_free (C3Gate *self);
@@ -47,10 +63,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Answer, c3_answer_free)
 /* Takes the policy's decisions (C3Decision) on one tool call through the rest of the pipeline. The call goes
  * ahead whole or not at all. Never NULL. */
 C3Answer *c3_gate_pass (C3Gate *self, const GPtrArray *decisions);
-/* Its two halves, for a supervisor that does not log every call: approvals and leases, then the audit log.
- * A log that cannot be written changes no verdict. */
+/* Its two halves, for a supervisor that does not log every call: approvals, leases and the stage before a
+ * change, then the audit log. A log that cannot be written changes no verdict. */
 C3Answer *c3_gate_settle (C3Gate *self, const GPtrArray *decisions);
 void c3_gate_record_call (C3Gate *self, const GPtrArray *decisions, C3Answer *answer);
+
+/* Logs one refusal that needs no settling. */
+gboolean c3_gate_record_decision (C3Gate *self, const C3Decision *decision, GError **error);
+
+/* The call is over, and @output is what it has for the model. */
+void c3_gate_finish_call (C3Gate *self, GString *output);
 
 /* The caller's turn is over: ends the leases that its edits took. */
 gboolean c3_gate_end_turn (C3Gate *self, GError **error);

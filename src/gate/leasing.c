@@ -48,18 +48,20 @@ add_write (C3Gate *self, GArray *batch, C3Decision *decision, gboolean takes)
                   &(C3LeaseTarget){ g_strdup (""), g_strdup (""), .with_contents = TRUE, .data = decision });
 }
 
-/* Takes @reason. The rule is for the audit log. */
+/* Takes @finding, which names the holders. */
 static void
-refuse (const C3LeaseTarget *target, const char *rule, char *reason)
+refuse (const C3LeaseTarget *target, C3LeaseObstacle obstacle, char *finding)
 {
+  static const C3RemedyKind remedies[] = {
+    [C3_OBSTACLE_HELD] = C3_REMEDY_RELEASE_LEASE,
+    [C3_OBSTACLE_STALE] = C3_REMEDY_LIST_LEASES,
+    [C3_OBSTACLE_UNAVAILABLE] = C3_REMEDY_SWEEP_LEASES,
+  };
   C3Decision *decision = target->data;
-  decision->verdict = C3_VERDICT_DENY;
-  decision->cause = C3_CAUSE_RULE;
-  decision->scope = C3_SCOPE_PROJECT;
-  g_free (decision->rule);
-  decision->rule = g_strdup (rule);
-  g_free (decision->reason);
-  decision->reason = reason;
+  c3_decision_overrule (decision, C3_VERDICT_DENY, C3_CAUSE_LEASE);
+  decision->obstacle = obstacle;
+  decision->remedy.kind = remedies[obstacle];
+  decision->finding = finding;
 }
 
 static gboolean
@@ -71,7 +73,7 @@ open_or_refuse (GArray *batch, C3StoreMode mode)
   const C3LeasePart *part = &g_array_index (batch, C3LeasePart, 0);
   while (part->store != NULL)
     part++;
-  refuse (&g_array_index (part->targets, C3LeaseTarget, 0), "lease:unavailable",
+  refuse (&g_array_index (part->targets, C3LeaseTarget, 0), C3_OBSTACLE_UNAVAILABLE,
           c3_lease_refusal_unavailable (error));
   return FALSE;
 }
@@ -89,10 +91,10 @@ refuse_stale_or_held (GArray *batch, C3Holder *holder)
   g_autoptr (GArray) losses = c3_lease_batch_find (batch, c3_lease_table_find_losses, holder);
   g_autoptr (GArray) conflicts = c3_lease_batch_find (batch, c3_lease_table_find_conflicts, holder);
   if (losses->len > 0)
-    refuse (g_array_index (losses, C3LeaseMatch, 0).target, "lease:stale",
+    refuse (g_array_index (losses, C3LeaseMatch, 0).target, C3_OBSTACLE_STALE,
             c3_lease_refusal_stale (losses, conflicts));
   else if (conflicts->len > 0)
-    refuse (g_array_index (conflicts, C3LeaseMatch, 0).target, "lease:held",
+    refuse (g_array_index (conflicts, C3LeaseMatch, 0).target, C3_OBSTACLE_HELD,
             c3_lease_refusal_held (conflicts));
   c3_lease_forget_losses (losses);
   return losses->len > 0 || conflicts->len > 0;

@@ -2,6 +2,7 @@
 #include "gate/gate-private.h"
 
 #include "base/i18n.h"
+#include "stores/audit/access.h"
 #include "stores/audit/journal.h"
 #include "stores/audit/log.h"
 
@@ -38,20 +39,6 @@ c3_gate_record (C3Gate *self, const C3AuditRecord *record, GError **error)
   return append (self, &filled, 1, NULL, error);
 }
 
-/* An approval changes the verdict alone, so the cause of the question is still there. */
-static gboolean
-is_approved (const C3Decision *decision)
-{
-  return decision->verdict == C3_VERDICT_ALLOW && decision->cause != C3_CAUSE_NONE;
-}
-
-static gboolean
-changes_file (const C3Decision *decision)
-{
-  return decision->op != C3_OP_READ && decision->file != NULL && !g_str_has_prefix (decision->file, "/dev/")
-         && !g_str_has_prefix (decision->file, "/proc/");
-}
-
 /* A refused call touched nothing, so only what stopped it is of note. */
 static gboolean
 is_of_note (const C3Decision *decision, C3Verdict outcome)
@@ -60,39 +47,15 @@ is_of_note (const C3Decision *decision, C3Verdict outcome)
     return decision->verdict == outcome;
   if (decision->lifted != NULL)
     return outcome != C3_VERDICT_DENY;
-  return outcome == C3_VERDICT_ALLOW && (is_approved (decision) || changes_file (decision));
+  return outcome == C3_VERDICT_ALLOW
+         && (decision->cause == C3_CAUSE_APPROVAL || c3_decision_changes_file (decision));
 }
 
-/* A finding's reason may quote the command, so the log gets only its cause. */
-static const char *
-find_detail (const C3Decision *decision)
+gboolean
+c3_gate_record_decision (C3Gate *self, const C3Decision *decision, GError **error)
 {
-  static const char *const causes[] = {
-    [C3_CAUSE_CONFIG] = "corrupt config",
-    [C3_CAUSE_INPUT] = "bad input",
-    [C3_CAUSE_UNKNOWN] = "not understood",
-    [C3_CAUSE_RESERVED] = "for a person only",
-  };
-  if (decision->lifted != NULL)
-    return "builtin switched off";
-  return is_approved (decision) ? "approved" : causes[decision->cause];
-}
-
-static C3AuditRecord
-describe (const C3Gate *self, const C3Decision *decision)
-{
-  const gboolean only_lifted = decision->rule == NULL && decision->lifted != NULL;
-  return with_caller (
-      self, (C3AuditRecord){
-                .event = c3_event_name (C3_EVENT_ACCESS),
-                .verdict = c3_verdict_name (decision->verdict),
-                .op = decision->path != NULL ? c3_op_name (decision->op) : NULL,
-                .path = decision->file != NULL ? decision->file : decision->path,
-                .rule = only_lifted ? decision->lifted : decision->rule,
-                .scope = only_lifted ? c3_scope_name (C3_SCOPE_BUILTIN) : c3_decision_get_scope (decision),
-                .project = decision->root,
-                .detail = find_detail (decision),
-            });
+  const C3AuditRecord record = c3_audit_describe (decision);
+  return c3_gate_record (self, &record, error);
 }
 
 void
@@ -102,7 +65,7 @@ c3_gate_record_call (C3Gate *self, const GPtrArray *decisions, C3Answer *answer)
   for (guint i = 0; i < decisions->len; i++)
     if (is_of_note (decisions->pdata[i], answer->verdict))
       {
-        const C3AuditRecord record = describe (self, decisions->pdata[i]);
+        const C3AuditRecord record = with_caller (self, c3_audit_describe (decisions->pdata[i]));
         g_array_append_val (records, record);
       }
 

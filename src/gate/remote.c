@@ -96,9 +96,10 @@ describe_call (const C3Gate *self, const GPtrArray *decisions, C3Verdict outcome
       const C3Decision *decision = decisions->pdata[i];
       if (!is_worth_sending (decision, outcome))
         continue;
+      g_autofree char *reason = c3_policy_word (self->policy, decision);
       g_variant_builder_add (&accesses, "(yyy@ay@ay@ay@ay)", decision->op, decision->verdict, decision->cause,
                              c3_wire_text (decision->path), c3_wire_text (decision->file),
-                             c3_wire_text (decision->tree), c3_wire_text (decision->reason));
+                             c3_wire_text (decision->tree), c3_wire_text (reason));
       n_sent++;
     }
   if (n_sent == 0)

@@ -42,10 +42,8 @@ static C3Decision *
 take_stricter_claim (const Claimed *claimed, C3Decision *own)
 {
   C3Decision *decision = own != NULL ? own : g_new0 (C3Decision, 1);
-  decision->verdict = claimed->verdict;
   const gboolean is_kept = claimed->cause == C3_CAUSE_INPUT || claimed->cause == C3_CAUSE_RESERVED;
-  decision->cause = is_kept ? claimed->cause : C3_CAUSE_UNKNOWN;
-  g_clear_pointer (&decision->rule, g_free);
+  c3_decision_overrule (decision, claimed->verdict, is_kept ? claimed->cause : C3_CAUSE_UNKNOWN);
   return decision;
 }
 
@@ -66,8 +64,8 @@ judge (C3Policy *policy, const char *cwd, const Claimed *claimed)
   /* The reason goes back to the hook, and nowhere else. */
   if (own->verdict == claimed->verdict && own->verdict != C3_VERDICT_ALLOW)
     {
-      g_free (own->reason);
-      own->reason = g_strdup (claimed->reason != NULL ? claimed->reason : "");
+      g_free (own->finding);
+      own->finding = g_strdup (claimed->reason != NULL ? claimed->reason : "");
     }
   if (is_absolute (claimed->tree) && own->file != NULL && c3_path_below (claimed->tree, own->file) != NULL)
     own->tree = g_strdup (claimed->tree);
@@ -133,7 +131,8 @@ pass (const C3Supervisor *self, GVariant *request, GError **error)
                                                       .client = client,
                                                       .session = self->caller->session,
                                                       .tool = tool,
-                                                      .call = call });
+                                                      .call = call,
+                                                      .stages = self->caller->stages });
   g_autoptr (GVariant) accesses = g_variant_get_child_value (request, 5);
   g_autoptr (GPtrArray) decisions = judge_all (gate->policy, cwd, accesses, error);
   if (decisions == NULL)

@@ -2,7 +2,6 @@
 #include "policy/policy-private.h"
 
 #include "base/path.h"
-#include "policy/refusal.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -139,6 +138,7 @@ c3_policy_refuse_corrupt (const C3Config *corrupt)
                                                   "config. Do not work around this; show the user: %s",
                                                   c3_scope_name (corrupt->scope), corrupt->problem);
   decision->scope = corrupt->scope;
+  decision->remedy.kind = C3_REMEDY_MEND_CONFIG;
   return decision;
 }
 
@@ -149,6 +149,15 @@ find_problem (const C3Names *names, C3Op op)
     if (names->problem != NULL && (op != C3_OP_DELETE || names->entry_type != C3_FILE_LINK))
       return names->problem;
   return NULL;
+}
+
+static C3RemedyKind
+find_remedy (const C3Policy *policy, const Hit *hit)
+{
+  const C3Rule *rule = hit->rule;
+  if (rule->scope == C3_SCOPE_BUILTIN)
+    return c3_policy_is_pinned (policy, rule->builtin) ? C3_REMEDY_NONE : C3_REMEDY_DISABLE_BUILTIN;
+  return rule->scope >= C3_SCOPE_GLOBAL ? C3_REMEDY_REMOVE_RULE : C3_REMEDY_NONE;
 }
 
 static C3Decision *
@@ -179,16 +188,14 @@ conclude (Tally *tally, C3Op op, const C3Names *within)
   decision->rule = g_strdup (hit->rule->text);
   decision->kind = hit->kind;
   decision->scope = hit->rule->scope;
-  const C3RefusalFacts facts = {
-    .view = tally->policy->view,
-    .subject = tally->names->absolute,
-    .within = within != NULL ? within->absolute : NULL,
-    .matched = hit->name,
-    .rule = hit->rule,
-    .pinned = c3_policy_is_pinned (tally->policy, hit->rule->builtin),
+  decision->remedy.kind = find_remedy (tally->policy, hit);
+  decision->match = (C3Match){
+    .subject = g_strdup (tally->names->absolute),
+    .within = within != NULL ? g_strdup (within->absolute) : NULL,
+    .name = g_strdup (hit->name),
+    .builtin = hit->rule->builtin,
     .attestation = hit->attestation,
   };
-  decision->reason = c3_refusal_for_rule (decision, &facts);
   return decision;
 }
 

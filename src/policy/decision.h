@@ -1,9 +1,11 @@
-/* The answer for one access. It owns all that it holds, and outlives its policy. */
+/* The answer for one access, as data. Surfaces branch on its fields, and refusal.h puts it into words.
+ * It owns all that it holds, and outlives its policy. */
 #pragma once
 
-#include "policy/config/rule.h"
+#include "policy/config/builtins.h"
 #include "policy/paths/view.h"
 
+/* The numbers cross the supervisor's socket, so a new one goes at the end. */
 typedef enum
 {
   C3_CAUSE_NONE,     /* Allowed. */
@@ -12,35 +14,127 @@ typedef enum
   C3_CAUSE_INPUT,    /* The path or command is malformed, or past a limit. */
   C3_CAUSE_UNKNOWN,  /* c3 cannot tell what would be touched. */
   C3_CAUSE_RESERVED, /* The command is for a person, or for another holder. */
+  C3_CAUSE_APPROVAL, /* It was a question, and the gate has settled it. */
+  C3_CAUSE_LEASE,
+  C3_CAUSE_NETWORK, /* The host is not listed. */
+  C3_CAUSE_SANDBOX, /* No rule objects, but the run's plan does not reach that far. */
+  C3_N_CAUSES,
 } C3Cause;
+
+typedef enum
+{
+  C3_APPROVAL_IMPOSSIBLE, /* Nothing tells the question from another, so no request can name it. */
+  C3_APPROVAL_UNFILED,    /* The request could not be stored. */
+  C3_APPROVAL_PENDING,
+  C3_APPROVAL_DENIED,
+  C3_APPROVAL_GRANTED,
+} C3ApprovalState;
+
+typedef struct
+{
+  C3ApprovalState state;
+  C3Cause question; /* Why it was asked. */
+  char *request;    /* Its id, when it is pending or denied. */
+  char *failure;    /* Why it is unfiled. */
+} C3Approval;
+
+typedef enum
+{
+  C3_OBSTACLE_HELD,        /* By another holder. */
+  C3_OBSTACLE_STALE,       /* The caller has lost a lease since it read the file. */
+  C3_OBSTACLE_UNAVAILABLE, /* The leases cannot be read. */
+} C3LeaseObstacle;
+
+/* What a person can do to let the access through. */
+typedef enum
+{
+  C3_REMEDY_NONE,
+  C3_REMEDY_MEND_CONFIG,
+  C3_REMEDY_REMOVE_RULE,
+  C3_REMEDY_DISABLE_BUILTIN,
+  C3_REMEDY_APPROVE,
+  C3_REMEDY_LIST_LEASES,
+  C3_REMEDY_RELEASE_LEASE,
+  C3_REMEDY_SWEEP_LEASES,
+  C3_REMEDY_OPEN_NETWORK,
+  /* These four have an argument. */
+  C3_REMEDY_GRANT_READ,
+  C3_REMEDY_GRANT_WRITE,
+  C3_REMEDY_GRANT_SOCKET,
+  C3_REMEDY_GRANT_HOST,
+  C3_N_REMEDIES,
+} C3RemedyKind;
+
+typedef struct
+{
+  C3RemedyKind kind;
+  char *argument; /* The absolute path or the host to grant. */
+} C3Remedy;
+
+/* How a rule came to match. All paths are absolute. */
+typedef struct
+{
+  char *subject;             /* What was asked for, or the file in @within that the rule protects. */
+  char *within;              /* The folder that was asked for, or NULL. */
+  char *name;                /* The name of @subject that the rule matched. */
+  const C3Builtin *builtin;  /* Tier 1 only. */
+  C3Attestation attestation; /* Of a builtin that the config lists as off; else valid. */
+} C3Match;
 
 struct C3Decision
 {
   C3Verdict verdict;
   C3Cause cause;
-  C3Op op;
-  char *path;    /* As asked. NULL when the decision is not about one path. */
-  char *file;    /* Absolute and resolved: what the access reaches. For a refused tree, the file in it. */
-  char *tree;    /* The folder, resolved, when all that it holds was judged as one. Else NULL. */
-  char *root;    /* The innermost project above @file, or NULL. */
-  char *rule;    /* The deciding glob, or NULL. */
-  C3Kind kind;   /* With @rule. */
-  C3Scope scope; /* With @rule, or with a corrupt scope. */
-  char *lifted;  /* The glob of a switched-off builtin that would have refused this, or NULL. */
-  char *reason;  /* For a model: English, one safe line that starts with a tag. NULL when allowed. */
-};
+  C3Remedy remedy;
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Decision, c3_decision_free)
+  /* The resource: an op on a path, a connection, or nothing where a whole command is refused. */
+  C3Op op;
+  char *path;     /* As asked. NULL when the decision is not about one path. */
+  char *file;     /* Absolute and resolved: what the access reaches. For a refused tree, the file in it. */
+  char *tree;     /* The folder, resolved, when all that it holds was judged as one. Else NULL. */
+  char *root;     /* The innermost project above @file, or NULL. */
+  char *endpoint; /* What a connection would reach: "HOST:PORT", or the path of a socket. */
+
+  /* The particulars of the cause. */
+  char *rule;    /* The deciding glob, or NULL. */
+  C3Kind kind;   /* With @rule or a finding. */
+  C3Scope scope; /* With @rule, or with a corrupt scope. */
+  C3Match match; /* With a glob of the policy. */
+  char *lifted;  /* The glob of a switched-off builtin that would have refused this, or NULL. */
+  C3Approval approval;
+  C3LeaseObstacle obstacle;
+
+  /* Safe English that only refusal.c reads. Each may be NULL. */
+  char
+      *finding; /* What the fields cannot tell, such as where a command stopped parsing. Starts with a tag. */
+  char *advice; /* Follows it, such as a form of the command that passes. */
+
+  char *public_reason; /* What c3_decision_get_reason() returns. Only c3_guard_check() sets it. */
+};
 
 /* A refusal or question that no rule gave. The text is made safe, and gets the verdict's tag. */
 C3Decision *c3_decision_new_finding (C3Verdict verdict, C3Cause cause, const char *format, ...)
     G_GNUC_PRINTF (3, 4);
+/* Replaces the finding. The text is made safe, and gets the tag of the decision's kind. */
+void c3_decision_set_finding (C3Decision *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
+/* Both refuse with C3_CAUSE_SANDBOX, and take @remedy. */
+C3Decision *c3_decision_new_outside (C3Op op, const char *file, C3Remedy remedy);
+C3Decision *c3_decision_new_unreachable (const char *endpoint, C3Remedy remedy);
+C3Decision *c3_decision_copy (const C3Decision *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Decision, c3_decision_free)
+
+/* Gives it another verdict and cause, and forgets the particulars and the remedy of the old one. */
+void c3_decision_overrule (C3Decision *self, C3Verdict verdict, C3Cause cause);
+
+/* The op's name or "connect", and the path or endpoint that goes with it. NULL where there is no resource. */
+const char *c3_decision_get_action (const C3Decision *self);
+const char *c3_decision_get_resource (const C3Decision *self);
+gboolean c3_decision_changes_file (const C3Decision *self);
 
 /* A corrupt scope outranks a refusal, a refusal a question, and that the use of a switched-off builtin.
  * Anything outranks NULL. */
 gboolean c3_decision_outranks (const C3Decision *self, const C3Decision *other);
 /* Takes @candidate, and leaves the higher-ranking one in *@best. The earlier wins a tie. */
 void c3_decision_keep_stricter (C3Decision **best, C3Decision *candidate);
-
-/* Adds verdict, op, path, rule, scope and reason to the JSON object that is open in @out. */
-void c3_decision_add_to_json (const C3Decision *self, GString *out);
+/* The highest-ranking of @decisions, or NULL when there is none. */
+const C3Decision *c3_decisions_find_strictest (const GPtrArray *decisions);

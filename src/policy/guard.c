@@ -25,8 +25,10 @@ c3_guard_close (C3Guard *self)
 C3Decision *
 c3_guard_check (C3Guard *self, C3Op op, const char *path)
 {
-  if (path == NULL || (guint) op > C3_OP_DELETE)
-    return c3_decision_new_finding (C3_VERDICT_DENY, C3_CAUSE_INPUT,
-                                    "The check names no path, or no known op.");
-  return c3_policy_check (self->policy, path, op);
+  C3Decision *decision = path != NULL && (guint) op <= C3_OP_DELETE
+                             ? c3_policy_check (self->policy, path, op)
+                             : c3_decision_new_finding (C3_VERDICT_DENY, C3_CAUSE_INPUT,
+                                                        "The check names no path, or no known op.");
+  decision->public_reason = c3_policy_word (self->policy, decision);
+  return decision;
 }

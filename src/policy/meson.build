@@ -21,6 +21,7 @@ policy_library = static_library(
     'glob/segment.c',
     'labels.c',
     'match.c',
+    'network.c',
     'paths/roots.c',
     'paths/view.c',
     'policy.c',

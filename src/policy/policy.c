@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "policy/config/config-private.h"
+#include "policy/refusal.h"
 
 static void
 add_roots (GPtrArray *list, const C3Root *innermost)
@@ -67,6 +68,12 @@ c3_policy_free (C3Policy *self)
   c3_roots_free (self->roots);
   c3_view_free (self->view);
   g_free (self);
+}
+
+char *
+c3_policy_word (const C3Policy *self, const C3Decision *decision)
+{
+  return c3_refusal_word (decision, self->view);
 }
 
 void

@@ -77,6 +77,9 @@ C3Decision *c3_policy_decide_tree (C3Policy *self, const C3Names *top, C3Op op, 
 C3Decision *c3_policy_decide_transfer (C3Policy *self, const C3Names *source, const C3Names *destination,
                                        const C3TreeOptions *options);
 
+/* c3_refusal_word(), from the working directory. */
+char *c3_policy_word (const C3Policy *self, const C3Decision *decision);
+
 /* What is in force. */
 
 typedef struct

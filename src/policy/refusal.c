@@ -1,5 +1,6 @@
 #include "policy/refusal.h"
 
+#include "base/json-writer.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -16,22 +17,22 @@ c3_refusal_tag (C3Kind kind, const char *text)
 }
 
 static void
-append_path (GString *out, const C3RefusalFacts *facts, const char *before, const char *path)
+append_path (GString *out, const C3View *view, const char *before, const char *path)
 {
-  g_autofree char *spelling = c3_view_abbreviate (facts->view, path);
+  g_autofree char *spelling = c3_view_abbreviate (view, path);
   g_string_append (g_string_append (out, before), spelling);
 }
 
 /* The open template of a file, among the names that the builtin spares. */
 static char *
-find_template (const C3RefusalFacts *facts)
+find_template (const C3Match *match)
 {
   static const char *const endings[] = { ".example", ".sample", ".template", ".dist" };
-  g_autofree char *name = g_path_get_basename (facts->matched);
-  if (facts->rule->builtin == NULL || g_ascii_strncasecmp (name, ".env", 4) != 0)
+  g_autofree char *name = g_path_get_basename (match->name);
+  if (match->builtin == NULL || g_ascii_strncasecmp (name, ".env", 4) != 0)
     return NULL;
 
-  g_autofree char *folder = g_path_get_dirname (facts->matched);
+  g_autofree char *folder = g_path_get_dirname (match->name);
   const char *const stems[] = { name, ".env" };
   for (gsize i = 0; i < G_N_ELEMENTS (stems); i++)
     for (gsize j = 0; j < G_N_ELEMENTS (endings); j++)
@@ -44,14 +45,15 @@ find_template (const C3RefusalFacts *facts)
 }
 
 static void
-append_way_forward (GString *out, const C3Decision *decision, const C3RefusalFacts *facts)
+append_way_forward (GString *out, const C3Decision *decision, const C3View *view)
 {
-  g_autofree char *template = facts->within == NULL ? find_template (facts) : NULL;
-  if (facts->within != NULL)
+  const C3Match *match = &decision->match;
+  g_autofree char *template = match->within == NULL ? find_template (match) : NULL;
+  if (match->within != NULL)
     g_string_append (out, " Name only the other files, or leave this one out.");
   else if (template != NULL)
     {
-      append_path (out, facts, " The template ", template);
+      append_path (out, view, " The template ", template);
       g_string_append (out, " is open: use it, and ask the user to fill in real values.");
     }
   else if (decision->kind == C3_KIND_DENY)
@@ -59,40 +61,104 @@ append_way_forward (GString *out, const C3Decision *decision, const C3RefusalFac
   else
     g_string_append (out, " You can read it, and tell the user the change that you want.");
 
-  if (facts->attestation != C3_ATTESTATION_VALID)
+  if (match->attestation != C3_ATTESTATION_VALID)
     g_string_append_printf (out, " The config lists this builtin as off, but it stays on. %s",
-                            c3_attestation_explain (facts->attestation));
+                            c3_attestation_explain (match->attestation));
   /* A refused tree has a better way forward, and a suggestion may follow. */
-  else if (facts->within == NULL && facts->rule->builtin != NULL && !facts->pinned
-           && !facts->rule->builtin->configures_agent)
+  else if (match->within == NULL && decision->remedy.kind == C3_REMEDY_DISABLE_BUILTIN
+           && !match->builtin->configures_agent)
     {
-      g_autofree char *glob = c3_text_shell_word (facts->rule->text);
-      g_autofree char *path = c3_text_shell_word (facts->matched);
+      g_autofree char *glob = c3_text_shell_word (decision->rule);
+      g_autofree char *path = c3_text_shell_word (match->name);
       g_string_append_printf (out, " Only the user can open it: c3 access builtin disable %s --only %s", glob,
                               path);
     }
 }
 
-char *
-c3_refusal_for_rule (const C3Decision *decision, const C3RefusalFacts *facts)
+static char *
+word_rule (const C3Decision *decision, const C3View *view)
 {
+  const C3Match *match = &decision->match;
   static const char *const states[] = { "protected", "read-only", "guarded" };
-  const gboolean asks = decision->verdict == C3_VERDICT_ASK;
+  const gboolean asks = decision->kind == C3_KIND_CONFIRM;
 
   g_autoptr (GString) out = g_string_new (asks ? "The user must approve before you " : "You may not ");
   g_string_append (out, c3_op_name (decision->op));
-  append_path (out, facts, " ", facts->within != NULL ? facts->within : facts->subject);
-  if (facts->within != NULL)
-    append_path (out, facts, ": it holds ", facts->subject);
-  if (strcmp (facts->matched, facts->subject) != 0)
-    append_path (out, facts, facts->within != NULL ? ", another name for " : ": it is another name for ",
-                 facts->matched);
-  const gboolean is_direct = facts->within == NULL && strcmp (facts->matched, facts->subject) == 0;
+  append_path (out, view, " ", match->within != NULL ? match->within : match->subject);
+  if (match->within != NULL)
+    append_path (out, view, ": it holds ", match->subject);
+  if (strcmp (match->name, match->subject) != 0)
+    append_path (out, view, match->within != NULL ? ", another name for " : ": it is another name for ",
+                 match->name);
+  const gboolean is_direct = match->within == NULL && strcmp (match->name, match->subject) == 0;
   g_string_append_printf (out, "%s is %s by the %s rule '%s'.", is_direct ? ": it" : ", which",
                           states[decision->kind], c3_scope_name (decision->scope), decision->rule);
 
   g_string_append (out, " Do not work around this with another tool, path or command.");
   if (!asks)
-    append_way_forward (out, decision, facts);
+    append_way_forward (out, decision, view);
   return c3_refusal_tag (decision->kind, out->str);
+}
+
+static char *
+word_host (const C3Decision *decision)
+{
+  g_autofree char *host = c3_text_shell_word (decision->remedy.argument);
+  g_autofree char *text = g_strdup_printf ("This sandbox may not reach %s. Do not work around this. The user "
+                                           "can allow it with `c3 run --host %s`.",
+                                           decision->endpoint, host);
+  return c3_refusal_tag (C3_KIND_DENY, text);
+}
+
+/* What the model should do next. */
+static char *
+word_approval (const C3Approval *approval)
+{
+  switch (approval->state)
+    {
+    case C3_APPROVAL_PENDING:
+      return g_strdup_printf (
+          "This is request %s. Ask the user to run `c3 requests approve %s` in a terminal of their own, then "
+          "repeat this very call. You may not approve it yourself.",
+          approval->request, approval->request);
+    case C3_APPROVAL_DENIED:
+      return g_strdup_printf ("The user has denied this (request %s). Go on without it.", approval->request);
+    case C3_APPROVAL_UNFILED:
+      return g_strdup_printf ("No request for approval could be filed. Show the user: %s", approval->failure);
+    default:
+      return g_strdup ("The user cannot be asked from here, so ask them to do it.");
+    }
+}
+
+char *
+c3_refusal_word (const C3Decision *decision, const C3View *view)
+{
+  if (decision->verdict == C3_VERDICT_ALLOW)
+    return NULL;
+  g_autofree char *start =
+      decision->finding != NULL ? g_strdup (decision->finding)
+      : decision->rule != NULL  ? word_rule (decision, view)
+      : decision->cause == C3_CAUSE_NETWORK
+          ? word_host (decision)
+          : c3_refusal_tag (C3_KIND_DENY, "That is outside this sandbox. Do not work around this.");
+  GString *out = g_string_new (start);
+  if (decision->advice != NULL)
+    g_string_append (g_string_append_c (out, ' '), decision->advice);
+  g_autofree char *next_step =
+      decision->cause == C3_CAUSE_APPROVAL ? word_approval (&decision->approval) : NULL;
+  if (next_step != NULL)
+    c3_text_append_safe (g_string_append_c (out, ' '), next_step);
+  return g_string_free (out, FALSE);
+}
+
+void
+c3_decision_add_to_json (const C3Decision *decision, const C3View *view, GString *out)
+{
+  g_autofree char *reason = c3_refusal_word (decision, view);
+  c3_json_add_string (out, "verdict", c3_verdict_name (decision->verdict));
+  c3_json_add_string (out, "op", c3_decision_get_action (decision));
+  c3_json_add_string (out, "path", decision->path);
+  c3_json_add_string (out, "rule", decision->rule);
+  c3_json_add_string (out, "scope", c3_decision_get_scope (decision));
+  c3_json_add_string (out, "reason", reason);
 }

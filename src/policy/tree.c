@@ -209,12 +209,8 @@ walk_tree (Tree *self, C3Walk walk, const char *folder)
 static void
 excuse_listing (C3Decision *decision)
 {
-  if (decision->cause != C3_CAUSE_RULE)
-    return;
-  decision->verdict = C3_VERDICT_ALLOW;
-  decision->cause = C3_CAUSE_NONE;
-  g_clear_pointer (&decision->rule, g_free);
-  g_clear_pointer (&decision->reason, g_free);
+  if (decision->cause == C3_CAUSE_RULE)
+    c3_decision_overrule (decision, C3_VERDICT_ALLOW, C3_CAUSE_NONE);
 }
 
 C3Decision *

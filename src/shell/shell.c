@@ -45,9 +45,8 @@ conclude (C3Shell *shell, const char *advice, char *suggestion)
   for (guint i = 0; safe != NULL && i < judgement->decisions->len; i++)
     {
       C3Decision *decision = judgement->decisions->pdata[i];
-      g_autofree char *reason = g_steal_pointer (&decision->reason);
-      if (reason != NULL)
-        decision->reason = g_strconcat (reason, " ", advice, safe, NULL);
+      if (decision->verdict != C3_VERDICT_ALLOW)
+        decision->advice = g_strconcat (advice, safe, NULL);
     }
   return judgement;
 }

@@ -11,7 +11,7 @@ typedef struct
 {
   /* C3Decision: each access, allowed ones too, and each finding. Empty when nothing is touched. */
   GPtrArray *decisions;
-  /* A form of a refused search that passes, or NULL. The refusal's reason holds it too. */
+  /* A form of a refused search that passes, or NULL. Each refusal has it as advice. */
   char *suggestion;
 } C3Judgement;
 

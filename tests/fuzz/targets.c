@@ -23,17 +23,17 @@ open_policy (const char *home)
 /* A refusal always has a reason, which is one tagged line of safe text. Returns whether all was understood.
  */
 static gboolean
-check_decisions (const GPtrArray *decisions)
+check_decisions (const C3Policy *policy, const GPtrArray *decisions)
 {
   gboolean is_understood = TRUE;
   for (guint i = 0; i < decisions->len; i++)
     {
       const C3Decision *decision = decisions->pdata[i];
+      g_autofree char *reason = c3_policy_word (policy, decision);
       is_understood &= decision->cause == C3_CAUSE_NONE || decision->cause == C3_CAUSE_RULE;
       g_assert_true (decision->verdict == C3_VERDICT_ALLOW
-                     || (g_str_has_prefix (decision->reason, "[c3-")
-                         && g_utf8_validate (decision->reason, -1, NULL)
-                         && strpbrk (decision->reason, "\033\n") == NULL));
+                     || (g_str_has_prefix (reason, "[c3-") && g_utf8_validate (reason, -1, NULL)
+                         && strpbrk (reason, "\033\n") == NULL));
     }
   return is_understood;
 }
@@ -216,9 +216,9 @@ fuzz_config (const char *text, size_t length, const char *home)
       g_assert_true (c3_file_replace (file, text, length, 0600, C3_WRITE_QUICK, NULL));
       g_autoptr (C3Policy) policy = open_policy (home);
       g_autoptr (C3Decision) decision = c3_policy_check (policy, "src/.env", C3_OP_WRITE);
+      g_autofree char *reason = c3_policy_word (policy, decision);
       g_assert_cmpint (decision->verdict, ==, C3_VERDICT_DENY);
-      g_assert_true (g_utf8_validate (decision->reason, -1, NULL)
-                     && strpbrk (decision->reason, "\033\n") == NULL);
+      g_assert_true (g_utf8_validate (reason, -1, NULL) && strpbrk (reason, "\033\n") == NULL);
       is_sound |= decision->cause != C3_CAUSE_CONFIG;
       unlink (file);
     }
@@ -239,7 +239,7 @@ fuzz_payload (const char *text, size_t length, const char *home)
   g_autoptr (GPtrArray) decisions = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_decision_free);
   g_autoptr (GError) error = NULL;
   const C3ToolCall call = { policy, &payload, c3_client_find_tool (payload.client, payload.tool), decisions };
-  return c3_tool_call_judge (&call, &error) && check_decisions (decisions);
+  return c3_tool_call_judge (&call, &error) && check_decisions (policy, decisions);
 }
 
 static int
@@ -249,8 +249,8 @@ fuzz_patch (const char *text, size_t length G_GNUC_UNUSED, const char *home)
   g_autoptr (C3Judgement) judgement = c3_judge_patch (policy, NULL, text);
   g_autofree char *command = g_strconcat ("patch -p1 <<'END OF DIFF'\n", text, "\nEND OF DIFF\n", NULL);
   g_autoptr (C3Judgement) as_diff = c3_judge_command (policy, NULL, NULL, command);
-  check_decisions (as_diff->decisions);
-  return check_decisions (judgement->decisions) && c3_is_agent_patch (text);
+  check_decisions (policy, as_diff->decisions);
+  return check_decisions (policy, judgement->decisions) && c3_is_agent_patch (text);
 }
 
 static int
@@ -258,7 +258,7 @@ fuzz_shell (const char *text, size_t length G_GNUC_UNUSED, const char *home)
 {
   g_autoptr (C3Policy) policy = open_policy (home);
   g_autoptr (C3Judgement) judgement = c3_judge_command (policy, NULL, "session", text);
-  return check_decisions (judgement->decisions);
+  return check_decisions (policy, judgement->decisions);
 }
 
 static void

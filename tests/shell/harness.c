@@ -22,12 +22,13 @@ describe (C3Policy *policy, C3Judgement *taken)
       const C3Decision *decision = judgement->decisions->pdata[i];
       g_autofree char *file =
           decision->file != NULL ? c3_view_abbreviate (c3_policy_get_view (policy), decision->file) : NULL;
+      g_autofree char *reason = c3_policy_word (policy, decision);
       verdict = MIN (verdict, decision->verdict);
       if (file != NULL)
         g_string_append_printf (lines, "\n%s %s %s", c3_verdict_name (decision->verdict),
                                 c3_op_name (decision->op), file);
       else
-        g_string_append_printf (lines, "\n%s", decision->reason);
+        g_string_append_printf (lines, "\n%s", reason);
     }
   if (judgement->suggestion != NULL)
     g_string_append_printf (lines, "\nsuggestion %s", judgement->suggestion);

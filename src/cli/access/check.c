@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "policy/refusal.h"
 #include "shell/shell.h"
 
 #include <errno.h>
@@ -41,10 +42,16 @@ note_status (Check *self, const C3Decision *decision)
     self->status = status;
 }
 
+static const C3View *
+get_view (const Check *self)
+{
+  return c3_policy_get_view (c3_cli_get_policy (self->cli));
+}
+
 static void
 append_row (Check *self, const C3Decision *decision)
 {
-  const gboolean has_note = decision->reason != NULL || decision->lifted != NULL;
+  const gboolean has_note = decision->verdict != C3_VERDICT_ALLOW || decision->lifted != NULL;
   c3_append_styled (self->out, self->colour, c3_style_for_verdict (decision->verdict),
                     c3_verdict_name (decision->verdict), VERDICT_WIDTH);
   c3_append_styled (self->out, self->colour, C3_STYLE_PLAIN, decision->path, has_note ? self->path_width : 0);
@@ -55,8 +62,9 @@ append_row (Check *self, const C3Decision *decision)
       decision->rule != NULL ? g_strdup_printf (
           "%s (%s, %s)", decision->rule, c3_scope_name (decision->scope), c3_kind_name (decision->kind))
       : decision->lifted != NULL ? g_strdup_printf (_ ("%s is switched off"), decision->lifted)
-      : decision->cause == C3_CAUSE_CONFIG && self->told_of_config ? g_strdup (_ ("the config is corrupt"))
-                                                                   : g_strdup (decision->reason);
+      : decision->cause == C3_CAUSE_CONFIG && self->told_of_config
+          ? g_strdup (_ ("the config is corrupt"))
+          : c3_refusal_word (decision, get_view (self));
   self->told_of_config |= decision->cause == C3_CAUSE_CONFIG;
   c3_append_styled (g_string_append (self->out, "  "), self->colour, C3_STYLE_FAINT, note, 0);
 }
@@ -68,7 +76,7 @@ report (Check *self, const C3Decision *decision)
   if (self->cli->json)
     {
       c3_json_begin_object (self->out, NULL);
-      c3_decision_add_to_json (decision, self->out);
+      c3_decision_add_to_json (decision, get_view (self), self->out);
       c3_json_end_object (self->out);
     }
   else
@@ -108,7 +116,7 @@ static void
 append_command_json (Check *self, const C3Judgement *judgement, const C3Decision *strictest)
 {
   c3_json_begin_object (self->out, NULL);
-  c3_decision_add_to_json (strictest, self->out);
+  c3_decision_add_to_json (strictest, get_view (self), self->out);
   c3_json_begin_array (self->out, "accesses");
   for (guint i = 0; i < judgement->decisions->len; i++)
     {
@@ -116,7 +124,7 @@ append_command_json (Check *self, const C3Judgement *judgement, const C3Decision
       if (decision->path == NULL)
         continue;
       c3_json_begin_object (self->out, NULL);
-      c3_decision_add_to_json (decision, self->out);
+      c3_decision_add_to_json (decision, get_view (self), self->out);
       c3_json_add_string (self->out, "file", decision->file);
       c3_json_end_object (self->out);
     }
@@ -130,7 +138,7 @@ append_command_json (Check *self, const C3Judgement *judgement, const C3Decision
 static void
 append_command_rows (Check *self, const C3Judgement *judgement, const C3Decision *strictest)
 {
-  const C3View *view = c3_policy_get_view (c3_cli_get_policy (self->cli));
+  const C3View *view = get_view (self);
   for (guint i = 0; i < judgement->decisions->len; i++)
     {
       C3Decision row = *(const C3Decision *) judgement->decisions->pdata[i];
@@ -142,13 +150,13 @@ append_command_rows (Check *self, const C3Judgement *judgement, const C3Decision
       append_row (self, &row);
       g_string_append_c (self->out, '\n');
     }
-  if (strictest->reason == NULL && judgement->decisions->len > 0)
+  g_autofree char *reason = c3_refusal_word (strictest, view);
+  if (reason == NULL && judgement->decisions->len > 0)
     return;
   c3_append_styled (self->out, self->colour, c3_style_for_verdict (strictest->verdict),
                     c3_verdict_name (strictest->verdict), VERDICT_WIDTH);
   c3_append_styled (self->out, self->colour, C3_STYLE_PLAIN,
-                    strictest->reason != NULL ? strictest->reason : _ ("The command names no file to judge."),
-                    0);
+                    reason != NULL ? reason : _ ("The command names no file to judge."), 0);
   g_string_append_c (self->out, '\n');
 }
 

@@ -6,6 +6,7 @@
 #include "cli/sandbox/options.h"
 #include "cli/sandbox/supervise.h"
 #include "sandbox/mount/mount.h"
+#include "sandbox/plan/remedy.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -73,14 +74,14 @@ sum_up (const C3Plan *plan, const C3RunOptions *options)
 
 /* The lock and the drafts that go with such a file count as that file. */
 static char *
-find_unsaved (const C3Plan *plan, const C3Refusal *refusal)
+find_unsaved (const C3Plan *plan, const C3Decision *decision)
 {
   const C3Profile *client = plan->client;
   for (const char *const *path = client != NULL ? client->unsaved : NULL; path != NULL && *path != NULL;
        path++)
     {
       g_autofree char *file = c3_profile_expand (*path, plan->home);
-      if (g_str_has_prefix (refusal->what, file) && strcmp (refusal->op, c3_op_name (C3_OP_READ)) != 0)
+      if (c3_decision_changes_file (decision) && g_str_has_prefix (decision->file, file))
         return g_steal_pointer (&file);
     }
   return NULL;
@@ -89,16 +90,19 @@ find_unsaved (const C3Plan *plan, const C3Refusal *refusal)
 static char *
 describe_refusal (const C3Plan *plan, const C3Refusal *refusal)
 {
-  g_autofree char *unsaved = find_unsaved (plan, refusal);
-  g_autofree char *name =
-      c3_path_abbreviate (unsaved != NULL ? unsaved : refusal->what, plan->cwd, plan->home);
+  const C3Decision *decision = refusal->decision;
+  g_autofree char *unsaved = find_unsaved (plan, decision);
+  g_autofree char *name = c3_path_abbreviate (unsaved != NULL ? unsaved : c3_decision_get_resource (decision),
+                                              plan->cwd, plan->home);
   if (unsaved != NULL)
     return g_strdup_printf (_ ("refused to write %s, which sets what the client may run; log in, trust the "
                                "project and add MCP servers outside a run"),
                             name);
-  return refusal->remedy != NULL
-             ? g_strdup_printf (_ ("refused to %s %s; to allow it: %s"), refusal->op, name, refusal->remedy)
-             : g_strdup_printf (_ ("refused to %s %s; no flag allows it"), refusal->op, name);
+  const char *action = c3_decision_get_action (decision);
+  g_autofree char *remedy = refusal->asker == C3_ASKER_HOOK ? c3_remedy_word_for_hook (decision, plan)
+                                                            : c3_remedy_word_for_program (decision, plan);
+  return remedy != NULL ? g_strdup_printf (_ ("refused to %s %s; to allow it: %s"), action, name, remedy)
+                        : g_strdup_printf (_ ("refused to %s %s; no flag allows it"), action, name);
 }
 
 static void

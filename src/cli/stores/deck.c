@@ -182,7 +182,7 @@ const C3Command c3_deck_command = {
   .name = "deck",
   .summary = N_ ("Show projects side by side: leases, rules, requests and refusals"),
   .operands = "[DIR...]",
-  .example = "c3 deck ~/app ~/settings --html deck.html",
+  .example = "c3 deck ~/app ~/site --html deck.html",
   .run = run,
   .reports = TRUE,
 };

@@ -133,15 +133,15 @@ take_refusals (const C3Run *run, C3Outcome *outcome)
   outcome->refusals = g_ptr_array_new_with_free_func (g_free);
   for (guint i = 0; i < MIN (refusals->len, MAX_NAMED_REFUSALS); i++)
     {
-      const C3Refusal *refusal = refusals->pdata[i];
+      const C3Decision *decision = ((const C3Refusal *) refusals->pdata[i])->decision;
       /* The other remedies are flags of `c3 run`, or would loosen a rule. */
-      const gboolean asks =
-          refusal->remedy != NULL && g_str_has_prefix (refusal->remedy, "c3 requests approve ");
       g_autofree char *step =
-          asks ? g_strdup_printf ("Ask the user to run `%s`, then repeat the call.", refusal->remedy)
-               : g_strdup ("Do not work around this.");
-      g_ptr_array_add (outcome->refusals,
-                       g_strdup_printf ("%s %.300s. %s", refusal->op, refusal->what, step));
+          decision->remedy.kind == C3_REMEDY_APPROVE
+              ? g_strdup_printf ("Ask the user to run `c3 requests approve %s`, then repeat the call.",
+                                 decision->approval.request)
+              : g_strdup ("Do not work around this.");
+      g_ptr_array_add (outcome->refusals, g_strdup_printf ("%s %.300s. %s", c3_decision_get_action (decision),
+                                                           c3_decision_get_resource (decision), step));
     }
 }
 

@@ -1,7 +1,6 @@
 #include "mcp/tools/call.h"
 
 #include "base/text.h"
-#include "policy/refusal.h"
 
 C3McpResult
 c3_mcp_result_make (void)
@@ -96,18 +95,13 @@ c3_mcp_call_taint (C3McpCall *self, C3Taint taint)
 }
 
 void
-c3_mcp_set_objection (C3Decision *decision, C3Verdict verdict, const char *rule, const char *format, ...)
+c3_mcp_ask_by_rule (C3Decision *decision, const char *rule)
 {
-  va_list args;
-  va_start (args, format);
-  g_autofree char *text = g_strdup_vprintf (format, args);
-  va_end (args);
-  decision->verdict = verdict;
+  decision->verdict = C3_VERDICT_ASK;
   decision->cause = C3_CAUSE_RULE;
   decision->rule = g_strdup (rule);
-  decision->kind = verdict == C3_VERDICT_ASK ? C3_KIND_CONFIRM : C3_KIND_DENY;
+  decision->kind = C3_KIND_CONFIRM;
   decision->scope = C3_SCOPE_BUILTIN;
-  decision->reason = c3_refusal_tag (decision->kind, text);
 }
 
 C3RunSpec *

@@ -12,6 +12,7 @@ typedef struct
   C3Runtime runtime;
   /* Tells the person of a failure. Called on any thread. */
   void (*warn) (const char *message);
+  const C3Stages *stages; /* May be NULL. */
 } C3McpSetup;
 
 typedef struct
@@ -55,9 +56,8 @@ void c3_mcp_call_note_truncation (C3McpCall *self, const char *format, ...) G_GN
 /* Raises the labels of the result and, at once, of the project. */
 void c3_mcp_call_taint (C3McpCall *self, C3Taint taint);
 
-/* Makes an allowing @decision a refusal or a question, by one of the server's own rules. */
-void c3_mcp_set_objection (C3Decision *decision, C3Verdict verdict, const char *rule, const char *format, ...)
-    G_GNUC_PRINTF (4, 5);
+/* Makes an allowing @decision a question, by one of the server's own rules. It then needs a finding. */
+void c3_mcp_ask_by_rule (C3Decision *decision, const char *rule);
 
 /* Takes the call's decisions through the gate. NULL once the result holds the refusal. */
 C3RunSpec *c3_mcp_call_admit (C3McpCall *self, const C3Work *work);

@@ -2,7 +2,7 @@
  */
 #include "mcp/tools/fetch.h"
 
-#include "policy/config/host.h"
+#include "policy/network.h"
 
 #define TIMEOUT_S 30
 #define MAX_URL_LENGTH 8192
@@ -19,48 +19,61 @@ c3_fetch_list_hosts (C3Policy *policy)
   return plan != NULL ? g_ptr_array_ref (plan->hosts) : g_ptr_array_new ();
 }
 
-/* "HOST:PORT". NULL for a URL that is not http or https, or that curl might read another way. */
-static char *
-find_authority (JsonNode *arguments)
+/* Fails for a URL that is not http or https, or that curl might read another way. */
+static gboolean
+find_host (JsonNode *arguments, C3Host *host)
 {
   const char *url = c3_json_member_string (arguments, "url");
   for (const char *at = url; *at != '\0'; at++)
     if ((guchar) *at <= ' ' || *at == '\\' || at - url >= MAX_URL_LENGTH)
-      return NULL;
+      return FALSE;
   g_autoptr (GUri) uri = g_uri_parse (url, G_URI_FLAGS_ENCODED | G_URI_FLAGS_PARSE_RELAXED, NULL);
   if (uri == NULL || g_uri_get_host (uri) == NULL || g_uri_get_userinfo (uri) != NULL
       || !g_strv_contains ((const char *const[]){ "http", "https", NULL }, g_uri_get_scheme (uri)))
-    return NULL;
+    return FALSE;
 
   const char *name = g_uri_get_host (uri);
   const int usual_port = strcmp (g_uri_get_scheme (uri), "https") == 0 ? 443 : 80;
   g_autofree char *authority =
       g_strdup_printf (strchr (name, ':') != NULL ? "[%s]:%d" : "%s:%d", name,
                        g_uri_get_port (uri) >= 0 ? g_uri_get_port (uri) : usual_port);
+  return c3_host_parse (authority, host) && host->kind != C3_HOST_SUFFIX;
+}
+
+static char *
+find_authority (JsonNode *arguments)
+{
   C3Host host;
-  return c3_host_parse (authority, &host) && host.kind != C3_HOST_SUFFIX ? c3_host_format (&host) : NULL;
+  return find_host (arguments, &host) ? c3_host_format (&host) : NULL;
 }
 
 static void
-judge (C3McpCall *call, const char *authority)
+judge (C3McpCall *call, const C3Host *host)
 {
   g_autoptr (GPtrArray) hosts = c3_fetch_list_hosts (call->policy);
-  C3Decision *decision = g_memdup2 (&(C3Decision){ .verdict = C3_VERDICT_ALLOW }, sizeof (C3Decision));
+  C3Decision *decision = c3_decide_host (hosts, host, NULL);
   g_ptr_array_add (call->decisions, decision);
-  C3Host host;
-  if (!c3_host_parse (authority, &host) || !c3_hosts_cover (hosts, &host))
-    c3_mcp_set_objection (
-        decision, C3_VERDICT_DENY, "mcp:unlisted-host",
-        "%s is not among the hosts that http_fetch may reach; status lists them. Do not work "
-        "around this. The user can add it to \"hosts\" in the \"sandbox\" section of "
-        "~/.c3/config.json.",
-        authority);
+  /* The log's format has a fetch's host in the tool's name, and not as the path. */
+  g_autofree char *authority = g_steal_pointer (&decision->endpoint);
+  if (decision->verdict == C3_VERDICT_DENY)
+    {
+      /* The server has no --host flag, so its list goes by a name of its own. */
+      decision->rule = g_strdup ("mcp:unlisted-host");
+      decision->scope = C3_SCOPE_BUILTIN;
+      c3_decision_set_finding (
+          decision,
+          "%s is not among the hosts that http_fetch may reach; status lists them. Do not work around this. "
+          "The user can add it to \"hosts\" in the \"sandbox\" section of ~/.c3/config.json.",
+          authority);
+    }
   else if (call->project_taint == C3_TAINT_BOTH)
-    c3_mcp_set_objection (
-        decision, C3_VERDICT_ASK, "mcp:label",
-        "The user must approve this fetch: the project's label is private and untrusted, so "
-        "a URL could carry private data to %s. Show them the whole URL.",
-        authority);
+    {
+      c3_mcp_ask_by_rule (decision, "mcp:label");
+      c3_decision_set_finding (decision,
+                               "The user must approve this fetch: the project's label is private and "
+                               "untrusted, so a URL could carry private data to %s. Show them the whole URL.",
+                               authority);
+    }
 }
 
 static const char *
@@ -123,8 +136,8 @@ take_answer (C3McpCall *call, const C3Outcome *outcome)
 static void
 http_fetch (C3McpCall *call)
 {
-  g_autofree char *authority = find_authority (call->arguments);
-  if (authority == NULL)
+  C3Host host;
+  if (!find_host (call->arguments, &host))
     {
       c3_mcp_call_fail (call,
                         "\"url\" must be an http or https URL of at most 8,192 bytes, with a plain host and "
@@ -132,7 +145,7 @@ http_fetch (C3McpCall *call)
       return;
     }
 
-  judge (call, authority);
+  judge (call, &host);
   static const char facts[] = "%{stderr}" FACTS_MARK "%{http_connect} %{response_code} %{content_type}";
   const C3Work work = {
     .reach = C3_REACH_NOTHING,

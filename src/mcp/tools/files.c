@@ -76,9 +76,10 @@ c3_mcp_call_judge_file (C3McpCall *call, const C3Names *file, C3Op op)
   refuse_kernel_path (call, file);
   if (!writes_outside (call, decision))
     return;
-  c3_mcp_set_objection (decision, C3_VERDICT_ASK, "mcp:outside-project",
-                        "The user must approve before you write %s, which is outside the project %s.",
-                        decision->file, c3_policy_get_project (call->policy)->path);
+  c3_mcp_ask_by_rule (decision, "mcp:outside-project");
+  c3_decision_set_finding (decision,
+                           "The user must approve before you write %s, which is outside the project %s.",
+                           decision->file, c3_policy_get_project (call->policy)->path);
 }
 
 gboolean

@@ -150,7 +150,8 @@ status (C3McpCall *call)
   if (corrupt != NULL)
     {
       g_autoptr (C3Decision) refusal = c3_policy_refuse_corrupt (corrupt);
-      c3_mcp_call_fail (call, "%s", refusal->reason);
+      g_autofree char *reason = c3_policy_word (call->policy, refusal);
+      c3_mcp_call_fail (call, "%s", reason);
       return;
     }
 

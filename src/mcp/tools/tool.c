@@ -208,6 +208,7 @@ c3_tool_call (const C3McpTool *self, const C3McpSetup *setup, const char *client
     .tool = name,
     .call = self->subject != NULL ? c3_json_member_string (arguments, self->subject) : NULL,
     .leasing = takes_leases ? C3_LEASING_TAKE : C3_LEASING_HONOUR,
+    .stages = setup->stages,
   };
   g_autoptr (C3Gate) gate = c3_gate_new (&caller);
   g_autoptr (GPtrArray) decisions = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_decision_free);
@@ -222,4 +223,5 @@ c3_tool_call (const C3McpTool *self, const C3McpSetup *setup, const char *client
     setup->warn (error->message);
   self->run (&call);
   settle_label (&call);
+  c3_gate_finish_call (gate, result->text);
 }

@@ -7,7 +7,7 @@
 #include "base/path.h"
 #include "gate/supervisor.h"
 #include "sandbox/launch/listener.h"
-#include "sandbox/plan/remedy.h"
+
 #include "sandbox/plan/temporary.h"
 
 #include <errno.h>
@@ -87,9 +87,8 @@ open_socket (const C3Plan *plan, GError **error)
 static void
 note_refusal (const C3Decision *decision, gpointer refusals)
 {
-  g_autofree char *remedy = c3_remedy_for_hook (decision);
   if (decision->file != NULL)
-    c3_refusals_add (refusals, c3_op_name (decision->op), decision->file, remedy);
+    c3_refusals_add (refusals, decision, C3_ASKER_HOOK);
 }
 
 C3HookSocket *

@@ -4,16 +4,14 @@ struct C3Refusals
 {
   GMutex mutex;
   GPtrArray *list;
-  GHashTable *known; /* "op what" to its entry in the list. */
+  GHashTable *known; /* Action and resource to the entry in the list. */
   guint64 n_unlisted;
 };
 
 static void
 free_refusal (C3Refusal *self)
 {
-  g_free (self->op);
-  g_free (self->what);
-  g_free (self->remedy);
+  c3_decision_free (self->decision);
   g_free (self);
 }
 
@@ -39,9 +37,10 @@ c3_refusals_free (C3Refusals *self)
 }
 
 gboolean
-c3_refusals_add (C3Refusals *self, const char *op, const char *what, const char *remedy)
+c3_refusals_add (C3Refusals *self, const C3Decision *decision, C3Asker asker)
 {
-  g_autofree char *key = g_strconcat (op, " ", what, NULL);
+  g_autofree char *key =
+      g_strconcat (c3_decision_get_action (decision), " ", c3_decision_get_resource (decision), NULL);
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   C3Refusal *refusal = g_hash_table_lookup (self->known, key);
   if (refusal != NULL)
@@ -56,7 +55,7 @@ c3_refusals_add (C3Refusals *self, const char *op, const char *what, const char 
     }
 
   refusal = g_new (C3Refusal, 1);
-  *refusal = (C3Refusal){ g_strdup (op), g_strdup (what), g_strdup (remedy), 1 };
+  *refusal = (C3Refusal){ c3_decision_copy (decision), asker, 1 };
   g_ptr_array_add (self->list, refusal);
   g_hash_table_insert (self->known, g_steal_pointer (&key), refusal);
   return TRUE;

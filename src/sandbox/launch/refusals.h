@@ -1,15 +1,20 @@
 /* What a run was refused, for the list at its end. Any thread may add to it. */
 #pragma once
 
-#include <glib.h>
+#include "policy/decision.h"
 
 #define C3_MAX_REFUSALS 1000
 
+typedef enum
+{
+  C3_ASKER_PROGRAM,
+  C3_ASKER_HOOK,
+} C3Asker;
+
 typedef struct
 {
-  char *op;     /* Such as "read" or "connect". */
-  char *what;   /* An absolute path, or a host. */
-  char *remedy; /* The flag or command that would grant it, or NULL where none would. */
+  C3Decision *decision; /* The first on its action and resource. */
+  C3Asker asker;
   guint count;
 } C3Refusal;
 
@@ -19,8 +24,9 @@ C3Refusals *c3_refusals_new (void);
 void c3_refusals_free (C3Refusals *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Refusals, c3_refusals_free)
 
-/* Returns whether @op on @what is new, and so worth an audit record. Past the limit it is only counted. */
-gboolean c3_refusals_add (C3Refusals *self, const char *op, const char *what, const char *remedy);
+/* @decision has a resource. Returns whether it is new, and so worth an audit record. Past the limit it is
+ * only counted. */
+gboolean c3_refusals_add (C3Refusals *self, const C3Decision *decision, C3Asker asker);
 
 /* For when the run has ended: C3Refusal, oldest first, and how many more there were. */
 const GPtrArray *c3_refusals_list (const C3Refusals *self);

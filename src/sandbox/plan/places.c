@@ -40,7 +40,10 @@ add_one_path (const C3Planner *self)
   g_autoptr (C3Decision) decision =
       c3_policy_decide_alone (self->policy, names, request->writes_path ? C3_OP_WRITE : C3_OP_READ);
   if (decision->verdict == C3_VERDICT_DENY)
-    return c3_fail (self->error, C3_ERROR_REFUSED, "%s", decision->reason);
+    {
+      g_autofree char *reason = c3_policy_word (self->policy, decision);
+      return c3_fail (self->error, C3_ERROR_REFUSED, "%s", reason);
+    }
 
   g_autofree char *folder = g_path_get_dirname (names->real);
   if (request->writes_path)

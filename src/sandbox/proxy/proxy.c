@@ -1,6 +1,7 @@
 #include "sandbox/proxy/proxy.h"
 
-#include "sandbox/plan/remedy.h"
+#include "policy/network.h"
+#include "policy/refusal.h"
 #include "sandbox/proxy/request.h"
 #include "sandbox/proxy/resolve.h"
 
@@ -53,26 +54,16 @@ reply (const C3Connection *connection, const char *status, const char *text)
   c3_connection_send (connection, connection->fd, response, strlen (response));
 }
 
-/* @missing is what would have to be listed. */
 static void
-refuse (const C3Connection *connection, const C3RunContext *context, const C3Host *wanted, C3Host missing)
+refuse (const C3Connection *connection, const C3RunContext *context, const C3Decision *decision)
 {
-  g_autofree char *name = c3_host_format (wanted);
-  missing.port = missing.kind == C3_HOST_ADDRESS ? missing.port : 0;
-  g_autofree char *grant = c3_host_format (&missing);
-  g_autofree char *remedy = c3_remedy_flag ("--host", grant);
-  if (c3_refusals_add (context->refusals, "connect", name, remedy))
+  if (c3_refusals_add (context->refusals, decision, C3_ASKER_PROGRAM))
     {
       g_autoptr (C3Gate) gate = c3_gate_new (context->caller);
-      const C3AuditRecord record = { c3_event_name (C3_EVENT_ACCESS), c3_verdict_name (C3_VERDICT_DENY),
-                                     "connect", name };
       /* A log that cannot be written is reported with the run's summary. */
-      c3_gate_record (gate, &record, NULL);
+      c3_gate_record_decision (gate, decision, NULL);
     }
-  g_autofree char *text =
-      g_strdup_printf ("[c3-access:denied] This sandbox may not reach %s. Do not work around "
-                       "this. The user can allow it with `c3 run %s`.",
-                       name, remedy);
+  g_autofree char *text = c3_refusal_word (decision, NULL);
   reply (connection, "403 Forbidden", text);
 }
 
@@ -104,27 +95,32 @@ static C3Fd
 reach (const C3Connection *connection, const C3RunContext *context, const C3Host *host)
 {
   const GPtrArray *hosts = context->plan->hosts;
-  if (!c3_hosts_cover (hosts, host))
+  g_autoptr (C3Decision) by_name = c3_decide_host (hosts, host, NULL);
+  if (by_name->verdict != C3_VERDICT_ALLOW)
     {
-      refuse (connection, context, host, *host);
+      refuse (connection, context, by_name);
       return -1;
     }
 
   g_autoptr (GArray) addresses = c3_proxy_resolve (connection, host, g_get_monotonic_time () + RESOLVE_US);
+  g_autoptr (C3Decision) refusal = NULL;
   gboolean has_tried = FALSE;
   for (guint i = 0; i < addresses->len; i++)
     {
       const C3Address *address = &g_array_index (addresses, C3Address, i);
-      if (!c3_hosts_allow_address (hosts, host, address))
-        continue;
+      g_autoptr (C3Decision) decision = c3_decide_host (hosts, host, address);
+      if (decision->verdict != C3_VERDICT_ALLOW)
+        {
+          c3_decision_keep_stricter (&refusal, g_steal_pointer (&decision));
+          continue;
+        }
       const C3Fd fd = connect_to (connection, address, host->port);
       if (fd >= 0)
         return fd;
       has_tried = TRUE;
     }
-  if (addresses->len > 0 && !has_tried)
-    refuse (connection, context, host,
-            c3_host_from_address (&g_array_index (addresses, C3Address, 0), host->port));
+  if (refusal != NULL && !has_tried)
+    refuse (connection, context, refusal);
   else
     reply (connection, "502 Bad Gateway",
            has_tried ? "c3: the host took no connection." : "c3: the host's name cannot be resolved.");

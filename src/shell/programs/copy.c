@@ -2,7 +2,7 @@
 #include "shell/programs/handlers.h"
 
 #include "base/path.h"
-#include "policy/refusal.h"
+
 #include "shell/programs/filter.h"
 
 #include <string.h>
@@ -25,8 +25,7 @@ record_as_question (C3Shell *shell, C3Decision *decision, const char *text)
 {
   decision->verdict = C3_VERDICT_ASK;
   decision->kind = C3_KIND_CONFIRM;
-  g_free (decision->reason);
-  decision->reason = c3_refusal_tag (C3_KIND_CONFIRM, text);
+  c3_decision_set_finding (decision, "%s", text);
   c3_shell_record (shell, decision);
 }
 

@@ -2,7 +2,7 @@
 #include "shell/programs/handlers.h"
 
 #include "git/keys.h"
-#include "policy/refusal.h"
+
 #include "shell/programs/repository.h"
 
 #include <fnmatch.h>
@@ -28,17 +28,12 @@ c3_judge_git_setting (const C3ProgramCall *call, const char *setting)
       c3_place_resolve (selection != NULL ? &selection->top : &call->place, ".git/config");
   C3Decision *decision = c3_policy_decide_alone (call->shell->policy, names, C3_OP_WRITE);
   if (decision->verdict == C3_VERDICT_DENY && decision->cause == C3_CAUSE_RULE)
-    {
-      g_autofree char *text = g_strdup_printf ("You may not set git's '%.*s': it can make git run code "
-                                               "later, so like .git/config it is read-only by the "
-                                               "%s rule '%s'. Do not work around this with another tool, "
-                                               "path or command. Tell the user the setting "
-                                               "that you want.",
-                                               (int) strcspn (setting, "="), setting,
-                                               c3_scope_name (decision->scope), decision->rule);
-      g_free (decision->reason);
-      decision->reason = c3_refusal_tag (decision->kind, text);
-    }
+    c3_decision_set_finding (decision,
+                             "You may not set git's '%.*s': it can make git run code later, so like "
+                             ".git/config it is read-only by the %s rule '%s'. Do not work around this with "
+                             "another tool, path or command. Tell the user the setting that you want.",
+                             (int) strcspn (setting, "="), setting, c3_scope_name (decision->scope),
+                             decision->rule);
   c3_shell_record (call->shell, decision);
 }
 

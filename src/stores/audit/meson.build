@@ -2,6 +2,7 @@ audit = declare_dependency(
   link_with: static_library(
     'audit',
     files(
+      'access.c',
       'journal.c',
       'lines.c',
       'log.c',

@@ -228,10 +228,12 @@ consult_policy (Call *call, GError **error)
   for (char **path = call->request->paths; strictest != NULL && *path != NULL; path++)
     c3_decision_keep_stricter (&strictest, c3_policy_check (call->policy, *path, C3_OP_WRITE));
 
-  if (strictest != NULL && strictest->cause == C3_CAUSE_CONFIG)
-    return c3_fail (error, C3_ERROR_INVALID, "%s", strictest->reason);
-  if (strictest != NULL && strictest->verdict == C3_VERDICT_DENY)
-    call->refusal = g_strdup (strictest->reason);
+  if (strictest == NULL || strictest->verdict != C3_VERDICT_DENY)
+    return TRUE;
+  g_autofree char *reason = c3_policy_word (call->policy, strictest);
+  if (strictest->cause == C3_CAUSE_CONFIG)
+    return c3_fail (error, C3_ERROR_INVALID, "%s", reason);
+  call->refusal = g_steal_pointer (&reason);
   return TRUE;
 }
 

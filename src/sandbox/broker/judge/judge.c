@@ -5,7 +5,6 @@
 #include "gate/lease-glance.h"
 #include "sandbox/broker/judge/freshness.h"
 #include "sandbox/broker/trap/threads.h"
-#include "sandbox/plan/remedy.h"
 
 #include <errno.h>
 #include <string.h>
@@ -46,9 +45,7 @@ typedef struct
 typedef struct
 {
   C3Judge *judge;
-  const char *op;
-  const char *what;
-  const char *remedy;
+  const C3Decision *refusal;
 } Note;
 
 C3Judge *
@@ -132,27 +129,28 @@ count_refusal (C3Judge *self, C3Op op, const char *file)
   self->n_refused++;
 }
 
+/* If the log cannot be written, the run's own record says so at the end. */
 static void
-report (C3Judge *self, const GPtrArray *decisions, C3Answer *answer)
+record_once (C3Judge *self, const C3Decision *decision)
+{
+  if (is_unrecorded (self, decision->verdict, c3_decision_get_resource (decision)))
+    c3_gate_record_decision (self->gate, decision, NULL);
+}
+
+static void
+report (C3Judge *self, const GPtrArray *decisions, C3Verdict outcome)
 {
   for (guint i = 0; i < decisions->len; i++)
     {
-      C3Decision *decision = decisions->pdata[i];
-      const gboolean is_refusal = answer->verdict != C3_VERDICT_ALLOW;
-      const char *path = decision->file != NULL ? decision->file : decision->path;
-      if (decision->verdict != answer->verdict || (!is_refusal && decision->lifted == NULL))
+      const C3Decision *decision = decisions->pdata[i];
+      const gboolean is_refusal = outcome != C3_VERDICT_ALLOW;
+      if (decision->verdict != outcome || (!is_refusal && decision->lifted == NULL))
         continue;
-      if (is_unrecorded (self, decision->verdict, path))
-        {
-          g_autoptr (GPtrArray) alone = g_ptr_array_new ();
-          g_ptr_array_add (alone, decision);
-          c3_gate_record_call (self->gate, alone, answer);
-        }
+      record_once (self, decision);
       if (is_refusal)
         {
-          g_autofree char *remedy = c3_remedy_for_program (decision, self->context->plan);
-          c3_refusals_add (self->context->refusals, c3_op_name (decision->op), path, remedy);
-          count_refusal (self, decision->op, path);
+          c3_refusals_add (self->context->refusals, decision, C3_ASKER_PROGRAM);
+          count_refusal (self, decision->op, c3_decision_get_resource (decision));
           return;
         }
     }
@@ -174,7 +172,7 @@ ask_gate (gpointer data)
         self->gate_age = (C3PolicyAge){ 0 };
     }
   g_autoptr (C3Answer) answer = c3_gate_settle (self->gate, decisions);
-  report (self, decisions, answer);
+  report (self, decisions, answer->verdict);
   call->is_allowed = answer->verdict == C3_VERDICT_ALLOW;
 }
 
@@ -184,26 +182,16 @@ take_note (gpointer data)
   const Note *note = data;
   C3Judge *self = note->judge;
   count_refusal (self, C3_OP_READ, NULL);
-  c3_refusals_add (self->context->refusals, note->op, note->what, note->remedy);
-  if (!is_unrecorded (self, C3_VERDICT_DENY, note->what))
-    return;
-
-  const C3AuditRecord record = {
-    .event = c3_event_name (C3_EVENT_ACCESS),
-    .verdict = c3_verdict_name (C3_VERDICT_DENY),
-    .op = note->op,
-    .path = note->what,
-    .detail = "outside the sandbox",
-  };
+  c3_refusals_add (self->context->refusals, note->refusal, C3_ASKER_PROGRAM);
   refresh_gate (self, NULL, 0);
-  /* If the log cannot be written, the run's own record says so at the end. */
-  c3_gate_record (self->gate, &record, NULL);
+  record_once (self, note->refusal);
 }
 
 void
-c3_judge_note (C3Judge *self, const char *op, const char *what, const char *remedy)
+c3_judge_note (C3Judge *self, C3Decision *refusal)
 {
-  c3_executor_run (self->executor, take_note, &(Note){ self, op, what, remedy });
+  c3_executor_run (self->executor, take_note, &(Note){ self, refusal });
+  c3_decision_free (refusal);
 }
 
 /* On a worker, under the mutex. */
@@ -243,7 +231,7 @@ repeats_refusal (C3Judge *self, const C3Decision *decision)
     return FALSE;
   if (decision->op != self->last_refused_op || g_strcmp0 (decision->file, self->last_refused_file) != 0)
     return FALSE;
-  c3_refusals_add (self->context->refusals, c3_op_name (decision->op), decision->file, NULL);
+  c3_refusals_add (self->context->refusals, decision, C3_ASKER_PROGRAM);
   self->n_refused++;
   return TRUE;
 }
@@ -268,7 +256,8 @@ settle_here (C3Judge *self, const C3Query *queries, guint n_queries)
         c3_freshness_spoil (self->freshness);
       if (decision->verdict != C3_VERDICT_ALLOW)
         return repeats_refusal (self, decision) ? C3_VERDICT_DENY : C3_VERDICT_ASK;
-      if (may_be_leased (self, decision))
+      if ((c3_caller_watches_changes (self->context->caller) && c3_decision_changes_file (decision))
+          || may_be_leased (self, decision))
         return C3_VERDICT_ASK;
     }
   return C3_VERDICT_ALLOW;
@@ -294,7 +283,7 @@ c3_judge_ask (C3Judge *self, const C3Query *queries, guint n_queries)
       const char *path = queries[i].target->names.real;
       if (queries[i].op != C3_OP_READ && c3_path_below (self->own_state, path) != NULL)
         {
-          c3_judge_note (self, c3_op_name (queries[i].op), path, NULL);
+          c3_judge_note (self, c3_decision_new_outside (queries[i].op, path, (C3Remedy){ C3_REMEDY_NONE }));
           return -EACCES;
         }
       /* That is as good as reading all that its rules deny. */

@@ -25,8 +25,8 @@ gboolean c3_judge_guards_repository (C3Judge *self, const char *git_folder);
 
 /* The call has changed where projects are, or their rules. */
 void c3_judge_forget_tree (C3Judge *self);
-/* Lists and logs what the plan refuses, and no rule. @remedy may be NULL. */
-void c3_judge_note (C3Judge *self, const char *op, const char *what, const char *remedy);
+/* Lists and logs what the plan refuses, and no rule. Takes @refusal. */
+void c3_judge_note (C3Judge *self, C3Decision *refusal);
 
 /* Of calls. For when the run has ended. */
 guint64 c3_judge_count_refused (const C3Judge *self);

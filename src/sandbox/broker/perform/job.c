@@ -98,8 +98,9 @@ note_outside (C3Job *self, C3Op op, const C3Target *target)
     return;
   const C3FileType type =
       self->arguments.action == C3_ACTION_MAKE_FOLDER ? C3_FILE_FOLDER : target->names.type;
-  g_autofree char *remedy = c3_remedy_for_place (self->broker->plan, op, path, type);
-  c3_judge_note (self->broker->judge, c3_op_name (op), path, remedy);
+  c3_judge_note (
+      self->broker->judge,
+      c3_decision_new_outside (op, path, c3_remedy_for_place (self->broker->plan, op, path, type)));
 }
 
 int
@@ -122,19 +123,19 @@ c3_job_check_owner (C3Job *self, const C3Target *target, C3Op op)
 {
   const C3Broker *broker = self->broker;
   const char *path = target->names.real;
-  g_autofree char *remedy = NULL;
+  C3Remedy remedy;
   if (c3_terminals_is_foreign (broker->terminals, &self->trap, broker->plan, target))
-    remedy = c3_remedy_flag ("--write", path);
+    remedy = (C3Remedy){ C3_REMEDY_GRANT_WRITE, g_strdup (path) };
   else if (!c3_shared_memory_is_foreign (broker->shared_memory, target, op))
     return 0;
   /* Another worker may have made it, and not yet have noted that. */
   else if (!self->is_alone)
     return C3_AGAIN_ALONE;
+  else if (op == C3_OP_READ || op == C3_OP_WRITE)
+    remedy = (C3Remedy){ op == C3_OP_READ ? C3_REMEDY_GRANT_READ : C3_REMEDY_GRANT_WRITE, g_strdup (path) };
   else
-    remedy = op == C3_OP_READ    ? c3_remedy_flag ("--allow-read", path)
-             : op == C3_OP_WRITE ? c3_remedy_flag ("--write", path)
-                                 : c3_remedy_for_place (broker->plan, op, path, C3_FILE_REGULAR);
-  c3_judge_note (broker->judge, c3_op_name (op), path, remedy);
+    remedy = c3_remedy_for_place (broker->plan, op, path, C3_FILE_REGULAR);
+  c3_judge_note (broker->judge, c3_decision_new_outside (op, path, remedy));
   return -EACCES;
 }
 

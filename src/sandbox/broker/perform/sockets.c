@@ -1,9 +1,6 @@
 /* bind, connect and listen, which the broker does on the caller's own socket. */
 #include "sandbox/broker/perform/job.h"
 
-#include "base/i18n.h"
-#include "sandbox/plan/remedy.h"
-
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -191,8 +188,8 @@ aim_at_path (C3Job *job, C3Wait *wait)
   const char *path = target.names.real;
   if (!c3_servers_has (broker->servers, &target.info) && c3_places_find (broker->plan->sockets, path) == NULL)
     {
-      g_autofree char *remedy = c3_remedy_flag ("--socket", path);
-      c3_judge_note (broker->judge, "connect", path, remedy);
+      c3_judge_note (broker->judge, c3_decision_new_unreachable (
+                                        path, (C3Remedy){ C3_REMEDY_GRANT_SOCKET, g_strdup (path) }));
       return -EACCES;
     }
   wait->fds[1] = g_steal_fd (&target.object);
@@ -239,7 +236,8 @@ note_address (C3Job *job, const Address *address, guint16 port)
              host, sizeof host);
   g_autofree char *what = g_strdup_printf (is_v6 ? "[%s]:%u" : "%s:%u", host, port);
   /* One more --host would open only the proxy, which this program does not use. */
-  c3_judge_note (job->broker->judge, "connect", what, _ ("run without --host and --no-network"));
+  c3_judge_note (job->broker->judge,
+                 c3_decision_new_unreachable (what, (C3Remedy){ C3_REMEDY_OPEN_NETWORK }));
 }
 
 /* Without the network there is the proxy, and there are the run's own servers. */
