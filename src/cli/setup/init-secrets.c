@@ -35,7 +35,7 @@ static const char *const secret_globs[] = {
 /* At the root, its files are all taken for secrets. Further down, it is as likely to hold code. */
 #define SECRET_FOLDER "secrets"
 #define TEMPLATE_GLOB "*{example,sample,template}*"
-static const char *const skipped_folders[] = { ".git", "node_modules", "registration-packages", NULL };
+static const char *const skipped_folders[] = { ".git", "node_modules", "site-packages", NULL };
 
 typedef struct
 {
