@@ -9,7 +9,6 @@
 #include "sandbox/plan/remedy.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -180,16 +179,6 @@ launch (const C3Plan *plan, const C3RunOptions *options, GError **error)
   return conclude (outcome, options);
 }
 
-/* Else one of c3's own descriptors would land there, and cross. */
-static void
-fill_closed_stdio (void)
-{
-  int fd = -1;
-  while ((fd = open ("/dev/null", O_RDWR)) >= 0 && fd <= STDERR_FILENO)
-    ;
-  c3_fd_clear (&fd);
-}
-
 static int
 run (C3Cli *cli, GError **error)
 {
@@ -200,7 +189,6 @@ run (C3Cli *cli, GError **error)
       return EXIT_FAILED;
     }
 
-  fill_closed_stdio ();
   g_auto (C3RunOptions) options = { 0 };
   if (!c3_run_options_parse (&options, cli, error)
       || (options.command[0] == NULL && !c3_cli_fail_usage (cli, error, _ ("Missing the command to run."))))

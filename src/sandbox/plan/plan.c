@@ -141,13 +141,14 @@ c3_plan_find_unenforced (const C3Plan *self)
 }
 
 /* Others must not guess it, as it names a folder in a shared /tmp. */
-static char *
-make_id (void)
+static gboolean
+make_id (C3Planner *planner)
 {
   guint64 number = 0;
   if (getrandom (&number, sizeof number, 0) != sizeof number)
-    number = (guint64) g_random_int () << 32 | g_random_int ();
-  return g_strdup_printf ("%0*" G_GINT64_MODIFIER "x", C3_RUN_ID_LENGTH, number);
+    return c3_fail_errno (planner->error, _ ("Cannot get a random name for the run"));
+  planner->plan->id = g_strdup_printf ("%0*" G_GINT64_MODIFIER "x", C3_RUN_ID_LENGTH, number);
+  return TRUE;
 }
 
 static C3Plan *
@@ -160,7 +161,6 @@ new_empty (C3Policy *policy, const C3PlanRequest *request)
   C3Plan *self = g_new (C3Plan, 1);
   *self = (C3Plan){
     .reach = request->reach,
-    .id = make_id (),
     .cwd = g_strdup (c3_view_get_cwd (view)->real),
     .home = g_strdup (c3_view_get_home (view)->real),
     .project = g_strdup (c3_policy_get_project (policy)->path),
@@ -186,8 +186,9 @@ C3Plan *
 c3_plan_new (C3Policy *policy, const C3PlanRequest *request, gboolean lists_names, GError **error)
 {
   static gboolean (*const steps[]) (C3Planner *) = {
-    c3_plan_network,           c3_plan_places, c3_plan_grants,       c3_plan_environment,
-    c3_plan_tracked_env_files, c3_plan_names,  c3_plan_frozen_files,
+    make_id,        c3_plan_network,      c3_plan_places,
+    c3_plan_grants, c3_plan_environment,  c3_plan_tracked_env_files,
+    c3_plan_names,  c3_plan_frozen_files,
   };
   const C3Config *corrupt = c3_policy_find_corrupt (policy);
   if (corrupt != NULL)
