@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "base/os/folder.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -10,7 +11,6 @@
 #include <unistd.h>
 
 #define ENTRIES_PER_CLOCK_CHECK 256
-#define LISTING_BLOCK 8192 /* The stack guard touches each page of it. */
 
 C3FileType
 c3_file_type_from_mode (mode_t mode)
@@ -33,50 +33,15 @@ type_of (int folder, const char *name, guchar listed_type)
 }
 
 static void
-add_child (C3Listing *self, int folder, const char *name, guchar listed_type, ino_t inode)
+add_child (int folder, const char *name, guchar listed_type, ino_t inode, gpointer listing)
 {
+  C3Listing *self = listing;
   if (name[0] == '.' && (name[1] == '\0' || (name[1] == '.' && name[2] == '\0')))
     return;
   const C3Child child = { g_string_chunk_insert (self->names, name), type_of (folder, name, listed_type),
                           inode };
   g_array_append_val (self->children, child);
 }
-
-/* Closes @folder, and returns 0 or an errno value. */
-#ifdef __linux__
-/* opendir() would cost a stat for each folder, and readdir() a lock for each name. Inlined, the block would
- * lie on the stack at every level of a walk. */
-__attribute__ ((noinline)) static int
-add_children (C3Listing *self, int folder)
-{
-  _Alignas(struct dirent64) char block[LISTING_BLOCK];
-  ssize_t length = 0;
-  while ((length = getdents64 (folder, block, sizeof block)) > 0)
-    for (const char *at = block; at < block + length;)
-      {
-        const struct dirent64 *entry = (gconstpointer) at;
-        add_child (self, folder, entry->d_name, entry->d_type, entry->d_ino);
-        at += entry->d_reclen;
-      }
-  const int cause = length < 0 ? errno : 0;
-  close (folder);
-  return cause;
-}
-#else
-static int
-add_children (C3Listing *self, int folder)
-{
-  DIR *stream = fdopendir (folder);
-  for (const struct dirent *entry; stream != NULL && (errno = 0, entry = readdir (stream)) != NULL;)
-    add_child (self, folder, entry->d_name, entry->d_type, entry->d_ino);
-  const int cause = errno;
-  if (stream != NULL)
-    closedir (stream);
-  else
-    close (folder);
-  return cause;
-}
-#endif
 
 C3Listing *
 c3_listing_new (const char *folder)
@@ -88,7 +53,8 @@ c3_listing_new (const char *folder)
   C3Listing *self = g_new (C3Listing, 1);
   self->children = g_array_sized_new (FALSE, FALSE, sizeof (C3Child), 32);
   self->names = g_string_chunk_new (512);
-  const int cause = add_children (self, fd);
+  const int cause = c3_folder_read (fd, add_child, self) ? 0 : errno;
+  close (fd);
   /* Half a listing would pass for the whole. */
   if (cause != 0)
     g_clear_pointer (&self, c3_listing_free);

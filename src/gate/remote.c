@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "base/os/socket.h"
 #include "gate/supervisor.h"
 #include "gate/wire.h"
 

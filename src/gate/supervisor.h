@@ -8,17 +8,12 @@
 
 #include "gate/gate.h"
 
-#include <sys/un.h>
-
 #define C3_RUN_VARIABLE "C3_RUN"
 #define C3_RUN_ID_LENGTH 16
 #define C3_RUN_SOCKET_SUFFIX ".sock"
 #define C3_SUPERVISOR_MAX_REQUEST (2 * C3_MIB)
 
 char *c3_supervisor_socket_path (C3View *view, const char *run_id);
-/* A path may be too long for an address, so it goes through a descriptor of its folder. That is returned, and
- * must stay open while @address is used. -1 with errno set on failure. */
-C3Fd c3_socket_address (const char *path, struct sockaddr_un *address);
 
 typedef struct
 {

@@ -2,9 +2,7 @@
 
 #include "gate/supervisor.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <sys/socket.h>
 
 static const struct
 {
@@ -23,17 +21,6 @@ c3_supervisor_socket_path (C3View *view, const char *run_id)
 {
   g_autoptr (C3Names) state = c3_view_resolve (view, c3_view_get_home (view)->real, C3_STATE_FOLDER);
   return g_strconcat (state->real, "/run/", run_id, C3_RUN_SOCKET_SUFFIX, NULL);
-}
-
-C3Fd
-c3_socket_address (const char *path, struct sockaddr_un *address)
-{
-  g_autofree char *folder = g_path_get_dirname (path);
-  const int fd = open (folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
-  *address = (struct sockaddr_un){ .sun_family = AF_UNIX };
-  if (g_strlcpy (address->sun_path, path, sizeof address->sun_path) >= sizeof address->sun_path)
-    g_snprintf (address->sun_path, sizeof address->sun_path, "/proc/self/fd/%d%s", fd, strrchr (path, '/'));
-  return fd;
 }
 
 gssize

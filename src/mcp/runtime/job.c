@@ -7,10 +7,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#ifndef O_PATH
-#define O_PATH O_SEARCH
-#endif
-
 #define JOB_TYPE "(sv)"
 #define REPORT_TYPE "(utbay)"
 

@@ -4,6 +4,7 @@
 #include "base/i18n.h"
 #include "base/lock.h"
 #include "base/os/process.h"
+#include "base/os/socket.h"
 #include "base/path.h"
 #include "gate/supervisor.h"
 #include "sandbox/launch/listener.h"

@@ -3,25 +3,15 @@
 #include "base/identity.h"
 #include "base/json-scan.h"
 #include "base/json-writer.h"
-
-#include <time.h>
+#include "base/os/uptime.h"
 
 #define CLOCK_SKEW_MS 5000 /* Between hosts that share a project. */
 #define LONGEST_SESSION 200
 
-#ifdef CLOCK_BOOTTIME
-#define UPTIME_CLOCK CLOCK_BOOTTIME /* It also runs while the machine sleeps. */
-#else
-#define UPTIME_CLOCK CLOCK_MONOTONIC
-#endif
-
 C3Moment
 c3_moment_now (void)
 {
-  struct timespec uptime = { 0 };
-  clock_gettime (UPTIME_CLOCK, &uptime);
-  return (C3Moment){ g_get_real_time () / 1000, (gint64) uptime.tv_sec * 1000 + uptime.tv_nsec / 1000000,
-                     c3_pid_space_get () };
+  return (C3Moment){ g_get_real_time () / 1000, c3_uptime_ms (), c3_pid_space_get () };
 }
 
 static gboolean

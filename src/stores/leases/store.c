@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "base/lock.h"
+#include "base/os/rename.h"
 #include "base/path.h"
 
 #include <errno.h>
@@ -230,20 +231,6 @@ c3_lease_store_get_set_aside (const C3LeaseStore *self)
   return self->set_aside;
 }
 
-/* A rename over a file makes ext4 start writing to the disk, which costs a tenth of a hook call. */
-static gboolean
-put_in_place (const char *draft, const char *file)
-{
-#ifdef RENAME_EXCHANGE
-  if (renameat2 (AT_FDCWD, draft, AT_FDCWD, file, RENAME_EXCHANGE) == 0)
-    {
-      unlink (draft);
-      return TRUE;
-    }
-#endif
-  return rename (draft, file) == 0;
-}
-
 /* Not c3_file_replace(): under the lock one draft name will do, so killed writers leave no litter. And a link
  * that a repository has put here must not be followed. */
 static gboolean
@@ -255,7 +242,7 @@ replace (const char *file, const GString *text, GError **error)
   if (fd < 0 && errno == EEXIST && unlink (draft) == 0)
     fd = open (draft, flags, 0666);
   if (fd >= 0 && c3_fd_write (fd, text->str, text->len) && close (g_steal_fd (&fd)) == 0
-      && put_in_place (draft, file))
+      && c3_rename_without_flush (draft, file))
     return TRUE;
   c3_fail_errno (error, _ ("Cannot save the leases in %s"), file);
   unlink (draft);

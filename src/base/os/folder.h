@@ -1,0 +1,10 @@
+#pragma once
+
+#include <glib.h>
+#include <sys/types.h>
+
+/* @type is as readdir()'s d_type. */
+typedef void (*C3FolderFunc) (int folder, const char *name, guchar type, ino_t inode, gpointer data);
+
+/* Calls @each for every name in the open @folder, "." and ".." included. Returns FALSE with errno set. */
+gboolean c3_folder_read (int folder, C3FolderFunc each, gpointer data);
