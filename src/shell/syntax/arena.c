@@ -4,6 +4,16 @@
 
 #include <string.h>
 
+/* ASan knows only the blocks, so it is told which bytes are given out, and a gap follows each piece. */
+#if defined(__SANITIZE_ADDRESS__) || g_macro__has_feature(address_sanitizer)
+#include <sanitizer/asan_interface.h>
+#define GAP 8
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size)
+#define GAP 0
+#endif
+
 #define SMALLEST_BLOCK (4 * C3_KIB)
 #define LARGEST_BLOCK (256 * C3_KIB)
 
@@ -45,15 +55,15 @@ add_block (C3Arena *self, gsize size)
 {
   self->blocks = g_slist_prepend (self->blocks, g_malloc (size));
   self->size += size;
+  ASAN_POISON_MEMORY_REGION (self->blocks->data, size);
   return self->blocks->data;
 }
 
-gpointer
-c3_arena_alloc (C3Arena *self, gsize size)
+static gpointer
+reserve (C3Arena *self, gsize size)
 {
-  size = (MAX (size, 1) + sizeof (gint64) - 1) & ~(sizeof (gint64) - 1);
   if (size > SMALLEST_BLOCK)
-    return memset (add_block (self, size), 0, size);
+    return add_block (self, size);
   if (size > self->n_free)
     {
       self->n_free = CLAMP (self->size, SMALLEST_BLOCK, LARGEST_BLOCK);
@@ -61,7 +71,15 @@ c3_arena_alloc (C3Arena *self, gsize size)
     }
   self->n_free -= size;
   self->free_space += size;
-  return memset (self->free_space - size, 0, size);
+  return self->free_space - size;
+}
+
+gpointer
+c3_arena_alloc (C3Arena *self, gsize size)
+{
+  gpointer piece = reserve (self, (MAX (size, 1) + GAP + sizeof (gint64) - 1) & ~(sizeof (gint64) - 1));
+  ASAN_UNPOISON_MEMORY_REGION (piece, size);
+  return memset (piece, 0, size);
 }
 
 char *
