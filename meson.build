@@ -52,6 +52,8 @@ endif
 glib = dependency('glib-2.0', version: '>= 2.72', include_type: 'system')
 json_glib = dependency('json-glib-1.0', version: '>= 1.6', include_type: 'system')
 libsecret = dependency('libsecret-1', include_type: 'system')
+seccomp = dependency('libseccomp', version: '>= 2.5', include_type: 'system', required: get_option('sandbox'))
+has_sandbox = seccomp.found()
 yaml = dependency('yaml-0.1', include_type: 'system')
 
 configure_file(

@@ -5,7 +5,9 @@ subdir('stores')
 subdir('shell')
 subdir('gate')
 subdir('clients')
-subdir('sandbox')
-subdir('mcp')
+if has_sandbox
+  subdir('sandbox')
+  subdir('mcp')
+endif
 subdir('deck')
 subdir('cli')

@@ -20,6 +20,7 @@ support = declare_dependency(
 
 # Each folder adds its suites: {name: {'sources': ..., 'dependencies': ...}}.
 suites = {}
+test_arguments = []
 subdir('base')
 subdir('policy')
 subdir('audit')
@@ -29,15 +30,19 @@ subdir('approvals')
 subdir('leases')
 subdir('shell')
 subdir('hooks')
-subdir('clients')
-subdir('sandbox')
-subdir('broker')
-subdir('mcp')
-subdir('gate')
 subdir('deck')
-subdir('faults')
-subdir('fuzz')
-subdir('packaging')
+if has_sandbox
+  subdir('clients')
+  subdir('sandbox')
+  subdir('broker')
+  subdir('mcp')
+  subdir('gate')
+  subdir('faults')
+  subdir('fuzz')
+  subdir('packaging')
+else
+  subdir('no-sandbox')
+endif
 
 foreach name, suite : suites
   program = executable(
@@ -47,5 +52,5 @@ foreach name, suite : suites
     dependencies: [support, suite.get('dependencies', [])],
     override_options: test_options,
   )
-  test(name, program, protocol: 'gtest', timeout: 600, depends: programs)
+  test(name, program, args: test_arguments, protocol: 'gtest', timeout: 600, depends: programs)
 endforeach

@@ -9,6 +9,7 @@ typedef enum
   C3_EXIT_REFUSED = 1,
   C3_EXIT_ERROR = 2,
   C3_EXIT_ASK = 3,
+  C3_EXIT_RUN_FAILED = 125, /* For `c3 run`, which leaves the others to its command, as env(1) does. */
 } C3Exit;
 
 typedef struct C3Cli C3Cli;

@@ -13,14 +13,7 @@ cli_sources = files(
   'group.c',
   'main.c',
   'output.c',
-  'sandbox/mcp-reset.c',
-  'sandbox/mcp.c',
-  'sandbox/options.c',
-  'sandbox/plan.c',
-  'sandbox/run.c',
-  'sandbox/supervise.c',
   'setup/doctor-hooks.c',
-  'setup/doctor-sandbox.c',
   'setup/doctor.c',
   'setup/hook-commands.c',
   'setup/hook-install.c',
@@ -37,4 +30,19 @@ cli_sources = files(
   'stores/locks.c',
   'stores/requests.c',
 )
-cli_dependencies = [gate, shell, clients, sandbox, mcp, deck]
+cli_dependencies = [gate, shell, clients, deck]
+
+if has_sandbox
+  cli_sources += files(
+    'sandbox/mcp-reset.c',
+    'sandbox/mcp.c',
+    'sandbox/options.c',
+    'sandbox/plan.c',
+    'sandbox/run.c',
+    'sandbox/supervise.c',
+    'setup/doctor-sandbox.c',
+  )
+  cli_dependencies += [sandbox, mcp]
+else
+  cli_sources += files('no-sandbox.c', 'setup/doctor-no-sandbox.c')
+endif

@@ -2,7 +2,7 @@ filter_compiler = executable(
   'filter-compile',
   files('broker/trap/calls.c', 'filter-compile.c'),
   include_directories: includes,
-  dependencies: [glib, dependency('libseccomp', version: '>= 2.5', include_type: 'system')],
+  dependencies: [glib, seccomp],
 )
 filter_table = custom_target(output: 'filters.c', command: filter_compiler, capture: true)
 

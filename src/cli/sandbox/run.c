@@ -19,7 +19,6 @@
 enum
 {
   EXIT_TIMED_OUT = 124,
-  EXIT_FAILED = 125,
   EXIT_CANNOT_START = 126,
   EXIT_NOT_FOUND = 127,
   EXIT_SIGNALLED = 128,
@@ -141,7 +140,7 @@ conclude (C3RunEvent outcome, const C3RunOptions *options)
       c3_print_problem ("%s", _ ("The command was ended at its --timeout."));
       return EXIT_TIMED_OUT;
     default:
-      return EXIT_FAILED;
+      return C3_EXIT_RUN_FAILED;
     }
 }
 
@@ -167,7 +166,7 @@ launch (const C3Plan *plan, const C3RunOptions *options, GError **error)
   g_autoptr (C3Run) run =
       c3_foreground_begin (&foreground, error) ? c3_run_start (plan, &settings, error) : NULL;
   if (run == NULL)
-    return EXIT_FAILED;
+    return C3_EXIT_RUN_FAILED;
 
   const C3RunEvent outcome = c3_foreground_supervise (&foreground, run);
   g_autoptr (C3Gate) gate = c3_gate_new (&caller);
@@ -186,17 +185,17 @@ run (C3Cli *cli, GError **error)
     {
       c3_mount_follow_orders ((int) strtol (cli->arguments[1] + strlen (C3_INSIDE_OPTION "="), NULL, 10),
                               error);
-      return EXIT_FAILED;
+      return C3_EXIT_RUN_FAILED;
     }
 
   g_auto (C3RunOptions) options = { 0 };
   if (!c3_run_options_parse (&options, cli, error)
       || (options.command[0] == NULL && !c3_cli_fail_usage (cli, error, _ ("Missing the command to run."))))
-    return EXIT_FAILED;
+    return C3_EXIT_RUN_FAILED;
   g_autoptr (C3Plan) plan = c3_run_options_plan (&options, cli, FALSE, error);
   for (guint i = 0; plan != NULL && i < options.passed_over->len; i++)
     c3_print_problem ("%s", (const char *) options.passed_over->pdata[i]);
-  return plan != NULL ? launch (plan, &options, error) : EXIT_FAILED;
+  return plan != NULL ? launch (plan, &options, error) : C3_EXIT_RUN_FAILED;
 }
 
 const C3Command c3_run_command = {

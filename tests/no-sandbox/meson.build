@@ -1,0 +1,10 @@
+suites += {'no-sandbox': {'sources': files('no-sandbox-test.cpp')}}
+
+# The tests of the remaining suites that use `c3 run`, `c3 plan` or `c3 mcp`.
+need_sandbox = [
+  'Commands.ADeletedWorkingDirectoryIsNotTakenForTheTopFolder',
+  'Commands.ALostStreamEndsTheCommand',
+  'Commands.ASlipSuggestsTheRightWord',
+  'Gate.ARunIsOneHolder',
+]
+test_arguments += '--gtest_filter=-' + ':'.join(need_sandbox)
