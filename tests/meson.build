@@ -22,6 +22,7 @@ support = declare_dependency(
 suites = {}
 test_arguments = []
 subdir('base')
+subdir('git')
 subdir('policy')
 subdir('audit')
 subdir('cli')

@@ -5,6 +5,7 @@ base = declare_dependency(
       'clock.c',
       'error.c',
       'file.c',
+      'fold.c',
       'identity.c',
       'json-doc.c',
       'json-scan.c',

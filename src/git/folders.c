@@ -1,11 +1,11 @@
 #include "git/folders.h"
 
-#include "base/file.h"
 #include "base/path.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-#define MAX_POINTER_SIZE (8 * C3_KIB)
+#define POINTER_PREFIX "gitdir: "
 
 void
 c3_git_folders_clear (C3GitFolders *self)
@@ -14,13 +14,94 @@ c3_git_folders_clear (C3GitFolders *self)
   g_free (self->common);
 }
 
-char *
-c3_git_read_pointer (const char *folder, const char *name, GError **error)
+/* The path that one of git's one-line files names: @fallback if there is no such file, NULL if unknown. */
+static char *
+follow (const C3GitSource *source, const char *folder, const char *name, const char *fallback, GError **error)
 {
   const char *prefix = strcmp (name, ".git") == 0 ? "gitdir:" : "";
   g_autofree char *file = c3_path_join (folder, name);
-  g_autoptr (GString) line = c3_file_read (file, MAX_POINTER_SIZE, error);
+  g_autoptr (GString) line = NULL;
+  if (c3_git_read (source, file, &line, error) == C3_GIT_NO)
+    return g_strdup (fallback);
   if (line == NULL || !g_str_has_prefix (line->str, prefix))
     return NULL;
-  return c3_path_normalize (folder, g_strstrip (line->str + strlen (prefix)));
+  const char *target = g_strstrip (line->str + strlen (prefix));
+  return strlen (target) < PATH_MAX ? c3_path_normalize (folder, target) : NULL;
+}
+
+C3GitFolders
+c3_git_find_folders (const C3GitSource *source, const char *checkout, GError **error)
+{
+  g_autofree char *marker = c3_path_join (checkout, ".git");
+  char *own = follow (source, checkout, ".git", marker, error);
+  return (C3GitFolders){ own, own != NULL ? follow (source, own, "commondir", own, error) : NULL };
+}
+
+static char *
+follow_and_resolve (const char *folder, const char *name)
+{
+  g_autofree char *target = follow (&(C3GitSource){ 0 }, folder, name, NULL, NULL);
+  return target != NULL ? realpath (target, NULL) : NULL;
+}
+
+static gboolean
+is_submodule_of_parent (const char *git_folder, const char *checkout)
+{
+  const char *modules = strstr (git_folder, "/.git/modules/");
+  g_autofree char *parent = modules != NULL ? g_strndup (git_folder, modules - git_folder) : NULL;
+  return parent != NULL && c3_path_below (parent, checkout) != NULL;
+}
+
+gboolean
+c3_git_find_trusted_folders (const char *checkout, C3GitFolders *folders)
+{
+  g_autofree char *marker = c3_path_join (checkout, ".git");
+  if (g_file_test (marker, G_FILE_TEST_IS_SYMLINK))
+    return FALSE;
+  g_autofree char *own =
+      g_file_test (marker, G_FILE_TEST_IS_DIR) ? g_strdup (marker) : follow_and_resolve (checkout, ".git");
+  if (own == NULL)
+    return FALSE;
+
+  g_autofree char *common = NULL;
+  g_autofree char *back = follow_and_resolve (own, "gitdir");
+  g_autofree char *parent = g_path_get_dirname (own);
+  if (g_strcmp0 (back, marker) == 0 && g_str_has_suffix (parent, "/worktrees"))
+    common = g_path_get_dirname (parent);
+  else if (strcmp (own, marker) == 0 || is_submodule_of_parent (own, checkout))
+    common = g_strdup (own);
+  g_autofree char *head = common != NULL ? c3_path_join (common, "HEAD") : NULL;
+  if (head == NULL || !g_file_test (head, G_FILE_TEST_IS_REGULAR))
+    return FALSE;
+
+  *folders = (C3GitFolders){ g_steal_pointer (&own), g_steal_pointer (&common) };
+  return TRUE;
+}
+
+char *
+c3_git_get_main_checkout (const C3GitFolders *self)
+{
+  g_autofree char *common = NULL;
+  if (self->common != NULL && strcmp (self->own, self->common) != 0)
+    common = g_strdup (self->common);
+  else if (self->own != NULL && strstr (self->own, "/.git/worktrees/") != NULL)
+    common = c3_path_normalize (self->own, "../.."); /* Its "commondir" is lost. */
+  return common != NULL && g_str_has_suffix (common, "/.git") ? g_path_get_dirname (common) : NULL;
+}
+
+char *
+c3_git_parse_plain_pointer (const char *folder, const GString *text)
+{
+  if (strlen (text->str) != text->len || !g_str_has_prefix (text->str, POINTER_PREFIX))
+    return NULL;
+  g_autofree char *target =
+      g_strndup (text->str + strlen (POINTER_PREFIX),
+                 text->len - strlen (POINTER_PREFIX) - g_str_has_suffix (text->str, "\n"));
+  /* After a name, which may be a link, text cannot tell where ".." leads. */
+  const char *descent = target;
+  while (g_str_has_prefix (descent, "../"))
+    descent += strlen ("../");
+  if (strpbrk (target, "\r\n") != NULL || strstr (descent, "/..") != NULL)
+    return NULL;
+  return c3_path_normalize (folder, target);
 }

@@ -1,9 +1,9 @@
-/* Where git keeps a checkout's state. Git itself is never started, as a repository's settings can make it run
- * code. */
+/* Where git keeps a checkout's state. */
 #pragma once
 
-#include <glib.h>
+#include "git/source.h"
 
+/* Each is NULL where it is unknown. */
 typedef struct
 {
   char *own;    /* Holds this checkout's index. */
@@ -13,6 +13,16 @@ typedef struct
 void c3_git_folders_clear (C3GitFolders *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (C3GitFolders, c3_git_folders_clear)
 
-/* The absolute path that one of git's one-line files names: ".git", "commondir" or "gitdir". Whoever wrote
- * the file chose it. NULL if there is none, with @error set only if the file cannot be read. */
-char *c3_git_read_pointer (const char *folder, const char *name, GError **error);
+/* Those that git would use, whether or not they exist. Whoever wrote the ".git" file chose them.
+ * @error is set only where a file on the way cannot be read. */
+C3GitFolders c3_git_find_folders (const C3GitSource *source, const char *checkout, GError **error);
+
+/* Follows a ".git" file only to a folder that points back, or that is a submodule's: else whoever wrote the
+ * file could choose what a run may write. Both are resolved. */
+gboolean c3_git_find_trusted_folders (const char *checkout, C3GitFolders *folders);
+
+/* The checkout that a linked worktree was added to, or NULL. */
+char *c3_git_get_main_checkout (const C3GitFolders *self);
+
+/* Where a ".git" file in @folder would lead if it held @text. NULL unless the text alone settles that. */
+char *c3_git_parse_plain_pointer (const char *folder, const GString *text);

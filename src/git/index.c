@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "git/config.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -15,133 +16,359 @@
 #define SIZE_OFFSET 36
 #define HASH_OFFSET 40
 #define FLAG_EXTENDED 0x4000
-
-struct C3GitIndex
-{
-  GMappedFile *file;
-  GChecksumType hash_type;
-};
+#define STAGE_MASK 0x3000
+#define LENGTH_MASK 0x0fff
 
 typedef struct
 {
-  const guint8 *at;
-  const guint8 *end;
-  guint32 version;
+  const char *name;
+  const guint8 *fields;
+} Entry;
+
+/* One file: the index, or the shared index that a split one amends. */
+typedef struct
+{
+  GMappedFile *file;
+  Entry *entries;
+  guint n_entries;
+  const guint8 *checksum;
+  const guint8 *link; /* The extension that makes it a split index, or NULL. */
+  const guint8 *link_end;
+} Part;
+
+struct C3GitIndex
+{
+  Part own; /* In the end, its entries are those of both parts. */
+  Part shared;
+  GStringChunk *names; /* Those that version 4 abbreviates. */
+  GChecksumType hash_type;
   gsize hash_size;
-  GString *name;
-} Reader;
+  gboolean is_sparse;
+};
 
 static guint32
-read_number (const guint8 *at, gsize size)
+read_32 (const guint8 *at)
 {
-  guint32 number = 0;
-  for (gsize i = 0; i < size; i++)
-    number = number << 8 | at[i];
-  return number;
+  return (guint32) at[0] << 24 | (guint32) at[1] << 16 | (guint32) at[2] << 8 | at[3];
 }
 
-/* Version 4 starts a name with how much to cut off the one before. */
+static guint
+read_flags (const C3GitIndex *self, const Entry *entry)
+{
+  const guint8 *at = entry->fields + HASH_OFFSET + self->hash_size;
+  return (guint) at[0] << 8 | at[1];
+}
+
+/* Version 4 starts a name with how much to cut off the one before. Returns where it ends, or NULL. */
 static const guint8 *
-cut_name (Reader *self, const guint8 *at)
+expand_name (const guint8 *at, const guint8 *end, GString *name)
 {
   gsize cut = *at & 0x7f;
-  while ((*at++ & 0x80) != 0 && cut <= self->name->len && at < self->end)
+  while ((*at++ & 0x80) != 0 && cut < PATH_MAX && at < end)
     cut = (cut + 1) << 7 | (*at & 0x7f);
-  g_string_truncate (self->name, self->name->len - MIN (cut, self->name->len));
+  const guint8 *name_end = memchr (at, '\0', end - at);
+  if (name_end == NULL || cut > name->len)
+    return NULL;
+  g_string_append_len (g_string_truncate (name, name->len - cut), (const char *) at, name_end - at);
+  return name_end;
+}
+
+/* Returns where they end, or NULL. */
+static const guint8 *
+read_entries (C3GitIndex *self, Part *part, const guint8 *at, gboolean abbreviates)
+{
+  const guint8 *end = part->checksum;
+  const gsize fixed_size = HASH_OFFSET + self->hash_size + 2;
+  g_autoptr (GString) previous = g_string_new (NULL);
+  gsize name_bytes = 0;
+  for (Entry *entry = part->entries; entry < part->entries + part->n_entries; entry++)
+    {
+      if (end - at < (gssize) fixed_size + 2)
+        return NULL;
+      entry->fields = at;
+      const guint flags = read_flags (self, entry);
+      const guint8 *name = at + fixed_size + ((flags & FLAG_EXTENDED) != 0 ? 2 : 0);
+      const guint8 *name_end = name == end   ? NULL
+                               : abbreviates ? expand_name (name, end, previous)
+                                             : memchr (name, '\0', end - name);
+      if (name_end == NULL)
+        return NULL;
+      const gsize length = abbreviates ? previous->len : (gsize) (name_end - name);
+      const gsize size = abbreviates ? (gsize) (name_end + 1 - at) : (gsize) (name_end + 8 - at) / 8 * 8;
+      if (MIN (length, LENGTH_MASK) != (flags & LENGTH_MASK) || length > PATH_MAX
+          || (name_bytes += length) > MAX_INDEX_SIZE || size > (gsize) (end - at))
+        return NULL;
+      entry->name = abbreviates ? g_string_chunk_insert_len (self->names, previous->str, (gssize) length)
+                                : (const char *) name;
+      at += size;
+    }
   return at;
 }
 
-/* Returns the entry's start, or NULL. */
-static const guint8 *
-read_entry (Reader *self)
+/* One whose name starts with a capital is optional. */
+static gboolean
+read_extensions (Part *part, const guint8 *at)
 {
-  const guint8 *entry = self->at;
-  const gsize flags_offset = HASH_OFFSET + self->hash_size;
-  if (self->end - entry < (gssize) flags_offset + 6)
-    return NULL;
-  const gboolean is_extended = (read_number (entry + flags_offset, 2) & FLAG_EXTENDED) != 0;
-  const guint8 *name = entry + flags_offset + (is_extended ? 4 : 2);
-  if (self->version == 4)
-    name = cut_name (self, name);
-  else
-    g_string_truncate (self->name, 0);
-  const guint8 *name_end = memchr (name, '\0', self->end - name);
-  if (name_end == NULL)
-    return NULL;
-
-  g_string_append_len (self->name, (const char *) name, name_end - name);
-  const gsize size = name_end + 1 - entry;
-  self->at = entry + MIN (self->version == 4 ? size : (size + 7) / 8 * 8, (gsize) (self->end - entry));
-  return self->name->len <= PATH_MAX ? entry : NULL;
+  while (part->checksum - at >= 8 && read_32 (at + 4) <= (gsize) (part->checksum - at - 8))
+    {
+      const guint8 *next = at + 8 + read_32 (at + 4);
+      if (memcmp (at, "link", 4) == 0)
+        {
+          part->link = at + 8;
+          part->link_end = next;
+        }
+      else if (!g_ascii_isupper (*at) && memcmp (at, "sdir", 4) != 0)
+        return FALSE;
+      at = next;
+    }
+  return at == part->checksum;
 }
 
-static GChecksumType
-find_hash_type (const C3GitFolders *folders)
+/* Like git, it checks the structure and not the checksum. */
+static gboolean
+read_part (C3GitIndex *self, Part *part, const C3GitFile *file)
 {
-  if (folders->common == NULL)
-    return G_CHECKSUM_SHA1;
-  g_autofree char *path = c3_path_join (folders->common, "config");
-  g_autoptr (GString) config = c3_file_read (path, MAX_COMPARED_SIZE, NULL);
-  return config != NULL && strcasestr (config->str, "objectformat = sha256") != NULL ? G_CHECKSUM_SHA256
-                                                                                     : G_CHECKSUM_SHA1;
+  /* Mapped, as it takes megabytes in a large project. Git replaces it, and never cuts it short. */
+  g_auto (C3Fd) fd = file->text == NULL ? open (file->real, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+  part->file = fd >= 0 ? g_mapped_file_new_from_fd (fd, FALSE, NULL) : NULL;
+  const gsize size = part->file != NULL ? g_mapped_file_get_length (part->file) : 0;
+  if (size < HEADER_SIZE + self->hash_size || size > MAX_INDEX_SIZE)
+    return FALSE;
+  const guint8 *start = (const guint8 *) g_mapped_file_get_contents (part->file);
+  const guint32 version = read_32 (start + 4);
+  part->n_entries = read_32 (start + 8);
+  if (memcmp (start, "DIRC", 4) != 0 || version < 2 || version > 4 || part->n_entries > size / HASH_OFFSET)
+    return FALSE;
+
+  part->entries = g_new0 (Entry, part->n_entries + 1);
+  part->checksum = start + size - self->hash_size;
+  const guint8 *rest = read_entries (self, part, start + HEADER_SIZE, version == 4);
+  return rest != NULL && read_extensions (part, rest);
+}
+
+/* Sets the byte in @marks for each bit of an EWAH bitmap: runs of equal 64-bit words, each followed by some
+ * literal ones. Returns where it ends, or NULL. */
+static const guint8 *
+read_bitmap (const guint8 *at, const guint8 *end, guint8 *marks, guint n_marks)
+{
+  if (at == NULL || end - at < 12 || read_32 (at + 4) > (gsize) (end - at - 12) / 8)
+    return NULL;
+  end = at + 8 + (gsize) read_32 (at + 4) * 8;
+  guint64 position = 0;
+  guint64 n_literals = 0;
+  for (at += 8; at < end; at += 8)
+    {
+      const guint64 word = (guint64) read_32 (at) << 32 | read_32 (at + 4);
+      const gboolean is_literal = n_literals > 0;
+      const guint64 n_bits = is_literal ? 64 : (word >> 1 & G_MAXUINT32) * 64;
+      n_literals = is_literal ? n_literals - 1 : word >> 33;
+      for (guint64 bit = 0; bit < n_bits && (is_literal || (word & 1) != 0); bit++)
+        if (!is_literal || (word >> bit & 1) != 0)
+          {
+            if (position + bit >= n_marks)
+              return NULL;
+            marks[position + bit] = TRUE;
+          }
+      position = MIN (position + n_bits, n_marks);
+    }
+  return n_literals == 0 ? end + 4 : NULL;
+}
+
+static int
+compare_entries (const C3GitIndex *self, const Entry *a, const Entry *b)
+{
+  const int order = strcmp (a->name, b->name);
+  return order != 0 ? order
+                    : (int) (read_flags (self, a) & STAGE_MASK) - (int) (read_flags (self, b) & STAGE_MASK);
+}
+
+/* The first entries of a split index have no names, and replace shared ones. The rest are added. */
+static gboolean
+merge_parts (C3GitIndex *self, const guint8 *is_deleted, const guint8 *is_replaced)
+{
+  const Entry *own = self->own.entries;
+  const Entry *own_end = own + self->own.n_entries;
+  Entry *shared = self->shared.entries;
+  for (guint i = 0; i < self->shared.n_entries; i++)
+    if (is_replaced[i])
+      {
+        if (own >= own_end || *own->name != '\0' || is_deleted[i])
+          return FALSE;
+        shared[i].fields = own++->fields;
+      }
+
+  Entry *merged = g_new (Entry, self->own.n_entries + self->shared.n_entries + 1);
+  guint n_merged = 0;
+  for (guint i = 0; i < self->shared.n_entries; i++)
+    {
+      int order = 1;
+      while (own < own_end && order > 0 && (order = compare_entries (self, &shared[i], own)) >= 0)
+        merged[n_merged++] = *own++;
+      if (order != 0 && !is_deleted[i])
+        merged[n_merged++] = shared[i];
+    }
+  while (own < own_end)
+    merged[n_merged++] = *own++;
+  g_free (self->own.entries);
+  self->own.entries = merged;
+  self->own.n_entries = n_merged;
+  return TRUE;
+}
+
+static gboolean
+add_shared_part (C3GitIndex *self, const C3GitSource *source, const char *folder)
+{
+  static const guint8 no_hash[32];
+  const guint8 *hash = self->own.link;
+  const guint8 *end = self->own.link_end;
+  if ((gsize) (end - hash) < self->hash_size)
+    return FALSE;
+  if (memcmp (hash, no_hash, self->hash_size) == 0)
+    return TRUE;
+
+  g_autoptr (GString) path = g_string_append (g_string_new (folder), "/sharedindex.");
+  for (gsize i = 0; i < self->hash_size; i++)
+    g_string_append_printf (path, "%02x", hash[i]);
+  g_auto (C3GitFile) file = { 0 };
+  if (c3_git_locate (source, path->str, &file) != C3_GIT_YES || !read_part (self, &self->shared, &file)
+      || self->shared.link != NULL || memcmp (self->shared.checksum, hash, self->hash_size) != 0)
+    return FALSE;
+
+  const guint n = self->shared.n_entries;
+  g_autofree guint8 *is_deleted = g_malloc0 (n + 1);
+  g_autofree guint8 *is_replaced = g_malloc0 (n + 1);
+  const guint8 *at = hash + self->hash_size;
+  return (at == end || read_bitmap (read_bitmap (at, end, is_deleted, n), end, is_replaced, n) == end)
+         && merge_parts (self, is_deleted, is_replaced);
+}
+
+static gboolean
+is_sparse_folder (const Entry *entry)
+{
+  return S_ISDIR (read_32 (entry->fields + MODE_OFFSET));
+}
+
+/* A search among entries that are out of order would miss some. */
+static gboolean
+survey_entries (C3GitIndex *self)
+{
+  const Entry *first = self->own.entries;
+  for (const Entry *entry = first; entry < first + self->own.n_entries; entry++)
+    {
+      if (*entry->name == '\0' || (entry > first && compare_entries (self, entry - 1, entry) >= 0))
+        return FALSE;
+      self->is_sparse |= is_sparse_folder (entry);
+    }
+  return TRUE;
 }
 
 C3GitIndex *
-c3_git_index_load (const C3GitFolders *folders)
+c3_git_index_load (const C3GitSource *source, const C3GitFolders *folders)
 {
-  /* Mapped, as it takes megabytes in a large project. Git replaces it, and never cuts it short. */
-  g_autofree char *path = c3_path_join (folders->own, "index");
-  g_auto (C3Fd) fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  g_autoptr (GMappedFile) file = fd >= 0 ? g_mapped_file_new_from_fd (fd, FALSE, NULL) : NULL;
-  if (file == NULL || g_mapped_file_get_length (file) < HEADER_SIZE
-      || g_mapped_file_get_length (file) > MAX_INDEX_SIZE
-      || memcmp (g_mapped_file_get_contents (file), "DIRC", 4) != 0)
+  if (folders->own == NULL)
     return NULL;
-  C3GitIndex *self = g_new (C3GitIndex, 1);
-  *self = (C3GitIndex){ g_steal_pointer (&file), find_hash_type (folders) };
-  return self;
+  g_autofree char *path = c3_path_join (folders->own, "index");
+  g_auto (C3GitFile) file = { 0 };
+  const C3GitAnswer exists = c3_git_locate (source, path, &file);
+  g_autoptr (C3GitIndex) self = g_new0 (C3GitIndex, 1);
+  self->names = g_string_chunk_new (64 * C3_KIB);
+  if (exists != C3_GIT_YES)
+    return exists == C3_GIT_NO ? g_steal_pointer (&self) : NULL;
+
+  /* Where the config is unknown, an index with another hash than SHA-1 fails the checks of its structure. */
+  g_autoptr (C3GitConfig) format = c3_git_config_load_file (source, folders->common, "config");
+  const char *hash = "sha1";
+  c3_git_config_get (format, "extensions.objectformat", &hash);
+  if (g_strcmp0 (hash, "sha1") != 0 && g_strcmp0 (hash, "sha256") != 0)
+    return NULL;
+  self->hash_type = strcmp (hash, "sha1") == 0 ? G_CHECKSUM_SHA1 : G_CHECKSUM_SHA256;
+  self->hash_size = g_checksum_type_get_length (self->hash_type);
+
+  const gboolean is_sound = read_part (self, &self->own, &file)
+                            && (self->own.link == NULL || add_shared_part (self, source, folders->own))
+                            && survey_entries (self);
+  return is_sound ? g_steal_pointer (&self) : NULL;
+}
+
+static void
+clear_part (Part *self)
+{
+  g_clear_pointer (&self->file, g_mapped_file_unref);
+  g_free (self->entries);
 }
 
 void
 c3_git_index_free (C3GitIndex *self)
 {
-  if (self != NULL)
-    g_mapped_file_unref (self->file);
+  if (self == NULL)
+    return;
+  clear_part (&self->own);
+  clear_part (&self->shared);
+  g_string_chunk_free (self->names);
   g_free (self);
 }
 
-static void
-list (const C3GitIndex *self, gboolean only_regular, C3TrackedFunc found, gpointer data)
+static C3TrackedFile
+describe (const C3GitIndex *self, const Entry *entry)
 {
-  const guint8 *start = (const guint8 *) g_mapped_file_get_contents (self->file);
-  g_autoptr (GString) name = g_string_new (NULL);
-  Reader reader = { start + HEADER_SIZE, start + g_mapped_file_get_length (self->file),
-                    read_number (start + 4, 4), g_checksum_type_get_length (self->hash_type), name };
-  const guint8 *entry = NULL;
-  for (guint32 left = read_number (start + 8, 4); left > 0 && (entry = read_entry (&reader)) != NULL; left--)
-    {
-      const C3TrackedFile file = { name->str,
-                                   read_number (entry + MODE_OFFSET, 4),
-                                   { read_number (entry + MTIME_OFFSET, 4),
-                                     read_number (entry + MTIME_OFFSET + 4, 4),
-                                     read_number (entry + SIZE_OFFSET, 4) },
-                                   entry + HASH_OFFSET,
-                                   self->hash_type };
-      if (!only_regular || S_ISREG (file.mode))
-        found (&file, data);
-    }
+  const guint8 *at = entry->fields;
+  return (C3TrackedFile){ entry->name,
+                          read_32 (at + MODE_OFFSET),
+                          { read_32 (at + MTIME_OFFSET), read_32 (at + MTIME_OFFSET + 4),
+                            read_32 (at + SIZE_OFFSET) },
+                          at + HASH_OFFSET,
+                          self->hash_type };
 }
 
-void
-c3_git_index_list_all (const C3GitIndex *self, C3TrackedFunc found, gpointer data)
-{
-  list (self, FALSE, found, data);
-}
-
-void
+gboolean
 c3_git_index_list (const C3GitIndex *self, C3TrackedFunc found, gpointer data)
 {
-  list (self, TRUE, found, data);
+  for (guint i = 0; self != NULL && i < self->own.n_entries; i++)
+    {
+      const C3TrackedFile file = describe (self, &self->own.entries[i]);
+      found (&file, data);
+    }
+  return self != NULL && !self->is_sparse;
+}
+
+/* With C3_GIT_YES, @found is the first entry whose name starts with @prefix. */
+static C3GitAnswer
+find_prefix (const C3GitIndex *self, const char *prefix, const Entry **found)
+{
+  if (self == NULL)
+    return C3_GIT_UNKNOWN;
+  const Entry *entries = self->own.entries;
+  guint low = 0;
+  for (guint high = self->own.n_entries; low < high;)
+    if (strcmp (entries[(low + high) / 2].name, prefix) < 0)
+      low = (low + high) / 2 + 1;
+    else
+      high = (low + high) / 2;
+  if (low > 0 && is_sparse_folder (&entries[low - 1]) && g_str_has_prefix (prefix, entries[low - 1].name))
+    return C3_GIT_UNKNOWN;
+  if (low == self->own.n_entries || !g_str_has_prefix (entries[low].name, prefix))
+    return C3_GIT_NO;
+  *found = &entries[low];
+  return C3_GIT_YES;
+}
+
+C3GitAnswer
+c3_git_index_find (const C3GitIndex *self, const char *name, C3TrackedFile *file)
+{
+  const Entry *entry = NULL;
+  const C3GitAnswer answer = find_prefix (self, name, &entry);
+  if (entry == NULL || strcmp (entry->name, name) != 0)
+    return entry == NULL ? answer : C3_GIT_NO;
+  *file = describe (self, entry);
+  return C3_GIT_YES;
+}
+
+C3GitAnswer
+c3_git_index_has_below (const C3GitIndex *self, const char *folder)
+{
+  g_autofree char *prefix = g_strconcat (folder, *folder != '\0' ? "/" : "", NULL);
+  const Entry *entry = NULL;
+  return find_prefix (self, prefix, &entry);
 }
 
 static gboolean

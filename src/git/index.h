@@ -1,4 +1,5 @@
-/* The files that git tracks, from versions 2 to 4 of its index. See gitformat-index(5). */
+/* The files that git tracks, from versions 2 to 4 of its index, split and sparse ones included.
+ * See gitformat-index(5). */
 #pragma once
 
 #include "git/folders.h"
@@ -22,20 +23,23 @@ typedef struct
 
 #define C3_GIT_SUBMODULE_MODE 0160000
 
+/* Everywhere here, a NULL one is unknown. */
 typedef struct C3GitIndex C3GitIndex;
-/* @file lasts only for the call. */
+/* What @file points to lasts as long as the index. */
 typedef void (*C3TrackedFunc) (const C3TrackedFile *file, gpointer data);
 
-/* Opens "index" in the own folder and "config" in the common one, which may be NULL. Gives NULL where there
- * is no index. */
-C3GitIndex *c3_git_index_load (const C3GitFolders *folders);
+/* Where there is no index, it is empty. It is unknown if any part is damaged, missing or not understood. */
+C3GitIndex *c3_git_index_load (const C3GitSource *source, const C3GitFolders *folders);
 void c3_git_index_free (C3GitIndex *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3GitIndex, c3_git_index_free)
 
-/* Both go by name. An index that is damaged counts as ending there. */
-void c3_git_index_list_all (const C3GitIndex *self, C3TrackedFunc found, gpointer data);
-/* Leaves out links and submodules. */
-void c3_git_index_list (const C3GitIndex *self, C3TrackedFunc found, gpointer data);
+/* Goes by name. Returns whether that named every tracked file: a sparse index has one entry for a whole
+ * folder, with a folder's mode and a slash at the end of its name. */
+gboolean c3_git_index_list (const C3GitIndex *self, C3TrackedFunc found, gpointer data);
+/* @file is set only with C3_GIT_YES. */
+C3GitAnswer c3_git_index_find (const C3GitIndex *self, const char *name, C3TrackedFile *file);
+/* Whether it tracks anything in @folder, which is "" for the top. */
+C3GitAnswer c3_git_index_has_below (const C3GitIndex *self, const char *folder);
 
 /* Whether @path holds just what the index says. A run can put any name in the index, but not the hash of a
  * file that it cannot read. */

@@ -1,5 +1,9 @@
 #include "git/keys.h"
 
+#include "git/config-syntax.h"
+
+#include <string.h>
+
 /* clang-format off */
 static const char *const code_keys[] = {
   "alias.*", "filter.*", "hook.*", "include.*", "includeif.*", "pager.*",
@@ -24,4 +28,42 @@ c3_git_key_runs_code (const char *key)
     if (lower[0] == code_keys[i][0] && g_pattern_match_simple (code_keys[i], lower))
       return TRUE;
   return FALSE;
+}
+
+typedef struct
+{
+  gboolean is_submodule;
+  GString *found;
+} CodeList;
+
+static gboolean
+runs_code (const CodeList *self, const char *key, const char *value)
+{
+  /* A checkout into another folder could replace a shell's start-up file. */
+  if (strcmp (key, "core.worktree") == 0)
+    return !self->is_submodule;
+  return c3_git_key_runs_code (key)
+         || (value != NULL && strchr (value, '!') != NULL
+             && g_pattern_match_simple ("submodule.*.update", key));
+}
+
+static gboolean
+add_if_code (const char *key, const char *value, gpointer data)
+{
+  const CodeList *self = data;
+  if (!runs_code (self, key, value))
+    return TRUE;
+  g_string_append_printf (self->found, "%s%s%s", key, value != NULL ? "\n" : "", value != NULL ? value : "");
+  g_string_append_c (self->found, '\0');
+  return TRUE;
+}
+
+gboolean
+c3_git_config_runs_same_code (const GString *before, const GString *after, gboolean is_submodule)
+{
+  g_autoptr (GString) old_code = g_string_new (NULL);
+  g_autoptr (GString) new_code = g_string_new (NULL);
+  return c3_git_config_parse (before, add_if_code, &(CodeList){ is_submodule, old_code })
+         && c3_git_config_parse (after, add_if_code, &(CodeList){ is_submodule, new_code })
+         && g_string_equal (old_code, new_code);
 }

@@ -2,10 +2,15 @@ git = declare_dependency(
   link_with: static_library(
     'git',
     files(
-      'checkout.c',
+      'config-syntax.c',
+      'config.c',
       'folders.c',
+      'ignore.c',
       'index.c',
       'keys.c',
+      'names.c',
+      'pattern.c',
+      'source.c',
     ),
     dependencies: base,
     gnu_symbol_visibility: 'hidden',

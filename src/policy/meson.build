@@ -15,6 +15,7 @@ policy_library = static_library(
     'config/switches.c',
     'decide.c',
     'decision.c',
+    'git-source.c',
     'glob/braces.c',
     'glob/glob.c',
     'glob/key.c',

@@ -11,7 +11,6 @@ sandbox_sources = files(
   'broker/broker.c',
   'broker/judge/clones.c',
   'broker/judge/freshness.c',
-  'broker/judge/git-config.c',
   'broker/judge/git-files.c',
   'broker/judge/judge.c',
   'broker/judge/query.c',

@@ -7,7 +7,9 @@
 #include "clients/setup/toml.h"
 #include "gate/supervisor.h"
 #include "gate/wire.h"
+#include "git/config.h"
 #include "git/index.h"
+#include "git/keys.h"
 #include "sandbox/proxy/request.h"
 #include "stores/leases/table.h"
 
@@ -268,26 +270,116 @@ check_tracked (const C3TrackedFile *file, gpointer count)
   ++*(guint *) count;
 }
 
-/* A digit for the version of git's index, then its entries. A seed cannot hold a NUL, so a text
- * without one gets its own. */
+#define INDEX_HASH "SSSSSSSSSSSSSSSSSSSS"
+#define SHARED_INDEX "sharedindex.5353535353535353535353535353535353535353"
+#define INDEX_FIELDS "0000000000000000000000000000000000000000" INDEX_HASH
+
+/* A seed cannot hold a NUL, so in a text without one a tilde stands for it. */
+static char *
+write_index (const char *home, const char *name, const char *text, size_t length)
+{
+  g_autoptr (GString) bytes = g_string_new_len ("DIRC\0\0\0\0\0\0\0\0", 12);
+  bytes->str[7] = (char) (text[0] - '0');
+  bytes->str[11] = (char) (text[1] - '0');
+  g_string_append_len (bytes, text + 2, (gssize) length - 2);
+  if (strlen (text) == length)
+    g_strdelimit (bytes->str + 12, "~", '\0');
+  g_string_append (bytes, INDEX_HASH);
+  char *file = c3_path_join (home, name);
+  g_assert_true (c3_file_replace (file, bytes->str, bytes->len, 0600, C3_WRITE_QUICK, NULL));
+  return file;
+}
+
+static void
+check_findable (const C3TrackedFile *file, gpointer index)
+{
+  C3TrackedFile found;
+  g_assert_cmpint (c3_git_index_find (index, file->name, &found), !=, C3_GIT_NO);
+}
+
+/* A digit for the version of git's index and one for the number of entries, then those and the extensions. */
 static int
 fuzz_index (const char *text, size_t length, const char *home)
 {
-  if (length == 0)
+  static const char shared[] = "22" INDEX_FIELDS "~\001a~" INDEX_FIELDS "~\001c~";
+  if (length < 2)
     return FALSE;
-  g_autoptr (GString) bytes = g_string_new_len ("DIRC\0\0\0\2\xff\xff\xff\xff", 12);
-  bytes->str[7] = (char) (text[0] - '0');
-  g_string_append_len (bytes, text + 1, (gssize) length - (strlen (text) != length));
-  g_autofree char *file = c3_path_join (home, "index");
-  g_assert_true (c3_file_replace (file, bytes->str, bytes->len, 0600, C3_WRITE_QUICK, NULL));
+  g_autofree char *file = write_index (home, "index", text, length);
+  g_autofree char *shared_file = write_index (home, SHARED_INDEX, shared, strlen (shared));
 
-  g_autoptr (C3GitIndex) index = c3_git_index_load (&(C3GitFolders){ (char *) home, NULL });
+  g_autoptr (C3GitIndex) index =
+      c3_git_index_load (&(C3GitSource){ 0 }, &(C3GitFolders){ (char *) home, NULL });
   guint count = 0;
-  c3_git_index_list_all (index, check_tracked, &count);
+  c3_git_index_list (index, check_tracked, &count);
+  c3_git_index_list (index, check_findable, index);
   unlink (file);
+  unlink (shared_file);
   /* The file is mapped, so the sanitizer would not see entries read past its end. */
-  g_assert_cmpuint ((gsize) count * SHORTEST_INDEX_ENTRY, <=, length);
+  const gboolean may_be_split = memmem (text, length, "link", 4) != NULL;
+  g_assert_cmpuint ((gsize) count * SHORTEST_INDEX_ENTRY, <=, length + (may_be_split ? strlen (shared) : 0));
   return count > 0;
+}
+
+static void
+append_quoted (GString *out, const char *text, gsize length)
+{
+  g_string_append_c (out, '"');
+  for (gsize i = 0; i < length; i++)
+    if (text[i] == '\n')
+      g_string_append (out, "\\n");
+    else
+      g_string_append_c (g_string_append (out, text[i] == '"' || text[i] == '\\' ? "\\" : ""), text[i]);
+  g_string_append_c (out, '"');
+}
+
+/* Spells the whole key as a subsection, which can hold any. */
+static gboolean
+write_setting (const char *key, const char *value, gpointer out)
+{
+  append_quoted (g_string_append (out, "[s "), key, strlen (key));
+  g_string_append (out, value != NULL ? "]k=" : "]k");
+  if (value != NULL)
+    append_quoted (out, value, strlen (value));
+  g_string_append_c (out, '\n');
+  return TRUE;
+}
+
+static gboolean
+rewrite_setting (const char *key, const char *value, gpointer out)
+{
+  g_autofree char *inner = g_strndup (key + strlen ("s."), strlen (key) - strlen ("s..k"));
+  return write_setting (inner, value, out);
+}
+
+/* Whatever an include names, it holds the text itself, so that no real file is opened. */
+static C3GitAnswer
+locate_text (const char *path G_GNUC_UNUSED, C3GitFile *file, gpointer text)
+{
+  file->text = text;
+  return C3_GIT_YES;
+}
+
+/* What was read must read the same when it is written out, and includes must come to an end. */
+static int
+fuzz_git_config (const char *text, size_t length, const char *home)
+{
+  const C3GitSource source = { home, locate_text, (gpointer) text };
+  const C3GitFolders folders = { (char *) home, (char *) home };
+  g_autoptr (C3GitConfig) config = c3_git_config_load (&source, &folders);
+  c3_git_config_get_boolean (config, "core.ignorecase");
+  g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func (g_free);
+  c3_git_config_list_files (&source, &folders, files);
+  for (guint i = 0; i < files->len; i++)
+    g_assert_true (g_path_is_absolute (files->pdata[i]));
+
+  g_autoptr (GString) original = g_string_new_len (text, (gssize) length);
+  g_autoptr (GString) written = g_string_new (NULL);
+  g_autoptr (GString) rewritten = g_string_new (NULL);
+  const gboolean is_sound = c3_git_config_parse (original, write_setting, written);
+  g_assert_cmpint (c3_git_config_runs_same_code (original, original, FALSE), ==, is_sound);
+  g_assert_true (!is_sound || c3_git_config_parse (written, rewrite_setting, rewritten));
+  g_assert_true (!is_sound || g_string_equal (written, rewritten));
+  return is_sound;
 }
 
 static int
@@ -365,6 +457,7 @@ const C3FuzzTarget c3_fuzz_targets[] = {
   { "settings", fuzz_settings },
   { "toml", fuzz_toml },
   { "index", fuzz_index },
+  { "gitconfig", fuzz_git_config },
   { NULL },
 };
 

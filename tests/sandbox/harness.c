@@ -1,6 +1,6 @@
 #include "harness.h"
 
-#include "git/checkout.h"
+#include "git/index.h"
 #include "sandbox/proxy/request.h"
 
 char *
@@ -59,8 +59,7 @@ c3_harness_tracked (const char *git_folder)
 {
   GString *names = g_string_new (NULL);
   g_autoptr (C3GitIndex) index =
-      c3_git_index_load (&(C3GitFolders){ (char *) git_folder, (char *) git_folder });
-  if (index != NULL)
-    c3_git_index_list (index, add_name, names);
+      c3_git_index_load (&(C3GitSource){ 0 }, &(C3GitFolders){ (char *) git_folder, (char *) git_folder });
+  c3_git_index_list (index, add_name, names);
   return g_string_free (names, FALSE);
 }

@@ -56,6 +56,11 @@ protected:
     home = top + "/tree/home";
     cwd = project = home + "/app";
     env["HOME"] = home;
+    // The judge runs in this process, and must not find the caller's git set-up.
+    setenv ("GIT_CONFIG_NOSYSTEM", "1", 1);
+    for (const char *name :
+         { "GIT_CONFIG_GLOBAL", "GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS", "XDG_CONFIG_HOME" })
+      unsetenv (name);
     const Outcome made =
         Process ({ "sh", source_path ("tests/shell/make-tree.sh"), top + "/tree" }, top, env).finish ();
     ASSERT_EQ (made.status, 0) << made.err;

@@ -1,33 +1,21 @@
 #include "mcp/tools/ignored.h"
 
-#include "shell/programs/ignore.h"
+#include "policy/git-source.h"
 
-struct C3Ignored
-{
-  C3Shell shell;
-  C3Ignores *files;
-};
+#include <string.h>
 
-C3Ignored *
+C3Ignores *
 c3_ignored_new (C3Policy *policy)
 {
-  C3Ignored *self = g_new0 (C3Ignored, 1);
-  c3_shell_init (&self->shell, policy);
-  self->files = c3_ignores_new (&self->shell, TRUE, ".ignore", NULL);
-  return self;
-}
-
-void
-c3_ignored_free (C3Ignored *self)
-{
-  c3_shell_clear (&self->shell);
-  g_free (self);
+  static const char *const own_files[] = { ".ignore", NULL };
+  const C3GitSource source = c3_policy_get_git_source (policy);
+  return c3_ignores_new (&source, &(C3IgnoreOptions){ C3_IGNORE_AS_GIT, own_files });
 }
 
 gboolean
-c3_ignored_has (C3Ignored *self, const C3Entry *entry)
+c3_ignored_has (C3Ignores *ignores, const C3Entry *entry)
 {
   return strcmp (entry->name, ".git") == 0 || strcmp (entry->name, "node_modules") == 0
-         || c3_ignores_judge (self->files, entry->path, entry->type == C3_FILE_FOLDER, entry->siblings)
-                == C3_TRUTH_TRUE;
+         || c3_ignores_match (ignores, entry->path, entry->type == C3_FILE_FOLDER, entry->siblings)
+                == C3_IGNORE_EXCLUDED;
 }

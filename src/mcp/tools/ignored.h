@@ -1,13 +1,10 @@
 /* What a search leaves out as noise: .git, node_modules, and what .gitignore and .ignore files list. */
 #pragma once
 
+#include "git/ignore.h"
 #include "policy/policy.h"
 
-typedef struct C3Ignored C3Ignored;
+C3Ignores *c3_ignored_new (C3Policy *policy);
 
-C3Ignored *c3_ignored_new (C3Policy *policy);
-void c3_ignored_free (C3Ignored *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Ignored, c3_ignored_free)
-
-/* For a walk whose top is resolved. */
-gboolean c3_ignored_has (C3Ignored *self, const C3Entry *entry);
+/* For a walk whose top is resolved. What may or may not be ignored is searched, if the policy allows it. */
+gboolean c3_ignored_has (C3Ignores *ignores, const C3Entry *entry);

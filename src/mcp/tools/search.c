@@ -13,7 +13,7 @@ typedef struct
   const C3Names *top;
   C3Glob *filter; /* May be NULL. */
   gboolean filter_excludes;
-  C3Ignored *ignored;
+  C3Ignores *ignored;
   guint top_depth;
   GPtrArray *files;
   C3Taint taint;
@@ -81,7 +81,7 @@ static gboolean
 select_below (Selection *self)
 {
   g_autoptr (C3Key) top = c3_key_new (self->top->real);
-  g_autoptr (C3Ignored) ignored = c3_ignored_new (self->call->policy);
+  g_autoptr (C3Ignores) ignored = c3_ignored_new (self->call->policy);
   self->ignored = ignored;
   self->top_depth = c3_key_get_depth (top);
   const C3Walk walk = { visit, .data = self, .deadline = self->call->terms.deadline };

@@ -1,6 +1,6 @@
 #include "mcp/tools/watch.h"
 
-#include "git/checkout.h"
+#include "git/names.h"
 
 #define MAX_REMEMBERED 10000
 
@@ -51,14 +51,6 @@ find_taint_below (C3Policy *policy, const char *folder, C3Taint possible)
   return c3_walk (&walk, folder, NULL) ? survey.found : possible;
 }
 
-/* Git's objects hold a copy of every tracked file. */
-static gboolean
-is_git_object (const char *path)
-{
-  const char *below = c3_git_below_folder (path);
-  return below != NULL && (g_str_has_prefix (below, "objects/") || strstr (below, "/objects/") != NULL);
-}
-
 static void
 on_read (const char *path, gpointer data)
 {
@@ -73,7 +65,7 @@ on_read (const char *path, gpointer data)
   const C3Taint possible = c3_taint_of_any_file (policy) & ~(known | taint);
   if (possible != C3_TAINT_NONE && g_file_test (path, G_FILE_TEST_IS_DIR))
     taint |= find_taint_below (policy, path, possible);
-  else if (is_git_object (path))
+  else if (c3_git_is_object (path))
     taint |= possible;
   else if (g_hash_table_size (self->seen) < MAX_REMEMBERED)
     g_hash_table_add (self->seen, g_strdup (path));

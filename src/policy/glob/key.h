@@ -1,7 +1,7 @@
 /* A path in the form that globs match: split into components, with case and Unicode form folded away. */
 #pragma once
 
-#include <glib.h>
+#include "base/fold.h"
 
 /* A Bloom filter of a text's three-byte runs. A glob can match only a path whose sketch covers its own,
  * which rules out nearly every glob in a few instructions. */
@@ -20,10 +20,6 @@ c3_sketch_covers (const C3Sketch *self, const C3Sketch *needed)
           | (needed->bits[2] & ~self->bits[2]) | (needed->bits[3] & ~self->bits[3]))
          == 0;
 }
-
-/* Bytes that are not UTF-8 stay as they are. */
-void c3_fold_append (GString *out, const char *text, gsize length);
-char *c3_fold (const char *text);
 
 typedef struct C3Key C3Key;
 

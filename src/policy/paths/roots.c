@@ -151,32 +151,28 @@ add_config (C3Roots *self, C3Root *root, const char *folder, const char *name)
     g_ptr_array_add (root->configs, config);
 }
 
-static char *
-read_git_pointer (Probe *self, const char *folder, const char *name)
+static C3GitAnswer
+locate_git_pointer (const char *path, C3GitFile *file, gpointer probe)
 {
-  if (marker_type (self, folder, name) != C3_FILE_REGULAR)
-    return NULL;
-  g_autoptr (GError) error = NULL;
-  char *target = c3_git_read_pointer (folder, name, &error);
-  if (g_error_matches (error, C3_ERROR, C3_ERROR_FAILED))
-    {
-      g_autofree char *file = c3_path_join (folder, name);
-      note_fault (self, file, error);
-    }
-  return target;
+  file->real = g_strdup (path);
+  g_autofree char *folder = g_path_get_dirname (path);
+  return marker_type (probe, folder, path) == C3_FILE_REGULAR ? C3_GIT_YES : C3_GIT_NO;
 }
 
 /* NULL unless @folder is a linked worktree of a repository that has a checkout. */
 static char *
 find_main_checkout (Probe *self, const char *folder)
 {
-  g_autofree char *git_folder = read_git_pointer (self, folder, ".git");
-  if (git_folder == NULL)
-    return NULL;
-  g_autofree char *common = read_git_pointer (self, git_folder, "commondir");
-  if (common == NULL && strstr (git_folder, "/.git/worktrees/") != NULL)
-    common = c3_path_normalize (git_folder, "../..");
-  return common != NULL && g_str_has_suffix (common, "/.git") ? g_path_get_dirname (common) : NULL;
+  g_autoptr (GError) error = NULL;
+  g_auto (C3GitFolders) git =
+      c3_git_find_folders (&(C3GitSource){ .locate = locate_git_pointer, .data = self }, folder, &error);
+  if (g_error_matches (error, C3_ERROR, C3_ERROR_FAILED))
+    {
+      g_autofree char *file =
+          git.own != NULL ? c3_path_join (git.own, "commondir") : c3_path_join (folder, ".git");
+      note_fault (self, file, error);
+    }
+  return c3_git_get_main_checkout (&git);
 }
 
 static C3Root *

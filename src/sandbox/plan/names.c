@@ -19,7 +19,7 @@ waives (const C3Rule *rule, const char *name, C3Op op G_GNUC_UNUSED, gpointer da
   if (c3_plan_is_scratch (data, name))
     return TRUE;
   const C3GitPart part =
-      strcmp (rule->text, C3_GIT_BUILTIN) == 0 ? c3_git_name_parse (data, name).part : C3_GIT_OUTSIDE;
+      strcmp (rule->text, C3_GIT_BUILTIN) == 0 ? c3_plan_parse_git_name (data, name).part : C3_GIT_OUTSIDE;
   /* A ".git" that is a file says where the settings are. */
   return part == C3_GIT_DATA || (part == C3_GIT_TOP && g_file_test (name, G_FILE_TEST_IS_DIR));
 }
@@ -160,12 +160,8 @@ static void
 queue_main_checkout (Survey *self)
 {
   const C3Planner *planner = self->planner;
-  const C3GitFolders *git = &planner->git;
-  if (planner->checkout == NULL || strcmp (git->own, git->common) == 0
-      || !g_str_has_suffix (git->common, "/.git"))
-    return;
-  g_autofree char *checkout = g_path_get_dirname (git->common);
-  if (c3_path_below (checkout, planner->plan->home) == NULL)
+  g_autofree char *checkout = c3_git_get_main_checkout (&planner->git);
+  if (checkout != NULL && c3_path_below (checkout, planner->plan->home) == NULL)
     g_ptr_array_add (self->pending, g_steal_pointer (&checkout));
 }
 

@@ -61,7 +61,7 @@ add_git_folder (C3Planner *self)
   const C3Root *root = c3_policy_get_project (self->policy);
   while (root != NULL && !root->has_git)
     root = root->parent;
-  if (root == NULL || !c3_git_find_folders (root->path, &self->git))
+  if (root == NULL || !c3_git_find_trusted_folders (root->path, &self->git))
     return;
   self->checkout = root;
   if (c3_path_below (self->plan->project, self->git.common) == NULL)

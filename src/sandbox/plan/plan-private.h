@@ -1,7 +1,7 @@
 /* The steps that make a plan, in order. */
 #pragma once
 
-#include "git/checkout.h"
+#include "git/index.h"
 #include "sandbox/plan/plan.h"
 
 typedef struct
@@ -12,7 +12,7 @@ typedef struct
   gboolean lists_names;
   const C3Root *checkout; /* The innermost root that git knows, or NULL. */
   C3GitFolders git;       /* Set with @checkout. */
-  C3GitIndex *index;      /* May be NULL. */
+  C3GitIndex *index;      /* NULL without @checkout, and where it is unknown. */
   GError **error;
 } C3Planner;
 

@@ -5,6 +5,7 @@
 #include "base/path.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #define ENV_BUILTIN "**/.env*"
 
@@ -46,7 +47,7 @@ static void
 open_if_env_file (const C3TrackedFile *file, gpointer data)
 {
   const C3Planner *self = data;
-  if (!mentions_env (file->name))
+  if (!S_ISREG (file->mode) || !mentions_env (file->name))
     return;
   g_autoptr (C3Names) names =
       c3_view_resolve (c3_policy_get_view (self->policy), self->checkout->path, file->name);
@@ -70,8 +71,13 @@ open_if_env_file (const C3TrackedFile *file, gpointer data)
 gboolean
 c3_plan_tracked_env_files (C3Planner *self)
 {
-  if (self->checkout != NULL && (self->index = c3_git_index_load (&self->git)) != NULL)
-    c3_git_index_list (self->index, open_if_env_file, self);
+  if (self->checkout == NULL)
+    return TRUE;
+  self->index = c3_git_index_load (&(C3GitSource){ 0 }, &self->git);
+  c3_git_index_list (self->index, open_if_env_file, self);
+  if (self->index == NULL)
+    c3_plan_add_gap (self->plan, C3_GAP_KNOWN, "%s",
+                     _ ("c3 cannot read git's index, so the .env files that git tracks stay hidden."));
   return TRUE;
 }
 
@@ -118,7 +124,7 @@ add_protected (Merge *self, const GArray *places)
 static void
 note_if_frozen (const C3TrackedFile *file, gpointer data)
 {
-  for (Merge *self = data; self->next < self->sorted->len; self->next++)
+  for (Merge *self = data; S_ISREG (file->mode) && self->next < self->sorted->len; self->next++)
     {
       const Protected *candidate = &g_array_index (self->sorted, Protected, self->next);
       const int order = strcmp (file->name, candidate->name);

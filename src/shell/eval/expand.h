@@ -34,8 +34,6 @@ const C3Word *c3_expand_braces (C3Shell *shell, const C3Word *word);
 
 /* fnmatch() with bash's extended patterns. */
 gboolean c3_pattern_matches (const char *pattern, const char *text, int flags);
-/* As in .gitignore: a wildcard stops at a slash, and a component of two stars spans any number. */
-gboolean c3_pattern_matches_path (const char *pattern, const char *path, int flags);
 gboolean c3_pattern_has_wildcard (const char *pattern);
 const char *c3_pattern_unescape (C3Shell *shell, const char *pattern);
 /* The paths that match, sorted. @flags are fnmatch()'s. */

@@ -409,13 +409,6 @@ is_open (C3Shell *shell, const C3Names *names)
   return decision->verdict == C3_VERDICT_ALLOW && decision->lifted == NULL;
 }
 
-gboolean
-c3_shell_may_open (C3Shell *self, const char *folder, const char *name)
-{
-  g_autoptr (C3Names) names = c3_view_resolve (self->view, folder, name);
-  return is_open (self, names);
-}
-
 GString *
 c3_shell_read_file (C3Shell *self, const char *path, gsize limit)
 {

@@ -49,7 +49,5 @@ const char *c3_place_name_stream (const C3ShellPlace *self, C3Stream *contents);
 C3Stream *c3_place_find_written (const C3ShellPlace *self, const char *path);
 /* What a file holds. That of a protected, large or binary file is unknown. */
 C3Stream *c3_place_open (const C3ShellPlace *self, const char *path);
-/* Whether this is a regular file that the policy leaves open. */
-gboolean c3_shell_may_open (C3Shell *self, const char *folder, const char *name);
 /* Reads the absolute @path now, if the policy leaves it open. Otherwise NULL. */
 GString *c3_shell_read_file (C3Shell *self, const char *path, gsize limit);

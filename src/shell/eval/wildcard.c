@@ -35,53 +35,6 @@ c3_pattern_matches (const char *pattern, const char *text, int flags)
   return fnmatch (wider, text, flags) == 0;
 }
 
-static const char *
-next_component (const char *at)
-{
-  const char *slash = strchr (at, '/');
-  return slash != NULL ? slash + 1 : NULL;
-}
-
-static gboolean
-components_match (const char *pattern, const char *path, int flags)
-{
-  g_autofree char *one_pattern = g_strndup (pattern, strcspn (pattern, "/"));
-  g_autofree char *one_name = g_strndup (path, strcspn (path, "/"));
-  return fnmatch (one_pattern, one_name, flags) == 0;
-}
-
-gboolean
-c3_pattern_matches_path (const char *pattern, const char *path, int flags)
-{
-  if (strstr (pattern, "**") == NULL)
-    return fnmatch (pattern, path, flags | FNM_PATHNAME) == 0;
-
-  /* Only the latest globstar is ever retried, which bounds the time. */
-  const char *retry_pattern = NULL;
-  const char *retry_path = NULL;
-  while (path != NULL)
-    if (pattern != NULL && strcmp (pattern, "**") == 0)
-      return TRUE;
-    else if (pattern != NULL && g_str_has_prefix (pattern, "**/"))
-      {
-        retry_pattern = pattern += 3;
-        retry_path = path;
-      }
-    else if (pattern != NULL && components_match (pattern, path, flags))
-      {
-        pattern = next_component (pattern);
-        path = next_component (path);
-      }
-    else if (retry_path != NULL)
-      {
-        pattern = retry_pattern;
-        path = retry_path = next_component (retry_path);
-      }
-    else
-      return FALSE;
-  return pattern == NULL;
-}
-
 gboolean
 c3_pattern_has_wildcard (const char *pattern)
 {

@@ -41,7 +41,8 @@ add_alternatives (C3Filter *self, C3Pattern pattern, const char *glob)
   g_autoptr (GPtrArray) globs = c3_braces_expand (glob, NULL);
   for (guint i = 0; i < (globs != NULL ? globs->len : 1); i++)
     {
-      pattern.rule = c3_ignore_rule_parse (shell, globs != NULL ? globs->pdata[i] : glob);
+      pattern.rule =
+          c3_ignore_rule_parse (c3_arena_dup (shell->arena, globs != NULL ? globs->pdata[i] : glob));
       g_array_append_val (self->patterns, pattern);
     }
 }
@@ -123,7 +124,7 @@ c3_filter_add (C3Filter *self, C3Role role, const char *text)
         self->flags |= C3_FLAG_OWN_IGNORES;
       if (self->dialect == C3_DIALECT_RSYNC || role == C3_ROLE_EXCLUDE_FOLDER
           || self->dialect == C3_DIALECT_AG)
-        pattern.rule = c3_ignore_rule_parse (shell, is_rule ? text + 2 : text);
+        pattern.rule = c3_ignore_rule_parse (c3_arena_dup (shell->arena, is_rule ? text + 2 : text));
       g_array_append_val (self->patterns, pattern);
     }
 }
@@ -148,7 +149,7 @@ matches_any_tail (const char *glob, const char *path, int flags)
   for (const char *tail = path; tail != NULL; tail = strchr (tail, '/'))
     {
       tail += *tail == '/' && (tail > path || *glob != '/');
-      if ((flags & FNM_PATHNAME) != 0 ? c3_pattern_matches_path (glob, tail, 0)
+      if ((flags & FNM_PATHNAME) != 0 ? c3_git_pattern_matches (glob, tail, 0)
                                       : fnmatch (glob, tail, flags) == 0)
         return TRUE;
       tail += *tail == '/';
@@ -168,7 +169,7 @@ matches_pathspec (const C3Pattern *pattern, const char *path, gboolean is_folder
     return pattern->includes
            && (c3_path_below (path, glob) != NULL || (pattern->flags & FNM_CASEFOLD) != 0
                || (glob[literal] != '\0' && strncmp (glob, path, literal) == 0));
-  return (pattern->flags & FNM_PATHNAME) != 0 ? c3_pattern_matches_path (glob, path, pattern->flags)
+  return (pattern->flags & FNM_PATHNAME) != 0 ? c3_git_pattern_matches (glob, path, pattern->flags)
                                               : fnmatch (glob, path, pattern->flags) == 0;
 }
 
@@ -185,7 +186,7 @@ matches_rsync (const C3Pattern *pattern, const char *path, gboolean is_folder)
   if (rule->only_folders && !is_folder)
     return FALSE;
   if (with_contents || is_from_top)
-    return is_from_top ? c3_pattern_matches_path (glob, path, with_contents ? FNM_LEADING_DIR : 0)
+    return is_from_top ? c3_git_pattern_matches (glob, path, with_contents ? FNM_LEADING_DIR : 0)
                        : matches_any_tail (glob, path, FNM_LEADING_DIR);
   return matches_any_tail (glob, path, FNM_PATHNAME);
 }
@@ -261,26 +262,36 @@ c3_filter_takes_path (const C3Filter *self, const char *path, gboolean is_folder
   return judge_patterns (self, path, is_folder, FALSE) != C3_TRUTH_FALSE;
 }
 
+static C3Ignores *
+new_ignores (const C3Filter *self, const C3Entry *entry)
+{
+  static const char *const ripgrep_files[] = { ".rgignore", ".ignore", NULL };
+  static const char *const ag_files[] = { ".ignore", NULL };
+  static const char *const other_files[] = { ".gitignore", NULL };
+  g_autofree char *top = g_strndup (entry->path, MAX (entry->relative - entry->path - 1, 1));
+  C3IgnoreOptions options = { C3_IGNORE_AS_GIT, other_files, top };
+  if (self->dialect == C3_DIALECT_RIPGREP)
+    options = (C3IgnoreOptions){ C3_IGNORE_AS_RIPGREP, ripgrep_files };
+  else if (self->dialect == C3_DIALECT_AG)
+    options = (C3IgnoreOptions){ C3_IGNORE_AS_AG, ag_files, top, .confines_negations = TRUE };
+  if ((self->flags & C3_FLAG_GIT_IGNORES) == 0)
+    options.reader = C3_IGNORE_AS_NOBODY;
+  if ((self->flags & C3_FLAG_OWN_IGNORES) == 0)
+    options.own_files = NULL;
+  return c3_shell_new_ignores (self->place.shell, &options);
+}
+
+/* Whether the ignore files take @entry. Rules that cannot be read may, even if it is hidden. */
 static C3Truth
 judge_ignores (C3Filter *self, const C3Entry *entry)
 {
   if ((self->flags & (C3_FLAG_GIT_IGNORES | C3_FLAG_OWN_IGNORES)) == 0)
     return C3_TRUTH_UNKNOWN;
-  C3Shell *shell = self->place.shell;
-  const gboolean is_ag = self->dialect == C3_DIALECT_AG;
-  const char *own_files = is_ag                                 ? ".ignore"
-                          : self->dialect == C3_DIALECT_RIPGREP ? ".rgignore .ignore"
-                                                                : ".gitignore";
   if (self->ignores == NULL)
-    self->ignores = c3_ignores_new (shell, (self->flags & C3_FLAG_GIT_IGNORES) != 0,
-                                    (self->flags & C3_FLAG_OWN_IGNORES) != 0 ? own_files : "",
-                                    self->dialect != C3_DIALECT_RIPGREP ? c3_arena_copy (
-                                        shell->arena, entry->path, MAX (entry->relative - entry->path - 1, 1))
-                                                                        : NULL);
-  if (is_ag)
-    c3_ignores_confine_negations (self->ignores);
-  return c3_truth_not (
-      c3_ignores_judge (self->ignores, entry->path, entry->type == C3_FILE_FOLDER, entry->siblings));
+    self->ignores = new_ignores (self, entry);
+  const C3IgnoreMatch match =
+      c3_ignores_match (self->ignores, entry->path, entry->type == C3_FILE_FOLDER, entry->siblings);
+  return match == C3_IGNORE_UNMATCHED ? C3_TRUTH_UNKNOWN : c3_truth (match != C3_IGNORE_EXCLUDED);
 }
 
 /* The order is ripgrep's: a glob decides at once, and a type or a "!" rule brings in a hidden file. */

@@ -1,6 +1,7 @@
 /* Which files of a tree a tool takes, by its own patterns and its rules for hidden and ignored files. */
 #pragma once
 
+#include "git/pattern.h"
 #include "shell/programs/call.h"
 #include "shell/programs/ignore.h"
 

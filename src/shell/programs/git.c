@@ -148,7 +148,7 @@ c3_follow_git_clean (C3ProgramCall *call)
   C3_EACH_ARGUMENT (argument, call)
     if (g_strcmp0 (argument->option, "-e") == 0 && *argument->value != '!' && !c3_call_has (call, "-X"))
       {
-        const C3IgnoreRule rule = c3_ignore_rule_parse (call->shell, argument->value);
+        const C3IgnoreRule rule = c3_ignore_rule_parse (c3_arena_dup (call->shell->arena, argument->value));
         const char *glob = c3_arena_concat (call->shell->arena, ":(top,exclude,glob)",
                                             rule.is_anchored ? "" : "**/", rule.glob);
         c3_filter_add (selection->filter, C3_ROLE_GLOB, glob);
@@ -190,12 +190,13 @@ c3_follow_git_checkout (C3ProgramCall *call)
     {
       /* One word is a branch first. */
       const char *name = paths.items[0].text;
-      g_autofree char *branch = g_strconcat (c3_shell_find_git (call->shell, selection->top.folder).common,
-                                             "/refs/heads/", name, NULL);
+      g_autofree char *branch =
+          g_strconcat (c3_selection_find_git_folder (selection), "/refs/heads/", name, NULL);
       const char *relative =
           c3_path_below (selection->top.folder, c3_place_enter (&call->place, name).folder);
       if (g_file_test (branch, G_FILE_TEST_IS_REGULAR)
-          || (relative != NULL && strpbrk (name, ":*") == NULL && !c3_selection_tracks (selection, relative)))
+          || (relative != NULL && strpbrk (name, ":*") == NULL
+              && c3_selection_tracks (selection, relative) == C3_TRUTH_FALSE))
         return;
     }
   restore (call, paths);
@@ -350,7 +351,7 @@ c3_print_git_rev_parse (const C3ProgramCall *call, GString *out)
   if (selection != NULL && c3_call_has (call, "--show-toplevel"))
     answer = selection->top.folder;
   else if (selection != NULL && (c3_call_has (call, "--git-dir") || c3_call_has (call, "--git-path")))
-    answer = c3_place_join (&call->place, c3_shell_find_git (call->shell, selection->top.folder).common,
+    answer = c3_place_join (&call->place, c3_selection_find_git_folder (selection),
                             c3_call_has (call, "--git-path") ? c3_call_get (call, "--git-path") : "");
   c3_append_line (out, answer);
 }
@@ -394,5 +395,5 @@ c3_follow_git_check_ignore (C3ProgramCall *call)
   C3Selection *selection =
       names != NULL && names->problem == NULL ? c3_selection_new (&call->place, 0) : NULL;
   if (selection != NULL)
-    call->states->items[0].status = c3_truth (c3_selection_ignores (selection, names));
+    call->states->items[0].status = c3_selection_ignores (selection, names);
 }

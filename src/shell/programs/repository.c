@@ -1,113 +1,92 @@
 #include "shell/programs/repository.h"
 
 #include "base/path.h"
-#include "git/index.h"
 
 #include <string.h>
 #include <sys/stat.h>
 
-typedef struct
+static C3GitFolders
+find_folders (const C3Selection *self)
 {
-  const char *name;
-  C3GitStamp stamp;
-  gboolean is_submodule;
-} IndexEntry;
-
-static void
-add_entry (const C3TrackedFile *file, gpointer data)
-{
-  C3Selection *self = data;
-  const IndexEntry entry = { c3_arena_dup (self->top.shell->arena, file->name), file->stamp,
-                             file->mode == C3_GIT_SUBMODULE_MODE };
-  g_array_append_val (self->index, entry);
+  const C3GitSource source = c3_shell_get_git_source (self->top.shell);
+  return c3_git_find_folders (&source, self->top.folder, NULL);
 }
 
-static const GArray *
+const char *
+c3_selection_find_git_folder (const C3Selection *self)
+{
+  g_auto (C3GitFolders) folders = find_folders (self);
+  return folders.common != NULL ? c3_arena_dup (self->top.shell->arena, folders.common) : C3_UNKNOWN;
+}
+
+static const C3GitIndex *
 get_index (C3Selection *self)
 {
-  C3Shell *shell = self->top.shell;
-  if (self->index != NULL)
+  if (self->has_read_index)
     return self->index;
-  self->index = c3_arena_own (shell->arena, g_array_new (FALSE, FALSE, sizeof (IndexEntry)),
-                              (GDestroyNotify) g_array_unref);
-  C3GitFolders folders = c3_shell_find_git (shell, self->top.folder);
-  if (!c3_shell_may_open (shell, folders.common, "config"))
-    folders.common = NULL;
-  g_autoptr (C3GitIndex) index =
-      c3_shell_may_open (shell, folders.own, "index") ? c3_git_index_load (&folders) : NULL;
-  if (index != NULL)
-    c3_git_index_list_all (index, add_entry, self);
-  return self->index;
+  self->has_read_index = TRUE;
+  const C3GitSource source = c3_shell_get_git_source (self->top.shell);
+  g_auto (C3GitFolders) folders = find_folders (self);
+  return self->index = c3_arena_own (self->top.shell->arena, c3_git_index_load (&source, &folders),
+                                     (GDestroyNotify) c3_git_index_free);
 }
 
-/* The first entry whose name starts with @prefix. */
-static const IndexEntry *
-find_entry (C3Selection *self, const char *prefix)
+static C3Truth
+to_truth (C3GitAnswer answer)
 {
-  const GArray *index = get_index (self);
-  guint low = 0;
-  for (guint high = index->len; low < high;)
-    if (strcmp (g_array_index (index, IndexEntry, (low + high) / 2).name, prefix) < 0)
-      low = (low + high) / 2 + 1;
-    else
-      high = (low + high) / 2;
-  const IndexEntry *entry = low < index->len ? &g_array_index (index, IndexEntry, low) : NULL;
-  return entry != NULL && g_str_has_prefix (entry->name, prefix) ? entry : NULL;
+  return answer == C3_GIT_UNKNOWN ? C3_TRUTH_UNKNOWN : c3_truth (answer == C3_GIT_YES);
 }
 
-static const IndexEntry *
-find_file (C3Selection *self, const char *relative)
-{
-  const IndexEntry *entry = find_entry (self, relative);
-  return entry != NULL && strcmp (entry->name, relative) == 0 ? entry : NULL;
-}
-
-gboolean
+C3Truth
 c3_selection_tracks (C3Selection *self, const char *relative)
 {
-  g_autofree char *prefix = g_strconcat (relative, *relative != '\0' ? "/" : "", NULL);
-  return find_entry (self, prefix) != NULL || find_file (self, relative) != NULL;
+  C3TrackedFile file;
+  return c3_truth_or (to_truth (c3_git_index_has_below (get_index (self), relative)),
+                      to_truth (c3_git_index_find (get_index (self), relative, &file)));
 }
 
 static gboolean
-wants_tracked (const C3Selection *self, const IndexEntry *entry)
+wants_tracked (const C3Selection *self, const C3TrackedFile *entry)
 {
   if ((self->states & C3_GIT_TRACKED) == C3_GIT_TRACKED || (self->states & C3_GIT_TRACKED) == 0)
     return (self->states & C3_GIT_TRACKED) != 0;
   g_autofree char *path = c3_path_join (self->top.folder, entry->name);
   struct stat info;
   const gboolean is_unchanged =
-      entry->is_submodule
+      entry->mode == C3_GIT_SUBMODULE_MODE
       || (lstat (path, &info) == 0 && (guint32) info.st_size == entry->stamp.size
           && (guint32) info.st_mtime == entry->stamp.seconds
           && (entry->stamp.nanoseconds == 0 || (guint32) info.st_mtim.tv_nsec == entry->stamp.nanoseconds));
   return (self->states & (is_unchanged ? C3_GIT_UNCHANGED : C3_GIT_CHANGED)) != 0;
 }
 
-/* Nothing in an ignored folder can be taken back in. */
-static gboolean
+static C3GitAnswer
 is_ignored (C3Selection *self, const C3Entry *entry)
 {
   if (self->ignores == NULL)
-    self->ignores = c3_ignores_new (self->top.shell, TRUE, "", self->top.folder);
-  g_autofree char *folder = g_strdup (entry->path);
-  for (char *at = folder + (entry->relative - entry->path); (at = strchr (at, '/')) != NULL; *at++ = '/')
-    {
-      *at = '\0';
-      if (c3_ignores_judge (self->ignores, folder, TRUE, NULL) == C3_TRUTH_TRUE)
-        return TRUE;
-    }
-  return c3_ignores_judge (self->ignores, entry->path, entry->type == C3_FILE_FOLDER, entry->siblings)
-         == C3_TRUTH_TRUE;
+    self->ignores = c3_shell_new_ignores (self->top.shell,
+                                          &(C3IgnoreOptions){ C3_IGNORE_AS_GIT, .top = self->top.folder });
+  return c3_ignores_cover (self->ignores, entry);
 }
 
-gboolean
+C3Truth
 c3_selection_ignores (C3Selection *self, const C3Names *names)
 {
   const char *relative = c3_path_below (self->top.folder, names->entry);
-  return relative != NULL && *relative != '\0' && !c3_selection_tracks (self, relative)
-         && is_ignored (self,
-                        &(C3Entry){ .path = names->entry, .relative = relative, .type = names->entry_type });
+  if (relative == NULL || *relative == '\0')
+    return C3_TRUTH_FALSE;
+  const C3Entry entry = { .path = names->entry, .relative = relative, .type = names->entry_type };
+  return c3_truth_not (c3_truth_or (c3_selection_tracks (self, relative),
+                                    c3_truth_not (to_truth (is_ignored (self, &entry)))));
+}
+
+static gboolean
+wants_untracked (C3Selection *self, const C3Entry *entry)
+{
+  static const guint possible[] = { [C3_GIT_UNKNOWN] = C3_GIT_UNTRACKED | C3_GIT_IGNORED,
+                                    [C3_GIT_NO] = C3_GIT_UNTRACKED,
+                                    [C3_GIT_YES] = C3_GIT_IGNORED };
+  return self->states > C3_GIT_TRACKED && (self->states & possible[is_ignored (self, entry)]) != 0;
 }
 
 static gboolean
@@ -116,16 +95,20 @@ admits (const C3Entry *entry, gpointer data)
   C3Selection *self = data;
   if (strcmp (entry->name, ".git") == 0)
     return FALSE;
-  const IndexEntry *tracked = find_file (self, entry->relative);
+  C3TrackedFile file;
+  const C3GitAnswer is_tracked = c3_git_index_find (get_index (self), entry->relative, &file);
+  if (entry->type != C3_FILE_FOLDER && is_tracked == C3_GIT_YES)
+    return !self->skips_indexed && wants_tracked (self, &file);
   if (entry->type != C3_FILE_FOLDER)
-    return tracked != NULL
-               ? wants_tracked (self, tracked)
-               : (self->states & (is_ignored (self, entry) ? C3_GIT_IGNORED : C3_GIT_UNTRACKED)) != 0;
-  if (c3_selection_tracks (self, entry->relative))
-    return tracked == NULL;
+    return (is_tracked == C3_GIT_UNKNOWN && (self->states & C3_GIT_TRACKED) != 0)
+           || wants_untracked (self, entry);
+  if (is_tracked == C3_GIT_YES && file.mode == C3_GIT_SUBMODULE_MODE)
+    return FALSE;
+  if (c3_git_index_has_below (get_index (self), entry->relative) != C3_GIT_NO)
+    return TRUE;
 
   if (self->states <= C3_GIT_TRACKED || !self->enters_untracked
-      || ((self->states & C3_GIT_IGNORED) == 0 && is_ignored (self, entry)))
+      || ((self->states & C3_GIT_IGNORED) == 0 && is_ignored (self, entry) == C3_GIT_YES))
     return FALSE;
   g_autofree char *nested = c3_path_join (entry->path, ".git");
   return !g_file_test (nested, G_FILE_TEST_EXISTS);
@@ -153,23 +136,35 @@ c3_selection_new (const C3ShellPlace *place, guint states)
   return self;
 }
 
+typedef struct
+{
+  C3Selection *selection;
+  C3Fields paths;
+} Lister;
+
+static void
+list_if_wanted (const C3TrackedFile *file, gpointer data)
+{
+  Lister *self = data;
+  C3Selection *selection = self->selection;
+  if (!S_ISDIR (file->mode) && c3_filter_takes_path (selection->filter, file->name, FALSE)
+      && wants_tracked (selection, file))
+    c3_fields_add (selection->top.shell, &self->paths, file->name, NULL);
+}
+
 C3Fields
 c3_selection_list (C3Selection *self)
 {
-  const guint states = self->states;
-  C3Fields paths = { 0 };
-  if ((self->states &= ~(guint) C3_GIT_TRACKED) != 0)
-    paths = c3_filter_list (self->filter, "", FALSE);
-  self->states = states;
-
-  /* From the index, as a tracked file may be missing. */
-  const GArray *index = get_index (self);
-  for (guint i = 0; i < index->len; i++)
-    {
-      const IndexEntry *entry = &g_array_index (index, IndexEntry, i);
-      if (c3_filter_takes_path (self->filter, entry->name, FALSE) && wants_tracked (self, entry))
-        c3_fields_add (self->top.shell, &paths, entry->name, NULL);
-    }
+  /* From the index, as a tracked file may be missing. A walk finds those that it does not name. */
+  Lister tracked = { self };
+  const gboolean is_whole = c3_git_index_list (get_index (self), list_if_wanted, &tracked);
+  self->skips_indexed = TRUE;
+  C3Fields paths =
+      self->states > C3_GIT_TRACKED || !is_whole ? c3_filter_list (self->filter, "", FALSE) : (C3Fields){ 0 };
+  self->skips_indexed = FALSE;
+  c3_fields_add_all (self->top.shell, &paths, tracked.paths);
+  if (!is_whole && (self->states & C3_GIT_TRACKED) != 0)
+    c3_fields_add (self->top.shell, &paths, C3_UNKNOWN, NULL);
   return paths;
 }
 

@@ -1,7 +1,8 @@
 #include "sandbox/broker/judge/git-files.h"
 
 #include "base/path.h"
-#include "sandbox/broker/judge/git-config.h"
+#include "git/folders.h"
+#include "git/keys.h"
 #include "sandbox/plan/git-names.h"
 
 #include <errno.h>
@@ -14,7 +15,6 @@
 
 #define MAX_SIZE (4 * C3_MIB)
 #define MAX_DRAFTS 64
-#define POINTER_PREFIX "gitdir: "
 #define PRIVATE_COPY ".c3-new"
 
 struct C3GitFiles
@@ -65,7 +65,7 @@ c3_git_files_free (C3GitFiles *self)
 gboolean
 c3_git_files_covers (C3GitFiles *self, const C3Target *target)
 {
-  const C3GitPart part = c3_git_name_parse (self->plan, target->names.real).part;
+  const C3GitPart part = c3_plan_parse_git_name (self->plan, target->names.real).part;
   if (part != C3_GIT_TOP && part != C3_GIT_CONFIG && part != C3_GIT_COMMON_DIR)
     return FALSE;
   /* Pointing the project itself at another repository would swap its config and hooks. */
@@ -79,28 +79,18 @@ c3_git_files_covers (C3GitFiles *self, const C3Target *target)
 static gboolean
 points_to_guarded_repository (C3GitFiles *self, const char *path, const GString *text)
 {
-  if (strlen (text->str) != text->len || !g_str_has_prefix (text->str, POINTER_PREFIX))
-    return FALSE;
-  g_autofree char *link_text =
-      g_strndup (text->str + strlen (POINTER_PREFIX),
-                 text->len - strlen (POINTER_PREFIX) - g_str_has_suffix (text->str, "\n"));
-  /* After a name, which may be a link, text cannot tell where ".." leads. */
-  const char *descent = link_text;
-  while (g_str_has_prefix (descent, "../"))
-    descent += strlen ("../");
-  if (strpbrk (link_text, "\r\n") != NULL || strstr (descent, "/..") != NULL)
-    return FALSE;
-
   g_autofree char *folder = g_path_get_dirname (path);
-  g_autofree char *repository = c3_path_normalize (folder, link_text);
-  const C3GitName git = c3_git_name_parse (self->plan, repository);
+  g_autofree char *repository = c3_git_parse_plain_pointer (folder, text);
+  if (repository == NULL)
+    return FALSE;
+  const C3GitName git = c3_plan_parse_git_name (self->plan, repository);
   return (git.in_worktree || git.in_module) && c3_judge_guards_repository (self->judge, repository);
 }
 
 static gboolean
 sets_no_code (C3GitFiles *self, const char *path, const GString *before, const GString *after)
 {
-  const C3GitName git = c3_git_name_parse (self->plan, path);
+  const C3GitName git = c3_plan_parse_git_name (self->plan, path);
   if (git.part == C3_GIT_CONFIG)
     return c3_git_config_runs_same_code (before, after, git.in_module);
   if (after->len == 0)
@@ -164,7 +154,7 @@ c3_git_files_takes_draft (C3GitFiles *self, const C3Target *target, int flags)
 {
   /* A draft that fails does so after its writer has gone on, so a config with content is refused outright.
    * Git itself replaces those by rename. */
-  const gboolean is_config = c3_git_name_parse (self->plan, target->names.real).part == C3_GIT_CONFIG;
+  const gboolean is_config = c3_plan_parse_git_name (self->plan, target->names.real).part == C3_GIT_CONFIG;
   return (target->info.st_size == 0 || (!is_config && (flags & O_TRUNC) != 0))
          && c3_git_files_covers (self, target);
 }

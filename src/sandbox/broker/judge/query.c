@@ -33,7 +33,7 @@ is_removable (const Asking *self, const char *name, C3GitName git)
 static gboolean
 waives_git (const Asking *self, const char *name, C3Op op)
 {
-  const C3GitName git = c3_git_name_parse (self->plan, name);
+  const C3GitName git = c3_plan_parse_git_name (self->plan, name);
   switch (self->query->git)
     {
     case C3_GIT_RULE_NARROW:
@@ -138,7 +138,7 @@ c3_query_decide (const C3Query *self, C3Policy *policy, const C3Plan *plan, C3Cl
       policy,
       &(C3Exemptions){ .waives = waives, .ceiling = find_ceiling, .excuses = excuses, .data = &asking });
   g_autofree char *disguise =
-      self->op != C3_OP_READ ? c3_git_name_disguise (plan, self->target->names.real) : NULL;
+      self->op != C3_OP_READ ? c3_plan_disguise_git_name (plan, self->target->names.real) : NULL;
   C3Target in_disguise = c3_target_from_name (disguise, C3_FILE_MISSING);
   C3Names names = self->target->names;
   names.other = disguise != NULL ? &in_disguise.names : NULL;

@@ -1,0 +1,87 @@
+#include "git/names.h"
+
+#include "base/fold.h"
+
+#include <string.h>
+
+static gboolean
+is (const char *component, const char *name)
+{
+  return g_strcmp0 (component, name) == 0;
+}
+
+static C3GitPart
+find_part_in_repository (char **rest, gboolean is_worktree)
+{
+  if (rest[0] == NULL)
+    return C3_GIT_DATA;
+  if (is (rest[0], "hooks"))
+    return rest[1] == NULL                                            ? C3_GIT_HOOK_FOLDER
+           : rest[2] == NULL && g_str_has_suffix (rest[1], ".sample") ? C3_GIT_DATA
+                                                                      : C3_GIT_CODE;
+  if (rest[1] == NULL && (is (rest[0], "config") || is (rest[0], "config.worktree")))
+    return C3_GIT_CONFIG;
+  if (rest[1] == NULL && is (rest[0], "commondir"))
+    return is_worktree ? C3_GIT_COMMON_DIR : C3_GIT_CODE;
+  return C3_GIT_DATA;
+}
+
+/* A submodule's name may hold slashes, so its repository may start at any depth, up to its refs. */
+static C3GitPart
+find_part_in_modules (char **rest)
+{
+  for (guint i = 1; rest[0] != NULL && rest[i] != NULL; i++)
+    {
+      if (is (rest[i], "refs")
+          && (is (rest[i + 1], "heads") || is (rest[i + 1], "remotes") || is (rest[i + 1], "tags")))
+        break;
+      const C3GitPart part = find_part_in_repository (rest + i, i >= 2 && is (rest[i - 2], "worktrees"));
+      if (part != C3_GIT_DATA)
+        return part;
+    }
+  return C3_GIT_DATA;
+}
+
+static C3GitName
+parse_below_top (char **rest, guint depth)
+{
+  C3GitName name = { C3_GIT_TOP, depth, .in_worktree = is (rest[0], "worktrees") && rest[1] != NULL };
+  if (rest[0] == NULL)
+    return name;
+  rest += name.in_worktree ? 2 : 0;
+  name.in_module = is (rest[0], "modules");
+  name.part =
+      name.in_module ? find_part_in_modules (rest + 1) : find_part_in_repository (rest, name.in_worktree);
+  return name;
+}
+
+C3GitName
+c3_git_name_parse (const char *path)
+{
+  C3GitName name = { C3_GIT_OUTSIDE };
+  if (strcasestr (path, "/.git") == NULL)
+    return name;
+
+  g_autofree char *folded = c3_fold (path);
+  g_auto (GStrv) components = g_strsplit (folded + 1, "/", -1);
+  for (guint i = 0; components[i] != NULL && name.part != C3_GIT_CODE; i++)
+    if (is (components[i], ".git"))
+      name = parse_below_top (components + i + 1, i + 1);
+  return name;
+}
+
+const char *
+c3_git_below_folder (const char *path)
+{
+  for (const char *at = path; (at = strchr (at, '/')) != NULL; at++)
+    if (g_ascii_strncasecmp (at, "/.git", 5) == 0 && (at[5] == '/' || at[5] == '\0'))
+      return at + 5 + (at[5] == '/');
+  return NULL;
+}
+
+gboolean
+c3_git_is_object (const char *path)
+{
+  const char *below = c3_git_below_folder (path);
+  return below != NULL && (g_str_has_prefix (below, "objects/") || strstr (below, "/objects/") != NULL);
+}

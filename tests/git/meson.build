@@ -1,0 +1,1 @@
+suites += {'git': {'sources': files('git-test.cpp', 'harness.c'), 'dependencies': git}}
