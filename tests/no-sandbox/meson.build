@@ -5,6 +5,7 @@ need_sandbox = [
   'Commands.ADeletedWorkingDirectoryIsNotTakenForTheTopFolder',
   'Commands.ALostStreamEndsTheCommand',
   'Commands.ASlipSuggestsTheRightWord',
+  'Data/EachClient.ItsProgramGetsItsProfile/*',
   'Gate.ARunIsOneHolder',
 ]
 test_arguments += '--gtest_filter=-' + ':'.join(need_sandbox)
