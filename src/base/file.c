@@ -2,11 +2,9 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
-#include "base/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -90,58 +88,6 @@ c3_file_read (const char *path, gsize limit, GError **error)
   else
     return c3_fd_read (fd, path, limit, error);
   return NULL;
-}
-
-/* Where a write to @path lands, even when that file does not exist yet. */
-static char *
-follow_links (const char *path)
-{
-  g_autofree char *current = g_strdup (path);
-  for (guint hops = 0; hops < C3_MAX_LINK_HOPS; hops++)
-    {
-      g_autofree char *target = g_file_read_link (current, NULL);
-      if (target == NULL)
-        return g_steal_pointer (&current);
-      g_autofree char *folder = g_path_get_dirname (current);
-      g_free (current);
-      current = c3_path_join (folder, target);
-    }
-  errno = ELOOP;
-  return NULL;
-}
-
-static gboolean
-inherit_attributes (int fd, const char *path)
-{
-  struct stat old;
-  if (stat (path, &old) != 0)
-    return errno == ENOENT;
-  /* Only root may give a file away; for anyone else the new file is rightly their own. */
-  if (fchown (fd, old.st_uid, old.st_gid) != 0 && errno != EPERM && errno != EINVAL)
-    return FALSE;
-  return fchmod (fd, old.st_mode & 07777) == 0;
-}
-
-gboolean
-c3_file_replace (const char *path, const char *data, gsize length, mode_t new_mode, C3Durability durability,
-                 GError **error)
-{
-  g_autofree char *target = follow_links (path);
-  if (target == NULL)
-    return c3_fail_errno (error, _ ("Cannot write %s"), path);
-
-  g_autofree char *draft = g_strconcat (target, ".c3-XXXXXX", NULL);
-  g_auto (C3Fd) fd = g_mkstemp_full (draft, O_WRONLY | O_CLOEXEC, (int) new_mode);
-  if (fd < 0)
-    return c3_fail_errno (error, _ ("Cannot write %s"), path);
-
-  if (inherit_attributes (fd, target) && c3_fd_write (fd, data, length)
-      && (durability == C3_WRITE_QUICK || fsync (fd) == 0) && rename (draft, target) == 0)
-    return TRUE;
-
-  c3_fail_errno (error, _ ("Cannot write %s, so it is left as it was"), path);
-  unlink (draft);
-  return FALSE;
 }
 
 gboolean

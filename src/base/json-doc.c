@@ -4,6 +4,7 @@
 #include "base/i18n.h"
 #include "base/json-writer.h"
 #include "base/lock.h"
+#include "base/replace.h"
 
 #include <string.h>
 
@@ -416,8 +417,7 @@ c3_json_file_edit (const char *path, const C3JsonEdit *edit, gboolean *changed, 
   g_auto (C3Fd) lock = c3_lock_folder (folder, EDIT_LOCK_WAIT_MS, error);
   if (lock < 0 || !try_edit (path, edit, &edited, error))
     return FALSE;
-  if (edited != NULL
-      && !c3_file_replace (path, edited, strlen (edited), edit->new_mode, C3_WRITE_DURABLE, error))
+  if (edited != NULL && !c3_file_replace (path, edited, strlen (edited), edit->new_mode, error))
     return FALSE;
   if (changed != NULL)
     *changed = edited != NULL;

@@ -28,7 +28,6 @@ void c3_gate_apply_leases (C3Gate *self, const GPtrArray *decisions, C3Answer *a
 /* remote.c: the same, done by the supervisor. */
 
 char *c3_gate_find_supervisor (C3View *view);
-gboolean c3_gate_is_remote (const C3Gate *self);
 /* @answer comes in as the strictest of @decisions. A refusal stays one, and no question is left. */
 gboolean c3_gate_forward_call (C3Gate *self, const GPtrArray *decisions, C3Answer *answer, GError **error);
 C3Attestation c3_gate_forward_claim (const C3Gate *self, const C3Claim *claim);

@@ -49,6 +49,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Gate, c3_gate_free)
 /* Deciding through it directly is a dry run: nothing is recorded. */
 C3Policy *c3_gate_get_policy (C3Gate *self);
 const char *c3_gate_get_audit_folder (const C3Gate *self);
+/* Whether it is inside a run, whose supervisor keeps the stores for it. */
+gboolean c3_gate_is_remote (const C3Gate *self);
 
 typedef struct
 {

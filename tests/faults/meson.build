@@ -1,1 +1,1 @@
-suites += {'faults': {'sources': files('faults-test.cpp'), 'dependencies': keyring_support}}
+suites += {'faults': {'sources': files('drafts-test.cpp', 'faults-test.cpp'), 'dependencies': keyring_support}}

@@ -215,7 +215,8 @@ fuzz_config (const char *text, size_t length, const char *home)
   for (gsize i = 0; i < G_N_ELEMENTS (files); i++)
     {
       g_autofree char *file = c3_path_join (home, files[i]);
-      g_assert_true (c3_file_replace (file, text, length, 0600, C3_WRITE_QUICK, NULL));
+      g_assert_true (
+          g_file_set_contents_full (file, text, (gssize) length, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
       g_autoptr (C3Policy) policy = open_policy (home);
       g_autoptr (C3Decision) decision = c3_policy_check (policy, "src/.env", C3_OP_WRITE);
       g_autofree char *reason = c3_policy_word (policy, decision);
@@ -286,7 +287,8 @@ write_index (const char *home, const char *name, const char *text, size_t length
     g_strdelimit (bytes->str + 12, "~", '\0');
   g_string_append (bytes, INDEX_HASH);
   char *file = c3_path_join (home, name);
-  g_assert_true (c3_file_replace (file, bytes->str, bytes->len, 0600, C3_WRITE_QUICK, NULL));
+  g_assert_true (
+      g_file_set_contents_full (file, bytes->str, (gssize) bytes->len, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
   return file;
 }
 

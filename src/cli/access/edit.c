@@ -4,6 +4,7 @@
 #include "base/i18n.h"
 #include "base/json-writer.h"
 #include "base/path.h"
+#include "base/replace.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 
@@ -93,8 +94,7 @@ ignore_new_state (C3Cli *cli, const Request *request, GError **error)
   const C3Root *project = c3_policy_get_project (c3_cli_get_policy (cli));
   g_autofree char *file = c3_path_join (project->path, C3_STATE_FOLDER "/.gitignore");
   return request->scope != C3_SCOPE_PROJECT || project->has_state
-         || c3_file_replace (file, C3_STATE_GITIGNORE, strlen (C3_STATE_GITIGNORE), 0644, C3_WRITE_QUICK,
-                             error);
+         || c3_file_replace (file, C3_STATE_GITIGNORE, strlen (C3_STATE_GITIGNORE), 0644, error);
 }
 
 /* In a subfolder, people type a path as their shell completes it, and that rule would protect nothing. */

@@ -2,6 +2,7 @@
 #include "cli/setup/doctor.h"
 #include "base/i18n.h"
 #include "base/json-writer.h"
+#include "base/replace.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "stores/audit/log.h"
@@ -87,10 +88,13 @@ check_audit (C3Doctor *self, C3Cli *cli)
   g_autoptr (GError) error = NULL;
   /* Appending nothing takes the lock and opens the newest segment. */
   g_autoptr (GArray) chains =
-      c3_audit_append (&log, NULL, 0, NULL, &error) ? c3_audit_verify (log.folder, &error) : NULL;
+      c3_audit_append (&log, NULL, 0, NULL, &error) && c3_folder_try_write (log.folder, &error)
+          ? c3_audit_verify (log.folder, &error)
+          : NULL;
   if (chains == NULL)
     {
-      g_autofree char *fix = g_strdup_printf (_ ("Make %s a folder that you can write to."), log.folder);
+      g_autofree char *fix = g_strdup_printf (
+          _ ("Make %s a folder that you can write to, on a disk with free space."), log.folder);
       c3_doctor_report (self, C3_HEALTH_FAIL, NULL, fix, "%s.", error->message);
       return;
     }
@@ -137,13 +141,27 @@ check_keyring (C3Doctor *self, C3Cli *cli)
     }
 }
 
+static gboolean
+can_save_leases (C3Cli *cli, GError **error)
+{
+  const C3Root *home = c3_leases_find_home (c3_policy_get_project (c3_cli_get_policy (cli)));
+  g_autofree char *folder = g_build_filename (home->path, C3_STATE_FOLDER, NULL);
+  return c3_gate_is_remote (c3_cli_get_gate (cli)) || c3_folder_try_write (folder, error);
+}
+
 static void
 check_leases (C3Doctor *self, C3Cli *cli)
 {
   C3Policy *policy = c3_cli_get_policy (cli);
   g_autofree char *fix = NULL;
   const C3LeaseHealth health = c3_leases_check (policy, c3_policy_get_project (policy), &fix);
-  if (health == C3_LEASES_SOUND)
+  g_autoptr (GError) error = NULL;
+  if (health == C3_LEASES_SOUND && !can_save_leases (cli, &error))
+    c3_doctor_report (self, C3_HEALTH_FAIL, NULL,
+                      _ ("Make that a folder that you can write to, on a disk with free space."),
+                      _ ("%s. No lease can be saved, so parallel agents may overwrite each other."),
+                      error->message);
+  else if (health == C3_LEASES_SOUND)
     c3_doctor_report (self, C3_HEALTH_OK, NULL, NULL, "%s",
                       _ ("Agents in this project take turns on a file."));
   else if (health == C3_LEASES_DAMAGED)

@@ -3,6 +3,7 @@
 #include "base/i18n.h"
 #include "base/json-writer.h"
 #include "base/path.h"
+#include "base/replace.h"
 #include "base/text.h"
 #include "cli/setup/hook-commands.h"
 #include "cli/setup/init-secrets.h"
@@ -42,7 +43,7 @@ make_state (C3Cli *cli, GString *json, GError **error)
       const char *content = state_files[i].content;
       struct stat info;
       const gboolean is_new = lstat (file, &info) != 0;
-      if (is_new && !c3_file_replace (file, content, strlen (content), 0644, C3_WRITE_DURABLE, error))
+      if (is_new && !c3_file_replace (file, content, strlen (content), 0644, error))
         return FALSE;
       if (is_new)
         c3_json_add_string (json, NULL, file);

@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "base/i18n.h"
+#include "base/replace.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/output.h"
@@ -37,7 +38,7 @@ write_page (const char *file, const GString *page, GError **error)
     return fputs (page->str, stdout) >= 0;
   /* The page holds parts of the audit log, which is private. */
   if (stat (file, &info) != 0 || S_ISREG (info.st_mode))
-    return c3_file_replace (file, page->str, page->len, 0600, C3_WRITE_QUICK, error);
+    return c3_file_replace (file, page->str, page->len, 0600, error);
   g_auto (C3Fd) fd = open (file, O_WRONLY | O_CLOEXEC | O_NOCTTY);
   return (fd >= 0 && c3_fd_write (fd, page->str, page->len))
          || c3_fail_errno (error, _ ("Cannot write %s"), file);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "base/lock.h"
+#include "base/replace.h"
 #include "clients/setup/codex-trust.h"
 #include "clients/setup/plugin.h"
 
@@ -115,8 +116,7 @@ update_trust (const Job *job, GError **error)
     }
   const char *text = c3_toml_get_text (config);
   return strcmp (before, text) == 0
-         || (c3_file_replace (file, text, strlen (text), 0600, C3_WRITE_DURABLE, error)
-             && note_change (job, file));
+         || (c3_file_replace (file, text, strlen (text), 0600, error) && note_change (job, file));
 }
 
 static gboolean
@@ -158,8 +158,7 @@ update_plugin_file (const Job *job, GError **error)
   g_autofree char *text = c3_plugin_print (job->program);
   g_autofree char *folder = g_path_get_dirname (file);
   return (present != NULL && strcmp (present->str, text) == 0)
-         || (c3_folder_make (folder, 0755, error)
-             && c3_file_replace (file, text, strlen (text), 0644, C3_WRITE_DURABLE, error)
+         || (c3_folder_make (folder, 0755, error) && c3_file_replace (file, text, strlen (text), 0644, error)
              && note_change (job, file));
 }
 

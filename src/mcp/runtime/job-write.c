@@ -1,9 +1,10 @@
-/* The jobs that replace a file. They work below a descriptor, which c3_file_replace() does not. */
+/* The jobs that replace a file. */
 #include "mcp/runtime/job-private.h"
+
+#include "base/replace.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <unistd.h>
 
 /* A rename would replace a file that its mode forbids to write. */
@@ -17,14 +18,6 @@ may_replace (int folder, const char *name, const struct stat *old, C3FileJobRepo
   return report->status == C3_JOB_DONE;
 }
 
-/* Only root may give a file away, but anyone may keep a group that they are in. */
-static gboolean
-take_after (int fd, const struct stat *old)
-{
-  const gboolean is_owned = fchown (fd, old->st_uid, old->st_gid) == 0 || fchown (fd, -1, old->st_gid) == 0;
-  return fchmod (fd, old->st_mode & (is_owned ? 07777 : 01777)) == 0;
-}
-
 static void
 replace (int folder, const char *path, const char *data, gsize length, C3FileJobReport *report)
 {
@@ -34,14 +27,11 @@ replace (int folder, const char *path, const char *data, gsize length, C3FileJob
   if (exists && !may_replace (folder, name, &old, report))
     return;
 
-  g_autofree char *draft = g_strdup_printf (".c3-draft-%08x", g_random_int ());
-  g_auto (C3Fd) fd = openat (folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
-  if (fd >= 0 && c3_fd_write (fd, data, length) && (!exists || take_after (fd, &old))
-      && renameat (folder, draft, folder, name) == 0)
-    return;
-  c3_file_job_fail (report);
-  if (fd >= 0)
-    unlinkat (folder, draft, 0);
+  const C3ReplaceStatus status = c3_file_replace_at (folder, name, data, length, 0666);
+  if (status == C3_REPLACE_WOULD_LOSE)
+    report->status = C3_JOB_WOULD_LOSE;
+  else if (status != C3_REPLACE_DONE)
+    c3_file_job_fail (report);
 }
 
 void

@@ -22,6 +22,7 @@ typedef enum
   C3_JOB_IMAGE,
   C3_JOB_NO_MATCH,
   C3_JOB_MANY_MATCHES, /* The count says how many. */
+  C3_JOB_WOULD_LOSE,   /* See C3ReplaceStatus. */
   C3_N_JOB_STATUSES,
 } C3FileJobStatus;
 

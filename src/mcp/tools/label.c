@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "base/lock.h"
 #include "base/path.h"
+#include "base/replace.h"
 #include "policy/labels.h"
 
 #include <errno.h>
@@ -155,7 +156,7 @@ join (const char *folder, const C3Root *root, C3Taint taint, GError **error)
   c3_json_add_integer (text, "used_at", c3_clock_now ());
   c3_json_end_object (text);
   g_string_append_c (text, '\n');
-  return c3_file_replace (file, text->str, text->len, 0600, C3_WRITE_DURABLE, error);
+  return c3_file_replace (file, text->str, text->len, 0600, error);
 }
 
 C3Taint

@@ -6,6 +6,7 @@
 #include "base/json-writer.h"
 #include "base/lock.h"
 #include "base/path.h"
+#include "base/replace.h"
 #include "policy/config/config.h"
 
 #define FOLDER C3_STATE_FOLDER "/requests"
@@ -139,10 +140,10 @@ format (const GPtrArray *requests, const C3Request *added)
 }
 
 static gboolean
-save (const char *home, const GString *text, C3Durability durability, GError **error)
+save (const char *home, const GString *text, GError **error)
 {
   g_autofree char *file = c3_path_join (home, FILE_NAME);
-  return c3_file_replace (file, text->str, text->len, 0600, durability, error);
+  return c3_file_replace (file, text->str, text->len, 0600, error);
 }
 
 static C3Fd
@@ -188,7 +189,7 @@ save_with (const char *home, GPtrArray *requests, const C3Request *added, GError
       /* Half the limit, which leaves room for the answers to lengthen it. */
       g_autoptr (GString) text = format (requests, added);
       if (requests->len < MAX_REQUESTS && text->len <= MAX_FILE_SIZE / 2)
-        return save (home, text, C3_WRITE_QUICK, error);
+        return save (home, text, error);
     }
   while (drop_one_waiting (requests));
   return c3_fail (error, C3_ERROR_LIMIT,
@@ -253,5 +254,5 @@ c3_requests_answer (const char *home, const char *id, C3RequestState state, GErr
   request->changed_at = c3_clock_now ();
   request->expires_at = request->changed_at + C3_REQUEST_ANSWER_S;
   g_autoptr (GString) text = format (requests, NULL);
-  return save (home, text, C3_WRITE_DURABLE, error) ? g_ptr_array_steal_index (requests, index) : NULL;
+  return save (home, text, error) ? g_ptr_array_steal_index (requests, index) : NULL;
 }

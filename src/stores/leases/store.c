@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "base/lock.h"
-#include "base/os/rename.h"
 #include "base/path.h"
+#include "base/replace.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define STATE_FILE C3_STATE_FOLDER "/locks.json"
+#define STATE_NAME "locks.json"
+#define STATE_FILE C3_STATE_FOLDER "/" STATE_NAME
 #define LOCK_FILE C3_STATE_FOLDER "/locks.lock"
 #define MAX_STATE_SIZE (16 * C3_MIB)
 #define LOCK_WAIT_MS 3000
@@ -231,22 +232,15 @@ c3_lease_store_get_set_aside (const C3LeaseStore *self)
   return self->set_aside;
 }
 
-/* Not c3_file_replace(): under the lock one draft name will do, so killed writers leave no litter. And a link
- * that a repository has put here must not be followed. */
+/* Not c3_file_replace(), as a link that a repository has put here must not be followed. */
 static gboolean
 replace (const char *file, const GString *text, GError **error)
 {
-  g_autofree char *draft = g_strconcat (file, ".new", NULL);
-  const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
-  g_auto (C3Fd) fd = open (draft, flags, 0666);
-  if (fd < 0 && errno == EEXIST && unlink (draft) == 0)
-    fd = open (draft, flags, 0666);
-  if (fd >= 0 && c3_fd_write (fd, text->str, text->len) && close (g_steal_fd (&fd)) == 0
-      && c3_rename_without_flush (draft, file))
-    return TRUE;
-  c3_fail_errno (error, _ ("Cannot save the leases in %s"), file);
-  unlink (draft);
-  return FALSE;
+  g_autofree char *parent = g_path_get_dirname (file);
+  g_auto (C3Fd) folder = open (parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  return (folder >= 0
+          && c3_file_replace_at (folder, STATE_NAME, text->str, text->len, 0666) == C3_REPLACE_DONE)
+         || c3_fail_errno (error, _ ("Cannot save the leases in %s"), file);
 }
 
 gboolean
