@@ -17,6 +17,7 @@ typedef struct
   char *at;
   C3JsonSyntax syntax;
   GError **error;
+  guint n_values;
 } Scanner;
 
 guint
@@ -274,6 +275,8 @@ scan_word (Scanner *self)
 static gboolean
 scan_value (Scanner *self, guint depth)
 {
+  if (self->syntax == C3_JSON_MESSAGE && ++self->n_values > C3_JSON_MAX_VALUES)
+    return c3_fail (self->error, C3_ERROR_LIMIT, _ ("it holds more than the limit of 250,000 JSON values"));
   skip_blanks (self);
   const char first = *self->at;
   const gboolean valid = first == '{' || first == '['              ? scan_container (self, depth + 1)

@@ -5,6 +5,7 @@
 #include <glib.h>
 
 #define C3_JSON_MAX_DEPTH 128
+#define C3_JSON_MAX_VALUES 250000
 /* Stands in for \u0000, which a C string cannot hold. It is a Unicode noncharacter. */
 #define C3_JSON_NUL_MARK "\xef\xb7\x90"
 
@@ -12,6 +13,9 @@ typedef enum
 {
   C3_JSON_STRICT,
   C3_JSON_WITH_COMMENTS,
+  /* Strict, for what an agent sends. A value of two bytes takes hundreds in a tree, so more than
+   * C3_JSON_MAX_VALUES are C3_ERROR_LIMIT. */
+  C3_JSON_MESSAGE,
 } C3JsonSyntax;
 
 /* Checks @text against RFC 8259, and rewrites in place what later steps need not know of: a BOM and comments

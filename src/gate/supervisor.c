@@ -204,7 +204,7 @@ locks (const C3Supervisor *self, GVariant *request, GError **error)
   caller.cwd = is_absolute (c3_wire_get_text (request, 0)) ? c3_wire_get_text (request, 0) : caller.cwd;
   g_autoptr (C3Gate) gate = c3_gate_new (&caller);
   g_autoptr (GString) text = g_string_new (c3_wire_get_text (request, 1));
-  g_autoptr (JsonNode) parsed = c3_json_parse (text, C3_JSON_STRICT, error);
+  g_autoptr (JsonNode) parsed = c3_json_parse (text, C3_JSON_MESSAGE, error);
   if (parsed == NULL)
     return NULL;
   if (!may_lock (self, gate->policy, c3_json_member (parsed, "paths")))

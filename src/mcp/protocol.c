@@ -1,5 +1,6 @@
 #include "mcp/protocol.h"
 
+#include "base/error.h"
 #include "base/json-writer.h"
 #include "base/text.h"
 #include "build-config.h"
@@ -271,6 +272,33 @@ format_id (JsonNode *id)
   return number != G_MININT64 ? g_strdup_printf ("%" G_GINT64_FORMAT, number) : NULL;
 }
 
+static char *
+find_id (const char *pattern, const char *text)
+{
+  g_autoptr (GRegex) regex = g_regex_new (pattern, G_REGEX_RAW | G_REGEX_EXTENDED, 0, NULL);
+  g_autoptr (GMatchInfo) match = NULL;
+  return g_regex_match (regex, text, 0, &match) ? g_match_info_fetch_named (match, "id") : NULL;
+}
+
+#define ID_MEMBER                                                                                            \
+  "\\s* \"id\" \\s*:\\s* (?<id> 0 | -?[1-9][0-9]{0,17} | \"[\\x20\\x21\\x23-\\x5b\\x5d-\\x7e]*\") \\s*"
+#define PLAIN_MEMBER "\\s* \"(?:jsonrpc|method)\" \\s*:\\s* \"[\\w./]*\" \\s*"
+
+/* Without its id the client would wait for an answer until its own deadline. */
+static GString *
+refuse_unparsed (const C3McpPeer *peer, const char *start, const char *end, const char *why)
+{
+  g_autofree char *first = find_id ("^ \\s* \\{ (?:" PLAIN_MEMBER ",)*" ID_MEMBER ",", start);
+  g_autofree char *last = find_id ("," ID_MEMBER "(?:," PLAIN_MEMBER ")* \\} \\s* $", end);
+  return end_reply (begin_error (peer, first != NULL ? first : last, INVALID_REQUEST, why));
+}
+
+GString *
+c3_mcp_refuse_long_line (const C3McpPeer *peer, const char *start, const char *end)
+{
+  return refuse_unparsed (peer, start, end, "The message is larger than the limit of 16 MiB.");
+}
+
 C3McpAction
 c3_mcp_read_line (C3McpPeer *peer, GString *line)
 {
@@ -278,7 +306,10 @@ c3_mcp_read_line (C3McpPeer *peer, GString *line)
   if (strspn (line->str, " \t\r") == line->len)
     return (C3McpAction){ NULL };
   g_autoptr (GError) error = NULL;
-  g_autoptr (JsonNode) root = c3_json_parse (line, C3_JSON_STRICT, &error);
+  g_autoptr (JsonNode) root = c3_json_parse (line, C3_JSON_MESSAGE, &error);
+  if (g_error_matches (error, C3_ERROR, C3_ERROR_LIMIT))
+    return (C3McpAction){ refuse_unparsed (peer, line->str, line->str + line->len - C3_MCP_END_SIZE,
+                                           "The message holds more than the limit of 250,000 JSON values.") };
   if (root == NULL)
     {
       g_prefix_error (&error, "Parse error: ");
@@ -307,28 +338,6 @@ c3_mcp_read_line (C3McpPeer *peer, GString *line)
   if (message.params != NULL && !JSON_NODE_HOLDS_NULL (message.params) && !c3_json_is_object (message.params))
     return fail (&message, INVALID_PARAMS, "\"params\" must be an object.");
   return serve_request (&message, method);
-}
-
-static char *
-find_id (const char *pattern, const char *text)
-{
-  g_autoptr (GRegex) regex = g_regex_new (pattern, G_REGEX_RAW | G_REGEX_EXTENDED, 0, NULL);
-  g_autoptr (GMatchInfo) match = NULL;
-  return g_regex_match (regex, text, 0, &match) ? g_match_info_fetch_named (match, "id") : NULL;
-}
-
-#define ID_MEMBER                                                                                            \
-  "\\s* \"id\" \\s*:\\s* (?<id> 0 | -?[1-9][0-9]{0,17} | \"[\\x20\\x21\\x23-\\x5b\\x5d-\\x7e]*\") \\s*"
-#define PLAIN_MEMBER "\\s* \"(?:jsonrpc|method)\" \\s*:\\s* \"[\\w./]*\" \\s*"
-
-/* Without its id the client would wait for an answer until its own deadline. */
-GString *
-c3_mcp_refuse_long_line (const C3McpPeer *peer, const char *start, const char *end)
-{
-  g_autofree char *first = find_id ("^ \\s* \\{ (?:" PLAIN_MEMBER ",)*" ID_MEMBER ",", start);
-  g_autofree char *last = find_id ("," ID_MEMBER "(?:," PLAIN_MEMBER ")* \\} \\s* $", end);
-  return end_reply (begin_error (peer, first != NULL ? first : last, INVALID_REQUEST,
-                                 "The message is larger than the limit of 16 MiB."));
 }
 
 static void

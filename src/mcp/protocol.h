@@ -4,6 +4,8 @@
 #include "mcp/tools/tool.h"
 
 #define C3_MCP_MAX_LINE (16 * C3_MIB)
+/* How much of each end of a line that is past a limit is searched for its id. */
+#define C3_MCP_END_SIZE ((gsize) 256)
 
 /* Oldest first. */
 typedef enum

@@ -11,8 +11,6 @@
 #include <unistd.h>
 
 #define BLOCK_SIZE (64 * C3_KIB)
-/* How much of each end of an overlong line is kept. */
-#define END_SIZE ((gsize) 256)
 
 typedef struct
 {
@@ -83,9 +81,9 @@ add_to_line (Server *self, const char *data, gsize length)
 {
   g_string_append_len (self->line, data, (gssize) length);
   if (self->overlong_start == NULL && self->line->len > C3_MCP_MAX_LINE)
-    self->overlong_start = g_strndup (self->line->str, END_SIZE);
-  if (self->overlong_start != NULL && self->line->len > END_SIZE)
-    g_string_erase (self->line, 0, (gssize) (self->line->len - END_SIZE));
+    self->overlong_start = g_strndup (self->line->str, C3_MCP_END_SIZE);
+  if (self->overlong_start != NULL && self->line->len > C3_MCP_END_SIZE)
+    g_string_erase (self->line, 0, (gssize) (self->line->len - C3_MCP_END_SIZE));
 }
 
 static void

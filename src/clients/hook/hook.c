@@ -132,7 +132,7 @@ c3_hook_answer (const C3Client *client, int fd)
   g_autoptr (GString) text = c3_fd_read (fd, "it", C3_PAYLOAD_MAX_SIZE, &error);
   if (text == NULL)
     drain (fd);
-  g_autoptr (JsonNode) root = text != NULL ? c3_json_parse (text, C3_JSON_STRICT, &error) : NULL;
+  g_autoptr (JsonNode) root = text != NULL ? c3_json_parse (text, C3_JSON_MESSAGE, &error) : NULL;
 
   C3Payload payload = { .client = client };
   const gboolean is_read = root != NULL && c3_payload_read (&payload, client, root, &error);

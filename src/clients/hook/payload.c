@@ -114,7 +114,7 @@ unwrap_arguments (C3Payload *self, JsonNode *root, GError **error)
   if (text == NULL || text[0] != '{')
     return TRUE;
   g_autoptr (GString) inner = g_string_new (text);
-  JsonNode *parsed = c3_json_parse (inner, C3_JSON_STRICT, error);
+  JsonNode *parsed = c3_json_parse (inner, C3_JSON_MESSAGE, error);
   if (parsed == NULL)
     return FALSE;
   /* The root owns them, as it does all else in a payload. */
