@@ -18,12 +18,11 @@ c3_gate_attest (const C3Claim *claim, gpointer gate)
 C3Gate *
 c3_gate_new (const C3Caller *caller)
 {
-  g_autofree char *program = c3_program_path ();
-  g_autofree char *helper = c3_helper_path ();
+  g_auto (GStrv) programs = c3_programs_list ();
   C3Gate *self = g_new0 (C3Gate, 1);
   const C3PolicyOptions options = {
     .cwd = caller->cwd,
-    .programs = (const char *const[]){ program, helper, NULL },
+    .programs = (const char *const *) programs,
     .attest = c3_gate_attest,
     .attest_data = self,
   };

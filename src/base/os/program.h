@@ -5,7 +5,10 @@
 
 #define C3_HELPER_NAME "c3-keyring"
 
-/* The running program's absolute path, or NULL where the system does not tell. */
-char *c3_program_path (void);
-/* The keyring helper. It is looked for beside the program only, as an agent can set PATH. */
+/* The running program's absolute path. It fails once an upgrade has replaced that file, as another version
+ * must not be started to carry out this one's orders. */
+char *c3_program_path (GError **error);
+/* The keyring helper, or NULL. It is looked for beside the program only, as an agent can set PATH. */
 char *c3_helper_path (void);
+/* Every name under which c3 or its helper will next be started, also after an upgrade. */
+GStrv c3_programs_list (void);

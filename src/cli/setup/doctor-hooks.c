@@ -8,7 +8,7 @@
 static gboolean
 is_this_program (C3Cli *cli, const char *program)
 {
-  g_autofree char *own = c3_program_path ();
+  g_autofree char *own = c3_program_path (NULL);
   g_autofree char *found = g_find_program_in_path (program);
   g_autoptr (C3Names) names =
       found != NULL ? c3_view_resolve (c3_policy_get_view (c3_cli_get_policy (cli)), NULL, found) : NULL;

@@ -62,7 +62,7 @@ read_request (C3Cli *cli, gboolean installs, Request *request, GError **error)
 static char *
 choose_program (const char *given, GError **error)
 {
-  g_autofree char *program = given != NULL ? g_strdup (given) : c3_program_path ();
+  g_autofree char *program = given != NULL ? g_strdup (given) : c3_program_path (NULL);
   g_autofree char *safe = program != NULL ? c3_text_safe (program) : NULL;
   if (program == NULL)
     c3_fail (error, C3_ERROR_FAILED, _ ("c3 cannot tell where its program is. Give --program."));

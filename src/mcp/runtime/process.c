@@ -200,9 +200,12 @@ launch (const C3Plan *plan, const char *const *argv, const C3RunSpec *spec, cons
 static void
 launch_job (C3Plan *plan, const C3RunSpec *spec, const C3RunTerms *terms, C3Outcome *outcome)
 {
-  char *program = c3_program_path ();
+  char *program = c3_program_path (&outcome->problem);
   if (program == NULL)
-    return;
+    {
+      outcome->kind = C3_OUTCOME_NO_PROGRAM;
+      return;
+    }
   const C3Place place = { program, C3_PLACE_SYSTEM, C3_FILE_REGULAR, g_strdup ("c3") };
   g_array_append_val (plan->readable, place);
   launch (plan, (const char *const[]){ program, "mcp", C3_JOB_WORD, NULL }, spec, terms, outcome);

@@ -1,7 +1,6 @@
 /* The file system of a run, as a list of bubblewrap's options. A later mount covers an earlier one. */
 #include "sandbox/mount/mount.h"
 
-#include "base/os/program.h"
 #include "base/path.h"
 #include "sandbox/landlock/ruleset.h"
 
@@ -38,7 +37,7 @@ add_namespaces (GPtrArray *options, const C3Plan *plan)
 }
 
 static void
-add_readable (GPtrArray *options, const C3Plan *plan)
+add_readable (GPtrArray *options, const C3Plan *plan, const char *program)
 {
   for (guint i = 0; i < plan->readable->len; i++)
     if (strcmp (C3_PLACE_AT (plan->readable, i)->path, "/proc") != 0)
@@ -46,7 +45,6 @@ add_readable (GPtrArray *options, const C3Plan *plan)
            C3_PLACE_AT (plan->readable, i)->path);
   ADD (options, "--dev", "/dev", "--proc", "/proc");
   /* A project may lie in /dev/shm. */
-  g_autofree char *program = c3_program_path ();
   if (plan->reach != C3_REACH_PROJECT || g_str_has_prefix (program, "/dev/"))
     ADD (options, "--ro-bind", program, program);
   if (plan->reach == C3_REACH_PROJECT)
@@ -155,8 +153,8 @@ hide_socket (GPtrArray *options, const C3Plan *plan, const char *path, GHashTabl
 
 /* For a kernel whose Landlock cannot: those that the kernel lists, and those that a container is usually
  * given. */
-static void
-hide_sockets (GPtrArray *options, const C3Plan *plan)
+static gboolean
+hide_sockets (GPtrArray *options, const C3Plan *plan, GError **error)
 {
   g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autofree char *bus = g_strdup_printf ("/run/user/%u/bus", getuid ());
@@ -164,29 +162,32 @@ hide_sockets (GPtrArray *options, const C3Plan *plan)
   for (gsize i = 0; i < G_N_ELEMENTS (usual); i++)
     hide_socket (options, plan, usual[i], seen);
 
-  g_autoptr (GString) table = c3_file_read ("/proc/net/unix", MAX_SOCKET_TABLE_SIZE, NULL);
-  g_auto (GStrv) lines = g_strsplit (table != NULL ? table->str : "", "\n", -1);
+  g_autoptr (GString) table = c3_file_read ("/proc/net/unix", MAX_SOCKET_TABLE_SIZE, error);
+  if (table == NULL)
+    return FALSE;
+  g_auto (GStrv) lines = g_strsplit (table->str, "\n", -1);
   for (char **line = lines; *line != NULL; line++)
     {
       const char *path = strstr (*line, " /");
       if (path != NULL)
         hide_socket (options, plan, path + 1, seen);
     }
+  return TRUE;
 }
 
 GPtrArray *
-c3_mount_layout (const C3Plan *plan)
+c3_mount_layout (const C3Plan *plan, const char *program, GError **error)
 {
-  GPtrArray *options = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GPtrArray) options = g_ptr_array_new_with_free_func (g_free);
   add_namespaces (options, plan);
-  add_readable (options, plan);
+  add_readable (options, plan, program);
   if (plan->reach == C3_REACH_PROJECT)
     add_pins (options, plan);
   add_writable (options, plan->writable);
   add_protected (options, plan);
   if (plan->reach != C3_REACH_PROJECT)
     ADD (options, "--remount-ro", "/");
-  else if (plan->landlock_abi < C3_ABI_SOCKET_PATHS)
-    hide_sockets (options, plan);
-  return options;
+  else if (plan->landlock_abi < C3_ABI_SOCKET_PATHS && !hide_sockets (options, plan, error))
+    return NULL;
+  return g_steal_pointer (&options);
 }

@@ -171,15 +171,15 @@ static pid_t
 start_bubblewrap (const Mount *self, const C3Reaper *reaper, int complaints, GError **error)
 {
   g_autofree char *bubblewrap = find_bubblewrap (error);
+  g_autofree char *program = bubblewrap != NULL ? c3_program_path (error) : NULL;
+  g_autoptr (GPtrArray) argv = program != NULL ? c3_mount_layout (self->plan, program, error) : NULL;
   g_auto (C3Fd) orders =
-      bubblewrap != NULL ? c3_mount_write_orders (reaper, &self->confinement, self->plan->landlock_abi, error)
-                         : -1;
+      argv != NULL ? c3_mount_write_orders (reaper, &self->confinement, self->plan->landlock_abi, error) : -1;
   if (orders < 0)
     return -1;
 
-  g_autoptr (GPtrArray) argv = c3_mount_layout (self->plan);
   g_ptr_array_insert (argv, 0, g_steal_pointer (&bubblewrap));
-  g_ptr_array_add (argv, c3_program_path ());
+  g_ptr_array_add (argv, g_steal_pointer (&program));
   g_ptr_array_add (argv, g_strdup ("run"));
   g_ptr_array_add (argv, g_strdup_printf (C3_INSIDE_OPTION "=%d", orders));
   g_ptr_array_add (argv, NULL);

@@ -16,7 +16,7 @@ struct C3Judge
   const C3RunContext *context;
   C3Clones *clones;
   C3Freshness *freshness;
-  char *programs[3];
+  GStrv programs;
   char *own_state; /* ~/.c3, resolved. */
 
   GMutex mutex;
@@ -58,8 +58,7 @@ c3_judge_new (const C3RunContext *context, C3Clones *clones, GError **error)
   self->context = context;
   self->clones = clones;
   self->freshness = c3_freshness_new ();
-  self->programs[0] = c3_program_path ();
-  self->programs[1] = c3_helper_path ();
+  self->programs = c3_programs_list ();
   g_autoptr (C3View) view = c3_view_new ("/", context->plan->home);
   g_autoptr (C3Names) state = c3_view_resolve (view, context->plan->home, C3_STATE_FOLDER);
   self->own_state = g_strdup (state->real);
@@ -80,8 +79,7 @@ c3_judge_free (C3Judge *self)
   g_hash_table_unref (self->recorded);
   g_free (self->last_refused_file);
   g_free (self->own_state);
-  g_free (self->programs[0]);
-  g_free (self->programs[1]);
+  g_strfreev (self->programs);
   g_free (self);
 }
 
