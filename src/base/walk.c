@@ -21,6 +21,7 @@ c3_file_type_from_mode (mode_t mode)
                           : C3_FILE_SPECIAL;
 }
 
+/* What cannot be told counts as a folder, so that a walk fails on it and does not pass over it. */
 static C3FileType
 type_of (int folder, const char *name, guchar listed_type)
 {
@@ -28,7 +29,7 @@ type_of (int folder, const char *name, guchar listed_type)
     return c3_file_type_from_mode (DTTOIF (listed_type));
   struct stat info;
   if (fstatat (folder, name, &info, AT_SYMLINK_NOFOLLOW) != 0)
-    return C3_FILE_MISSING;
+    return c3_lookup_is_fault (errno) ? C3_FILE_FOLDER : C3_FILE_MISSING;
   return c3_file_type_from_mode (info.st_mode);
 }
 
@@ -82,6 +83,16 @@ c3_listing_free (C3Listing *self)
   g_array_unref (self->children);
   g_string_chunk_free (self->names);
   g_free (self);
+}
+
+gboolean
+c3_is_closed_by_owner (const char *path)
+{
+  struct stat info;
+  if (stat (path, &info) == 0)
+    return S_ISDIR (info.st_mode) && info.st_uid == geteuid ();
+  g_autofree char *parent = g_path_get_dirname (path);
+  return strcmp (parent, path) != 0 && c3_is_closed_by_owner (parent);
 }
 
 typedef struct
@@ -139,11 +150,14 @@ walk_folder (Walker *self, const Ancestor *parent, guint depth, GError **error)
     return TRUE;
 
   g_autoptr (C3Listing) listing = c3_listing_new (self->path->str);
-  if (listing == NULL && (errno == EACCES || errno == EPERM || errno == ENOENT || errno == ENOTDIR))
+  const int cause = listing == NULL ? errno : 0;
+  if (cause == EACCES && walk->meet_closed != NULL && c3_is_closed_by_owner (self->path->str))
+    walk->meet_closed (self->path->str, walk->data);
+  if (cause == EACCES || cause == EPERM || cause == ENOENT || cause == ENOTDIR)
     return TRUE;
   if (listing == NULL)
     return c3_fail (error, C3_ERROR_LIMIT, _ ("a folder in %s cannot be listed: %s"), self->top,
-                    g_strerror (errno));
+                    g_strerror (cause));
   if (walk->enter != NULL)
     walk->enter (self->path->str, listing, walk->data);
 

@@ -34,6 +34,10 @@ const C3Child *c3_listing_find (const C3Listing *self, const char *name);
 void c3_listing_free (C3Listing *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Listing, c3_listing_free)
 
+/* For a look at the absolute @path that failed with EACCES: whether the folder in the way is this user's own.
+ * Its mode is then no barrier, as chmod can open it in the very command that is judged. */
+gboolean c3_is_closed_by_owner (const char *path);
+
 /* Valid only during the call that receives it. */
 typedef struct
 {
@@ -62,6 +66,8 @@ typedef struct
   gpointer data;
   gboolean follow_links;
   gint64 deadline; /* As g_get_monotonic_time(). */
+  /* Optional. Called for a folder that cannot be listed, where c3_is_closed_by_owner() holds. */
+  void (*meet_closed) (const char *folder, gpointer data);
 } C3Walk;
 
 /* Visits all that @top holds, parents first. Folders that the user cannot list are passed over.

@@ -120,7 +120,7 @@ note_symlink (C3Aliases *self, const char *path, gboolean is_place)
     return;
   g_autoptr (C3Names) names = c3_view_resolve (self->policy->view, "/", path);
   /* People link a file to /dev/null to silence it, which must not close /dev/null. */
-  if (names->problem != NULL || names->type == C3_FILE_SPECIAL)
+  if (names->problem == NULL && names->type == C3_FILE_SPECIAL)
     return;
   const Symlink symlink = { g_strdup (path), g_strdup (names->real) };
   g_array_append_val (self->symlinks, symlink);

@@ -48,12 +48,30 @@ has_exceptions (C3Policy *policy, const C3Names *folder, C3Op op)
   return !c3_policy_match (policy, &subject, lacks_exceptions, NULL);
 }
 
+/* What cannot be looked at may be protected, so the nearest folder above it that can be counts as denied. */
+static void
+meet_unknown (C3Policy *policy, const C3Scan *scan, const char *path)
+{
+  g_autoptr (C3Names) names = c3_view_resolve (policy->view, "/", path);
+  g_autofree char *parent = g_path_get_dirname (path);
+  const C3Decision unknown = { C3_VERDICT_DENY, C3_CAUSE_UNKNOWN, .op = C3_OP_READ };
+  if (names->problem != NULL && strcmp (parent, path) != 0)
+    meet_unknown (policy, scan, parent);
+  else
+    scan->found (&(C3Found){ names, &unknown }, scan->data);
+}
+
 static C3WalkStep
 judge (C3Policy *policy, const C3Scan *scan, const char *path)
 {
   g_autoptr (C3Names) names = c3_view_resolve (policy->view, "/", path);
   if (names->problem != NULL && names->entry_type == C3_FILE_LINK)
     return C3_WALK_CONTINUE;
+  if (names->problem != NULL)
+    {
+      meet_unknown (policy, scan, path);
+      return C3_WALK_PRUNE;
+    }
   g_autoptr (C3Decision) decision = c3_policy_decide_alone (policy, names, C3_OP_READ);
   if (decision->verdict == C3_VERDICT_ALLOW && scan->op != C3_OP_READ)
     c3_decision_keep_stricter (&decision, c3_policy_decide_alone (policy, names, scan->op));
@@ -78,6 +96,13 @@ enter (const char *folder, const C3Listing *listing, gpointer data)
       c3_aliases_cover (self->policy->aliases, level.root);
     }
   g_array_append_val (g_array_set_size (self->levels, self->depth), level);
+}
+
+static void
+meet_closed (const char *folder, gpointer data)
+{
+  const Scanner *self = data;
+  meet_unknown (self->policy, self->scan, folder);
 }
 
 static gboolean walk (Scanner scanner, const char *top);
@@ -130,9 +155,11 @@ walk (Scanner scanner, const char *top)
   scanner.top_depth = c3_key_get_depth (key);
   scanner.levels = levels;
   scanner.depth = 0;
-  const C3Walk steps = {
-    .visit = visit, .enter = enter, .data = &scanner, .deadline = scanner.scan->deadline
-  };
+  const C3Walk steps = { .visit = visit,
+                         .enter = enter,
+                         .data = &scanner,
+                         .deadline = scanner.scan->deadline,
+                         .meet_closed = meet_closed };
   return c3_walk (&steps, top, scanner.error) && *scanner.error == NULL;
 }
 

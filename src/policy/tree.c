@@ -183,25 +183,44 @@ finish (const Tree *self)
   return self->result;
 }
 
+static void
+ask_about_top (Tree *self, const char *why)
+{
+  C3Decision *unknown =
+      c3_decision_new_finding (C3_VERDICT_ASK, C3_CAUSE_UNKNOWN, "The user must approve before you %s %s: %s",
+                               c3_op_name (self->op), self->top->typed, why);
+  unknown->op = self->op;
+  unknown->path = g_strdup (self->top->typed);
+  unknown->file = g_strdup (self->top->real);
+  c3_decision_keep_stricter (&self->result, unknown);
+}
+
+static void
+meet_closed (const char *folder, gpointer data)
+{
+  Tree *self = data;
+  g_autofree char *name = c3_view_abbreviate (self->policy->view, folder);
+  g_autofree char *why = g_strdup_printf ("the mode of %s keeps c3 from seeing what it holds. Leave that "
+                                          "folder out, or open it with chmod first.",
+                                          name);
+  ask_about_top (self, why);
+}
+
 static C3Decision *
 walk_tree (Tree *self, C3Walk walk, const char *folder)
 {
   g_autoptr (GError) error = NULL;
   walk.data = self;
+  walk.meet_closed = meet_closed;
   walk.follow_links = self->options->follow_links;
   walk.deadline =
       self->options->deadline != 0 ? self->options->deadline : g_get_monotonic_time () + C3_WALK_BUDGET_US;
   if (self->result->verdict == C3_VERDICT_DENY || c3_walk (&walk, folder, &error))
     return finish (self);
 
-  C3Decision *unknown = c3_decision_new_finding (C3_VERDICT_ASK, C3_CAUSE_UNKNOWN,
-                                                 "The user must approve before you %s %s: c3 gives a tree 2 "
-                                                 "seconds, and %s. Name a smaller folder if you can.",
-                                                 c3_op_name (self->op), self->top->typed, error->message);
-  unknown->op = self->op;
-  unknown->path = g_strdup (self->top->typed);
-  unknown->file = g_strdup (self->top->real);
-  c3_decision_keep_stricter (&self->result, unknown);
+  g_autofree char *why = g_strdup_printf (
+      "c3 gives a tree 2 seconds, and %s. Name a smaller folder if you can.", error->message);
+  ask_about_top (self, why);
   return finish (self);
 }
 

@@ -36,7 +36,7 @@ typedef struct
   char *rest_buffer;
   gsize missing_from; /* The length of @done from which nothing exists, or 0. */
   guint n_hops;
-  gboolean met_fault; /* The rest is traced as it is spelled, and is not to be relied on. */
+  const char *fault; /* Once it is set, the rest is traced as it is spelled, and is not to be relied on. */
 } Trace;
 
 void
@@ -90,6 +90,16 @@ inspect_own_process (const Trace *self, C3FileType *type, char **target)
   return TRUE;
 }
 
+/* For a look at @path that has just failed. */
+static void
+note_failure (Trace *self, const char *path)
+{
+  if (c3_lookup_is_fault (errno))
+    self->fault = "the file system gave an error on the way to it";
+  else if (errno == EACCES && c3_is_closed_by_owner (path))
+    self->fault = "the mode of a folder on the way keeps c3 from looking inside";
+}
+
 /* What stands at the end of the resolved part. Sets *@target for a link. */
 static C3FileType
 inspect (Trace *self, gboolean is_last, char **target)
@@ -119,13 +129,13 @@ inspect (Trace *self, gboolean is_last, char **target)
       self->names->n_links = info.st_nlink;
     }
   else if (self->missing_from == 0)
-    self->met_fault |= c3_lookup_is_fault (errno);
+    note_failure (self, path);
   if (type == C3_FILE_LINK && (*target = g_file_read_link (path, NULL)) == NULL)
     {
-      self->met_fault |= c3_lookup_is_fault (errno);
+      note_failure (self, path);
       type = C3_FILE_SPECIAL;
     }
-  if (self->met_fault)
+  if (self->fault != NULL)
     {
       g_clear_pointer (target, g_free);
       return C3_FILE_SPECIAL;
@@ -221,7 +231,7 @@ trace (C3View *view, const char *folder, const char *path)
   names->type = C3_FILE_FOLDER;
 
   char *joined = c3_path_join (folder, path);
-  Trace self = { view, folder, names, g_string_sized_new (127), joined, joined, 0, 0, FALSE };
+  Trace self = { view, folder, names, g_string_sized_new (127), joined, joined, 0, 0, NULL };
   if (*path == '\0')
     names->problem = "the path is empty";
   else if (strlen (path) > C3_PATH_MAX_LENGTH)
@@ -240,8 +250,8 @@ trace (C3View *view, const char *folder, const char *path)
         step_down (&self, name, length);
     }
   g_free (self.rest_buffer);
-  if (self.met_fault)
-    names->problem = "the file system gave an error on the way to it";
+  if (self.fault != NULL)
+    names->problem = self.fault;
 
   names->real = g_string_free (self.done->len > 0 ? self.done : g_string_assign (self.done, "/"), FALSE);
   if (names->entry == NULL)

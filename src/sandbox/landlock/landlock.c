@@ -30,8 +30,10 @@ assess (C3Plan *plan)
                          ? _ ("Landlock knows ports, not hosts: any host can be reached on the proxy's port.")
                          : _ ("Before Linux 6.7, Landlock cannot keep a program from ignoring the proxy."));
   c3_ruleset_add_gaps (plan, ALL_PARTS);
+  /* In a project it misses every file that is made later, however few it misses at the start. */
+  const gboolean is_partial = plan->gaps->len > 0 || plan->reach == C3_REACH_PROJECT;
   plan->enforcement = plan->landlock_abi == 0 ? C3_ENFORCEMENT_NONE
-                      : plan->gaps->len > 0   ? C3_ENFORCEMENT_PARTIAL
+                      : is_partial            ? C3_ENFORCEMENT_PARTIAL
                                               : C3_ENFORCEMENT_FULL;
 
   c3_plan_add_gap (plan, C3_GAP_KNOWN, "%s",

@@ -65,7 +65,7 @@ c3_plan_explain (const C3Decision *decision)
 {
   if (decision->rule == NULL)
     return g_strdup (decision->cause == C3_CAUSE_CONFIG ? _ ("its project's config is corrupt")
-                                                        : _ ("its name cannot be judged"));
+                                                        : _ ("c3 cannot judge it"));
   return g_strdup_printf ("%s %s (%s)", c3_kind_name (decision->kind), decision->rule,
                           c3_scope_name (decision->scope));
 }
