@@ -4,13 +4,13 @@
 
 #define MAX_REMEMBERED 10000
 
-/* on_read comes on threads that are confined with the run, so a clerk's thread saves the label for them. */
+/* on_read comes on threads that are confined with the run, so another thread saves the label for them. */
 struct C3Watch
 {
   C3McpCall *call;
   GMutex mutex; /* A policy serves one thread at a time. */
   GHashTable *seen;
-  GThread *clerk;
+  GThread *saver;
   GAsyncQueue *orders; /* C3Taint, or the watch itself at the end. */
   GAsyncQueue *receipts;
 };
@@ -90,7 +90,7 @@ c3_watch_start (C3McpCall *call)
   g_mutex_init (&self->mutex);
   if (is_blind (call))
     c3_mcp_call_taint (call, c3_taint_of_any_file (call->policy));
-  self->clerk = g_thread_new ("labels", save_labels, self);
+  self->saver = g_thread_new ("labels", save_labels, self);
   call->terms.on_read = on_read;
   call->terms.on_read_data = self;
   return self;
@@ -100,7 +100,7 @@ void
 c3_watch_end (C3Watch *self)
 {
   g_async_queue_push (self->orders, self);
-  g_thread_join (self->clerk);
+  g_thread_join (self->saver);
   /* Making the plan has found the nested projects. */
   if (is_blind (self->call))
     c3_mcp_call_taint (self->call, c3_taint_of_any_file (self->call->policy));
