@@ -29,6 +29,7 @@ typedef struct
 {
   const char *event;
   const char *tool;
+  const char *mcp_tool; /* An MCP tool's own name, without its server's. */
   const char *arguments;
   const char *cwd[2];     /* The first that is present. */
   const char *session[3]; /* Likewise. */
@@ -62,6 +63,9 @@ typedef struct
   const C3Tool *tools; /* Ends with a NULL name. */
   C3SearchCall search; /* How its search tool walks. */
   C3Rewrite rewrite;
+  /* It names an MCP tool PREFIX SERVER SEPARATOR TOOL. Without a separator, that is mcp__SERVER__TOOL. */
+  const char *mcp_prefix;
+  const char *mcp_separator;
 
   C3ReplyFormat reply;
   gboolean refuses_with_zero; /* It drops the reason of a hook that exits with 2. */

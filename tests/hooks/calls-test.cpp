@@ -250,6 +250,161 @@ TEST_F (Calls, AnUnknownToolIsJudgedByWhatIsPlainlyAPath)
   });
 }
 
+TEST_F (Calls, AServersNameIsNoVerb)
+{
+  const char *secret = R"({"path":".env"})";
+  const char *fixed = R"({"path":"db/001.sql"})";
+  check ({
+      { "a listing's word", "gemini", "mcp_tree-sitter_get_file", secret, "deny" },
+      { "a listing's word", "copilot", "tree-sitter-get_file", secret, "deny" },
+      { "a listing's word", "opencode", "tree-sitter_get_file", secret, "deny" },
+      { "after a separator", "opencode", "my_tree_get_file", secret, "deny" },
+      { "after a separator", "copilot", "my-info-get-file", secret, "deny" },
+      { "after a separator", "qwen", "mcp__my__tree__lint", secret, "deny" },
+      { "a reader's word", "opencode", "my_view_store", R"({"path":"db/x","content":"x"})", "deny" },
+      { "a writer's word", "gemini", "mcp_trash_inspect", fixed, "allow" },
+      { "a writer's word", "copilot", "auto-save-get_file", fixed, "allow" },
+      { "a writer's word", "opencode", "file-edit_read_file", fixed, "allow" },
+      { "a shell's word", "copilot", "cloud-run-get_help", R"({"command":"cat .env"})", "allow" },
+      { "a language's word", "opencode", "sql_run", R"({"command":"cat .env"})", "deny" },
+      { "the tool's verb still counts", "opencode", "fs_stat_file", secret, "allow" },
+      { "the tool's verb still counts", "copilot", "fs-get_file_info", secret, "allow" },
+      { "before a separator of its own", "claude", "mcp__fs__delete__v2", fixed, "deny" },
+      { "before a separator of its own", "copilot", "fs-write-file", fixed, "deny" },
+      { "there is no server", "opencode", "delete_config", fixed, "deny" },
+  });
+  const auto with_context = [&] (const std::string &server, const std::string &tool, const char *arguments) {
+    const std::string context = R"({"mcp_context":{"tool_name":")" + tool + "\"},";
+    return verdict (
+        "gemini",
+        hook ("gemini", context + payload ("gemini", "mcp_" + server + "_" + tool, arguments).substr (1)));
+  };
+  EXPECT_EQ (with_context ("tree-sitter", "get_file", secret), "deny");
+  EXPECT_EQ (with_context ("my_trash", "get_file", fixed), "allow");
+}
+
+TEST_F (Calls, RealServersAreUnderstood)
+{
+  check ({
+      { "JetBrains", "claude", "mcp__ide__get_file_text_by_path", R"({"pathInProject":".env"})", "deny" },
+      { "a project's path is written", "claude", "mcp__ide__replace_text_in_file",
+        R"({"pathInProject":"db/001.sql","oldText":"a","newText":"b","projectPath":"$PWD"})", "deny" },
+      { "and the project is not", "claude", "mcp__ide__create_new_file",
+        R"({"pathInProject":"src/b.c","text":"x","projectPath":"$PWD"})", "allow" },
+      { "it starts in that project", "claude", "mcp__ide__get_file_text_by_path",
+        R"({"pathInProject":"key","projectPath":"$PWD/vault"})", "deny" },
+      { "a formatter", "claude", "mcp__ide__reformat_file", R"({"path":"db/001.sql"})", "deny" },
+      { "a search", "claude", "mcp__ide__search_in_files_by_text",
+        R"({"searchText":"x","directoryToSearch":"vault"})", "deny" },
+      { "elsewhere", "opencode", "ide_search_in_files_by_text",
+        R"({"searchText":".env","directoryToSearch":"db"})", "allow" },
+      { "everywhere", "claude", "mcp__ide__search_in_files_by_text", R"({"searchText":"x"})", "deny" },
+      { "with a filter", "claude", "mcp__ide__search_in_files_by_text",
+        R"({"searchText":"x","fileMask":"*.c"})", "allow" },
+      { "names alone", "claude", "mcp__ide__find_files_by_glob",
+        R"({"globPattern":".env","subDirectoryRelativePath":"vault"})", "allow" },
+      { "Serena", "claude", "mcp__serena__read_file", R"({"relative_path":".env"})", "deny" },
+      { "a symbol is no file", "claude", "mcp__serena__replace_symbol_body",
+        R"({"name_path":"db/connect","relative_path":"src/a.c","body":"x"})", "allow" },
+      { "its search", "claude", "mcp__serena__search_for_pattern",
+        R"({"substring_pattern":"x","relative_path":""})", "deny" },
+      { "its mask", "claude", "mcp__serena__find_file", R"({"file_mask":".env","relative_path":"."})",
+        "allow" },
+      { "Desktop Commander", "claude", "mcp__dc__start_search",
+        R"({"path":"vault","pattern":"x","searchType":"content"})", "deny" },
+      { "for names", "claude", "mcp__dc__start_search",
+        R"({"path":"vault","pattern":"x","searchType":"files"})", "allow" },
+      { "filesystem", "claude", "mcp__fs__search_files",
+        R"({"path":".","pattern":"*","excludePatterns":[".env"]})", "allow" },
+      { "git", "claude", "mcp__git__git_add", R"({"repo_path":"$PWD","files":[".env"]})", "deny" },
+      { "a branch is no file", "claude", "mcp__git__git_diff",
+        R"({"repo_path":".","target_branch":"vault/x"})", "allow" },
+      { "GitHub", "claude", "mcp__github__search_code", R"({"query":"x"})", "allow" },
+  });
+}
+
+TEST_F (Calls, APathIsFoundHoweverItsKeyAndValueAreSpelled)
+{
+  check ({
+      { "before a verb", "claude", "mcp__x__get", R"({"file_to_read":".env"})", "deny" },
+      { "before a noun", "claude", "mcp__x__get", R"({"pathToJSONFile":".env"})", "deny" },
+      { "before an adjective", "claude", "mcp__x__get", R"({"path_relative":".env"})", "deny" },
+      { "after the project", "claude", "mcp__x__edit", R"({"project_relative_path":"db/x"})", "deny" },
+      { "a 'to' that is no direction", "claude", "mcp__x__copy", R"({"file_to_copy":"db/001.sql","to":"x"})",
+        "allow" },
+      { "a trait", "claude", "mcp__x__get", R"({"file_extension":".env","exclude_paths":[".env"]})",
+        "allow" },
+      { "a folder and a name", "claude", "mcp__x__get", R"({"directory":"vault","filename":"key"})", "deny" },
+      { "a file's name", "claude", "mcp__x__get", R"({"files":[{"name":".env"}]})", "deny" },
+      { "a map of files", "claude", "mcp__x__write", R"({"files":{"db/x":"text"}})", "deny" },
+      { "a list in a string", "claude", "mcp__x__get", R"({"paths":"[\"vault/key\"]"})", "deny" },
+      { "arguments in a string", "cursor", "MCP:read_file", R"(" {\"path\":\".env\"}")", "deny" },
+      { "a line break that is trimmed", "claude", "mcp__x__get", R"({"file":".env\n"})", "deny" },
+      { "a line break that is dropped", "claude", "mcp__x__get", R"({"source":"a\nb/../.env"})", "deny" },
+      { "a web address that is dropped", "claude", "mcp__x__get", R"({"path":"http://a/../../.env"})",
+        "deny" },
+      { "a URI with a bad escape", "claude", "mcp__x__get", R"({"uri":"file://$PWD/%zz/..%2fvault/key"})",
+        "deny" },
+      { "a URI without a host", "claude", "mcp__x__get", R"({"uri":"file:$PWD/vault/key"})", "deny" },
+      { "a URI that is moved", "claude", "mcp__x__move", R"({"source":"file://$PWD/db","to":"x"})", "deny" },
+      { "an encoded folder", "gemini", "run_shell_command", R"({"command":"cat key","dir_path":"%76ault"})",
+        "deny" },
+      { "a second patch", "opencode", "apply_patch", R"({"command":"","patchText":"*** Add File: db/x"})",
+        "deny" },
+  });
+  const std::string failed = R"({"error":null,)" + write_payload ("copilot", ".env").substr (1);
+  EXPECT_EQ (verdict ("copilot", hook ("copilot", failed)), "deny");
+}
+
+TEST_F (Calls, ALongTextIsRefusedOnlyIfItCanBeAPath)
+{
+  write (".env");
+  symlink ("here", ".");
+  const auto judge = [&] (const char *tool, const char *key, const std::string &piece,
+                          const std::string &end) {
+    std::string text;
+    while (text.size () < 4200)
+      text += piece;
+    return claude (payload ("claude", tool, "{" + json_quote (key) + ":" + json_quote (text + end) + "}"));
+  };
+  EXPECT_EQ (judge ("Read", "file_path", "./", ".env"), "deny");
+  for (const char *key : { "source", "file", "item" })
+    {
+      SCOPED_TRACE (key);
+      EXPECT_EQ (judge ("mcp__x__get", key, "./", ".env"), "deny");
+      EXPECT_EQ (judge ("mcp__x__get", key, "./here/", ".env"), "deny");
+      EXPECT_EQ (judge ("mcp__x__get", key, "/9j/4AAQSkZJRg", "=="), "allow");
+      EXPECT_EQ (judge ("mcp__x__get", key, "// a/b\nimport '../../x';\n", "// see ./.env"), "allow");
+      EXPECT_EQ (judge ("mcp__x__get", key, "word ", ""), "allow");
+    }
+  EXPECT_EQ (judge ("mcp__x__get", "content", "./", ".env"), "allow");
+  EXPECT_EQ (judge ("mcp__x__get", "path", "https://example.com/", ""), "allow");
+}
+
+TEST_F (Calls, AFileThatGeminiMightFindPastTheLimitIsRefused)
+{
+  // In memory, as a disk can take a minute over so many folders.
+  const Outcome made = run ({ "mktemp", "-d", "/dev/shm/c3-test-XXXXXX" });
+  REQUIRE_OR_SKIP (made.status == 0);
+  project = lines_of (made.out).at (0);
+  const std::string input = payload ("gemini", "replace", R"({"file_path":"x"})");
+  EXPECT_EQ (verdict ("gemini", hook ("gemini", input)), "allow");
+  run ({ "sh", "-c", "cd \"$0\" && seq 20000 | xargs mkdir", project });
+  EXPECT_TRUE (contains (hook ("gemini", input).err, "absolute path"));
+  run ({ "rm", "-r", project });
+}
+
+TEST_F (Calls, NoSessionKeepsACallOutOfTheLog)
+{
+  for (const std::string &name : Words{ "c3-doctor", std::string (1 << 20, 's') })
+    {
+      remove ("~/.c3/audit");
+      session = name;
+      EXPECT_EQ (claude (payload ("claude", "Read", R"({"file_path":".env"})")), "deny");
+      EXPECT_TRUE (contains (c3 ({ "audit", "--json" }).out, ".env"));
+    }
+}
+
 TEST_F (Calls, CursorIsKnownWhicheverHookItRuns)
 {
   EXPECT_EQ (verdict ("cursor", hook ("claude", write_payload ("cursor", ".env"))), "deny");

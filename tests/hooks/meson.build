@@ -1,3 +1,12 @@
 suites += {
-  'hooks': {'sources': files('calls-test.cpp', 'harness.c', 'json-doc-test.cpp', 'setup-test.cpp', 'tables-test.cpp')},
+  'hooks': {
+    'sources': files(
+      'calls-test.cpp',
+      'harness.c',
+      'json-doc-test.cpp',
+      'never-laxer-test.cpp',
+      'setup-test.cpp',
+      'tables-test.cpp',
+    ),
+  },
 }

@@ -325,6 +325,83 @@ TEST_F (Setup, WhatSwitchesAHookOffIsFoundAndNamed)
     }
 }
 
+TEST_F (Setup, AVariableSwitchesAHookOffWhereTheClientTakesIt)
+{
+  const char *user = "~/.claude/settings.json";
+  const char *local = ".claude/settings.local.json";
+  const struct
+  {
+    const char *client, *name, *value, *file, *expected; // No file: the environment.
+  } cases[] = {
+    { "claude", "CLAUDE_CODE_SIMPLE", "1", nullptr, "off" },
+    { "claude", "CLAUDE_CODE_SIMPLE", " On", nullptr, "off" },
+    { "claude", "CLAUDE_CODE_SIMPLE", "2", nullptr, "active" },
+    { "claude", "CLAUDE_CODE_SIMPLE", "1", user, "off" },
+    { "claude", "CLAUDE_CODE_SIMPLE", "true", "~/.claude.json", "off" },
+    { "claude", "CLAUDE_CODE_SIMPLE", "1", local, "active" },
+    { "claude", "CLAUDE_CODE_SAFE_MODE", "yes", nullptr, "off" },
+    { "claude", "CLAUDE_CODE_SAFE_MODE", R"("1")", user, "off" },
+    { "claude", "CLAUDE_CODE_SAFE_MODE", "0", nullptr, "active" },
+    { "claude", "CLAUDE_CODE_RESTRICTED", "1", nullptr, "off" },
+    { "claude", "CLAUDE_CODE_SHELL_PREFIX", "wrap", nullptr, "off" },
+    { "claude", "CLAUDE_CODE_SHELL_PREFIX", R"("wrap")", local, "off" },
+    { "claude", "CLAUDE_CODE_SHELL_PREFIX", "", nullptr, "active" },
+    { "gemini", "GEMINI_RESTRICTED_MODE", "true", nullptr, "off" },
+    { "qwen", "QWEN_CODE_SIMPLE", "yes", nullptr, "off" },
+    { "qwen", "QWEN_CODE_SAFE_MODE", R"("1")", ".qwen/settings.json", "off" },
+    { "qwen", "QWEN_CODE_SYSTEM_SETTINGS_PATH", "/x", nullptr, "active" },
+    { "opencode", "OPENCODE_PURE", "yes", nullptr, "off" },
+    { "opencode", "OPENCODE_DISABLE_PROJECT_CONFIG", "1", nullptr, "active" },
+  };
+  for (const auto &c : cases)
+    {
+      if (c.file != nullptr)
+        write (c.file, "{\"env\":{" + json_quote (c.name) + ":" + c.value + "}}");
+      // As if the hook had been there first.
+      const std::string file = shape_of (c.client).user_file;
+      cwd = top;
+      c3 ({ "hook", "install", c.client });
+      cwd = project;
+      if (c.file == nullptr)
+        env[c.name] = c.value;
+      const std::string status = json_at (c3 ({ "hook", "status", c.client, "--json" }).out, "hooks.0");
+      EXPECT_EQ (json_at (status, "state"), c.expected) << c.name << "=" << c.value;
+      EXPECT_EQ (bool (contains (status, c.name)), c.expected == std::string ("off"));
+      env.erase (c.name);
+      remove (c.file != nullptr ? c.file : file);
+    }
+}
+
+TEST_F (Setup, ClaudesSettingsOutweighItsEnvironment)
+{
+  c3 ({ "hook", "install", "claude" });
+  env["CLAUDE_CODE_SHELL_PREFIX"] = "wrap";
+  EXPECT_TRUE (contains (finding ("hooks", "fail"), "CLAUDE_CODE_SHELL_PREFIX"));
+  write (".claude/settings.json", R"({"env":{"CLAUDE_CODE_SHELL_PREFIX":""}})");
+  EXPECT_EQ (state ("claude"), "active");
+}
+
+TEST_F (Setup, UnderAShellPrefixTheHookIsRegisteredWithoutAShell)
+{
+  const Words install = { "hook", "install", "claude", "--json" };
+  const auto entry = [&] { return json_at (read ("~/.claude/settings.json"), "hooks.PreToolUse"); };
+  c3 (install);
+  EXPECT_FALSE (contains (entry (), "args"));
+  env["CLAUDE_CODE_SHELL_PREFIX"] = "wrap";
+  c3 (install);
+  EXPECT_EQ (json_at (entry (), "#"), "1");
+  EXPECT_EQ (json_at (entry (), "0.hooks.0.command"), build_path ("c3"));
+  EXPECT_EQ (json_at (entry (), "0.hooks.0.args.1"), "claude");
+  EXPECT_EQ (json_at (entry (), "0.hooks.0.onFailure"), "block");
+  EXPECT_TRUE (contains (finding ("hooks"), "answered the probes"));
+
+  env.erase ("CLAUDE_CODE_SHELL_PREFIX");
+  EXPECT_EQ (state ("claude"), "active");
+  EXPECT_EQ (json_at (c3 (install).out, "hooks.0.changed.#"), "0");
+  c3_on_terminal ({ "hook", "uninstall", "claude" });
+  EXPECT_FALSE (contains (read ("~/.claude/settings.json"), "args"));
+}
+
 TEST_F (Setup, AVariableMovesTheSettingsAndTheDoctorSaysThatTheyAreOpen)
 {
   env["CLAUDE_CONFIG_DIR"] = path ("~/work-claude");

@@ -10,6 +10,7 @@ static const char *const file_keys[] = {
 static const char *const folder_keys[] = {
   "dir_path", "directory", "workdir", "working_directory", "cwd", NULL,
 };
+/* NULL: the arguments are the patch itself. */
 static const char *const patch_keys[] = { "command", "patchText", "patch", "input", NULL };
 static const char *const search_keys[] = { "path", "paths", "dir_path", "file_path", NULL };
 
@@ -49,11 +50,15 @@ c3_tool_call_add (const C3ToolCall *self, C3Judgement *judgement)
 gboolean
 c3_tool_call_judge_command (const C3ToolCall *self, JsonNode *arguments, const char *command, GError **error)
 {
-  g_autoptr (GPtrArray) folders = g_ptr_array_new ();
-  if (!collect (arguments, folder_keys, folders, error))
+  g_autoptr (GPtrArray) given = g_ptr_array_new ();
+  if (!collect (arguments, folder_keys, given, error))
     return FALSE;
+  g_autoptr (GPtrArray) folders = g_ptr_array_new_with_free_func (g_free);
+  for (guint i = 0; i < given->len; i++)
+    if (!c3_tool_call_find_folders (self, given->pdata[i], folders))
+      g_ptr_array_add (folders, g_strdup (given->pdata[i]));
   if (folders->len == 0)
-    g_ptr_array_add (folders, NULL);
+    g_ptr_array_add (folders, g_strdup (self->base));
   for (guint i = 0; i < folders->len; i++)
     c3_tool_call_add (self,
                       c3_judge_command (self->policy, folders->pdata[i], self->payload->session, command));
@@ -77,13 +82,17 @@ judge_shell (const C3ToolCall *self, GError **error)
 static gboolean
 judge_patch (const C3ToolCall *self, GError **error)
 {
-  const char *patch = c3_json_string (self->payload->arguments);
-  for (const char *const *key = patch_keys; patch == NULL && *key != NULL; key++)
-    patch = c3_json_member_string (self->payload->arguments, *key);
-  if (patch == NULL)
-    return fail_missing (self, "patch", error);
-  c3_tool_call_add (self, c3_judge_patch (self->policy, NULL, patch));
-  return TRUE;
+  JsonNode *arguments = self->payload->arguments;
+  gboolean has_patch = FALSE;
+  for (gsize i = 0; i < G_N_ELEMENTS (patch_keys); i++)
+    {
+      const char *patch =
+          c3_json_string (patch_keys[i] != NULL ? c3_json_member (arguments, patch_keys[i]) : arguments);
+      if (patch != NULL)
+        c3_tool_call_add (self, c3_judge_patch (self->policy, NULL, patch));
+      has_patch |= patch != NULL;
+    }
+  return has_patch || fail_missing (self, "patch", error);
 }
 
 static gboolean
@@ -102,6 +111,23 @@ judge_files (const C3ToolCall *self, C3Op op, GError **error)
   return paths->len > 0 || fail_missing (self, "file", error);
 }
 
+/* Only folders go to the search, which would read "-" or a device as a shell does. */
+void
+c3_tool_call_judge_search (const C3ToolCall *self, const GPtrArray *paths, C3SearchCall search)
+{
+  g_autoptr (GPtrArray) folders = g_ptr_array_new_with_free_func (g_free);
+  for (guint i = 0; i < paths->len; i++)
+    {
+      c3_tool_call_judge_path (self, paths->pdata[i], C3_OP_READ);
+      c3_tool_call_find_folders (self, paths->pdata[i], folders);
+    }
+  if (paths->len > 0 && folders->len == 0)
+    return;
+  g_ptr_array_add (folders, NULL);
+  search.paths = (const char *const *) folders->pdata;
+  c3_tool_call_add (self, c3_judge_search (self->policy, NULL, &search));
+}
+
 static gboolean
 judge_search (const C3ToolCall *self, GError **error)
 {
@@ -116,13 +142,8 @@ judge_search (const C3ToolCall *self, GError **error)
       || !c3_payload_get_text (c3_json_member (arguments, "type"), "type", &search.type, error))
     return FALSE;
 
-  g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
-  for (guint i = 0; i < given->len; i++)
-    g_ptr_array_extend_and_steal (paths, c3_tool_call_list_readings (self, given->pdata[i]));
-  g_ptr_array_add (paths, NULL);
-  search.paths = (const char *const *) paths->pdata;
   search.skips_ignored &= !c3_json_boolean (c3_json_member (arguments, "no_ignore"), FALSE);
-  c3_tool_call_add (self, c3_judge_search (self->policy, NULL, &search));
+  c3_tool_call_judge_search (self, given, search);
   return TRUE;
 }
 

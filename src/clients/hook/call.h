@@ -9,6 +9,7 @@ typedef struct
   const C3Payload *payload;
   const C3Tool *tool;
   GPtrArray *decisions; /* C3Decision. Each function below adds to them. */
+  const char *base; /* A folder that the call names, in which its relative paths may start. May be NULL. */
 } C3ToolCall;
 
 /* Fails when the arguments are not what the tool takes. */
@@ -22,8 +23,16 @@ void c3_tool_call_judge_path (const C3ToolCall *self, const char *path, C3Op op)
 /* @arguments may name the folder that it starts in. */
 gboolean c3_tool_call_judge_command (const C3ToolCall *self, JsonNode *arguments, const char *command,
                                      GError **error);
+/* Judges a search of each of @paths, or of the working directory when there are none. @search has no paths.
+ */
+void c3_tool_call_judge_search (const C3ToolCall *self, const GPtrArray *paths, C3SearchCall search);
 /* Takes @judgement. */
 void c3_tool_call_add (const C3ToolCall *self, C3Judgement *judgement);
 
-/* What the client may make of @path, likeliest first, and @path itself. */
+/* What the client may make of @path, likeliest first, and @path itself. Adds a refusal if it cannot tell. */
 GPtrArray *c3_tool_call_list_readings (const C3ToolCall *self, const char *path);
+/* Adds to @folders each folder that the client may take @path for, as an absolute path, and returns whether
+ * it found one. Adds a refusal for a path that cannot be resolved. */
+gboolean c3_tool_call_find_folders (const C3ToolCall *self, const char *path, GPtrArray *folders);
+/* JavaScript's trim(), which knows more spaces than ASCII has. */
+char *c3_trim_like_javascript (const char *text);

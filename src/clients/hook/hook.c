@@ -74,7 +74,7 @@ refuse_unreadable (const GError *cause)
 
 /* @unreadable is why there is no call to judge, or NULL. */
 static C3Reply *
-answer_call (const C3Payload *payload, const GError *unreadable)
+answer_call (const C3Payload *payload, const GError *unreadable, gboolean is_probe)
 {
   const C3Tool *tool = c3_client_find_tool (payload->client, payload->tool != NULL ? payload->tool : "");
   const gboolean edits =
@@ -83,7 +83,7 @@ answer_call (const C3Payload *payload, const GError *unreadable)
   C3Caller caller = describe_caller (payload);
   caller.call = call;
   caller.leasing = edits ? C3_LEASING_TAKE : C3_LEASING_HONOUR;
-  caller.is_probe = tool->kind == C3_TOOL_READ && strcmp (payload->session, C3_PROBE_SESSION) == 0;
+  caller.is_probe = is_probe && tool->kind == C3_TOOL_READ;
   g_autoptr (C3Gate) gate = c3_gate_new (&caller);
 
   g_autoptr (GPtrArray) decisions = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_decision_free);
@@ -126,7 +126,7 @@ drain (int fd)
 }
 
 C3Reply *
-c3_hook_answer (const C3Client *client, int fd)
+c3_hook_answer (const C3Client *client, int fd, gboolean is_probe)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GString) text = c3_fd_read (fd, "it", C3_PAYLOAD_MAX_SIZE, &error);
@@ -139,5 +139,5 @@ c3_hook_answer (const C3Client *client, int fd)
   g_autofree char *session = c3_identity_of_hook (payload.session);
   payload.session = session;
   return is_read && payload.event != C3_HOOK_TOOL_CALL ? answer_event (&payload)
-                                                       : answer_call (&payload, error);
+                                                       : answer_call (&payload, error, is_probe);
 }

@@ -1,178 +1,129 @@
-/* Tools that c3 does not know, MCP tools among them. The words in a tool's name tell what it does, and those
- * in a key whether its value is a path. */
+/* Tools that c3 does not know, MCP tools among them: finding the paths and commands among their arguments. */
 #include "clients/hook/call.h"
 
+#include "base/error.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "clients/hook/names.h"
 
 #include <string.h>
-
-typedef enum
-{
-  ACTION_UNKNOWN, /* Taken as reading, like a program that the shell's table lacks. */
-  ACTION_LIST,
-  ACTION_SEARCH,
-  ACTION_READ,
-  ACTION_COPY,
-  ACTION_WRITE,
-  ACTION_MOVE,
-  ACTION_DELETE,
-} Action;
-
-/* Each list has a space on both sides of every word. Of several verbs in a name, the last row's counts. */
-static const char *const verbs[] = {
-  [ACTION_LIST] = " list ls tree stat info exists glob metadata ",
-  [ACTION_SEARCH] = " grep rg ripgrep ",
-  [ACTION_READ] = " read view cat open load show head tail upload ",
-  [ACTION_COPY] = " copy cp duplicate ",
-  [ACTION_WRITE] =
-      (" write edit multiedit save create update put append patch replace insert modify overwrite "
-       "touch mkdir truncate chmod download "),
-  [ACTION_MOVE] = " move mv rename ",
-  [ACTION_DELETE] = " delete remove rm rmdir unlink trash ",
-};
-static const char shell_verbs[] = " shell bash sh terminal exec execute run command process ";
-static const char other_languages[] = " sql query slash ";
-
-/* A key is known by its last word. */
-static const char path_words[] = " path paths file files filename filenames filepath pathname dir directory "
-                                 "folder source src destination dest dst target ";
-static const char command_words[] = " command cmd argv ";
-static const char content_words[] = " content contents text data body edits ";
-static const char prose_words[] = " content contents text data body message prompt description title query "
-                                  "pattern string str summary comment reason question label name ";
-/* And by any of these. */
-static const char output_words[] = " output out destination dest dst save ";
-static const char input_words[] = " input source src from template ";
-static const char destination_words[] = " destination dest dst target to new ";
-static const char bystander_words[] = " project repo repository root workspace base working exclude ignore ";
 
 typedef struct
 {
   const C3ToolCall *call;
-  Action action;
-  gboolean runs_commands;
-  GPtrArray *sources;      /* Of a move or copy. */
-  GPtrArray *destinations; /* Likewise. */
+  C3ToolMeaning tool;
+  GPtrArray *sources;      /* Of a move, copy or search. */
+  GPtrArray *destinations; /* Of a move or copy. */
 } Guess;
 
-/* "readFile" and "read_file" both give " read ", " file ". */
-static GStrv
-split_words (const char *name)
+static gboolean judge_value (const Guess *self, JsonNode *parent, const char *name, JsonNode *value,
+                             GError **error);
+
+static C3Names *
+resolve (const Guess *self, const char *path)
 {
-  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
-  g_autoptr (GString) word = g_string_new (" ");
-  const gsize length = strlen (name);
-  for (gsize i = 0; i <= length; i++)
-    {
-      const char c = name[i];
-      const gboolean is_hump = i > 0 && g_ascii_isupper (c) && g_ascii_islower (name[i - 1]);
-      if (word->len > 1 && (is_hump || !g_ascii_isalpha (c)))
-        {
-          g_strv_builder_add (words, g_string_append_c (word, ' ')->str);
-          g_string_truncate (word, 1);
-        }
-      if (g_ascii_isalpha (c))
-        g_string_append_c (word, g_ascii_tolower (c));
-    }
-  return g_strv_builder_end (words);
+  return c3_view_resolve (c3_policy_get_view (self->call->policy), NULL, path);
 }
 
-static gboolean
-has_any (GStrv words, const char *list)
+static GList *
+list_keys (JsonNode *node)
 {
-  for (; *words != NULL; words++)
-    if (strstr (list, *words) != NULL)
-      return TRUE;
-  return FALSE;
+  return c3_json_is_object (node) ? json_object_get_members (json_node_get_object (node)) : NULL;
 }
 
+/* Whether @text is plainly no path, but a web address or, with @may_be_content, a long text or one of several
+ * lines. A server may trim a path and drop its "." and "..", and links can shorten any path that starts at
+ * something that exists, so neither kind counts. */
 static gboolean
-ends_with_any (GStrv words, const char *list)
+is_no_path (const Guess *self, const char *text, gboolean may_be_content)
 {
-  return *words != NULL && strstr (list, words[g_strv_length (words) - 1]) != NULL;
-}
+  g_autofree char *trimmed = c3_trim_like_javascript (text);
+  g_autofree char *plain = c3_path_normalize ("/", trimmed);
+  const gboolean is_content = strchr (plain, '\n') != NULL || strlen (plain) > C3_PATH_MAX_LENGTH;
+  if (!(may_be_content && is_content) && !g_str_has_prefix (plain, "/http:/")
+      && !g_str_has_prefix (plain, "/https:/"))
+    return FALSE;
 
-static gboolean
-carries_content (JsonNode *arguments)
-{
-  g_autoptr (GList) keys =
-      c3_json_is_object (arguments) ? json_object_get_members (json_node_get_object (arguments)) : NULL;
-  for (const GList *key = keys; key != NULL; key = key->next)
-    {
-      g_auto (GStrv) words = split_words (key->data);
-      JsonNode *value = c3_json_member (arguments, key->data);
-      if (ends_with_any (words, content_words)
-          && (c3_json_string (value) != NULL || c3_json_is_array (value)))
-        return TRUE;
-    }
-  return FALSE;
+  plain[1 + strcspn (plain + 1, "/")] = '\0';
+  g_autoptr (C3Names) start = resolve (self, plain + (trimmed[0] == '/' ? 0 : 1));
+  return !g_str_has_prefix (trimmed, "../")
+         && (start->problem != NULL || start->entry_type == C3_FILE_MISSING);
 }
 
 /* Under a key that says nothing, only a URI or the spelled-out path of a file that exists is plainly one. */
 static gboolean
 looks_like_file (const Guess *self, const char *text)
 {
-  if (g_ascii_strncasecmp (text, "file://", strlen ("file://")) == 0)
-    return TRUE;
+  if (g_ascii_strncasecmp (text, "file:/", strlen ("file:/")) == 0)
+    return !is_no_path (self, text, TRUE);
   const gsize dots = strspn (text, ".");
-  if (text[text[0] == '~' ? 1 : MIN (dots, 2)] != '/')
+  if (text[text[0] == '~' ? 1 : MIN (dots, 2)] != '/' || is_no_path (self, text, TRUE))
     return FALSE;
-  g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (self->call->policy), NULL, text);
+  g_autoptr (C3Names) names = resolve (self, text);
+  /* A row of slashes is too long as a path, and is a folder once it is tidied. */
+  g_autoptr (C3Names) tidied = resolve (self, names->absolute);
+  return names->type == C3_FILE_REGULAR || tidied->type == C3_FILE_REGULAR || tidied->problem != NULL;
+}
+
+static gboolean
+is_file (const Guess *self, const char *path)
+{
+  g_autoptr (C3Names) names = resolve (self, path);
   return names->type == C3_FILE_REGULAR;
 }
 
 static void
-judge_named_path (const Guess *self, GStrv key, const char *path)
+judge_named_path (const Guess *self, const C3KeyMeaning *key, const char *path)
 {
-  const gboolean transfers = self->action == ACTION_MOVE || self->action == ACTION_COPY;
+  const C3Action action = self->tool.action;
+  C3ToolCall call = *self->call;
+  call.base = path != call.base ? call.base : NULL;
   const gboolean is_only_read =
-      has_any (key, bystander_words) || (self->action == ACTION_WRITE && has_any (key, input_words));
-  if (is_only_read && !has_any (key, output_words))
-    c3_tool_call_judge_path (self->call, path, C3_OP_READ);
-  else if (transfers)
-    g_ptr_array_add (has_any (key, destination_words) ? self->destinations : self->sources, (gpointer) path);
-  else if (has_any (key, output_words))
-    c3_tool_call_judge_path (self->call, path, C3_OP_WRITE);
-  else if (self->action == ACTION_SEARCH)
-    c3_tool_call_add (self->call,
-                      c3_judge_search (self->call->policy, NULL,
-                                       &(C3SearchCall){ .paths = (const char *const[]){ path, NULL },
-                                                        .skips_ignored = TRUE }));
-  else if (self->action != ACTION_LIST)
-    c3_tool_call_judge_path (self->call, path,
-                             self->action == ACTION_DELETE  ? C3_OP_DELETE
-                             : self->action == ACTION_WRITE ? C3_OP_WRITE
-                                                            : C3_OP_READ);
+      (key->is_bystander && !is_file (self, path)) || (action == C3_ACTION_WRITE && key->is_input);
+  if (is_only_read && !key->is_output)
+    c3_tool_call_judge_path (&call, path, C3_OP_READ);
+  else if (action == C3_ACTION_MOVE || action == C3_ACTION_COPY)
+    g_ptr_array_add (key->is_destination ? self->destinations : self->sources, g_strdup (path));
+  else if (key->is_output)
+    c3_tool_call_judge_path (&call, path, C3_OP_WRITE);
+  else if (action == C3_ACTION_SEARCH)
+    g_ptr_array_add (self->sources, g_strdup (path));
+  else if (action != C3_ACTION_LIST)
+    c3_tool_call_judge_path (&call, path,
+                             action == C3_ACTION_DELETE  ? C3_OP_DELETE
+                             : action == C3_ACTION_WRITE ? C3_OP_WRITE
+                                                         : C3_OP_READ);
 }
 
 static gboolean
-judge_text (const Guess *self, const char *name, JsonNode *value, GError **error)
+judge_text (const Guess *self, const char *name, const char *text, GError **error)
 {
-  g_auto (GStrv) key = split_words (name);
-  const char *text = c3_json_string (value);
-  if (self->action == ACTION_WRITE && !ends_with_any (key, prose_words) && c3_is_agent_patch (text))
-    c3_tool_call_add (self->call, c3_judge_patch (self->call->policy, NULL, text));
-
-  /* "source" may as well hold code, and "path" a web address. */
-  if (*text == '\0' || strchr (text, '\n') != NULL || strlen (text) > C3_PATH_MAX_LENGTH
-      || g_str_has_prefix (text, "http://") || g_str_has_prefix (text, "https://"))
+  const C3KeyMeaning key = c3_key_read (name);
+  const C3Action action = self->tool.action;
+  if (key.kind == C3_KEY_PROSE || key.kind == C3_KEY_FILTER || *text == '\0')
     return TRUE;
-  const gboolean is_end =
-      (self->action == ACTION_MOVE || self->action == ACTION_COPY) && ends_with_any (key, " from to ");
-  if (is_end || ends_with_any (key, path_words) || (has_any (key, " file ") && ends_with_any (key, " name ")))
-    {
-      if (!c3_payload_get_text (value, name, &text, error))
-        return FALSE;
-      judge_named_path (self, key, text);
-    }
-  else if (!ends_with_any (key, prose_words) && looks_like_file (self, text))
-    {
-      if (g_strv_length (key) == 1 && ends_with_any (key, " uri url "))
-        judge_named_path (self, key, text);
-      else if (self->action != ACTION_LIST)
-        c3_tool_call_judge_path (self->call, text, C3_OP_READ);
-    }
+  if (action == C3_ACTION_WRITE && c3_is_agent_patch (text))
+    c3_tool_call_add (self->call, c3_judge_patch (self->call->policy, self->call->base, text));
+
+  /* Servers take a list or an object as JSON in a string too. Each such level doubles the escapes. */
+  g_autoptr (GString) json = *text == '[' || *text == '{' ? g_string_new (text) : NULL;
+  g_autoptr (JsonNode) inner = json != NULL ? c3_json_parse (json, C3_JSON_STRICT, NULL) : NULL;
+  if (inner != NULL
+      && (key.kind == C3_KEY_PATH || (key.kind == C3_KEY_PATH_OR_TEXT && *text == '[')
+          || g_str_has_prefix (name, "arg"))
+      && !judge_value (self, NULL, name, inner, error))
+    return FALSE;
+
+  const gboolean is_end = key.kind == C3_KEY_END && (action == C3_ACTION_MOVE || action == C3_ACTION_COPY);
+  const gboolean is_named = is_end || key.kind >= C3_KEY_PATH_OR_TEXT;
+  if (is_named ? is_no_path (self, text, key.kind != C3_KEY_PATH) : !looks_like_file (self, text))
+    return TRUE;
+  if (c3_json_string_has_nul (text))
+    return c3_fail (error, C3_ERROR_INVALID, "\"%.80s\" holds a NUL character", name);
+  if (is_named || key.kind == C3_KEY_URI)
+    judge_named_path (self, &key, text);
+  else if (action != C3_ACTION_LIST)
+    c3_tool_call_judge_path (self->call, text, C3_OP_READ);
   return TRUE;
 }
 
@@ -210,11 +161,9 @@ static gboolean
 is_command (const Guess *self, const char *name, JsonNode *value)
 {
   const char *program = c3_json_string (c3_json_element (value, 0));
-  if (!self->runs_commands
-      || (c3_json_string (value) == NULL && (program == NULL || strchr (program, ' ') != NULL)))
-    return FALSE;
-  g_auto (GStrv) key = split_words (name);
-  return ends_with_any (key, command_words);
+  return self->tool.runs_commands
+         && (c3_json_string (value) != NULL || (program != NULL && strchr (program, ' ') == NULL))
+         && c3_key_read (name).kind == C3_KEY_COMMAND;
 }
 
 /* The parser bounds the depth. */
@@ -224,64 +173,118 @@ judge_value (const Guess *self, JsonNode *parent, const char *name, JsonNode *va
   if (is_command (self, name, value))
     return judge_command (self, parent, name, value, error);
   if (c3_json_string (value) != NULL)
-    return judge_text (self, name, value, error);
+    return judge_text (self, name, c3_json_string (value), error);
   for (guint i = 0; i < c3_json_length (value); i++)
     if (!judge_value (self, parent, name, c3_json_element (value, i), error))
       return FALSE;
 
-  g_autoptr (GList) keys =
-      c3_json_is_object (value) ? json_object_get_members (json_node_get_object (value)) : NULL;
+  /* Under "files", an object may give a file's "name", or map each path to its content. */
+  g_autoptr (GList) keys = list_keys (value);
+  const gboolean holds_files = keys != NULL && g_str_has_prefix (name, "file");
   for (const GList *key = keys; key != NULL; key = key->next)
-    if (!judge_value (self, value, key->data, c3_json_member (value, key->data), error))
-      return FALSE;
+    {
+      const char *inner = holds_files && strcmp (key->data, "name") == 0 ? name : key->data;
+      if (holds_files && strpbrk (inner, "./") != NULL
+              ? !judge_text (self, name, inner, error)
+              : !judge_value (self, value, inner, c3_json_member (value, key->data), error))
+        return FALSE;
+    }
   return TRUE;
 }
 
 static void
-judge_transfer (const Guess *self)
+judge_transfer (const Guess *self, const char *from, const char *to)
 {
   C3Policy *policy = self->call->policy;
-  C3View *view = c3_policy_get_view (policy);
   const C3TreeOptions all = { .deadline = g_get_monotonic_time () + C3_WALK_BUDGET_US };
-  for (guint i = 0; i < self->destinations->len; i++)
-    c3_tool_call_judge_path (self->call, self->destinations->pdata[i], C3_OP_WRITE);
-  for (guint i = 0; i < self->sources->len; i++)
+  const C3Op op = self->tool.action == C3_ACTION_MOVE ? C3_OP_DELETE : C3_OP_READ;
+  g_autoptr (GPtrArray) sources = c3_tool_call_list_readings (self->call, from);
+  g_autoptr (GPtrArray) destinations =
+      to != NULL ? c3_tool_call_list_readings (self->call, to) : g_ptr_array_new ();
+  C3Decision *leaving = NULL;
+  C3Decision *arriving = NULL;
+  for (guint i = 0; i < sources->len; i++)
     {
-      g_autoptr (C3Names) source = c3_view_resolve (view, NULL, self->sources->pdata[i]);
-      const C3Op op = self->action == ACTION_MOVE ? C3_OP_DELETE : C3_OP_READ;
-      g_ptr_array_add (self->call->decisions, c3_policy_decide_tree (policy, source, op, &all));
-      if (self->destinations->len == 0)
-        continue;
-
-      g_autoptr (C3Names) given =
-          c3_view_resolve (view, NULL, self->destinations->pdata[MIN (i, self->destinations->len - 1)]);
+      g_autoptr (C3Names) source = resolve (self, sources->pdata[i]);
       g_autofree char *name = g_path_get_basename (source->absolute);
-      g_autoptr (C3Names) inside =
-          given->type == C3_FILE_FOLDER ? c3_view_resolve (view, given->absolute, name) : NULL;
-      if (inside != NULL || source->type == C3_FILE_FOLDER)
-        g_ptr_array_add (self->call->decisions,
-                         c3_policy_decide_transfer (policy, source, inside != NULL ? inside : given, &all));
+      c3_decision_keep_stricter (&leaving, c3_policy_decide_tree (policy, source, op, &all));
+      for (guint j = 0; j < destinations->len; j++)
+        {
+          g_autoptr (C3Names) given = resolve (self, destinations->pdata[j]);
+          g_autoptr (C3Names) inside =
+              given->type == C3_FILE_FOLDER
+                  ? c3_view_resolve (c3_policy_get_view (policy), given->absolute, name)
+                  : NULL;
+          if (inside != NULL || source->type == C3_FILE_FOLDER)
+            c3_decision_keep_stricter (
+                &arriving, c3_policy_decide_transfer (policy, source, inside != NULL ? inside : given, &all));
+        }
     }
+  g_ptr_array_add (self->call->decisions, leaving);
+  if (arriving != NULL)
+    g_ptr_array_add (self->call->decisions, arriving);
+}
+
+static void
+judge_transfers (const Guess *self)
+{
+  const GPtrArray *ends = self->destinations;
+  for (guint i = 0; i < ends->len; i++)
+    c3_tool_call_judge_path (self->call, ends->pdata[i], C3_OP_WRITE);
+  for (guint i = 0; i < self->sources->len; i++)
+    judge_transfer (self, self->sources->pdata[i],
+                    ends->len > 0 ? ends->pdata[MIN (i, ends->len - 1)] : NULL);
+}
+
+/* The first text at the top of the arguments whose key passes @test, or NULL. */
+static const char *
+find_text (JsonNode *arguments, gboolean (*test) (C3KeyMeaning key))
+{
+  g_autoptr (GList) keys = list_keys (arguments);
+  for (const GList *key = keys; key != NULL; key = key->next)
+    {
+      const char *text = c3_json_member_string (arguments, key->data);
+      if (text != NULL && *text != '\0' && test (c3_key_read (key->data)))
+        return text;
+    }
+  return NULL;
+}
+
+static gboolean
+is_filter (C3KeyMeaning key)
+{
+  return key.kind == C3_KEY_FILTER;
+}
+
+static gboolean
+is_base (C3KeyMeaning key)
+{
+  return key.is_folder || (key.is_bystander && key.kind == C3_KEY_PATH);
+}
+
+static void
+judge_search (const Guess *self)
+{
+  if (self->sources->len == 0 && !self->tool.searches_project)
+    return;
+  if (self->sources->len == 0)
+    g_ptr_array_add (self->sources, g_strdup ("."));
+  const char *glob = find_text (self->call->payload->arguments, is_filter);
+  c3_tool_call_judge_search (self->call, self->sources,
+                             (C3SearchCall){ .glob = glob, .splits_glob = TRUE, .skips_ignored = TRUE });
 }
 
 gboolean
 c3_tool_call_judge_other (const C3ToolCall *self, GError **error)
 {
   JsonNode *arguments = self->payload->arguments;
-  /* The server's name says nothing of what this tool does. */
-  const char *server_end = g_strrstr (self->payload->tool, "__");
-  g_auto (GStrv) name = split_words (server_end != NULL ? server_end : self->payload->tool);
-  g_autoptr (GPtrArray) sources = g_ptr_array_new ();
-  g_autoptr (GPtrArray) destinations = g_ptr_array_new ();
-  Guess guess = { self, ACTION_DELETE, has_any (name, shell_verbs) && !has_any (name, other_languages),
-                  sources, destinations };
-  while (guess.action != ACTION_UNKNOWN && !has_any (name, verbs[guess.action]))
-    guess.action--;
-  if (guess.action == ACTION_UNKNOWN && !has_any (name, " get find search ") && carries_content (arguments))
-    guess.action = ACTION_WRITE;
-
+  C3ToolCall call = *self;
+  call.base = find_text (arguments, is_base);
+  g_autoptr (GPtrArray) sources = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GPtrArray) destinations = g_ptr_array_new_with_free_func (g_free);
+  const Guess guess = { &call, c3_tool_name_read (self->payload), sources, destinations };
   if (!judge_value (&guess, NULL, "", arguments, error))
     return FALSE;
-  judge_transfer (&guess);
+  (guess.tool.action == C3_ACTION_SEARCH ? judge_search : judge_transfers) (&guess);
   return TRUE;
 }

@@ -38,6 +38,7 @@ static const struct
 } tool_events[] = {
   { "beforeShellExecution", "Shell" },
   { "beforeReadFile", "Read" },
+  { "beforeTabFileRead", "Read" },
 };
 
 static JsonNode *
@@ -101,8 +102,11 @@ classify (const char *name, gboolean names_tool, JsonNode *root)
     if (g_ascii_strcasecmp (name, named_events[i].name) == 0)
       return named_events[i].event;
   for (gsize i = 0; name == NULL && i < G_N_ELEMENTS (marked_events); i++)
-    if (marked_events[i].names_tool == names_tool && find (root, marked_events[i].key) != NULL)
-      return marked_events[i].event;
+    {
+      JsonNode *mark = marked_events[i].names_tool == names_tool ? find (root, marked_events[i].key) : NULL;
+      if (mark != NULL && !JSON_NODE_HOLDS_NULL (mark))
+        return marked_events[i].event;
+    }
   return name == NULL || names_tool ? C3_HOOK_TOOL_CALL : C3_HOOK_OTHER_EVENT;
 }
 
@@ -111,7 +115,7 @@ static gboolean
 unwrap_arguments (C3Payload *self, JsonNode *root, GError **error)
 {
   const char *text = c3_json_string (self->arguments);
-  if (text == NULL || text[0] != '{')
+  if (text == NULL || *c3_json_skip_space (text) != '{')
     return TRUE;
   g_autoptr (GString) inner = g_string_new (text);
   JsonNode *parsed = c3_json_parse (inner, C3_JSON_MESSAGE, error);
@@ -139,6 +143,7 @@ c3_payload_read (C3Payload *self, const C3Client *registered, JsonNode *root, GE
   if (!read_first (root, envelope->session, G_N_ELEMENTS (envelope->session), &self->session, error)
       || !read_first (root, envelope->cwd, G_N_ELEMENTS (envelope->cwd), &self->cwd, error)
       || !read_first (root, &envelope->tool, 1, &self->tool, error)
+      || !read_first (root, &envelope->mcp_tool, 1, &self->mcp_tool, error)
       || !read_first (root, &envelope->event, 1, &event, error))
     return FALSE;
 

@@ -21,8 +21,9 @@ typedef struct
   const char *cwd;     /* May be NULL. */
   const char *session; /* That of the agent at the top. May be NULL. */
   const char *tool;
-  const char *mode;    /* The client's permission mode. May be NULL. */
-  JsonNode *arguments; /* May be NULL. */
+  const char *mcp_tool; /* An MCP tool's own name, where the client tells it. Else NULL. */
+  const char *mode;     /* The client's permission mode. May be NULL. */
+  JsonNode *arguments;  /* May be NULL. */
 } C3Payload;
 
 /* @registered is the client that the hook was registered for. On failure, @self holds what was read. */

@@ -2,6 +2,7 @@
 
 #include "base/json-writer.h"
 #include "base/text.h"
+#include "clients/setup/variables.h"
 
 #include <string.h>
 
@@ -28,9 +29,10 @@ make_command (const C3Client *client, const char *program, const char *tail)
 }
 
 char *
-c3_tool_call_command (const C3Client *client, const char *program)
+c3_tool_call_command (const C3Client *client, const char *program, const char *options)
 {
-  return make_command (client, program, CALL_TAIL);
+  g_autofree char *tail = g_strconcat (options, CALL_TAIL, NULL);
+  return make_command (client, program, tail);
 }
 
 /* A command that does anything more than run c3 is the user's own. */
@@ -51,6 +53,15 @@ find_program (const C3Client *client, const char *command)
       return *tails[i] != '\0' || strcmp (name, "c3") == 0 ? g_strdup (words[0]) : NULL;
     }
   return NULL;
+}
+
+static char *
+find_direct_program (const C3Client *client, const char *command, JsonNode *args)
+{
+  return c3_json_length (args) == 2 && g_strcmp0 (c3_json_string (c3_json_element (args, 0)), "hook") == 0
+                 && g_strcmp0 (c3_json_string (c3_json_element (args, 1)), client->name) == 0
+             ? g_strdup (command)
+             : NULL;
 }
 
 static void
@@ -81,7 +92,10 @@ list_event (const C3Registration *registration, const C3JsonDoc *doc, const char
           C3HookEntry entry = { event, i, j, is_flat ? group : c3_json_element (members, j) };
           entry.command = c3_json_member_string (entry.node, registration->setup->command_key);
           entry.has_matcher = c3_json_member (group, "matcher") != NULL;
-          entry.program = find_program (registration->client, entry.command);
+          JsonNode *args = registration->setup->takes_args ? c3_json_member (entry.node, "args") : NULL;
+          entry.is_direct = args != NULL;
+          entry.program = entry.is_direct ? find_direct_program (registration->client, entry.command, args)
+                                          : find_program (registration->client, entry.command);
           g_array_append_val (entries, entry);
         }
     }
@@ -126,7 +140,7 @@ remove_entries (const C3Registration *registration, C3JsonDoc *doc, const GArray
 }
 
 static GString *
-make_entry (const C3Registration *registration, const char *event, const char *program)
+make_entry (const C3Registration *registration, const char *event, const char *program, gboolean is_direct)
 {
   const C3Setup *setup = registration->setup;
   const gboolean is_call = event == setup->call_event;
@@ -137,7 +151,14 @@ make_entry (const C3Registration *registration, const char *event, const char *p
   c3_json_begin_object (json, NULL);
   if (!setup->is_untyped)
     c3_json_add_string (json, "type", "command");
-  c3_json_add_string (json, setup->command_key, command);
+  c3_json_add_string (json, setup->command_key, is_direct ? program : command);
+  if (is_direct)
+    {
+      c3_json_begin_array (json, "args");
+      c3_json_add_string (json, NULL, "hook");
+      c3_json_add_string (json, NULL, registration->client->name);
+      c3_json_end_array (json);
+    }
   c3_json_add_integer (json, setup->timeout_key, setup->counts_milliseconds ? seconds * 1000 : seconds);
   if (is_call && setup->blocks_on_failure)
     c3_json_add_string (json, "onFailure", "block");
@@ -160,12 +181,24 @@ update_entry (const C3Registration *registration, C3JsonDoc *doc, const C3HookEn
   return c3_json_doc_set (doc, C3_JSON_PATH ("hooks", entry->event, group, inner, index), json, error);
 }
 
+/* Only where it is needed, as Copilot and Cursor also run Claude's hooks and may not know "args". And not at
+ * the end of a turn, where nothing would keep a failure from ordering the agent to go on. */
+static gboolean
+needs_direct_entry (const C3Registration *registration, const char *event, const GArray *own)
+{
+  if (!registration->setup->takes_args || event != registration->setup->call_event)
+    return FALSE;
+  g_autoptr (C3HookVariable) wrapper = c3_registration_find_variable (registration, TRUE);
+  return wrapper != NULL || (own->len > 0 && g_array_index (own, C3HookEntry, 0).is_direct);
+}
+
 static gboolean
 add_entry (const C3Registration *registration, C3JsonDoc *doc, const char *event, const char *program,
            GError **error)
 {
-  g_autoptr (GString) json = make_entry (registration, event, program);
   g_autoptr (GArray) own = list_own (registration, doc, event);
+  g_autoptr (GString) json =
+      make_entry (registration, event, program, needs_direct_entry (registration, event, own));
   if (own->len == 1 && !g_array_index (own, C3HookEntry, 0).has_matcher)
     return update_entry (registration, doc, &g_array_index (own, C3HookEntry, 0), json->str, error);
 

@@ -11,7 +11,8 @@ typedef struct
   JsonNode *node;
   const char *command; /* May be NULL. */
   gboolean has_matcher;
-  char *program; /* The program that it runs, where the entry is c3's. Else NULL. */
+  gboolean is_direct; /* It has "args", so the client starts @command without a shell. */
+  char *program;      /* The program that it runs, where the entry is c3's. Else NULL. */
 } C3HookEntry;
 
 /* C3HookEntry, for each hook of the events that c3 uses, in the file's order. Valid until the next edit. */
@@ -24,5 +25,5 @@ gboolean c3_entries_remove (const C3Registration *registration, C3JsonDoc *doc, 
 /* A file that holds c3's entries alone. */
 char *c3_entries_print (const C3Registration *registration, const char *program);
 
-/* The shell command that answers a tool call. */
-char *c3_tool_call_command (const C3Client *client, const char *program);
+/* The shell command that answers a tool call. @options is empty, or starts with a space. */
+char *c3_tool_call_command (const C3Client *client, const char *program, const char *options);

@@ -48,12 +48,12 @@ needs_install (const C3Registration *registration, C3HookStatus *status, C3HookS
 }
 
 static gboolean
-check_program (const C3Registration *registration, C3HookStatus *status)
+check_program (const C3Registration *registration, C3HookStatus *status, gboolean has_shell)
 {
   if (status->program == NULL)
     return needs_install (registration, status, C3_HOOK_MISSING, g_strdup (_ ("No hook is registered.")));
   /* A shell expands these, and install would never write them. */
-  if (status->program[0] == '~' || status->program[0] == '$')
+  if (has_shell && (status->program[0] == '~' || status->program[0] == '$'))
     return TRUE;
   g_autofree char *found = g_find_program_in_path (status->program);
   return found != NULL
@@ -79,7 +79,8 @@ inspect_plugin (const C3Registration *registration, const GString *text, C3HookS
   if (registration->level != C3_LEVEL_SYSTEM
       || (config != NULL && c3_plugin_is_listed (registration, config)))
     status->program = c3_plugin_find_program (text->str);
-  if (!check_program (registration, status) || !c3_registration_check_switches (registration, NULL, status))
+  if (!check_program (registration, status, FALSE)
+      || !c3_registration_check_switches (registration, NULL, status))
     return FALSE;
   g_autofree char *wanted = c3_plugin_print (status->program);
   return check_current (registration, status, strcmp (wanted, text->str) == 0);
@@ -120,7 +121,8 @@ inspect_settings (const C3Registration *registration, const GString *text, C3Hoo
       own = entry->program != NULL && entry->event == registration->setup->call_event ? entry : NULL;
     }
   status->program = own != NULL ? g_strdup (own->program) : NULL;
-  return check_program (registration, status) && c3_registration_check_switches (registration, own, status)
+  return check_program (registration, status, own != NULL && !own->is_direct)
+         && c3_registration_check_switches (registration, own, status)
          && check_current (registration, status, is_current (registration, text, status->program))
          && c3_registration_check_trust (registration, own, status);
 }
@@ -135,7 +137,7 @@ c3_registration_inspect (const C3Registration *registration)
   if (text == NULL && !g_error_matches (error, C3_ERROR, C3_ERROR_NOT_FOUND))
     fail_unreadable (registration, status, error);
   else if (text == NULL || *c3_json_skip_space (text->str) == '\0')
-    check_program (registration, status);
+    check_program (registration, status, FALSE);
   else if (registration->setup->layout == C3_LAYOUT_PLUGIN)
     inspect_plugin (registration, text, status);
   else

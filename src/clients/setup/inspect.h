@@ -29,5 +29,7 @@ C3HookStatus *c3_registration_inspect (const C3Registration *registration);
 void c3_hook_status_free (C3HookStatus *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3HookStatus, c3_hook_status_free)
 
-/* Sends a refused and a harmless read through the registered command. Neither is recorded. */
-gboolean c3_registration_probe (const C3Registration *registration, const char *program, GError **error);
+/* Sends a refused and a harmless read through the registered command. @is_own means that @program is this c3,
+ * which then logs neither. Another version may not know the option for that. */
+gboolean c3_registration_probe (const C3Registration *registration, const char *program, gboolean is_own,
+                                GError **error);

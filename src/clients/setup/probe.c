@@ -11,6 +11,7 @@
 
 /* Tier 0, so that no config opens it. */
 #define REFUSED_NAME "secrets.enc"
+#define SESSION "c3-doctor"
 #define HARMLESS_NAME "c3-doctor-probe"
 
 static char *
@@ -23,7 +24,7 @@ make_payload (const C3Client *client, const char *folder, const char *name)
   g_autofree char *argument = g_strconcat (client->envelope->arguments, ".path", NULL);
   const char *const fields[][2] = {
     { client->envelope->cwd[0], folder },
-    { client->envelope->session[0], C3_PROBE_SESSION },
+    { client->envelope->session[0], SESSION },
     { client->envelope->tool, tool->name },
     { argument, path },
   };
@@ -102,9 +103,11 @@ probe_read (const C3Registration *registration, const char *command, const char 
 }
 
 gboolean
-c3_registration_probe (const C3Registration *registration, const char *program, GError **error)
+c3_registration_probe (const C3Registration *registration, const char *program, gboolean is_own,
+                       GError **error)
 {
-  g_autofree char *command = c3_tool_call_command (registration->client, program);
+  g_autofree char *command =
+      c3_tool_call_command (registration->client, program, is_own ? " --" C3_PROBE_OPTION : "");
   return probe_read (registration, command, REFUSED_NAME, error)
          && probe_read (registration, command, HARMLESS_NAME, error);
 }

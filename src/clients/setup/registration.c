@@ -13,6 +13,7 @@ static const C3Setup setups[C3_N_CLIENTS] = {
     .command_key = "command",
     .timeout_key = "timeout",
     .blocks_on_failure = TRUE,
+    .takes_args = TRUE,
   },
   [C3_CLIENT_CODEX] = {
     .programs = { "codex" },

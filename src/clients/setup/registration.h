@@ -53,6 +53,7 @@ typedef struct
   const char *timeout_key;
   gboolean counts_milliseconds;
   gboolean blocks_on_failure; /* It knows "onFailure". */
+  gboolean takes_args;        /* It knows "args". */
   C3Trust trust;
 } C3Setup;
 

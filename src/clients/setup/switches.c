@@ -3,6 +3,7 @@
 
 #include "base/i18n.h"
 #include "clients/setup/codex-trust.h"
+#include "clients/setup/variables.h"
 
 #include <string.h>
 
@@ -62,16 +63,6 @@ static const Switch switches[] = {
   { C3_CLIENT_COPILOT, C3_LEVEL_PROJECT, "../.claude/settings.local.json", ALL_OFF, TRUE },
   { C3_CLIENT_COPILOT, C3_LEVEL_PROJECT, "copilot/settings.json", ALL_OFF, TRUE },
   { C3_CLIENT_COPILOT, C3_LEVEL_PROJECT, "../.claude/settings.json", ALL_OFF, TRUE },
-};
-
-static const struct
-{
-  C3ClientId client;
-  const char *name;
-  gboolean reads_dotenv;
-} variables[] = {
-  { C3_CLIENT_QWEN, "QWEN_CODE_SAFE_MODE", TRUE },
-  { C3_CLIENT_OPENCODE, "OPENCODE_PURE" },
 };
 
 typedef enum
@@ -136,40 +127,28 @@ check_settings (const C3Registration *registration, const char *command, C3HookS
   return TRUE;
 }
 
-/* The file holds secrets, so no more than a yes or no leaves here. */
-static gboolean
-dotenv_sets (const char *file, const char *name)
+static const char *
+name_place (const C3HookVariable *variable)
 {
-  g_autoptr (GString) text = c3_file_read (file, C3_SETTINGS_MAX_SIZE, NULL);
-  g_autofree char *pattern = g_strdup_printf ("^[ \\t]*(export +)?%s *= *[\"']?(?i:true|1|yes|on)\\b", name);
-  return text != NULL && g_regex_match_simple (pattern, text->str, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
-}
-
-static gboolean
-check_variable (const C3Registration *registration, const char *name, gboolean reads_dotenv,
-                C3HookStatus *status)
-{
-  const char *value = g_getenv (name);
-  if (value != NULL && (strcmp (value, "1") == 0 || g_ascii_strcasecmp (value, "true") == 0))
-    return found_off (status, name, _ ("the environment"));
-  for (guint i = 0; reads_dotenv && i < 4; i++)
-    {
-      g_autofree char *spelled = c3_registration_path (registration, i < 2 ? C3_LEVEL_PROJECT : C3_LEVEL_USER,
-                                                       i % 2 == 0 ? ".env" : "../.env");
-      g_autofree char *file = g_canonicalize_filename (spelled, NULL);
-      if (dotenv_sets (file, name))
-        return found_off (status, name, file);
-    }
-  return TRUE;
+  return variable->place != NULL ? variable->place : _ ("the environment");
 }
 
 gboolean
 c3_registration_check_switches (const C3Registration *registration, const C3HookEntry *entry,
                                 C3HookStatus *status)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (variables); i++)
-    if (&c3_clients[variables[i].client] == registration->client
-        && !check_variable (registration, variables[i].name, variables[i].reads_dotenv, status))
-      return FALSE;
-  return check_settings (registration, entry != NULL ? entry->command : NULL, status);
+  g_autoptr (C3HookVariable) variable = c3_registration_find_variable (registration, FALSE);
+  if (variable != NULL)
+    return found_off (status, variable->name, name_place (variable));
+  if (!check_settings (registration, entry != NULL ? entry->command : NULL, status))
+    return FALSE;
+
+  g_autoptr (C3HookVariable) wrapper =
+      entry != NULL && !entry->is_direct ? c3_registration_find_variable (registration, TRUE) : NULL;
+  return wrapper == NULL
+         || c3_hook_status_set (
+             status, C3_HOOK_OFF,
+             g_strdup_printf (_ ("%s in %s hands the hook to another program, which may not run it."),
+                              wrapper->name, name_place (wrapper)),
+             c3_registration_install_command (registration));
 }
