@@ -43,7 +43,7 @@ TEST_F (Drafts, AreOnTheDiskBeforeTheyReplaceAFile)
       });
       ASSERT_TRUE (rename != calls.begin () && rename != calls.end ()) << c.file << read (top + "/trace");
       EXPECT_TRUE (contains (rename[-1], "fsync("));
-      EXPECT_TRUE (contains (rename[-1], "/.c3-draft-"));
+      EXPECT_TRUE (contains (rename[-1], c.file == "locks.json" ? "/locks.json.new>" : "/.c3-draft-"));
     }
 }
 

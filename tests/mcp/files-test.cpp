@@ -378,7 +378,8 @@ TEST_F (Files, OnlyAConfinedThreadOpensTheFile)
         opens++;
         EXPECT_EQ (confined.count (std::stoi (line)), 1U) << line;
       }
-  EXPECT_EQ (opens, 3) << outcome.out;
+  // The edit opens it for its text, and again for its extended attributes.
+  EXPECT_EQ (opens, 4) << outcome.out;
 }
 
 TEST_F (Files, WorkWithoutLandlock)

@@ -4,7 +4,6 @@
 #include "base/i18n.h"
 #include "base/lock.h"
 #include "base/path.h"
-#include "base/replace.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,8 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define STATE_NAME "locks.json"
-#define STATE_FILE C3_STATE_FOLDER "/" STATE_NAME
+#define STATE_FILE C3_STATE_FOLDER "/locks.json"
 #define LOCK_FILE C3_STATE_FOLDER "/locks.lock"
 #define MAX_STATE_SIZE (16 * C3_MIB)
 #define LOCK_WAIT_MS 3000
@@ -232,15 +230,22 @@ c3_lease_store_get_set_aside (const C3LeaseStore *self)
   return self->set_aside;
 }
 
-/* Not c3_file_replace(), as a link that a repository has put here must not be followed. */
+/* Not c3_file_replace(), which would cost each edit's hook a dozen more calls. Under the lock one draft name
+ * will do, so killed writers leave no litter. And a link that a repository has put here must not be followed.
+ */
 static gboolean
 replace (const char *file, const GString *text, GError **error)
 {
-  g_autofree char *parent = g_path_get_dirname (file);
-  g_auto (C3Fd) folder = open (parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  return (folder >= 0
-          && c3_file_replace_at (folder, STATE_NAME, text->str, text->len, 0666) == C3_REPLACE_DONE)
-         || c3_fail_errno (error, _ ("Cannot save the leases in %s"), file);
+  g_autofree char *draft = g_strconcat (file, ".new", NULL);
+  const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
+  g_auto (C3Fd) fd = open (draft, flags, 0666);
+  if (fd < 0 && errno == EEXIST && unlink (draft) == 0)
+    fd = open (draft, flags, 0666);
+  if (fd >= 0 && c3_fd_write (fd, text->str, text->len) && fsync (fd) == 0 && rename (draft, file) == 0)
+    return TRUE;
+  c3_fail_errno (error, _ ("Cannot save the leases in %s"), file);
+  unlink (draft);
+  return FALSE;
 }
 
 gboolean
