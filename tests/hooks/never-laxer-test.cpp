@@ -133,7 +133,8 @@ protected:
     n_compared++;
   }
 
-  std::mt19937 random{ 13 };
+  // --gtest_random_seed tries other cases.
+  std::mt19937 random{ 13U + unsigned (GTEST_FLAG_GET (random_seed)) };
   int n_compared = 0;
 };
 

@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 
+#include <string.h>
+
 /* One list for all clients, as Copilot and Cursor send their own keys under Claude's tool names. */
 static const char *const file_keys[] = {
   "file_path", "path", "filePath", "notebook_path", "absolute_path", "target_file", "target_notebook", NULL,
@@ -78,6 +80,27 @@ judge_shell (const C3ToolCall *self, GError **error)
          || fail_missing (self, "command", error);
 }
 
+static gboolean
+has_reserved_byte_in_name (const char *patch)
+{
+  for (const char *at = patch; (at = strstr (at, "*** ")) != NULL;)
+    for (; *at != '\0' && *at != '\n'; at++)
+      if (*at == C3_RESERVED_BYTE)
+        return TRUE;
+  return FALSE;
+}
+
+void
+c3_tool_call_judge_patch (const C3ToolCall *self, const char *patch)
+{
+  if (has_reserved_byte_in_name (patch))
+    g_ptr_array_add (self->decisions,
+                     c3_decision_new_finding (C3_VERDICT_DENY, C3_CAUSE_INPUT,
+                                              "A file name in this patch holds a control character."));
+  else
+    c3_tool_call_add (self, c3_judge_patch (self->policy, self->base, patch));
+}
+
 /* A NUL may be in the lines that a patch adds, so the patch's own parser looks for one in the names. */
 static gboolean
 judge_patch (const C3ToolCall *self, GError **error)
@@ -89,7 +112,7 @@ judge_patch (const C3ToolCall *self, GError **error)
       const char *patch =
           c3_json_string (patch_keys[i] != NULL ? c3_json_member (arguments, patch_keys[i]) : arguments);
       if (patch != NULL)
-        c3_tool_call_add (self, c3_judge_patch (self->policy, NULL, patch));
+        c3_tool_call_judge_patch (self, patch);
       has_patch |= patch != NULL;
     }
   return has_patch || fail_missing (self, "patch", error);

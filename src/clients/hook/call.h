@@ -3,6 +3,10 @@
 
 #include "clients/hook/payload.h"
 
+/* The shell's evaluator takes this byte for a text that it does not know, so no real name given to it may
+ * hold one. */
+#define C3_RESERVED_BYTE '\x01'
+
 typedef struct
 {
   C3Policy *policy;
@@ -26,6 +30,8 @@ gboolean c3_tool_call_judge_command (const C3ToolCall *self, JsonNode *arguments
 /* Judges a search of each of @paths, or of the working directory when there are none. @search has no paths.
  */
 void c3_tool_call_judge_search (const C3ToolCall *self, const GPtrArray *paths, C3SearchCall search);
+/* @patch is in the "*** Begin Patch" format. */
+void c3_tool_call_judge_patch (const C3ToolCall *self, const char *patch);
 /* Takes @judgement. */
 void c3_tool_call_add (const C3ToolCall *self, C3Judgement *judgement);
 

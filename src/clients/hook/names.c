@@ -200,6 +200,8 @@ merge_name (C3ToolMeaning *self, const char *name, JsonNode *arguments)
   const C3Action action = find_action (words, arguments);
   self->action = MAX (self->action, action);
   self->runs_commands |= has_any (words, shell_verbs) && !has_any (words, other_languages);
+  self->applies_patches |= has_any (words, " patch apply ");
+  self->names_files |= has_any (words, file_words) || has_any (words, path_words);
   self->searches_project |= action == C3_ACTION_SEARCH && has_any (words, " files pattern ");
 }
 

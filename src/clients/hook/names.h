@@ -20,6 +20,8 @@ typedef struct
 {
   C3Action action;
   gboolean runs_commands;
+  gboolean applies_patches;
+  gboolean names_files;      /* Unlike "rename_symbol". */
   gboolean searches_project; /* A search that names no path covers the working directory. */
 } C3ToolMeaning;
 

@@ -40,8 +40,10 @@ is_no_path (const Guess *self, const char *text, gboolean may_be_content)
   g_autofree char *trimmed = c3_trim_like_javascript (text);
   g_autofree char *plain = c3_path_normalize ("/", trimmed);
   const gboolean is_content = strchr (plain, '\n') != NULL || strlen (plain) > C3_PATH_MAX_LENGTH;
-  if (!(may_be_content && is_content) && !g_str_has_prefix (plain, "/http:/")
-      && !g_str_has_prefix (plain, "/https:/"))
+  const gboolean is_address =
+      (g_str_has_prefix (text, "http://") && g_str_has_prefix (plain, "/http:/"))
+      || (g_str_has_prefix (text, "https://") && g_str_has_prefix (plain, "/https:/"));
+  if (!(may_be_content && is_content) && !is_address)
     return FALSE;
 
   plain[1 + strcspn (plain + 1, "/")] = '\0';
@@ -95,15 +97,29 @@ judge_named_path (const Guess *self, const C3KeyMeaning *key, const char *path)
                                                          : C3_OP_READ);
 }
 
+/* The shell knows what a unified diff changes. */
+static void
+judge_diff (const Guess *self, const char *text)
+{
+  if (strstr (text, "\n+++ ") == NULL && !g_str_has_prefix (text, "diff --git "))
+    return;
+  g_autofree char *word = c3_text_shell_word (text);
+  g_autofree char *command = g_strconcat ("git apply <<< ", word, NULL);
+  c3_tool_call_judge_command (self->call, NULL, command, NULL);
+}
+
 static gboolean
 judge_text (const Guess *self, const char *name, const char *text, GError **error)
 {
   const C3KeyMeaning key = c3_key_read (name);
   const C3Action action = self->tool.action;
+  if ((self->tool.applies_patches || (action == C3_ACTION_WRITE && key.kind != C3_KEY_PROSE))
+      && c3_is_agent_patch (text))
+    c3_tool_call_judge_patch (self->call, text);
+  else if (self->tool.applies_patches)
+    judge_diff (self, text);
   if (key.kind == C3_KEY_PROSE || key.kind == C3_KEY_FILTER || *text == '\0')
     return TRUE;
-  if (action == C3_ACTION_WRITE && c3_is_agent_patch (text))
-    c3_tool_call_add (self->call, c3_judge_patch (self->call->policy, self->call->base, text));
 
   /* Servers take a list or an object as JSON in a string too. Each such level doubles the escapes. */
   g_autoptr (GString) json = *text == '[' || *text == '{' ? g_string_new (text) : NULL;
@@ -225,10 +241,25 @@ judge_transfer (const Guess *self, const char *from, const char *to)
     g_ptr_array_add (self->call->decisions, arriving);
 }
 
+/* "rename_file" may take a new name in the same folder. */
+static void
+add_new_name (const Guess *self)
+{
+  JsonNode *arguments = self->call->payload->arguments;
+  const char *name = c3_json_member_string (
+      arguments, c3_json_member (arguments, "newName") != NULL ? "newName" : "new_name");
+  if (name == NULL || !self->tool.names_files || self->sources->len == 0)
+    return;
+  g_autofree char *folder = g_path_get_dirname (self->sources->pdata[0]);
+  g_ptr_array_add (self->destinations, c3_path_join (folder, name));
+}
+
 static void
 judge_transfers (const Guess *self)
 {
   const GPtrArray *ends = self->destinations;
+  if (ends->len == 0)
+    add_new_name (self);
   for (guint i = 0; i < ends->len; i++)
     c3_tool_call_judge_path (self->call, ends->pdata[i], C3_OP_WRITE);
   for (guint i = 0; i < self->sources->len; i++)

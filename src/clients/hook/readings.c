@@ -204,9 +204,8 @@ c3_tool_call_find_folders (const C3ToolCall *self, const char *path, GPtrArray *
       for (const C3Names *names = all; names != NULL; names = names->other)
         {
           const char *folder = strstr (all->typed, "..") != NULL ? names->real : names->absolute;
-          /* The shell's evaluator marks what it does not know with this byte. */
           const char *problem =
-              strchr (folder, '\x01') != NULL ? "it holds a control character" : names->problem;
+              strchr (folder, C3_RESERVED_BYTE) != NULL ? "it holds a control character" : names->problem;
           if (problem != NULL)
             {
               g_ptr_array_add (self->decisions,
