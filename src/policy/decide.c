@@ -14,6 +14,7 @@ typedef struct
   const char *name;
   C3Kind kind; /* The rule's, unless a switch has changed it. */
   C3Attestation attestation;
+  gboolean is_pinned;
 } Hit;
 
 typedef struct
@@ -63,8 +64,10 @@ count_match (const C3Subject *subject, const C3Config *config, const C3Rule *rul
       return TRUE;
     }
 
-  const Hit hit = { rule, subject->path, c3_policy_get_kind (tally->policy, rule), C3_ATTESTATION_VALID };
-  if (!c3_policy_lists_as_off (tally->policy, rule->builtin))
+  const Hit hit = { rule, subject->path, c3_policy_get_kind_in (tally->policy, rule, subject->root),
+                    C3_ATTESTATION_VALID,
+                    c3_policy_find_pin (tally->policy, rule->builtin, subject->root) != NULL };
+  if (hit.is_pinned || !c3_policy_lists_as_off (tally->policy, rule->builtin))
     keep_stricter (&tally->best, hit);
   else
     {
@@ -152,11 +155,11 @@ find_problem (const C3Names *names, C3Op op)
 }
 
 static C3RemedyKind
-find_remedy (const C3Policy *policy, const Hit *hit)
+find_remedy (const Hit *hit)
 {
   const C3Rule *rule = hit->rule;
   if (rule->scope == C3_SCOPE_BUILTIN)
-    return c3_policy_is_pinned (policy, rule->builtin) ? C3_REMEDY_NONE : C3_REMEDY_DISABLE_BUILTIN;
+    return hit->is_pinned ? C3_REMEDY_NONE : C3_REMEDY_DISABLE_BUILTIN;
   return rule->scope >= C3_SCOPE_GLOBAL ? C3_REMEDY_REMOVE_RULE : C3_REMEDY_NONE;
 }
 
@@ -188,7 +191,7 @@ conclude (Tally *tally, C3Op op, const C3Names *within)
   decision->rule = g_strdup (hit->rule->text);
   decision->kind = hit->kind;
   decision->scope = hit->rule->scope;
-  decision->remedy.kind = find_remedy (tally->policy, hit);
+  decision->remedy.kind = find_remedy (hit);
   decision->match = (C3Match){
     .subject = g_strdup (tally->names->absolute),
     .within = within != NULL ? g_strdup (within->absolute) : NULL,

@@ -12,6 +12,7 @@ policy_library = static_library(
     'config/lists.c',
     'config/rule.c',
     'config/settings.c',
+    'config/strays.c',
     'config/switches.c',
     'decide.c',
     'decision.c',

@@ -104,7 +104,10 @@ const C3Root *c3_policy_find_root (C3Policy *self, const char *folder);
  * does. */
 GPtrArray *c3_policy_list_roots_below (const C3Policy *self, const char *folder);
 const C3Config *c3_policy_get_global (const C3Policy *self);
-/* Whether the system scope pins this builtin on. */
+/* The config that pins this builtin on, or NULL: the system's, or that of a project at or above @root (may be
+ * NULL) or the working directory. */
+const C3Config *c3_policy_find_pin (const C3Policy *self, const C3Builtin *builtin, const C3Root *root);
+/* Whether it is pinned on for the working directory. */
 gboolean c3_policy_is_pinned (const C3Policy *self, const C3Builtin *builtin);
 /* The mode that both keys agree on for the whole builtin, which is C3_MODE_DENY while it is on. */
 C3Mode c3_policy_get_mode (C3Policy *self, const C3Builtin *builtin);

@@ -194,7 +194,7 @@ add_places (GHashTable *places, const C3Rule *rule)
   for (const GList *name = names; name != NULL; name = name->next)
     g_hash_table_add (parents, g_path_get_dirname (name->data));
 
-  const gboolean is_unbounded = strstr (rule->text, "/**/") != NULL;
+  const gboolean is_unbounded = c3_glob_is_unbounded (rule->glob);
   for (const GList *name = names; name != NULL; name = name->next)
     {
       const int below =

@@ -1,4 +1,5 @@
-/* Whether a builtin is on: the system's pins, the global config's claims and the keyring's answers. */
+/* Whether a builtin is on: the pins of the system and the projects, the global config's claims and the
+ * keyring's answers. */
 #include "policy/policy-private.h"
 
 #include "base/path.h"
@@ -15,24 +16,50 @@ has_switch (const C3Config *config, const C3Builtin *builtin, gboolean loosening
   return FALSE;
 }
 
+static const C3Config *
+find_project_pin (const C3Root *root, const C3Builtin *builtin)
+{
+  for (; root != NULL; root = root->parent)
+    for (guint i = 0; i < root->configs->len; i++)
+      if (has_switch (root->configs->pdata[i], builtin, FALSE))
+        return root->configs->pdata[i];
+  return NULL;
+}
+
+const C3Config *
+c3_policy_find_pin (const C3Policy *self, const C3Builtin *builtin, const C3Root *root)
+{
+  const C3Config *pin =
+      has_switch (self->system, builtin, FALSE) ? self->system : find_project_pin (root, builtin);
+  for (guint i = 0; pin == NULL && i < self->working_roots->len; i++)
+    pin = find_project_pin (self->working_roots->pdata[i], builtin);
+  return pin;
+}
+
 gboolean
 c3_policy_is_pinned (const C3Policy *self, const C3Builtin *builtin)
 {
-  return has_switch (self->system, builtin, FALSE);
+  return c3_policy_find_pin (self, builtin, NULL) != NULL;
 }
 
 gboolean
 c3_policy_lists_as_off (const C3Policy *self, const C3Builtin *builtin)
 {
-  return has_switch (self->global, builtin, TRUE) && !c3_policy_is_pinned (self, builtin);
+  return has_switch (self->global, builtin, TRUE);
+}
+
+C3Kind
+c3_policy_get_kind_in (const C3Policy *self, const C3Rule *rule, const C3Root *root)
+{
+  const gboolean says_deny = c3_policy_find_pin (self, rule->builtin, root) != NULL
+                             || has_switch (self->global, rule->builtin, FALSE);
+  return says_deny ? MIN (rule->kind, C3_KIND_READ_ONLY) : rule->kind;
 }
 
 C3Kind
 c3_policy_get_kind (const C3Policy *self, const C3Rule *rule)
 {
-  const gboolean says_deny =
-      c3_policy_is_pinned (self, rule->builtin) || has_switch (self->global, rule->builtin, FALSE);
-  return says_deny ? MIN (rule->kind, C3_KIND_READ_ONLY) : rule->kind;
+  return c3_policy_get_kind_in (self, rule, NULL);
 }
 
 /* Judged for each name apart, so that a link made at an opened path opens nothing else. */

@@ -112,6 +112,38 @@ TEST_F (Access, ABrokenConfigNamesFileLineAndFixAndIsNeverRewritten)
     }
 }
 
+TEST_F (Access, ValidateNamesEachKeyThatHasNoEffect)
+{
+  const struct
+  {
+    const char *text, *list, *said;
+  } cases[] = {
+    { "{\n\"lables\": {}}", "warnings",
+      R"(line 2: unknown key "lables" has no effect; did you mean "labels"?)" },
+    { R"({"sandbx": {}})", "warnings", R"(mean "sandbox")" },
+    { R"({"Exceptions": []})", "warnings", R"(mean "exceptions")" },
+    { R"({"audit": {"jornal": true}})", "warnings", R"(mean "journal")" },
+    { R"({"locks": {"default_ttl": 5}})", "warnings", R"(mean "default_ttl_s")" },
+    { R"({"access": {"mask": [{"glob": "a", "presets": "b"}]}})", "warnings", R"(mean "preset")" },
+    { R"({"hosts": []})", "notes", R"("hosts" has no effect; the keys here are: access,)" },
+    { R"({"locks": {"timeout": 5}})", "notes", "enabled, default_ttl_s" },
+  };
+  for (const auto &c : cases)
+    {
+      write ("~/" + config, c.text);
+      const Outcome outcome = c3 ({ "access", "validate", "--json" });
+      EXPECT_EQ (outcome.status, 0) << c.text;
+      EXPECT_TRUE (contains (json_at (outcome.out, c.list + std::string (".0")), c.said));
+      const Outcome strict = c3 ({ "access", "validate", "--strict" });
+      EXPECT_EQ (strict.status, c.list == std::string ("warnings") ? 1 : 0) << c.text;
+      EXPECT_TRUE (contains (strict.out, c.said));
+    }
+
+  write ("~/" + config, R"({"version": "2", "hybrid": {}, "agents": {}, "locks": {"mode": "strict"},
+                            "access": {"mask": [{"glob": "a", "preset": "redact_secrets", "params": {}}]}})");
+  EXPECT_EQ (c3 ({ "access", "validate", "--strict" }).out, "valid: " + path ("~/" + config) + "\n");
+}
+
 TEST_F (Access, AConfigThatIsNoFileRefusesWithoutHanging)
 {
   folder (".c3");

@@ -1,6 +1,8 @@
 #include "policy/harness.h"
 #include "support/scratch.hpp"
 
+#include <sys/stat.h>
+
 class Decide : public ScratchTest
 {
 protected:
@@ -67,6 +69,50 @@ TEST_F (Decide, TheSystemScopePinsABuiltinOn)
   expect ({ { "read", "README.md", "error by system" }, { "read", top + "/system.json", "allow" } });
 }
 
+TEST_F (Decide, AProjectPinsABuiltinOnForItself)
+{
+  attested = true;
+  configure ("~", R"("disable_builtin": [".env*"])");
+  configure ("lib", R"("builtin_mode": {"**/.env*": "deny", ".mcp.json": "deny"})");
+  expect ({ { "read", ".env", "allow" },
+            { "write", ".mcp.json", "ask by builtin" },
+            { "read", "lib/deep/.env", "deny by builtin" },
+            { "write", "lib/.mcp.json", "deny by builtin" },
+            { "read", "lib/.mcp.json", "allow" } });
+  cwd = path ("lib");
+  expect ({ { "read", "~/.env", "deny by builtin" } });
+  EXPECT_FALSE (contains (c3 ({ "access", "check", "--json", ".env" }).out, "builtin disable"));
+  for (const std::string mode : { "allow", "confirm" })
+    {
+      configure ("lib", R"("builtin_mode": {".env*": ")" + mode + "\"}");
+      expect ({ { "read", "README.md", "error by project" } });
+    }
+}
+
+TEST_F (Decide, StarsInsideANameWidenARuleButNotItsExceptions)
+{
+  configure ("~", R"("deny": ["**vault/key"])");
+  configure (".", R"("deny": [{"glob": "keys/**.key", "except": ["keys/**.pub.key", "keys/**/test.key"]}])");
+  expect ({ { "read", "keys/old/a.key", "deny by project" },
+            { "read", "keys/a.pub.key", "allow" },
+            { "read", "keys/old/a.pub.key", "deny by project" },
+            { "read", "keys/old/test.key", "allow" },
+            { "link", "keys", "deny by project" },
+            { "read", "/elsewhere/my-vault/key", "deny by global" } });
+}
+
+TEST_F (Decide, ASearchMustExcludeAllThatStarsInsideANameReach)
+{
+  configure (".", R"("deny": ["keys/**.key"])");
+  write ("keys/old/a.key", "word dummy\n");
+  write ("lib/open.key", "word\n");
+  const std::string refusal =
+      c3 ({ "access", "check", "--json", "--command", "rg -g '!keys/**.key' word" }).out;
+  EXPECT_EQ (json_at (refusal, "verdict"), "deny");
+  EXPECT_EQ (run ({ "sh", "-c", json_at (refusal, "suggestion") + " ." }).out, "./lib/open.key:word\n")
+      << refusal;
+}
+
 TEST_F (Decide, StartingHigherOrLowerDropsNoRule)
 {
   configure (".", R"("deny": ["lib/outer"])");
@@ -110,11 +156,76 @@ TEST_F (Decide, AgentLockIsASourceOfReadOnlyRules)
       { "delete", "agent.lock", "deny by project" },
   });
   for (const char *broken :
-       { "protect:\n  - *.sql\n", "protects:\n  - a\n", "protect: a\n", "protect:\n  - '!a'\n", "- a\n" })
+       { "protect:\n  - *.sql\n", "protects:\n  - a\n", "protect: a\n", "protect:\n  - '!a'\n", "- a\n",
+         "version: 1\nfiles:\n  - a\n", "version: 2\n", "version: 1\n\tprotect:\n", "Protect: [a]\n",
+         "<<<<<<< ours\nprotect:\n  - a\n", "# caf\xe9\nprotect: [a]\n", "{\"protect\": [\"a\"",
+         "protect\n- a\n", "version: 1\nprotect: [a]\n---\n4242\n" })
     {
       write ("agent.lock", broken);
       expect ({ { "read", "README.md", "error by project" }, { "read", "agent.lock", "allow" } });
     }
+}
+
+TEST_F (Decide, RalonsAgentLockCannotBeTurnedIntoAnotherTools)
+{
+  for (const char *text : { "version: 1", "# Why\n---\nversion: 1 # so far\n", R"({"protect": []})" })
+    {
+      write ("agent.lock", text);
+      expect ({ { "write", "README.md", "allow" }, { "write", "agent.lock", "deny by project" } });
+    }
+  write ("agent.lock", "protect:\n  - a\n" + std::string (5 << 20, '#'));
+  expect ({ { "write", "agent.lock", "error by project" } });
+
+  remove ("agent.lock");
+  write ("rules.yml", "protect: [a]\n");
+  symlink ("agent.lock", "rules.yml");
+  expect ({ { "write", "rules.yml", "deny by project" }, { "delete", "rules.yml", "deny by project" } });
+  remove ("rules.yml");
+  expect ({ { "write", "a", "error by project" } });
+}
+
+TEST_F (Decide, AnotherToolsAgentLockCountsAsAbsent)
+{
+  configure ("~", R"("deny": ["./top"])");
+  const auto expect_absent = [this] {
+    expect ({ { "read", "lib/README.md", "allow" },
+              { "read", "lib/top", "allow" },
+              { "write", "lib/agent.lock", "allow" },
+              { "delete", "lib/agent.lock", "allow" } });
+    remove ("lib/agent.lock");
+  };
+  for (const std::string &text : Words{
+           "", "4242\n", "# held\n", "locked by ci: do not touch: 12:00", R"({"pid": 7, "host": "a"})",
+           R"({"version": 1, "pid": 7})", "{\n  \"version\": 1,\n  \"o\": {\n    \"protect\": true\n  }\n}\n",
+           "version: 1\npid: 7\n", "project:\n  name: a\n", "version: 1\nagents:\n  - name: a\n",
+           "version = 1\n[[agent]]\n", "[1, 2]", std::string ("\0\xff\1", 3), std::string (5 << 20, '7'),
+           std::string (1 << 20, '\n'), std::string (9999, '[') })
+    {
+      SCOPED_TRACE (text.substr (0, 40));
+      write ("lib/agent.lock", text);
+      expect_absent ();
+    }
+  folder ("lib/agent.lock");
+  expect_absent ();
+  ASSERT_EQ (mkfifo (path ("lib/agent.lock").c_str (), 0600), 0);
+  expect_absent ();
+  symlink ("lib/agent.lock", "host-4242");
+  expect_absent ();
+}
+
+TEST_F (Decide, InARunAToolKeepsItsAgentLockAndRalonsStays)
+{
+  REQUIRE_OR_SKIP (c3 ({ "run", "--", "true" }).status == 0);
+  configure (".", R"("deny": ["*.pem"])");
+  write ("lib/a.pem");
+  write ("ruled/agent.lock", "protect: [a]\n");
+  const Outcome outcome =
+      c3 ({ "run", "--", "sh", "-ec",
+            "for f in agent.lock lib/agent.lock; do echo 1 >$f; /bin/echo 2 >$f; cat $f; rm $f; done;"
+            "cd ruled; echo 1 >pid; ! mv pid agent.lock; ! sh -c ': >agent.lock';"
+            "! sh -c 'ln agent.lock twin && : >twin'" });
+  EXPECT_EQ (outcome.out, "2\n2\n") << outcome.err;
+  EXPECT_EQ (read ("ruled/agent.lock"), "protect: [a]\n");
 }
 
 TEST_F (Decide, WhatTheEnvBuiltinLeavesOpen)

@@ -2,6 +2,7 @@
 #include "support/scratch.hpp"
 
 #include <random>
+#include <regex>
 #include <set>
 
 TEST (Glob, Table)
@@ -13,7 +14,16 @@ TEST (Glob, Table)
     { "a star covers dot files", "src/*", "/app/src/.x", "match" },
     { "a star stops at a slash", "src/*.c", "/app/src/a/b.c", "miss" },
     { "a globstar may be empty", "src/**/b.c", "/app/src/b.c", "match" },
-    { "a globstar inside a name is a star", "src/a**c", "/app/src/a/c", "miss" },
+    { "two stars inside a name cross folders", "src/a**c", "/app/src/a/c", "match" },
+    { "or none", "keys/**.key", "/app/keys/a.key", "match" },
+    { "or many", "keys/**.key", "/app/keys/old/er/a.key", "match" },
+    { "from the anchor only", "keys/**.key", "/app/lib/keys/a.key", "miss" },
+    { "the slash after them may go with them", "a**/b.c", "/app/ab.c", "match" },
+    { "one star beside them does not cross", "k/**.d/*.c", "/app/k/a/x.d/y/z.c", "miss" },
+    { "nor does a class", "k/**a[!x]b", "/app/k/a/b", "miss" },
+    { "nor two stars in a class", "k/a[**]c", "/app/k/a/c", "miss" },
+    { "with no slash they are about one name", "a**c", "/app/a/c", "miss" },
+    { "in front they mean any depth", "**keys/a", "/app/lib/old-keys/a", "match" },
     { "no inner slash: any depth", "*.pem", "/app/a/b/k.pem", "match" },
     { "but only below the root", "*.pem", "/other/k.pem", "miss" },
     { "the root's own name does not count", "app", "/app/x", "miss" },
@@ -68,6 +78,9 @@ TEST (Glob, Limits)
       c3_harness_glob ((repeat ("*a", 100) + "?b").c_str (), ("/app/" + repeat ("a", 250)).c_str ()), "miss");
   EXPECT_STREQ (
       c3_harness_glob ((repeat ("**/a/", 100) + "?b").c_str (), ("/app" + repeat ("/a", 1000)).c_str ()),
+      "miss");
+  EXPECT_STREQ (
+      c3_harness_glob ((repeat ("a**a/", 100) + "?b").c_str (), ("/app" + repeat ("/a", 1000)).c_str ()),
       "miss");
 }
 
@@ -141,6 +154,47 @@ TEST_F (Properties, GlobsAgreeWithGitCheckIgnore)
     }
   EXPECT_GT (matches, n_globs * n_paths / 20);
   EXPECT_LT (matches, n_globs * n_paths / 2);
+}
+
+// Python C3 turns a glob with a slash into a regular expression. In c3 a match also covers what lies below
+// it.
+TEST_F (Properties, StarsInsideNamesAgreeWithPythonC3)
+{
+  const std::pair<std::string, std::string> meanings[] = {
+    { "**/", "(.*/)?" }, { "**", ".*" }, { "*", "[^/]*" }, { "?", "[^/]" }, { ".", "\\." },
+  };
+  const Words parts = { "a", "ab", "abc", "*", "?", "**.c", "a**", "a**c", "**b**", "a**b*", "***c", "?**b" };
+  size_t matches = 0;
+  for (int round = 0; round < 500; round++)
+    {
+      std::string glob = pick ({ "", "", "**/" }) + pick (parts);
+      for (auto depth = 1 + random () % 2; depth > 0; depth--)
+        glob += pick ({ "/", "/", "/", "/**/" }) + pick (parts);
+      std::string expression;
+      for (size_t at = 0; at < glob.size ();)
+        {
+          std::pair<std::string, std::string> token = { glob.substr (at, 1), glob.substr (at, 1) };
+          for (const auto &meaning : meanings)
+            if (glob.compare (at, meaning.first.size (), meaning.first) == 0)
+              {
+                token = meaning;
+                break;
+              }
+          expression += token.second;
+          at += token.first.size ();
+        }
+      const std::regex oracle (expression + "(/.*)?");
+      for (int i = 0; i < 60; i++)
+        {
+          const std::string name = any_path ();
+          const bool expected = std::regex_match (name, oracle);
+          ASSERT_STREQ (c3_harness_glob (glob.c_str (), ("/app/" + name).c_str ()),
+                        expected ? "match" : "miss")
+              << glob << " on " << name;
+          matches += expected;
+        }
+    }
+  EXPECT_GT (matches, 1500U);
 }
 
 TEST_F (Properties, AddingAProjectRuleNeverAllowsMore)

@@ -31,7 +31,11 @@ require_switchable (C3Cli *cli, const C3BuiltinChange *change, GError **error)
 {
   if (change->builtin == NULL)
     return c3_cli_fail_no_builtin (cli, change->name, error);
-  if (c3_policy_is_pinned (c3_cli_get_policy (cli), change->builtin))
+  const C3Config *pin = c3_policy_find_pin (c3_cli_get_policy (cli), change->builtin, NULL);
+  if (pin != NULL && pin->scope == C3_SCOPE_PROJECT)
+    c3_print_problem (_ ("%s pins '%s' on, so it will stay on in this project."), pin->file,
+                      change->claim.glob);
+  else if (pin != NULL)
     return c3_fail (error, C3_ERROR_REFUSED, _ ("%s pins '%s' on. Ask this machine's administrator."),
                     C3_SYSTEM_CONFIG, change->claim.glob);
   return change->only == NULL || change->only->type == C3_FILE_FOLDER || protects_path (cli, change)

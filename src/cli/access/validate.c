@@ -2,6 +2,7 @@
 #include "base/json-writer.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "policy/config/strays.h"
 
 #include <stdio.h>
 
@@ -20,6 +21,7 @@ typedef struct
   GPtrArray *errors;
   GPtrArray *idle; /* Globs. */
   GPtrArray *warnings;
+  GPtrArray *notes; /* These never change the exit status. */
 } Findings;
 
 static void
@@ -32,6 +34,7 @@ print_json (const Findings *found)
   add_texts (json, "errors", found->errors);
   add_texts (json, "idle", found->idle);
   add_texts (json, "warnings", found->warnings);
+  add_texts (json, "notes", found->notes);
   c3_json_end_object (json);
   puts (json->str);
 }
@@ -43,6 +46,8 @@ print_text (const Findings *found)
     c3_print_line (C3_STYLE_BAD, _ ("error: %s"), (const char *) found->errors->pdata[i]);
   for (guint i = 0; i < found->warnings->len; i++)
     c3_print_line (C3_STYLE_WARNING, _ ("warning: %s"), (const char *) found->warnings->pdata[i]);
+  for (guint i = 0; i < found->notes->len; i++)
+    c3_print_line (C3_STYLE_PLAIN, _ ("note: %s"), (const char *) found->notes->pdata[i]);
   for (guint i = 0; found->errors->len == 0 && i < found->files->len; i++)
     c3_print_line (C3_STYLE_GOOD, _ ("valid: %s"), (const char *) found->files->pdata[i]);
   if (found->files->len == 0)
@@ -55,6 +60,8 @@ examine (const C3Config *config, GHashTable *idle_rules, const Findings *found)
   g_ptr_array_add (found->files, config->file);
   if (config->problem != NULL)
     g_ptr_array_add (found->errors, config->problem);
+  c3_config_list_strays (config, C3_STRAY_SLIP, found->warnings);
+  c3_config_list_strays (config, C3_STRAY_UNKNOWN, found->notes);
   for (guint i = 0; i < config->switches->len; i++)
     if (g_array_index (config->switches, C3Switch, i).builtin == NULL)
       g_ptr_array_add (found->warnings,
@@ -87,7 +94,8 @@ run (C3Cli *cli, GError **error)
   g_autoptr (GPtrArray) errors = g_ptr_array_new ();
   g_autoptr (GPtrArray) idle = g_ptr_array_new ();
   g_autoptr (GPtrArray) warnings = g_ptr_array_new_with_free_func (g_free);
-  const Findings found = { files, errors, idle, warnings };
+  g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
+  const Findings found = { files, errors, idle, warnings, notes };
 
   C3Policy *policy = c3_cli_get_policy (cli);
   g_autoptr (GError) unsearched = NULL;
@@ -107,7 +115,7 @@ run (C3Cli *cli, GError **error)
 
 const C3Command c3_access_validate_command = {
   .name = "validate",
-  .summary = N_ ("Report errors in the configs, and globs that match no file"),
+  .summary = N_ ("Report errors in the configs, unknown keys, and globs that match no file"),
   .example = "c3 access validate --strict",
   .run = run,
   .reports = TRUE,

@@ -8,8 +8,10 @@ C3Config *c3_config_new (const char *file, C3Scope scope);
 /* Marks it corrupt, unless @error says that the file does not exist. */
 void c3_config_reject (C3Config *self, const GError *error);
 
+typedef C3Glob *(*C3GlobMaker) (const char *text, GError **error);
+
 /* Both count against the config's limits. A rule stays valid until the next is added. */
-C3Glob *c3_config_compile (C3Config *self, const char *text, GError **error);
+C3Glob *c3_config_compile (C3Config *self, C3GlobMaker make, const char *text, GError **error);
 C3Rule *c3_config_add_rule (C3Config *self, C3Kind kind, const char *text, GError **error);
 
 typedef struct
@@ -30,5 +32,9 @@ gboolean c3_config_read (const C3ConfigReader *reader);
 gboolean c3_config_read_switches (const C3ConfigReader *reader);
 gboolean c3_config_read_settings (const C3ConfigReader *reader);
 gboolean c3_config_read_lists (const C3ConfigReader *reader);
+
+/* Every key that c3 reads at the top, and the settings that it reads in one @section. */
+GStrv c3_config_list_sections (void);
+GStrv c3_config_list_settings (const char *section);
 
 gint64 c3_setting_default (C3Setting setting);

@@ -65,13 +65,13 @@ c3_config_reject (C3Config *self, const GError *error)
 }
 
 C3Glob *
-c3_config_compile (C3Config *self, const char *text, GError **error)
+c3_config_compile (C3Config *self, C3GlobMaker make, const char *text, GError **error)
 {
   g_autoptr (C3Glob) glob = NULL;
   if (c3_json_string_has_nul (text))
     c3_fail (error, C3_ERROR_INVALID, _ ("it holds a NUL, which no file name can; remove it"));
   else
-    glob = c3_glob_new (text, error);
+    glob = make (text, error);
   if (glob == NULL)
     {
       g_autofree char *start = g_utf8_make_valid (text, (gssize) strnlen (text, 80));
@@ -95,7 +95,7 @@ c3_config_add_rule (C3Config *self, C3Kind kind, const char *text, GError **erro
       c3_fail (error, C3_ERROR_LIMIT, _ ("more than the limit of 20,000 rules; join some with wildcards"));
       return NULL;
     }
-  C3Glob *glob = c3_config_compile (self, text, error);
+  C3Glob *glob = c3_config_compile (self, c3_glob_new, text, error);
   if (glob == NULL)
     return NULL;
   const C3Rule rule = c3_rule_make (kind, self->scope, text, glob);

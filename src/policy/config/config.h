@@ -67,7 +67,10 @@ typedef struct
 
 /* None returns NULL: a missing file gives an empty config, and a broken one a config with a problem. */
 C3Config *c3_config_load (const char *file, C3Scope scope);
+/* A file with no sign of Ralon's format counts as missing. */
 C3Config *c3_config_load_agent_lock (const char *file);
+/* Whether @file is an agent.lock that counts as missing. */
+gboolean c3_config_is_foreign_lock (const char *file);
 /* Both tiers. @programs (NULL-terminated, may be NULL) are the absolute paths of c3's own programs. */
 C3Config *c3_config_new_builtins (const char *const *programs);
 

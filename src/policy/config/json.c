@@ -74,7 +74,7 @@ read_exceptions (C3Config *config, C3Rule *rule, JsonNode *list, GError **error)
       if (text == NULL)
         return c3_fail (error, C3_ERROR_INVALID,
                         _ ("each entry of \"except\" must be a glob in double quotes"));
-      C3Glob *glob = c3_config_compile (config, text, error);
+      C3Glob *glob = c3_config_compile (config, c3_glob_new_narrow, text, error);
       if (glob == NULL)
         return FALSE;
       c3_rule_add_exception (rule, text, glob);

@@ -34,6 +34,26 @@ c3_setting_default (C3Setting setting)
   return settings[setting].fallback;
 }
 
+GStrv
+c3_config_list_sections (void)
+{
+  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
+  g_strv_builder_add_many (names, "access", "exceptions", NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS (sections); i++)
+    g_strv_builder_add (names, sections[i].name);
+  return g_strv_builder_end (names);
+}
+
+GStrv
+c3_config_list_settings (const char *section)
+{
+  g_autoptr (GStrvBuilder) keys = g_strv_builder_new ();
+  for (C3Setting setting = 0; setting < C3_N_SETTINGS; setting++)
+    if (strcmp (settings[setting].section, section) == 0)
+      g_strv_builder_add (keys, settings[setting].key);
+  return g_strv_builder_end (keys);
+}
+
 static gboolean
 check_section (const C3ConfigReader *reader, gsize index)
 {

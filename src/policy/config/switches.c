@@ -62,8 +62,6 @@ read_modes (const C3ConfigReader *reader)
   JsonNode *modes = c3_json_doc_get (reader->doc, section);
   if (modes == NULL)
     return TRUE;
-  if (config->scope == C3_SCOPE_PROJECT)
-    return fail_not_global (reader, section, "builtin_mode");
   if (!c3_json_is_object (modes))
     return c3_config_fail (reader, section,
                            _ ("\"builtin_mode\" must be an object, such as {\"**/.env*\": \"confirm\"}"));
@@ -78,6 +76,11 @@ read_modes (const C3ConfigReader *reader)
       if (config->scope == C3_SCOPE_SYSTEM && mode != C3_MODE_DENY)
         return c3_config_fail (reader, where,
                                _ ("the system scope can only pin a builtin on; write \"deny\""));
+      if (config->scope == C3_SCOPE_PROJECT && mode != C3_MODE_DENY)
+        return c3_config_fail (
+            reader, where,
+            _ ("a project can only pin a builtin on; write \"deny\", or remove the entry and "
+               "let `c3 access builtin disable` write it to ~/.c3/config.json"));
 
       const C3Switch *added = add_switch (config, name->data, mode, NULL);
       if (added->builtin != NULL && repeats_builtin (config, added))

@@ -29,6 +29,13 @@ typedef enum
   AT_TOP = 1 << 3, /* Of the file system. */
 } Anchoring;
 
+typedef enum
+{
+  SYNTAX_LITERAL,
+  SYNTAX_NARROW,
+  SYNTAX_FULL,
+} Syntax;
+
 /* One alternative of the braces. */
 typedef struct
 {
@@ -37,6 +44,7 @@ typedef struct
   guint n_segments;
   guint n_ups; /* Leading ".." components. */
   Anchoring anchoring;
+  gboolean crosses; /* Two stars inside a name cross folders, so segments and components do not pair up. */
 } Pattern;
 
 struct C3Glob
@@ -54,18 +62,27 @@ starts_with_component (const char *text, const char *component)
   return strncmp (text, component, length) == 0 && (text[length] == '/' || text[length] == '\0');
 }
 
-static Anchoring
-anchoring_of (const char *text)
+static gboolean
+has_inner_slash (const char *text)
 {
+  const char *rest = text + strcspn (text, "/");
+  return rest[strspn (rest, "/")] != '\0';
+}
+
+static Anchoring
+anchoring_of (const char *text, Syntax syntax)
+{
+  if (syntax == SYNTAX_LITERAL)
+    return AT_TOP;
   if (text[0] == '/')
     return AT_ROOT | AT_TOP;
   if (starts_with_component (text, "~"))
     return AT_HOME;
   if (starts_with_component (text, ".") || starts_with_component (text, ".."))
     return AT_ROOT;
-  const char *rest = text + strcspn (text, "/");
-  const gboolean has_inner_slash = rest[strspn (rest, "/")] != '\0';
-  return has_inner_slash && !starts_with_component (text, "**") ? AT_ROOT : AT_ANY_DEPTH;
+  const gboolean floats =
+      syntax == SYNTAX_FULL ? g_str_has_prefix (text, "**") : starts_with_component (text, "**");
+  return has_inner_slash (text) && !floats ? AT_ROOT : AT_ANY_DEPTH;
 }
 
 static gboolean
@@ -85,6 +102,9 @@ add_segment (Pattern *self, const char *text, gboolean literal)
       ends_in_globstar (self) || (self->n_segments == 0 && self->anchoring == AT_ANY_DEPTH);
   if (strcmp (text, ".") == 0 || (at_any_depth && (is_up || kind == SEGMENT_GLOBSTAR)))
     return;
+  /* Where a name may lie at any depth already, its leading stars need not cross folders. */
+  if (at_any_depth && text[strspn (text, "*")] != '\0')
+    text += MAX (strspn (text, "*"), 1) - 1;
   if (!is_up)
     self->segments[self->n_segments++] = (Segment){ text, (guint) strlen (text), kind };
   else if (self->n_segments > 0)
@@ -95,7 +115,7 @@ add_segment (Pattern *self, const char *text, gboolean literal)
 
 /* Takes @text. */
 static void
-add_pattern (C3Glob *glob, char *text, gboolean literal)
+add_pattern (C3Glob *glob, char *text, Syntax syntax)
 {
   guint room = 1;
   for (const char *at = text; *at != '\0'; at++)
@@ -103,20 +123,26 @@ add_pattern (C3Glob *glob, char *text, gboolean literal)
   glob->size += sizeof (Pattern) + room * sizeof (Segment) + strlen (text);
 
   Pattern *self = &glob->patterns[glob->n_patterns++];
-  *self = (Pattern){ text, g_new (Segment, room), 0, 0, literal ? AT_TOP : anchoring_of (text) };
+  *self = (Pattern){ text, g_new (Segment, room), 0, 0, anchoring_of (text, syntax) };
+  /* A glob with no slash is about one name. */
+  const gboolean may_cross = syntax == SYNTAX_FULL && has_inner_slash (text);
   char *rest = NULL;
   for (char *part = strtok_r (text + (self->anchoring == AT_HOME), "/", &rest); part != NULL;
        part = strtok_r (NULL, "/", &rest))
-    add_segment (self, part, literal);
+    add_segment (self, part, syntax == SYNTAX_LITERAL);
   /* A match covers all below it anyway, and this way it covers the folder itself too. */
   self->n_segments -= ends_in_globstar (self);
 
   C3Sketch sketch = { 0 };
-  for (guint i = 0; i < self->n_segments; i++)
-    if (self->segments[i].kind == SEGMENT_LITERAL)
-      c3_sketch_add (&sketch, self->segments[i].text, self->segments[i].length, TRUE, TRUE);
-    else
-      c3_segment_sketch (self->segments[i].text, &sketch);
+  /* A segment after one that crosses may start in the middle of a name, so the sketch ends there. */
+  for (const Segment *at = self->segments; at < self->segments + self->n_segments && !self->crosses; at++)
+    if (at->kind == SEGMENT_LITERAL)
+      c3_sketch_add (&sketch, at->text, at->length, TRUE, TRUE);
+    else if (at->kind == SEGMENT_WILD)
+      {
+        c3_segment_sketch (at->text, &sketch);
+        self->crosses = may_cross && c3_segment_has_double_star (at->text);
+      }
   for (gsize i = 0; i < G_N_ELEMENTS (sketch.bits); i++)
     glob->sketch.bits[i] = glob->n_patterns == 1 ? sketch.bits[i] : glob->sketch.bits[i] & sketch.bits[i];
 }
@@ -127,8 +153,8 @@ allocate (guint n_patterns)
   return g_malloc0 (sizeof (C3Glob) + n_patterns * sizeof (Pattern));
 }
 
-C3Glob *
-c3_glob_new (const char *text, GError **error)
+static C3Glob *
+compile (const char *text, Syntax syntax, GError **error)
 {
   if (strlen (text) > C3_GLOB_MAX_LENGTH)
     {
@@ -148,7 +174,7 @@ c3_glob_new (const char *text, GError **error)
   if (folded[0] != '\0' && strpbrk (folded, "{[") == NULL)
     {
       C3Glob *plain = allocate (1);
-      add_pattern (plain, g_steal_pointer (&folded), FALSE);
+      add_pattern (plain, g_steal_pointer (&folded), syntax);
       return plain;
     }
   g_autoptr (GPtrArray) alternatives = c3_braces_expand (folded, error);
@@ -164,16 +190,28 @@ c3_glob_new (const char *text, GError **error)
           c3_fail (error, C3_ERROR_INVALID, _ ("it is blank; remove it, or name a file"));
           return NULL;
         }
-      add_pattern (self, g_steal_pointer (&alternatives->pdata[i]), FALSE);
+      add_pattern (self, g_steal_pointer (&alternatives->pdata[i]), syntax);
     }
   return g_steal_pointer (&self);
+}
+
+C3Glob *
+c3_glob_new (const char *text, GError **error)
+{
+  return compile (text, SYNTAX_FULL, error);
+}
+
+C3Glob *
+c3_glob_new_narrow (const char *text, GError **error)
+{
+  return compile (text, SYNTAX_NARROW, error);
 }
 
 C3Glob *
 c3_glob_new_literal (const char *path)
 {
   C3Glob *self = allocate (1);
-  add_pattern (self, c3_fold (path), TRUE);
+  add_pattern (self, c3_fold (path), SYNTAX_LITERAL);
   return self;
 }
 
@@ -223,6 +261,24 @@ measure_run (const Pattern *self, guint first)
   return length;
 }
 
+gboolean
+c3_glob_is_unbounded (const C3Glob *self)
+{
+  for (const Pattern *pattern = self->patterns; pattern < self->patterns + self->n_patterns; pattern++)
+    if (pattern->crosses || measure_run (pattern, 0) < pattern->n_segments)
+      return TRUE;
+  return FALSE;
+}
+
+static int
+match_across (const Pattern *self, const C3Key *key, guint first, guint limit, guint min_depth)
+{
+  g_autoptr (GString) glob = g_string_new (self->segments[0].text);
+  for (guint i = 1; i < self->n_segments; i++)
+    g_string_append (g_string_append_c (glob, '/'), self->segments[i].text);
+  return c3_segments_match_across (glob->str, key, first, limit, min_depth);
+}
+
 /* Places each run of segments between globstars as early as it fits. An earlier place never spoils a later
  * run, so nothing is tried twice. Returns the depth at which the last run ends, or -1. */
 static int
@@ -230,6 +286,8 @@ match_from (const Pattern *self, const C3Key *key, guint at, guint min_depth)
 {
   const guint depth = c3_key_get_depth (key);
   gboolean slides = self->anchoring == AT_ANY_DEPTH;
+  if (self->crosses)
+    return match_across (self, key, at, slides ? depth : at + 1, min_depth);
   for (guint first = 0;; slides = TRUE)
     {
       const guint length = measure_run (self, first);
@@ -274,6 +332,8 @@ match_at_bases (const Pattern *self, const C3Key *key, const C3Base *bases, guin
 static gboolean
 starts_above (const Pattern *self, const C3Key *key, guint at, guint ceiling)
 {
+  if (self->crosses)
+    return match_across (self, key, at, ceiling, 0) >= 0;
   for (const guint length = measure_run (self, 0); at < ceiling && at + length <= c3_key_get_depth (key);
        at++)
     if (run_matches (self->segments, length, key, at))

@@ -28,6 +28,8 @@ typedef struct
 
 /* A malformed glob is an error, never a miss. */
 C3Glob *c3_glob_new (const char *text, GError **error) G_GNUC_WARN_UNUSED_RESULT;
+/* For a glob that opens files: two stars inside a name stay within that name. */
+C3Glob *c3_glob_new_narrow (const char *text, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 /* Matches one absolute path, whatever characters it holds. */
 C3Glob *c3_glob_new_literal (const char *path);
 void c3_glob_free (C3Glob *self);
@@ -36,6 +38,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Glob, c3_glob_free)
 const C3Sketch *c3_glob_get_sketch (const C3Glob *self);
 /* Bytes held once its braces are expanded. */
 gsize c3_glob_get_size (const C3Glob *self);
+/* Whether any number of folders may lie between its first component and its last. */
+gboolean c3_glob_is_unbounded (const C3Glob *self);
 
 /* Finds the outermost of @key and its folders that the glob names, with at least @min_depth components.
  * Returns its depth, or -1. Time is O(glob length * path length). */

@@ -63,14 +63,19 @@ typedef struct
   gsize last;
 } Offsets;
 
+/* Moves each offset over any text. One star stops at a slash, and two do not. Two and a slash take nothing,
+ * or a text that ends in a slash. */
 static void
-spread_star (Offsets *self)
+spread_stars (Offsets *self, gsize token_length)
 {
   const char *end = self->name + self->length;
+  gboolean is_spreading = FALSE;
   for (const char *at = self->name + self->first; at < end;)
     {
+      const gboolean is_slash = *at == '/';
+      is_spreading = (is_spreading || self->live[at - self->name]) && (token_length > 1 || !is_slash);
       next_char (&at, end);
-      self->live[at - self->name] = TRUE;
+      self->live[at - self->name] |= is_spreading && (token_length < 3 || is_slash);
     }
   self->last = self->length;
 }
@@ -104,7 +109,7 @@ advance (Offsets *self, const char *token, const char *token_end)
       /* Serves a class too, which also matches its own text: "app/[id]" is a real folder name. */
       if (token_length <= self->length - offset && memcmp (at, token, token_length) == 0)
         mark (self, offset + token_length);
-      if (*token != '?' && *token != '[')
+      if ((*token != '?' && *token != '[') || *at == '/')
         continue;
       const gunichar c = next_char (&at, self->name + self->length);
       if (*token == '?' || class_holds (token, token_end, c))
@@ -118,7 +123,23 @@ token_end (const char *token)
 {
   if (*token == '[')
     return c3_segment_class_end (token);
+  if (token[0] == '*' && token[1] == '*')
+    return token + 2 + (token[2] == '/');
   return token + MAX (strcspn (token, "*?["), 1);
+}
+
+static gboolean
+follow (Offsets *self, const char *glob)
+{
+  for (const char *token = glob, *end; *token != '\0'; token = end)
+    {
+      end = token_end (token);
+      if (*token == '*')
+        spread_stars (self, end - token);
+      else if (!advance (self, token, end))
+        return FALSE;
+    }
+  return TRUE;
 }
 
 gboolean
@@ -128,13 +149,46 @@ c3_segment_matches (const char *segment, const char *name, gsize length)
   g_autofree guint8 *large = length >= sizeof usual ? g_malloc0 (length + 1) : NULL;
   Offsets offsets = { name, length, large != NULL ? large : usual, 0, 0 };
   offsets.live[0] = TRUE;
+  return follow (&offsets, segment) && offsets.live[length];
+}
 
+gboolean
+c3_segment_has_double_star (const char *segment)
+{
   for (const char *token = segment; *token != '\0'; token = token_end (token))
-    if (*token == '*')
-      spread_star (&offsets);
-    else if (!advance (&offsets, token, token_end (token)))
-      return FALSE;
-  return offsets.live[length];
+    if (token[0] == '*' && token[1] == '*')
+      return TRUE;
+  return FALSE;
+}
+
+int
+c3_segments_match_across (const char *glob, const C3Key *key, guint first, guint limit, guint min_depth)
+{
+  g_autoptr (GString) path = g_string_new (NULL);
+  for (guint i = first; i < c3_key_get_depth (key); i++)
+    {
+      gsize length = 0;
+      const char *name = c3_key_get_component (key, i, &length);
+      g_string_append_len (i > first ? g_string_append_c (path, '/') : path, name, (gssize) length);
+    }
+
+  g_autofree guint8 *live = g_malloc0 (path->len + 1);
+  Offsets offsets = { path->str, path->len, live, 0, 0 };
+  for (gsize start = 0, i = first; start < path->len && i < limit; i++)
+    {
+      mark (&offsets, start);
+      start += strcspn (path->str + start, "/") + 1;
+    }
+  if (!follow (&offsets, glob))
+    return -1;
+
+  for (gsize end = 0, depth = first + 1; end < path->len; end++, depth++)
+    {
+      end += strcspn (path->str + end, "/");
+      if (live[end] && depth >= min_depth)
+        return (int) depth;
+    }
+  return -1;
 }
 
 void

@@ -129,15 +129,8 @@ has_project_state (Probe *self, const char *folder)
          || own.st_dev != global.st_dev;
 }
 
-static gboolean
-has_agent_lock (Probe *self, const char *folder)
-{
-  const C3FileType type = marker_type (self, folder, C3_AGENT_LOCK);
-  return type != C3_FILE_MISSING && type != C3_FILE_FOLDER;
-}
-
-static void
-add_config (C3Roots *self, C3Root *root, const char *folder, const char *name)
+static C3Config *
+load_config (C3Roots *self, const char *folder, const char *name)
 {
   g_autofree char *file = c3_path_join (folder, name);
   C3Config *config = g_hash_table_lookup (self->configs, file);
@@ -147,6 +140,20 @@ add_config (C3Roots *self, C3Root *root, const char *folder, const char *name)
                                                  : c3_config_load (file, C3_SCOPE_PROJECT);
       g_hash_table_insert (self->configs, config->file, config);
     }
+  return config;
+}
+
+static gboolean
+has_agent_lock (Probe *self, const char *folder)
+{
+  return marker_type (self, folder, C3_AGENT_LOCK) != C3_FILE_MISSING
+         && load_config (self->roots, folder, C3_AGENT_LOCK)->exists;
+}
+
+static void
+add_config (C3Roots *self, C3Root *root, const char *folder, const char *name)
+{
+  C3Config *config = load_config (self, folder, name);
   if (config->exists)
     g_ptr_array_add (root->configs, config);
 }

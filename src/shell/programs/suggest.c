@@ -15,6 +15,7 @@ typedef struct
   C3Shell *shell;
   const char *top;
   GArray *exclusions;
+  guint n_spellings; /* Made so far for stars inside names. */
   gboolean is_hopeless;
 } Collector;
 
@@ -62,11 +63,8 @@ add_anchored (Collector *self, const C3Rule *rule, const char *anchor, const cha
 }
 
 static void
-add_glob (Collector *self, const C3Source *source, const C3Rule *rule, char *glob)
+add_glob (Collector *self, const C3Source *source, const C3Rule *rule, const char *glob)
 {
-  g_strdelimit (g_strstrip (glob), "\\", '/');
-  if (g_str_has_suffix (glob, "/"))
-    glob[strlen (glob) - 1] = '\0';
   const gboolean floats = g_str_has_prefix (glob, "**/");
   if (glob[0] == '~' && glob[1] == '/')
     add_anchored (self, rule, c3_view_get_home (self->shell->view)->real, glob + 2);
@@ -84,6 +82,47 @@ add_glob (Collector *self, const C3Source *source, const C3Rule *rule, char *glo
     }
 }
 
+/* To a search tool, two stars cross folders only as a whole component. So where they stand inside a name of
+ * @rest, the glob is spelt twice: ending in the same name, and in one further down. */
+static void
+add_spellings (Collector *self, const C3Source *source, const C3Rule *rule, const char *done,
+               const char *rest)
+{
+  const char *stars = strstr (rest, "**");
+  if (stars == NULL)
+    {
+      g_autofree char *glob = g_strconcat (done, rest, NULL);
+      add_glob (self, source, rule, glob);
+      return;
+    }
+
+  g_autofree char *before = g_strdup_printf ("%s%.*s", done, (int) (stars - rest), rest);
+  const gboolean takes_slash = stars[2] == '/';
+  const gboolean starts_name = before[0] == '\0' || g_str_has_suffix (before, "/");
+  const char *const *spellings = stars[2] == '\0' ? (const char *const[]){ starts_name ? "**" : "*", NULL }
+                                 : !takes_slash   ? (const char *const[]){ "*", "*/**/*", NULL }
+                                 : starts_name    ? (const char *const[]){ "**/", NULL }
+                                                  : (const char *const[]){ "", "*/**/", NULL };
+  self->is_hopeless |= spellings[1] != NULL && ++self->n_spellings > MAX_EXCLUSIONS;
+  for (; *spellings != NULL && !self->is_hopeless; spellings++)
+    {
+      g_autofree char *longer = g_strconcat (before, *spellings, NULL);
+      add_spellings (self, source, rule, longer, stars + 2 + takes_slash);
+    }
+}
+
+static void
+add_alternative (Collector *self, const C3Source *source, const C3Rule *rule, char *glob)
+{
+  g_strdelimit (g_strstrip (glob), "\\", '/');
+  if (g_str_has_suffix (glob, "/"))
+    glob[strlen (glob) - 1] = '\0';
+  if (strchr (glob, '/') != NULL)
+    add_spellings (self, source, rule, "", glob);
+  else
+    add_glob (self, source, rule, glob);
+}
+
 GArray *
 c3_list_exclusions (C3Shell *shell, const char *top, const char *folder)
 {
@@ -99,7 +138,7 @@ c3_list_exclusions (C3Shell *shell, const char *top, const char *folder)
           g_autoptr (GPtrArray) globs =
               rule->kind == C3_KIND_DENY ? c3_braces_expand (rule->text, NULL) : NULL;
           for (guint k = 0; globs != NULL && k < globs->len; k++)
-            add_glob (&self, source, rule, globs->pdata[k]);
+            add_alternative (&self, source, rule, globs->pdata[k]);
         }
     }
   return self.is_hopeless ? NULL : g_steal_pointer (&exclusions);

@@ -107,7 +107,7 @@ c3_switch_state_explain (const C3SwitchState *self)
   static const char *const texts[] = {
     [C3_SWITCH_NO_BUILTIN] = N_ ("That is no builtin that can be switched off, so the entry does nothing. "
                                  "`c3 access builtin enable` removes it."),
-    [C3_SWITCH_PINNED] = N_ ("The system config pins it on."),
+    [C3_SWITCH_PINNED] = N_ ("The config of the system or of this project pins it on."),
     [C3_SWITCH_UNLISTED] = N_ ("The keyring attests it, but the config does not list it. "
                                "`c3 access builtin enable` removes the attestation."),
     [C3_SWITCH_IN_FORCE] = NULL,

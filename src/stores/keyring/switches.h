@@ -8,7 +8,7 @@
 typedef enum
 {
   C3_SWITCH_NO_BUILTIN, /* The config names no tier-1 builtin. */
-  C3_SWITCH_PINNED,     /* The system scope keeps it on. */
+  C3_SWITCH_PINNED,     /* The system or the project keeps it on. */
   C3_SWITCH_UNLISTED,   /* The keyring attests it, but the config does not list it. */
   C3_SWITCH_UNATTESTED, /* The config lists it, and @attestation tells what the keyring lacks. */
   C3_SWITCH_IN_FORCE,

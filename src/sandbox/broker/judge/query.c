@@ -121,7 +121,7 @@ c3_query_find_unruled (const C3Query *self, const C3Plan *plan)
   const gboolean replaces =
       self->op != C3_OP_READ && names->type != C3_FILE_MISSING && names->type != C3_FILE_FOLDER;
   for (gsize i = 0; (replaces || self->op == C3_OP_DELETE) && i < G_N_ELEMENTS (markers); i++)
-    if (g_str_has_suffix (names->real, markers[i]))
+    if (g_str_has_suffix (names->real, markers[i]) && !c3_config_is_foreign_lock (names->real))
       {
         g_autofree char *folder =
             g_strndup (names->real, MAX (strlen (names->real) - strlen (markers[i]), 1));

@@ -1,0 +1,93 @@
+#include "policy/config/strays.h"
+
+#include "base/i18n.h"
+#include "base/text.h"
+#include "policy/config/config-private.h"
+
+#define KEYS C3_JSON_PATH
+
+/* Python C3's, and the one by which an editor finds the schema. */
+static const char *const others_sections[] = {
+  "$schema",
+  "agents",
+  "bitbucket",
+  "compression_mode",
+  "delegate",
+  "hybrid",
+  "index_auto_update",
+  "index_max_files",
+  "jira",
+  "mcp",
+  "memory_llm",
+  "project_path",
+  "proxy",
+  "version",
+  NULL,
+};
+
+typedef struct
+{
+  const char *file;
+  const C3JsonDoc *doc;
+  C3Stray kind;
+  GPtrArray *messages;
+} Search;
+
+/* @others are the keys that other tools keep in the object at @where. */
+static void
+search_object (const Search *self, C3JsonPath where, const char *const *known, const char *const *others)
+{
+  JsonNode *object = c3_json_doc_get (self->doc, where);
+  g_autoptr (GList) keys =
+      c3_json_is_object (object) ? json_object_get_members (json_node_get_object (object)) : NULL;
+  for (const GList *key = keys; key != NULL; key = key->next)
+    {
+      const char *name = key->data;
+      const char *closest = c3_text_closest (name, known);
+      if (g_strv_contains (known, name) || (others != NULL && g_strv_contains (others, name))
+          || self->kind != (closest != NULL ? C3_STRAY_SLIP : C3_STRAY_UNKNOWN))
+        continue;
+
+      g_autofree char *choices = g_strjoinv (", ", (char **) known);
+      g_autofree char *problem =
+          closest != NULL
+              ? g_strdup_printf (_ ("unknown key \"%s\" has no effect; did you mean \"%s\"?"), name, closest)
+              : g_strdup_printf (_ ("unknown key \"%s\" has no effect; the keys here are: %s"), name,
+                                 choices);
+      g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+      g_strv_builder_addv (builder, (const char **) where);
+      g_strv_builder_add (builder, name);
+      g_auto (GStrv) at = g_strv_builder_end (builder);
+      g_ptr_array_add (self->messages,
+                       g_strdup_printf (_ ("%s, line %u: %s"), self->file,
+                                        c3_json_doc_get_line (self->doc, (C3JsonPath) at), problem));
+    }
+}
+
+/* In every other object, an unknown key makes the config corrupt. */
+void
+c3_config_list_strays (const C3Config *self, C3Stray kind, GPtrArray *messages)
+{
+  const gboolean is_sound_json = self->problem == NULL && !g_str_has_suffix (self->file, C3_AGENT_LOCK);
+  g_autoptr (C3JsonDoc) doc =
+      is_sound_json ? c3_json_doc_load (self->file, C3_CONFIG_MAX_SIZE, C3_JSON_STRICT, NULL) : NULL;
+  if (doc == NULL)
+    return;
+
+  const Search search = { self->file, doc, kind, messages };
+  g_auto (GStrv) sections = c3_config_list_sections ();
+  search_object (&search, KEYS (NULL), (const char *const *) sections, others_sections);
+  for (char **section = sections; *section != NULL; section++)
+    {
+      g_auto (GStrv) keys = c3_config_list_settings (*section);
+      if (keys[0] != NULL)
+        search_object (&search, C3_JSON_PATH (*section), (const char *const *) keys,
+                       strcmp (*section, "locks") == 0 ? KEYS ("mode") : NULL);
+    }
+  for (guint i = 0; i < c3_json_length (c3_json_doc_get (doc, C3_JSON_PATH ("access", "mask"))); i++)
+    {
+      g_autofree char *index = g_strdup_printf ("%u", i);
+      search_object (&search, C3_JSON_PATH ("access", "mask", index), KEYS ("glob", "preset", "params"),
+                     NULL);
+    }
+}
