@@ -9,10 +9,12 @@ inline const std::string lists_env_as_off = R"({"access": {"disable_builtin": ["
 class KeyringTest : public ScratchTest
 {
 protected:
+  virtual Keyring::Provider provider () const { return Keyring::GNOME; }
+
   void SetUp () override
   {
-    REQUIRE_OR_SKIP (Keyring::is_installed ());
-    keyring = std::make_unique<Keyring> (*this);
+    REQUIRE_OR_SKIP (Keyring::is_installed (provider ()));
+    keyring = std::make_unique<Keyring> (*this, provider ());
     write (".env");
   }
 

@@ -8,5 +8,8 @@ keyring_support = declare_dependency(
 )
 
 suites += {
-  'keyring': {'sources': files('switching-test.cpp', 'second-key-test.cpp'), 'dependencies': keyring_support},
+  'keyring': {
+    'sources': files('switching-test.cpp', 'second-key-test.cpp', 'providers-test.cpp'),
+    'dependencies': keyring_support,
+  },
 }

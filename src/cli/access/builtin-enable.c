@@ -76,8 +76,10 @@ run_enable (C3Cli *cli, GError **error)
 
   g_autoptr (GError) keyring_error = NULL;
   g_autoptr (C3Keyring) keyring = c3_keyring_read (change.claim.config);
-  if (c3_keyring_require_ready (keyring, &keyring_error) && holds_attestation (keyring, &change.claim))
-    changed |= c3_keyring_revoke (&change.claim, which, &keyring_error);
+  /* An item that does not count now goes too, or an edit of its attributes could bring it back. */
+  if (c3_keyring_require_ready (keyring, &keyring_error)
+      && c3_keyring_revoke (&change.claim, which, &keyring_error))
+    changed |= holds_attestation (keyring, &change.claim);
 
   /* Tightening stands even when it cannot be logged. */
   g_autoptr (GError) unlogged = NULL;

@@ -10,6 +10,7 @@ const C3Builtin c3_tier0_builtins[] = {
   { "**/cred_state.json", C3_KIND_DENY, N_ ("the credential vault's state") },
   { "**/.c3/vault_backup.json", C3_KIND_DENY, N_ ("the credential vault's backup") },
   { "~/.local/share/keyrings/**", C3_KIND_DENY, N_ ("the keyring's files") },
+  { "~/.local/share/kwalletd/**", C3_KIND_DENY, N_ ("KWallet's files") },
   { "~/.c3/{audit,requests,run}/**", C3_KIND_READ_ONLY, N_ ("c3's audit log, approvals and sockets") },
   { NULL },
 };
@@ -61,9 +62,11 @@ c3_attestation_explain (C3Attestation state)
     [C3_ATTESTATION_NO_KEYRING] =
         N_ ("No keyring can be reached. Over SSH, start one in your login session with "
             "`gnome-keyring-daemon --unlock`, which reads its password from standard input."),
-    [C3_ATTESTATION_LOCKED] = N_ ("The keyring is locked. Unlock it on the desktop, or over SSH with "
-                                  "`gnome-keyring-daemon --replace --unlock`, which reads its password from "
-                                  "standard input."),
+    [C3_ATTESTATION_LOCKED] =
+        N_ ("The keyring is locked. Unlock it on the desktop, or over SSH with "
+            "`gnome-keyring-daemon --replace --unlock`, which reads its password from "
+            "standard input. KeePassXC also counts as locked while it is set to confirm "
+            "each password that a client retrieves."),
     [C3_ATTESTATION_SLOW] =
         N_ ("The keyring did not answer in time. If that lasts, end its process and start "
             "it again, also over SSH, with `gnome-keyring-daemon --unlock`, which reads "

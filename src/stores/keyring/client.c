@@ -196,6 +196,13 @@ c3_keyring_attest (const C3Claim *claim, gint64 seconds, gint64 *expires_at, GEr
   g_autoptr (C3Keyring) reply = ask (C3_KEYRING_STORE, attributes);
   if (!c3_keyring_require_ready (reply, error))
     return FALSE;
+
+  /* A keyring may take an item that it will not show to a hook. */
+  g_autoptr (C3Keyring) stored = c3_keyring_read (claim->config);
+  if (!c3_keyring_require_ready (stored, error))
+    return FALSE;
+  if (c3_keyring_check (stored, claim, NULL) == C3_ATTESTATION_MISSING)
+    return c3_fail (error, C3_ERROR_FAILED, _ ("The keyring did not keep the attestation."));
   *expires_at = expiry;
   return TRUE;
 }

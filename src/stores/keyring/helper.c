@@ -1,13 +1,15 @@
 /* c3-keyring, the only code that links libsecret. It is a program of its own so that c3 starts without that
- * library, and can kill a call that hangs. It never asks for a keyring to be unlocked.
+ * library, and can kill a call that hangs. It never asks a person to unlock a keyring.
  *
  * Only the default collection counts: any program can fill the "session" one while the real one is locked.
  */
+#define SECRET_API_SUBJECT_TO_CHANGE /* For a prompt by its path. */
+
 #include "base/error.h"
 #include "base/json-writer.h"
 #include "stores/keyring/protocol.h"
+#include "stores/keyring/providers.h"
 
-#include <libsecret/secret.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -17,62 +19,147 @@ static const SecretSchema schema = {
   .attributes = { { "config" }, { "glob" }, { "path" }, { "mode" }, { "made_at" }, { "expires_at" } },
 };
 
+/* The secret of an item from before secrets repeated the attributes. */
+#define BARE_SECRET "attested"
+
 typedef gboolean (*Action) (SecretCollection *collection, GHashTable *attributes, GString *items,
                             GError **error);
 
 static void
-add_item (GString *items, SecretItem *item)
+add_item (GString *items, GHashTable *attributes)
 {
-  g_autoptr (GHashTable) attributes = secret_item_get_attributes (item);
   c3_json_begin_object (items, NULL);
   for (const SecretSchemaAttribute *known = schema.attributes; known->name != NULL; known++)
     c3_json_add_string (items, known->name, g_hash_table_lookup (attributes, known->name));
   c3_json_end_object (items);
 }
 
+/* The item's secret. It repeats the attributes, as it is the one part that every keyring encrypts. */
+static char *
+write_statement (GHashTable *attributes)
+{
+  GString *text = g_string_new (schema.name);
+  for (const SecretSchemaAttribute *known = schema.attributes; known->name != NULL; known++)
+    {
+      const char *value = g_hash_table_lookup (attributes, known->name);
+      g_string_append_printf (text, " %s=", known->name);
+      g_string_append_uri_escaped (text, value != NULL ? value : "", "/*", FALSE);
+    }
+  return g_string_free (text, FALSE);
+}
+
+static GVariant *
+call (gpointer proxy, const char *method, GVariant *arguments, const char *reply_type, GError **error)
+{
+  return g_dbus_connection_call_sync (g_dbus_proxy_get_connection (proxy), g_dbus_proxy_get_name (proxy),
+                                      g_dbus_proxy_get_object_path (proxy),
+                                      g_dbus_proxy_get_interface_name (proxy), method, arguments,
+                                      G_VARIANT_TYPE (reply_type), G_DBUS_CALL_FLAGS_NONE, -1, NULL, error);
+}
+
+/* A statement needs no hiding on the bus. libsecret would encrypt it, and about once in 150 times KWallet
+ * fails to agree on the key. */
+static char *
+open_plain_session (SecretCollection *collection, GError **error)
+{
+  g_autoptr (GVariant) reply = call (secret_collection_get_service (collection), "OpenSession",
+                                     g_variant_new_parsed ("('plain', <''>)"), "(vo)", error);
+  char *session = NULL;
+  if (reply != NULL)
+    g_variant_get (reply, "(vo)", NULL, &session);
+  return session;
+}
+
+static char *
+read_secret (SecretItem *item, const char *session, GError **error)
+{
+  /* KeePassXC locks single items, to ask a person about each program that wants one. */
+  if (secret_item_get_locked (item))
+    {
+      c3_fail (error, C3_ERROR_REFUSED, "the keyring would ask before it shows c3's item");
+      return NULL;
+    }
+  g_autoptr (GVariant) reply = call (item, "GetSecret", g_variant_new ("(o)", session), "((oayays))", error);
+  if (reply == NULL)
+    return NULL;
+  g_autoptr (GVariant) value = NULL;
+  g_variant_get (reply, "((oay@ays))", NULL, NULL, &value, NULL);
+  return g_variant_get_size (value) > 0 ? g_strndup (g_variant_get_data (value), g_variant_get_size (value))
+                                        : NULL;
+}
+
 static gboolean
-visit (SecretCollection *collection, GHashTable *attributes, gboolean deleting, GString *items,
-       GError **error)
+list (SecretCollection *collection, GHashTable *attributes, GString *items, GError **error)
 {
   GList *found =
       secret_collection_search_sync (collection, &schema, attributes, SECRET_SEARCH_ALL, NULL, error);
+  g_autofree char *session = found != NULL ? open_plain_session (collection, error) : NULL;
   for (const GList *item = found; item != NULL && *error == NULL; item = item->next)
     {
-      add_item (items, item->data);
-      if (deleting)
-        secret_item_delete_sync (item->data, NULL, error);
+      g_autoptr (GHashTable) claimed = secret_item_get_attributes (item->data);
+      g_autofree char *statement = write_statement (claimed);
+      g_autofree char *secret = read_secret (item->data, session, error);
+      if (g_strcmp0 (secret, statement) == 0
+          || (g_strcmp0 (secret, BARE_SECRET) == 0
+              && c3_provider_seals_attributes (secret_collection_get_service (collection))))
+        add_item (items, claimed);
     }
   g_list_free_full (found, g_object_unref);
   return *error == NULL;
 }
 
 static gboolean
-list (SecretCollection *collection, GHashTable *attributes, GString *items, GError **error)
+clear (SecretCollection *collection, GHashTable *attributes, GString *items G_GNUC_UNUSED, GError **error)
 {
-  return visit (collection, attributes, FALSE, items, error);
+  GList *found =
+      secret_collection_search_sync (collection, &schema, attributes, SECRET_SEARCH_ALL, NULL, error);
+  gboolean is_done = *error == NULL;
+  for (const GList *item = found; item != NULL && is_done; item = item->next)
+    is_done = secret_item_delete_sync (item->data, NULL, error);
+  g_list_free_full (found, g_object_unref);
+  return is_done;
+}
+
+static GVariant *
+describe_item (GHashTable *attributes)
+{
+  GVariantBuilder pairs = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a{ss}"));
+  g_variant_builder_add (&pairs, "{ss}", "xdg:schema", schema.name);
+  GHashTableIter iter;
+  g_hash_table_iter_init (&iter, attributes);
+  for (gpointer name, value; g_hash_table_iter_next (&iter, &name, &value);)
+    g_variant_builder_add (&pairs, "{ss}", name, value);
+
+  /* KWallet takes a slash for a folder, and loses the secret of an item whose label has two. */
+  g_autofree char *label =
+      g_strconcat ("c3: switched-off builtin ", g_hash_table_lookup (attributes, "glob"), NULL);
+  return g_variant_new_parsed ("{'org.freedesktop.Secret.Item.Label': <%s>,"
+                               " 'org.freedesktop.Secret.Item.Attributes': <%@a{ss}>}",
+                               g_strdelimit (label, "/", '\\'), g_variant_builder_end (&pairs));
 }
 
 static gboolean
-clear (SecretCollection *collection, GHashTable *attributes, GString *items, GError **error)
-{
-  return visit (collection, attributes, TRUE, items, error);
-}
-
-static gboolean
-store (SecretCollection *collection, GHashTable *attributes, GString *items, GError **error)
+store (SecretCollection *collection, GHashTable *attributes, GString *items G_GNUC_UNUSED, GError **error)
 {
   if (!isatty (STDIN_FILENO))
     return c3_fail (error, C3_ERROR_REFUSED, "only `c3 access builtin disable` stores an attestation");
-
-  g_autofree char *label =
-      g_strconcat ("c3: switched-off builtin ", g_hash_table_lookup (attributes, "glob"), NULL);
-  g_autoptr (SecretValue) value = secret_value_new ("attested", -1, "text/plain");
-  if (!secret_service_ensure_session_sync (secret_collection_get_service (collection), NULL, error))
+  g_autofree char *session = open_plain_session (collection, error);
+  if (session == NULL)
     return FALSE;
-  g_autoptr (SecretItem) item = secret_item_create_sync (collection, &schema, attributes, label, value,
-                                                         SECRET_ITEM_CREATE_REPLACE, NULL, error);
-  if (item != NULL)
-    add_item (items, item);
+
+  g_autofree char *statement = write_statement (attributes);
+  GVariant *value = g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, statement, strlen (statement), 1);
+  GVariant *arguments = g_variant_new_parsed ("(%@a{sv}, (%o, @ay [], %@ay, 'text/plain'), true)",
+                                              describe_item (attributes), session, value);
+  g_autoptr (GVariant) reply = call (collection, "CreateItem", arguments, "(oo)", error);
+  if (reply == NULL)
+    return FALSE;
+  const char *prompt = NULL;
+  g_variant_get (reply, "(o&o)", NULL, &prompt);
+  if (strcmp (prompt, "/") == 0)
+    return TRUE;
+  g_autoptr (GVariant) item = secret_service_prompt_at_dbus_path_sync (
+      secret_collection_get_service (collection), prompt, NULL, NULL, error);
   return item != NULL;
 }
 
@@ -111,9 +198,12 @@ act (Action action, GHashTable *attributes, GString *items, GError **error)
       service, SECRET_COLLECTION_DEFAULT, SECRET_COLLECTION_NONE, NULL, error);
   if (collection == NULL)
     return C3_KEYRING_ABSENT;
-  if (secret_collection_get_locked (collection))
+  if (!c3_provider_is_open (service, collection))
     return C3_KEYRING_LOCKED;
-  return action (collection, attributes, items, error) ? C3_KEYRING_READY : C3_KEYRING_FAILED;
+  if (action (collection, attributes, items, error))
+    return C3_KEYRING_READY;
+  return action == list && g_error_matches (*error, C3_ERROR, C3_ERROR_REFUSED) ? C3_KEYRING_LOCKED
+                                                                                : C3_KEYRING_FAILED;
 }
 
 int

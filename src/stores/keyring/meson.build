@@ -11,5 +11,5 @@ keyring = declare_dependency(
   ),
   dependencies: policy,
 )
-helper_sources = files('helper.c')
+helper_sources = files('helper.c', 'providers.c')
 helper_dependencies = [base, libsecret]

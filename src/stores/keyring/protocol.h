@@ -3,7 +3,8 @@
  *   c3-keyring list|clear|store NAME=VALUE...
  *
  * The pairs are the attributes to match or to store. The reply is one object:
- * {"state": STATE, "items": [{NAME: VALUE...}...], "detail": TEXT}, with the items listed or cleared.
+ * {"state": STATE, "items": [{NAME: VALUE...}...], "detail": TEXT}, where only `list` gives items:
+ * those whose secret bears out their attributes.
  */
 #pragma once
 
