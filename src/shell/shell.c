@@ -20,6 +20,7 @@ static C3ShellPlace
 begin (C3Shell *shell, C3Policy *policy, const char *cwd)
 {
   c3_shell_init (shell, policy);
+  c3_shell_note_text (shell, cwd != NULL ? cwd : "");
   const C3ShellPlace own = { shell, c3_view_get_cwd (shell->view)->absolute };
   g_autoptr (C3Names) names = cwd != NULL ? c3_place_resolve (&own, cwd) : NULL;
   return names != NULL ? c3_place_enter (&own, strstr (cwd, "..") != NULL ? names->real : names->absolute)
@@ -57,6 +58,7 @@ follow_command (const C3ShellPlace *place, const char *session, const char *comm
   place->shell->session = session;
   if (strlen (command) > C3_COMMAND_MAX_LENGTH)
     c3_shell_exceed (place->shell, "is longer than the limit of 1 MiB");
+  c3_shell_note_text (place->shell, command);
   c3_run_script (&(C3ShellState){ *place }, &(C3Io){ 0 }, command);
 }
 
@@ -113,6 +115,7 @@ add_joined_exclusions (C3Filter *filter, const char *glob)
 static void
 follow_search (const C3ShellPlace *place, const C3SearchCall *call, const char *glob)
 {
+  place->shell->spells_unknown = TRUE; /* Nothing in a tool's call is unknown. */
   C3Filter *filter =
       c3_filter_new_bare (place, C3_DIALECT_RIPGREP,
                           C3_FLAG_RECURSIVE | (call->skips_hidden ? C3_FLAG_SKIPS_HIDDEN : 0)
@@ -182,6 +185,7 @@ c3_judge_patch (C3Policy *policy, const char *cwd, const char *patch)
 {
   g_auto (C3Shell) shell = { 0 };
   const C3ShellPlace place = begin (&shell, policy, cwd);
+  c3_shell_note_text (&shell, patch);
   c3_follow_agent_patch (&place, patch);
   return conclude (&shell, NULL, NULL);
 }

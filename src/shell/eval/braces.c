@@ -9,6 +9,7 @@
 
 #define MARK "\x02"
 #define MAX_RANGE 100000
+#define MAX_SPELLED_RANGE 4096
 
 typedef struct
 {
@@ -17,6 +18,7 @@ typedef struct
   C3Word *first;
   C3Word **tail;
   guint n_words;
+  guint n_long_ranges; /* With one of these, the word may have as many alternatives as a range. */
 } Braces;
 
 static void
@@ -29,7 +31,7 @@ static void
 add_word (Braces *self, const char *text)
 {
   C3Arena *arena = self->shell->arena;
-  if (++self->n_words > C3_GLOB_MAX_ALTERNATIVES)
+  if (++self->n_words > (self->n_long_ranges > 0 ? MAX_RANGE : C3_GLOB_MAX_ALTERNATIVES))
     exceed (self->shell);
   C3Word *word = *self->tail = C3_ARENA_NEW (arena, C3Word);
   self->tail = &word->next;
@@ -71,7 +73,7 @@ add_range (C3Shell *shell, const char *inside, GPtrArray *choices)
   stride = MAX (ABS (stride), 1) * (to < from ? -1 : 1);
   const gint64 count = (to - from) / stride + 1;
   /* A long range is a counter, and its ends and one unknown number stand for it. */
-  const gboolean is_counter = count > C3_GLOB_MAX_ALTERNATIVES;
+  const gboolean is_counter = count > (shell->n_loops > 0 ? C3_GLOB_MAX_ALTERNATIVES : MAX_SPELLED_RANGE);
   if (count > MAX_RANGE)
     c3_shell_exceed (shell, "has a range in braces longer than the limit of 100,000");
   const int width = ends[0][0] == '0' && ends[0][1] != '\0' ? (int) strlen (ends[0]) : 0;
@@ -79,7 +81,9 @@ add_range (C3Shell *shell, const char *inside, GPtrArray *choices)
     g_ptr_array_add (choices, is_letter ? g_strdup_printf ("%c", (char) (from + i * stride))
                                         : g_strdup_printf ("%0*" G_GINT64_FORMAT, width, from + i * stride));
   if (is_counter)
-    g_ptr_array_add (choices, g_strdup (C3_UNKNOWN));
+    g_ptr_array_add (choices,
+                     g_strdup (c3_shell_give_up (
+                         shell, "a range in braces is past the limit of 4,096, or 1,024 in a loop")));
 }
 
 /* Fills @choices for the braces at @open, and returns their end. With no choices, they are plain text. */
@@ -127,6 +131,8 @@ expand (Braces *self, const char *text, gsize from, guint depth)
         }
       g_autoptr (GPtrArray) choices = g_ptr_array_new_with_free_func (g_free);
       const char *close = read_choices (self->shell, open, choices);
+      self->n_long_ranges +=
+          choices->len > C3_GLOB_MAX_ALTERNATIVES && memchr (open, ',', close - open) == NULL;
       for (guint i = 0; i < choices->len && !self->shell->is_stopped; i++)
         {
           g_autofree char *chosen =
@@ -141,7 +147,14 @@ expand (Braces *self, const char *text, gsize from, guint depth)
 static gboolean
 is_open_text (const C3Part *part)
 {
-  return part->kind == C3_PART_TEXT && !part->is_quoted && strchr (part->text, *MARK) == NULL;
+  return part->kind == C3_PART_TEXT && !part->is_quoted;
+}
+
+static void
+add_marked (GString *text, GPtrArray *marked, const C3Part *part)
+{
+  g_string_append_printf (text, MARK "%u" MARK, marked->len);
+  g_ptr_array_add (marked, (gpointer) part);
 }
 
 const C3Word *
@@ -156,13 +169,16 @@ c3_expand_braces (C3Shell *shell, const C3Word *word)
   g_autoptr (GPtrArray) marked = g_ptr_array_new ();
   g_autoptr (GString) text = g_string_new (NULL);
   for (part = word->parts; part != NULL; part = part->next)
-    if (is_open_text (part))
-      g_string_append (text, part->text);
-    else
-      {
-        g_string_append_printf (text, MARK "%u" MARK, marked->len);
-        g_ptr_array_add (marked, (gpointer) part);
-      }
+    {
+      static const C3Part real_mark = { .kind = C3_PART_TEXT, .text = MARK };
+      if (!is_open_text (part))
+        add_marked (text, marked, part);
+      for (const char *at = is_open_text (part) ? part->text : ""; *at != '\0'; at++)
+        if (*at == *MARK)
+          add_marked (text, marked, &real_mark);
+        else
+          g_string_append_c (text, *at);
+    }
   Braces self = { shell, marked };
   self.tail = &self.first;
   expand (&self, text->str, 0, 0);

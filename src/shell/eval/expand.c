@@ -15,6 +15,7 @@ typedef struct
   C3Fields *out;    /* NULL: all goes into one value. */
   GString *pattern; /* The field so far, with what was quoted escaped. */
   gboolean has_field;
+  guint n_joined; /* The pairwise picks since the last blank. */
 } Expander;
 
 static void add_word (Expander *self, const C3Word *word, gboolean is_stand_in);
@@ -31,6 +32,8 @@ append (Expander *self, const char *text, gsize length, gboolean is_quoted)
       g_string_append_c (self->pattern, *at);
     }
   self->has_field |= is_quoted || length > 0;
+  if (self->n_joined > 0 && memchr (text, ' ', length) != NULL)
+    self->n_joined = 0;
 }
 
 static void
@@ -39,8 +42,8 @@ end_field (Expander *self)
   C3Shell *shell = self->state->place.shell;
   const char *pattern = self->pattern->str;
   C3Fields matches = { 0 };
-  const gboolean is_pattern = c3_pattern_has_wildcard (pattern) && c3_is_known (pattern);
-  if (is_pattern)
+  if (c3_pattern_has_wildcard (pattern)
+      && (c3_is_known (pattern) || c3_place_is_real (&self->state->place, pattern)))
     matches =
         c3_expand_wildcards (&self->state->place, pattern,
                              (c3_state_has_option (self->state, "dotglob") ? 0 : FNM_PERIOD)
@@ -51,6 +54,7 @@ end_field (Expander *self)
     c3_fields_add (shell, self->out, c3_pattern_unescape (shell, pattern), self->origin);
   g_string_truncate (self->pattern, 0);
   self->has_field = FALSE;
+  self->n_joined = 0;
 }
 
 static void
@@ -122,38 +126,52 @@ add_tilde (Expander *self, const char *text, gboolean is_last_part)
 }
 
 static void
-add_word (Expander *self, const C3Word *word, gboolean is_stand_in)
+add_part (Expander *self, const C3Word *word, const C3Part *part, gboolean is_stand_in)
 {
-  for (const C3Part *part = word->parts; part != NULL && !self->state->place.shell->is_stopped;
-       part = part->next)
-    switch (part->kind)
+  switch (part->kind)
+    {
+    case C3_PART_TEXT:
       {
-      case C3_PART_TEXT:
-        {
-          const gboolean may_be_home = part == word->parts && !part->is_quoted;
-          const char *text = may_be_home ? add_tilde (self, part->text, part->next == NULL) : part->text;
-          if (is_stand_in)
-            add_value (self, text, part->is_quoted);
-          else
-            append (self, text, strlen (text), part->is_quoted);
-          break;
-        }
-      case C3_PART_PARAMETER:
-        add_parameter (self, part);
-        break;
-      case C3_PART_COMMAND:
-        add_substitution (self, part);
-        break;
-      case C3_PART_PROCESS:
-        add_value (self, c3_place_name_stream (&self->state->place, capture (self, part->body)), TRUE);
-        break;
-      case C3_PART_ARITHMETIC:
-      case C3_PART_ARRAY:
-        for (const C3Word *inner = part->words; inner != NULL; inner = inner->next)
-          c3_expand_text (self->state, self->io, inner);
-        add_value (self, C3_UNKNOWN, TRUE);
+        const gboolean may_be_home = part == word->parts && !part->is_quoted;
+        const char *text = may_be_home ? add_tilde (self, part->text, part->next == NULL) : part->text;
+        if (is_stand_in)
+          add_value (self, text, part->is_quoted);
+        else
+          append (self, text, strlen (text), part->is_quoted);
         break;
       }
+    case C3_PART_PARAMETER:
+      add_parameter (self, part);
+      break;
+    case C3_PART_COMMAND:
+      add_substitution (self, part);
+      break;
+    case C3_PART_PROCESS:
+      add_value (self, c3_place_name_stream (&self->state->place, capture (self, part->body)), TRUE);
+      break;
+    case C3_PART_ARITHMETIC:
+    case C3_PART_ARRAY:
+      for (const C3Word *inner = part->words; inner != NULL; inner = inner->next)
+        c3_expand_text (self->state, self->io, inner);
+      add_value (self, C3_UNKNOWN, TRUE);
+      break;
+    }
+}
+
+static void
+add_word (Expander *self, const C3Word *word, gboolean is_stand_in)
+{
+  C3Shell *shell = self->state->place.shell;
+  for (const C3Part *part = word->parts; part != NULL && !shell->is_stopped; part = part->next)
+    {
+      const guint n_picks = shell->n_pairwise_picks;
+      add_part (self, word, part, is_stand_in);
+      self->n_joined += shell->n_pairwise_picks - n_picks;
+      if (self->n_joined > 2)
+        append (self,
+                c3_shell_give_up (shell, "a word can be put together in more ways than the limit of 256"), 1,
+                TRUE);
+    }
 }
 
 /* Most words are their own value. */
@@ -236,6 +254,17 @@ expand_array (C3ShellState *state, const C3Io *io, const C3Word *words, C3Fields
     }
 }
 
+static gboolean
+mentions (const C3Word *word, const char *name)
+{
+  for (const C3Part *part = word->parts; part != NULL; part = part->next)
+    if (part->kind == C3_PART_PARAMETER
+            ? strcmp (part->parameter->name, name) == 0
+            : part->kind == C3_PART_ARRAY && part->words != NULL && mentions (part->words, name))
+      return TRUE;
+  return FALSE;
+}
+
 const char *
 c3_expand_assignment (C3ShellState *state, const C3Io *io, const C3Word *word)
 {
@@ -251,6 +280,8 @@ c3_expand_assignment (C3ShellState *state, const C3Io *io, const C3Word *word)
       const char *tail = c3_expand_text (state, io, &value);
       c3_state_set (state, name,
                     appends ? c3_arena_concat (shell->arena, c3_variable_get (state, name), tail, "") : tail);
+      if ((appends || mentions (&value, name)) && strpbrk (tail, " \t\n") != NULL)
+        c3_state_mark_list (state, name);
       return name;
     }
 
@@ -263,5 +294,7 @@ c3_expand_assignment (C3ShellState *state, const C3Io *io, const C3Word *word)
   else
     c3_fields_add (shell, &values, c3_expand_text (state, io, &value), NULL);
   c3_state_set_all (state, name, values);
+  if (is_array && (appends || mentions (&value, name)))
+    c3_state_mark_list (state, name);
   return name;
 }

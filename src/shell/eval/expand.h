@@ -32,6 +32,8 @@ const C3Word *c3_expand_braces (C3Shell *shell, const C3Word *word);
 
 /* wildcard.c */
 
+/* Whether c3_pattern_matches() is right both ways. If not, it may also take a text that does not match. */
+gboolean c3_pattern_is_exact (const char *pattern);
 /* fnmatch() with bash's extended patterns. */
 gboolean c3_pattern_matches (const char *pattern, const char *text, int flags);
 gboolean c3_pattern_has_wildcard (const char *pattern);

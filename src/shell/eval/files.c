@@ -1,11 +1,17 @@
 #include "shell/eval/files.h"
 
+#include "base/error.h"
 #include "base/path.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
-/* How an unknown part of a path is shown, and judged: as one more plain name. */
+/* An unknown part of a path is judged as one more plain character, and shown as this. */
 #define SHOWN_UNKNOWN "\xe2\x80\xa6"
+#define CANNOT_LIST "a folder's mode or an error keeps c3 from listing it"
 #define MAX_REMEMBERED_ACCESSES 4096
 #define MAX_CONTENTS_LENGTH C3_MIB
 
@@ -70,39 +76,89 @@ cross_mounts (const C3ShellPlace *self, const char *path)
   return NULL;
 }
 
-static char *
-show_unknown (const char *path)
+gboolean
+c3_place_is_real (const C3ShellPlace *self, const char *path)
 {
-  GString *shown = g_string_new (*path == *C3_UNKNOWN ? "/" : "");
-  g_string_replace (g_string_append (shown, path), C3_UNKNOWN, SHOWN_UNKNOWN, 0);
-  return g_string_free (shown, FALSE);
+  const char *last = strrchr (path, *C3_UNKNOWN);
+  if (last == NULL || self->shell->spells_unknown)
+    return TRUE;
+  g_autofree char *start = g_strndup (path, last - path + strcspn (last, "/"));
+  g_autofree char *absolute = c3_path_join (self->folder, start);
+  struct stat info;
+  return lstat (absolute, &info) == 0;
+}
+
+/* What starts unknown may start anywhere, and is judged as if at the top. */
+static gboolean
+starts_unknown (const C3ShellPlace *self, const char *path)
+{
+  g_autofree char *first = *path == *C3_UNKNOWN ? g_strndup (path, strcspn (path, "/")) : NULL;
+  return first != NULL && !c3_place_is_real (self, first);
+}
+
+/* For a look at @path that has just failed. An error may pass, and its owner may open a closed folder. */
+static gboolean
+may_succeed_later (const char *path)
+{
+  return errno == EACCES ? c3_is_closed_by_owner (path) : c3_lookup_is_fault (errno);
+}
+
+/* Most names with a problem fail for the command too. But the kernel follows links to any depth. */
+static gboolean
+may_be_reached (const char *folder, const C3Names *names)
+{
+  struct stat info;
+  const int fd = open (folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  const gboolean may_be =
+      (fd >= 0 && fstatat (fd, names->typed, &info, 0) == 0) || may_succeed_later (names->real);
+  if (fd >= 0)
+    close (fd);
+  return may_be;
 }
 
 C3Names *
 c3_place_resolve (const C3ShellPlace *self, const char *path)
 {
+  C3Shell *shell = self->shell;
   g_autofree char *outside = self->is_remote ? cross_mounts (self, path) : NULL;
-  if (path[strspn (path, C3_UNKNOWN)] == '\0' || is_device (path) || (self->is_remote && outside == NULL))
+  if (is_device (path) || (self->is_remote && self->mounts == NULL))
     return NULL;
-  path = outside != NULL ? outside : path;
-  if (c3_is_known (path) && c3_is_known (self->folder))
-    return c3_view_resolve (self->shell->view, self->folder, path);
+  c3_shell_rely_on (shell, path);
+  if (*path != '/')
+    c3_shell_rely_on (shell, self->folder);
+  const gboolean is_anywhere = outside == NULL && starts_unknown (self, path);
+  if (*path == '\0' || (is_anywhere && path[strspn (path, C3_UNKNOWN)] == '\0')
+      || (self->is_remote && outside == NULL))
+    return NULL;
 
-  g_autofree char *folder = show_unknown (self->folder);
-  g_autofree char *shown = show_unknown (path);
-  return c3_view_resolve (self->shell->view, folder, shown);
+  g_autofree char *from_top = is_anywhere ? g_strconcat ("/", path, NULL) : NULL;
+  path = outside != NULL ? outside : from_top != NULL ? from_top : path;
+  C3Names *names = c3_view_resolve (shell->view, self->folder, path);
+  if (names->problem != NULL && may_be_reached (self->folder, names))
+    c3_shell_ask (shell, "a path leads past the limit of 4,095 bytes, into a closed folder or to an error");
+  return names;
+}
+
+/* A program may shorten a path that is too long before it opens it. */
+static C3Names *
+resolve_shortened (const C3ShellPlace *self, const char *path)
+{
+  g_autoptr (C3Names) names = c3_place_resolve (self, path);
+  return names != NULL && names->problem != NULL && !self->is_remote
+             ? c3_place_resolve (self, names->absolute)
+             : g_steal_pointer (&names);
 }
 
 C3ShellPlace
 c3_place_enter (const C3ShellPlace *self, const char *path)
 {
   C3ShellPlace inside = *self;
-  const char *from = *path == *C3_UNKNOWN ? "/" : self->folder;
-  char *folder = c3_path_normalize (from, path);
+  g_autofree char *folder = c3_path_normalize (starts_unknown (self, path) ? "/" : self->folder, path);
   /* Past the longest path nothing can be resolved, and a chain of cd must not grow without end. */
-  inside.folder =
-      strlen (folder) <= C3_PATH_MAX_LENGTH ? c3_arena_dup (self->shell->arena, folder) : "/" C3_UNKNOWN;
-  g_free (folder);
+  const gboolean is_too_long = strlen (folder) > C3_PATH_MAX_LENGTH;
+  if (is_too_long)
+    c3_shell_give_up (self->shell, "a folder's path is longer than the limit of 4,095 bytes");
+  inside.folder = is_too_long ? "/" C3_UNKNOWN : c3_arena_dup (self->shell->arena, folder);
   return inside;
 }
 
@@ -130,6 +186,8 @@ c3_place_list (const C3ShellPlace *self, const char *folder)
     return children;
 
   g_autoptr (C3Listing) listing = names->type == C3_FILE_FOLDER ? c3_listing_new (names->real) : NULL;
+  if (names->type == C3_FILE_FOLDER && listing == NULL && may_succeed_later (names->real))
+    c3_shell_ask (shell, CANNOT_LIST);
   for (guint i = 0; listing != NULL && i < listing->children->len; i++)
     {
       const char *name = g_array_index (listing->children, C3Child, i).name;
@@ -154,14 +212,37 @@ c3_place_join (const C3ShellPlace *self, const char *folder, const char *name)
   return c3_arena_concat (self->shell->arena, folder, needs_slash ? "/" : "", name);
 }
 
+static void
+show_unknown (C3Decision *decision)
+{
+  char **const texts[] = { &decision->path,          &decision->file,         &decision->tree,
+                           &decision->match.subject, &decision->match.within, &decision->match.name };
+  for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
+    if (*texts[i] != NULL)
+      {
+        GString *shown = g_string_new (*texts[i]);
+        g_string_replace (shown, C3_UNKNOWN, SHOWN_UNKNOWN, 0);
+        g_free (*texts[i]);
+        *texts[i] = g_string_free (shown, FALSE);
+      }
+}
+
 void
 c3_place_record (const C3ShellPlace *self, C3Decision *decision)
 {
-  if (decision->verdict == C3_VERDICT_ALLOW && decision->lifted == NULL && decision->file != NULL
-      && strstr (decision->file, SHOWN_UNKNOWN) != NULL)
-    c3_decision_free (decision);
-  else
+  if (decision->file == NULL || c3_place_is_real (self, decision->file))
     c3_shell_record (self->shell, decision);
+  else if (decision->verdict != C3_VERDICT_ALLOW || decision->lifted != NULL)
+    {
+      show_unknown (decision);
+      c3_shell_record (self->shell, decision);
+    }
+  else
+    {
+      if (self->shell->has_unnamed_folders && decision->op != C3_OP_READ && !c3_is_known (self->folder))
+        c3_shell_ask (self->shell, "it writes in one of more missing folders than the limit of 32");
+      c3_decision_free (decision);
+    }
 }
 
 static gboolean
@@ -203,7 +284,7 @@ c3_place_touch (const C3ShellPlace *self, const char *path, C3Op op)
 void
 c3_place_read_if_file (const C3ShellPlace *self, const char *path)
 {
-  g_autoptr (C3Names) names = c3_shell_step (self->shell) ? c3_place_resolve (self, path) : NULL;
+  g_autoptr (C3Names) names = c3_shell_step (self->shell) ? resolve_shortened (self, path) : NULL;
   if (names != NULL && type_of (self->shell, names) == C3_FILE_REGULAR)
     c3_place_touch_names (self, names, C3_OP_READ);
 }
@@ -211,7 +292,7 @@ c3_place_read_if_file (const C3ShellPlace *self, const char *path)
 void
 c3_place_write_if_refused (const C3ShellPlace *self, const char *path)
 {
-  g_autoptr (C3Names) names = c3_place_resolve (self, path);
+  g_autoptr (C3Names) names = resolve_shortened (self, path);
   if (names == NULL || names->problem != NULL)
     return;
   g_autoptr (C3Decision) decision = c3_policy_decide_alone (self->shell->policy, names, C3_OP_WRITE);
@@ -261,10 +342,33 @@ c3_place_fill (const C3ShellPlace *self, const char *folder)
   c3_place_touch (self, c3_place_join (self, folder, C3_UNKNOWN), C3_OP_CREATE);
 }
 
+typedef struct
+{
+  C3Shell *shell;
+  C3Walk own;
+} Walker;
+
+static C3WalkStep
+visit (const C3Entry *entry, gpointer data)
+{
+  const Walker *self = data;
+  return self->own.visit (entry, self->own.data);
+}
+
+static void
+meet_closed (const char *folder G_GNUC_UNUSED, gpointer data)
+{
+  c3_shell_ask (((const Walker *) data)->shell, CANNOT_LIST);
+}
+
 gboolean
 c3_place_walk (const C3ShellPlace *self, const char *top, C3Walk walk)
 {
   g_autoptr (GError) error = NULL;
+  Walker walker = { self->shell, walk };
+  walk = (C3Walk){
+    .visit = visit, .meet_closed = meet_closed, .data = &walker, .follow_links = walk.follow_links
+  };
   walk.deadline = self->shell->walk_deadline;
   if (c3_walk (&walk, top, &error))
     return TRUE;
@@ -278,6 +382,15 @@ c3_place_walk (const C3ShellPlace *self, const char *top, C3Walk walk)
   return FALSE;
 }
 
+static gboolean
+is_open (C3Shell *shell, const C3Names *names)
+{
+  if (names->type != C3_FILE_REGULAR || c3_path_below ("/proc", names->real) != NULL)
+    return FALSE;
+  g_autoptr (C3Decision) decision = c3_policy_decide_alone (shell->policy, names, C3_OP_READ);
+  return decision->verdict == C3_VERDICT_ALLOW && decision->lifted == NULL;
+}
+
 typedef struct
 {
   C3Shell *shell;
@@ -288,8 +401,21 @@ static void
 produce_stored (gconstpointer data, GString *out)
 {
   const StoredFile *file = data;
-  g_autoptr (GString) text = c3_shell_read_file (file->shell, file->path, MAX_CONTENTS_LENGTH);
-  g_string_append (out, text != NULL && strlen (text->str) == text->len ? text->str : C3_UNKNOWN "\n");
+  g_autoptr (C3Names) names = c3_view_resolve (file->shell->view, "/", file->path);
+  const gboolean may_read = is_open (file->shell, names);
+  g_autoptr (GString) text = may_read ? c3_file_read (names->real, MAX_CONTENTS_LENGTH, NULL) : NULL;
+  if (text == NULL)
+    {
+      if (may_read)
+        c3_shell_give_up (file->shell, "it takes names or code from a file that is unreadable, or larger "
+                                       "than the limit of 1 MiB");
+      g_string_append (out, C3_UNKNOWN "\n");
+      return;
+    }
+  for (char *end = text->str; (end += strlen (end)) < text->str + text->len;)
+    *end = '\n';
+  c3_shell_note_text (file->shell, text->str);
+  g_string_append (out, text->str);
 }
 
 static void
@@ -351,8 +477,9 @@ c3_place_assume_link (const C3ShellPlace *self, const char *path, const char *ta
   if (names == NULL || names->entry_type == C3_FILE_FOLDER
       || (names->entry_type == C3_FILE_LINK && self->shell->doubt > 0))
     return;
-  g_autofree char *shown = show_unknown (target);
-  c3_view_assume_link (self->shell->view, names->entry, shown);
+  c3_shell_rely_on (self->shell, target);
+  g_autofree char *whole = g_strconcat (starts_unknown (self, target) ? "/" : "", target, NULL);
+  c3_view_assume_link (self->shell->view, names->entry, whole);
   note_made (self->shell, names->entry, C3_FILE_LINK);
 }
 
@@ -398,15 +525,6 @@ c3_place_open (const C3ShellPlace *self, const char *path)
   else
     c3_stream_add_stream (stream, written);
   return stream;
-}
-
-static gboolean
-is_open (C3Shell *shell, const C3Names *names)
-{
-  if (names->type != C3_FILE_REGULAR || c3_path_below ("/proc", names->real) != NULL)
-    return FALSE;
-  g_autoptr (C3Decision) decision = c3_policy_decide_alone (shell->policy, names, C3_OP_READ);
-  return decision->verdict == C3_VERDICT_ALLOW && decision->lifted == NULL;
 }
 
 GString *

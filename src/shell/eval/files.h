@@ -3,6 +3,8 @@
 
 #include "shell/eval/stream.h"
 
+/* Whether the bytes of C3_UNKNOWN in @path are part of a real name, as the command or the disk spells it. */
+gboolean c3_place_is_real (const C3ShellPlace *self, const char *path);
 /* NULL where there is nothing to judge: a device, a file elsewhere, or a name that cannot be known. */
 C3Names *c3_place_resolve (const C3ShellPlace *self, const char *path);
 /* The place that `cd @path` leads to. */
@@ -32,7 +34,8 @@ C3Decision *c3_place_decide_tree (const C3ShellPlace *self, const C3Names *top, 
                                   const C3TreeOptions *options);
 /* Judges the writing of files with unknown names into @folder. */
 void c3_place_fill (const C3ShellPlace *self, const char *folder);
-/* Walks the real folder @top. At the deadline the command asks, and FALSE is returned. */
+/* Walks the real folder @top with the visitor of @walk. At a closed folder the command asks. So it does at
+ * the deadline, and FALSE is returned. */
 gboolean c3_place_walk (const C3ShellPlace *self, const char *top, C3Walk walk);
 
 /* Judges the write, and returns the stream that takes what is written, or NULL. */
@@ -47,7 +50,7 @@ const char *c3_place_name_stream (const C3ShellPlace *self, C3Stream *contents);
 
 /* What the command itself has written to @path, or NULL. */
 C3Stream *c3_place_find_written (const C3ShellPlace *self, const char *path);
-/* What a file holds. That of a protected, large or binary file is unknown. */
+/* What a file holds. That of a protected or large file is unknown, and a NUL ends a line. */
 C3Stream *c3_place_open (const C3ShellPlace *self, const char *path);
 /* Reads the absolute @path now, if the policy leaves it open. Otherwise NULL. */
 GString *c3_shell_read_file (C3Shell *self, const char *path, gsize limit);

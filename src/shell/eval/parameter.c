@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Trying a pattern at each place takes quadratic time, and a longer value is no path. */
+/* Trying a pattern at each place takes quadratic time. */
 #define MAX_EDITED_LENGTH 512
 
 /* The agent's shell inherits much the same environment as c3. Only the names of files are taken from it, so
@@ -114,18 +114,27 @@ edit (C3Shell *shell, const char *value, const char *sign, const char *operand, 
 {
   gint64 start = 0;
   gint64 length = 0;
-  if (strlen (value) > MAX_EDITED_LENGTH || !c3_is_known (operand))
+  if (!c3_is_known (operand) && !shell->spells_unknown)
     return g_strdup (C3_UNKNOWN);
+  if (strchr ("#%/", sign[0]) != NULL
+      && (strlen (value) > MAX_EDITED_LENGTH || !c3_is_known (operand) || !c3_pattern_is_exact (operand)))
+    return g_strdup (
+        c3_shell_give_up (shell, "it edits a value past the limit of 512 bytes, or by an intricate pattern"));
   if (sign[0] == '#' || sign[0] == '%')
     return trim (value, sign, operand);
   if (sign[0] == '/')
     return replace (shell, value, sign[1], operand, replacement);
-  if (sign[0] == ':' && c3_is_known (value)
+  if (sign[0] == ':' && (c3_is_known (value) || shell->spells_unknown)
       && parse_slice (operand, (gint64) strlen (value), &start, &length))
     return g_strndup (value + start, length);
   if (c3_is_one_of (sign, "^^ ,,"))
     return sign[0] == '^' ? g_ascii_strup (value, -1) : g_ascii_strdown (value, -1);
-  return g_strdup (C3_UNKNOWN);
+  if (c3_is_one_of (sign, "^ ,") && *value != '\0')
+    return g_strdup_printf ("%c%s", sign[0] == '^' ? g_ascii_toupper (*value) : g_ascii_tolower (*value),
+                            value + 1);
+  return g_strdup (sign[0] == '@' && c3_is_known (value)
+                       ? c3_shell_give_up (shell, "it transforms a value with ${NAME@...}")
+                       : C3_UNKNOWN);
 }
 
 static C3Fields

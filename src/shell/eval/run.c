@@ -1,9 +1,11 @@
 #include "shell/eval/run.h"
 
+#include "shell/eval/merge.h"
+
 #include <string.h>
 
-/* A loop whose end is unknown is followed twice, for the values that one round leaves to the next. */
-#define UNKNOWN_ROUNDS 2
+/* A loop whose end is unknown is followed until this many rounds in a row bring no new value. */
+#define REPEATED_ROUNDS 2
 #define MAX_ROUNDS_WITHOUT_INPUT 64
 
 /* Moves the states with status @wanted out of @states. One whose status is unknown goes both ways. */
@@ -50,19 +52,31 @@ run_chain (C3Shell *shell, C3ShellStates *states, const C3Io *io, const C3Node *
     }
 }
 
+static gboolean
+only_prints (const C3Node *command)
+{
+  const char *name =
+      command->kind == C3_NODE_SIMPLE && command->words != NULL ? c3_word_get_plain (command->words) : NULL;
+  return name != NULL && command->redirects == NULL && c3_is_one_of (name, "echo printf");
+}
+
 static void
 run_pipeline (C3ShellState *state, const C3Io *io, const C3Node *node)
 {
   C3Io stage = *io;
-  C3Truth status = C3_TRUTH_UNKNOWN;
+  C3Truth status = C3_TRUTH_TRUE;
+  const gboolean is_in_loop = state->place.shell->n_loops > 0;
+  const gboolean any_fails_it = is_in_loop && c3_state_has_option (state, "pipefail");
   for (const C3Node *command = node->children; command != NULL; command = command->next)
     {
       stage.output = command->next != NULL ? c3_stream_new (state->place.shell) : io->output;
-      status = c3_run_subshell (state, &stage, command);
+      const C3Truth own = c3_run_subshell (state, &stage, command);
+      status = !any_fails_it ? own : only_prints (command) ? status : c3_truth_and (status, own);
       stage.input = stage.output;
     }
-  /* Under pipefail any stage may fail it, so its status counts only where it picks the names of a loop. */
-  state->status = state->place.shell->n_loops > 0 ? status : C3_TRUTH_UNKNOWN;
+  /* The agent's shell may have pipefail on already, so the status counts only where it picks a loop's names.
+   */
+  state->status = is_in_loop ? status : C3_TRUTH_UNKNOWN;
 }
 
 static void
@@ -112,24 +126,51 @@ end_loop (C3ShellStates *states, const C3ShellStates *done)
 }
 
 static void
+test_and_run_round (C3Shell *shell, C3ShellStates *states, const C3Io *io, const C3Node *node,
+                    C3ShellStates *done)
+{
+  c3_run_node (states, io, node->children);
+  const C3ShellStates taken = branch (states, C3_TRUTH_TRUE);
+  c3_states_add_all (done, states);
+  *states = taken;
+  run_round (shell, states, io, node->children->next, done);
+}
+
+/* Returns whether any of @states was new. */
+static gboolean
+add_to_seen (C3ShellState *seen, const C3ShellStates *states)
+{
+  gboolean has_new = FALSE;
+  for (guint i = 0; i < states->n && !has_new; i++)
+    has_new = c3_state_is_new (&states->items[i], seen);
+  for (guint i = 0; i < states->n; i++)
+    c3_state_merge (seen, &states->items[i]);
+  return has_new;
+}
+
+static void
 run_while (C3Shell *shell, C3ShellStates *states, const C3Io *io, const C3Node *node)
 {
+  const C3ShellState start = states->items[0];
+  C3ShellState seen = start;
   C3ShellStates done = { 0 };
-  for (guint n_unknown = 0, n_idle = 0; states->n > 0 && n_unknown < UNKNOWN_ROUNDS
-                                        && n_idle < MAX_ROUNDS_WITHOUT_INPUT && !shell->is_stopped;)
+  for (guint n_repeats = 0, n_idle = 0; states->n > 0 && n_repeats < REPEATED_ROUNDS && !shell->is_stopped;)
     {
       const guint n_lines_read = shell->n_lines_read;
       const C3ShellState before = states->items[0];
-      c3_run_node (states, io, node->children);
-      C3ShellStates taken = branch (states, C3_TRUTH_TRUE);
-      const gboolean may_end = states->n > 0;
-      c3_states_add_all (&done, states);
-      *states = taken;
-      run_round (shell, states, io, node->children->next, &done);
-
-      const gboolean has_read = shell->n_lines_read != n_lines_read;
-      n_idle += !has_read;
-      n_unknown += !has_read && (may_end || states->items[0].bindings == before.bindings);
+      const gboolean is_last = n_idle == MAX_ROUNDS_WITHOUT_INPUT;
+      for (guint i = 0; is_last && i < states->n; i++)
+        c3_state_give_up_changes (&states->items[i], &start, "a loop has more rounds than the limit of 64");
+      test_and_run_round (shell, states, io, node, &done);
+      if (is_last)
+        break;
+      if (shell->n_lines_read != n_lines_read)
+        continue;
+      n_idle++;
+      if (add_to_seen (&seen, states))
+        n_repeats = 0;
+      else
+        n_repeats += done.n > 0 || states->items[0].bindings == before.bindings;
     }
   end_loop (states, &done);
 }
@@ -273,6 +314,36 @@ run_in_one_state (C3ShellStates *states, const C3Io *outer, const C3Node *node)
     }
 }
 
+static void
+run_with_each_pick (const C3ShellState *state, const C3Io *io, const C3Node *node, C3ShellStates *after)
+{
+  C3Shell *shell = state->place.shell;
+  C3Picks picks = { shell->picks, state, io->output != NULL };
+  shell->picks = &picks;
+  do
+    {
+      C3ShellStates one = c3_states_single (state);
+      run_in_one_state (&one, io, node);
+      c3_states_add_all (after, &one);
+    }
+  while (c3_picks_advance (&picks));
+  shell->picks = picks.outer;
+}
+
+static void
+run_in_each_folder (const C3ShellState *merged, const C3Io *io, const C3Node *node, C3ShellStates *after)
+{
+  C3ShellState state = *merged;
+  state.other_folders = NULL;
+  run_with_each_pick (&state, io, node, after);
+  for (const C3Folder *folder = merged->other_folders; folder != NULL && c3_shell_step (state.place.shell);
+       folder = folder->next)
+    {
+      state.place.folder = folder->path;
+      run_with_each_pick (&state, io, node, after);
+    }
+}
+
 void
 c3_run_node (C3ShellStates *states, const C3Io *io, const C3Node *node)
 {
@@ -285,12 +356,10 @@ c3_run_node (C3ShellStates *states, const C3Io *io, const C3Node *node)
 
   C3ShellStates after = { 0 };
   for (guint i = 0; i < states->n && c3_shell_step (shell); i++)
-    {
-      C3ShellStates one = c3_states_single (&states->items[i]);
-      if (one.items[0].flow == C3_FLOW_ON)
-        run_in_one_state (&one, io, node);
-      c3_states_add_all (&after, &one);
-    }
+    if (states->items[i].flow == C3_FLOW_ON)
+      run_in_each_folder (&states->items[i], io, node, &after);
+    else
+      c3_states_add (&after, &states->items[i]);
   *states = after;
   shell->depth -= nests;
 }
@@ -312,6 +381,23 @@ report_problem (C3Shell *shell, const char *text, const C3Parse *parse)
                               shell->depth > 0 ? " of the script in it" : "", parse->problem));
 }
 
+/* Text that is only guessed to be a command, or is for another shell, must not ask. Instead, whatever in it
+ * looks like a simple command is followed. */
+static void
+run_fragments (const C3ShellState *state, const C3Io *io, const char *text)
+{
+  C3Shell *shell = state->place.shell;
+  const C3Fields fragments = c3_fields_split (shell, text, "\n;&|()`");
+  for (guint i = 0; i < fragments.n && c3_shell_step (shell); i++)
+    {
+      C3Fields words = c3_fields_split (shell, fragments.items[i].text, " \t'\"");
+      while (words.n > 0 && c3_is_one_of (words.items[0].text, "{ ! if then elif else while until do"))
+        words = c3_fields_from (words, 1);
+      const C3Parse parse = c3_parse (shell->arena, c3_fields_join (shell, words, " "), shell->depth);
+      c3_run_subshell (state, io, parse.tree);
+    }
+}
+
 void
 c3_run_text (C3ShellStates *states, const C3Io *io, const char *text)
 {
@@ -319,10 +405,14 @@ c3_run_text (C3ShellStates *states, const C3Io *io, const char *text)
   if (!c3_shell_step (shell))
     return;
   const C3Parse parse = c3_parse (shell->arena, text, shell->depth);
+  shell->spells_unknown |= parse.spells_unknown;
+  c3_shell_rely_on (shell, text);
   if (parse.is_too_deep)
     c3_shell_exceed_nesting (shell);
   else if (parse.problem != NULL && !states->items[0].place.is_remote && shell->n_guesses == 0)
     report_problem (shell, text, &parse);
+  else if (parse.problem != NULL)
+    run_fragments (states->items, io, text);
   c3_run_node (states, io, parse.tree);
 }
 

@@ -16,6 +16,8 @@ void c3_run_script (const C3ShellState *state, const C3Io *io, const char *text)
 
 /* Judges the redirections, and changes @io to match. */
 void c3_run_redirects (C3ShellState *state, C3Io *io, const C3Redirect *redirects);
+/* Equal for two names of one program, and NULL for a program that c3 does not know. */
+gconstpointer c3_identify_program (const char *name);
 /* @states holds one state. */
 void c3_run_simple (C3ShellStates *states, const C3Io *outer, const C3Node *node);
 

@@ -1,12 +1,14 @@
 /* One simple command: its words, redirections and assignments, and the function or program that it calls. */
 #include "shell/eval/run.h"
 
+#include "shell/eval/merge.h"
 #include "shell/programs/call.h"
 
 #include <string.h>
 
-/* The end of a recursion is seldom known, and deeper calls do what the first ones did. */
-#define MAX_RECURSION 4
+/* The end of a recursion is seldom known. Past this depth, only a call that brings a new value is followed.
+ */
+#define MAX_REPEATED_CALLS 4
 
 static gboolean
 is_descriptor (const char *word)
@@ -56,35 +58,50 @@ c3_run_redirects (C3ShellState *state, C3Io *io, const C3Redirect *redirects)
 static void
 restore (C3ShellStates *states, const C3ShellState *before, const char *key)
 {
-  const C3Binding *binding = c3_state_find (before, key);
+  const C3Binding *binding = c3_state_peek (before, key);
   for (guint i = 0; i < states->n; i++)
     c3_state_bind (&states->items[i], key, binding);
 }
+
+typedef struct C3FunctionCall
+{
+  const struct C3FunctionCall *outer;
+  const C3Node *body;
+  C3ShellState seen; /* The states in which it and the calls of it around it began. */
+  guint n_recursions;
+  guint depth;
+} C3FunctionCall;
 
 static void
 call_function (C3ShellStates *states, const C3Io *io, const C3Node *body, C3Fields argv)
 {
   const C3ShellState before = states->items[0];
   C3Shell *shell = before.place.shell;
-  const C3Binding *callers = c3_state_find (&before, C3_KEY_CALLS);
-  C3Fields calls = c3_fields_single (shell, argv.items[0].text);
-  guint n_recursions = 0;
-  for (guint i = 0; callers != NULL && i < callers->values.n; i++)
-    n_recursions += strcmp (callers->values.items[i].text, argv.items[0].text) == 0;
-  states->items[0].status = C3_TRUTH_UNKNOWN;
-  if (n_recursions >= MAX_RECURSION)
-    return;
+  C3ShellState start = before;
+  c3_state_set (&start, C3_KEY_IN_FUNCTION, "");
+  c3_state_set_all (&start, C3_KEY_ARGUMENTS, c3_fields_from (argv, 1));
 
-  if (callers != NULL)
-    c3_fields_add_all (shell, &calls, callers->values);
-  if (calls.n > C3_MAX_NESTING)
+  C3FunctionCall call = { shell->calls, body, start, 0, shell->calls != NULL ? shell->calls->depth + 1 : 1 };
+  const C3FunctionCall *same = shell->calls;
+  while (same != NULL && same->body != body)
+    same = same->outer;
+  if (same != NULL)
+    {
+      call.n_recursions = same->n_recursions + 1;
+      if (call.n_recursions >= MAX_REPEATED_CALLS && !c3_state_is_new (&start, &same->seen))
+        return;
+      c3_state_merge (&call.seen, &same->seen);
+    }
+  if (call.depth > C3_MAX_NESTING)
     c3_shell_exceed_nesting (shell);
-  c3_state_set_all (states->items, C3_KEY_CALLS, calls);
-  c3_state_set_all (states->items, C3_KEY_ARGUMENTS, c3_fields_from (argv, 1));
+
+  states->items[0] = start;
+  shell->calls = &call;
   c3_run_node (states, io, body);
+  shell->calls = call.outer;
   for (guint i = 0; i < states->n; i++)
     states->items[i].flow = C3_FLOW_ON;
-  restore (states, &before, C3_KEY_CALLS);
+  restore (states, &before, C3_KEY_IN_FUNCTION);
   restore (states, &before, C3_KEY_ARGUMENTS);
 }
 
@@ -102,11 +119,18 @@ expand_words (C3ShellState *state, const C3Io *io, const C3Word *words)
   return argv;
 }
 
+gconstpointer
+c3_identify_program (const char *name)
+{
+  return c3_program_find_unversioned (c3_last_name (name));
+}
+
 void
 c3_run_simple (C3ShellStates *states, const C3Io *outer, const C3Node *node)
 {
   C3ShellState *state = states->items;
   C3Shell *shell = state->place.shell;
+  const char *limit = shell->limit;
   C3Io io = *outer;
   const C3Fields argv = expand_words (state, outer, node->words);
   c3_run_redirects (state, &io, node->redirects);
@@ -121,15 +145,22 @@ c3_run_simple (C3ShellStates *states, const C3Io *outer, const C3Node *node)
       /* $(< FILE) */
       if (node->assignments == NULL && io.input != outer->input)
         c3_stream_add_stream (io.output, io.input);
+      /* A variable remembers by itself that c3 gave up on it. */
+      shell->limit = limit;
       return;
     }
 
   const C3Binding *function =
       c3_state_find (state, c3_arena_concat (shell->arena, C3_KEY_FUNCTION, argv.items[0].text, ""));
-  if (function != NULL)
+  if (function != NULL && function->limit != NULL)
+    c3_shell_ask (shell, function->limit);
+  else if (function != NULL)
     call_function (states, &io, function->function, argv);
   else
     c3_call_program (states, &io, argv);
+  if (shell->limit != limit && function == NULL && io.output == NULL
+      && c3_is_one_of (argv.items[0].text, C3_TEXT_BUILTINS))
+    shell->limit = limit;
   for (guint i = 0; i < assigned.n; i++)
     restore (states, &before, assigned.items[i].text);
 }

@@ -1,5 +1,7 @@
 #include "shell/eval/state.h"
 
+#include "shell/eval/merge.h"
+
 #include <string.h>
 
 #define MAX_STEPS 1000000
@@ -84,6 +86,45 @@ void
 c3_shell_exceed_nesting (C3Shell *self)
 {
   c3_shell_exceed (self, "is nested deeper than the limit of " G_STRINGIFY (C3_MAX_NESTING));
+}
+
+void
+c3_shell_ask (C3Shell *self, const char *reason)
+{
+  if (self->question != reason)
+    c3_shell_record (self, c3_decision_new_finding (C3_VERDICT_ASK, C3_CAUSE_UNKNOWN,
+                                                    "The user must approve this command: c3 cannot tell "
+                                                    "which files it uses, as %s. Simplify it if you can.",
+                                                    reason));
+  self->question = reason;
+}
+
+const char *
+c3_shell_give_up (C3Shell *self, const char *limit)
+{
+  self->limit = limit;
+  return C3_UNKNOWN;
+}
+
+void
+c3_shell_rely_on (C3Shell *self, const char *text)
+{
+  if (self->limit != NULL && !c3_is_known (text))
+    c3_shell_ask (self, self->limit);
+}
+
+void
+c3_shell_note_text (C3Shell *self, const char *text)
+{
+  self->spells_unknown |= !c3_is_known (text);
+}
+
+const char *
+c3_shell_append_escape (C3Shell *self, GString *out, const char *at)
+{
+  at = c3_append_escape (out, at);
+  c3_shell_note_text (self, out->str + out->len - 1);
+  return at;
 }
 
 gboolean
@@ -208,13 +249,24 @@ typedef struct C3Bindings
 } C3Bindings;
 
 const C3Binding *
-c3_state_find (const C3ShellState *self, const char *key)
+c3_state_peek (const C3ShellState *self, const char *key)
 {
   guint hash = g_str_hash (key);
   for (const C3Bindings *node = self->bindings; node != NULL; node = node->branches[hash & 1], hash >>= 1)
     if (strcmp (node->key, key) == 0)
       return node->binding;
   return NULL;
+}
+
+const C3Binding *
+c3_state_find (const C3ShellState *self, const char *key)
+{
+  const C3Binding *binding = c3_state_peek (self, key);
+  if (binding != NULL && binding->n_alternatives > 0)
+    binding = c3_picks_get (self->place.shell->picks, key, binding);
+  if (binding != NULL && binding->limit != NULL)
+    c3_shell_give_up (self->place.shell, binding->limit);
+  return binding;
 }
 
 const char *
@@ -247,15 +299,27 @@ c3_state_set_all (C3ShellState *self, const char *key, C3Fields values)
 {
   C3Binding *binding = C3_ARENA_NEW (self->place.shell->arena, C3Binding);
   binding->values = c3_fields_from (values, 0);
+  for (guint i = 0; self->place.shell->limit != NULL && i < values.n; i++)
+    binding->limit = c3_is_known (values.items[i].text) ? binding->limit : self->place.shell->limit;
   c3_state_bind (self, key, binding);
 }
 
 void
 c3_state_set (C3ShellState *self, const char *key, const char *value)
 {
-  const C3Binding *old = c3_state_find (self, key);
-  if (old == NULL || old->values.n != 1 || strcmp (old->values.items[0].text, value) != 0)
+  const C3Binding *old = c3_state_peek (self, key);
+  if (old == NULL || old->values.n != 1 || strcmp (old->values.items[0].text, value) != 0
+      || (old->limit != self->place.shell->limit && !c3_is_known (value)))
     c3_state_set_all (self, key, c3_fields_single (self->place.shell, value));
+}
+
+void
+c3_state_mark_list (C3ShellState *self, const char *key)
+{
+  C3Binding *binding = C3_ARENA_NEW (self->place.shell->arena, C3Binding);
+  *binding = *c3_state_peek (self, key);
+  binding->is_list = TRUE;
+  c3_state_bind (self, key, binding);
 }
 
 gboolean
@@ -265,35 +329,33 @@ c3_state_has_option (const C3ShellState *self, const char *name)
   return g_strcmp0 (c3_state_get (self, key), "on") == 0;
 }
 
-C3ShellStates
-c3_states_single (const C3ShellState *state)
+/* One state's keys against @other. When reversed, only those that it lacks are left to visit. */
+typedef struct
 {
-  return (C3ShellStates){ 1, { *state } };
+  const C3ShellState *other;
+  gboolean is_reversed;
+  C3Difference *visit;
+  gpointer data;
+} Comparison;
+
+static void
+compare_nodes (const Comparison *self, const C3Bindings *own, const C3Bindings *twin)
+{
+  if (own == NULL || own == twin)
+    return;
+  const C3Binding *other =
+      twin != NULL && twin->key == own->key ? twin->binding : c3_state_peek (self->other, own->key);
+  if (own->binding != NULL && !self->is_reversed && other != own->binding)
+    self->visit (own->key, own->binding, other, self->data);
+  else if (own->binding != NULL && self->is_reversed && other == NULL)
+    self->visit (own->key, NULL, own->binding, self->data);
+  for (gsize i = 0; i < G_N_ELEMENTS (own->branches); i++)
+    compare_nodes (self, own->branches[i], twin != NULL ? twin->branches[i] : NULL);
 }
 
 void
-c3_states_add (C3ShellStates *self, const C3ShellState *state)
+c3_state_compare (const C3ShellState *self, const C3ShellState *other, C3Difference *visit, gpointer data)
 {
-  C3ShellState *finished = NULL;
-  for (C3ShellState *other = self->items; other < self->items + self->n; other++)
-    {
-      if (other->bindings == state->bindings && other->flow == state->flow
-          && strcmp (other->place.folder, state->place.folder) == 0)
-        {
-          other->status = other->status == state->status ? state->status : C3_TRUTH_UNKNOWN;
-          return;
-        }
-      finished = other->flow != C3_FLOW_ON ? other : finished;
-    }
-  if (self->n < C3_MAX_SHELL_STATES)
-    self->items[self->n++] = *state;
-  else if (finished != NULL && state->flow == C3_FLOW_ON)
-    *finished = *state;
-}
-
-void
-c3_states_add_all (C3ShellStates *self, const C3ShellStates *more)
-{
-  for (guint i = 0; i < more->n; i++)
-    c3_states_add (self, &more->items[i]);
+  compare_nodes (&(Comparison){ other, FALSE, visit, data }, self->bindings, other->bindings);
+  compare_nodes (&(Comparison){ self, TRUE, visit, data }, other->bindings, self->bindings);
 }

@@ -4,8 +4,6 @@
 #include "policy/policy.h"
 #include "shell/syntax/syntax.h"
 
-/* Stands in a value for text that cannot be known, so that the known rest can still be judged. */
-#define C3_UNKNOWN "\x01"
 #define C3_MAX_VALUE_LENGTH (16 * C3_MIB)
 #define C3_MAX_SHELL_STATES 8
 
@@ -39,6 +37,14 @@ typedef struct
   guint n_guesses; /* Text that is only guessed to be a command may be anything, and so never asks. */
   guint doubt;     /* How many of the enclosing conditions may fail. */
   gboolean is_stopped;
+
+  const char *limit;            /* See c3_shell_give_up(). */
+  const char *question;         /* The reason of the latest c3_shell_ask(). */
+  gboolean spells_unknown;      /* See c3_shell_note_text(). */
+  gboolean has_unnamed_folders; /* Merging has forgotten the names of missing ones. */
+  struct C3Picks *picks;        /* Of the innermost node. */
+  guint n_pairwise_picks;
+  const struct C3FunctionCall *calls;
 } C3Shell;
 
 void c3_shell_init (C3Shell *self, C3Policy *policy);
@@ -50,6 +56,17 @@ void c3_shell_record (C3Shell *self, C3Decision *decision);
 /* Refuses the command and stops following it. @excess completes "c3 refuses a command that". */
 void c3_shell_exceed (C3Shell *self, const char *excess);
 void c3_shell_exceed_nesting (C3Shell *self);
+/* Asks about the command. @reason is a static text that completes "c3 cannot follow it, as". */
+void c3_shell_ask (C3Shell *self, const char *reason);
+/* Returns C3_UNKNOWN, for a value that could be known but lies past a limit. From then on, any unknown value
+ * may derive from it. @limit is a reason for c3_shell_ask(). */
+const char *c3_shell_give_up (C3Shell *self, const char *limit);
+/* For @text that is taken as a name or as code. Asks if c3 may have given up on a part of it. */
+void c3_shell_rely_on (C3Shell *self, const char *text);
+/* For @text that is really there. If it holds the byte of C3_UNKNOWN, names with that byte count as real. */
+void c3_shell_note_text (C3Shell *self, const char *text);
+/* c3_append_escape(), with a note of what it gives. */
+const char *c3_shell_append_escape (C3Shell *self, GString *out, const char *at);
 /* Counts one step of work. Returns FALSE once a limit is passed. */
 gboolean c3_shell_step (C3Shell *self);
 /* Whether @text may grow further. */
@@ -115,44 +132,71 @@ typedef enum
 } C3Flow;
 
 /* A variable, an array or a function. The keys that are no variable's name are listed below. */
-typedef struct
+typedef struct C3Binding
 {
   C3Fields values;
   const C3Node *function;
+  const char *limit; /* At which c3 gave up on a part of the values, or NULL. */
+  gboolean is_list;  /* It was built from its own earlier value, as a list of options is. */
+
+  /* A choice has these instead of values. An alternative is NULL where the command has not set it. */
+  gboolean is_thinned;
+  guint n_alternatives;
+  const struct C3Binding *const *alternatives;
 } C3Binding;
 
 #define C3_KEY_ARGUMENTS "@"
-#define C3_KEY_CALLS "(calls)" /* The names of the functions that are running. */
+#define C3_KEY_IN_FUNCTION "(function)"
 #define C3_KEY_FOLDER_STACK "(folders)"
 #define C3_KEY_FUNCTION "() " /* Before its name. */
 #define C3_KEY_OPTION "-o "   /* Before its name; bound to "on" or "off". */
+
+typedef struct C3Folder
+{
+  const struct C3Folder *next;
+  const char *path;
+  guint n; /* From here on. */
+} C3Folder;
 
 /* One state that the shell may be in. Copying it is cheap, and the copies are independent. */
 typedef struct
 {
   C3ShellPlace place;
+  const C3Folder *other_folders; /* That a merged state may be in. A node is run in one at a time. */
   const struct C3Bindings *bindings;
   C3Truth status;
   C3Flow flow;
 } C3ShellState;
 
-/* NULL if the command has not set it. */
+/* What is bound, which may be a choice. For keeping it, not for using it. */
+const C3Binding *c3_state_peek (const C3ShellState *self, const char *key);
+/* NULL if the command has not set it. Of a choice, the value in this run. */
 const C3Binding *c3_state_find (const C3ShellState *self, const char *key);
 const char *c3_state_get (const C3ShellState *self, const char *key);
 /* @key must live as long as the arena. A NULL @binding forgets it. */
 void c3_state_bind (C3ShellState *self, const char *key, const C3Binding *binding);
 void c3_state_set_all (C3ShellState *self, const char *key, C3Fields values);
 void c3_state_set (C3ShellState *self, const char *key, const char *value);
+/* Marks the value that @key has just been given as a list. */
+void c3_state_mark_list (C3ShellState *self, const char *key);
 gboolean c3_state_has_option (const C3ShellState *self, const char *name);
+
+typedef void C3Difference (const char *key, const C3Binding *own, const C3Binding *other, gpointer data);
+/* Calls @visit for each key that is bound differently. What the states share takes no time. */
+void c3_state_compare (const C3ShellState *self, const C3ShellState *other, C3Difference *visit,
+                       gpointer data);
 
 /* The states that the branches so far can lead to. */
 typedef struct
 {
   guint n;
+  /* Later states are merged in too. One that stayed apart would differ from the rest more and more, and each
+   * merge would take longer. */
+  gboolean is_merged;
   C3ShellState items[C3_MAX_SHELL_STATES];
 } C3ShellStates;
 
 C3ShellStates c3_states_single (const C3ShellState *state);
-/* Equal states merge. Past the limit, the latest are left out. */
+/* Equal states become one. Past the limit, all are merged. */
 void c3_states_add (C3ShellStates *self, const C3ShellState *state);
 void c3_states_add_all (C3ShellStates *self, const C3ShellStates *more);

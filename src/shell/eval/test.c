@@ -14,7 +14,9 @@ c3_test_pattern (const char *pattern, const char *text)
     return C3_TRUTH_TRUE;
   if (!c3_is_known (pattern) || !c3_is_known (text) || strchr (text, '\n') != NULL)
     return C3_TRUTH_UNKNOWN;
-  return c3_truth (c3_pattern_matches (pattern, text, 0));
+  if (!c3_pattern_matches (pattern, text, 0))
+    return C3_TRUTH_FALSE;
+  return c3_pattern_is_exact (pattern) ? C3_TRUTH_TRUE : C3_TRUTH_UNKNOWN;
 }
 
 /* A size or a mode is trusted only while the command has changed nothing. */
@@ -36,8 +38,10 @@ test_unary (const C3ShellPlace *place, const char *sign, const char *operand)
 {
   if (c3_is_one_of (sign, "-n -z"))
     return *operand == '\0' || !c3_is_known (operand) ? C3_TRUTH_UNKNOWN : c3_truth (sign[1] == 'n');
-  g_autoptr (C3Names) names =
-      c3_is_one_of (sign, "-e -f -d -L -h -s -r -w -x") ? c3_place_resolve (place, operand) : NULL;
+  g_autoptr (C3Names) names = c3_is_one_of (sign, "-e -f -d -L -h -s -r -w -x") && c3_is_known (operand)
+                                      && c3_is_known (place->folder)
+                                  ? c3_place_resolve (place, operand)
+                                  : NULL;
   if (names == NULL || names->problem != NULL || names->type == C3_FILE_MISSING)
     return C3_TRUTH_UNKNOWN;
   if (strchr ("srwx", sign[1]) != NULL)

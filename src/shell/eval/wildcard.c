@@ -13,26 +13,45 @@ opens_group (const char *at)
   return at[0] != '\0' && at[1] == '(' && strchr ("?*+@!", at[0]) != NULL;
 }
 
-gboolean
-c3_pattern_matches (const char *pattern, const char *text, int flags)
+/* Returns the first group, or NULL. Some groups can take fnmatch() exponential time. */
+static const char *
+find_groups (const char *pattern, gboolean *are_slow)
 {
   guint n_groups = 0;
-  gboolean repeats = FALSE;
-  const char *first_group = NULL;
+  const char *first = NULL;
+  *are_slow = FALSE;
   for (const char *at = pattern; *at != '\0'; at += at[0] == '\\' && at[1] != '\0' ? 2 : 1)
     if (opens_group (at))
       {
-        first_group = n_groups++ == 0 ? at : first_group;
-        repeats |= *at == '*' || *at == '+';
+        first = n_groups++ == 0 ? at : first;
+        *are_slow |= *at == '*' || *at == '+' || n_groups > MAX_EXTENDED_GROUPS;
       }
-  if (!repeats && n_groups <= MAX_EXTENDED_GROUPS)
-    return fnmatch (pattern, text, flags | (n_groups > 0 ? FNM_EXTMATCH : 0)) == 0;
+  return first;
+}
 
-  /* Such groups can take fnmatch() exponential time, so a star stands for them. */
-  const char *close = strrchr (first_group, ')');
+gboolean
+c3_pattern_is_exact (const char *pattern)
+{
+  gboolean are_slow = FALSE;
+  find_groups (pattern, &are_slow);
+  return !are_slow;
+}
+
+gboolean
+c3_pattern_matches (const char *pattern, const char *text, int flags)
+{
+  gboolean are_slow = FALSE;
+  const char *first = find_groups (pattern, &are_slow);
+  if (!are_slow)
+    return fnmatch (pattern, text, flags | (first != NULL ? FNM_EXTMATCH : 0)) == 0;
+
+  /* A star stands for the groups. It must take a leading dot if they may spell one. */
+  const char *close = strrchr (first, ')');
   g_autofree char *wider =
-      g_strdup_printf ("%.*s*%s", (int) (first_group - pattern), pattern, close != NULL ? close + 1 : "");
-  return fnmatch (wider, text, flags) == 0;
+      g_strdup_printf ("%.*s*%s", (int) (first - pattern), pattern, close != NULL ? close + 1 : "");
+  const gboolean may_be_hidden = strstr (first, "(.") != NULL || strstr (first, "|.") != NULL
+                                 || (strstr (first, ").") != NULL && *first != '+');
+  return fnmatch (wider, text, may_be_hidden ? flags & ~FNM_PERIOD : flags) == 0;
 }
 
 gboolean
@@ -131,7 +150,8 @@ c3_expand_wildcards (const C3ShellPlace *place, const char *pattern, int flags)
 {
   C3Shell *shell = place->shell;
   if (strlen (pattern) > C3_PATH_MAX_LENGTH)
-    return (C3Fields){ 0 };
+    return c3_fields_single (shell,
+                             c3_shell_give_up (shell, "a pattern is longer than the limit of 4,095 bytes"));
 
   const C3Fields components = c3_fields_split (shell, pattern, "/");
   C3Fields paths = c3_fields_single (shell, *pattern == '/' ? "/" : "");

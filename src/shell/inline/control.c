@@ -7,7 +7,7 @@
 #define MAX_ROUNDS 100000
 #define MAX_STEPS 600000
 #define MAX_MEMORY (128 * C3_MIB)
-/* A loop whose end is unknown is followed twice, for the values that one round leaves to the next. */
+/* A loop whose end is unknown is followed twice, and then while its rounds bring new texts. */
 #define UNKNOWN_ROUNDS 2
 /* Of the rounds that take no listed name. Numbers are not worked out, so a queue of them may never end. */
 #define MAX_WHILE_ROUNDS 256
@@ -40,7 +40,8 @@ c3_code_test (C3Machine *self, C3Value *value)
   value = match_topic (self, value);
   /* awk's variables carry over from line to line. */
   const C3Truth truth = speaks (self, C3_AWK) ? C3_TRUTH_UNKNOWN : c3_value_truth (value);
-  self->is_unsure |= truth == C3_TRUTH_UNKNOWN && value->is_listed && value->kind != C3_VALUE_LIST;
+  self->is_unsure |=
+      truth == C3_TRUTH_UNKNOWN && value->is_listed && value->kind != C3_VALUE_LIST && value->limit == NULL;
   return truth;
 }
 
@@ -113,7 +114,12 @@ c3_code_each (C3Machine *self, C3Value *list,
     {
       /* One unknown item stands for all that are left out. */
       const gboolean is_known = c3_code_take_round (self) && has_items;
-      goes_on = visit (self, is_known ? list->items[i] : self->unknown, data) && is_known;
+      goes_on = visit (self,
+                       is_known              ? list->items[i]
+                       : list->limit != NULL ? c3_value_new_given_up (self->shell, list->limit)
+                                             : self->unknown,
+                       data)
+                && is_known;
       self->is_unsure = was_unsure;
       if (list->is_walk)
         c3_code_walk_on (self, list, i);
@@ -142,22 +148,73 @@ run_round (C3Machine *self, C3Value *item, gpointer loop)
   return end_round (self);
 }
 
+/* Whether @value is a known text, and is not one of @others or made of one. How often a text grows depends on
+ * what cannot be known. */
+static gboolean
+is_new_text (const C3Value *value, const C3Value *others, gboolean may_be_among)
+{
+  gboolean is_new = c3_value_is_known_text (value);
+  for (guint i = 0; is_new && i < others->n; i++)
+    {
+      const C3Value *other = others->items[i];
+      is_new = other->kind != C3_VALUE_TEXT || (other == value && may_be_among)
+               || (*other->text != '\0' ? strstr (value->text, other->text) == NULL : *value->text != '\0');
+    }
+  return is_new;
+}
+
+/* Of the texts that the variables may hold. Each round adds its own to those of the earlier ones. */
+static guint
+count_texts (const C3Machine *self)
+{
+  guint count = 0;
+  for (const C3Value *scope = self->scope; scope != NULL; scope = scope->outer)
+    for (guint i = 0; i < scope->n; i++)
+      {
+        const C3Value *value = c3_value_find (scope, scope->items[i]->text)->value;
+        count += c3_value_is_known_text (value);
+        for (guint j = 0; value->kind == C3_VALUE_CHOICE && j < value->n; j++)
+          count += is_new_text (value->items[j], value, TRUE);
+      }
+  return count;
+}
+
+/* Returns FALSE where the loop has surely ended. */
+static gboolean
+test_and_run_round (C3Machine *self, const C3Code *code)
+{
+  const gboolean was_unsure = self->is_unsure;
+  const gboolean may_run = c3_code_test (self, c3_code_evaluate (self, code->first)) != C3_TRUTH_FALSE;
+  if (!may_run)
+    return FALSE;
+  c3_code_evaluate_in_doubt (self, code->second);
+  self->flow = C3_FLOW_ON;
+  self->is_unsure = was_unsure;
+  c3_code_take_round (self);
+  return TRUE;
+}
+
 static void
 run_while (C3Machine *self, const C3Code *code)
 {
-  const gboolean was_unsure = self->is_unsure;
-  for (guint n_rounds = 0, n_idle = 0; n_rounds < MAX_WHILE_ROUNDS && n_idle < UNKNOWN_ROUNDS;
-       self->is_unsure = was_unsure)
+  for (guint n_rounds = 0, n_idle = 0, n_texts = 0; n_rounds < MAX_WHILE_ROUNDS;)
     {
       const C3Machine before = *self;
-      if (c3_code_test (self, c3_code_evaluate (self, code->first)) == C3_TRUTH_FALSE)
-        break;
-      c3_code_evaluate_in_doubt (self, code->second);
-      self->flow = C3_FLOW_ON;
-      c3_code_take_round (self);
-      n_idle += before.is_cut_short ? UNKNOWN_ROUNDS : self->n_taken == before.n_taken;
+      if (!test_and_run_round (self, code) || before.is_cut_short)
+        return;
       n_rounds += self->n_listed_taken == before.n_listed_taken;
+      if (self->n_taken != before.n_taken)
+        continue;
+      const guint n_before = n_texts;
+      n_texts = count_texts (self);
+      if (++n_idle >= UNKNOWN_ROUNDS && n_texts <= n_before)
+        return;
     }
+
+  const gboolean was_past_rounds = self->is_past_rounds;
+  self->is_past_rounds = TRUE;
+  test_and_run_round (self, code);
+  self->is_past_rounds = was_past_rounds;
 }
 
 C3Value *
@@ -229,15 +286,46 @@ c3_code_define (C3Machine *self, C3Code *function)
   return closure;
 }
 
-/* A recursion is followed while it has a path to work on, as when it walks a tree. */
-static gboolean
-may_recur (C3Machine *self, const C3Value *arguments)
+typedef struct C3CodeCall
 {
-  gboolean has_text = FALSE;
-  for (guint i = 0; i < arguments->n; i++)
-    has_text |= c3_value_is_known_text (arguments->items[i]) && arguments->items[i]->is_listed;
-  self->is_cut_short |= has_text && self->shell->code_depth >= MAX_RECURSION_DEPTH;
-  return has_text && c3_code_take_round (self);
+  const struct C3CodeCall *outer;
+  const C3Code *function;
+  const C3Value *arguments;
+} C3CodeCall;
+
+/* Whether no running call of @function has had the like of @value: this text, or as short a list. */
+static gboolean
+is_new_argument (const C3Machine *self, const C3Code *function, const C3Value *value)
+{
+  for (guint i = 0; value->kind == C3_VALUE_CHOICE && i < value->n; i++)
+    if (is_new_argument (self, function, value->items[i]))
+      return TRUE;
+  const gboolean is_list = value->kind == C3_VALUE_LIST && value->n > 0;
+  gboolean is_new = is_list || c3_value_is_known_text (value);
+  for (const C3CodeCall *call = self->calls; call != NULL && is_new && function->n_running > 1;
+       call = call->outer)
+    if (call->function == function && !is_list)
+      is_new = is_new_text (value, call->arguments, FALSE);
+    else if (call->function == function)
+      for (guint i = 0; i < call->arguments->n; i++)
+        is_new &= call->arguments->items[i]->kind != C3_VALUE_LIST || call->arguments->items[i]->n > value->n;
+  return is_new;
+}
+
+/* A recursion is followed while it has a listed path to work on, as when it walks a tree, or a new value. */
+static gboolean
+may_recur (C3Machine *self, const C3Code *function, const C3Value *arguments)
+{
+  gboolean has_work = FALSE;
+  for (guint i = 0; i < arguments->n && !has_work; i++)
+    {
+      const C3Value *value = arguments->items[i];
+      has_work = (c3_value_is_known_text (value) && value->is_listed)
+                 || is_new_argument (self, function, value)
+                 || (value->limit != NULL && function->n_running == 1);
+    }
+  self->is_cut_short |= has_work && self->shell->code_depth >= MAX_RECURSION_DEPTH;
+  return has_work && c3_code_take_round (self);
 }
 
 static C3Value *
@@ -245,7 +333,7 @@ run_function (C3Machine *self, const C3Value *closure, C3Value *arguments, const
               C3Value *receiver)
 {
   C3Code *function = closure->function;
-  if (function->n_running > 0 && !may_recur (self, arguments))
+  if (function->n_running > 0 && !may_recur (self, function, arguments))
     return self->unknown;
   const C3Code *first = function->first != NULL ? function->first->first : NULL;
   if (receiver != NULL && first != NULL && first->kind == C3_CODE_NAME
@@ -257,6 +345,7 @@ run_function (C3Machine *self, const C3Value *closure, C3Value *arguments, const
     }
 
   const C3Machine caller = *self;
+  self->calls = &(C3CodeCall){ caller.calls, function, arguments };
   self->scope = new_table (self, closure->outer);
   self->returned = self->yielded = NULL;
   function->was_called = TRUE;
@@ -276,6 +365,7 @@ run_function (C3Machine *self, const C3Value *closure, C3Value *arguments, const
                     : self->flow == C3_FLOW_RETURN ? self->returned
                                                    : c3_value_new_choice (self->shell, self->returned,
                                                                           gives_last ? last : self->unknown);
+  self->calls = caller.calls;
   self->scope = caller.scope;
   self->returned = caller.returned;
   self->yielded = caller.yielded;
@@ -307,7 +397,15 @@ C3Value *
 c3_code_call (C3Machine *self, C3Value *callee, C3Value *arguments, C3Value *keywords, C3Value *receiver)
 {
   if (callee->kind == C3_VALUE_CHOICE)
-    callee = callee->items[0];
+    {
+      C3Value *result = NULL;
+      for (guint i = 0; i < callee->n && (i == 0 || c3_shell_step (self->shell)); i++)
+        result = c3_value_new_choice (self->shell, result,
+                                      c3_code_call (self, callee->items[i], arguments, keywords, receiver));
+      return result;
+    }
+  if (callee->kind == C3_VALUE_UNKNOWN && callee->limit != NULL)
+    c3_shell_ask (self->shell, callee->limit);
   if (callee->kind == C3_VALUE_FUNCTION)
     return run_function (self, callee, arguments, keywords, receiver);
   if (callee->kind == C3_VALUE_TABLE)
@@ -322,6 +420,7 @@ c3_code_run (C3ProgramCall *call, const char *text)
 {
   C3Shell *shell = call->shell;
   C3Machine self = { call, shell, c3_value_new (shell, C3_VALUE_UNKNOWN, NULL) };
+  c3_shell_rely_on (shell, text);
   self.scope = new_table (&self, NULL);
   self.functions = new_list (&self, NULL, NULL);
   C3_EACH_ARGUMENT (argument, call)

@@ -23,6 +23,10 @@ ask_if_cut_short (C3Machine *self)
 static gboolean
 is_guess (const C3Machine *self, const C3Value *value)
 {
+  if (value->limit != NULL)
+    c3_shell_ask (self->shell, value->limit);
+  else if (value->kind == C3_VALUE_CHOICE)
+    c3_shell_rely_on (self->shell, C3_UNKNOWN);
   return value->is_listed && (self->is_unsure || !c3_value_is_known_text (value));
 }
 
@@ -30,7 +34,7 @@ is_guess (const C3Machine *self, const C3Value *value)
 static const char *
 get_path (const C3Machine *self, const C3Value *value)
 {
-  return value->kind == C3_VALUE_TEXT && !is_guess (self, value) ? value->text : NULL;
+  return !is_guess (self, value) && value->kind == C3_VALUE_TEXT ? value->text : NULL;
 }
 
 static void
@@ -58,6 +62,8 @@ static void
 touch (C3Machine *self, char letter, const C3Value *value)
 {
   ask_if_cut_short (self);
+  if (letter == '-')
+    return;
   const gboolean has_items = value->kind == C3_VALUE_LIST || value->kind == C3_VALUE_CHOICE;
   for (guint i = 0; i < (has_items ? value->n : 1) && !self->shell->is_stopped; i++)
     {
@@ -151,6 +157,7 @@ read_tree (C3Machine *self, const char *top, C3Value *sieve)
   filter->data = &(Sieve){ self, sieve, top };
   const C3TreeOptions options = c3_filter_begin (filter, top);
   c3_place_touch_tree (&self->call->place, top, C3_OP_READ, &options);
+  ask_if_cut_short (self);
 }
 
 /* Judged as the command that the row names. */
@@ -212,6 +219,8 @@ c3_code_start (const C3Invocation *self)
   const C3Value *first = c3_code_argument (self, 0, "args");
   const char *script =
       first->kind == C3_VALUE_TEXT && !(machine->is_unsure && first->is_listed) ? first->text : NULL;
+  if (first->limit != NULL)
+    c3_shell_ask (machine->shell, first->limit);
   if (self->owner == NULL && c3_is_one_of (self->name, speaks (machine, C3_PYTHON) ? "exec eval" : "eval"))
     return script != NULL
                ? c3_code_evaluate (machine, c3_code_parse (machine->shell, call->program->dialect, script))
@@ -230,6 +239,8 @@ c3_code_start (const C3Invocation *self)
 
   const C3ShellPlace outer = call->place;
   const C3Value *folder = c3_code_option (self, "cwd chdir");
+  if (folder != NULL && folder->limit != NULL)
+    c3_shell_ask (machine->shell, folder->limit);
   if (folder != NULL)
     call->place = c3_place_enter (&outer, c3_value_text (folder));
   C3Value *result = c3_value_new (machine->shell, C3_VALUE_UNKNOWN, NULL);

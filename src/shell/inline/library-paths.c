@@ -7,11 +7,13 @@
 #include <fnmatch.h>
 #include <sys/stat.h>
 
+#define LIMIT_OF_PATHS "its code builds a path past the limit of 4,095 bytes or 64 parents"
+
 static const char *
 join (const C3Machine *self, const char *folder, const char *name)
 {
   if (strlen (folder) + strlen (name) > C3_PATH_MAX_LENGTH)
-    return C3_UNKNOWN;
+    return c3_shell_give_up (self->shell, LIMIT_OF_PATHS);
   return c3_place_join (&self->call->place, folder, name);
 }
 
@@ -139,6 +141,9 @@ c3_code_list_parents (const C3Invocation *self)
     c3_value_append (shell, list,
                      c3_value_new_like (shell, argument (self, 0),
                                         path = c3_arena_take (shell->arena, g_path_get_dirname (path))));
+  if (list->n == C3_MAX_NESTING)
+    c3_value_append (shell, list, c3_value_new_given_up (shell, LIMIT_OF_PATHS));
+  list->is_vague |= list->n > C3_MAX_NESTING;
   return list;
 }
 
@@ -153,7 +158,7 @@ c3_code_change_ending (const C3Invocation *self)
   C3Shell *shell = self->machine->shell;
   return strlen (path) + strlen (end) <= C3_PATH_MAX_LENGTH ? c3_value_new_like (
              shell, argument (self, 0), c3_arena_concat (shell->arena, start->text, end, ""))
-                                                            : NULL;
+                                                            : c3_value_new_given_up (shell, LIMIT_OF_PATHS);
 }
 
 C3Value *
@@ -216,6 +221,18 @@ c3_code_get_size (const C3Invocation *self)
       c3_arena_take (machine->shell->arena, g_strdup_printf ("%" G_GINT64_FORMAT, (gint64) info.st_size)));
 }
 
+/* A real name with the byte of C3_UNKNOWN would pass for a stand-in, so c3 gives up on it. */
+static C3Fields
+check_names (const C3Machine *self, const char *folder, C3Fields names)
+{
+  const gboolean is_known = c3_is_known (folder);
+  for (guint i = 0; i < names.n; i++)
+    if ((!is_known || !c3_is_known (names.items[i].text))
+        && c3_place_is_real (&self->call->place, join (self, folder, names.items[i].text)))
+      c3_shell_give_up (self->shell, "its code lists a name with a control character");
+  return names;
+}
+
 static C3Value *
 list_paths (const C3Machine *self, const char *folder, C3Fields names, gboolean are_objects)
 {
@@ -239,14 +256,16 @@ c3_code_glob (const C3Invocation *self)
     pattern =
         join (machine, join (machine, strcmp (first, ".") != 0 ? first : "", *self->name == 'r' ? "**" : ""),
               c3_value_text (argument (self, 1)));
-  if (!c3_is_known (pattern) || !c3_code_take_round (machine))
+  if (!c3_place_is_real (&machine->call->place, pattern) || !c3_code_take_round (machine))
     return NULL;
   const gboolean takes_hidden = self->is_method || *self->name == 'f'
                                 || c3_code_option (self, "include_hidden dot") != NULL
                                 || (speaks (machine, C3_RUBY) && argument (self, 1)->kind == C3_VALUE_NAME);
-  return list_paths (machine, "",
-                     c3_expand_wildcards (&machine->call->place, pattern, takes_hidden ? 0 : FNM_PERIOD),
-                     self->is_method || g_strcmp0 (self->owner, "Pathname") == 0);
+  return list_paths (
+      machine, "",
+      check_names (machine, "",
+                   c3_expand_wildcards (&machine->call->place, pattern, takes_hidden ? 0 : FNM_PERIOD)),
+      self->is_method || g_strcmp0 (self->owner, "Pathname") == 0);
 }
 
 static C3Fields
@@ -255,7 +274,7 @@ list_sorted (C3Machine *self, const char *folder)
   const C3Fields names =
       c3_code_take_round (self) ? c3_place_list (&self->call->place, folder) : (C3Fields){ 0 };
   c3_fields_sort (names);
-  return names;
+  return check_names (self, folder, names);
 }
 
 /* Spelled from @folder. */
@@ -263,9 +282,9 @@ static C3Fields
 list_tree (C3Machine *self, const char *folder)
 {
   const C3ShellPlace inside = c3_place_enter (&self->call->place, folder);
-  return c3_code_take_round (self)
-             ? c3_filter_list (c3_filter_new_bare (&inside, C3_DIALECT_NAMES, 0), "", TRUE)
-             : (C3Fields){ 0 };
+  return c3_code_take_round (self) ? check_names (
+             self, folder, c3_filter_list (c3_filter_new_bare (&inside, C3_DIALECT_NAMES, 0), "", TRUE))
+                                   : (C3Fields){ 0 };
 }
 
 static gboolean
@@ -329,7 +348,8 @@ add_level (C3Machine *self, C3Value *walk, C3Value *folder)
 C3Value *
 c3_code_walk (const C3Invocation *self)
 {
-  if (!c3_value_is_known_text (argument (self, 0)))
+  if (argument (self, 0)->kind != C3_VALUE_TEXT
+      || !c3_place_is_real (&self->machine->call->place, argument (self, 0)->text))
     return NULL;
   C3Value *walk = new_list (self->machine, NULL, NULL);
   walk->is_walk = TRUE;

@@ -5,14 +5,11 @@
 
 #include <fnmatch.h>
 
-/* A longer text is neither a path nor a command, and building it piece by piece would take quadratic time. */
-#define MAX_BUILT_LENGTH (8 * C3_KIB)
-
 static void
 append (GString *out, const char *text)
 {
-  if (out->len <= MAX_BUILT_LENGTH)
-    g_string_append_len (out, text, (gssize) strnlen (text, MAX_BUILT_LENGTH + 1));
+  if (out->len <= C3_MAX_BUILT_LENGTH)
+    g_string_append_len (out, text, (gssize) strnlen (text, C3_MAX_BUILT_LENGTH + 1));
 }
 
 /* Takes @text. */
@@ -20,8 +17,8 @@ static C3Value *
 finish (const C3Invocation *self, GString *text)
 {
   C3Shell *shell = self->machine->shell;
-  if (text->len > MAX_BUILT_LENGTH)
-    g_string_assign (text, C3_UNKNOWN);
+  if (text->len > C3_MAX_BUILT_LENGTH)
+    g_string_assign (text, c3_shell_give_up (shell, C3_LIMIT_OF_TEXTS));
   C3Value *value = new_text (self->machine, c3_arena_take (shell->arena, g_string_free (text, FALSE)));
   value->is_listed = c3_code_builds_listed (self, value->text);
   return value;
@@ -36,7 +33,7 @@ answer (const C3Invocation *self, C3Truth truth)
 static gboolean
 is_short_text (const C3Value *value)
 {
-  return value->kind == C3_VALUE_TEXT && strnlen (value->text, MAX_BUILT_LENGTH) < MAX_BUILT_LENGTH
+  return value->kind == C3_VALUE_TEXT && strnlen (value->text, C3_MAX_BUILT_LENGTH) < C3_MAX_BUILT_LENGTH
          && c3_is_known (value->text);
 }
 
@@ -151,7 +148,10 @@ c3_code_match (const C3Invocation *self)
   g_autofree char *whole =
       g_strconcat (is_anchored ? "^(?:" : "(?:", pattern->text, *self->name == 'f' ? ")$" : ")", NULL);
   g_autoptr (GRegex) regex = c3_regex_new_perl (whole, 0);
-  return answer (self, c3_regex_test (self->machine->shell, regex, subject->text));
+  const C3Truth matches = c3_regex_test (self->machine->shell, regex, subject->text);
+  if (regex != NULL && matches == C3_TRUTH_UNKNOWN)
+    c3_shell_give_up (self->machine->shell, "a regular expression takes more steps than the limit of 5,000");
+  return answer (self, matches);
 }
 
 /* "%s" and "{}", "{0}" and "{name}". Widths are not followed. */
@@ -196,7 +196,7 @@ c3_code_join (const C3Invocation *self)
   if (list->kind != C3_VALUE_LIST)
     return NULL;
   GString *text = g_string_new (NULL);
-  for (guint i = 0; i < list->n && text->len <= MAX_BUILT_LENGTH; i++)
+  for (guint i = 0; i < list->n && text->len <= C3_MAX_BUILT_LENGTH; i++)
     {
       append (text, i > 0 ? c3_value_text (argument (self, list_leads)) : "");
       append (text, c3_value_text (list->items[i]));
@@ -212,12 +212,13 @@ c3_code_split (const C3Invocation *self)
   const C3Value *separator = argument (self, 1);
   const gboolean by_words = self->arguments->n == 1;
   const char *blanks = strstr (self->name, "lines") != NULL ? "\n" : " \t\n";
-  if (whole->kind != C3_VALUE_TEXT
+  if (whole->kind != C3_VALUE_TEXT || whole->limit != NULL
       || (!by_words && (!is_short_text (separator) || *separator->text == '\0' || self->arguments->n > 2)))
     return NULL;
-  g_auto (GStrv) parts = by_words ? g_strsplit_set (whole->text, blanks, MAX_BUILT_LENGTH)
-                                  : g_strsplit (whole->text, separator->text, MAX_BUILT_LENGTH);
+  g_auto (GStrv) parts = by_words ? g_strsplit_set (whole->text, blanks, 2 * C3_MAX_ITEMS)
+                                  : g_strsplit (whole->text, separator->text, 2 * C3_MAX_ITEMS);
   C3Value *list = new_list (machine, NULL, NULL);
+  machine->is_cut_short |= g_strv_length (parts) == 2 * C3_MAX_ITEMS;
   for (char **part = parts; *part != NULL && c3_shell_step (machine->shell); part++)
     if (!by_words || **part != '\0')
       c3_value_append (
@@ -303,6 +304,7 @@ c3_code_make_character (const C3Invocation *self)
   for (guint i = 0; i < self->arguments->n; i++)
     {
       const guint64 code = g_ascii_strtoull (c3_value_text (argument (self, i)), NULL, 0);
+      self->machine->shell->spells_unknown |= code == (guchar) *C3_UNKNOWN;
       g_string_append_c (text, code > 0 && code < 128 ? (char) code : *C3_UNKNOWN);
     }
   return finish (self, text);
@@ -316,7 +318,9 @@ c3_code_decode (const C3Invocation *self)
     return NULL;
   gsize length = 0;
   g_autofree char *bytes = (char *) g_base64_decode (argument (self, 0)->text, &length);
-  return finish (self, g_string_new_len (bytes, (gssize) length));
+  GString *text = g_string_new_len (bytes, (gssize) length);
+  c3_shell_note_text (self->machine->shell, text->str);
+  return finish (self, text);
 }
 
 /* Where nothing is known of a variable, its default is the one value that can be judged. */

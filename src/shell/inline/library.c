@@ -4,6 +4,9 @@
 #include <fnmatch.h>
 
 #define MAX_NAME_LENGTH 64
+#define MAX_SPLIT_ARGUMENTS 16
+#define LIMIT_OF_CALLS                                                                                       \
+  "the arguments of a call in its code can be combined in more ways than the limit of 256"
 
 /* "a.b" is b of the module a, "/b" a method of a path, ".b" one of any text, list or table, and ":b" a
  * function of no module. A plain name is any of those but a method. */
@@ -235,10 +238,15 @@ c3_code_resolve (C3Machine *self, const char *owner, const char *name)
 static C3Value *
 find_option (const C3Value *table, const char *names)
 {
-  for (guint i = 0; table != NULL && table->kind == C3_VALUE_TABLE && i < MIN (table->n, MAX_NAME_LENGTH);
-       i++)
-    if (c3_is_one_of (table->items[i]->text, names))
-      return c3_value_find (table, table->items[i]->text)->value;
+  for (const char *at = names; table != NULL && table->kind == C3_VALUE_TABLE && *at != '\0';
+       at += *at == ' ')
+    {
+      g_autofree char *name = g_strndup (at, strcspn (at, " "));
+      const C3Cell *cell = c3_value_find (table, name);
+      if (cell != NULL)
+        return cell->value;
+      at += strlen (name);
+    }
   return NULL;
 }
 
@@ -278,7 +286,7 @@ find_callback (const C3Invocation *self)
 }
 
 /* Calls it once for each alternative of the argument at @index. Where the calls would multiply past the
- * limit, the argument counts as unknown. */
+ * limit, c3 gives up on the argument. */
 static C3Value *
 invoke_each (C3Invocation self, guint index)
 {
@@ -286,7 +294,7 @@ invoke_each (C3Invocation self, guint index)
   const C3Value *all = self.arguments;
   const C3Value *choice = all->items[index];
   if ((self.n_siblings + 1) * choice->n > 4 * C3_MAX_ALTERNATIVES)
-    choice = new_list (machine, machine->unknown, NULL);
+    choice = new_list (machine, c3_value_new_given_up (machine->shell, LIMIT_OF_CALLS), NULL);
   self.n_siblings = (self.n_siblings + 1) * choice->n - 1;
   C3Value *result = NULL;
   for (guint i = 0; i < choice->n && (i == 0 || c3_shell_step (machine->shell)); i++)
@@ -364,14 +372,10 @@ run_row (const C3Invocation *self, gsize row)
   return call.detail != NULL && !call.is_method ? c3_code_touch (&call) : NULL;
 }
 
-C3Value *
-c3_code_invoke (C3Invocation self)
+static C3Value *
+invoke_once (C3Invocation self)
 {
   C3Machine *machine = self.machine;
-  for (guint i = 0; i < MIN (self.arguments->n, C3_MAX_NESTING / 4); i++)
-    if (self.arguments->items[i]->kind == C3_VALUE_CHOICE)
-      return invoke_each (self, i);
-
   /* A command's output is worked out only when the code takes it apart. */
   C3Value *first = argument (&self, 0);
   if (self.is_method && first->kind == C3_VALUE_UNKNOWN && first->output != NULL)
@@ -399,5 +403,36 @@ c3_code_invoke (C3Invocation self)
           || (library[row].run != c3_code_map && library[row].run != c3_code_find
               && library[row].run != c3_code_append)))
     call_back (&self, callback, result);
+  return result;
+}
+
+/* What is worked out from a value that c3 gave up on is given up too. The result remembers that by itself. */
+C3Value *
+c3_code_invoke (C3Invocation self)
+{
+  C3Shell *shell = self.machine->shell;
+  const char *outer = shell->limit;
+  const char *limit = outer;
+  gboolean has_long_text = FALSE;
+  for (guint i = 0; i < self.arguments->n; i++)
+    {
+      const C3Value *value = self.arguments->items[i];
+      if (value->kind == C3_VALUE_CHOICE && i < MAX_SPLIT_ARGUMENTS)
+        return invoke_each (self, i);
+      limit = value->kind == C3_VALUE_CHOICE ? LIMIT_OF_CALLS : value->limit != NULL ? value->limit : limit;
+      has_long_text |=
+          value->kind == C3_VALUE_TEXT && strnlen (value->text, C3_MAX_BUILT_LENGTH) == C3_MAX_BUILT_LENGTH;
+    }
+
+  shell->limit = limit;
+  C3Value *result = invoke_once (self);
+  limit = shell->limit == NULL && has_long_text ? C3_LIMIT_OF_TEXTS : shell->limit;
+  if (limit != NULL && result->kind == C3_VALUE_UNKNOWN && result->limit == NULL)
+    {
+      result = memcpy (c3_value_new (shell, C3_VALUE_UNKNOWN, NULL), result, sizeof *result);
+      result->limit = limit;
+    }
+  /* A folder cannot remember it. */
+  shell->limit = c3_is_known (self.machine->call->place.folder) ? outer : shell->limit;
   return result;
 }

@@ -5,6 +5,10 @@
 #include "shell/inline/value.h"
 #include "shell/programs/call.h"
 
+/* Building a longer text piece by piece would take quadratic time. */
+#define C3_MAX_BUILT_LENGTH (8 * C3_KIB)
+#define C3_LIMIT_OF_TEXTS "its code works on a text longer than the limit of 8 KiB"
+
 typedef struct
 {
   C3ProgramCall *call;
@@ -28,6 +32,8 @@ typedef struct
   guint n_listed_taken;
   gboolean is_cut_short; /* A limit has left rounds out, so any further use of a file asks. */
   gboolean has_asked;
+  gboolean is_past_rounds;        /* In the round that stands for all that a loop has left. */
+  const struct C3CodeCall *calls; /* Of the code's own functions. */
   /* A test of a listed name was not understood, so it is not known whether this round gets to that file. */
   gboolean is_unsure;
 } C3Machine;

@@ -77,7 +77,7 @@ c3_code_parse_string (C3CodeParser *self)
               tail = &code->next;
             }
           else if (*at == '\\' && !token.is_raw && at[1] != '$' && at[1] != '`')
-            at = c3_append_escape (text, at + 1);
+            at = c3_shell_append_escape (self->tokens.shell, text, at + 1);
           else
             {
               at += is_doubled || (*at == '\\' && !token.is_raw);

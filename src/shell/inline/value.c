@@ -2,14 +2,21 @@
 
 #include <string.h>
 
-/* More than a loop has rounds, so that no item is lost unnoticed. */
-#define MAX_ITEMS 131072
-
 C3Value *
 c3_value_new (C3Shell *shell, C3ValueKind kind, const char *text)
 {
   C3Value *self = C3_ARENA_NEW (shell->arena, C3Value);
   *self = (C3Value){ kind, .doubt = shell->doubt, .text = text };
+  if (shell->limit != NULL && (kind == C3_VALUE_UNKNOWN || (kind == C3_VALUE_TEXT && !c3_is_known (text))))
+    self->limit = shell->limit;
+  return self;
+}
+
+C3Value *
+c3_value_new_given_up (C3Shell *shell, const char *limit)
+{
+  C3Value *self = c3_value_new (shell, C3_VALUE_UNKNOWN, NULL);
+  self->limit = limit != NULL ? limit : self->limit;
   return self;
 }
 
@@ -35,7 +42,9 @@ c3_value_new_truth (C3Shell *shell, C3Truth truth)
 static gboolean
 is_same (const C3Value *a, const C3Value *b)
 {
-  return a == b || (a->kind == b->kind && a->kind <= C3_VALUE_TEXT && g_strcmp0 (a->text, b->text) == 0);
+  return a == b
+         || (a->kind == b->kind && a->limit == b->limit && a->kind <= C3_VALUE_TEXT
+             && g_strcmp0 (a->text, b->text) == 0);
 }
 
 static void
@@ -43,18 +52,23 @@ add_alternative (C3Shell *shell, C3Value *choice, C3Value *value)
 {
   for (guint i = 0; value->kind == C3_VALUE_CHOICE && i < value->n; i++)
     add_alternative (shell, choice, value->items[i]);
-  gboolean is_new = value->kind != C3_VALUE_CHOICE && choice->n < C3_MAX_ALTERNATIVES;
+  gboolean is_new = value->kind != C3_VALUE_CHOICE && choice->n <= C3_MAX_ALTERNATIVES;
   for (guint i = 0; is_new && i < choice->n; i++)
     is_new = !is_same (choice->items[i], value);
   if (is_new)
-    c3_value_append (shell, choice, value);
+    c3_value_append (shell, choice,
+                     choice->n < C3_MAX_ALTERNATIVES
+                         ? value
+                         : c3_value_new_given_up (
+                             shell, "a variable in its code can have more values than the limit of 64"));
 }
 
 C3Value *
 c3_value_pick (C3Shell *shell, const C3Value *list)
 {
   C3Value *choice = c3_value_new (shell, C3_VALUE_CHOICE, NULL);
-  for (guint i = 0; i < MIN (list->n, C3_MAX_ALTERNATIVES); i++)
+  for (guint i = 0;
+       i < list->n && choice->n <= C3_MAX_ALTERNATIVES && ((i + 1) % 1024 != 0 || c3_shell_step (shell)); i++)
     add_alternative (shell, choice, list->items[i]);
   choice->kind = choice->n > 0 ? C3_VALUE_CHOICE : C3_VALUE_UNKNOWN;
   return choice->n == 1 ? choice->items[0] : choice;
@@ -114,10 +128,18 @@ c3_value_equals (const C3Value *self, const C3Value *other)
 void
 c3_value_append (C3Shell *shell, C3Value *list, C3Value *item)
 {
-  list->is_vague |= shell->doubt > list->doubt || list->n == MAX_ITEMS;
+  list->is_vague |= shell->doubt > list->doubt || list->n >= C3_MAX_ITEMS;
   list->is_listed |= item->is_listed;
-  if (list->n == MAX_ITEMS)
+  if (list->n > C3_MAX_ITEMS)
     return;
+  if (list->n == C3_MAX_ITEMS)
+    {
+      if (list->kind == C3_VALUE_TABLE)
+        c3_shell_exceed (shell, "has code with more keys in a table than the limit of 131,072");
+      else
+        item = c3_value_new_given_up (shell, "a list in its code is longer than the limit of 131,072");
+    }
+  list->limit = item->limit != NULL ? item->limit : list->limit;
   if (list->n >= list->capacity)
     {
       list->capacity = MAX (2, 2 * list->n);
@@ -133,7 +155,7 @@ c3_value_extend (C3Shell *shell, C3Value *list, const C3Value *more)
   const gboolean has_items = more->kind == C3_VALUE_LIST || more->kind == C3_VALUE_TABLE;
   list->is_vague |= !has_items || more->is_vague;
   if (!has_items)
-    c3_value_append (shell, list, c3_value_new (shell, C3_VALUE_UNKNOWN, NULL));
+    c3_value_append (shell, list, c3_value_new_given_up (shell, more->limit));
   for (guint i = 0, n = has_items && c3_shell_step (shell) ? more->n : 0; i < n; i++)
     c3_value_append (shell, list, more->items[i]);
 }

@@ -5,6 +5,8 @@
 #include "shell/inline/tree.h"
 
 #define C3_MAX_ALTERNATIVES 64
+/* More than a loop has rounds. */
+#define C3_MAX_ITEMS 131072
 
 typedef enum
 {
@@ -41,6 +43,7 @@ struct C3Value
   gboolean is_walk;    /* A list that grows as os.walk() goes on. */
   gboolean is_queue;   /* A list that items have been taken from. */
   gboolean sets_outer; /* Of a scope in Python. */
+  const char *limit;   /* At which c3 gave up on it, or on a part or an item of it. May be NULL. */
   guint doubt;         /* The shell's, when it was made. */
   guint n;
   guint capacity;
@@ -57,6 +60,8 @@ struct C3Value
 };
 
 C3Value *c3_value_new (C3Shell *shell, C3ValueKind kind, const char *text);
+/* An unknown value for what lies past @limit, if that is not NULL: see c3_shell_give_up(). */
+C3Value *c3_value_new_given_up (C3Shell *shell, const char *limit);
 /* A text that is a path, or listed, if @origin is. */
 C3Value *c3_value_new_like (C3Shell *shell, const C3Value *origin, const char *text);
 C3Value *c3_value_new_truth (C3Shell *shell, C3Truth truth);

@@ -40,7 +40,7 @@ c3_follow_jump (C3ProgramCall *call)
 {
   const char *name = call->program->name;
   /* Outside a loop or a function these do nothing. */
-  if (*name == 'r' ? c3_state_find (state_of (call), C3_KEY_CALLS) != NULL : call->shell->n_loops > 0)
+  if (*name == 'r' ? c3_state_find (state_of (call), C3_KEY_IN_FUNCTION) != NULL : call->shell->n_loops > 0)
     state_of (call)->flow = *name == 'r' ? C3_FLOW_RETURN : *name == 'b' ? C3_FLOW_BREAK : C3_FLOW_CONTINUE;
 }
 
@@ -127,7 +127,8 @@ c3_follow_set (C3ProgramCall *call)
           c3_state_set_all (state_of (call), C3_KEY_ARGUMENTS, c3_fields_from (call->argv, i + is_dashes));
           return;
         }
-      i += g_str_has_suffix (word, "o");
+      if (g_str_has_suffix (word, "o") && ++i < call->argv.n)
+        set_option (call, call->argv.items[i].text, *word == '-');
     }
 }
 

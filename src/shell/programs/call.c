@@ -125,10 +125,17 @@ apply_url (const C3ProgramCall *self, const char *url)
 {
   if (g_ascii_strncasecmp (url, "file:", 5) != 0)
     return;
-  g_autofree char *path =
-      g_uri_unescape_string (url + (g_str_has_prefix (url + 5, "//localhost/") ? 16 : 5), NULL);
-  if (path != NULL)
-    c3_place_touch (&self->place, path, c3_call_has (self, "-T") ? C3_OP_WRITE : C3_OP_READ);
+  /* curl leaves a malformed escape as it stands. */
+  g_autoptr (GString) path = g_string_new (NULL);
+  for (const char *at = url + (g_str_has_prefix (url + 5, "//localhost/") ? 16 : 5); *at != '\0';)
+    if (at[0] == '%' && g_ascii_isxdigit (at[1]) && g_ascii_isxdigit (at[2]))
+      {
+        c3_shell_append_escape (self->shell, path, (const char[]){ 'x', at[1], at[2], '\0' });
+        at += 3;
+      }
+    else
+      g_string_append_c (path, *at++);
+  c3_place_touch (&self->place, path->str, c3_call_has (self, "-T") ? C3_OP_WRITE : C3_OP_READ);
 }
 
 static void
@@ -232,6 +239,18 @@ produce_output (gconstpointer data, GString *out)
   c3_printers[self->program->printer](self, out);
 }
 
+/* An unknown word may be an option or a file, unless it is the text of an option. */
+static void
+rely_on_arguments (const C3ProgramCall *self)
+{
+  if (c3_is_one_of (self->argv.items[0].text, C3_TEXT_BUILTINS))
+    return;
+  c3_shell_rely_on (self->shell, self->argv.items[0].text);
+  C3_EACH_ARGUMENT (argument, self)
+    if (argument->option == NULL || argument->role != C3_ROLE_TEXT)
+      c3_shell_rely_on (self->shell, argument->value);
+}
+
 void
 c3_call_program (C3ShellStates *states, const C3Io *io, C3Fields argv)
 {
@@ -246,6 +265,8 @@ c3_call_program (C3ShellStates *states, const C3Io *io, C3Fields argv)
   C3ProgramCall *self =
       io->output != NULL ? memcpy (C3_ARENA_NEW (shell->arena, C3ProgramCall), &brief, sizeof brief) : &brief;
   c3_call_parse (self);
+  if (shell->limit != NULL)
+    rely_on_arguments (self);
   if (!c3_call_is (self, C3_FLAG_INERT))
     {
       apply_arguments (self);

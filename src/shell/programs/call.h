@@ -4,6 +4,9 @@
 #include "shell/eval/run.h"
 #include "shell/programs/table.h"
 
+/* These take no argument for a file's contents or for code. */
+#define C3_TEXT_BUILTINS "echo printf test [ : true export local declare typeset readonly set"
+
 typedef struct
 {
   C3Role role;        /* C3_ROLE_NONE for an option that takes no value. */
@@ -36,6 +39,8 @@ struct C3ProgramCall
 /* options.c */
 
 const C3Program *c3_program_find (const char *name);
+/* Also takes python3.12, clang-format-15 and rimraf@latest. */
+const C3Program *c3_program_find_unversioned (const char *name);
 /* Sets the program, the flags and the arguments from argv. */
 void c3_call_parse (C3ProgramCall *self);
 

@@ -95,10 +95,12 @@ land_folder (const C3ProgramCall *call, C3Filter *filter, const C3Names *from, c
   /* Leases need each file that is overwritten or, with --delete, removed. */
   const C3Fields present = c3_call_has (call, "--delete") ? c3_filter_list (filter, to->real, TRUE)
                                                           : c3_filter_list (filter, from->real, FALSE);
-  for (guint i = 0; i < present.n && c3_is_known (present.items[i].text) && c3_shell_step (call->shell); i++)
+  for (guint i = 0; i < present.n && c3_shell_step (call->shell); i++)
     {
       const char *relative =
           c3_path_below (c3_call_has (call, "--delete") ? to->real : from->real, present.items[i].text);
+      if (relative == NULL)
+        continue;
       g_autofree char *source = c3_path_join (from->real, relative);
       g_autofree char *destination = c3_path_join (to->real, relative);
       if (!g_file_test (source, G_FILE_TEST_EXISTS))

@@ -27,8 +27,9 @@ c3_follow_editor (C3ProgramCall *call)
 {
   const C3Fields given = c3_call_list (call, C3_ROLE_CODE);
   C3Stream *input = g_steal_pointer (&call->io.input);
-  const C3Fields lines = c3_fields_split (
-      call->shell, given.n > 0 ? c3_fields_join (call->shell, given, "\n") : c3_stream_peek (input), "\n|");
+  const char *text = given.n > 0 ? c3_fields_join (call->shell, given, "\n") : c3_stream_peek (input);
+  const C3Fields lines = c3_fields_split (call->shell, text, "\n|");
+  c3_shell_rely_on (call->shell, text);
   gboolean is_typing = FALSE;
   call->shell->n_guesses++;
   for (guint i = 0; i < lines.n && c3_shell_step (call->shell); i++)

@@ -78,6 +78,7 @@ c3_follow_compose_config (C3ProgramCall *call)
        i < files.n && c3_call_is (call, C3_FLAG_PRINTS_ENVIRONMENT) && !c3_call_has (call, "--env-file"); i++)
     {
       const char *text = c3_stream_peek (c3_place_open (&call->place, files.items[i].text));
+      c3_shell_rely_on (call->shell, text);
       if (strstr (text, "${") != NULL || strstr (text, "env_file") != NULL)
         c3_place_read_if_file (&call->place, ".env");
     }

@@ -39,6 +39,9 @@ add_alternatives (C3Filter *self, C3Pattern pattern, const char *glob)
 {
   C3Shell *shell = self->place.shell;
   g_autoptr (GPtrArray) globs = c3_braces_expand (glob, NULL);
+  /* Braces that cannot be spelled out may take any file, and are not relied on to leave one out. */
+  if (globs == NULL && pattern.includes)
+    glob = "*";
   for (guint i = 0; i < (globs != NULL ? globs->len : 1); i++)
     {
       pattern.rule =

@@ -100,6 +100,8 @@ test_metadata (const Find *self, const Term *term)
       return compare (term->value, (info.st_size + unit - 1) / unit);
     }
   g_autoptr (C3Listing) listing = S_ISDIR (info.st_mode) ? c3_listing_new (self->entry->path) : NULL;
+  if (S_ISDIR (info.st_mode) && listing == NULL)
+    return C3_TRUTH_UNKNOWN;
   return c3_truth (listing != NULL ? listing->children->len == 0
                                    : S_ISREG (info.st_mode) && info.st_size == 0);
 }
@@ -109,11 +111,12 @@ static const char *
 spell_hit (const Find *self, const Term *term)
 {
   GString *out = g_string_new (NULL);
-  for (const char *at = term->kind == TERM_PRINT && term->value != NULL && *term->value != '\0' ? term->value
-                                                                                                : "%p";
-       *at != '\0' && out->len < C3_PATH_MAX_LENGTH;)
+  C3Shell *shell = self->call->shell;
+  const char *at =
+      term->kind == TERM_PRINT && term->value != NULL && *term->value != '\0' ? term->value : "%p";
+  while (*at != '\0' && c3_shell_has_room (shell, out))
     if (*at == '\\')
-      at = c3_append_escape (out, at + 1);
+      at = c3_shell_append_escape (shell, out, at + 1);
     else if (*at != '%' || at[1] == '\0')
       g_string_append_c (out, *at++);
     else
@@ -126,7 +129,9 @@ spell_hit (const Find *self, const Term *term)
                                                : C3_UNKNOWN);
         at += 2 + (strchr ("TAC", at[1]) != NULL && at[2] != '\0');
       }
-  return c3_arena_take (self->call->shell->arena, g_string_free (out, FALSE));
+  if (term->kind == TERM_PRINT && strchr (self->path->str, '\n') != NULL)
+    c3_append_name (shell, g_string_append_c (out, '\n'), self->path->str);
+  return c3_arena_take (shell->arena, g_string_free (out, FALSE));
 }
 
 /* @is_certain tells whether find surely gets as far as this term. */

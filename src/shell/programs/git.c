@@ -308,8 +308,9 @@ c3_print_git_ls_files (const C3ProgramCall *call, GString *out)
   wanted = (c3_call_has (call, "-o") ? wanted : 0) | (c3_call_has (call, "-m") ? C3_GIT_CHANGED : 0);
   wanted |= wanted == 0 || c3_call_has (call, "-c") ? C3_GIT_TRACKED : 0;
   C3Selection *selection = select_files (call, wanted, list_pathspecs (call), TRUE);
-  c3_append_lines (out, selection != NULL ? list_from_here (selection)
-                                          : c3_fields_single (call->shell, C3_UNKNOWN));
+  c3_append_names (call->shell, out,
+                   selection != NULL ? list_from_here (selection)
+                                     : c3_fields_single (call->shell, C3_UNKNOWN));
 }
 
 void
@@ -326,7 +327,7 @@ c3_print_git_status (const C3ProgramCall *call, GString *out)
       C3Selection *selection = select_files (call, kinds[i].state, list_pathspecs (call), FALSE);
       const C3Fields paths = selection != NULL ? list_from_here (selection) : (C3Fields){ 0 };
       for (guint j = 0; j < paths.n; j++)
-        c3_append_line (g_string_append (out, kinds[i].mark), paths.items[j].text);
+        c3_append_name (call->shell, g_string_append (out, kinds[i].mark), paths.items[j].text);
     }
   c3_append_line (out, C3_UNKNOWN);
 }
@@ -339,7 +340,7 @@ c3_print_git_diff (const C3ProgramCall *call, GString *out)
                                ? select_files (call, C3_GIT_CHANGED, list_paths_among_revisions (call), FALSE)
                                : NULL;
   if (selection != NULL)
-    c3_append_lines (out, c3_selection_list (selection));
+    c3_append_names (call->shell, out, c3_selection_list (selection));
   g_string_append (out, C3_UNKNOWN "\n");
 }
 

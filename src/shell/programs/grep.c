@@ -40,7 +40,7 @@ c3_print_matching_files (const C3ProgramCall *call, C3Fields paths, GString *out
       if (text == NULL
           || c3_regex_test_bytes (call->shell, regex, text->str, text->len)
                  != c3_truth (c3_call_has (call, "-L")))
-        c3_append_line (out, paths.items[i].text);
+        c3_append_name (call->shell, out, paths.items[i].text);
     }
 }
 
@@ -99,8 +99,11 @@ test_quietly (const C3ProgramCall *call)
 void
 c3_follow_search (C3ProgramCall *call)
 {
+  /* A status that is not known goes both ways, so a large file loses nothing here. */
+  const char *limit = call->shell->limit;
   if (call->shell->n_loops > 0 && c3_call_has (call, "-q"))
     call->states->items[0].status = test_quietly (call);
+  call->shell->limit = call->io.input == NULL ? limit : call->shell->limit;
   C3Filter *filter = make_filter (call);
   if (!c3_call_is (call, C3_FLAG_LISTS))
     c3_search (filter, list_tops (call, filter), call->argv.items[call->last_option].origin);
@@ -150,7 +153,7 @@ c3_print_search (const C3ProgramCall *call, GString *out)
       if (names_files)
         c3_print_matching_files (call, paths, out);
       else
-        c3_append_lines (out, paths);
+        c3_append_names (call->shell, out, paths);
     }
 }
 
@@ -228,5 +231,5 @@ void
 c3_print_fd (const C3ProgramCall *call, GString *out)
 {
   if (!c3_call_has (call, "-x"))
-    c3_append_lines (out, fd_list (call));
+    c3_append_names (call->shell, out, fd_list (call));
 }

@@ -69,6 +69,9 @@ C3Printer c3_print_git_diff, c3_print_git_grep, c3_print_git_ls_files, c3_print_
 /* Shared between them. */
 
 void c3_append_line (GString *out, const char *line);
+/* A line end in a name cannot be told from the one after it, so c3 gives up on such a name. */
+void c3_append_name (C3Shell *shell, GString *out, const char *name);
+void c3_append_names (C3Shell *shell, GString *out, C3Fields names);
 void c3_append_lines (GString *out, C3Fields lines);
 /* Runs @command with each @mark in it replaced by @value. */
 void c3_call_run_replacing (C3ProgramCall *call, C3Fields command, const char *mark, const char *value);

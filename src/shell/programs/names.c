@@ -77,7 +77,8 @@ void
 c3_follow_ls (C3ProgramCall *call)
 {
   const C3Fields paths = c3_call_list_operands (call);
-  if (paths.n == 1 && c3_place_get_type (&call->place, paths.items[0].text) == C3_FILE_REGULAR)
+  if (paths.n == 1 && c3_is_known (paths.items[0].text)
+      && c3_place_get_type (&call->place, paths.items[0].text) == C3_FILE_REGULAR)
     call->states->items[0].status = C3_TRUTH_TRUE;
 }
 
@@ -101,6 +102,6 @@ c3_print_ls (const C3ProgramCall *call, GString *out)
       c3_fields_sort (names);
       for (guint j = 0; j < names.n; j++)
         if (names.items[j].text[0] != '.' || c3_call_has (call, "-a"))
-          c3_append_line (g_string_append (out, details), names.items[j].text);
+          c3_append_name (call->shell, g_string_append (out, details), names.items[j].text);
     }
 }

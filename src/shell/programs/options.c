@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define UNLISTED "*"
-#define SHORTEST_ABBREVIATION 5
+#define SHORTEST_ABBREVIATION 3
 
 static int
 compare_name (const void *name, const void *program)
@@ -19,9 +19,8 @@ c3_program_find (const char *name)
   return bsearch (name, c3_programs, c3_n_programs, sizeof (C3Program), compare_name);
 }
 
-/* As in python3.12, clang-format-15 and rimraf@latest. */
-static const C3Program *
-find_unversioned (const char *name)
+const C3Program *
+c3_program_find_unversioned (const char *name)
 {
   const C3Program *program = c3_program_find (name);
   gsize length = strcspn (name, "@");
@@ -38,7 +37,7 @@ find_installed (const char *path)
   g_autofree char *folder = g_path_get_dirname (path);
   const char *name = c3_last_name (path);
   const gboolean is_installed = c3_is_one_of (c3_last_name (folder), "bin sbin .bin libexec " C3_UNKNOWN);
-  return is_installed || c3_is_one_of (name, "c3 c3-keyring") ? find_unversioned (name) : NULL;
+  return is_installed || c3_is_one_of (name, "c3 c3-keyring") ? c3_program_find_unversioned (name) : NULL;
 }
 
 static const C3Program *
@@ -46,7 +45,7 @@ identify (const C3ProgramCall *self)
 {
   const char *name = self->argv.items[0].text;
   const gboolean is_path = strchr (name, '/') != NULL;
-  const C3Program *program = is_path ? find_installed (name) : find_unversioned (name);
+  const C3Program *program = is_path ? find_installed (name) : c3_program_find_unversioned (name);
   g_autoptr (C3Names) names = program == NULL && is_path ? c3_place_resolve (&self->place, name) : NULL;
   if (names != NULL)
     program = find_installed (names->real);

@@ -58,6 +58,7 @@ void
 c3_follow_agent_patch (const C3ShellPlace *place, const char *patch)
 {
   g_autofree char *updated = NULL;
+  c3_shell_rely_on (place->shell, patch);
   for (const char *line = patch; line != NULL && !place->shell->is_stopped; line = next_line (line))
     {
       const char *start = skip_space (line);
@@ -92,6 +93,8 @@ touch_stripped (const C3ShellPlace *place, const char *field, int strip)
   const char *name = strip < 0 ? c3_last_name (path) : path;
   if (strcmp (path, "/dev/null") == 0)
     return;
+  if (quoted != NULL && c3_is_known (quoted))
+    c3_shell_note_text (place->shell, path);
   for (const char *slash; strip-- > 0 && (slash = strchr (name, '/')) != NULL;)
     name = slash + 1;
   c3_place_touch (place, name, C3_OP_WRITE);
@@ -104,6 +107,7 @@ void
 c3_follow_diff (const C3ShellPlace *place, const char *diff, int strip)
 {
   static const char unstripped[][14] = { "rename from ", "rename to ", "copy to " };
+  c3_shell_rely_on (place->shell, diff);
   for (const char *line = diff; line != NULL && !place->shell->is_stopped; line = next_line (line))
     {
       const char *next = next_line (line);
@@ -127,6 +131,10 @@ c3_follow_diff (const C3ShellPlace *place, const char *diff, int strip)
           if (field != NULL)
             touch_stripped (place, field, 0);
         }
+      /* GNU patch takes this name where the headers give none. */
+      g_autofree char *indexed = read_header (line, "Index: ");
+      if (indexed != NULL)
+        touch_stripped (place, indexed, strip);
       g_autofree char *copied = read_header (line, "copy from ");
       if (copied != NULL)
         c3_place_touch (place, copied, C3_OP_READ);

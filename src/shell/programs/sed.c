@@ -104,6 +104,9 @@ c3_print_sed (const C3ProgramCall *call, GString *out)
           strlen (old) <= PATH_MAX && c3_regex_test (call->shell, regex, old) != C3_TRUTH_UNKNOWN;
       g_autofree char *line =
           is_quick ? g_regex_replace_eval (regex, old, -1, 0, 0, substitute, &substitution, NULL) : NULL;
+      if (line == NULL && regex != NULL)
+        c3_shell_give_up (call->shell,
+                          "sed edits a line past the limit of 4,096 bytes, or by a slow pattern");
       c3_append_line (out, line != NULL ? line : C3_UNKNOWN);
     }
 }

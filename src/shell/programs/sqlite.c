@@ -44,6 +44,7 @@ c3_follow_sqlite (C3ProgramCall *call)
       "\n");
   for (guint i = 0; i < lines.n && c3_shell_step (call->shell); i++)
     {
+      c3_shell_rely_on (call->shell, lines.items[i].text);
       follow_statements (call, lines.items[i].text);
       follow_line (call, lines.items[i].text);
     }

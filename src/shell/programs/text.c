@@ -18,16 +18,31 @@ c3_append_lines (GString *out, C3Fields lines)
 }
 
 void
+c3_append_name (C3Shell *shell, GString *out, const char *name)
+{
+  c3_append_line (out, name);
+  if (strchr (name, '\n') != NULL)
+    c3_append_line (out, c3_shell_give_up (shell, "a name in a list holds a line end"));
+}
+
+void
+c3_append_names (C3Shell *shell, GString *out, C3Fields names)
+{
+  for (guint i = 0; i < names.n; i++)
+    c3_append_name (shell, out, names.items[i].text);
+}
+
+void
 c3_print_nothing (const C3ProgramCall *call G_GNUC_UNUSED, GString *out G_GNUC_UNUSED)
 {
 }
 
 static void
-append_unescaped (GString *out, const char *text)
+append_unescaped (C3Shell *shell, GString *out, const char *text)
 {
   while (*text != '\0')
     if (*text == '\\')
-      text = c3_append_escape (out, text + 1);
+      text = c3_shell_append_escape (shell, out, text + 1);
     else
       g_string_append_c (out, *text++);
 }
@@ -47,7 +62,7 @@ c3_print_echo (const C3ProgramCall *call, GString *out)
     }
   const char *text = c3_fields_join (call->shell, c3_fields_from (call->argv, first), " ");
   if (has_escapes)
-    append_unescaped (out, text);
+    append_unescaped (call->shell, out, text);
   else
     g_string_append (out, text);
   g_string_append (out, ends_line ? "\n" : "");
@@ -55,12 +70,12 @@ c3_print_echo (const C3ProgramCall *call, GString *out)
 
 /* Returns how many of @values it used. */
 static guint
-format_once (GString *out, const char *format, C3Fields values)
+format_once (C3Shell *shell, GString *out, const char *format, C3Fields values)
 {
   guint n_used = 0;
   for (const char *at = format; *at != '\0';)
     if (*at == '\\')
-      at = c3_append_escape (out, at + 1);
+      at = c3_shell_append_escape (shell, out, at + 1);
     else if (*at != '%' || at[1] == '%')
       {
         g_string_append_c (out, *at);
@@ -71,7 +86,7 @@ format_once (GString *out, const char *format, C3Fields values)
         at += 1 + strspn (at + 1, "-+ #0123456789.");
         const char *value = n_used < values.n ? values.items[n_used++].text : "";
         if (*at == 'b')
-          append_unescaped (out, value);
+          append_unescaped (shell, out, value);
         else
           g_string_append (out, value);
         at += *at != '\0';
@@ -86,7 +101,7 @@ format (const C3ProgramCall *call, GString *out)
   C3Fields values = c3_fields_from (operands, 1);
   for (guint n_used = 1; operands.n > 0 && n_used > 0 && c3_shell_has_room (call->shell, out);)
     {
-      n_used = format_once (out, operands.items[0].text, values);
+      n_used = format_once (call->shell, out, operands.items[0].text, values);
       values = c3_fields_from (values, n_used);
       n_used = MIN (n_used, values.n);
     }
@@ -165,8 +180,11 @@ c3_print_base64 (const C3ProgramCall *call, GString *out)
   const char *text = c3_call_has (call, "-d") ? c3_call_read_all (call, C3_ROLE_INPUT) : C3_UNKNOWN;
   gsize length = 0;
   g_autofree char *bytes = c3_is_known (text) ? (char *) g_base64_decode (text, &length) : NULL;
-  g_string_append_len (out, bytes != NULL ? bytes : C3_UNKNOWN "\n",
-                       bytes != NULL ? (gssize) strnlen (bytes, length) : -1);
+  const gsize start = out->len;
+  for (gsize i = 0; i < length; i++)
+    g_string_append_c (out, bytes[i] != '\0' ? bytes[i] : '\n');
+  c3_shell_note_text (call->shell, out->str + start);
+  g_string_append (out, bytes != NULL ? "" : C3_UNKNOWN "\n");
 }
 
 void
@@ -176,7 +194,7 @@ c3_print_tr (const C3ProgramCall *call, GString *out)
   g_autoptr (GString) from = g_string_new (NULL);
   g_autoptr (GString) to = g_string_new (NULL);
   for (guint i = 0; i < MIN (sets.n, 2); i++)
-    append_unescaped (i == 0 ? from : to, sets.items[i].text);
+    append_unescaped (call->shell, i == 0 ? from : to, sets.items[i].text);
   const gboolean has_range = from->len > 1 && strpbrk (from->str, "-[") != NULL;
   if (has_range || c3_call_has (call, "-c") || (to->len == 0 && !c3_call_has (call, "-d")))
     {

@@ -31,9 +31,9 @@ c3_follow_shell (C3ProgramCall *call)
   C3ShellState child = c3_call_get_child (call);
   if (is_inline && operands.n > 1)
     c3_state_set (&child, "0", operands.items[1].text);
-  if (c3_call_has (call, "-O"))
-    c3_state_set (&child, c3_arena_concat (call->shell->arena, C3_KEY_OPTION, c3_call_get (call, "-O"), ""),
-                  "on");
+  C3_EACH_ARGUMENT (argument, call)
+    if (argument->option != NULL && c3_is_one_of (argument->option, "-O -o"))
+      c3_state_set (&child, c3_arena_concat (call->shell->arena, C3_KEY_OPTION, argument->value, ""), "on");
   c3_state_set_all (&child, C3_KEY_ARGUMENTS, c3_fields_from (operands, is_inline ? 2 : reads_input ? 0 : 1));
   call->has_printed = TRUE;
   c3_run_script (&child, &(C3Io){ reads_input ? NULL : call->io.input, call->io.output },

@@ -76,6 +76,7 @@ expect_closing (C3Parser *parser, const char *closing, const char *opened_at, co
 static void
 adopt_problem (C3Parser *self, const C3Parse *inner, const char *where)
 {
+  self->result.spells_unknown |= inner->spells_unknown;
   if (inner->problem == NULL)
     return;
   self->result.is_too_deep |= inner->is_too_deep;
@@ -100,7 +101,10 @@ read_escaped_quotes (Builder *self)
   g_autoptr (GString) text = g_string_new (NULL);
   for (parser->at += 2; *parser->at != '\0' && *parser->at != '\'';)
     if (*parser->at == '\\')
-      parser->at = c3_append_escape (text, parser->at + 1);
+      {
+        parser->at = c3_append_escape (text, parser->at + 1);
+        parser->result.spells_unknown |= text->str[text->len - 1] == *C3_UNKNOWN;
+      }
     else
       g_string_append_c (text, *parser->at++);
   add_text (self, text->str, text->len, TRUE);

@@ -4,6 +4,9 @@
 #include "shell/syntax/arena.h"
 
 #define C3_MAX_NESTING 64
+/* Stands in a value for text that cannot be known, so that the known rest can still be judged. A real name
+ * may hold this byte too: see c3_shell_note_text(). */
+#define C3_UNKNOWN "\x01"
 
 typedef struct C3Node C3Node;
 typedef struct C3Word C3Word;
@@ -106,6 +109,7 @@ typedef struct
   const char *problem; /* Why the text is not understood, or NULL. */
   gsize problem_offset;
   gboolean is_too_deep;
+  gboolean spells_unknown; /* An escape in it stands for the byte of C3_UNKNOWN. */
 } C3Parse;
 
 /* The tree refers to @text. @depth is the nesting that is already used up. */
