@@ -219,11 +219,11 @@ TEST_F (Decide, InARunAToolKeepsItsAgentLockAndRalonsStays)
   configure (".", R"("deny": ["*.pem"])");
   write ("lib/a.pem");
   write ("ruled/agent.lock", "protect: [a]\n");
-  const Outcome outcome =
-      c3 ({ "run", "--", "sh", "-ec",
-            "for f in agent.lock lib/agent.lock; do echo 1 >$f; /bin/echo 2 >$f; cat $f; rm $f; done;"
-            "cd ruled; echo 1 >pid; ! mv pid agent.lock; ! sh -c ': >agent.lock';"
-            "! sh -c 'ln agent.lock twin && : >twin'" });
+  const char *script =
+      "for f in agent.lock lib/agent.lock; do echo 1 >$f; /bin/echo 2 >$f; cat $f; rm $f; done;"
+      "cd ruled; echo 1 >pid; ! mv pid agent.lock; ! sh -c ': >agent.lock';"
+      "! sh -c 'ln agent.lock twin && : >twin'";
+  const Outcome outcome = c3 ({ "run", "--", "sh", "-ec", script });
   EXPECT_EQ (outcome.out, "2\n2\n") << outcome.err;
   EXPECT_EQ (read ("ruled/agent.lock"), "protect: [a]\n");
 }
