@@ -46,7 +46,7 @@ is_spelled (const char *name, const char *start, const char *letters, gsize coun
   return strspn (rest, letters) == count && rest[count] == '\0';
 }
 
-/* c3 0.1 named most drafts after their files, as "config.json.c3-" and six characters. */
+/* The first release named most drafts after their files, as "config.json.c3-" and six characters. */
 static void
 remove_if_abandoned (int folder, const char *name, guchar type G_GNUC_UNUSED, ino_t inode G_GNUC_UNUSED,
                      gpointer old_prefix)

@@ -58,7 +58,7 @@ TEST_F (Drafts, OfAKilledWriterGoWithTheNextWrite)
       EXPECT_EQ (read (".c3/config.json"), before) << call;
       EXPECT_EQ (list (".c3").size (), clean.size () + 1) << call;
     }
-  write (".c3/config.json.c3-7QX0ZA", "left by c3 0.1");
+  write (".c3/config.json.c3-7QX0ZA", "left by the first release");
   EXPECT_EQ (run (add).status, 0);
   EXPECT_EQ (list (".c3"), clean);
 }

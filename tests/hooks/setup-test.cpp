@@ -444,7 +444,8 @@ TEST_F (Setup, InitOffersRulesThatCoverWhatLooksSecret)
   for (const auto &file : secrets)
     write (file);
   for (const char *file :
-       { ".env", "id_rsa.pub", "example.key", "node_modules/a/b.pem", "src/secrets/secrets.c" })
+       { ".env", "id_rsa.pub", "example.key", "node_modules/a/b.pem", "venv/lib/site-packages/cacert.pem",
+         "venv/lib/site-packages/a/b.key", "src/secrets/secrets.c" })
     write (file);
   const std::string found = json_at (c3 ({ "init", "--json" }).out, "uncovered");
   ASSERT_EQ (json_at (found, "#"), "5") << found;

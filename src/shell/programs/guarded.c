@@ -56,15 +56,17 @@ c3_follow_gh_status (C3ProgramCall *call)
 void
 c3_follow_bus (C3ProgramCall *call)
 {
+  static const char *const services[] = { "org.freedesktop.secret", "org.gnome.keyring", "org.kde.kwallet",
+                                          "org.kde.ksecretd", "org.keepassxc" };
   for (guint i = 1; i < call->argv.n; i++)
     {
       g_autofree char *word = g_strdelimit (g_ascii_strdown (call->argv.items[i].text, -1), "/", '.');
-      if (strstr (word, "org.freedesktop.secret") != NULL || strstr (word, "org.gnome.keyring") != NULL
-          || strstr (word, "org.kde.kwallet") != NULL)
-        {
-          c3_follow_keyring (call);
-          return;
-        }
+      for (gsize j = 0; j < G_N_ELEMENTS (services); j++)
+        if (strstr (word, services[j]) != NULL)
+          {
+            c3_follow_keyring (call);
+            return;
+          }
     }
 }
 
