@@ -40,7 +40,8 @@ typedef struct
   const C3GitSource *source;
   const C3GitFolders *folders;
   Pass pass;
-  GPtrArray *paths; /* For PASS_FILES. */
+  GPtrArray *paths; /* For PASS_FILES, as is @set. */
+  C3GitFileSet set;
   C3GitConfig *config;
   C3GitConfig *urls; /* Read on first use. */
   gsize spent;
@@ -315,7 +316,7 @@ read_file (const Origin *origin)
       || (self->paths != NULL
           && g_ptr_array_find_with_equal_func (self->paths, origin->path, g_str_equal, NULL)))
     return;
-  if (self->paths != NULL)
+  if (self->paths != NULL && (self->set == C3_GIT_ALL_FILES || origin->depth > 0))
     g_ptr_array_add (self->paths, g_strdup (origin->path));
 
   g_autoptr (GString) text = NULL;
@@ -435,10 +436,11 @@ c3_git_config_load (const C3GitSource *source, const C3GitFolders *folders)
 }
 
 gboolean
-c3_git_config_list_files (const C3GitSource *source, const C3GitFolders *folders, GPtrArray *paths)
+c3_git_config_list_files (const C3GitSource *source, const C3GitFolders *folders, C3GitFileSet set,
+                          GPtrArray *paths)
 {
   g_autoptr (GPtrArray) found = g_ptr_array_new_with_free_func (g_free);
-  g_autoptr (C3GitConfig) config = load (&(Loader){ source, folders, PASS_FILES, found });
+  g_autoptr (C3GitConfig) config = load (&(Loader){ source, folders, PASS_FILES, found, set });
   g_ptr_array_extend_and_steal (paths, g_steal_pointer (&found));
   return config != NULL;
 }

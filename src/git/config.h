@@ -22,10 +22,17 @@ C3GitAnswer c3_git_config_get (const C3GitConfig *self, const char *key, const c
 /* A key that is not set is false. */
 C3GitAnswer c3_git_config_get_boolean (const C3GitConfig *self, const char *key);
 
+typedef enum
+{
+  C3_GIT_ALL_FILES,
+  C3_GIT_INCLUDED_FILES,
+} C3GitFileSet;
+
 /* Adds to @paths each file that git reads as config, or would read if it existed or if a condition or an
  * extension changed. They are absolute, but not normalized, as ".." may follow a link. Returns FALSE if there
  * may be more. */
-gboolean c3_git_config_list_files (const C3GitSource *source, const C3GitFolders *folders, GPtrArray *paths);
+gboolean c3_git_config_list_files (const C3GitSource *source, const C3GitFolders *folders, C3GitFileSet set,
+                                   GPtrArray *paths);
 
 /* A value that names a file, made absolute from @folder. NULL if it is unknown. */
 char *c3_git_expand_path (const C3GitSource *source, const char *folder, const char *value);

@@ -17,8 +17,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (C3GitFolders, c3_git_folders_clear)
  * @error is set only where a file on the way cannot be read. */
 C3GitFolders c3_git_find_folders (const C3GitSource *source, const char *checkout, GError **error);
 
-/* Follows a ".git" file only to a folder that points back, or that is a submodule's: else whoever wrote the
- * file could choose what a run may write. Both are resolved. */
+/* The same on the disk as it is, with the links in the path of each folder that exists resolved. */
+C3GitFolders c3_git_find_real_folders (const char *checkout);
+
+/* Follows a ".git" file or link only to a repository that can be this checkout's: else whoever wrote the file
+ * could choose what a run may write. Both are resolved. */
 gboolean c3_git_find_trusted_folders (const char *checkout, C3GitFolders *folders);
 
 /* The checkout that a linked worktree was added to, or NULL. */
@@ -26,3 +29,5 @@ char *c3_git_get_main_checkout (const C3GitFolders *self);
 
 /* Where a ".git" file in @folder would lead if it held @text. NULL unless the text alone settles that. */
 char *c3_git_parse_plain_pointer (const char *folder, const GString *text);
+/* Whether @text is the "commondir" that git itself writes for a worktree. */
+gboolean c3_git_is_usual_common_dir (const GString *text);

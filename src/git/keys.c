@@ -67,3 +67,34 @@ c3_git_config_runs_same_code (const GString *before, const GString *after, gbool
          && c3_git_config_parse (after, add_if_code, &(CodeList){ is_submodule, new_code })
          && g_string_equal (old_code, new_code);
 }
+
+static gboolean
+add_key (const char *key, const char *value, gpointer keys)
+{
+  if (value == NULL || *value != '\0')
+    g_hash_table_add (keys, g_strdup (key));
+  return TRUE;
+}
+
+gboolean
+c3_git_config_keeps_identity (const GString *before, const GString *after)
+{
+  g_autoptr (GHashTable) old_keys = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GHashTable) new_keys = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GHashTable) sections = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  if (!c3_git_config_parse (before, add_key, old_keys) || !c3_git_config_parse (after, add_key, new_keys))
+    return FALSE;
+
+  GHashTableIter iter;
+  g_hash_table_iter_init (&iter, new_keys);
+  for (gpointer key; g_hash_table_iter_next (&iter, &key, NULL);)
+    if (!g_hash_table_remove (old_keys, key) && strchr (key, '.') == NULL)
+      return FALSE;
+  g_hash_table_iter_init (&iter, old_keys);
+  for (char *key; g_hash_table_iter_next (&iter, (gpointer *) &key, NULL);)
+    if (g_str_has_prefix (key, "user.") || g_str_has_prefix (key, "remote.")
+        || g_str_has_prefix (key, "core.") || g_str_has_prefix (key, "extensions."))
+      g_hash_table_add (sections, g_strndup (key, strrchr (key, '.') - key));
+  return g_hash_table_size (sections) <= 1
+         && !g_hash_table_contains (old_keys, "core.repositoryformatversion");
+}

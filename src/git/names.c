@@ -85,3 +85,11 @@ c3_git_is_object (const char *path)
   const char *below = c3_git_below_folder (path);
   return below != NULL && (g_str_has_prefix (below, "objects/") || strstr (below, "/objects/") != NULL);
 }
+
+gboolean
+c3_git_is_loose_store (const C3Entry *folder)
+{
+  return folder->type == C3_FILE_FOLDER && strlen (folder->name) == 2
+         && g_pattern_match_simple ("*/objects/??", folder->path)
+         && c3_listing_find (folder->siblings, "pack") != NULL;
+}

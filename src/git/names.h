@@ -1,7 +1,7 @@
 /* What a path is to git, above all for the code that git will run. Nothing here touches the disk. */
 #pragma once
 
-#include <glib.h>
+#include "base/walk.h"
 
 typedef enum
 {
@@ -29,3 +29,5 @@ C3GitName c3_git_name_parse (const char *path);
 const char *c3_git_below_folder (const char *path);
 /* Whether @path lies among a repository's objects, which hold a copy of every tracked file. */
 gboolean c3_git_is_object (const char *path);
+/* Whether @folder, which is in a git folder, is one of those that hold the loose objects. */
+gboolean c3_git_is_loose_store (const C3Entry *folder);

@@ -191,14 +191,16 @@ cover_base (C3Aliases *self, const char *base)
 }
 
 void
-c3_aliases_cover (C3Aliases *self, const C3Root *innermost)
+c3_aliases_cover (C3Aliases *self, const C3Root *innermost, C3Op op)
 {
+  if (op != C3_OP_READ)
+    c3_git_aliases_cover (self->policy->git_aliases, innermost);
   if (self->places == NULL)
     {
       self->places = builtin_places (self->policy);
       c3_policy_collect_labelled_folders (self->policy, self->places);
       cover_base (self, c3_view_get_home (self->policy->view)->real);
-      c3_aliases_cover (self, c3_policy_get_project (self->policy));
+      c3_aliases_cover (self, c3_policy_get_project (self->policy), C3_OP_READ);
     }
   for (const C3Root *root = innermost; root != NULL && g_hash_table_add (self->roots, (gpointer) root);
        root = root->parent)
@@ -259,5 +261,5 @@ c3_aliases_may_include (C3Aliases *self, const char *real, ino_t inode)
   for (guint i = 0; i < self->symlinks->len; i++)
     if (c3_path_below (g_array_index (self->symlinks, Symlink, i).target, real) != NULL)
       return TRUE;
-  return self->fault != NULL;
+  return self->fault != NULL || c3_git_aliases_may_include (self->policy->git_aliases, real, inode);
 }

@@ -125,9 +125,12 @@ c3_policy_spell (C3Policy *self, const C3Names *names, C3Op op)
         add_spelling (spellings, names->via->pdata[i]);
       add_spelling (spellings, file);
 
-      c3_aliases_cover (self->aliases, c3_roots_find_above (self->roots, file));
+      c3_aliases_cover (self->aliases, c3_roots_find_above (self->roots, file), op);
       c3_aliases_add_symlinks (self->aliases, file, spellings);
-      if (op != C3_OP_DELETE && names->type == C3_FILE_REGULAR && names->n_links > 1)
+      const gboolean is_shared = op != C3_OP_DELETE && names->type == C3_FILE_REGULAR && names->n_links > 1;
+      if (op != C3_OP_READ)
+        c3_git_aliases_add (self->git_aliases, file, is_shared ? names->inode : 0, spellings);
+      if (is_shared)
         c3_aliases_add_hard_links (self->aliases, names->device, names->inode, spellings);
     }
   return spellings;
@@ -208,6 +211,8 @@ judge (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within, gbo
   g_assert (names != NULL);
   Tally tally = { .policy = self, .names = names };
   g_autoptr (GPtrArray) spellings = c3_policy_spell (self, names, op);
+  if (is_new_link)
+    c3_git_aliases_add_behind (self->git_aliases, names->entry, spellings);
   const gboolean is_carried = op == C3_OP_DELETE && within != NULL;
   for (guint i = 0; i < spellings->len; i++)
     {
@@ -222,6 +227,14 @@ judge (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within, gbo
   C3Decision *decision = conclude (&tally, op, within);
   g_clear_pointer (&tally.switchable, g_array_unref);
   const C3Root *root = c3_roots_find_above (self->roots, reached_file (names, op));
+  const char *unclear = op != C3_OP_READ ? c3_policy_find_unclear_git_config (self, root) : NULL;
+  if (unclear != NULL)
+    c3_decision_keep_stricter (
+        &decision,
+        c3_decision_new_finding (C3_VERDICT_ASK, C3_CAUSE_UNKNOWN,
+                                 "The user must approve before you %s %s: c3 cannot tell which files "
+                                 "git includes from %s. Ask the user to mend that file.",
+                                 c3_op_name (op), names->typed, unclear));
   decision->file = g_strdup (reached_file (names, op));
   decision->root = root != NULL ? g_strdup (root->path) : NULL;
   return decision;

@@ -16,6 +16,7 @@ policy_library = static_library(
     'config/switches.c',
     'decide.c',
     'decision.c',
+    'git-aliases.c',
     'git-source.c',
     'glob/braces.c',
     'glob/glob.c',

@@ -3,12 +3,14 @@
 #include "policy/policy.h"
 
 typedef struct C3Aliases C3Aliases;
+typedef struct C3GitAliases C3GitAliases;
 
 struct C3Policy
 {
   C3View *view;
   C3Roots *roots;
   C3Aliases *aliases;
+  C3GitAliases *git_aliases;
   C3Config *builtins;
   C3Config *system;
   C3Config *global;
@@ -71,12 +73,23 @@ C3Decision *c3_policy_decide_within (C3Policy *self, const C3Names *names, C3Op 
 
 C3Aliases *c3_aliases_new (C3Policy *policy);
 void c3_aliases_free (C3Aliases *self);
-/* Takes in the places of @innermost and the roots above it. */
-void c3_aliases_cover (C3Aliases *self, const C3Root *innermost);
+/* Takes in the places of @innermost and the roots above it, and for a change git's aliases too. */
+void c3_aliases_cover (C3Aliases *self, const C3Root *innermost, C3Op op);
 /* Both add new strings to @names. */
 void c3_aliases_add_symlinks (const C3Aliases *self, const char *real, GPtrArray *names);
 void c3_aliases_add_hard_links (C3Aliases *self, dev_t device, ino_t inode, GPtrArray *names);
 /* Why the search so far may have missed a name, or NULL. */
 const char *c3_aliases_get_fault (const C3Aliases *self);
-/* Whether either would add a name, or may have missed one. */
+/* Whether either, or git's aliases, would add a name, or may have missed one. */
 gboolean c3_aliases_may_include (C3Aliases *self, const char *real, ino_t inode);
+
+/* git-aliases.c: names below ".git" for git's files that lie elsewhere. */
+
+C3GitAliases *c3_git_aliases_new (C3Policy *policy);
+void c3_git_aliases_free (C3GitAliases *self);
+void c3_git_aliases_cover (C3GitAliases *self, const C3Root *innermost);
+/* Both add new strings to @names: the file's own (@inode may be 0), or those of all that would lie behind a
+ * new @link. */
+void c3_git_aliases_add (const C3GitAliases *self, const char *real, ino_t inode, GPtrArray *names);
+void c3_git_aliases_add_behind (const C3GitAliases *self, const char *link, GPtrArray *names);
+gboolean c3_git_aliases_may_include (const C3GitAliases *self, const char *real, ino_t inode);

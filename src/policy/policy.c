@@ -47,6 +47,7 @@ c3_policy_new (const C3PolicyOptions *options)
   add_working_roots (self, c3_view_get_cwd (self->view)->real);
   add_working_roots (self, c3_view_get_cwd (self->view)->absolute);
   self->aliases = c3_aliases_new (self);
+  self->git_aliases = c3_git_aliases_new (self);
   return self;
 }
 
@@ -56,6 +57,7 @@ c3_policy_free (C3Policy *self)
   if (self == NULL)
     return;
   c3_aliases_free (self->aliases);
+  c3_git_aliases_free (self->git_aliases);
   g_ptr_array_unref (self->working_roots);
   g_ptr_array_unref (self->path_roots);
   g_array_unref (self->bases);

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "git/names.h"
 #include "policy/decision.h"
 #include "policy/paths/roots.h"
 
@@ -79,6 +80,16 @@ C3Decision *c3_policy_decide_transfer (C3Policy *self, const C3Names *source, co
 
 /* c3_refusal_word(), from the working directory. */
 char *c3_policy_word (const C3Policy *self, const C3Decision *decision);
+
+/* Git's files, wherever they lie. */
+
+/* As c3_git_name_parse(), but it knows what a ".git" leads to and what a config includes. */
+C3GitName c3_policy_parse_git_name (C3Policy *self, const char *real);
+/* Those files and folders, existing or not, for the roots that changes have been judged in. */
+GPtrArray *c3_policy_list_git_paths (C3Policy *self);
+/* A config of git's that may include files that c3 cannot name, for @innermost or a root above it, or NULL.
+ */
+const char *c3_policy_find_unclear_git_config (C3Policy *self, const C3Root *innermost);
 
 /* What is in force. */
 

@@ -3,6 +3,7 @@
 #include "base/json-writer.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "git/names.h"
 
 #include <string.h>
 
@@ -87,7 +88,11 @@ word_rule (const C3Decision *decision, const C3View *view)
   append_path (out, view, " ", match->within != NULL ? match->within : match->subject);
   if (match->within != NULL)
     append_path (out, view, ": it holds ", match->subject);
-  if (strcmp (match->name, match->subject) != 0)
+  if (strcmp (match->name, match->subject) != 0 && c3_git_name_parse (match->name).part == C3_GIT_CONFIG
+      && !g_str_has_suffix (match->subject, "/config"))
+    append_path (out, view, match->within != NULL ? ", a part of " : ": git reads it as a part of ",
+                 match->name);
+  else if (strcmp (match->name, match->subject) != 0)
     append_path (out, view, match->within != NULL ? ", another name for " : ": it is another name for ",
                  match->name);
   const gboolean is_direct = match->within == NULL && strcmp (match->name, match->subject) == 0;

@@ -93,7 +93,7 @@ enter (const char *folder, const C3Listing *listing, gpointer data)
   else
     {
       level.root = c3_policy_find_root (self->policy, folder);
-      c3_aliases_cover (self->policy->aliases, level.root);
+      c3_aliases_cover (self->policy->aliases, level.root, self->scan->op);
     }
   g_array_append_val (g_array_set_size (self->levels, self->depth), level);
 }
@@ -142,8 +142,9 @@ visit (const C3Entry *entry, gpointer data)
 
   if (self->places != NULL && approach_place (self, entry) == C3_WALK_STOP)
     return C3_WALK_STOP;
-  return self->reach > 0 && (self->scan->skips == NULL || !self->scan->skips (entry)) ? C3_WALK_CONTINUE
-                                                                                      : C3_WALK_PRUNE;
+  return self->reach > 0 && (self->scan->skips == NULL || !self->scan->skips (entry, self->scan->data))
+             ? C3_WALK_CONTINUE
+             : C3_WALK_PRUNE;
 }
 
 static gboolean
@@ -214,9 +215,14 @@ c3_policy_scan_named_places (C3Policy *self, const C3Scan *scan, GError **error)
     {
       const GArray *rules = g_array_index (sources, C3Source, i).config->rules;
       for (guint j = 0; j < rules->len; j++)
-        if (g_array_index (rules, C3Rule, j).kind == C3_KIND_DENY)
-          add_places (places, &g_array_index (rules, C3Rule, j));
+        {
+          const C3Rule *rule = &g_array_index (rules, C3Rule, j);
+          if (scan->op == C3_OP_READ ? rule->kind == C3_KIND_DENY : rule->kind != C3_KIND_DENY && i > 0)
+            add_places (places, rule);
+        }
     }
+  if (g_hash_table_size (places) == 0)
+    return TRUE;
 
   g_autoptr (GError) cause = NULL;
   const Scanner scanner = { self, scan, places, "", .reach = 1, .error = &cause };

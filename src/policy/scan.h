@@ -15,12 +15,13 @@ typedef struct
   C3Op op; /* C3_OP_READ finds only what is hidden. */
   /* For a folder, the result says whether to look inside. It may start another scan. */
   C3WalkStep (*found) (const C3Found *found, gpointer data);
-  gboolean (*skips) (const C3Entry *folder); /* May be NULL. */
+  gboolean (*skips) (const C3Entry *folder, gpointer data); /* May be NULL. */
   gpointer data;
   gint64 deadline;
 } C3Scan;
 
 /* Looks at the absolute @top and all that it holds. */
 gboolean c3_policy_scan (C3Policy *self, const C3Scan *scan, const char *top, GError **error);
-/* Looks in home, the working roots and the folders that deny rules spell out, never through the disk. */
+/* Looks in home, the working roots and the folders that deny rules spell out, never through the disk. A scan
+ * for writes takes the folders of people's other rules instead. */
 gboolean c3_policy_scan_named_places (C3Policy *self, const C3Scan *scan, GError **error);

@@ -67,7 +67,7 @@ enter_folder (const char *folder, const C3Listing *listing, gpointer data)
                                    : spelling->roots->pdata[self->depth - 1]);
     }
   if (may_be_root)
-    c3_aliases_cover (self->policy->aliases, c3_policy_find_root (self->policy, folder));
+    c3_aliases_cover (self->policy->aliases, c3_policy_find_root (self->policy, folder), self->op);
 }
 
 static void

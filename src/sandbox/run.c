@@ -176,12 +176,20 @@ check_launch (const C3Plan *plan, const C3Launch *launch, GError **error)
                      plan->backend->name);
 }
 
+static void
+clear_notice (C3Notice *self)
+{
+  g_free (self->path);
+  g_free (self->rule);
+}
+
 static C3Run *
 new_run (const C3Plan *plan, const C3Launch *launch)
 {
   C3Run *self = g_new (C3Run, 1);
   *self = (C3Run){
-    .context = { plan, launch->caller, c3_refusals_new (), 0, launch->on_read, launch->on_read_data },
+    .context = { plan, launch->caller, c3_refusals_new (), 0, launch->on_read, launch->on_read_data,
+                 g_array_new (FALSE, FALSE, sizeof (C3Notice)) },
     .proxy_socket = -1,
     .control = -1,
     .complaints = -1,
@@ -189,6 +197,7 @@ new_run (const C3Plan *plan, const C3Launch *launch)
     /* What stands if the reaper is killed, which takes the command with it. */
     .outcome = { C3_RUN_SIGNALLED, SIGKILL },
   };
+  g_array_set_clear_func (self->context.notices, (GDestroyNotify) clear_notice);
   return self;
 }
 
@@ -275,6 +284,7 @@ c3_run_free (C3Run *self)
   c3_fd_clear (&self->complaints);
   c3_fd_clear (&self->proxy_socket);
   c3_refusals_free (self->context.refusals);
+  g_array_unref (self->context.notices);
   g_free (self->detail);
   g_free (self);
 }
@@ -303,6 +313,32 @@ c3_run_get_refusals (const C3Run *self)
   return self->context.refusals;
 }
 
+const GArray *
+c3_run_get_notices (const C3Run *self)
+{
+  return self->context.notices;
+}
+
+static gboolean
+record_notice (const C3Notice *notice, C3Gate *gate, GError **error)
+{
+  static const char *const details[] = {
+    [C3_NOTICE_WRITTEN] = "a protected file in a new clone",
+    [C3_NOTICE_MORE_WRITTEN] = "more protected files in new clones",
+    [C3_NOTICE_SET_ASIDE] = "set aside at the end of the run",
+    [C3_NOTICE_LEFT] = "could not be set aside at the end of the run",
+  };
+  const C3AuditRecord record = {
+    .event = c3_event_name (C3_EVENT_ACCESS),
+    .verdict = c3_verdict_name (notice->kind == C3_NOTICE_SET_ASIDE ? C3_VERDICT_DENY : C3_VERDICT_ALLOW),
+    .op = c3_op_name (C3_OP_WRITE),
+    .path = notice->path,
+    .rule = notice->rule,
+    .detail = details[notice->kind],
+  };
+  return c3_gate_record (gate, &record, error);
+}
+
 gboolean
 c3_run_record (const C3Run *self, C3Gate *gate, GError **error)
 {
@@ -312,6 +348,9 @@ c3_run_record (const C3Run *self, C3Gate *gate, GError **error)
   };
   const C3Plan *plan = self->context.plan;
   const C3Refusals *refusals = self->context.refusals;
+  for (guint i = 0; i < self->context.notices->len; i++)
+    if (!record_notice (&g_array_index (self->context.notices, C3Notice, i), gate, error))
+      return FALSE;
   g_autoptr (GString) detail = g_string_new (outcomes[self->outcome.state]);
   if (self->outcome.state <= C3_RUN_SIGNALLED)
     g_string_append_printf (detail, " %d", self->outcome.value);

@@ -23,7 +23,8 @@ C3RunEvent c3_run_wait (C3Run *self);
 void c3_run_signal (C3Run *self, int number);
 void c3_run_cancel (C3Run *self);
 
-/* These two are for after the end. */
+/* These three are for after the end. */
+const GArray *c3_run_get_notices (const C3Run *self);
 const C3Refusals *c3_run_get_refusals (const C3Run *self);
-/* Writes the run's summary to the audit log. */
+/* Writes the run's notices and its summary to the audit log. */
 gboolean c3_run_record (const C3Run *self, C3Gate *gate, GError **error);

@@ -369,6 +369,13 @@ TEST_F (Guard, OnlyGrantedAndOwnSocketsCanBeReached)
   EXPECT_TRUE (contains (finish (), "--socket " + path ("host.socket")));
 }
 
+TEST_F (Guard, ASocketIsNotTheRunsOwnForHavingItsOldInode)
+{
+  expect ({ { true, serve_and_connect ("AF_UNIX", "\"own.socket\"") + "; rm own.socket" } });
+  const Listener later (path ("host.socket"));
+  expect ({ { false, connect_to_path ("host.socket") } });
+}
+
 TEST_F (Guard, WithoutTheNetworkARunReachesOnlyItsOwnServers)
 {
   const Listener host;

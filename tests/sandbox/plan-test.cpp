@@ -293,3 +293,12 @@ TEST_F (Plan, InstallSaysWhatWorks)
   EXPECT_TRUE (contains (outcome.err, "c3 run -- "));
 }
 }
+
+TEST_F (Plan, NeitherACacheNorGitsObjectsEscapeTheRules)
+{
+  write ("~/.npm/kept/file");
+  write (".git/objects/.env");
+  write ("~/.c3/config.json", R"({"access": {"read_only": ["~/.npm/kept/**"]}})");
+  EXPECT_TRUE (contains (places ("read_only"), " ~/.npm/kept "));
+  EXPECT_TRUE (contains (places ("hidden"), " .git/objects/.env "));
+}

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #define MAX_SHOWN_REFUSALS 20
+#define MAX_SHOWN_RULES 8
 
 /* As env(1) and timeout(1) have them. */
 enum
@@ -123,6 +124,56 @@ list_refusals (const C3Plan *plan, const C3Refusals *refusals)
     c3_print_problem (_ ("refused %lu more; see `c3 audit --verdict deny`"), (unsigned long) n_more);
 }
 
+/* One line for each rule, so that many files of one kind hide no other. */
+static void
+list_written (const C3Plan *plan, const GArray *notices)
+{
+  g_autoptr (GHashTable) files =
+      g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) g_ptr_array_unref);
+  for (guint i = 0; i < notices->len; i++)
+    {
+      const C3Notice *notice = &g_array_index (notices, C3Notice, i);
+      char *rule = notice->rule != NULL ? notice->rule : (char *) "";
+      if (notice->kind > C3_NOTICE_MORE_WRITTEN)
+        continue;
+      if (!g_hash_table_contains (files, rule))
+        g_hash_table_insert (files, rule, g_ptr_array_new ());
+      g_ptr_array_add (g_hash_table_lookup (files, rule), notice->path);
+    }
+  g_autoptr (GList) rules = g_list_sort (g_hash_table_get_keys (files), (GCompareFunc) strcmp);
+  guint n_shown = 0;
+  const GList *rule = rules;
+  for (; rule != NULL && n_shown++ < MAX_SHOWN_RULES; rule = rule->next)
+    {
+      g_autofree char *names = c3_plan_name_some (plan, g_hash_table_lookup (files, rule->data));
+      if (*(const char *) rule->data != '\0')
+        c3_print_problem (_ ("written in a new clone, and protected from now on: %s"), names);
+      else
+        c3_print_problem (_ ("more protected files than c3 can list were written in %s"), names);
+    }
+  if (rule != NULL)
+    c3_print_problem ("%s", _ ("more protected files were written in a new clone; see `c3 audit`"));
+}
+
+/* Even a quiet run says this, as c3 has changed the repository, or the person has to. */
+static void
+list_set_aside (const C3Plan *plan, const GArray *notices)
+{
+  for (guint i = 0; i < notices->len; i++)
+    {
+      const C3Notice *notice = &g_array_index (notices, C3Notice, i);
+      g_autofree char *name = c3_path_abbreviate (notice->path, plan->cwd, plan->home);
+      if (notice->kind == C3_NOTICE_SET_ASIDE)
+        c3_print_problem (
+            _ ("%s changed during the run and could make git run code, so c3 has added .refused to its name"),
+            name);
+      else if (notice->kind == C3_NOTICE_LEFT)
+        c3_print_problem (
+            _ ("%s may make git run code, and c3 could not set it aside. Check it before you use git."),
+            name);
+    }
+}
+
 static int
 conclude (C3RunEvent outcome, const C3RunOptions *options)
 {
@@ -174,7 +225,11 @@ launch (const C3Plan *plan, const C3RunOptions *options, GError **error)
   if (!c3_run_record (run, gate, &unrecorded))
     c3_print_problem ("%s", unrecorded->message);
   if (!options->quiet)
-    list_refusals (plan, c3_run_get_refusals (run));
+    {
+      list_refusals (plan, c3_run_get_refusals (run));
+      list_written (plan, c3_run_get_notices (run));
+    }
+  list_set_aside (plan, c3_run_get_notices (run));
   return conclude (outcome, options);
 }
 

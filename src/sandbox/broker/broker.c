@@ -76,6 +76,7 @@ finish (gpointer data)
   if (shared->judge != NULL)
     {
       c3_git_files_settle (shared->git_files);
+      c3_clones_report (shared->clones, shared->context->notices);
       summary = g_strdup_printf ("%" G_GUINT64_FORMAT " calls, %" G_GUINT64_FORMAT
                                  " reads, %" G_GUINT64_FORMAT " changes, %" G_GUINT64_FORMAT " denied",
                                  tally.n_calls, tally.n_reads, tally.n_changes,

@@ -14,6 +14,22 @@
 typedef struct C3Backend C3Backend;
 typedef struct C3Reaper C3Reaper;
 
+typedef enum
+{
+  C3_NOTICE_WRITTEN,      /* A protected file in a new clone. */
+  C3_NOTICE_MORE_WRITTEN, /* A folder that has more of those than c3 keeps count of. */
+  C3_NOTICE_SET_ASIDE,    /* It would have made git run code, and has been renamed. */
+  C3_NOTICE_LEFT,         /* Likewise, but that has failed. */
+} C3NoticeKind;
+
+/* What a run has left behind that a person should know of. */
+typedef struct
+{
+  C3NoticeKind kind;
+  char *path;
+  char *rule; /* With C3_NOTICE_WRITTEN. */
+} C3Notice;
+
 /* It and all that it points to last until finish() returns. */
 typedef struct
 {
@@ -24,6 +40,7 @@ typedef struct
   /* May be NULL. A back end that sees each open calls it, on any thread, for the files opened to read. */
   void (*on_read) (const char *path, gpointer data);
   gpointer on_read_data;
+  GArray *notices; /* C3Notice. Only finish() adds to it. */
 } C3RunContext;
 
 /* The steps are in the order of their calls. Only @assess is required. */

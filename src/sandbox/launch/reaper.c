@@ -252,6 +252,7 @@ c3_reaper_run (const C3Reaper *self)
 
   watch (&state, children);
   c3_end_descendants ();
-  send_report (self->control, state.last);
+  if (!c3_fd_write (self->control, &state.last, sizeof state.last) && self->tidy_up != NULL)
+    self->tidy_up (self->tidy_data);
   _exit (0);
 }

@@ -3,14 +3,15 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "sandbox/landlock/ruleset.h"
+#include "sandbox/mount/leftovers.h"
 
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #define MAX_ORDERS_SIZE (64 * C3_MIB)
-/* Version, directory, command, environment, and the numbers. */
-#define ORDERS_TYPE "(sayaayaayay)"
+/* Version, directory, command, environment, git's places, and the numbers. */
+#define ORDERS_TYPE "(sayaayaayaayay)"
 
 typedef struct
 {
@@ -28,7 +29,7 @@ typedef struct
 /* A file, as arguments show in `ps` and an environment would act on bubblewrap itself. */
 C3Fd
 c3_mount_write_orders (const C3Reaper *reaper, const C3Confinement *confinement, int landlock_abi,
-                       GError **error)
+                       const char *const *git_places, GError **error)
 {
   const C3Launch *launch = &reaper->launch;
   Numbers numbers = {
@@ -43,9 +44,9 @@ c3_mount_write_orders (const C3Reaper *reaper, const C3Confinement *confinement,
   };
   if (numbers.has_mask)
     numbers.mask = *launch->signal_mask;
-  g_autoptr (GVariant) orders = g_variant_ref_sink (
-      g_variant_new ("(s^ay^aay^aay@ay)", C3_VERSION, reaper->cwd, launch->argv, reaper->environment,
-                     g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, &numbers, sizeof numbers, 1)));
+  g_autoptr (GVariant) orders = g_variant_ref_sink (g_variant_new (
+      "(s^ay^aay^aay^aay@ay)", C3_VERSION, reaper->cwd, launch->argv, reaper->environment, git_places,
+      g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, &numbers, sizeof numbers, 1)));
 
   g_auto (C3Fd) fd = memfd_create ("c3-orders", MFD_CLOEXEC);
   if (fd >= 0 && c3_fd_write (fd, g_variant_get_data (orders), g_variant_get_size (orders))
@@ -53,6 +54,12 @@ c3_mount_write_orders (const C3Reaper *reaper, const C3Confinement *confinement,
     return g_steal_fd (&fd);
   c3_fail_errno (error, _ ("No process can be started"));
   return -1;
+}
+
+static void
+tidy_up (gpointer leftovers)
+{
+  c3_leftovers_set_aside (leftovers, NULL);
 }
 
 void
@@ -67,8 +74,9 @@ c3_mount_follow_orders (int orders, GError **error)
   const char *cwd = NULL;
   g_auto (GStrv) argv = NULL;
   g_auto (GStrv) environment = NULL;
+  g_auto (GStrv) git_places = NULL;
   g_autoptr (GVariant) bytes = NULL;
-  g_variant_get (parsed, "(&s^&ay^aay^aay@ay)", &version, &cwd, &argv, &environment, &bytes);
+  g_variant_get (parsed, "(&s^&ay^aay^aay^aay@ay)", &version, &cwd, &argv, &environment, &git_places, &bytes);
   Numbers numbers;
   if (strcmp (version, C3_VERSION) != 0 || g_variant_get_size (bytes) != sizeof numbers || argv[0] == NULL)
     {
@@ -84,6 +92,9 @@ c3_mount_follow_orders (int orders, GError **error)
       c3_fail_errno (error, _ ("Landlock takes no rule for %s"), "/dev");
       return;
     }
+  C3Leftovers *leftovers = c3_leftovers_new ((const char *const *) git_places, error);
+  if (leftovers == NULL)
+    return;
   c3_reaper_run (&(C3Reaper){
       .launch = { .argv = (const char *const *) argv,
                   .stdio = { numbers.stdio[0], numbers.stdio[1], numbers.stdio[2] },
@@ -96,5 +107,7 @@ c3_mount_follow_orders (int orders, GError **error)
       .proxy_port = numbers.proxy_port,
       .confine = c3_confinement_apply,
       .state = &numbers.confinement,
+      .tidy_up = tidy_up,
+      .tidy_data = leftovers,
   });
 }

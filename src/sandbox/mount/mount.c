@@ -7,6 +7,7 @@
 #include "base/os/program.h"
 #include "base/path.h"
 #include "sandbox/landlock/ruleset.h"
+#include "sandbox/mount/leftovers.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -116,7 +117,22 @@ typedef struct
 {
   const C3Plan *plan;
   C3Confinement confinement;
+  GArray *notices;
+  const char **git_places;
+  C3Leftovers *leftovers;
 } Mount;
+
+static char *
+finish (gpointer state)
+{
+  g_autofree Mount *self = state;
+  if (self->leftovers != NULL)
+    c3_leftovers_set_aside (self->leftovers, self->notices);
+  c3_leftovers_free (self->leftovers);
+  g_free (self->git_places);
+  c3_fd_clear (&self->confinement.ruleset);
+  return NULL;
+}
 
 static gpointer
 prepare (const C3RunContext *context, GError **error)
@@ -133,14 +149,21 @@ prepare (const C3RunContext *context, GError **error)
       return NULL;
     }
 
+  Mount *self = g_new (Mount, 1);
+  *self = (Mount){ plan,
+                   { -1, plan->network == C3_NETWORK_OPEN ? C3_SOCKETS_ANY : C3_SOCKETS_IP },
+                   context->notices,
+                   g_new0 (const char *, plan->git_places->len + 1) };
+  for (guint i = 0; i < plan->git_places->len; i++)
+    self->git_places[i] = C3_PLACE_AT (plan->git_places, i)->path;
+
   /* The mounts confine without it, so the ABI that refuses moves is left out. */
-  const gboolean has_ruleset = plan->landlock_abi >= C3_ABI_RENAME;
-  const Mount self = { plan,
-                       { has_ruleset ? c3_ruleset_new (
-                             plan, C3_CONFINE_WRITES | C3_CONFINE_SOCKETS | C3_CONFINE_SIGNALS, 0, error)
-                                     : -1,
-                         plan->network == C3_NETWORK_OPEN ? C3_SOCKETS_ANY : C3_SOCKETS_IP } };
-  return !has_ruleset || self.confinement.ruleset >= 0 ? g_memdup2 (&self, sizeof self) : NULL;
+  const C3RulesetParts parts = C3_CONFINE_WRITES | C3_CONFINE_SOCKETS | C3_CONFINE_SIGNALS;
+  if ((plan->landlock_abi < C3_ABI_RENAME
+       || (self->confinement.ruleset = c3_ruleset_new (plan, parts, 0, error)) >= 0)
+      && (self->leftovers = c3_leftovers_new (self->git_places, error)) != NULL)
+    return self;
+  return finish (self);
 }
 
 typedef struct
@@ -173,8 +196,9 @@ start_bubblewrap (const Mount *self, const C3Reaper *reaper, int complaints, GEr
   g_autofree char *bubblewrap = find_bubblewrap (error);
   g_autofree char *program = bubblewrap != NULL ? c3_program_path (error) : NULL;
   g_autoptr (GPtrArray) argv = program != NULL ? c3_mount_layout (self->plan, program, error) : NULL;
-  g_auto (C3Fd) orders =
-      argv != NULL ? c3_mount_write_orders (reaper, &self->confinement, self->plan->landlock_abi, error) : -1;
+  g_auto (C3Fd) orders = argv != NULL ? c3_mount_write_orders (
+                             reaper, &self->confinement, self->plan->landlock_abi, self->git_places, error)
+                                      : -1;
   if (orders < 0)
     return -1;
 
@@ -210,14 +234,6 @@ spawn_reaper (gpointer state, const C3Reaper *reaper, C3Fd *complaints, GError *
   for (int i = 0; i < 3; i++)
     c3_fd_clear (&stdio[i]);
   return pid;
-}
-
-static char *
-finish (gpointer state)
-{
-  g_autofree Mount *self = state;
-  c3_fd_clear (&self->confinement.ruleset);
-  return NULL;
 }
 
 const C3Backend c3_mount_backend = {

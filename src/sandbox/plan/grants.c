@@ -37,7 +37,11 @@ add_writable (const C3Planner *self, const C3Granted *granted, const C3Names *na
   if (strcmp (names->real, "/") == 0)
     return refuse (self, granted, _ ("that is everything. Name the folders that need it."));
   g_autoptr (C3Decision) decision = c3_policy_decide_alone (self->policy, names, C3_OP_WRITE);
-  if (decision->verdict != C3_VERDICT_ALLOW)
+  /* What makes git run code stays guarded in the folder that a ".git" leads to. */
+  const gboolean is_git_folder = g_strcmp0 (decision->rule, C3_GIT_BUILTIN) == 0
+                                 && names->type == C3_FILE_FOLDER && c3_git_below_folder (names->real) == NULL
+                                 && c3_git_name_parse (decision->match.name).part == C3_GIT_TOP;
+  if (decision->verdict != C3_VERDICT_ALLOW && !is_git_folder)
     return refuse_by_rule (self, granted, decision);
   c3_places_add (self->plan->writable, names->real, C3_PLACE_GRANT, names->type, granted->source);
   return TRUE;

@@ -5,7 +5,6 @@
 #include "base/i18n.h"
 #include "base/path.h"
 #include "policy/scan.h"
-#include "sandbox/plan/git-names.h"
 
 #include <string.h>
 
@@ -16,12 +15,8 @@ waives (const C3Rule *rule, const char *name, C3Op op G_GNUC_UNUSED, gpointer da
 {
   if (rule->builtin == NULL)
     return FALSE;
-  if (c3_plan_is_scratch (data, name))
-    return TRUE;
-  const C3GitPart part =
-      strcmp (rule->text, C3_GIT_BUILTIN) == 0 ? c3_plan_parse_git_name (data, name).part : C3_GIT_OUTSIDE;
-  /* A ".git" that is a file says where the settings are. */
-  return part == C3_GIT_DATA || (part == C3_GIT_TOP && g_file_test (name, G_FILE_TEST_IS_DIR));
+  return c3_plan_is_scratch (data, name)
+         || (strcmp (rule->text, C3_GIT_BUILTIN) == 0 && c3_git_name_parse (name).part == C3_GIT_DATA);
 }
 
 typedef struct
@@ -78,6 +73,15 @@ look_inside (Survey *self, const C3Names *folder)
   return C3_WALK_CONTINUE;
 }
 
+static void
+note_git_place (const Survey *self, const char *path, C3FileType type)
+{
+  const C3Plan *plan = self->planner->plan;
+  const C3Place *known = c3_places_find (plan->git_places, path);
+  if (c3_places_find (plan->writable, path) != NULL && (known == NULL || strcmp (known->path, path) != 0))
+    c3_places_add (plan->git_places, path, C3_PLACE_GIT, type, NULL);
+}
+
 static C3WalkStep
 take_found (const C3Found *found, gpointer data)
 {
@@ -87,6 +91,16 @@ take_found (const C3Found *found, gpointer data)
   g_autofree char *reason = c3_plan_explain (found->decision);
   if (names->entry_type == C3_FILE_LINK)
     note (self, FALSE, names->entry, C3_FILE_LINK, reason);
+  const gboolean is_git = g_strcmp0 (found->decision->rule, C3_GIT_BUILTIN) == 0;
+  if (is_git && names->entry_type == C3_FILE_LINK)
+    note_git_place (self, names->entry, C3_FILE_LINK);
+  /* Git must write in its folder. A ".git" that is a file says where the settings are. */
+  if (is_git && names->type == C3_FILE_FOLDER
+      && c3_git_name_parse (found->decision->match.name).part == C3_GIT_TOP)
+    {
+      note_git_place (self, names->real, C3_FILE_FOLDER);
+      return C3_WALK_CONTINUE;
+    }
   /* People link a file to /dev/null to silence it. */
   if (names->problem != NULL || names->type == C3_FILE_MISSING
       || (names->type == C3_FILE_SPECIAL && names->entry_type == C3_FILE_LINK))
@@ -109,11 +123,13 @@ take_found (const C3Found *found, gpointer data)
   return C3_WALK_PRUNE;
 }
 
+/* Only the folders of loose objects, as anything else there could be a submodule's folder or a secret. */
 static gboolean
-is_git_store (const C3Entry *folder)
+is_git_store (const C3Entry *folder, gpointer data)
 {
-  return strcmp (folder->name, "objects") == 0 && c3_git_below_folder (folder->path) != NULL
-         && c3_listing_find (folder->siblings, "HEAD") != NULL;
+  const Survey *self = data;
+  return c3_git_is_loose_store (folder)
+         && c3_policy_parse_git_name (self->planner->policy, folder->path).part == C3_GIT_DATA;
 }
 
 static gboolean
@@ -130,7 +146,7 @@ note_client_file (gpointer path, gpointer text, gpointer survey)
         _ ("made for the client at the start"));
 }
 
-/* These hold whatever the rules say: c3's own state, and the settings of a git folder of another name. */
+/* These hold whatever the rules say: c3's own state, and what the launch makes for the client. */
 static void
 note_fixed_names (Survey *self)
 {
@@ -139,19 +155,48 @@ note_fixed_names (Survey *self)
   g_autoptr (C3Names) state = c3_view_resolve (view, planner->plan->home, C3_STATE_FOLDER);
   note (self, FALSE, state->real, state->type, _ ("c3's own state"));
   g_hash_table_foreach (planner->plan->client_files, note_client_file, self);
-  if (planner->checkout == NULL || c3_git_below_folder (planner->git.common) != NULL)
-    return;
+}
 
-  const char *const settings[][2] = { { planner->git.common, "config" },
-                                      { planner->git.common, "hooks" },
-                                      { planner->git.own, "commondir" },
-                                      { planner->git.own, "config.worktree" } };
-  for (gsize i = 0; i < G_N_ELEMENTS (settings); i++)
+static gboolean
+is_guarded (const Survey *self, const char *folder, const char *name)
+{
+  g_autofree char *path = c3_path_join (folder, name);
+  g_autoptr (C3Decision) decision = c3_policy_check (self->planner->policy, path, C3_OP_WRITE);
+  return decision->verdict != C3_VERDICT_ALLOW;
+}
+
+/* No mount can cover a link, or a file that is missing. */
+static void
+note_way_to (const Survey *self, const char *path)
+{
+  g_autofree char *way = g_strdup (path);
+  for (char *slash = NULL; (slash = strrchr (way, '/')) != NULL; *slash = '\0')
     {
-      g_autoptr (C3Names) names = c3_view_resolve (view, settings[i][0], settings[i][1]);
-      if (names->type != C3_FILE_MISSING)
-        note (self, FALSE, names->real, names->type, _ ("it makes git run code"));
+      g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (self->planner->policy), "/", way);
+      if (names->entry_type == C3_FILE_LINK
+          || (names->entry_type == C3_FILE_MISSING && strcmp (way, path) == 0))
+        note_git_place (self, names->entry, names->entry_type);
     }
+}
+
+/* The walk may have passed one of these before it met the repository that names it. */
+static gboolean
+scan_git_paths (Survey *self, const C3Scan *scan, GError **error)
+{
+  const C3Plan *plan = self->planner->plan;
+  if (plan->git_folder != NULL && is_guarded (self, plan->git_folder, "commondir"))
+    note_git_place (self, plan->git_folder, C3_FILE_FOLDER);
+  g_autoptr (GPtrArray) paths = c3_policy_list_git_paths (self->planner->policy);
+  for (guint i = 0; i < paths->len; i++)
+    {
+      const char *path = paths->pdata[i];
+      if (c3_places_find (plan->writable, path) == NULL || !is_guarded (self, "/", path))
+        continue;
+      note_way_to (self, path);
+      if (!c3_policy_scan (self->planner->policy, scan, path, error))
+        return FALSE;
+    }
+  return TRUE;
 }
 
 /* It holds the very secrets of a linked worktree's project. One that holds home is too large to look through.
@@ -175,6 +220,10 @@ scan_all (Survey *self, GError **error)
     if (is_scanned (C3_PLACE_AT (plan->writable, i))
         && !c3_policy_scan (policy, &scan, C3_PLACE_AT (plan->writable, i)->path, error))
       return FALSE;
+  /* A cache is too large to look through, but a rule may name a place in it. */
+  if (plan->reach == C3_REACH_PROJECT
+      && (!scan_git_paths (self, &scan, error) || !c3_policy_scan_named_places (policy, &scan, error)))
+    return FALSE;
 
   scan.op = C3_OP_READ;
   queue_main_checkout (self);

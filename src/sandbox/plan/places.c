@@ -64,6 +64,7 @@ add_git_folder (C3Planner *self)
   if (root == NULL || !c3_git_find_trusted_folders (root->path, &self->git))
     return;
   self->checkout = root;
+  self->plan->git_folder = g_strdup (self->git.common);
   if (c3_path_below (self->plan->project, self->git.common) == NULL)
     c3_places_add (self->plan->writable, self->git.common, C3_PLACE_GIT, C3_FILE_FOLDER,
                    _ ("the project's git folder"));
@@ -181,6 +182,14 @@ add_project (C3Planner *self)
     c3_plan_add_gap (
         plan, C3_GAP_KNOWN, "%s",
         _ ("The project holds your home folder, so the files that your shell runs are writable."));
+
+  const char *unclear =
+      c3_policy_find_unclear_git_config (self->policy, c3_policy_get_project (self->policy));
+  if (unclear != NULL)
+    return c3_fail (
+        self->error, C3_ERROR_INVALID,
+        _ ("c3 cannot tell which files git includes from %s, and so cannot protect them. Mend that file."),
+        unclear);
 
   struct stat info;
   plan->overrides_modes = geteuid () == 0 && stat (plan->project, &info) == 0 && info.st_uid != 0;

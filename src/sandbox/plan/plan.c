@@ -173,6 +173,7 @@ new_empty (C3Policy *policy, const C3PlanRequest *request)
     .hidden = new_places (),
     .read_only = new_places (),
     .frozen = new_places (),
+    .git_places = new_places (),
     .client_files = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
     .hosts = g_ptr_array_new_with_free_func (g_free),
     .environment = g_ptr_array_new_with_free_func (g_free),
@@ -212,8 +213,8 @@ c3_plan_free (C3Plan *self)
 {
   if (self == NULL)
     return;
-  GArray *const arrays[] = { self->writable, self->readable,  self->opened, self->sockets,
-                             self->hidden,   self->read_only, self->frozen, self->gaps };
+  GArray *const arrays[] = { self->writable,  self->readable, self->opened, self->sockets,   self->hidden,
+                             self->read_only, self->frozen,   self->gaps,   self->git_places };
   for (gsize i = 0; i < G_N_ELEMENTS (arrays); i++)
     g_array_unref (arrays[i]);
   g_hash_table_unref (self->client_files);
@@ -223,6 +224,7 @@ c3_plan_free (C3Plan *self)
   g_free (self->cwd);
   g_free (self->home);
   g_free (self->project);
+  g_free (self->git_folder);
   g_free (self->lease_root);
   g_free (self->temporary);
   g_free (self->hook_socket);

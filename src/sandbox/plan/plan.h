@@ -44,7 +44,7 @@ typedef struct
 typedef enum
 {
   C3_PLACE_PROJECT,
-  C3_PLACE_GIT,       /* A linked worktree's git folder, which all the repository's worktrees share. */
+  C3_PLACE_GIT,       /* The project's git folder, where that lies outside it. */
   C3_PLACE_TEMPORARY, /* Tier 1 does not reach into it. */
   C3_PLACE_CACHE,     /* Nor into this. */
   C3_PLACE_CLIENT,
@@ -91,6 +91,7 @@ typedef struct
   char *cwd;
   char *home;
   char *project;
+  char *git_folder;        /* The one that holds the project's config, or NULL. */
   char *lease_root;        /* The innermost project that has a .c3/, or NULL. */
   const C3Profile *client; /* May be NULL. */
   char *temporary;         /* TMPDIR, which is among @writable. NULL unless the reach is the project. */
@@ -105,6 +106,9 @@ typedef struct
   GArray *hidden;
   GArray *read_only; /* Only those within @writable. */
   GArray *frozen; /* Tracked files that a merge in the run could not update. Only if the request explains. */
+  /* Where the run could leave something that makes git run code, though all that exists there is covered:
+   * git's folders, the links to git's files, and included files that are missing. */
+  GArray *git_places;
   GHashTable *client_files; /* Path to text, or to NULL for a folder: what the launch makes for the client,
                                which may not. */
 

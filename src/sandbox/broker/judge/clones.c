@@ -2,12 +2,14 @@
 
 #include "base/path.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #define MAX_CLONES 1024
 #define MAX_OWN_FILES 16384
+#define MAX_PROTECTED 4096
 /* The broker does not see a file being closed, so a change this soon after its making counts as the run's. */
 #define WRITING_TIME_S 2
 
@@ -16,6 +18,7 @@ struct C3Clones
   GMutex mutex;
   GPtrArray *folders;
   GHashTable *own_files;
+  GHashTable *protected; /* Path to its rule, or to NULL for a folder that stands for its files. */
 };
 
 C3Clones *
@@ -24,6 +27,7 @@ c3_clones_new (void)
   C3Clones *self = g_new0 (C3Clones, 1);
   self->folders = g_ptr_array_new_with_free_func (g_free);
   self->own_files = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  self->protected = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   return self;
 }
 
@@ -32,6 +36,7 @@ c3_clones_free (C3Clones *self)
 {
   g_ptr_array_unref (self->folders);
   g_hash_table_unref (self->own_files);
+  g_hash_table_unref (self->protected);
   g_free (self);
 }
 
@@ -120,4 +125,38 @@ c3_clones_is_own_file (C3Clones *self, const char *path)
   g_autofree char *identity = identify (AT_FDCWD, path, AT_SYMLINK_NOFOLLOW);
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   return identity != NULL && g_hash_table_contains (self->own_files, identity);
+}
+
+void
+c3_clones_note_protected (C3Clones *self, const char *path, const char *rule)
+{
+  int below = c3_clones_count_below (self, path);
+  char *key = g_strdup (path);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  const guint size = g_hash_table_size (self->protected);
+  const gboolean fits = size < MAX_PROTECTED || g_hash_table_contains (self->protected, path);
+  /* Past the limit the clone stands for its files, and in the end the top of the disk for all. */
+  if (!fits && (below < 0 || size >= 2 * MAX_PROTECTED))
+    key[1] = '\0';
+  else
+    for (; !fits && below > 0; below--)
+      *strrchr (key, '/') = '\0';
+  g_hash_table_insert (self->protected, key, fits ? g_strdup (rule) : NULL);
+}
+
+void
+c3_clones_report (C3Clones *self, GArray *notices)
+{
+  g_autoptr (GList) paths = g_list_sort (g_hash_table_get_keys (self->protected), (GCompareFunc) strcmp);
+  for (const GList *path = paths; path != NULL; path = path->next)
+    {
+      const char *rule = g_hash_table_lookup (self->protected, path->data);
+      struct stat info;
+      if (rule == NULL
+          || (lstat (path->data, &info) == 0 ? !S_ISDIR (info.st_mode) : errno != ENOENT && errno != ENOTDIR))
+        g_array_append_vals (notices,
+                             &(C3Notice){ rule != NULL ? C3_NOTICE_WRITTEN : C3_NOTICE_MORE_WRITTEN,
+                                          g_strdup (path->data), g_strdup (rule) },
+                             1);
+    }
 }

@@ -1,7 +1,7 @@
-/* The clones and worktrees made during the run. Safe from any thread; it forgets rather than grows. */
+/* The clones and worktrees made during the run. Safe from any thread; past a limit it exempts less. */
 #pragma once
 
-#include <glib.h>
+#include "sandbox/launch/backend.h"
 
 typedef struct C3Clones C3Clones;
 
@@ -21,3 +21,8 @@ gboolean c3_clones_touch (C3Clones *self, const char *path);
  * until someone changes it. */
 void c3_clones_add_own_file (C3Clones *self, int fd);
 gboolean c3_clones_is_own_file (C3Clones *self, const char *path);
+
+/* The run may write @path, although @rule protects it. */
+void c3_clones_note_protected (C3Clones *self, const char *path, const char *rule);
+/* Adds a notice for each such file that is still there. For when the run has ended. */
+void c3_clones_report (C3Clones *self, GArray *notices);

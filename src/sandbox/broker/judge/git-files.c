@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "git/folders.h"
 #include "git/keys.h"
-#include "sandbox/plan/git-names.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -65,7 +64,7 @@ c3_git_files_free (C3GitFiles *self)
 gboolean
 c3_git_files_covers (C3GitFiles *self, const C3Target *target)
 {
-  const C3GitPart part = c3_plan_parse_git_name (self->plan, target->names.real).part;
+  const C3GitPart part = c3_judge_parse_git_name (self->judge, target->names.real).part;
   if (part != C3_GIT_TOP && part != C3_GIT_CONFIG && part != C3_GIT_COMMON_DIR)
     return FALSE;
   /* Pointing the project itself at another repository would swap its config and hooks. */
@@ -83,20 +82,21 @@ points_to_guarded_repository (C3GitFiles *self, const char *path, const GString 
   g_autofree char *repository = c3_git_parse_plain_pointer (folder, text);
   if (repository == NULL)
     return FALSE;
-  const C3GitName git = c3_plan_parse_git_name (self->plan, repository);
+  const C3GitName git = c3_judge_parse_git_name (self->judge, repository);
   return (git.in_worktree || git.in_module) && c3_judge_guards_repository (self->judge, repository);
 }
 
 static gboolean
 sets_no_code (C3GitFiles *self, const char *path, const GString *before, const GString *after)
 {
-  const C3GitName git = c3_plan_parse_git_name (self->plan, path);
+  const C3GitName git = c3_judge_parse_git_name (self->judge, path);
   if (git.part == C3_GIT_CONFIG)
-    return c3_git_config_runs_same_code (before, after, git.in_module);
+    return c3_git_config_runs_same_code (before, after, git.in_module)
+           && c3_git_config_keeps_identity (before, after);
   if (after->len == 0)
     return before->len == 0;
   if (git.part == C3_GIT_COMMON_DIR)
-    return after->len == strlen ("../..\n") && strcmp (after->str, "../..\n") == 0;
+    return c3_git_is_usual_common_dir (after);
   return points_to_guarded_repository (self, path, after);
 }
 
@@ -104,7 +104,8 @@ sets_no_code (C3GitFiles *self, const char *path, const GString *before, const G
 static C3Query
 query_for (C3GitFiles *self, const C3Target *target, const GString *before, const GString *after)
 {
-  const gboolean is_safe = before != NULL && sets_no_code (self, target->names.real, before, after);
+  const gboolean is_safe =
+      before != NULL && after != NULL && sets_no_code (self, target->names.real, before, after);
   return (C3Query){ target, C3_OP_WRITE, .git = is_safe ? C3_GIT_RULE_VETTED : C3_GIT_RULE_NARROW };
 }
 
@@ -154,9 +155,9 @@ c3_git_files_takes_draft (C3GitFiles *self, const C3Target *target, int flags)
 {
   /* A draft that fails does so after its writer has gone on, so a config with content is refused outright.
    * Git itself replaces those by rename. */
-  const gboolean is_config = c3_plan_parse_git_name (self->plan, target->names.real).part == C3_GIT_CONFIG;
-  return (target->info.st_size == 0 || (!is_config && (flags & O_TRUNC) != 0))
-         && c3_git_files_covers (self, target);
+  return (target->info.st_size == 0 || (flags & O_TRUNC) != 0) && c3_git_files_covers (self, target)
+         && (target->info.st_size == 0
+             || c3_judge_parse_git_name (self->judge, target->names.real).part != C3_GIT_CONFIG);
 }
 
 int
@@ -172,6 +173,8 @@ c3_git_files_draft (C3GitFiles *self, const C3Target *target, int file, int flag
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   if (given < 0 || flock (given, LOCK_EX | LOCK_NB) != 0 || self->drafts->len == MAX_DRAFTS)
     {
+      if (draft->is_new)
+        unlinkat (target->folder, target->name, 0);
       free_draft (draft);
       return -ENFILE;
     }
@@ -195,12 +198,13 @@ commit (C3GitFiles *self, Draft *draft)
   g_autoptr (GString) after = read_all (draft->memory);
   g_autoptr (GString) before = read_all (draft->file);
   /* If it has moved, its content would be judged for the wrong place. */
-  if (after == NULL || !is_still_at (draft->file, draft->path))
+  if (!is_still_at (draft->file, draft->path))
     return;
 
   const C3Target target = c3_target_from_name (draft->path, C3_FILE_MISSING);
   const C3Query query = query_for (self, &target, before, after);
-  const gboolean is_written = c3_judge_ask (self->judge, &query, 1) == 0 && ftruncate (draft->file, 0) == 0
+  const gboolean is_written = c3_judge_ask (self->judge, &query, 1) == 0 && after != NULL
+                              && ftruncate (draft->file, 0) == 0
                               && c3_fd_write (draft->file, after->str, after->len);
   if (!is_written && draft->is_new)
     unlink (draft->path);

@@ -308,6 +308,14 @@ c3_judge_would_refuse (C3Judge *self, const C3Query *query)
   return refuses (self, query);
 }
 
+C3GitName
+c3_judge_parse_git_name (C3Judge *self, const char *real)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = c3_lock_eagerly (&self->mutex);
+  refresh_policy (self, NULL, 0);
+  return c3_policy_parse_git_name (self->policy, real);
+}
+
 gboolean
 c3_judge_guards_repository (C3Judge *self, const char *git_folder)
 {

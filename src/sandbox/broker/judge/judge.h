@@ -19,6 +19,8 @@ void c3_judge_free (C3Judge *self);
 int c3_judge_ask (C3Judge *self, const C3Query *queries, guint n_queries);
 /* A dry run, with every builtin on. */
 gboolean c3_judge_would_refuse (C3Judge *self, const C3Query *query);
+/* As c3_policy_parse_git_name(). */
+C3GitName c3_judge_parse_git_name (C3Judge *self, const char *real);
 /* Whether the run cannot freely write the config of a repository at the absolute @git_folder, which has no
  * link in it. */
 gboolean c3_judge_guards_repository (C3Judge *self, const char *git_folder);

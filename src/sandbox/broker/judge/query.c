@@ -1,7 +1,6 @@
 #include "sandbox/broker/judge/query.h"
 
 #include "base/path.h"
-#include "sandbox/plan/git-names.h"
 
 #include <string.h>
 
@@ -21,10 +20,15 @@ count_components (const char *path)
   return count;
 }
 
-/* A nested repository is deleted file by file, and so are a worktree's and a submodule's records. */
+/* A nested repository is deleted file by file, and so are a worktree's and a submodule's records, unless
+ * the run works in that one. */
 static gboolean
 is_removable (const Asking *self, const char *name, C3GitName git)
 {
+  const char *own = self->plan->git_folder;
+  const char *rest = own != NULL ? c3_path_below (own, self->query->target->names.real) : NULL;
+  if (rest != NULL && !g_str_has_prefix (rest, "modules/") && !g_str_has_prefix (rest, "worktrees/"))
+    return FALSE;
   const gboolean is_nested = c3_path_below (self->plan->project, name) != NULL
                              && git.depth > count_components (self->plan->project) + 1;
   return is_nested || git.in_module || git.in_worktree || c3_clones_count_below (self->clones, name) > 0;
@@ -33,7 +37,7 @@ is_removable (const Asking *self, const char *name, C3GitName git)
 static gboolean
 waives_git (const Asking *self, const char *name, C3Op op)
 {
-  const C3GitName git = c3_plan_parse_git_name (self->plan, name);
+  const C3GitName git = c3_git_name_parse (name);
   switch (self->query->git)
     {
     case C3_GIT_RULE_NARROW:
@@ -93,6 +97,16 @@ excuses (const char *config_file, gpointer data)
   return c3_clones_count_below (self->clones, config_file) > 0;
 }
 
+/* For a second look without the ceiling, which shows each rule that a clone has set aside. */
+static gboolean
+note_protected (const C3Rule *rule, const char *name, C3Op op, gpointer data)
+{
+  const Asking *self = data;
+  if (!waives (rule, name, op, data) && strcmp (rule->text, C3_GIT_BUILTIN) != 0)
+    c3_clones_note_protected (self->clones, name, rule->text);
+  return TRUE;
+}
+
 static C3Decision *
 decide (const C3Query *self, const C3Names *names, C3Policy *policy)
 {
@@ -137,12 +151,15 @@ c3_query_decide (const C3Query *self, C3Policy *policy, const C3Plan *plan, C3Cl
   c3_policy_set_exemptions (
       policy,
       &(C3Exemptions){ .waives = waives, .ceiling = find_ceiling, .excuses = excuses, .data = &asking });
-  g_autofree char *disguise =
-      self->op != C3_OP_READ ? c3_plan_disguise_git_name (plan, self->target->names.real) : NULL;
-  C3Target in_disguise = c3_target_from_name (disguise, C3_FILE_MISSING);
-  C3Names names = self->target->names;
-  names.other = disguise != NULL ? &in_disguise.names : NULL;
-  C3Decision *decision = decide (self, &names, policy);
+  C3Decision *decision = decide (self, &self->target->names, policy);
+  if (decision->verdict != C3_VERDICT_DENY && (self->op == C3_OP_CREATE || self->op == C3_OP_WRITE)
+      && (c3_clones_count_below (clones, self->target->names.real) > 0
+          || (self->source != NULL && c3_clones_touch (clones, self->source->names.real))))
+    {
+      c3_policy_set_exemptions (
+          policy, &(C3Exemptions){ .waives = note_protected, .excuses = excuses, .data = &asking });
+      c3_decision_free (decide (self, &self->target->names, policy));
+    }
   c3_policy_set_exemptions (policy, NULL);
   return decision;
 }

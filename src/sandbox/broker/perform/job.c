@@ -160,8 +160,8 @@ c3_job_tell_read (const C3Job *self, const C3Target *target)
 static gboolean
 holds_one_name (const char *folder)
 {
-  g_autoptr (GDir) listing = g_dir_open (folder, 0, NULL);
-  return listing != NULL && g_dir_read_name (listing) != NULL && g_dir_read_name (listing) == NULL;
+  g_autoptr (C3Listing) listing = c3_listing_new (folder);
+  return listing != NULL && listing->children->len == 1;
 }
 
 void

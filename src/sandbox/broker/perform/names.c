@@ -3,7 +3,6 @@
 #include "sandbox/broker/perform/job.h"
 
 #include "base/path.h"
-#include "sandbox/plan/git-names.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -141,7 +140,7 @@ c3_perform_remove (C3Job *job)
 static C3GitRule
 find_git_rule_for_destination (C3Job *job, const C3Target *from, const C3Target *to)
 {
-  if (c3_plan_parse_git_name (job->broker->plan, to->names.real).part != C3_GIT_OUTSIDE)
+  if (c3_judge_parse_git_name (job->broker->judge, to->names.real).part != C3_GIT_OUTSIDE)
     return C3_GIT_RULE_WHOLE;
   g_autofree char *config = c3_path_join (from->names.real, ".git/config");
   const C3Target target = c3_target_from_name (config, C3_FILE_MISSING);

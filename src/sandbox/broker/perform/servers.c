@@ -81,8 +81,8 @@ c3_servers_add (C3Servers *self, const struct stat *info)
   c3_servers_add_name (self, name);
 }
 
-gboolean
-c3_servers_has (C3Servers *self, const struct stat *info)
+static gboolean
+has_socket (C3Servers *self, const struct stat *info)
 {
   g_autofree char *name = identify (info);
   return c3_servers_has_name (self, name);
@@ -113,7 +113,7 @@ count_listeners (C3Servers *self, guint8 family, guint16 port, dev_t socket_devi
           return part->nlmsg_type == NLMSG_DONE;
         const struct stat info = { .st_dev = socket_device, .st_ino = listener->idiag_inode };
         if (g_ntohs (listener->id.idiag_sport) == port)
-          counts[c3_servers_has (self, &info) ? C3_PORT_OWN : C3_PORT_FOREIGN]++;
+          counts[has_socket (self, &info) ? C3_PORT_OWN : C3_PORT_FOREIGN]++;
       }
   return FALSE;
 }

@@ -10,11 +10,10 @@ typedef struct C3Servers C3Servers;
 C3Servers *c3_servers_new (void);
 void c3_servers_free (C3Servers *self);
 
-/* @info is of the socket's file, or for TCP of the socket. */
+/* @info is of a TCP socket. */
 void c3_servers_add (C3Servers *self, const struct stat *info);
-gboolean c3_servers_has (C3Servers *self, const struct stat *info);
 
-/* The same for an abstract socket, whose name starts with "@". */
+/* For a socket file, and for an abstract socket, whose name starts with "@". */
 void c3_servers_add_name (C3Servers *self, const char *name);
 gboolean c3_servers_has_name (C3Servers *self, const char *name);
 

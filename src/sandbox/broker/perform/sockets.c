@@ -76,6 +76,17 @@ name_abstract (const Address *address, gsize size)
   return g_string_free (name, FALSE);
 }
 
+/* With its time of birth, as another program's socket can get the inode of one that the run has removed. */
+static char *
+name_file (int at, const char *path)
+{
+  struct statx info = { 0 };
+  if (statx (at, path, AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW, STATX_INO | STATX_BTIME, &info) != 0)
+    return NULL;
+  return g_strdup_printf ("%x:%x:%llx:%llx.%x", info.stx_dev_major, info.stx_dev_minor, info.stx_ino,
+                          info.stx_btime.tv_sec, info.stx_btime.tv_nsec);
+}
+
 /* Programs read the address back, so the kernel gets the caller's own text. That leads where the broker's
  * walk did, as no other call runs meanwhile. */
 static int
@@ -120,10 +131,10 @@ bind_to_path (C3Job *job, int socket)
     return status;
 
   status = c3_job_conclude (job, bind_as_typed (job, socket, &target), C3_OP_CREATE, &target);
-  struct stat info;
-  if (status == 0 && fstatat (target.folder, target.name, &info, AT_SYMLINK_NOFOLLOW) == 0)
+  g_autofree char *name = status == 0 ? name_file (target.folder, target.name) : NULL;
+  if (name != NULL)
     {
-      c3_servers_add (job->broker->servers, &info);
+      c3_servers_add_name (job->broker->servers, name);
       c3_shared_memory_follow (job->broker->shared_memory, &target, C3_OP_CREATE);
     }
   /* So as to keep no folder busy. */
@@ -186,7 +197,9 @@ aim_at_path (C3Job *job, C3Wait *wait)
     return status < 0 ? status : -ECONNREFUSED;
 
   const char *path = target.names.real;
-  if (!c3_servers_has (broker->servers, &target.info) && c3_places_find (broker->plan->sockets, path) == NULL)
+  g_autofree char *name = name_file (target.object, "");
+  if ((name == NULL || !c3_servers_has_name (broker->servers, name))
+      && c3_places_find (broker->plan->sockets, path) == NULL)
     {
       c3_judge_note (broker->judge, c3_decision_new_unreachable (
                                         path, (C3Remedy){ C3_REMEDY_GRANT_SOCKET, g_strdup (path) }));

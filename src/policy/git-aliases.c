@@ -1,0 +1,278 @@
+/* Git's files that have no ".git" in their path: what a ".git" file or link leads to, and the files that a
+ * config includes. Each gets a second name below its checkout's ".git". Only a change needs them. */
+#include "policy/policy-private.h"
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "git/config.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#define SHORT_CONFIG_SIZE 16384
+
+typedef struct
+{
+  char *path; /* It stands for all below it. */
+  char *name;
+  ino_t inode; /* Of a file that has several names, else 0. */
+} Alias;
+
+struct C3GitAliases
+{
+  C3Policy *policy;
+  GHashTable *roots;   /* C3Root that are covered, to the config whose includes are in doubt or to NULL. */
+  GHashTable *configs; /* The set of files that have been read. */
+  GArray *aliases;
+  char *last_parsed; /* The last config that may include another. */
+};
+
+static void
+clear_alias (Alias *self)
+{
+  g_free (self->path);
+  g_free (self->name);
+}
+
+C3GitAliases *
+c3_git_aliases_new (C3Policy *policy)
+{
+  C3GitAliases *self = g_new (C3GitAliases, 1);
+  *self = (C3GitAliases){ policy, g_hash_table_new_full (NULL, NULL, NULL, g_free),
+                          g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
+                          g_array_new (FALSE, FALSE, sizeof (Alias)) };
+  g_array_set_clear_func (self->aliases, (GDestroyNotify) clear_alias);
+  return self;
+}
+
+void
+c3_git_aliases_free (C3GitAliases *self)
+{
+  g_hash_table_unref (self->roots);
+  g_hash_table_unref (self->configs);
+  g_array_unref (self->aliases);
+  g_free (self->last_parsed);
+  g_free (self);
+}
+
+/* Also at each place that a link on the way stands for, as the link may be replaced. */
+static void
+add_alias (C3GitAliases *self, const char *path, const char *name)
+{
+  g_autoptr (C3Names) names = c3_view_resolve (self->policy->view, "/", path);
+  if (names->problem == NULL && names->type == C3_FILE_SPECIAL)
+    return;
+  const ino_t inode = names->type == C3_FILE_REGULAR && names->n_links > 1 ? names->inode : 0;
+  g_array_append_vals (self->aliases, &(Alias){ g_strdup (names->real), g_strdup (name), inode }, 1);
+  for (guint i = 0; names->via != NULL && i < names->via->len; i++)
+    g_array_append_vals (self->aliases, &(Alias){ g_strdup (names->via->pdata[i]), g_strdup (name) }, 1);
+}
+
+static void
+add_entry (C3GitAliases *self, const char *folder, const char *top, const char *entry)
+{
+  g_autofree char *path = c3_path_join (folder, entry);
+  g_autofree char *name = c3_path_join (top, entry);
+  add_alias (self, path, name);
+}
+
+static void
+add_links (C3GitAliases *self, const char *folder, const char *top)
+{
+  g_autoptr (C3Listing) listing = c3_listing_new (folder);
+  for (guint i = 0; listing != NULL && i < listing->children->len; i++)
+    if (g_array_index (listing->children, C3Child, i).type == C3_FILE_LINK)
+      add_entry (self, folder, top, g_array_index (listing->children, C3Child, i).name);
+}
+
+static C3GitName
+parse_name (const C3GitAliases *self, const char *real)
+{
+  C3GitName git = c3_git_name_parse (real);
+  for (guint i = 0; git.part <= C3_GIT_DATA && i < self->aliases->len; i++)
+    {
+      const Alias *alias = &g_array_index (self->aliases, Alias, i);
+      const char *rest = c3_path_below (alias->path, real);
+      g_autofree char *name = rest != NULL ? c3_path_normalize (alias->name, rest) : NULL;
+      git = name != NULL ? c3_git_name_parse (name) : git;
+    }
+  return git;
+}
+
+static void
+add_folder (C3GitAliases *self, const char *folder, const char *checkout)
+{
+  static const char *const entries[] = { "HEAD",  "commondir",   "config",   "config.worktree", "hooks",
+                                         "index", "info",        "logs",     "modules",         "objects",
+                                         "refs",  "packed-refs", "worktrees" };
+  g_autofree char *config = c3_path_join (folder, "config");
+  if (parse_name (self, config).part == C3_GIT_CONFIG)
+    return;
+
+  /* People keep worktrees inside a bare repository, and those must stay writable. */
+  g_autofree char *top = c3_path_join (checkout, ".git");
+  if (c3_path_below (folder, checkout) == NULL)
+    add_alias (self, folder, top);
+  else
+    for (gsize i = 0; i < G_N_ELEMENTS (entries); i++)
+      add_entry (self, folder, top, entries[i]);
+
+  g_autofree char *hooks = c3_path_join (folder, "hooks");
+  g_autofree char *hooks_name = c3_path_join (top, "hooks");
+  add_links (self, folder, top);
+  add_links (self, hooks, hooks_name);
+}
+
+/* Every hook for a write comes here, and most configs are short and include nothing. What this user cannot
+ * read, git cannot read either. */
+static C3GitAnswer
+locate_including (const char *path, C3GitFile *file, gpointer data)
+{
+  C3GitAliases *self = data;
+  if (!g_hash_table_add (self->configs, g_strdup (path)))
+    return C3_GIT_NO;
+  char start[SHORT_CONFIG_SIZE + 1];
+  g_auto (C3Fd) fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+  const ssize_t length = fd >= 0 ? pread (fd, start, SHORT_CONFIG_SIZE, 0) : -1;
+  start[MAX (length, 0)] = '\0';
+  if (length < 0 ? !c3_lookup_is_fault (errno) || errno == EISDIR
+                 : length < SHORT_CONFIG_SIZE && strlen (start) == (gsize) length
+                       && strcasestr (start, "[include") == NULL)
+    return C3_GIT_NO;
+  file->real = g_strdup (path);
+  g_free (self->last_parsed);
+  self->last_parsed = g_strdup (path);
+  return C3_GIT_YES;
+}
+
+static void
+add_includes (C3GitAliases *self, const C3Root *root, const C3GitFolders *folders)
+{
+  const C3GitSource source = { c3_view_get_home (self->policy->view)->real, locate_including, self };
+  g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func (g_free);
+  if (!c3_git_config_list_files (&source, folders, C3_GIT_INCLUDED_FILES, files) && self->last_parsed != NULL)
+    g_hash_table_insert (self->roots, (gpointer) root, g_strdup (self->last_parsed));
+  g_clear_pointer (&self->last_parsed, g_free);
+  g_autofree char *name = files->len > 0 ? c3_path_join (root->path, ".git/config") : NULL;
+  for (guint i = 0; i < files->len; i++)
+    add_alias (self, files->pdata[i], name);
+}
+
+static void add_repository (C3GitAliases *self, const C3Root *root, char *folder);
+
+/* A submodule's name may hold slashes. The length of a path bounds the recursion. */
+static void
+add_repositories (C3GitAliases *self, const C3Root *root, const char *parent, const char *name)
+{
+  g_autofree char *folder = c3_path_join (parent, name);
+  g_autoptr (C3Listing) listing = c3_listing_new (folder);
+  if (listing == NULL && c3_lookup_is_fault (errno))
+    g_hash_table_insert (self->roots, (gpointer) root, g_strdup (folder));
+  for (guint i = 0; listing != NULL && i < listing->children->len; i++)
+    {
+      const C3Child *child = &g_array_index (listing->children, C3Child, i);
+      if (child->type != C3_FILE_FOLDER)
+        continue;
+      g_autofree char *path = c3_path_join (folder, child->name);
+      g_autofree char *config = c3_path_join (path, "config");
+      if (strcmp (name, "worktrees") == 0 || g_file_test (config, G_FILE_TEST_IS_REGULAR))
+        add_repository (self, root, path);
+      else
+        add_repositories (self, root, folder, child->name);
+    }
+}
+
+static void
+add_repository (C3GitAliases *self, const C3Root *root, char *folder)
+{
+  add_includes (self, root, &(C3GitFolders){ folder, folder });
+  add_repositories (self, root, folder, "modules");
+  add_repositories (self, root, folder, "worktrees");
+}
+
+/* The outermost checkout gives a shared folder its name, as the rules of an inner one must not reach it. */
+static void
+cover (C3GitAliases *self, const C3Root *root)
+{
+  if (root == NULL || g_hash_table_contains (self->roots, root))
+    return;
+  cover (self, root->parent);
+  g_hash_table_insert (self->roots, (gpointer) root, NULL);
+  g_auto (C3GitFolders) git = root->has_git ? c3_git_find_real_folders (root->path) : (C3GitFolders){ 0 };
+  char *const folders[] = { git.common, g_strcmp0 (git.own, git.common) != 0 ? git.own : NULL };
+  if (git.common == NULL)
+    add_includes (self, root, NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS (folders); i++)
+    if (folders[i] != NULL && (i == 0 || git.common == NULL || c3_path_below (git.common, git.own) == NULL))
+      {
+        add_folder (self, folders[i], root->path);
+        add_repository (self, root, folders[i]);
+      }
+}
+
+void
+c3_git_aliases_cover (C3GitAliases *self, const C3Root *innermost)
+{
+  cover (self, c3_policy_get_project (self->policy));
+  cover (self, innermost);
+}
+
+void
+c3_git_aliases_add (const C3GitAliases *self, const char *real, ino_t inode, GPtrArray *names)
+{
+  for (guint i = 0; i < self->aliases->len; i++)
+    {
+      const Alias *alias = &g_array_index (self->aliases, Alias, i);
+      const char *rest = inode != 0 && alias->inode == inode ? "" : c3_path_below (alias->path, real);
+      if (rest != NULL)
+        g_ptr_array_add (names, c3_path_normalize (alias->name, rest));
+    }
+}
+
+void
+c3_git_aliases_add_behind (const C3GitAliases *self, const char *link, GPtrArray *names)
+{
+  for (guint i = 0; i < self->aliases->len; i++)
+    if (c3_path_below (link, g_array_index (self->aliases, Alias, i).path) != NULL)
+      g_ptr_array_add (names, g_strdup (g_array_index (self->aliases, Alias, i).name));
+}
+
+gboolean
+c3_git_aliases_may_include (const C3GitAliases *self, const char *real, ino_t inode)
+{
+  for (guint i = 0; i < self->aliases->len; i++)
+    if (g_array_index (self->aliases, Alias, i).inode == inode
+        || c3_path_below (g_array_index (self->aliases, Alias, i).path, real) != NULL)
+      return TRUE;
+  return FALSE;
+}
+
+const char *
+c3_policy_find_unclear_git_config (C3Policy *self, const C3Root *innermost)
+{
+  c3_git_aliases_cover (self->git_aliases, innermost);
+  const char *config = NULL;
+  for (const C3Root *root = innermost; config == NULL && root != NULL; root = root->parent)
+    config = g_hash_table_lookup (self->git_aliases->roots, root);
+  return config;
+}
+
+C3GitName
+c3_policy_parse_git_name (C3Policy *self, const char *real)
+{
+  c3_git_aliases_cover (self->git_aliases, c3_roots_find_above (self->roots, real));
+  return parse_name (self->git_aliases, real);
+}
+
+GPtrArray *
+c3_policy_list_git_paths (C3Policy *self)
+{
+  const GArray *aliases = self->git_aliases->aliases;
+  GPtrArray *paths = g_ptr_array_new_with_free_func (g_free);
+  for (guint i = 0; i < aliases->len; i++)
+    g_ptr_array_add (paths, g_strdup (g_array_index (aliases, Alias, i).path));
+  return paths;
+}
