@@ -66,6 +66,16 @@ TEST_F (Fidelity, RandomCallsOfAnOrdinaryUser)
   compare_seeds (9, 16);
 }
 
+TEST_F (Fidelity, AClosedFolderMovesAndIsStillJudgedByWhatItHolds)
+{
+  become_ordinary_user ();
+  const Outcome outcome =
+      run_afresh ("mkdir -m 300 x; echo {} > x/settings.json; mv x y; stat -c %a y; mv y .claude", true);
+  EXPECT_EQ (outcome.out, "300\n");
+  EXPECT_TRUE (contains (outcome.err, ".claude/settings.json")) << outcome.err;
+  EXPECT_NE (outcome.status, 0);
+}
+
 TEST_F (Fidelity, BadArguments) { expect_same (probe_path () + " bad-arguments", "EFAULT"); }
 
 TEST_F (Fidelity, AThousandBlockedThreadsHoldUpNothing)
