@@ -18,16 +18,18 @@ typedef struct
 {
   char *path; /* It stands for all below it. */
   char *name;
-  ino_t inode; /* Of a file that has several names, else 0. */
+  const C3Root *root; /* The checkout that it is named for. */
+  ino_t inode;        /* Of a file that has several names, else 0. */
 } Alias;
 
 struct C3GitAliases
 {
   C3Policy *policy;
   GHashTable *roots;   /* C3Root that are covered, to the config whose includes are in doubt or to NULL. */
-  GHashTable *configs; /* The set of files that have been read. */
+  GHashTable *configs; /* Each file that has been read, to the C3Root that it was read for. */
   GArray *aliases;
-  char *last_parsed; /* The last config that may include another. */
+  const C3Root *current; /* The one that is being covered. */
+  char *last_parsed;     /* The last config that may include another. */
 };
 
 static void
@@ -66,9 +68,11 @@ add_alias (C3GitAliases *self, const char *path, const char *name)
   if (names->problem == NULL && names->type == C3_FILE_SPECIAL)
     return;
   const ino_t inode = names->type == C3_FILE_REGULAR && names->n_links > 1 ? names->inode : 0;
-  g_array_append_vals (self->aliases, &(Alias){ g_strdup (names->real), g_strdup (name), inode }, 1);
+  g_array_append_vals (self->aliases,
+                       &(Alias){ g_strdup (names->real), g_strdup (name), self->current, inode }, 1);
   for (guint i = 0; names->via != NULL && i < names->via->len; i++)
-    g_array_append_vals (self->aliases, &(Alias){ g_strdup (names->via->pdata[i]), g_strdup (name) }, 1);
+    g_array_append_vals (self->aliases,
+                         &(Alias){ g_strdup (names->via->pdata[i]), g_strdup (name), self->current }, 1);
 }
 
 static void
@@ -88,6 +92,15 @@ add_links (C3GitAliases *self, const char *folder, const char *top)
       add_entry (self, folder, top, g_array_index (listing->children, C3Child, i).name);
 }
 
+/* A checkout elsewhere may lie where the builtins do not reach. It adds names, but stands in for none. */
+static gboolean
+speaks_for (const C3GitAliases *self, const C3Root *root, const char *path)
+{
+  return root != NULL
+         && (c3_path_below (root->path, path) != NULL
+             || c3_path_below (root->path, c3_policy_get_project (self->policy)->path) != NULL);
+}
+
 static C3GitName
 parse_name (const C3GitAliases *self, const char *real)
 {
@@ -95,7 +108,7 @@ parse_name (const C3GitAliases *self, const char *real)
   for (guint i = 0; git.part <= C3_GIT_DATA && i < self->aliases->len; i++)
     {
       const Alias *alias = &g_array_index (self->aliases, Alias, i);
-      const char *rest = c3_path_below (alias->path, real);
+      const char *rest = speaks_for (self, alias->root, real) ? c3_path_below (alias->path, real) : NULL;
       g_autofree char *name = rest != NULL ? c3_path_normalize (alias->name, rest) : NULL;
       git = name != NULL ? c3_git_name_parse (name) : git;
     }
@@ -132,8 +145,9 @@ static C3GitAnswer
 locate_including (const char *path, C3GitFile *file, gpointer data)
 {
   C3GitAliases *self = data;
-  if (!g_hash_table_add (self->configs, g_strdup (path)))
+  if (speaks_for (self, g_hash_table_lookup (self->configs, path), self->current->path))
     return C3_GIT_NO;
+  g_hash_table_insert (self->configs, g_strdup (path), (gpointer) self->current);
   char start[SHORT_CONFIG_SIZE + 1];
   g_auto (C3Fd) fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
   const ssize_t length = fd >= 0 ? pread (fd, start, SHORT_CONFIG_SIZE, 0) : -1;
@@ -149,28 +163,28 @@ locate_including (const char *path, C3GitFile *file, gpointer data)
 }
 
 static void
-add_includes (C3GitAliases *self, const C3Root *root, const C3GitFolders *folders)
+add_includes (C3GitAliases *self, const C3GitFolders *folders)
 {
   const C3GitSource source = { c3_view_get_home (self->policy->view)->real, locate_including, self };
   g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func (g_free);
   if (!c3_git_config_list_files (&source, folders, C3_GIT_INCLUDED_FILES, files) && self->last_parsed != NULL)
-    g_hash_table_insert (self->roots, (gpointer) root, g_strdup (self->last_parsed));
+    g_hash_table_insert (self->roots, (gpointer) self->current, g_strdup (self->last_parsed));
   g_clear_pointer (&self->last_parsed, g_free);
-  g_autofree char *name = files->len > 0 ? c3_path_join (root->path, ".git/config") : NULL;
+  g_autofree char *name = files->len > 0 ? c3_path_join (self->current->path, ".git/config") : NULL;
   for (guint i = 0; i < files->len; i++)
     add_alias (self, files->pdata[i], name);
 }
 
-static void add_repository (C3GitAliases *self, const C3Root *root, char *folder);
+static void add_repository (C3GitAliases *self, char *folder);
 
 /* A submodule's name may hold slashes. The length of a path bounds the recursion. */
 static void
-add_repositories (C3GitAliases *self, const C3Root *root, const char *parent, const char *name)
+add_repositories (C3GitAliases *self, const char *parent, const char *name)
 {
   g_autofree char *folder = c3_path_join (parent, name);
   g_autoptr (C3Listing) listing = c3_listing_new (folder);
   if (listing == NULL && c3_lookup_is_fault (errno))
-    g_hash_table_insert (self->roots, (gpointer) root, g_strdup (folder));
+    g_hash_table_insert (self->roots, (gpointer) self->current, g_strdup (folder));
   for (guint i = 0; listing != NULL && i < listing->children->len; i++)
     {
       const C3Child *child = &g_array_index (listing->children, C3Child, i);
@@ -179,18 +193,18 @@ add_repositories (C3GitAliases *self, const C3Root *root, const char *parent, co
       g_autofree char *path = c3_path_join (folder, child->name);
       g_autofree char *config = c3_path_join (path, "config");
       if (strcmp (name, "worktrees") == 0 || g_file_test (config, G_FILE_TEST_IS_REGULAR))
-        add_repository (self, root, path);
+        add_repository (self, path);
       else
-        add_repositories (self, root, folder, child->name);
+        add_repositories (self, folder, child->name);
     }
 }
 
 static void
-add_repository (C3GitAliases *self, const C3Root *root, char *folder)
+add_repository (C3GitAliases *self, char *folder)
 {
-  add_includes (self, root, &(C3GitFolders){ folder, folder });
-  add_repositories (self, root, folder, "modules");
-  add_repositories (self, root, folder, "worktrees");
+  add_includes (self, &(C3GitFolders){ folder, folder });
+  add_repositories (self, folder, "modules");
+  add_repositories (self, folder, "worktrees");
 }
 
 /* The outermost checkout gives a shared folder its name, as the rules of an inner one must not reach it. */
@@ -201,15 +215,16 @@ cover (C3GitAliases *self, const C3Root *root)
     return;
   cover (self, root->parent);
   g_hash_table_insert (self->roots, (gpointer) root, NULL);
+  self->current = root;
   g_auto (C3GitFolders) git = root->has_git ? c3_git_find_real_folders (root->path) : (C3GitFolders){ 0 };
   char *const folders[] = { git.common, g_strcmp0 (git.own, git.common) != 0 ? git.own : NULL };
   if (git.common == NULL)
-    add_includes (self, root, NULL);
+    add_includes (self, NULL);
   for (gsize i = 0; i < G_N_ELEMENTS (folders); i++)
     if (folders[i] != NULL && (i == 0 || git.common == NULL || c3_path_below (git.common, git.own) == NULL))
       {
         add_folder (self, folders[i], root->path);
-        add_repository (self, root, folders[i]);
+        add_repository (self, folders[i]);
       }
 }
 

@@ -30,8 +30,7 @@ protected:
   // The verdict on a write, if the command and the hooks agree.
   std::string verdict (const std::string &file)
   {
-    const std::string said =
-        json_at (c3 ({ "access", "check", file, "--op", "write", "--json" }).out, "verdict");
+    std::string said = json_at (c3 ({ "access", "check", file, "--op", "write", "--json" }).out, "verdict");
     for (const std::string &call : { R"("Write", "tool_input": {"file_path": ")" + file,
                                      R"("Bash", "tool_input": {"command": "echo x >> )" + file })
       {
@@ -121,6 +120,13 @@ TEST_F (GitFiles, DotBareFromTheFolderThatHoldsIt)
             { false, "mv .bare aside" } });
 }
 
+TEST_F (GitFiles, APointerInScratchSpaceFreesNoNestedRepository)
+{
+  outside ("git clone -q --bare . sub/.bare; echo 'gitdir: .bare' > sub/.git");
+  expect ({ { false, "mkdir $TMPDIR/a; echo gitdir: $PWD/sub/.bare > $TMPDIR/a/.git; : > $TMPDIR/a/b;"
+                     "echo : > sub/.bare/hooks/pre-commit" } });
+}
+
 TEST_F (GitFiles, APointerOpensNoFolderThatIsAnothers)
 {
   outside ("mkdir ~/plain ~/forged; touch ~/plain/HEAD; git clone -q --bare . ~/bare;"
@@ -194,7 +200,10 @@ TEST_F (GitFiles, AConfigIsEditedButNotReplaced)
             { false, "git config --remove-section core" },
             { false, ": > .git/config" },
             { false, "truncate -s 0 .git/config" },
-            { false, "ln -f t .git/config" } });
+            { false, "ln -f t .git/config" },
+            { false, "python3 -c 'import ctypes, os; c = ctypes.CDLL(None, use_errno=True);"
+                     "c.renameat2(-100, b\"t\", -100, b\".git/config\", 2) and "
+                     "exit(os.strerror(ctypes.get_errno()))'" } });
   EXPECT_EQ (read (".git/config"), before);
   expect ({ { true, "git remote rename origin up; git remote remove up; git remote remove other" },
             { true, "git config --unset user.email; git config --unset core.filemode" } });
