@@ -232,6 +232,7 @@ c3_run_start (const C3Plan *plan, const C3Launch *launch, GError **error)
 static void
 reap_reaper (C3Run *self)
 {
+  shutdown (self->control, SHUT_RDWR);
   if (self->reaper > 0)
     TEMP_FAILURE_RETRY (waitpid (self->reaper, NULL, 0));
   self->reaper = 0;
@@ -244,6 +245,7 @@ end (C3Run *self)
   g_clear_pointer (&self->proxy, c3_listener_free);
   if (self->state != NULL && plan->backend->finish != NULL)
     self->detail = plan->backend->finish (g_steal_pointer (&self->state));
+  shutdown (self->control, SHUT_RDWR);
   if (self->has_temporary)
     c3_temporary_remove (plan->temporary);
   g_clear_pointer (&self->hook_socket, c3_hook_socket_free);

@@ -231,8 +231,10 @@ c3_reaper_run (const C3Reaper *self)
 
   guint16 port = self->proxy_port;
   int progress[2];
+  int hold[2];
   const int children = signalfd (-1, &child_signal, SFD_CLOEXEC);
-  if (children < 0 || prctl (PR_SET_CHILD_SUBREAPER, 1) != 0 || pipe2 (progress, O_CLOEXEC) != 0)
+  if (children < 0 || prctl (PR_SET_CHILD_SUBREAPER, 1) != 0 || pipe2 (progress, O_CLOEXEC) != 0
+      || pipe2 (hold, O_CLOEXEC) != 0)
     fail (self->control, "pipe");
   Watch state = { self, 0, progress[0], port != 0 ? c3_listen_on_loopback (&port) : -1,
                   self->launch.deadline };
@@ -241,7 +243,13 @@ c3_reaper_run (const C3Reaper *self)
   if ((state.command = fork ()) < 0)
     fail (self->control, "fork");
   if (state.command == 0)
-    become_command (self, progress[1]);
+    {
+      /* It starts only once the reaper has left the process group, and has closed its end. */
+      close (hold[1]);
+      if (read (hold[0], &(char){ 0 }, 1) != 0)
+        fail (progress[1], "read");
+      become_command (self, progress[1]);
+    }
 
   /* It must outlive whatever ends c3 by its name or its process group, and the command may not trace it. */
   prctl (PR_SET_NAME, "run-reaper");
@@ -252,7 +260,9 @@ c3_reaper_run (const C3Reaper *self)
 
   watch (&state, children);
   c3_end_descendants ();
-  if (!c3_fd_write (self->control, &state.last, sizeof state.last) && self->tidy_up != NULL)
+  send_report (self->control, state.last);
+  /* A supervisor that is being killed can still take the report, so that proves nothing. */
+  if (self->tidy_up != NULL && poll (&(struct pollfd){ self->control }, 1, -1) > 0)
     self->tidy_up (self->tidy_data);
   _exit (0);
 }

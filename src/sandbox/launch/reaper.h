@@ -13,7 +13,7 @@ struct C3Reaper
   guint16 proxy_port; /* Not 0: the reaper listens there, and sends the socket with its first report. */
   const char *(*confine) (gpointer state); /* May be NULL. */
   gpointer state;
-  /* May be NULL. Called once the tree has ended, if the supervisor is gone. Not for a forked reaper. */
+  /* May be NULL. Called last, once the supervisor has hung up or is gone. Not for a forked reaper. */
   void (*tidy_up) (gpointer data);
   gpointer tidy_data;
 };

@@ -56,6 +56,7 @@ c3_mount_write_orders (const C3Reaper *reaper, const C3Confinement *confinement,
   return -1;
 }
 
+/* It finds nothing left to do, unless the supervisor was killed. */
 static void
 tidy_up (gpointer leftovers)
 {
