@@ -39,20 +39,12 @@ clear_draft (Draft *self)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Draft, clear_draft)
 
-static gboolean
-is_spelled (const char *name, const char *start, const char *letters, gsize count)
-{
-  const char *rest = g_str_has_prefix (name, start) ? name + strlen (start) : "";
-  return strspn (rest, letters) == count && rest[count] == '\0';
-}
-
-/* The first release named most drafts after their files, as "config.json.c3-" and six characters. */
 static void
 remove_if_abandoned (int folder, const char *name, guchar type G_GNUC_UNUSED, ino_t inode G_GNUC_UNUSED,
-                     gpointer old_prefix)
+                     gpointer data G_GNUC_UNUSED)
 {
-  if (!is_spelled (name, DRAFT_PREFIX, "0123456789abcdef", DRAFT_DIGITS)
-      && !is_spelled (name, old_prefix, G_CSET_DIGITS G_CSET_A_2_Z, 6))
+  const char *digits = g_str_has_prefix (name, DRAFT_PREFIX) ? name + strlen (DRAFT_PREFIX) : "";
+  if (strspn (digits, "0123456789abcdef") != DRAFT_DIGITS || digits[DRAFT_DIGITS] != '\0')
     return;
   g_auto (C3Fd) fd = openat (folder, name, READ_FLAGS);
   if (fd >= 0 && flock (fd, LOCK_SH | LOCK_NB) == 0)
@@ -60,12 +52,11 @@ remove_if_abandoned (int folder, const char *name, guchar type G_GNUC_UNUSED, in
 }
 
 static void
-sweep (int folder, const char *name)
+sweep (int folder)
 {
-  g_autofree char *old_prefix = g_strconcat (name, ".c3-", NULL);
   g_auto (C3Fd) listing = openat (folder, ".", READ_FLAGS);
   if (listing >= 0)
-    c3_folder_read (listing, remove_if_abandoned, old_prefix);
+    c3_folder_read (listing, remove_if_abandoned, NULL);
 }
 
 static gboolean
@@ -129,7 +120,7 @@ c3_file_replace_at (int folder, const char *name, const char *data, gsize length
   struct stat old = { 0 };
   if (fstatat (folder, name, &old, AT_SYMLINK_NOFOLLOW) != 0 && errno != ENOENT)
     return C3_REPLACE_FAILED;
-  sweep (folder, name);
+  sweep (folder);
 
   g_auto (Draft) draft = { folder, -1 };
   if (!open_draft (&draft, S_ISREG (old.st_mode) ? 0600 : new_mode) || !c3_fd_write (draft.fd, data, length))
