@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #define ENTRIES_PER_CLOCK_CHECK 256
@@ -89,8 +90,11 @@ gboolean
 c3_is_closed_by_owner (const char *path)
 {
   struct stat info;
+  struct statvfs disk;
+  /* No chmod opens a folder on a read-only mount, such as the cover that a run puts over a denied one. */
   if (stat (path, &info) == 0)
-    return S_ISDIR (info.st_mode) && info.st_uid == geteuid ();
+    return S_ISDIR (info.st_mode) && info.st_uid == geteuid ()
+           && (statvfs (path, &disk) != 0 || (disk.f_flag & ST_RDONLY) == 0);
   g_autofree char *parent = g_path_get_dirname (path);
   return strcmp (parent, path) != 0 && c3_is_closed_by_owner (parent);
 }

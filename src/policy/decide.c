@@ -255,11 +255,12 @@ decide (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within, gb
   const char *problem = find_problem (names, op);
   if (problem == NULL)
     problem = find_view_problem (self->view);
-  C3Decision *decision =
-      problem == NULL ? judge (self, names, op, within, is_new_link)
-                      : c3_decision_new_finding (C3_VERDICT_DENY, C3_CAUSE_INPUT,
-                                                 "You may not %s '%.*s': %s. Name the file by its real path.",
-                                                 c3_op_name (op), SHOWN_PATH_LENGTH, names->typed, problem);
+  C3Decision *decision = problem == NULL
+                             ? judge (self, names, op, within, is_new_link)
+                             : c3_decision_new_finding (
+                                 C3_VERDICT_DENY, C3_CAUSE_INPUT, "You may not %s '%.*s': %s. %s",
+                                 c3_op_name (op), SHOWN_PATH_LENGTH, names->typed, problem,
+                                 names->way_out != NULL ? names->way_out : "Name the file by its real path.");
   decision->op = op;
   decision->path = g_strdup (within != NULL ? within->typed : names->typed);
   decision->tree = within != NULL ? g_strdup (reached_file (within, op)) : NULL;

@@ -201,7 +201,7 @@ meet_closed (const char *folder, gpointer data)
   Tree *self = data;
   g_autofree char *name = c3_view_abbreviate (self->policy->view, folder);
   g_autofree char *why = g_strdup_printf ("the mode of %s keeps c3 from seeing what it holds. Leave that "
-                                          "folder out, or open it with chmod first.",
+                                          "folder out, or first run chmod on it alone, without -R.",
                                           name);
   ask_about_top (self, why);
 }

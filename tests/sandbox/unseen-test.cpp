@@ -31,6 +31,16 @@ TEST_P (Unseen, AFileWhosePathIsTooLongToJudgeCannotBeRead)
   EXPECT_TRUE (succeeds (outside ("rm -r 000*")));
 }
 
+TEST_P (Unseen, TheRunsOwnCoverOfADeniedFolderStopsNoHarmlessCommand)
+{
+  const auto check = [&] (const Words &words) {
+    return run (launcher () + Words{ program, "access", "check" } + words);
+  };
+  for (const char *command : { "cat */*.c", "grep -r --include=*.c x .", "test -f secrets/prod.key" })
+    EXPECT_TRUE (succeeds (check ({ "--command", command }))) << command;
+  EXPECT_EQ (json_at (check ({ "--json", "secrets/prod.key" }).out, "rule"), "secrets/**");
+}
+
 FOR_BACKENDS (Unseen, "broker_user", "mount_user");
 
 TEST_F (SandboxTest, ACommandThatCouldOpenAClosedFolderDoesNotPass)
@@ -43,6 +53,7 @@ TEST_F (SandboxTest, ACommandThatCouldOpenAClosedFolderDoesNotPass)
     return run (wrapper + Words{ program, "access", "check", "--command", "chmod 700 shut; " + command });
   };
   EXPECT_EQ (check ("cat shut/link").status, 1);
+  EXPECT_TRUE (contains (check ("cat shut/link").out, "chmod in a command of its own"));
   EXPECT_EQ (check ("grep -r . shut").status, 3);
   EXPECT_EQ (check ("rm -r shut").status, 3);
   EXPECT_TRUE (contains (check ("tar cf /dev/null shut").out, "the mode of shut"));

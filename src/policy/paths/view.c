@@ -95,9 +95,15 @@ static void
 note_failure (Trace *self, const char *path)
 {
   if (c3_lookup_is_fault (errno))
-    self->fault = "the file system gave an error on the way to it";
+    {
+      self->fault = "the file system gave an error on the way to it";
+      self->names->way_out = "Try again, and tell the user if it lasts.";
+    }
   else if (errno == EACCES && c3_is_closed_by_owner (path))
-    self->fault = "the mode of a folder on the way keeps c3 from looking inside";
+    {
+      self->fault = "the mode of a folder on the way keeps c3 from looking inside";
+      self->names->way_out = "Open that folder with chmod in a command of its own, and try again.";
+    }
 }
 
 /* What stands at the end of the resolved part. Sets *@target for a link. */

@@ -22,6 +22,7 @@ typedef struct C3Names
   nlink_t n_links;
 
   const char *problem;   /* Why it cannot be resolved, or NULL. A static text. */
+  const char *way_out;   /* What a model should do about @problem, where respelling will not help. */
   struct C3Names *other; /* Another way that a program may read the same text, such as "~" as a plain name. */
 } C3Names;
 
