@@ -334,6 +334,8 @@ TEST_F (Calls, APathIsFoundHoweverItsKeyAndValueAreSpelled)
         "allow" },
       { "a trait", "claude", "mcp__x__get", R"({"file_extension":".env","exclude_paths":[".env"]})",
         "allow" },
+      { "a report on files", "claude", "mcp__x__create_issue",
+        R"({"files_changed":["db/001.sql"],"filesToIgnore":[".env"]})", "allow" },
       { "a folder and a name", "claude", "mcp__x__get", R"({"directory":"vault","filename":"key"})", "deny" },
       { "a file's name", "claude", "mcp__x__get", R"({"files":[{"name":".env"}]})", "deny" },
       { "a map of files", "claude", "mcp__x__write", R"({"files":{"db/x":"text"}})", "deny" },

@@ -156,7 +156,8 @@ TEST_F (Decide, AgentLockIsASourceOfReadOnlyRules)
       { "delete", "agent.lock", "deny by project" },
   });
   for (const char *broken :
-       { "protect:\n  - *.sql\n", "protects:\n  - a\n", "protect: a\n", "protect:\n  - '!a'\n", "- a\n",
+       { "protect:\n  - *.sql\n", "protects:\n  - a\n", R"({"version": 1 "protect": ["a"]})",
+         "{\n  version: 1\n  protect: [a]\n}", "protect: a\n", "protect:\n  - '!a'\n", "- a\n",
          "version: 1\nfiles:\n  - a\n", "version: 2\n", "version: 1\n\tprotect:\n", "Protect: [a]\n",
          "<<<<<<< ours\nprotect:\n  - a\n", "# caf\xe9\nprotect: [a]\n", "{\"protect\": [\"a\"",
          "protect\n- a\n", "version: 1\nprotect: [a]\n---\n4242\n" })

@@ -29,11 +29,12 @@ static const char side_words[] = " source sources src destination dest dst targe
 static const char content_words[] = " content contents text data body edits ";
 static const char prose_words[] = " content contents text data body message prompt description title query "
                                   "pattern string str summary comment reason question label name ";
-/* "file_type" tells of a file, and does not name one. */
+/* "file_type" and "files_changed" tell of files, and give the tool none to open. */
 static const char trait_words[] =
     " content contents text data body message description title query pattern patterns "
     "regex label type types kind id ids key format extension extensions ext "
-    "encoding mode size hash sha mask glob filter prefix suffix separator ";
+    "encoding mode size hash sha mask glob filter prefix suffix separator count changed modified touched "
+    "affected ignored ";
 /* "name_path" leads to a symbol. */
 static const char inner_paths[] = " name symbol ";
 static const char output_words[] = " output out destination dest dst save ";
@@ -113,7 +114,9 @@ classify_key (GStrv words, guint n_words)
 {
   const char *last = words[n_words - 1];
   const gboolean names_file = has_any (words, path_words) || has_any (words, file_words);
-  if (has_any (words, " exclude excluded excludes "))
+  /* One "ignore_file" is read, but "ignore_files" are left out. */
+  if (has_any (words, " exclude excluded excludes ")
+      || (has_any (words, " ignore skip ") && is_in (last, " files paths ")))
     return C3_KEY_PROSE;
   if (is_in (last, path_words))
     return n_words == 2 && is_in (words[0], inner_paths) && is_in (last, " path paths ") ? C3_KEY_OTHER

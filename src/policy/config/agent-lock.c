@@ -166,6 +166,7 @@ resembles_ralons (const GString *text)
   /* Each row holds what must all be found. */
   static const char *const signs[][2] = {
     { "^" BOM "[\"']?protect[\"']? *+:" },
+    { "[\\s{,][\"']?protect[\"']? *+: *+\\[" },
     /* The key misspelt, indented or without its colon, where a list would follow. */
     { "^" BOM "[ \\t]*+p[rotec]{5,7}[sd]? *+(?:[:=] *+(?:\\[.*)?)?" LINE_END },
     { VERSION_LINE, "^" GLOB_LINE },
