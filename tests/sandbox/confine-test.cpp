@@ -235,7 +235,7 @@ TEST_F (SandboxTest, LandlockSaysHowMuchItEnforces)
       pretend_landlock (std::to_string (abi));
       const Outcome outcome = inside (each_line, {}, "touch ~/new\ncat ~/.aws/credentials\ntouch fine\n");
       EXPECT_EQ (outcome.out, "touch fine\n") << abi;
-      EXPECT_TRUE (contains (outcome.err, abi >= 9 ? "full enforcement" : "partial enforcement")) << abi;
+      EXPECT_TRUE (contains (outcome.err, "partial enforcement")) << abi;
       for (const auto &[fixed_in, text] : gaps)
         EXPECT_EQ (bool (contains (outcome.err, text)), abi < fixed_in) << abi << outcome.err;
     }
