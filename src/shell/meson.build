@@ -16,6 +16,7 @@ shell = declare_dependency(
       'eval/braces.c',
       'eval/expand.c',
       'eval/files.c',
+      'eval/made.c',
       'eval/merge.c',
       'eval/parameter.c',
       'eval/picks.c',

@@ -1,7 +1,7 @@
 /* Words to values: braces, tildes, parameters, substitutions, splitting and wildcards. */
 #pragma once
 
-#include "shell/eval/files.h"
+#include "shell/eval/made.h"
 
 /* Appends the fields that one word gives. */
 void c3_expand_fields (C3ShellState *state, const C3Io *io, const C3Word *word, C3Fields *out);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/path.h"
+#include "shell/eval/made.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,47 +14,6 @@
 #define SHOWN_UNKNOWN "\xe2\x80\xa6"
 #define CANNOT_LIST "a folder's mode or an error keeps c3 from listing it"
 #define MAX_REMEMBERED_ACCESSES 4096
-#define MAX_CONTENTS_LENGTH C3_MIB
-
-typedef struct
-{
-  C3FileType type;
-  C3Stream *contents;
-  C3Fields children; /* The names that the command has made in this folder. */
-} Made;
-
-static Made *
-find_made (const C3Shell *shell, const char *path)
-{
-  return shell->made != NULL ? g_hash_table_lookup (shell->made, path) : NULL;
-}
-
-static Made *
-ensure_made (C3Shell *shell, const char *path)
-{
-  Made *made = find_made (shell, path);
-  if (made != NULL)
-    return made;
-  if (shell->made == NULL)
-    shell->made = g_hash_table_new (g_str_hash, g_str_equal);
-  made = C3_ARENA_NEW (shell->arena, Made);
-  g_hash_table_insert (shell->made, c3_arena_dup (shell->arena, path), made);
-  return made;
-}
-
-static Made *
-note_made (C3Shell *shell, const char *path, C3FileType type)
-{
-  Made *made = ensure_made (shell, path);
-  if (made->type == C3_FILE_MISSING)
-    {
-      g_autofree char *folder = g_path_get_dirname (path);
-      c3_fields_add (shell, &ensure_made (shell, folder)->children,
-                     c3_arena_dup (shell->arena, c3_last_name (path)), NULL);
-    }
-  made->type = type;
-  return made;
-}
 
 static gboolean
 is_device (const char *path)
@@ -88,9 +48,8 @@ c3_place_is_real (const C3ShellPlace *self, const char *path)
   return lstat (absolute, &info) == 0;
 }
 
-/* What starts unknown may start anywhere, and is judged as if at the top. */
-static gboolean
-starts_unknown (const C3ShellPlace *self, const char *path)
+gboolean
+c3_place_starts_unknown (const C3ShellPlace *self, const char *path)
 {
   g_autofree char *first = *path == *C3_UNKNOWN ? g_strndup (path, strcspn (path, "/")) : NULL;
   return first != NULL && !c3_place_is_real (self, first);
@@ -126,7 +85,7 @@ c3_place_resolve (const C3ShellPlace *self, const char *path)
   c3_shell_rely_on (shell, path);
   if (*path != '/')
     c3_shell_rely_on (shell, self->folder);
-  const gboolean is_anywhere = outside == NULL && starts_unknown (self, path);
+  const gboolean is_anywhere = outside == NULL && c3_place_starts_unknown (self, path);
   if (*path == '\0' || (is_anywhere && path[strspn (path, C3_UNKNOWN)] == '\0')
       || (self->is_remote && outside == NULL))
     return NULL;
@@ -153,7 +112,8 @@ C3ShellPlace
 c3_place_enter (const C3ShellPlace *self, const char *path)
 {
   C3ShellPlace inside = *self;
-  g_autofree char *folder = c3_path_normalize (starts_unknown (self, path) ? "/" : self->folder, path);
+  g_autofree char *folder =
+      c3_path_normalize (c3_place_starts_unknown (self, path) ? "/" : self->folder, path);
   /* Past the longest path nothing can be resolved, and a chain of cd must not grow without end. */
   const gboolean is_too_long = strlen (folder) > C3_PATH_MAX_LENGTH;
   if (is_too_long)
@@ -162,18 +122,11 @@ c3_place_enter (const C3ShellPlace *self, const char *path)
   return inside;
 }
 
-static C3FileType
-type_of (const C3Shell *shell, const C3Names *names)
-{
-  const Made *made = names->type == C3_FILE_MISSING ? find_made (shell, names->real) : NULL;
-  return names->problem != NULL ? C3_FILE_MISSING : made != NULL ? made->type : names->type;
-}
-
 C3FileType
 c3_place_get_type (const C3ShellPlace *self, const char *path)
 {
   g_autoptr (C3Names) names = c3_place_resolve (self, path);
-  return names != NULL ? type_of (self->shell, names) : C3_FILE_MISSING;
+  return names != NULL ? c3_shell_get_type (self->shell, names) : C3_FILE_MISSING;
 }
 
 C3Fields
@@ -195,14 +148,6 @@ c3_place_list (const C3ShellPlace *self, const char *folder)
     }
   c3_fields_add_all (shell, &children, c3_place_list_made (self, folder));
   return children;
-}
-
-C3Fields
-c3_place_list_made (const C3ShellPlace *self, const char *folder)
-{
-  g_autoptr (C3Names) names = self->shell->made != NULL ? c3_place_resolve (self, folder) : NULL;
-  const Made *made = names != NULL ? find_made (self->shell, names->real) : NULL;
-  return made != NULL ? c3_fields_from (made->children, 0) : (C3Fields){ 0 };
 }
 
 const char *
@@ -285,7 +230,7 @@ void
 c3_place_read_if_file (const C3ShellPlace *self, const char *path)
 {
   g_autoptr (C3Names) names = c3_shell_step (self->shell) ? resolve_shortened (self, path) : NULL;
-  if (names != NULL && type_of (self->shell, names) == C3_FILE_REGULAR)
+  if (names != NULL && c3_shell_get_type (self->shell, names) == C3_FILE_REGULAR)
     c3_place_touch_names (self, names, C3_OP_READ);
 }
 
@@ -312,8 +257,8 @@ c3_place_decide_tree (const C3ShellPlace *self, const C3Names *top, C3Op op, con
 
   GHashTableIter iter;
   g_hash_table_iter_init (&iter, shell->made);
-  for (gpointer path, made; g_hash_table_iter_next (&iter, &path, &made);)
-    if (((const Made *) made)->type == C3_FILE_LINK && c3_path_below (top->real, path) != NULL)
+  for (gpointer path; g_hash_table_iter_next (&iter, &path, NULL);)
+    if (c3_shell_has_made_link (shell, path) && c3_path_below (top->real, path) != NULL)
       {
         g_autoptr (C3Names) link = c3_view_resolve (shell->view, "/", path);
         const C3TreeOptions all = { .follow_links = TRUE, .deadline = timed.deadline };
@@ -380,156 +325,4 @@ c3_place_walk (const C3ShellPlace *self, const char *top, C3Walk walk)
   question->file = g_strdup (top);
   c3_shell_record (self->shell, question);
   return FALSE;
-}
-
-static gboolean
-is_open (C3Shell *shell, const C3Names *names)
-{
-  if (names->type != C3_FILE_REGULAR || c3_path_below ("/proc", names->real) != NULL)
-    return FALSE;
-  g_autoptr (C3Decision) decision = c3_policy_decide_alone (shell->policy, names, C3_OP_READ);
-  return decision->verdict == C3_VERDICT_ALLOW && decision->lifted == NULL;
-}
-
-typedef struct
-{
-  C3Shell *shell;
-  const char *path;
-} StoredFile;
-
-static void
-produce_stored (gconstpointer data, GString *out)
-{
-  const StoredFile *file = data;
-  g_autoptr (C3Names) names = c3_view_resolve (file->shell->view, "/", file->path);
-  const gboolean may_read = is_open (file->shell, names);
-  g_autoptr (GString) text = may_read ? c3_file_read (names->real, MAX_CONTENTS_LENGTH, NULL) : NULL;
-  if (text == NULL)
-    {
-      if (may_read)
-        c3_shell_give_up (file->shell, "it takes names or code from a file that is unreadable, or larger "
-                                       "than the limit of 1 MiB");
-      g_string_append (out, C3_UNKNOWN "\n");
-      return;
-    }
-  for (char *end = text->str; (end += strlen (end)) < text->str + text->len;)
-    *end = '\n';
-  c3_shell_note_text (file->shell, text->str);
-  g_string_append (out, text->str);
-}
-
-static void
-add_stored (C3Shell *shell, C3Stream *stream, const char *path)
-{
-  StoredFile *file = C3_ARENA_NEW (shell->arena, StoredFile);
-  *file = (StoredFile){ shell, c3_arena_dup (shell->arena, path) };
-  c3_stream_add (stream, produce_stored, file);
-}
-
-C3Stream *
-c3_place_write (const C3ShellPlace *self, const char *path, gboolean appends)
-{
-  g_autoptr (C3Names) names = c3_place_resolve (self, path);
-  if (names == NULL)
-    return NULL;
-  c3_place_touch_names (self, names, C3_OP_WRITE);
-  if (names->problem != NULL || type_of (self->shell, names) == C3_FILE_FOLDER)
-    return NULL;
-
-  Made *made = names->type == C3_FILE_MISSING ? note_made (self->shell, names->real, C3_FILE_REGULAR)
-                                              : ensure_made (self->shell, names->real);
-  if (made->contents != NULL && appends)
-    return made->contents;
-  made->contents = c3_stream_new (self->shell);
-  if (appends && names->type == C3_FILE_REGULAR)
-    add_stored (self->shell, made->contents, names->absolute);
-  return made->contents;
-}
-
-void
-c3_place_assume_folder (const C3ShellPlace *self, const char *path)
-{
-  g_autoptr (C3Names) names = c3_place_resolve (self, path);
-  if (names == NULL || names->problem != NULL)
-    return;
-  g_autofree char *folder = g_strdup (names->real);
-  for (const Made *made;
-       *folder != '\0' && !g_file_test (folder, G_FILE_TEST_EXISTS)
-       && ((made = find_made (self->shell, folder)) == NULL || made->type != C3_FILE_FOLDER);
-       *strrchr (folder, '/') = '\0')
-    note_made (self->shell, folder, C3_FILE_FOLDER);
-}
-
-void
-c3_place_make_folder (const C3ShellPlace *self, const char *path)
-{
-  if (c3_place_get_type (self, path) == C3_FILE_FOLDER)
-    return;
-  c3_place_touch (self, path, C3_OP_CREATE);
-  c3_place_assume_folder (self, path);
-}
-
-/* A step that may not run must not hide what stands there now. */
-void
-c3_place_assume_link (const C3ShellPlace *self, const char *path, const char *target)
-{
-  g_autoptr (C3Names) names = c3_place_resolve (self, path);
-  if (names == NULL || names->entry_type == C3_FILE_FOLDER
-      || (names->entry_type == C3_FILE_LINK && self->shell->doubt > 0))
-    return;
-  c3_shell_rely_on (self->shell, target);
-  g_autofree char *whole = g_strconcat (starts_unknown (self, target) ? "/" : "", target, NULL);
-  c3_view_assume_link (self->shell->view, names->entry, whole);
-  note_made (self->shell, names->entry, C3_FILE_LINK);
-}
-
-void
-c3_place_assume_gone (const C3ShellPlace *self, const char *path)
-{
-  g_autoptr (C3Names) names = self->shell->doubt == 0 ? c3_place_resolve (self, path) : NULL;
-  if (names != NULL && names->entry_type == C3_FILE_LINK)
-    c3_view_assume_link (self->shell->view, names->entry, NULL);
-  else if (names != NULL && names->entry_type == C3_FILE_REGULAR)
-    {
-      Made *made = ensure_made (self->shell, names->entry);
-      made->contents = c3_stream_new (self->shell);
-    }
-}
-
-const char *
-c3_place_name_stream (const C3ShellPlace *self, C3Stream *contents)
-{
-  const char *name = c3_arena_take (self->shell->arena, g_strdup_printf ("/dev/fd/%u", self->shell->n_steps));
-  ensure_made (self->shell, name)->contents = contents;
-  return name;
-}
-
-C3Stream *
-c3_place_find_written (const C3ShellPlace *self, const char *path)
-{
-  if (self->shell->made == NULL)
-    return NULL;
-  g_autoptr (C3Names) names = c3_place_resolve (self, path);
-  const Made *made = find_made (self->shell, names != NULL ? names->real : path);
-  return made != NULL ? made->contents : NULL;
-}
-
-C3Stream *
-c3_place_open (const C3ShellPlace *self, const char *path)
-{
-  C3Stream *stream = c3_stream_new (self->shell);
-  const C3Stream *written = c3_place_find_written (self, path);
-  g_autoptr (C3Names) names = written == NULL ? c3_place_resolve (self, path) : NULL;
-  if (names != NULL)
-    add_stored (self->shell, stream, names->absolute);
-  else
-    c3_stream_add_stream (stream, written);
-  return stream;
-}
-
-GString *
-c3_shell_read_file (C3Shell *self, const char *path, gsize limit)
-{
-  g_autoptr (C3Names) names = c3_view_resolve (self->view, "/", path);
-  return is_open (self, names) ? c3_file_read (names->real, limit, NULL) : NULL;
 }

@@ -5,6 +5,8 @@
 
 /* Whether the bytes of C3_UNKNOWN in @path are part of a real name, as the command or the disk spells it. */
 gboolean c3_place_is_real (const C3ShellPlace *self, const char *path);
+/* What starts unknown may start anywhere, and is judged as if at the top. */
+gboolean c3_place_starts_unknown (const C3ShellPlace *self, const char *path);
 /* NULL where there is nothing to judge: a device, a file elsewhere, or a name that cannot be known. */
 C3Names *c3_place_resolve (const C3ShellPlace *self, const char *path);
 /* The place that `cd @path` leads to. */
@@ -13,8 +15,6 @@ C3ShellPlace c3_place_enter (const C3ShellPlace *self, const char *path);
 C3FileType c3_place_get_type (const C3ShellPlace *self, const char *path);
 /* The names in a folder, in no order. */
 C3Fields c3_place_list (const C3ShellPlace *self, const char *folder);
-/* Only those that the command has made. */
-C3Fields c3_place_list_made (const C3ShellPlace *self, const char *folder);
 /* @folder and @name, spelled as a program would print them. */
 const char *c3_place_join (const C3ShellPlace *self, const char *folder, const char *name);
 
@@ -37,20 +37,3 @@ void c3_place_fill (const C3ShellPlace *self, const char *folder);
 /* Walks the real folder @top with the visitor of @walk. At a closed folder the command asks. So it does at
  * the deadline, and FALSE is returned. */
 gboolean c3_place_walk (const C3ShellPlace *self, const char *top, C3Walk walk);
-
-/* Judges the write, and returns the stream that takes what is written, or NULL. */
-C3Stream *c3_place_write (const C3ShellPlace *self, const char *path, gboolean appends);
-void c3_place_make_folder (const C3ShellPlace *self, const char *path);
-/* These judge nothing. */
-void c3_place_assume_folder (const C3ShellPlace *self, const char *path);
-void c3_place_assume_link (const C3ShellPlace *self, const char *path, const char *target);
-void c3_place_assume_gone (const C3ShellPlace *self, const char *path);
-/* A name under /dev/fd for @contents. */
-const char *c3_place_name_stream (const C3ShellPlace *self, C3Stream *contents);
-
-/* What the command itself has written to @path, or NULL. */
-C3Stream *c3_place_find_written (const C3ShellPlace *self, const char *path);
-/* What a file holds. That of a protected or large file is unknown, and a NUL ends a line. */
-C3Stream *c3_place_open (const C3ShellPlace *self, const char *path);
-/* Reads the absolute @path now, if the policy leaves it open. Otherwise NULL. */
-GString *c3_shell_read_file (C3Shell *self, const char *path, gsize limit);

@@ -339,18 +339,19 @@ typedef struct
 } Comparison;
 
 static void
-compare_nodes (const Comparison *self, const C3Bindings *own, const C3Bindings *twin)
+compare_nodes (const Comparison *self, const C3Bindings *own, const C3Bindings *counterpart)
 {
-  if (own == NULL || own == twin)
+  if (own == NULL || own == counterpart)
     return;
-  const C3Binding *other =
-      twin != NULL && twin->key == own->key ? twin->binding : c3_state_peek (self->other, own->key);
+  const C3Binding *other = counterpart != NULL && counterpart->key == own->key
+                               ? counterpart->binding
+                               : c3_state_peek (self->other, own->key);
   if (own->binding != NULL && !self->is_reversed && other != own->binding)
     self->visit (own->key, own->binding, other, self->data);
   else if (own->binding != NULL && self->is_reversed && other == NULL)
     self->visit (own->key, NULL, own->binding, self->data);
   for (gsize i = 0; i < G_N_ELEMENTS (own->branches); i++)
-    compare_nodes (self, own->branches[i], twin != NULL ? twin->branches[i] : NULL);
+    compare_nodes (self, own->branches[i], counterpart != NULL ? counterpart->branches[i] : NULL);
 }
 
 void

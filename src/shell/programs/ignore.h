@@ -2,7 +2,7 @@
 #pragma once
 
 #include "git/ignore.h"
-#include "shell/eval/files.h"
+#include "shell/eval/made.h"
 
 C3GitSource c3_shell_get_git_source (C3Shell *shell);
 /* Lives in the arena. */
