@@ -160,9 +160,9 @@ c3_git_expand_path (const C3GitSource *source, const char *folder, const char *v
 }
 
 char *
-c3_git_name_xdg_file (const char *name)
+c3_git_name_xdg_file (const C3GitSource *source, const char *name)
 {
-  const char *folder = g_getenv ("XDG_CONFIG_HOME");
+  const char *folder = c3_git_get_variable (source, "XDG_CONFIG_HOME");
   return g_strconcat (folder != NULL && *folder != '\0' ? folder : "~/.config", "/git/", name, NULL);
 }
 
@@ -352,7 +352,7 @@ take_variable (Loader *self, const char *typed, const char *value)
 static void
 read_environment (Loader *self)
 {
-  const char *count_text = g_getenv ("GIT_CONFIG_COUNT");
+  const char *count_text = c3_git_get_variable (self->source, "GIT_CONFIG_COUNT");
   guint64 count = 0;
   self->has_gap |= count_text != NULL && *count_text != '\0'
                    && !g_ascii_string_to_unsigned (count_text, 10, 0, G_MAXUINT16, &count, NULL);
@@ -360,8 +360,8 @@ read_environment (Loader *self)
     {
       g_autofree char *key_name = g_strdup_printf ("GIT_CONFIG_KEY_%u", i);
       g_autofree char *value_name = g_strdup_printf ("GIT_CONFIG_VALUE_%u", i);
-      const char *value = g_getenv (value_name);
-      take_variable (self, value != NULL ? g_getenv (key_name) : NULL, value);
+      const char *value = c3_git_get_variable (self->source, value_name);
+      take_variable (self, value != NULL ? c3_git_get_variable (self->source, key_name) : NULL, value);
     }
 }
 
@@ -369,7 +369,7 @@ read_environment (Loader *self)
 static void
 read_parameters (Loader *self)
 {
-  const char *parameters = g_getenv ("GIT_CONFIG_PARAMETERS");
+  const char *parameters = c3_git_get_variable (self->source, "GIT_CONFIG_PARAMETERS");
   if (parameters == NULL || *parameters == '\0')
     return;
   g_autoptr (GString) text = g_string_append_c (g_string_new (parameters), ' ');
@@ -405,10 +405,10 @@ load (Loader *self)
   if (self->folders != NULL && self->folders->common == NULL)
     return NULL;
   g_autoptr (C3GitConfig) config = self->config = new_config ();
-  const char *no_system = g_getenv ("GIT_CONFIG_NOSYSTEM");
-  const char *system = g_getenv ("GIT_CONFIG_SYSTEM");
-  const char *global = g_getenv ("GIT_CONFIG_GLOBAL");
-  g_autofree char *xdg = c3_git_name_xdg_file ("config");
+  const char *no_system = c3_git_get_variable (self->source, "GIT_CONFIG_NOSYSTEM");
+  const char *system = c3_git_get_variable (self->source, "GIT_CONFIG_SYSTEM");
+  const char *global = c3_git_get_variable (self->source, "GIT_CONFIG_GLOBAL");
+  g_autofree char *xdg = c3_git_name_xdg_file (self->source, "config");
 
   const C3GitAnswer skips_system = no_system != NULL ? parse_boolean (no_system) : C3_GIT_NO;
   if (skips_system == C3_GIT_NO)

@@ -37,4 +37,4 @@ gboolean c3_git_config_list_files (const C3GitSource *source, const C3GitFolders
 /* A value that names a file, made absolute from @folder. NULL if it is unknown. */
 char *c3_git_expand_path (const C3GitSource *source, const char *folder, const char *value);
 /* Git's file of this @name below $XDG_CONFIG_HOME, as a value for c3_git_expand_path(). */
-char *c3_git_name_xdg_file (const char *name);
+char *c3_git_name_xdg_file (const C3GitSource *source, const char *name);

@@ -38,7 +38,9 @@ C3GitFolders
 c3_git_find_folders (const C3GitSource *source, const char *checkout, GError **error)
 {
   g_autofree char *marker = c3_path_join (checkout, ".git");
-  char *own = follow (source, checkout, ".git", marker, c3_path_normalize, error);
+  char *own = g_strcmp0 (checkout, source->checkout) == 0
+                  ? g_strdup (source->git_folder)
+                  : follow (source, checkout, ".git", marker, c3_path_normalize, error);
   return (C3GitFolders){ own, own != NULL ? follow (source, own, "commondir", own, c3_path_normalize, error)
                                           : NULL };
 }

@@ -102,7 +102,7 @@ parse_rules (const C3Ignores *self, Sheet *sheet)
 static void
 add_sheet (C3Ignores *self, const Sheet **stack, const char *folder, const char *path, gboolean follows_link)
 {
-  g_auto (C3GitFile) file = { 0 };
+  g_auto (C3GitFile) file = { .is_for_rules = TRUE };
   const C3GitAnswer exists = path != NULL ? c3_git_locate (&self->source, path, &file) : C3_GIT_UNKNOWN;
   if (exists == C3_GIT_NO || (file.is_link && !follows_link))
     return;
@@ -130,7 +130,7 @@ skip_to_excludes_file (const char *key, const char *value, gpointer found)
 static C3GitAnswer
 find_ripgreps_excludes_file (const C3GitSource *source, char **value)
 {
-  g_autofree char *xdg = c3_git_name_xdg_file ("config");
+  g_autofree char *xdg = c3_git_name_xdg_file (source, "config");
   const char *const names[] = { "~/.gitconfig", xdg };
   for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
     {
@@ -158,7 +158,7 @@ enter_repository (C3Ignores *self, Level *level, const char *folder)
                                  ? find_ripgreps_excludes_file (&self->source, &owned)
                                  : c3_git_config_get (config, "core.excludesfile", &value);
   if (is_set == C3_GIT_NO)
-    owned = c3_git_name_xdg_file ("ignore");
+    owned = c3_git_name_xdg_file (&self->source, "ignore");
   /* An empty value gives the folder itself, which holds no rules. */
   g_autofree char *global = c3_git_expand_path (&self->source, folder, owned != NULL ? owned : value);
   g_autofree char *local = c3_git_expand_path (&self->source, folders.common, "info/exclude");

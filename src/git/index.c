@@ -267,7 +267,8 @@ c3_git_index_load (const C3GitSource *source, const C3GitFolders *folders)
 {
   if (folders->own == NULL)
     return NULL;
-  g_autofree char *path = c3_path_join (folders->own, "index");
+  g_autofree char *path =
+      c3_path_join (folders->own, source->index_file != NULL ? source->index_file : "index");
   g_auto (C3GitFile) file = { 0 };
   const C3GitAnswer exists = c3_git_locate (source, path, &file);
   g_autoptr (C3GitIndex) self = g_new0 (C3GitIndex, 1);

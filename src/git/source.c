@@ -14,6 +14,15 @@ c3_git_file_clear (C3GitFile *self)
   g_free (self->real);
 }
 
+const char *
+c3_git_get_variable (const C3GitSource *source, const char *name)
+{
+  gpointer value = NULL;
+  return source->variables != NULL && g_hash_table_lookup_extended (source->variables, name, NULL, &value)
+             ? value
+             : g_getenv (name);
+}
+
 C3GitAnswer
 c3_git_locate (const C3GitSource *source, const char *path, C3GitFile *file)
 {

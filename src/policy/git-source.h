@@ -1,4 +1,5 @@
-/* Git's files as far as the policy leaves them open. What c3 made of a protected one would tell about it. */
+/* Git's own files, and others as far as the policy leaves them open. What c3 made of a secret that is merely
+ * named as an include or as ignore rules would tell about it. */
 #pragma once
 
 #include "git/source.h"

@@ -36,6 +36,21 @@ allows_all (const C3Shell *shell)
   return TRUE;
 }
 
+static void
+explain_guess (const C3Shell *shell, C3Decision *decision)
+{
+  const char *lacking = shell->guessed != NULL && decision->file != NULL
+                            ? g_hash_table_lookup (shell->guessed, decision->file)
+                            : NULL;
+  if (lacking == NULL)
+    return;
+  g_autofree char *safe = c3_text_safe (lacking);
+  g_autofree char *rest = decision->advice;
+  decision->advice = g_strdup_printf ("c3 cannot tell whether the command skips that file, because it could "
+                                      "not read %s as the command would find it.%s%s",
+                                      safe, rest != NULL ? " " : "", rest != NULL ? rest : "");
+}
+
 /* Takes @suggestion, which may be NULL. */
 static C3Judgement *
 conclude (C3Shell *shell, const char *advice, char *suggestion)
@@ -43,11 +58,14 @@ conclude (C3Shell *shell, const char *advice, char *suggestion)
   C3Judgement *judgement = g_new (C3Judgement, 1);
   *judgement = (C3Judgement){ g_steal_pointer (&shell->decisions), suggestion };
   g_autofree char *safe = suggestion != NULL ? c3_text_safe (suggestion) : NULL;
-  for (guint i = 0; safe != NULL && i < judgement->decisions->len; i++)
+  for (guint i = 0; i < judgement->decisions->len; i++)
     {
       C3Decision *decision = judgement->decisions->pdata[i];
-      if (decision->verdict != C3_VERDICT_ALLOW)
+      if (decision->verdict == C3_VERDICT_ALLOW)
+        continue;
+      if (safe != NULL)
         decision->advice = g_strconcat (advice, safe, NULL);
+      explain_guess (shell, decision);
     }
   return judgement;
 }

@@ -40,7 +40,8 @@ protected:
     // The judge runs in this process, and must not find the caller's git set-up.
     setenv ("GIT_CONFIG_NOSYSTEM", "1", 1);
     for (const char *name :
-         { "GIT_CONFIG_GLOBAL", "GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS", "XDG_CONFIG_HOME" })
+         { "GIT_CONFIG_GLOBAL", "GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS", "XDG_CONFIG_HOME", "GIT_DIR",
+           "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR" })
       unsetenv (name);
     const Outcome made =
         Process ({ "sh", source_path ("tests/shell/make-tree.sh"), top + "/tree" }, top, env).finish ();

@@ -171,6 +171,17 @@ c3_place_assume_link (const C3ShellPlace *self, const char *path, const char *ta
 }
 
 void
+c3_place_assume_rewritten (const C3ShellPlace *self, const char *path)
+{
+  g_autoptr (C3Names) names = c3_place_resolve (self, path);
+  if (names == NULL)
+    return;
+  Made *made = ensure_made (self->shell, names->real);
+  made->contents = c3_stream_new (self->shell);
+  c3_stream_add_text (made->contents, C3_UNKNOWN "\n");
+}
+
+void
 c3_place_assume_gone (const C3ShellPlace *self, const char *path)
 {
   g_autoptr (C3Names) names = self->shell->doubt == 0 ? c3_place_resolve (self, path) : NULL;

@@ -15,6 +15,7 @@ void c3_place_make_folder (const C3ShellPlace *self, const char *path);
 /* These judge nothing. */
 void c3_place_assume_folder (const C3ShellPlace *self, const char *path);
 void c3_place_assume_link (const C3ShellPlace *self, const char *path, const char *target);
+void c3_place_assume_rewritten (const C3ShellPlace *self, const char *path);
 void c3_place_assume_gone (const C3ShellPlace *self, const char *path);
 /* A name under /dev/fd for @contents. */
 const char *c3_place_name_stream (const C3ShellPlace *self, C3Stream *contents);

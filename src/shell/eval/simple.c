@@ -111,11 +111,19 @@ expand_words (C3ShellState *state, const C3Io *io, const C3Word *words)
   const char *name = words != NULL ? c3_word_get_plain (words) : NULL;
   const gboolean declares = name != NULL && c3_is_one_of (name, "export local declare typeset readonly");
   C3Fields argv = { 0 };
+  gboolean exports = g_strcmp0 (name, "export") == 0;
   for (const C3Word *word = words; word != NULL; word = word->next)
-    if (declares && c3_word_is_assignment (word))
-      c3_expand_assignment (state, io, word);
-    else
-      c3_expand_fields (state, io, word, &argv);
+    {
+      const char *declared = declares && word != words ? c3_word_get_plain (word) : NULL;
+      if (declares && c3_word_is_assignment (word))
+        declared = c3_expand_assignment (state, io, word);
+      else
+        c3_expand_fields (state, io, word, &argv);
+      if (declared != NULL && *declared == '-')
+        exports |= strchr (declared, 'x') != NULL;
+      else if (declared != NULL && exports)
+        c3_state_export (state, declared);
+    }
   return argv;
 }
 
@@ -150,6 +158,8 @@ c3_run_simple (C3ShellStates *states, const C3Io *outer, const C3Node *node)
       return;
     }
 
+  for (guint i = 0, n = assigned.n; i < n; i++)
+    c3_fields_add (shell, &assigned, c3_state_export (state, assigned.items[i].text), NULL);
   const C3Binding *function =
       c3_state_find (state, c3_arena_concat (shell->arena, C3_KEY_FUNCTION, argv.items[0].text, ""));
   if (function != NULL && function->limit != NULL)

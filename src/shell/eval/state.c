@@ -55,6 +55,7 @@ c3_shell_clear (C3Shell *self)
   g_clear_pointer (&self->decisions, g_ptr_array_unref);
   g_clear_pointer (&self->amendments, g_ptr_array_unref);
   g_clear_pointer (&self->judged, g_hash_table_unref);
+  g_clear_pointer (&self->guessed, g_hash_table_unref);
   g_clear_pointer (&self->made, g_hash_table_unref);
   g_clear_pointer (&self->arena, c3_arena_free);
 }
@@ -320,6 +321,24 @@ c3_state_mark_list (C3ShellState *self, const char *key)
   *binding = *c3_state_peek (self, key);
   binding->is_list = TRUE;
   c3_state_bind (self, key, binding);
+}
+
+const char *
+c3_state_export (C3ShellState *self, const char *name)
+{
+  const char *key = c3_arena_concat (self->place.shell->arena, C3_KEY_EXPORTED, name, "");
+  c3_state_set (self, key, "");
+  return key;
+}
+
+gboolean
+c3_state_passes_on (const C3ShellState *self, const char *name)
+{
+  if (c3_state_find (self, name) == NULL)
+    return FALSE;
+  g_autofree char *key = g_strconcat (C3_KEY_EXPORTED, name, NULL);
+  return g_getenv (name) != NULL || c3_state_peek (self, key) != NULL
+         || c3_state_has_option (self, "allexport");
 }
 
 gboolean

@@ -26,6 +26,7 @@ typedef struct
   GPtrArray *amendments; /* See search.h. May be NULL, as may the tables. */
   GHashTable *judged;    /* The accesses that are already among the decisions. */
   GHashTable *made;      /* Absolute path to what the command has put there. */
+  GHashTable *guessed;   /* Absolute path to the unread file that would tell whether a tool takes it. */
 
   gint64 walk_deadline;
   guint n_steps;
@@ -148,8 +149,9 @@ typedef struct C3Binding
 #define C3_KEY_ARGUMENTS "@"
 #define C3_KEY_IN_FUNCTION "(function)"
 #define C3_KEY_FOLDER_STACK "(folders)"
-#define C3_KEY_FUNCTION "() " /* Before its name. */
-#define C3_KEY_OPTION "-o "   /* Before its name; bound to "on" or "off". */
+#define C3_KEY_FUNCTION "() "     /* Before its name. */
+#define C3_KEY_EXPORTED "export " /* Before a variable's name. */
+#define C3_KEY_OPTION "-o "       /* Before its name; bound to "on" or "off". */
 
 typedef struct C3Folder
 {
@@ -179,6 +181,10 @@ void c3_state_set_all (C3ShellState *self, const char *key, C3Fields values);
 void c3_state_set (C3ShellState *self, const char *key, const char *value);
 /* Marks the value that @key has just been given as a list. */
 void c3_state_mark_list (C3ShellState *self, const char *key);
+/* Returns the key that records it. */
+const char *c3_state_export (C3ShellState *self, const char *name);
+/* Whether the command has set or unset @name, and the programs that it starts see that. */
+gboolean c3_state_passes_on (const C3ShellState *self, const char *name);
 gboolean c3_state_has_option (const C3ShellState *self, const char *name);
 
 typedef void C3Difference (const char *key, const C3Binding *own, const C3Binding *other, gpointer data);

@@ -127,6 +127,8 @@ c3_follow_set (C3ProgramCall *call)
           c3_state_set_all (state_of (call), C3_KEY_ARGUMENTS, c3_fields_from (call->argv, i + is_dashes));
           return;
         }
+      if (strchr (word, 'a') != NULL)
+        set_option (call, "allexport", *word == '-');
       if (g_str_has_suffix (word, "o") && ++i < call->argv.n)
         set_option (call, call->argv.items[i].text, *word == '-');
     }

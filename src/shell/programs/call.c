@@ -24,7 +24,11 @@ c3_call_run (C3ProgramCall *self, C3Fields argv)
       const char *word = argv.items[0].text;
       const gsize length = c3_name_length (word);
       if (length > 0 && word[length] == '=')
-        c3_state_set (child.items, c3_arena_copy (self->shell->arena, word, length), word + length + 1);
+        {
+          const char *name = c3_arena_copy (self->shell->arena, word, length);
+          c3_state_set (child.items, name, word + length + 1);
+          c3_state_export (child.items, name);
+        }
       else if (!c3_is_one_of (word, "- --"))
         break;
     }
@@ -192,12 +196,8 @@ apply_path_role (const C3ProgramCall *self, C3Role role, const char *path)
 }
 
 static void
-apply_arguments (C3ProgramCall *self)
+apply_arguments (const C3ProgramCall *self)
 {
-  C3_EACH_ARGUMENT (argument, self)
-    if (argument->role == C3_ROLE_CHDIR)
-      self->place = c3_place_enter (&self->place, argument->value);
-
   const gboolean leaks = c3_call_list (self, C3_ROLE_ENV_FILE).n > 0 && c3_call_prints_environment (self);
   C3_EACH_ARGUMENT (argument, self)
     if (strcmp (argument->value, "-") != 0)
@@ -267,6 +267,10 @@ c3_call_program (C3ShellStates *states, const C3Io *io, C3Fields argv)
   c3_call_parse (self);
   if (shell->limit != NULL)
     rely_on_arguments (self);
+  C3_EACH_ARGUMENT (argument, self)
+    if (argument->role == C3_ROLE_CHDIR)
+      self->place = c3_place_enter (&self->place, argument->value);
+  c3_call_set_up_git (self);
   if (!c3_call_is (self, C3_FLAG_INERT))
     {
       apply_arguments (self);

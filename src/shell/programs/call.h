@@ -30,6 +30,7 @@ struct C3ProgramCall
   guint n_arguments;
   guint last_option; /* The index of the word after which another option can be put. */
   gboolean has_printed;
+  struct C3GitSetup *git; /* For git, and for tools that read its ignore files. Else NULL. */
 };
 
 #define C3_EACH_ARGUMENT(argument, call)                                                                     \

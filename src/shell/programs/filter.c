@@ -29,6 +29,7 @@ C3Filter *
 c3_filter_new (const C3ProgramCall *call)
 {
   C3Filter *self = c3_filter_new_bare (&call->place, call->program->dialect, call->flags);
+  self->git = call->git;
   C3_EACH_ARGUMENT (argument, call)
     c3_filter_add (self, argument->role, argument->value);
   return self;
@@ -266,7 +267,7 @@ c3_filter_takes_path (const C3Filter *self, const char *path, gboolean is_folder
 }
 
 static C3Ignores *
-new_ignores (const C3Filter *self, const C3Entry *entry)
+new_ignores (C3Filter *self, const C3Entry *entry)
 {
   static const char *const ripgrep_files[] = { ".rgignore", ".ignore", NULL };
   static const char *const ag_files[] = { ".ignore", NULL };
@@ -281,7 +282,9 @@ new_ignores (const C3Filter *self, const C3Entry *entry)
     options.reader = C3_IGNORE_AS_NOBODY;
   if ((self->flags & C3_FLAG_OWN_IGNORES) == 0)
     options.own_files = NULL;
-  return c3_shell_new_ignores (self->place.shell, &options);
+  if (self->git == NULL)
+    self->git = c3_git_setup_new (self->place.shell);
+  return c3_git_setup_new_ignores (self->git, &options);
 }
 
 /* Whether the ignore files take @entry. Rules that cannot be read may, even if it is hidden. */
@@ -294,6 +297,8 @@ judge_ignores (C3Filter *self, const C3Entry *entry)
     self->ignores = new_ignores (self, entry);
   const C3IgnoreMatch match =
       c3_ignores_match (self->ignores, entry->path, entry->type == C3_FILE_FOLDER, entry->siblings);
+  if (match == C3_IGNORE_UNKNOWN)
+    c3_git_setup_note_guess (self->git, entry->path, NULL);
   return match == C3_IGNORE_UNMATCHED ? C3_TRUTH_UNKNOWN : c3_truth (match != C3_IGNORE_EXCLUDED);
 }
 

@@ -3,7 +3,7 @@
 
 #include "git/pattern.h"
 #include "shell/programs/call.h"
-#include "shell/programs/ignore.h"
+#include "shell/programs/git-setup.h"
 
 typedef struct
 {
@@ -27,6 +27,7 @@ typedef struct
   gpointer data;
 
   const char *top; /* As the tool spells it. */
+  C3GitSetup *git; /* May be NULL until it is needed. */
   C3Ignores *ignores;
   GString *latest; /* The name of the entry last taken. */
 } C3Filter;

@@ -1,8 +1,8 @@
-/* Git's settings that name a command. */
+/* Changes to git's settings: those that name a command, and those that choose files. */
 #include "shell/programs/handlers.h"
 
+#include "git/config.h"
 #include "git/keys.h"
-
 #include "shell/programs/repository.h"
 
 #include <fnmatch.h>
@@ -23,7 +23,7 @@ c3_judge_git_setting (const C3ProgramCall *call, const char *setting)
 {
   if (!runs_code (setting) || call->place.is_remote)
     return;
-  const C3Selection *selection = c3_selection_new (&call->place, 0);
+  const C3Selection *selection = c3_selection_new (call, 0);
   g_autoptr (C3Names) names =
       c3_place_resolve (selection != NULL ? &selection->top : &call->place, ".git/config");
   C3Decision *decision = c3_policy_decide_alone (call->shell->policy, names, C3_OP_WRITE);
@@ -35,6 +35,33 @@ c3_judge_git_setting (const C3ProgramCall *call, const char *setting)
                              (int) strcspn (setting, "="), setting, c3_scope_name (decision->scope),
                              decision->rule);
   c3_shell_record (call->shell, decision);
+}
+
+/* Whether a change to @key, or to the section of that name, bears on which files git takes. */
+static gboolean
+chooses_files (const char *key)
+{
+  g_autofree char *lower = g_ascii_strdown (key, -1);
+  return !c3_is_known (key) || g_str_has_prefix (lower, "include")
+         || c3_is_one_of (lower, "core core.excludesfile core.ignorecase submodule submodule.recurse");
+}
+
+/* From here on, c3 does not know what the config file that the call changes says. */
+static void
+forget_config (const C3ProgramCall *call)
+{
+  const C3GitSource *source = &call->git->source;
+  const char *global = c3_git_get_variable (source, "GIT_CONFIG_GLOBAL");
+  const C3Selection *selection = c3_selection_new (call, 0);
+  g_autofree char *path = NULL;
+  if (c3_call_has (call, "-f"))
+    path = g_strdup (c3_call_get (call, "-f"));
+  else if (c3_call_has (call, "--global"))
+    path = c3_git_expand_path (source, call->place.folder, global != NULL ? global : "~/.gitconfig");
+  else if (selection != NULL)
+    path = g_strconcat (c3_selection_find_git_folder (selection), "/config", NULL);
+  if (path != NULL)
+    c3_place_assume_rewritten (&call->place, path);
 }
 
 void
@@ -52,6 +79,9 @@ c3_follow_git_config (C3ProgramCall *call)
   const char *file = c3_call_get (call, "-f");
   if (file != NULL)
     c3_place_touch (&call->place, file, sets || unsets || edits ? C3_OP_WRITE : C3_OP_READ);
+  const guint key = c3_is_one_of (verb, "unset remove-section");
+  if (edits || renames || ((sets || unsets) && key < operands.n && chooses_files (operands.items[key].text)))
+    forget_config (call);
   if (file != NULL && strstr (file, "gitconfig") == NULL && strstr (file, "git/config") == NULL)
     return;
   if (edits || renames)

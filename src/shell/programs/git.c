@@ -36,9 +36,13 @@ list_paths_among_revisions (const C3ProgramCall *call)
 static C3Selection *
 select_files (const C3ProgramCall *call, guint wanted, C3Fields pathspecs, gboolean stays_here)
 {
-  C3Selection *selection = c3_selection_new (&call->place, wanted);
+  C3Selection *selection = c3_selection_new (call, wanted);
   if (selection == NULL)
     return NULL;
+  selection->enters_nested = c3_call_has (call, "--no-index");
+  if (selection->enters_nested || c3_call_has (call, "--recurse-submodules")
+      || g_strcmp0 (c3_call_get (call, "--submodule"), "diff") == 0)
+    selection->enters_submodules = C3_GIT_YES;
   const GArray *patterns = selection->filter->patterns;
   for (guint i = 0; i < pathspecs.n; i++)
     {
@@ -185,7 +189,7 @@ c3_follow_git_checkout (C3ProgramCall *call)
 {
   C3Fields paths = list_paths_among_revisions (call);
   const gboolean has_dashes = call->n_arguments > 0 && call->arguments[call->n_arguments - 1].after_dashes;
-  C3Selection *selection = paths.n > 0 && !has_dashes ? c3_selection_new (&call->place, 0) : NULL;
+  C3Selection *selection = paths.n > 0 && !has_dashes ? c3_selection_new (call, 0) : NULL;
   if (selection != NULL && c3_call_list (call, C3_ROLE_PATH).n == 1)
     {
       /* One word is a branch first. */
@@ -214,7 +218,7 @@ read_from_history (const C3ProgramCall *call)
                               ? strrchr (argument->value, ':')
                               : NULL;
       const C3Selection *selection =
-          colon != NULL && strchr ("/!^", colon[1]) == NULL ? c3_selection_new (&call->place, 0) : NULL;
+          colon != NULL && strchr ("/!^", colon[1]) == NULL ? c3_selection_new (call, 0) : NULL;
       if (selection != NULL)
         read_named (colon[1] == '.' && strchr ("./", colon[2]) != NULL ? &call->place : &selection->top,
                     c3_fields_single (call->shell, colon + 1));
@@ -233,7 +237,7 @@ void
 c3_follow_git_diff (C3ProgramCall *call)
 {
   const C3Fields paths = list_paths_among_revisions (call);
-  const C3Selection *selection = paths.n == 2 ? c3_selection_new (&call->place, 0) : NULL;
+  const C3Selection *selection = paths.n == 2 ? c3_selection_new (call, 0) : NULL;
   gboolean compares_files = c3_call_has (call, "--no-index");
   for (guint i = 0; selection != NULL && i < paths.n; i++)
     compares_files |=
@@ -259,9 +263,13 @@ select_searched (const C3ProgramCall *call)
   const gboolean has_ignored =
       c3_call_has (call, "--no-exclude-standard")
       || (c3_call_has (call, "--no-index") && !c3_call_has (call, "--exclude-standard"));
-  return select_files (
+  C3Selection *selection = select_files (
       call, C3_GIT_TRACKED | (has_others ? C3_GIT_UNTRACKED | (has_ignored ? C3_GIT_IGNORED : 0) : 0),
       list_paths_among_revisions (call), TRUE);
+  if (selection != NULL && selection->enters_submodules == C3_GIT_NO
+      && !c3_call_has (call, "--no-recurse-submodules"))
+    selection->enters_submodules = c3_selection_has_setting (selection, "submodule.recurse");
+  return selection;
 }
 
 void
@@ -347,11 +355,12 @@ c3_print_git_diff (const C3ProgramCall *call, GString *out)
 void
 c3_print_git_rev_parse (const C3ProgramCall *call, GString *out)
 {
-  const C3Selection *selection = c3_selection_new (&call->place, 0);
+  const C3Selection *selection = c3_selection_new (call, 0);
   const char *answer = C3_UNKNOWN;
   if (selection != NULL && c3_call_has (call, "--show-toplevel"))
     answer = selection->top.folder;
-  else if (selection != NULL && (c3_call_has (call, "--git-dir") || c3_call_has (call, "--git-path")))
+  else if (selection != NULL
+           && (g_strcmp0 (c3_call_get (call, "--git-dir"), "") == 0 || c3_call_has (call, "--git-path")))
     answer = c3_place_join (&call->place, c3_selection_find_git_folder (selection),
                             c3_call_has (call, "--git-path") ? c3_call_get (call, "--git-path") : "");
   c3_append_line (out, answer);
@@ -360,7 +369,7 @@ c3_print_git_rev_parse (const C3ProgramCall *call, GString *out)
 void
 c3_follow_git_apply (C3ProgramCall *call)
 {
-  const C3Selection *selection = c3_selection_new (&call->place, 0);
+  const C3Selection *selection = c3_selection_new (call, 0);
   const char *strip = c3_call_get (call, "-p");
   if (selection == NULL || c3_call_is (call, C3_FLAG_LISTS))
     return;
@@ -393,8 +402,7 @@ c3_follow_git_check_ignore (C3ProgramCall *call)
   const C3Fields paths = c3_call_list_operands (call);
   g_autoptr (C3Names) names =
       paths.n == 1 && call->shell->n_loops > 0 ? c3_place_resolve (&call->place, paths.items[0].text) : NULL;
-  C3Selection *selection =
-      names != NULL && names->problem == NULL ? c3_selection_new (&call->place, 0) : NULL;
+  C3Selection *selection = names != NULL && names->problem == NULL ? c3_selection_new (call, 0) : NULL;
   if (selection != NULL)
     call->states->items[0].status = c3_selection_ignores (selection, names);
 }

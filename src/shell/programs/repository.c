@@ -1,6 +1,7 @@
 #include "shell/programs/repository.h"
 
 #include "base/path.h"
+#include "git/config.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -8,8 +9,7 @@
 static C3GitFolders
 find_folders (const C3Selection *self)
 {
-  const C3GitSource source = c3_shell_get_git_source (self->top.shell);
-  return c3_git_find_folders (&source, self->top.folder, NULL);
+  return c3_git_find_folders (&self->git->source, self->top.folder, NULL);
 }
 
 const char *
@@ -19,16 +19,53 @@ c3_selection_find_git_folder (const C3Selection *self)
   return folders.common != NULL ? c3_arena_dup (self->top.shell->arena, folders.common) : C3_UNKNOWN;
 }
 
-static const C3GitIndex *
-get_index (C3Selection *self)
+C3GitAnswer
+c3_selection_has_setting (const C3Selection *self, const char *key)
 {
-  if (self->has_read_index)
-    return self->index;
-  self->has_read_index = TRUE;
-  const C3GitSource source = c3_shell_get_git_source (self->top.shell);
   g_auto (C3GitFolders) folders = find_folders (self);
-  return self->index = c3_arena_own (self->top.shell->arena, c3_git_index_load (&source, &folders),
-                                     (GDestroyNotify) c3_git_index_free);
+  g_autoptr (C3GitConfig) config = c3_git_config_load (&self->git->source, &folders);
+  return c3_git_config_get_boolean (config, key);
+}
+
+static const C3GitIndex *
+get_index (C3Selection *self, const char *submodule)
+{
+  C3Arena *arena = self->top.shell->arena;
+  if (self->indexes == NULL)
+    self->indexes =
+        c3_arena_own (arena, g_hash_table_new (g_str_hash, g_str_equal), (GDestroyNotify) g_hash_table_unref);
+  gpointer index = NULL;
+  if (g_hash_table_lookup_extended (self->indexes, submodule, NULL, &index))
+    return index;
+
+  C3GitSource source = self->git->source;
+  source.index_file = *submodule == '\0' ? source.index_file : NULL;
+  g_auto (C3GitFolders) folders =
+      c3_git_find_folders (&source, c3_place_join (&self->top, self->top.folder, submodule), NULL);
+  index = c3_arena_own (arena, c3_git_index_load (&source, &folders), (GDestroyNotify) c3_git_index_free);
+  g_hash_table_insert (self->indexes, c3_arena_dup (arena, submodule), index);
+  return index;
+}
+
+/* The index that speaks for @relative. @name is set to what that index calls it. */
+static const C3GitIndex *
+find_index (C3Selection *self, const char *relative, const char **name)
+{
+  const C3GitIndex *index = get_index (self, "");
+  *name = relative;
+  for (const char *at = relative; self->enters_submodules != C3_GIT_NO && (at = strchr (at, '/')) != NULL;
+       at++)
+    {
+      g_autofree char *folder = g_strndup (relative, at - relative);
+      C3TrackedFile file;
+      if (c3_git_index_find (index, folder + (*name - relative), &file) == C3_GIT_YES
+          && file.mode == C3_GIT_SUBMODULE_MODE)
+        {
+          index = get_index (self, folder);
+          *name = at + 1;
+        }
+    }
+  return index;
 }
 
 static C3Truth
@@ -41,8 +78,8 @@ C3Truth
 c3_selection_tracks (C3Selection *self, const char *relative)
 {
   C3TrackedFile file;
-  return c3_truth_or (to_truth (c3_git_index_has_below (get_index (self), relative)),
-                      to_truth (c3_git_index_find (get_index (self), relative, &file)));
+  return c3_truth_or (to_truth (c3_git_index_has_below (get_index (self, ""), relative)),
+                      to_truth (c3_git_index_find (get_index (self, ""), relative, &file)));
 }
 
 static gboolean
@@ -64,9 +101,12 @@ static C3GitAnswer
 is_ignored (C3Selection *self, const C3Entry *entry)
 {
   if (self->ignores == NULL)
-    self->ignores = c3_shell_new_ignores (self->top.shell,
-                                          &(C3IgnoreOptions){ C3_IGNORE_AS_GIT, .top = self->top.folder });
-  return c3_ignores_cover (self->ignores, entry);
+    self->ignores =
+        c3_git_setup_new_ignores (self->git, &(C3IgnoreOptions){ C3_IGNORE_AS_GIT, .top = self->top.folder });
+  const C3GitAnswer answer = c3_ignores_cover (self->ignores, entry);
+  if (answer == C3_GIT_UNKNOWN)
+    c3_git_setup_note_guess (self->git, entry->path, NULL);
+  return answer;
 }
 
 C3Truth
@@ -95,42 +135,50 @@ admits (const C3Entry *entry, gpointer data)
   C3Selection *self = data;
   if (strcmp (entry->name, ".git") == 0)
     return FALSE;
+  const char *name;
+  const C3GitIndex *index = find_index (self, entry->relative, &name);
+  const gboolean is_in_submodule = name != entry->relative;
   C3TrackedFile file;
-  const C3GitAnswer is_tracked = c3_git_index_find (get_index (self), entry->relative, &file);
+  const C3GitAnswer is_tracked = c3_git_index_find (index, name, &file);
+  file.name = entry->relative;
+  if (is_in_submodule && self->enters_submodules == C3_GIT_UNKNOWN)
+    c3_git_setup_note_guess (self->git, entry->path, NULL);
   if (entry->type != C3_FILE_FOLDER && is_tracked == C3_GIT_YES)
-    return !self->skips_indexed && wants_tracked (self, &file);
+    return (!self->skips_indexed || is_in_submodule) && wants_tracked (self, &file);
+  if (is_tracked == C3_GIT_UNKNOWN)
+    c3_git_setup_note_guess (self->git, entry->path, "git's index");
   if (entry->type != C3_FILE_FOLDER)
     return (is_tracked == C3_GIT_UNKNOWN && (self->states & C3_GIT_TRACKED) != 0)
            || wants_untracked (self, entry);
   if (is_tracked == C3_GIT_YES && file.mode == C3_GIT_SUBMODULE_MODE)
-    return FALSE;
-  if (c3_git_index_has_below (get_index (self), entry->relative) != C3_GIT_NO)
+    return self->enters_submodules != C3_GIT_NO;
+  if (c3_git_index_has_below (index, name) != C3_GIT_NO)
     return TRUE;
 
   if (self->states <= C3_GIT_TRACKED || !self->enters_untracked
       || ((self->states & C3_GIT_IGNORED) == 0 && is_ignored (self, entry) == C3_GIT_YES))
     return FALSE;
   g_autofree char *nested = c3_path_join (entry->path, ".git");
-  return !g_file_test (nested, G_FILE_TEST_EXISTS);
+  return self->enters_nested || !g_file_test (nested, G_FILE_TEST_EXISTS);
 }
 
 C3Selection *
-c3_selection_new (const C3ShellPlace *place, guint states)
+c3_selection_new (const C3ProgramCall *call, guint states)
 {
-  C3Shell *shell = place->shell;
-  g_autoptr (C3Names) here = c3_place_resolve (place, ".");
+  C3Shell *shell = call->shell;
+  g_autoptr (C3Names) here = c3_place_resolve (&call->place, ".");
   if (here == NULL || here->type != C3_FILE_FOLDER)
     return NULL;
-  const C3Root *root = c3_policy_find_root (shell->policy, here->real);
-  while (root != NULL && !root->has_git)
-    root = root->parent;
 
   C3Selection *self = C3_ARENA_NEW (shell->arena, C3Selection);
-  self->top = (C3ShellPlace){ shell, c3_arena_dup (shell->arena, root != NULL ? root->path : here->real) };
+  self->git = call->git != NULL ? call->git : c3_git_setup_new (shell);
+  self->top = (C3ShellPlace){ shell, c3_git_setup_find_top (self->git, here->real) };
   self->states = states;
   self->enters_untracked = TRUE;
+  self->enters_submodules = C3_GIT_NO;
   self->filter = c3_filter_new_bare (&self->top, C3_DIALECT_GIT, C3_FLAG_RECURSIVE);
-  self->filter->prefix = c3_arena_dup (shell->arena, c3_path_below (self->top.folder, here->real));
+  const char *prefix = c3_path_below (self->top.folder, here->real);
+  self->filter->prefix = prefix != NULL ? c3_arena_dup (shell->arena, prefix) : "";
   self->filter->admits = admits;
   self->filter->data = self;
   return self;
@@ -147,6 +195,8 @@ list_if_wanted (const C3TrackedFile *file, gpointer data)
 {
   Lister *self = data;
   C3Selection *selection = self->selection;
+  if (file->mode == C3_GIT_SUBMODULE_MODE && selection->enters_submodules != C3_GIT_NO)
+    return;
   if (!S_ISDIR (file->mode) && c3_filter_takes_path (selection->filter, file->name, FALSE)
       && wants_tracked (selection, file))
     c3_fields_add (selection->top.shell, &self->paths, file->name, NULL);
@@ -157,10 +207,11 @@ c3_selection_list (C3Selection *self)
 {
   /* From the index, as a tracked file may be missing. A walk finds those that it does not name. */
   Lister tracked = { self };
-  const gboolean is_whole = c3_git_index_list (get_index (self), list_if_wanted, &tracked);
+  const gboolean is_whole = c3_git_index_list (get_index (self, ""), list_if_wanted, &tracked);
   self->skips_indexed = TRUE;
-  C3Fields paths =
-      self->states > C3_GIT_TRACKED || !is_whole ? c3_filter_list (self->filter, "", FALSE) : (C3Fields){ 0 };
+  C3Fields paths = self->states > C3_GIT_TRACKED || !is_whole || self->enters_submodules != C3_GIT_NO
+                       ? c3_filter_list (self->filter, "", FALSE)
+                       : (C3Fields){ 0 };
   self->skips_indexed = FALSE;
   c3_fields_add_all (self->top.shell, &paths, tracked.paths);
   if (!is_whole && (self->states & C3_GIT_TRACKED) != 0)

@@ -20,19 +20,23 @@ typedef struct
   C3Filter *filter; /* Takes pathspecs as C3_ROLE_GLOB. */
   guint states;     /* C3GitState */
   gboolean enters_untracked;
+  gboolean enters_nested; /* Other repositories that are not tracked. */
+  C3GitAnswer enters_submodules;
 
-  gboolean has_read_index;
-  C3GitIndex *index;
+  C3GitSetup *git;
+  GHashTable *indexes;    /* By the submodule's path from the top, or "". */
   gboolean skips_indexed; /* A walk then leaves out what the index names. */
   C3Ignores *ignores;
 } C3Selection;
 
 /* Lives in the arena. Where there is no repository yet, the working directory stands for its top. NULL if
  * that is unknown. */
-C3Selection *c3_selection_new (const C3ShellPlace *place, guint states);
+C3Selection *c3_selection_new (const C3ProgramCall *call, guint states);
 
 /* The folder that has the refs and the hooks. May be C3_UNKNOWN. */
 const char *c3_selection_find_git_folder (const C3Selection *self);
+/* Whether the boolean setting @key is true. */
+C3GitAnswer c3_selection_has_setting (const C3Selection *self, const char *key);
 /* @relative starts at the top. A folder is tracked if a file in it is. */
 C3Truth c3_selection_tracks (C3Selection *self, const char *relative);
 C3Truth c3_selection_ignores (C3Selection *self, const C3Names *names);
