@@ -4,6 +4,6 @@
 #include "policy/config/host.h"
 #include "policy/decision.h"
 
-/* Whether the list @hosts (texts) lets a run reach @wanted, and then @address, which that resolved to. @address
- * may be NULL. Never NULL. */
+/* Whether the list @hosts (texts) lets a run reach @wanted, and then @address, which that resolved to.
+ * @address may be NULL. Never NULL. */
 C3Decision *c3_decide_host (const GPtrArray *hosts, const C3Host *wanted, const C3Address *address);

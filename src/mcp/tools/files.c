@@ -90,8 +90,7 @@ c3_mcp_call_check_report (C3McpCall *call, const C3Names *names, const C3FileJob
     [C3_JOB_TOO_LARGE] = "It is too large for this tool, which edits 16 MiB and reads 1 GiB far. Use shell",
     [C3_JOB_BINARY] = "It is a binary file, UTF-16 text or an image over 3 MiB. Use shell to convert it",
     [C3_JOB_NO_MATCH] = "old_string is not in it. Read the file again, and copy the text exactly",
-    [C3_JOB_WOULD_LOSE] = "It is unchanged, because c3 could not keep its setuid or setgid bit or its "
-                          "extended attributes. Ask the user to make the change",
+    [C3_JOB_WOULD_LOSE] = "It is unchanged, as c3 could not keep its setuid or setgid bit or its attributes",
   };
   if (report->status == C3_JOB_DONE)
     return TRUE;

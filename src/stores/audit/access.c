@@ -13,10 +13,8 @@ static const char *
 find_detail (const C3Decision *decision)
 {
   static const char *const causes[C3_N_CAUSES] = {
-    [C3_CAUSE_CONFIG] = "corrupt config",
-    [C3_CAUSE_INPUT] = "bad input",
-    [C3_CAUSE_UNKNOWN] = "not understood",
-    [C3_CAUSE_RESERVED] = "for a person only",
+    [C3_CAUSE_CONFIG] = "corrupt config",       [C3_CAUSE_INPUT] = "bad input",
+    [C3_CAUSE_UNKNOWN] = "not understood",      [C3_CAUSE_RESERVED] = "for a person only",
     [C3_CAUSE_SANDBOX] = "outside the sandbox",
   };
   if (decision->lifted != NULL)
