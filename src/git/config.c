@@ -1,6 +1,8 @@
 #include "git/config.h"
 
+#include "base/error.h"
 #include "base/file.h"
+#include "base/i18n.h"
 #include "base/path.h"
 #include "git/pattern.h"
 
@@ -40,8 +42,9 @@ typedef struct
   const C3GitSource *source;
   const C3GitFolders *folders;
   Pass pass;
-  GPtrArray *paths; /* For PASS_FILES, as is @set. */
+  GPtrArray *paths; /* For PASS_FILES, as are @set and @fault. */
   C3GitFileSet set;
+  C3GitFault *fault;
   C3GitConfig *config;
   C3GitConfig *urls; /* Read on first use. */
   gsize spent;
@@ -284,7 +287,8 @@ take_setting (const char *key, const char *value, gpointer data)
 {
   const Origin *origin = data;
   Loader *self = origin->loader;
-  self->spent += SETTING_COST + strlen (key);
+  /* So the budget ends well before the parser's limit on keys, which would pass for a mistake. */
+  self->spent += SETTING_COST + 4 * strlen (key);
   if (self->pass == PASS_SETTINGS || (self->pass == PASS_URLS && has_subsection (key, "remote.", ".url")))
     {
       /* Git refuses a URL that itself depends on a condition. */
@@ -307,11 +311,22 @@ take_setting (const char *key, const char *value, gpointer data)
 }
 
 static void
+note_fault (const Origin *origin, const char *cause)
+{
+  Loader *self = origin->loader;
+  self->has_gap = TRUE;
+  if (self->fault != NULL && self->fault->path == NULL)
+    *self->fault = (C3GitFault){ g_strdup (origin->path), cause };
+}
+
+static void
 read_file (const Origin *origin)
 {
   Loader *self = origin->loader;
   self->spent += FILE_COST;
   self->has_gap |= origin->path == NULL;
+  if (self->spent > BUDGET)
+    note_fault (origin, N_ ("it is too large"));
   if (origin->path == NULL || !goes_on (self)
       || (self->paths != NULL
           && g_ptr_array_find_with_equal_func (self->paths, origin->path, g_str_equal, NULL)))
@@ -320,12 +335,22 @@ read_file (const Origin *origin)
     g_ptr_array_add (self->paths, g_strdup (origin->path));
 
   g_autoptr (GString) text = NULL;
-  if (c3_git_read (self->source, origin->path, &text, NULL) == C3_GIT_NO)
+  g_autoptr (GError) error = NULL;
+  if (c3_git_read (self->source, origin->path, &text, &error) == C3_GIT_NO)
     return;
   self->spent += text != NULL ? text->len : 0;
-  if (text == NULL || origin->depth > MAX_INCLUDE_DEPTH
-      || !c3_git_config_parse (text, take_setting, (gpointer) origin))
+  /* The parser refuses a NUL, but git reads on after one in a comment or a value. */
+  for (gsize i = 0; self->pass == PASS_FILES && text != NULL && i < text->len; i++)
+    if (text->str[i] == '\0')
+      text->str[i] = '\n';
+  if (text != NULL && origin->depth > MAX_INCLUDE_DEPTH)
+    note_fault (origin, N_ ("the includes are nested too deeply"));
+  else if (text == NULL && !g_error_matches (error, C3_ERROR, C3_ERROR_LIMIT))
+    note_fault (origin, N_ ("it cannot be read"));
+  else if (text != NULL && !c3_git_config_parse (text, take_setting, (gpointer) origin))
     self->has_gap = TRUE;
+  if (text == NULL || self->spent > BUDGET)
+    note_fault (origin, N_ ("it is too large"));
 }
 
 /* A variable may be empty, for no file. */
@@ -437,10 +462,10 @@ c3_git_config_load (const C3GitSource *source, const C3GitFolders *folders)
 
 gboolean
 c3_git_config_list_files (const C3GitSource *source, const C3GitFolders *folders, C3GitFileSet set,
-                          GPtrArray *paths)
+                          GPtrArray *paths, C3GitFault *fault)
 {
   g_autoptr (GPtrArray) found = g_ptr_array_new_with_free_func (g_free);
-  g_autoptr (C3GitConfig) config = load (&(Loader){ source, folders, PASS_FILES, found, set });
+  g_autoptr (C3GitConfig) config = load (&(Loader){ source, folders, PASS_FILES, found, set, fault });
   g_ptr_array_extend_and_steal (paths, g_steal_pointer (&found));
   return config != NULL;
 }

@@ -28,11 +28,19 @@ typedef enum
   C3_GIT_INCLUDED_FILES,
 } C3GitFileSet;
 
+/* A file that git may well read, and c3 could not. */
+typedef struct
+{
+  char *path;
+  const char *cause; /* A clause in English, which gettext knows. */
+} C3GitFault;
+
 /* Adds to @paths each file that git reads as config, or would read if it existed or if a condition or an
  * extension changed. They are absolute, but not normalized, as ".." may follow a link. Returns FALSE if there
- * may be more. */
+ * may be more. The first file that it failed to look through goes to @fault, which may be NULL. A mistake in
+ * a config is no fault, and neither is a value that names no file. */
 gboolean c3_git_config_list_files (const C3GitSource *source, const C3GitFolders *folders, C3GitFileSet set,
-                                   GPtrArray *paths);
+                                   GPtrArray *paths, C3GitFault *fault);
 
 /* A value that names a file, made absolute from @folder. NULL if it is unknown. */
 char *c3_git_expand_path (const C3GitSource *source, const char *folder, const char *value);

@@ -76,13 +76,22 @@ add_key (const char *key, const char *value, gpointer keys)
   return TRUE;
 }
 
+static gboolean
+add_valid_key (const char *key, const char *value, gpointer keys)
+{
+  return (strcmp (key, "core.repositoryformatversion") != 0
+          || (value != NULL && g_ascii_string_to_unsigned (value, 10, 0, 1, NULL, NULL)))
+         && add_key (key, value, keys);
+}
+
 gboolean
 c3_git_config_keeps_identity (const GString *before, const GString *after)
 {
   g_autoptr (GHashTable) old_keys = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GHashTable) new_keys = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GHashTable) sections = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  if (!c3_git_config_parse (before, add_key, old_keys) || !c3_git_config_parse (after, add_key, new_keys))
+  if (!c3_git_config_parse (before, add_key, old_keys)
+      || !c3_git_config_parse (after, add_valid_key, new_keys))
     return FALSE;
 
   GHashTableIter iter;

@@ -1,4 +1,4 @@
-/* What a path is to git, above all for the code that git will run. Nothing here touches the disk. */
+/* What a path is to git, above all for the code that git will run. */
 #pragma once
 
 #include "base/walk.h"
@@ -24,6 +24,12 @@ typedef struct
 
 /* @path is absolute and normalized. Letter case is ignored, as it is by the policy. */
 C3GitName c3_git_name_parse (const char *path);
+/* Likewise for the file at @real, where a look at the disk tells a submodule such as "tools/hooks" from
+ * hooks. */
+C3GitName c3_git_name_parse_at (const char *path, const char *real);
+/* Whether @folder, which is below "modules", is only a part of a submodule's name, whatever it is called. It
+ * stands beside no repository's files, and holds nothing that would be a hook if those came later. */
+gboolean c3_git_is_module_name (const char *folder);
 
 /* What follows the first ".git" in the absolute @path: "" for that itself, NULL where there is none. */
 const char *c3_git_below_folder (const char *path);

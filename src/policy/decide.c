@@ -21,6 +21,7 @@ typedef struct
 {
   C3Policy *policy;
   const C3Names *names;
+  const char *file; /* The one that is reached, or NULL if another may be reached too. */
   Hit best;
   GArray *switchable; /* Hit: builtins that the config lists as off. May be NULL. */
   const C3Rule *lifted;
@@ -78,6 +79,14 @@ count_match (const C3Subject *subject, const C3Config *config, const C3Rule *rul
   return TRUE;
 }
 
+/* Git's files go by names below ".git" wherever they lie, and one such name may stand for many of them. So a
+ * person opens one by its own path. */
+static const char *
+get_git_file (const Tally *tally, const Hit *hit)
+{
+  return hit->rule->builtin != NULL && strcmp (hit->rule->text, C3_GIT_BUILTIN) == 0 ? tally->file : NULL;
+}
+
 /* The keyring is slow, so it is asked only while its answer can change the verdict. */
 static void
 settle_switchable (Tally *tally)
@@ -87,8 +96,8 @@ settle_switchable (Tally *tally)
       Hit hit = g_array_index (tally->switchable, Hit, i);
       if (tally->best.rule != NULL && (tally->best.kind != C3_KIND_CONFIRM || hit.kind == C3_KIND_CONFIRM))
         continue;
-      const C3Mode mode =
-          c3_policy_get_mode_for (tally->policy, hit.rule->builtin, hit.name, &hit.attestation);
+      const C3Mode mode = c3_policy_get_mode_for (tally->policy, hit.rule->builtin, hit.name,
+                                                  get_git_file (tally, &hit), &hit.attestation);
       if (mode != C3_MODE_DENY)
         tally->lifted = hit.rule;
       if (mode == C3_MODE_CONFIRM)
@@ -195,6 +204,7 @@ conclude (Tally *tally, C3Op op, const C3Names *within)
   decision->kind = hit->kind;
   decision->scope = hit->rule->scope;
   decision->remedy.kind = find_remedy (hit);
+  decision->remedy.argument = g_strdup (get_git_file (tally, hit));
   decision->match = (C3Match){
     .subject = g_strdup (tally->names->absolute),
     .within = within != NULL ? g_strdup (within->absolute) : NULL,
@@ -209,7 +219,8 @@ static C3Decision *
 judge (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within, gboolean is_new_link)
 {
   g_assert (names != NULL);
-  Tally tally = { .policy = self, .names = names };
+  const gboolean is_shared = op != C3_OP_DELETE && names->type == C3_FILE_REGULAR && names->n_links > 1;
+  Tally tally = { self, names, is_shared || names->other != NULL ? NULL : reached_file (names, op) };
   g_autoptr (GPtrArray) spellings = c3_policy_spell (self, names, op);
   if (is_new_link)
     c3_git_aliases_add_behind (self->git_aliases, names->entry, spellings);
@@ -227,14 +238,15 @@ judge (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within, gbo
   C3Decision *decision = conclude (&tally, op, within);
   g_clear_pointer (&tally.switchable, g_array_unref);
   const C3Root *root = c3_roots_find_above (self->roots, reached_file (names, op));
-  const char *unclear = op != C3_OP_READ ? c3_policy_find_unclear_git_config (self, root) : NULL;
+  const char *cause = NULL;
+  const char *unclear = op != C3_OP_READ ? c3_policy_find_unclear_git_config (self, root, &cause) : NULL;
   if (unclear != NULL)
     c3_decision_keep_stricter (
         &decision,
         c3_decision_new_finding (C3_VERDICT_ASK, C3_CAUSE_UNKNOWN,
                                  "The user must approve before you %s %s: c3 cannot tell which files "
-                                 "git includes from %s. Ask the user to mend that file.",
-                                 c3_op_name (op), names->typed, unclear));
+                                 "git includes from %s, as %s. Ask the user to mend that file.",
+                                 c3_op_name (op), names->typed, unclear, cause));
   decision->file = g_strdup (reached_file (names, op));
   decision->root = root != NULL ? g_strdup (root->path) : NULL;
   return decision;

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/i18n.h"
 #include "base/path.h"
 #include "git/config.h"
 
@@ -25,11 +26,10 @@ typedef struct
 struct C3GitAliases
 {
   C3Policy *policy;
-  GHashTable *roots;   /* C3Root that are covered, to the config whose includes are in doubt or to NULL. */
+  GHashTable *roots;   /* C3Root that are covered, each to its C3GitFault. */
   GHashTable *configs; /* Each file that has been read, to the C3Root that it was read for. */
   GArray *aliases;
   const C3Root *current; /* The one that is being covered. */
-  char *last_parsed;     /* The last config that may include another. */
 };
 
 static void
@@ -39,11 +39,18 @@ clear_alias (Alias *self)
   g_free (self->name);
 }
 
+static void
+free_fault (gpointer fault)
+{
+  g_free (((C3GitFault *) fault)->path);
+  g_free (fault);
+}
+
 C3GitAliases *
 c3_git_aliases_new (C3Policy *policy)
 {
   C3GitAliases *self = g_new (C3GitAliases, 1);
-  *self = (C3GitAliases){ policy, g_hash_table_new_full (NULL, NULL, NULL, g_free),
+  *self = (C3GitAliases){ policy, g_hash_table_new_full (NULL, NULL, NULL, free_fault),
                           g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
                           g_array_new (FALSE, FALSE, sizeof (Alias)) };
   g_array_set_clear_func (self->aliases, (GDestroyNotify) clear_alias);
@@ -56,7 +63,6 @@ c3_git_aliases_free (C3GitAliases *self)
   g_hash_table_unref (self->roots);
   g_hash_table_unref (self->configs);
   g_array_unref (self->aliases);
-  g_free (self->last_parsed);
   g_free (self);
 }
 
@@ -104,13 +110,13 @@ speaks_for (const C3GitAliases *self, const C3Root *root, const char *path)
 static C3GitName
 parse_name (const C3GitAliases *self, const char *real)
 {
-  C3GitName git = c3_git_name_parse (real);
+  C3GitName git = c3_git_name_parse_at (real, real);
   for (guint i = 0; git.part <= C3_GIT_DATA && i < self->aliases->len; i++)
     {
       const Alias *alias = &g_array_index (self->aliases, Alias, i);
       const char *rest = speaks_for (self, alias->root, real) ? c3_path_below (alias->path, real) : NULL;
       g_autofree char *name = rest != NULL ? c3_path_normalize (alias->name, rest) : NULL;
-      git = name != NULL ? c3_git_name_parse (name) : git;
+      git = name != NULL ? c3_git_name_parse_at (name, real) : git;
     }
   return git;
 }
@@ -157,8 +163,6 @@ locate_including (const char *path, C3GitFile *file, gpointer data)
                        && strcasestr (start, "[include") == NULL)
     return C3_GIT_NO;
   file->real = g_strdup (path);
-  g_free (self->last_parsed);
-  self->last_parsed = g_strdup (path);
   return C3_GIT_YES;
 }
 
@@ -167,12 +171,16 @@ add_includes (C3GitAliases *self, const C3GitFolders *folders)
 {
   const C3GitSource source = { c3_view_get_home (self->policy->view)->real, locate_including, self };
   g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func (g_free);
-  if (!c3_git_config_list_files (&source, folders, C3_GIT_INCLUDED_FILES, files) && self->last_parsed != NULL)
-    g_hash_table_insert (self->roots, (gpointer) self->current, g_strdup (self->last_parsed));
-  g_clear_pointer (&self->last_parsed, g_free);
+  c3_git_config_list_files (&source, folders, C3_GIT_INCLUDED_FILES, files,
+                            g_hash_table_lookup (self->roots, self->current));
   g_autofree char *name = files->len > 0 ? c3_path_join (self->current->path, ".git/config") : NULL;
   for (guint i = 0; i < files->len; i++)
-    add_alias (self, files->pdata[i], name);
+    {
+      /* Git reads no folder, and an alias would close all that it holds. */
+      g_autoptr (C3Names) names = c3_view_resolve (self->policy->view, "/", files->pdata[i]);
+      if (!g_file_test (names->real, G_FILE_TEST_IS_DIR))
+        add_alias (self, files->pdata[i], name);
+    }
 }
 
 static void add_repository (C3GitAliases *self, char *folder);
@@ -183,8 +191,9 @@ add_repositories (C3GitAliases *self, const char *parent, const char *name)
 {
   g_autofree char *folder = c3_path_join (parent, name);
   g_autoptr (C3Listing) listing = c3_listing_new (folder);
-  if (listing == NULL && c3_lookup_is_fault (errno))
-    g_hash_table_insert (self->roots, (gpointer) self->current, g_strdup (folder));
+  C3GitFault *fault = g_hash_table_lookup (self->roots, self->current);
+  if (listing == NULL && c3_lookup_is_fault (errno) && fault->path == NULL)
+    *fault = (C3GitFault){ g_strdup (folder), N_ ("it cannot be read") };
   for (guint i = 0; listing != NULL && i < listing->children->len; i++)
     {
       const C3Child *child = &g_array_index (listing->children, C3Child, i);
@@ -214,7 +223,7 @@ cover (C3GitAliases *self, const C3Root *root)
   if (root == NULL || g_hash_table_contains (self->roots, root))
     return;
   cover (self, root->parent);
-  g_hash_table_insert (self->roots, (gpointer) root, NULL);
+  g_hash_table_insert (self->roots, (gpointer) root, g_new0 (C3GitFault, 1));
   self->current = root;
   g_auto (C3GitFolders) git = root->has_git ? c3_git_find_real_folders (root->path) : (C3GitFolders){ 0 };
   char *const folders[] = { git.common, g_strcmp0 (git.own, git.common) != 0 ? git.own : NULL };
@@ -266,13 +275,17 @@ c3_git_aliases_may_include (const C3GitAliases *self, const char *real, ino_t in
 }
 
 const char *
-c3_policy_find_unclear_git_config (C3Policy *self, const C3Root *innermost)
+c3_policy_find_unclear_git_config (C3Policy *self, const C3Root *innermost, const char **cause)
 {
   c3_git_aliases_cover (self->git_aliases, innermost);
-  const char *config = NULL;
-  for (const C3Root *root = innermost; config == NULL && root != NULL; root = root->parent)
-    config = g_hash_table_lookup (self->git_aliases->roots, root);
-  return config;
+  for (const C3Root *root = innermost; root != NULL; root = root->parent)
+    {
+      const C3GitFault *fault = g_hash_table_lookup (self->git_aliases->roots, root);
+      *cause = fault->cause;
+      if (fault->path != NULL)
+        return fault->path;
+    }
+  return NULL;
 }
 
 C3GitName

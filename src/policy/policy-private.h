@@ -58,8 +58,9 @@ C3Subject c3_policy_subject (C3Policy *self, const char *path, C3Op op);
 gboolean c3_policy_lists_as_off (const C3Policy *self, const C3Builtin *builtin);
 /* As c3_policy_get_kind(), for a file below @root. */
 C3Kind c3_policy_get_kind_in (const C3Policy *self, const C3Rule *rule, const C3Root *root);
-/* Also counts the exceptions that cover @name. *@attestation is the keyring's last answer, or valid. */
-C3Mode c3_policy_get_mode_for (C3Policy *self, const C3Builtin *builtin, const char *name,
+/* Also counts the exceptions that cover @name or @file, which may be NULL. *@attestation is the keyring's
+ * last answer, or valid. */
+C3Mode c3_policy_get_mode_for (C3Policy *self, const C3Builtin *builtin, const char *name, const char *file,
                                C3Attestation *attestation);
 
 /* decide.c */

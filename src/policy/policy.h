@@ -87,9 +87,9 @@ char *c3_policy_word (const C3Policy *self, const C3Decision *decision);
 C3GitName c3_policy_parse_git_name (C3Policy *self, const char *real);
 /* Those files and folders, existing or not, for the roots that changes have been judged in. */
 GPtrArray *c3_policy_list_git_paths (C3Policy *self);
-/* A config of git's that may include files that c3 cannot name, for @innermost or a root above it, or NULL.
- */
-const char *c3_policy_find_unclear_git_config (C3Policy *self, const C3Root *innermost);
+/* A config of git's that c3 has failed to look through, for @innermost or a root above it, or NULL. @cause
+ * is then a clause in English, which gettext knows. */
+const char *c3_policy_find_unclear_git_config (C3Policy *self, const C3Root *innermost, const char **cause);
 
 /* What is in force. */
 

@@ -70,7 +70,8 @@ append_way_forward (GString *out, const C3Decision *decision, const C3View *view
            && !match->builtin->configures_agent)
     {
       g_autofree char *glob = c3_text_shell_word (decision->rule);
-      g_autofree char *path = c3_text_shell_word (match->name);
+      g_autofree char *path =
+          c3_text_shell_word (decision->remedy.argument != NULL ? decision->remedy.argument : match->name);
       g_string_append_printf (out, " Only the user can open it: c3 access builtin disable %s --only %s", glob,
                               path);
     }

@@ -73,7 +73,7 @@ covers (C3Policy *self, const C3Switch *entry, const char *name)
 }
 
 C3Mode
-c3_policy_get_mode_for (C3Policy *self, const C3Builtin *builtin, const char *name,
+c3_policy_get_mode_for (C3Policy *self, const C3Builtin *builtin, const char *name, const char *file,
                         C3Attestation *attestation)
 {
   C3Mode mode = C3_MODE_DENY;
@@ -81,7 +81,8 @@ c3_policy_get_mode_for (C3Policy *self, const C3Builtin *builtin, const char *na
   for (guint i = 0; i < self->global->switches->len && !c3_policy_is_pinned (self, builtin); i++)
     {
       const C3Switch *entry = &g_array_index (self->global->switches, C3Switch, i);
-      if (entry->builtin != builtin || entry->mode <= mode || !covers (self, entry, name))
+      if (entry->builtin != builtin || entry->mode <= mode
+          || !(covers (self, entry, name) || covers (self, entry, file)))
         continue;
       const C3Claim claim = { builtin->glob, entry->mode, self->global->file, entry->only };
       *attestation =
@@ -96,5 +97,5 @@ C3Mode
 c3_policy_get_mode (C3Policy *self, const C3Builtin *builtin)
 {
   C3Attestation attestation = C3_ATTESTATION_VALID;
-  return c3_policy_get_mode_for (self, builtin, NULL, &attestation);
+  return c3_policy_get_mode_for (self, builtin, NULL, NULL, &attestation);
 }

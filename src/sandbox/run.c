@@ -245,6 +245,8 @@ end (C3Run *self)
   g_clear_pointer (&self->proxy, c3_listener_free);
   if (self->state != NULL && plan->backend->finish != NULL)
     self->detail = plan->backend->finish (g_steal_pointer (&self->state));
+  /* No signal has this number. It tells the reaper that nothing is left to tidy up. */
+  c3_run_signal (self, 0);
   shutdown (self->control, SHUT_RDWR);
   if (self->has_temporary)
     c3_temporary_remove (plan->temporary);
@@ -329,10 +331,13 @@ record_notice (const C3Notice *notice, C3Gate *gate, GError **error)
     [C3_NOTICE_MORE_WRITTEN] = "more protected files in new clones",
     [C3_NOTICE_SET_ASIDE] = "set aside at the end of the run",
     [C3_NOTICE_LEFT] = "could not be set aside at the end of the run",
+    [C3_NOTICE_PUT_BACK] = "a link that was put back at the end of the run",
   };
   const C3AuditRecord record = {
     .event = c3_event_name (C3_EVENT_ACCESS),
-    .verdict = c3_verdict_name (notice->kind == C3_NOTICE_SET_ASIDE ? C3_VERDICT_DENY : C3_VERDICT_ALLOW),
+    .verdict = c3_verdict_name (notice->kind == C3_NOTICE_SET_ASIDE || notice->kind == C3_NOTICE_PUT_BACK
+                                    ? C3_VERDICT_DENY
+                                    : C3_VERDICT_ALLOW),
     .op = c3_op_name (C3_OP_WRITE),
     .path = notice->path,
     .rule = notice->rule,

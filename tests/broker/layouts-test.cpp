@@ -43,6 +43,18 @@ protected:
     return said;
   }
 
+  // What a run under `mount` says, if a person does @meanwhile outside.
+  std::string during (const std::string &meanwhile)
+  {
+    Process job (c3_argv ({ "run", "--backend", "mount", "--quiet", "--", "sh", "-c",
+                            "echo ready; until rm go 2> /dev/null; do sleep .02; done" }),
+                 cwd, env);
+    EXPECT_TRUE (job.wait_for ("ready"));
+    outside (meanwhile);
+    write (cwd + "/go");
+    return job.finish ().err;
+  }
+
   std::string said (const std::string &command) { return run ({ "sh", "-c", command }).out; }
 };
 
@@ -181,10 +193,31 @@ TEST_F (GitFiles, EachIncludedFileIsGuarded)
 
 TEST_F (GitFiles, IncludesThatCannotBeToldAreAskedAbout)
 {
-  outside ("printf '[broken\\n[include]path = ../team' >> .git/config");
-  EXPECT_EQ (verdict ("team"), "ask");
-  EXPECT_EQ (c3 ({ "access", "check", "plain" }).status, 0);
-  EXPECT_EQ (under ("broker", "true").status, 125);
+  outside ("git config include.path ../0");
+  for (const auto &[making, cause] : std::vector<std::pair<std::string, std::string>>{
+           { "for i in $(seq 0 12); do echo [include]path = $((i + 1)) > $i; done", "nested too deeply" },
+           { "truncate -s 5M 0", "too large" },
+           { "rm 0; mkfifo 0", "cannot be read" } })
+    {
+      outside (making);
+      EXPECT_EQ (verdict ("team"), "ask") << cause;
+      EXPECT_TRUE (contains (c3 ({ "access", "check", "team", "--op", "write", "--json" }).out, cause));
+      EXPECT_EQ (c3 ({ "access", "check", "plain" }).status, 0);
+      const Outcome outcome = under ("broker", "true");
+      EXPECT_EQ (outcome.status, 125);
+      EXPECT_TRUE (contains (outcome.err, cause)) << outcome.err;
+    }
+}
+
+TEST_F (GitFiles, IncludesThatNameNoFileAndMistakesStopNothing)
+{
+  write ("~/.gitconfig", "[include]\npath = %(prefix)/etc/x\npath = ~nouser/x\npath =\npath = ~/app\n"
+                         "path = app/gone/..\npath = app/team\npath = app/missing\n[broken");
+  write ("team", std::string ("#") + '\0' + "\n[include]path = nested\n[broken");
+  EXPECT_EQ (verdict ("plain"), "allow");
+  for (const char *file : { "team", "nested", "missing" })
+    EXPECT_EQ (verdict (file), "deny") << file;
+  expect ({ { true, "echo x >> plain" }, { false, "echo x >> team" }, { false, "mkdir missing" } });
 }
 
 TEST_F (GitFiles, AConfigIsEditedButNotReplaced)
@@ -198,6 +231,9 @@ TEST_F (GitFiles, AConfigIsEditedButNotReplaced)
             { false, "head -5 .git/config > t; mv t .git/config" },
             { false, "sed -i 's/url = .*/url =/' .git/config" },
             { false, "git config --remove-section core" },
+            { false, "git config core.repositoryformatversion banana" },
+            { false, "git config core.repositoryformatversion 2" },
+            { false, "git config --add core.repositoryformatversion ''" },
             { false, ": > .git/config" },
             { false, "truncate -s 0 .git/config" },
             { false, "ln -f t .git/config" },
@@ -235,6 +271,84 @@ TEST_F (GitFiles, MountSetsAsideWhatWouldRunCode)
       EXPECT_TRUE (contains (outcome.err, file + " changed") && contains (log, file + "\"")) << file;
     }
   outside ("git -C new commit -q --allow-empty -m y");
+}
+
+TEST_F (GitFiles, MountSetsNothingAsideTwice)
+{
+  REQUIRE_OR_SKIP (has_mounts ());
+  under ("mount", "mkdir .git/modules; ln -s .. .git/modules/link");
+  EXPECT_EQ (said ("sleep .3; ls .git/modules | cut -d- -f1,3"), "link.refused\n");
+}
+
+TEST_F (GitFiles, MountKeepsHarmlessSettingsThatAPersonMakes)
+{
+  REQUIRE_OR_SKIP (has_mounts ());
+  outside (with_module
+           + "; git worktree add -q ~/tree; git config include.path ../team; git config core.worktree $PWD");
+  EXPECT_EQ (during ("for d in . lib ~/tree; do git -C $d sparse-checkout set docs; done;"
+                     "git -C ~/tree config --worktree user.name Tree; echo '[pull]rebase' > team"),
+             "");
+  EXPECT_EQ (said ("git config --worktree core.worktree; git -C lib config --worktree core.worktree;"
+                   "git -C ~/tree config user.name; git config pull.rebase"),
+             cwd + "\n../../../lib\nTree\n\n");
+
+  outside (dot_bare);
+  cwd = path ("~/p/main");
+  EXPECT_EQ (during ("git sparse-checkout set docs"), "");
+  EXPECT_EQ (said ("git -C .. rev-parse --is-bare-repository"), "true\n");
+}
+
+TEST_F (GitFiles, MountKeepsNoOtherNewSettings)
+{
+  REQUIRE_OR_SKIP (has_mounts ());
+  outside ("git config include.path ../team");
+  under ("mount", "echo '[a]b' | tee .git/config.worktree > twin; ln twin team");
+  EXPECT_FALSE (exists (".git/config.worktree") || exists ("team"));
+  outside ("git config extensions.worktreeConfig true");
+  for (const std::string text : { "[core]worktree = /", "[core]pager = x", "[include]path = x", "[broken" })
+    {
+      under ("mount", "echo '" + text + "' | tee .git/config.worktree > team");
+      EXPECT_FALSE (exists (".git/config.worktree") || exists ("team")) << text;
+    }
+}
+
+TEST_F (GitFiles, ASubmoduleMayBeNamedLikeGitsFiles)
+{
+  for (const std::string backend : { "broker", "mount" })
+    {
+      REQUIRE_OR_SKIP (backend == "broker" || has_mounts ());
+      const std::string each = "set -e; for d in " + backend + "/hooks " + backend + "/config"
+                               + (backend == "mount" ? " mount/commondir" : "") + "; do ";
+      for (const char *work : { "git submodule -q add ~/lib $d", "git -C $d commit -q --allow-empty -m y" })
+        {
+          const Outcome outcome = under (backend, each + work + "; done");
+          EXPECT_EQ (outcome.status, 0) << backend;
+          EXPECT_FALSE (contains (outcome.err, "c3:")) << outcome.err;
+        }
+      outside (each + "git -C $d fsck; done");
+
+      // The folder above may become a repository in any later run.
+      const std::string folder = ".git/modules/" + backend + "/hooks";
+      under (backend,
+             "cd " + folder
+                 + "; echo : > post-checkout; echo : > hooks/pre-commit; git config -f config core.pager x");
+      EXPECT_FALSE (exists (folder + "/post-checkout") || exists (folder + "/hooks/pre-commit")) << backend;
+      EXPECT_FALSE (contains (read (folder + "/config"), "pager")) << backend;
+      under (backend,
+             "cd .git/modules; mkdir -p both/hooks; touch both/hooks/HEAD both/hooks/update both/HEAD");
+      EXPECT_FALSE (exists (".git/modules/both/hooks/update")) << backend;
+      outside ("rm -rf .git/modules/both");
+    }
+}
+
+TEST_F (GitFiles, MountTellsWhatItDidToALink)
+{
+  REQUIRE_OR_SKIP (has_mounts ());
+  outside ("git clone -q ~/lib nested; mkdir real; ln -s real link; git config include.path ../link/team");
+  const std::string told = under ("mount", "rm link").err;
+  EXPECT_TRUE (contains (told, "put it back") && !contains (told, ".refused")) << told;
+  EXPECT_EQ (during ("mv nested ~/moved; ln -s ~/moved nested"), "");
+  EXPECT_TRUE (exists ("nested/.git") && exists ("link"));
 }
 
 TEST_F (GitFiles, MountPutsBackALinkEvenIfC3IsKilled)

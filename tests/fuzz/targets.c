@@ -370,7 +370,7 @@ fuzz_git_config (const char *text, size_t length, const char *home)
   g_autoptr (C3GitConfig) config = c3_git_config_load (&source, &folders);
   c3_git_config_get_boolean (config, "core.ignorecase");
   g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func (g_free);
-  c3_git_config_list_files (&source, &folders, C3_GIT_ALL_FILES, files);
+  c3_git_config_list_files (&source, &folders, C3_GIT_ALL_FILES, files, NULL);
   for (guint i = 0; i < files->len; i++)
     g_assert_true (g_path_is_absolute (files->pdata[i]));
 

@@ -48,7 +48,7 @@ c3_harness_config_files (const char *home, const char *checkout)
   const C3GitSource source = { home };
   g_auto (C3GitFolders) folders = c3_git_find_folders (&source, checkout, NULL);
   g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
-  const gboolean is_whole = c3_git_config_list_files (&source, &folders, C3_GIT_ALL_FILES, paths);
+  const gboolean is_whole = c3_git_config_list_files (&source, &folders, C3_GIT_ALL_FILES, paths, NULL);
   GString *out = g_string_new (NULL);
   for (guint i = 0; i < paths->len; i++)
     {

@@ -216,3 +216,57 @@ TEST_F (Switching, ListFlagsAnInertNameAndEnableRemovesItButNoDenyMode)
   EXPECT_EQ (verdict (".mcp.json", "write"), "deny");
   EXPECT_EQ (builtin ({ "enable", "nonsense" }).status, 2);
 }
+
+TEST_F (Switching, TheRemedyForOneOfGitsFilesOpensThatFileAlone)
+{
+  remove (".git");
+  ASSERT_EQ (run ({ "sh", "-c",
+                    "git init -q --separate-git-dir .bare; echo '#' | tee team > other;"
+                    "git config include.path ../team; git config --add include.path ../other" })
+                 .status,
+             0);
+  const bool has_mounts = c3 ({ "run", "--backend", "mount", "--", "true" }).status == 0;
+  for (const std::string file : { "team", ".bare/config" })
+    {
+      const std::string remedy = "c3 access builtin disable '**/.git/**' --only " + path (file);
+      EXPECT_TRUE (contains (check (file, "reason", "write"), remedy)) << file;
+      EXPECT_TRUE (
+          contains (c3 ({ "run", "--backend", "broker", "--", "sh", "-c", "echo >> " + file }).err, remedy));
+      disable ({ "**/.git/**", "--only", path (file) });
+      EXPECT_EQ (verdict (file, "write"), "allow");
+      EXPECT_EQ (verdict ("other", "write"), "deny");
+      EXPECT_EQ (verdict (".bare/config", "write"), file == "team" ? "deny" : "allow");
+      for (const std::string backend : { "broker", "mount" })
+        {
+          REQUIRE_OR_SKIP (backend == "broker" || has_mounts);
+          EXPECT_EQ (c3 ({ "run", "--backend", backend, "--", "sh", "-c",
+                           "echo >> " + file + " && ! echo >> other" })
+                         .status,
+                     0)
+              << backend << file;
+        }
+    }
+}
+
+TEST_F (Switching, WhatIsOpenedStaysAtTheEndOfAMountRun)
+{
+  const auto leave = [&] (const std::string &script) {
+    return c3 ({ "run", "--backend", "mount", "--", "sh", "-c", script }).status;
+  };
+  remove (".git");
+  ASSERT_EQ (run ({ "git", "init", "-q", "--template=" }).status, 0);
+  REQUIRE_OR_SKIP (leave ("true") == 0);
+  const std::string script = "cd .git; mkdir -p hooks; touch hooks/pre-commit hooks/pre-push; echo "
+                             "'[core]pager = x' > config.worktree";
+  disable ({ "**/.git/**", "--only", path (".git/config.worktree") });
+  disable ({ "**/.git/**", "--only", path (".git/hooks/pre-commit") });
+  for (int i = 0; i < 2; i++)
+    {
+      leave (script);
+      EXPECT_TRUE (exists (".git/config.worktree") && exists (".git/hooks/pre-commit"));
+      EXPECT_FALSE (exists (".git/hooks/pre-push"));
+    }
+  disable ({ "**/.git/**" });
+  EXPECT_EQ (leave (script + "; echo . > commondir"), 0);
+  EXPECT_TRUE (exists (".git/hooks/pre-push") && exists (".git/commondir"));
+}

@@ -167,6 +167,9 @@ list_set_aside (const C3Plan *plan, const GArray *notices)
         c3_print_problem (
             _ ("%s changed during the run and could make git run code, so c3 has added .refused to its name"),
             name);
+      else if (notice->kind == C3_NOTICE_PUT_BACK)
+        c3_print_problem (_ ("the link %s to git's files was removed during the run, so c3 has put it back"),
+                          name);
       else if (notice->kind == C3_NOTICE_LEFT)
         c3_print_problem (
             _ ("%s may make git run code, and c3 could not set it aside. Check it before you use git."),

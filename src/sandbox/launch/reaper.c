@@ -262,7 +262,11 @@ c3_reaper_run (const C3Reaper *self)
   c3_end_descendants ();
   send_report (self->control, state.last);
   /* A supervisor that is being killed can still take the report, so that proves nothing. */
-  if (self->tidy_up != NULL && poll (&(struct pollfd){ self->control }, 1, -1) > 0)
-    self->tidy_up (self->tidy_data);
+  if (self->tidy_up == NULL || poll (&(struct pollfd){ self->control }, 1, -1) <= 0)
+    _exit (0);
+  for (int number = 0; recv (self->control, &number, sizeof number, MSG_DONTWAIT) == sizeof number;)
+    if (number == 0)
+      _exit (0);
+  self->tidy_up (self->tidy_data);
   _exit (0);
 }

@@ -13,7 +13,8 @@ struct C3Reaper
   guint16 proxy_port; /* Not 0: the reaper listens there, and sends the socket with its first report. */
   const char *(*confine) (gpointer state); /* May be NULL. */
   gpointer state;
-  /* May be NULL. Called last, once the supervisor has hung up or is gone. Not for a forked reaper. */
+  /* May be NULL. Called last, if the supervisor goes without saying that it is done. Not for a forked reaper.
+   */
   void (*tidy_up) (gpointer data);
   gpointer tidy_data;
 };

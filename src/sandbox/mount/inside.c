@@ -11,7 +11,7 @@
 
 #define MAX_ORDERS_SIZE (64 * C3_MIB)
 /* Version, directory, command, environment, git's places, and the numbers. */
-#define ORDERS_TYPE "(sayaayaayaayay)"
+#define ORDERS_TYPE "(sayaayaay" C3_LEFTOVERS_ORDERS_TYPE "ay)"
 
 typedef struct
 {
@@ -29,7 +29,7 @@ typedef struct
 /* A file, as arguments show in `ps` and an environment would act on bubblewrap itself. */
 C3Fd
 c3_mount_write_orders (const C3Reaper *reaper, const C3Confinement *confinement, int landlock_abi,
-                       const char *const *git_places, GError **error)
+                       GVariant *git_places, GError **error)
 {
   const C3Launch *launch = &reaper->launch;
   Numbers numbers = {
@@ -45,7 +45,7 @@ c3_mount_write_orders (const C3Reaper *reaper, const C3Confinement *confinement,
   if (numbers.has_mask)
     numbers.mask = *launch->signal_mask;
   g_autoptr (GVariant) orders = g_variant_ref_sink (g_variant_new (
-      "(s^ay^aay^aay^aay@ay)", C3_VERSION, reaper->cwd, launch->argv, reaper->environment, git_places,
+      "(s^ay^aay^aay@r@ay)", C3_VERSION, reaper->cwd, launch->argv, reaper->environment, git_places,
       g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, &numbers, sizeof numbers, 1)));
 
   g_auto (C3Fd) fd = memfd_create ("c3-orders", MFD_CLOEXEC);
@@ -56,7 +56,7 @@ c3_mount_write_orders (const C3Reaper *reaper, const C3Confinement *confinement,
   return -1;
 }
 
-/* It finds nothing left to do, unless the supervisor was killed. */
+/* For when the supervisor was killed. It leaves alone what that one has already set aside. */
 static void
 tidy_up (gpointer leftovers)
 {
@@ -75,9 +75,9 @@ c3_mount_follow_orders (int orders, GError **error)
   const char *cwd = NULL;
   g_auto (GStrv) argv = NULL;
   g_auto (GStrv) environment = NULL;
-  g_auto (GStrv) git_places = NULL;
+  g_autoptr (GVariant) git_places = NULL;
   g_autoptr (GVariant) bytes = NULL;
-  g_variant_get (parsed, "(&s^&ay^aay^aay^aay@ay)", &version, &cwd, &argv, &environment, &git_places, &bytes);
+  g_variant_get (parsed, "(&s^&ay^aay^aay@r@ay)", &version, &cwd, &argv, &environment, &git_places, &bytes);
   Numbers numbers;
   if (strcmp (version, C3_VERSION) != 0 || g_variant_get_size (bytes) != sizeof numbers || argv[0] == NULL)
     {
@@ -93,7 +93,7 @@ c3_mount_follow_orders (int orders, GError **error)
       c3_fail_errno (error, _ ("Landlock takes no rule for %s"), "/dev");
       return;
     }
-  C3Leftovers *leftovers = c3_leftovers_new ((const char *const *) git_places, error);
+  C3Leftovers *leftovers = c3_leftovers_new (git_places, error);
   if (leftovers == NULL)
     return;
   c3_reaper_run (&(C3Reaper){

@@ -118,7 +118,7 @@ typedef struct
   const C3Plan *plan;
   C3Confinement confinement;
   GArray *notices;
-  const char **git_places;
+  GVariant *git_places;
   C3Leftovers *leftovers;
 } Mount;
 
@@ -129,7 +129,7 @@ finish (gpointer state)
   if (self->leftovers != NULL)
     c3_leftovers_set_aside (self->leftovers, self->notices);
   c3_leftovers_free (self->leftovers);
-  g_free (self->git_places);
+  g_variant_unref (self->git_places);
   c3_fd_clear (&self->confinement.ruleset);
   return NULL;
 }
@@ -153,9 +153,7 @@ prepare (const C3RunContext *context, GError **error)
   *self = (Mount){ plan,
                    { -1, plan->network == C3_NETWORK_OPEN ? C3_SOCKETS_ANY : C3_SOCKETS_IP },
                    context->notices,
-                   g_new0 (const char *, plan->git_places->len + 1) };
-  for (guint i = 0; i < plan->git_places->len; i++)
-    self->git_places[i] = C3_PLACE_AT (plan->git_places, i)->path;
+                   c3_leftovers_make_orders (plan) };
 
   /* The mounts confine without it, so the ABI that refuses moves is left out. */
   const C3RulesetParts parts = C3_CONFINE_WRITES | C3_CONFINE_SOCKETS | C3_CONFINE_SIGNALS;

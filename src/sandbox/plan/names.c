@@ -16,7 +16,8 @@ waives (const C3Rule *rule, const char *name, C3Op op G_GNUC_UNUSED, gpointer da
   if (rule->builtin == NULL)
     return FALSE;
   return c3_plan_is_scratch (data, name)
-         || (strcmp (rule->text, C3_GIT_BUILTIN) == 0 && c3_git_name_parse (name).part == C3_GIT_DATA);
+         || (strcmp (rule->text, C3_GIT_BUILTIN) == 0
+             && c3_git_name_parse_at (name, name).part == C3_GIT_DATA);
 }
 
 typedef struct
@@ -78,8 +79,10 @@ note_git_place (const Survey *self, const char *path, C3FileType type)
 {
   const C3Plan *plan = self->planner->plan;
   const C3Place *known = c3_places_find (plan->git_places, path);
+  const gboolean is_config =
+      type == C3_FILE_MISSING && c3_policy_parse_git_name (self->planner->policy, path).part == C3_GIT_CONFIG;
   if (c3_places_find (plan->writable, path) != NULL && (known == NULL || strcmp (known->path, path) != 0))
-    c3_places_add (plan->git_places, path, C3_PLACE_GIT, type, NULL);
+    c3_places_add (plan->git_places, path, is_config ? C3_PLACE_GIT_CONFIG : C3_PLACE_GIT, type, NULL);
 }
 
 static C3WalkStep
@@ -95,8 +98,12 @@ take_found (const C3Found *found, gpointer data)
   if (is_git && names->entry_type == C3_FILE_LINK)
     note_git_place (self, names->entry, C3_FILE_LINK);
   /* Git must write in its folder. A ".git" that is a file says where the settings are. */
-  if (is_git && names->type == C3_FILE_FOLDER
-      && c3_git_name_parse (found->decision->match.name).part == C3_GIT_TOP)
+  const C3GitName git = is_git && names->type == C3_FILE_FOLDER
+                            ? c3_git_name_parse (found->decision->match.name)
+                            : (C3GitName){ 0 };
+  if (git.in_module && c3_git_is_module_name (names->entry))
+    return C3_WALK_CONTINUE;
+  if (git.part == C3_GIT_TOP)
     {
       note_git_place (self, names->real, C3_FILE_FOLDER);
       return C3_WALK_CONTINUE;
@@ -195,6 +202,16 @@ scan_git_paths (Survey *self, const C3Scan *scan, GError **error)
       note_way_to (self, path);
       if (!c3_policy_scan (self->planner->policy, scan, path, error))
         return FALSE;
+    }
+
+  /* Only the builtin's switch, with both of its keys, opens the name that is tried here. */
+  const GArray *switches = c3_policy_get_global (self->planner->policy)->switches;
+  for (guint i = 0; i < switches->len; i++)
+    {
+      const C3Switch *entry = &g_array_index (switches, C3Switch, i);
+      if (entry->only != NULL && entry->builtin != NULL && strcmp (entry->builtin->glob, C3_GIT_BUILTIN) == 0
+          && !is_guarded (self, entry->only, ".git/commondir"))
+        c3_places_add (plan->git_places, entry->only, C3_PLACE_GRANT, C3_FILE_MISSING, NULL);
     }
   return TRUE;
 }

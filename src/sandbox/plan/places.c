@@ -183,13 +183,13 @@ add_project (C3Planner *self)
         plan, C3_GAP_KNOWN, "%s",
         _ ("The project holds your home folder, so the files that your shell runs are writable."));
 
+  const char *cause = NULL;
   const char *unclear =
-      c3_policy_find_unclear_git_config (self->policy, c3_policy_get_project (self->policy));
+      c3_policy_find_unclear_git_config (self->policy, c3_policy_get_project (self->policy), &cause);
   if (unclear != NULL)
-    return c3_fail (
-        self->error, C3_ERROR_INVALID,
-        _ ("c3 cannot tell which files git includes from %s, and so cannot protect them. Mend that file."),
-        unclear);
+    return c3_fail (self->error, C3_ERROR_INVALID,
+                    _ ("c3 cannot tell which files git includes from %s, as %s. Mend that file."), unclear,
+                    _ (cause));
 
   struct stat info;
   plan->overrides_modes = geteuid () == 0 && stat (plan->project, &info) == 0 && info.st_uid != 0;

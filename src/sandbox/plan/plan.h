@@ -44,9 +44,10 @@ typedef struct
 typedef enum
 {
   C3_PLACE_PROJECT,
-  C3_PLACE_GIT,       /* The project's git folder, where that lies outside it. */
-  C3_PLACE_TEMPORARY, /* Tier 1 does not reach into it. */
-  C3_PLACE_CACHE,     /* Nor into this. */
+  C3_PLACE_GIT,        /* The project's git folder, where that lies outside it. */
+  C3_PLACE_GIT_CONFIG, /* A file that git would read as config. */
+  C3_PLACE_TEMPORARY,  /* Tier 1 does not reach into it. */
+  C3_PLACE_CACHE,      /* Nor into this. */
   C3_PLACE_CLIENT,
   C3_PLACE_DEVICE,
   C3_PLACE_SYSTEM,
@@ -107,7 +108,8 @@ typedef struct
   GArray *read_only; /* Only those within @writable. */
   GArray *frozen; /* Tracked files that a merge in the run could not update. Only if the request explains. */
   /* Where the run could leave something that makes git run code, though all that exists there is covered:
-   * git's folders, the links to git's files, and included files that are missing. */
+   * git's folders, the links to git's files, and included files that are missing. Those of the kind
+   * C3_PLACE_GRANT are exceptions, for which a person has switched the builtin off. */
   GArray *git_places;
   GHashTable *client_files; /* Path to text, or to NULL for a folder: what the launch makes for the client,
                                which may not. */

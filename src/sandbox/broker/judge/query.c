@@ -37,7 +37,7 @@ is_removable (const Asking *self, const char *name, C3GitName git)
 static gboolean
 waives_git (const Asking *self, const char *name, C3Op op)
 {
-  const C3GitName git = c3_git_name_parse (name);
+  const C3GitName git = c3_git_name_parse_at (name, name);
   switch (self->query->git)
     {
     case C3_GIT_RULE_NARROW:
