@@ -41,6 +41,17 @@ TEST_F (Plan, ListsWhatIsProtectedWithTheReason)
   EXPECT_TRUE (contains (c3 ({ "plan", "--backend", "mount" }).out, "read_only migrations/** (project)"));
 }
 
+TEST_F (Plan, NamesTheKindOfEachPlace)
+{
+  const std::string json = c3 ({ "plan", "--json", "--write", "~/more", "--", "claude" }).out;
+  const std::pair<std::string, const char *> kinds[] = {
+    { project, "project" },    { path ("~/more"), "grant" }, { path ("~/.claude"), "client" },
+    { "/dev/null", "device" }, { path (".env"), "rule" },
+  };
+  for (const auto &[place, kind] : kinds)
+    EXPECT_TRUE (contains (json, json_quote (place) + R"(,"kind":")" + kind + "\""));
+}
+
 TEST_F (Plan, ChangesNothing)
 {
   const std::string before = run ({ "find", top }).out;

@@ -248,7 +248,13 @@ c3_enforcement_name (C3Enforcement enforcement)
 const char *
 c3_place_kind_name (C3PlaceKind kind)
 {
-  static const char *const names[] = { "project", "git",   "temporary", "cache",      "client", "device",
-                                       "system",  "grant", "tracked",   "supervisor", "rule" };
+  static const char *const names[] = {
+    [C3_PLACE_PROJECT] = "project",       [C3_PLACE_GIT] = "git",
+    [C3_PLACE_GIT_CONFIG] = "git",        [C3_PLACE_TEMPORARY] = "temporary",
+    [C3_PLACE_CACHE] = "cache",           [C3_PLACE_CLIENT] = "client",
+    [C3_PLACE_DEVICE] = "device",         [C3_PLACE_SYSTEM] = "system",
+    [C3_PLACE_GRANT] = "grant",           [C3_PLACE_TRACKED] = "tracked",
+    [C3_PLACE_SUPERVISOR] = "supervisor", [C3_PLACE_RULE] = "rule",
+  };
   return names[kind];
 }
