@@ -172,7 +172,7 @@ TEST_F (Deck, WritesNothingButItsOutput)
   const Words writes = lines_of (writes_of ({ "deck", "--html", "deck.html" }));
   EXPECT_FALSE (writes.empty ());
   for (const auto &line : writes)
-    EXPECT_TRUE (contains (line, "deck.html"));
+    EXPECT_TRUE (contains (line, "deck.html") || contains (line, ".c3-draft-")) << line;
 }
 
 TEST_F (Deck, APageThatCannotBeWrittenIsAnError)

@@ -136,12 +136,14 @@ protected:
   // --gtest_random_seed tries other cases.
   std::mt19937 random{ 13U + unsigned (GTEST_FLAG_GET (random_seed)) };
   int n_compared = 0;
+  // A sanitized program takes six times as long to start.
+  const int share = is_sanitized ? 3 : 1;
 };
 
 TEST_F (NeverLaxer, ForAPath)
 {
   size_t turn = 0;
-  for (int i = 0; i < 100; i++)
+  for (int i = 0; i < 100 / share; i++)
     {
       const std::string text = odd_path ();
       for (const auto *tools : { &readers, &writers })
@@ -151,13 +153,13 @@ TEST_F (NeverLaxer, ForAPath)
             expect_no_laxer ((*tools)[turn++ % tools->size ()], text, least);
         }
     }
-  EXPECT_GT (n_compared, 350);
+  EXPECT_GT (n_compared, 350 / share);
 }
 
 TEST_F (NeverLaxer, ForACommand)
 {
   size_t turn = 0;
-  for (int i = 0; i < 50; i++)
+  for (int i = 0; i < 50 / share; i++)
     {
       const size_t blanks[] = { 0, 0, 0, 0, 0, 0, 0, 0, 0, 4096, (1 << 20) - 100, 1 << 20 };
       const std::string command = one_of ({ "cat ./", "echo > ./", "rm ./", "grep -r x ./", "echo $(cat ./" })
@@ -173,7 +175,7 @@ TEST_F (NeverLaxer, ForACommand)
         expect_no_laxer ({ "claude", "mcp__ide__execute_terminal_command", R"({"command":<>})" }, command,
                          least);
     }
-  EXPECT_GT (n_compared, 80);
+  EXPECT_GT (n_compared, 80 / share);
 }
 
 TEST_F (NeverLaxer, ForTheFolderOfACommand)
@@ -189,7 +191,7 @@ TEST_F (NeverLaxer, ForTheFolderOfACommand)
 
 TEST_F (NeverLaxer, ForAFileInAPatch)
 {
-  for (int i = 0; i < 60; i++)
+  for (int i = 0; i < 60 / share; i++)
     {
       const std::string text = odd_path ();
       // A patch names a file on one line, without the spaces around it.
@@ -202,5 +204,5 @@ TEST_F (NeverLaxer, ForAFileInAPatch)
         expect_no_laxer (tools[i % 3], "*** Begin Patch\n*** Update File: " + text + "\n*** End Patch\n",
                          least);
     }
-  EXPECT_GT (n_compared, 25);
+  EXPECT_GT (n_compared, 25 / share);
 }

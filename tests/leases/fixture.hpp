@@ -118,7 +118,7 @@ protected:
   // Every system call of the command that could change a file or take a lock.
   std::string writes_of (const Words &arguments) const
   {
-    const Outcome outcome = traced ({ "-f", "-e", "trace=%file,flock,ftruncate,fchmod,fchown" }, arguments);
+    const Outcome outcome = traced ({ "-fy", "-e", "trace=%file,flock,ftruncate,fchmod,fchown" }, arguments);
     EXPECT_EQ (outcome.status, 0) << outcome.err;
     EXPECT_TRUE (contains (read (top + "/trace"), state_file));
     std::string writes;
