@@ -25,6 +25,9 @@ void c3_answer_warn (C3Answer *self, const char *warning);
 void c3_gate_apply_approvals (C3Gate *self, const GPtrArray *decisions, C3Answer *answer);
 void c3_gate_apply_leases (C3Gate *self, const GPtrArray *decisions, C3Answer *answer);
 
+/* Logs those of @decisions that are of note. A log that cannot be written changes no verdict. */
+void c3_gate_record_call (C3Gate *self, const GPtrArray *decisions, C3Answer *answer);
+
 /* remote.c: the same, done by the supervisor. */
 
 char *c3_gate_find_supervisor (C3View *view);

@@ -88,7 +88,7 @@ static void
 take_strictest (const C3Gate *self, const GPtrArray *decisions, C3Answer *answer)
 {
   const C3Decision *strictest = c3_decisions_find_strictest (decisions);
-  answer->verdict = find_verdict (decisions);
+  answer->verdict = strictest != NULL ? strictest->verdict : C3_VERDICT_ALLOW;
   answer->reason = strictest != NULL ? c3_policy_word (self->policy, strictest) : NULL;
 }
 

@@ -65,12 +65,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Answer, c3_answer_free)
 /* Takes the policy's decisions (C3Decision) on one tool call through the rest of the pipeline. The call goes
  * ahead whole or not at all. Never NULL. */
 C3Answer *c3_gate_pass (C3Gate *self, const GPtrArray *decisions);
-/* Its two halves, for a supervisor that does not log every call: approvals, leases and the stage before a
- * change, then the audit log. A log that cannot be written changes no verdict. */
+/* The same without the audit log, for a supervisor that does not log every call: approvals, leases and the
+ * stage before a change. */
 C3Answer *c3_gate_settle (C3Gate *self, const GPtrArray *decisions);
-void c3_gate_record_call (C3Gate *self, const GPtrArray *decisions, C3Answer *answer);
-
-/* Logs one refusal that needs no settling. */
+/* Logs one decision as it stands. */
 gboolean c3_gate_record_decision (C3Gate *self, const C3Decision *decision, GError **error);
 
 /* The call is over, and @output is what it has for the model. */

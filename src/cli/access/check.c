@@ -168,10 +168,10 @@ check_command (Check *self, const char *command)
   g_autoptr (C3Judgement) judgement =
       c3_judge_command (c3_cli_get_policy (self->cli), NULL,
                         session != NULL && !c3_identity_is_process (session) ? session : NULL, command);
-  const C3Decision *strictest = &(C3Decision){ .verdict = C3_VERDICT_ALLOW };
-  for (guint i = 0; i < judgement->decisions->len; i++)
-    if (c3_decision_outranks (judgement->decisions->pdata[i], strictest))
-      strictest = judgement->decisions->pdata[i];
+  /* A command that is plainly allowed is not reported under any one of its accesses. */
+  const C3Decision plain = { .verdict = C3_VERDICT_ALLOW };
+  const C3Decision *found = c3_decisions_find_strictest (judgement->decisions);
+  const C3Decision *strictest = c3_decision_outranks (found, &plain) ? found : &plain;
   note_status (self, strictest);
   (self->cli->json ? append_command_json : append_command_rows) (self, judgement, strictest);
 }
