@@ -24,6 +24,7 @@ FIELDS: dict[str, Callable[[Any], str]] = {
     "spares": texts,
     "spares_folder_with": text,
     "places": texts,
+    "format": lambda name: f"C3_MASK_{name.upper()}",
     "configures_agent": lambda flag: "TRUE" if flag else "FALSE",
 }
 REQUIRED = {"glob", "kind", "about"}

@@ -1,6 +1,7 @@
 subdir('base')
 subdir('git')
 subdir('policy')
+subdir('secrets')
 subdir('stores')
 subdir('shell')
 subdir('gate')

@@ -27,6 +27,8 @@ typedef struct
   const C3Rule *lifted;
   const C3Config *corrupt;
   gboolean reads_corrupt;
+  guint n_hits;
+  const C3Mask *mask; /* The one that all of those rules agree on, or NULL. */
 } Tally;
 
 /* Among equally strict rules, the one that is hardest to lift is the one to name. */
@@ -65,6 +67,7 @@ count_match (const C3Subject *subject, const C3Config *config, const C3Rule *rul
       return TRUE;
     }
 
+  tally->mask = c3_mask_join (tally->n_hits++ == 0 ? &rule->mask : tally->mask, &rule->mask);
   const Hit hit = { rule, subject->path, c3_policy_get_kind_in (tally->policy, rule, subject->root),
                     C3_ATTESTATION_VALID,
                     c3_policy_find_pin (tally->policy, rule->builtin, subject->root) != NULL };
@@ -175,6 +178,15 @@ find_remedy (const Hit *hit)
   return rule->scope >= C3_SCOPE_GLOBAL ? C3_REMEDY_REMOVE_RULE : C3_REMEDY_NONE;
 }
 
+static void
+offer_copy (C3Decision *decision, const C3Mask *mask, const C3Names *names)
+{
+  decision->mask = *mask;
+  decision->mask.columns = g_strdup (mask->columns);
+  if (decision->op == C3_OP_READ && names->type == C3_FILE_REGULAR)
+    decision->effect = C3_EFFECT_MASK;
+}
+
 static C3Decision *
 conclude (Tally *tally, C3Op op, const C3Names *within)
 {
@@ -212,6 +224,8 @@ conclude (Tally *tally, C3Op op, const C3Names *within)
     .builtin = hit->rule->builtin,
     .attestation = hit->attestation,
   };
+  if (tally->mask != NULL && hit->kind == C3_KIND_DENY && within == NULL)
+    offer_copy (decision, tally->mask, tally->names);
   return decision;
 }
 

@@ -19,6 +19,7 @@ static const gsize text_offsets[] = {
   offsetof (C3Decision, lifted),
   offsetof (C3Decision, approval.request),
   offsetof (C3Decision, approval.failure),
+  offsetof (C3Decision, mask.columns),
   offsetof (C3Decision, finding),
   offsetof (C3Decision, advice),
   offsetof (C3Decision, public_reason),
@@ -96,6 +97,8 @@ c3_decision_overrule (C3Decision *self, C3Verdict verdict, C3Cause cause)
   self->verdict = verdict;
   self->cause = cause;
   self->remedy.kind = C3_REMEDY_NONE;
+  self->effect = C3_EFFECT_PASS;
+  self->mask.kind = C3_MASK_NONE;
   g_clear_pointer (&self->rule, g_free);
   g_clear_pointer (&self->finding, g_free);
   g_clear_pointer (&self->advice, g_free);

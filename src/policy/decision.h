@@ -45,6 +45,13 @@ typedef enum
   C3_OBSTACLE_UNAVAILABLE, /* The leases cannot be read. */
 } C3LeaseObstacle;
 
+/* What a program may get in spite of a refusal. */
+typedef enum
+{
+  C3_EFFECT_PASS, /* The verdict is all there is. */
+  C3_EFFECT_MASK, /* A read is denied, but the file has a masked copy. */
+} C3Effect;
+
 /* What a person can do to let the access through. */
 typedef enum
 {
@@ -103,6 +110,9 @@ struct C3Decision
   char *lifted;  /* The glob of a switched-off builtin that would have refused this, or NULL. */
   C3Approval approval;
   C3LeaseObstacle obstacle;
+
+  C3Effect effect;
+  C3Mask mask; /* How the file's copy is made. Also set for a change, and for a file that is missing. */
 
   /* Safe English that only refusal.c reads. Each may be NULL. */
   char

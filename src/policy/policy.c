@@ -188,3 +188,23 @@ c3_policy_get_setting (const C3Policy *self, const C3Root *root, C3Setting setti
       return order[i]->settings[setting].value;
   return c3_setting_default (setting);
 }
+
+gboolean
+c3_policy_masks (C3Policy *self, C3Masking wanted, const C3Config **veto)
+{
+  g_autoptr (GArray) sources = c3_policy_list_sources (self, NULL);
+  const C3Config *against = NULL;
+  gboolean is_on = wanted == C3_MASKING_ON;
+  for (guint i = 0; i < sources->len; i++)
+    {
+      const C3Config *config = g_array_index (sources, C3Source, i).config;
+      if (!config->settings[C3_SETTING_SECRETS_MASK].is_set)
+        continue;
+      if (!config->settings[C3_SETTING_SECRETS_MASK].value)
+        against = config;
+      is_on |= config->scope != C3_SCOPE_PROJECT;
+    }
+  if (veto != NULL)
+    *veto = against;
+  return is_on && against == NULL && wanted != C3_MASKING_OFF;
+}

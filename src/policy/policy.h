@@ -128,6 +128,17 @@ C3Kind c3_policy_get_kind (const C3Policy *self, const C3Rule *rule);
  * audit section the system scope comes first, so that a user cannot undo what a fleet has set. */
 gint64 c3_policy_get_setting (const C3Policy *self, const C3Root *root, C3Setting setting);
 
+typedef enum
+{
+  C3_MASKING_AS_CONFIGURED,
+  C3_MASKING_ON,
+  C3_MASKING_OFF,
+} C3Masking;
+
+/* Whether programs in a run get masked copies. A "false" in any scope wins, and a project's "true" counts for
+ * nothing. *@veto is then set to the config that says so, and else to NULL. @veto may be NULL. */
+gboolean c3_policy_masks (C3Policy *self, C3Masking wanted, const C3Config **veto);
+
 /* Walks the project. Returns its sources and those of the projects nested in it, and adds to the set
  * @idle_rules each project rule that matches no file. If the walk is cut short it sets @error, and adds none.
  */

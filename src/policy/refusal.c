@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "git/names.h"
+#include "policy/template.h"
 
 #include <string.h>
 
@@ -24,32 +25,12 @@ append_path (GString *out, const C3View *view, const char *before, const char *p
   g_string_append (g_string_append (out, before), spelling);
 }
 
-/* The open template of a file, among the names that the builtin spares. */
-static char *
-find_template (const C3Match *match)
-{
-  static const char *const endings[] = { ".example", ".sample", ".template", ".dist" };
-  g_autofree char *name = g_path_get_basename (match->name);
-  if (match->builtin == NULL || g_ascii_strncasecmp (name, ".env", 4) != 0)
-    return NULL;
-
-  g_autofree char *folder = g_path_get_dirname (match->name);
-  const char *const stems[] = { name, ".env" };
-  for (gsize i = 0; i < G_N_ELEMENTS (stems); i++)
-    for (gsize j = 0; j < G_N_ELEMENTS (endings); j++)
-      {
-        g_autofree char *template = g_strconcat (folder, "/", stems[i], endings[j], NULL);
-        if (g_file_test (template, G_FILE_TEST_IS_REGULAR) && !g_file_test (template, G_FILE_TEST_IS_SYMLINK))
-          return g_steal_pointer (&template);
-      }
-  return NULL;
-}
-
 static void
 append_way_forward (GString *out, const C3Decision *decision, const C3View *view)
 {
   const C3Match *match = &decision->match;
-  g_autofree char *template = match->within == NULL ? find_template (match) : NULL;
+  g_autofree char *template =
+      match->within == NULL && match->builtin != NULL ? c3_template_find (match->name) : NULL;
   if (match->within != NULL)
     g_string_append (out, " Name only the other files, or leave this one out.");
   else if (template != NULL)
@@ -167,4 +148,6 @@ c3_decision_add_to_json (const C3Decision *decision, const C3View *view, GString
   c3_json_add_string (out, "rule", decision->rule);
   c3_json_add_string (out, "scope", c3_decision_get_scope (decision));
   c3_json_add_string (out, "reason", reason);
+  if (decision->effect == C3_EFFECT_MASK)
+    c3_json_add_boolean (out, "masked", TRUE);
 }

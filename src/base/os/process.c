@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -125,4 +126,10 @@ c3_process_has_ended (C3Process process)
     return info.is_zombie || info.process.start != process.start;
   /* /proc may hide another user's processes. */
   return kill ((pid_t) process.pid, 0) != 0 && errno == ESRCH;
+}
+
+void
+c3_process_forbid_dumps (void)
+{
+  prctl (PR_SET_DUMPABLE, 0);
 }

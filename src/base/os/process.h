@@ -37,3 +37,6 @@ gboolean c3_process_has_pipe (gint64 pid, int fd);
 gboolean c3_process_shares_descriptor (gint64 pid, gint64 other_pid, int fd);
 /* TRUE only when it is certain. @process is of this PID space. */
 gboolean c3_process_has_ended (C3Process process);
+
+/* This process is about to hold secrets. It then leaves no core dump, and its user cannot trace it. */
+void c3_process_forbid_dumps (void);

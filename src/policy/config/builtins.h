@@ -12,6 +12,7 @@ struct C3Builtin
   const char *spares_folder_with; /* So is a folder that holds a file of this name. */
   const char *const *places;      /* More folders to look for links in, besides those that the glob names. */
   gboolean configures_agent;      /* With it off, an agent can switch c3 off. */
+  C3MaskKind format;              /* Of its files, which then have masked copies. */
 };
 
 /* Each ends with a NULL glob. Tier 1 is compiled from data/. */

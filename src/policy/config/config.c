@@ -137,6 +137,7 @@ add_tier (C3Config *self, const C3Builtin *tier, C3Scope scope)
     {
       C3Rule rule = c3_rule_make (builtin->kind, scope, builtin->glob, compile_builtin (builtin->glob));
       rule.builtin = scope == C3_SCOPE_BUILTIN ? builtin : NULL;
+      rule.mask.kind = builtin->format;
       for (const char *const *spare = builtin->spares; spare != NULL && *spare != NULL; spare++)
         c3_rule_add_exception (&rule, *spare, NULL);
       g_array_append_val (self->rules, rule);

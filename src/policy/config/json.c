@@ -86,7 +86,7 @@ typedef struct
 {
   const char *key;
   C3Kind kind;
-  gboolean is_mask; /* Entries are objects, of which only "glob" counts. */
+  gboolean is_mask; /* Entries are objects, and Python C3 lets them have any keys. */
 } RuleList;
 
 static gboolean
@@ -102,6 +102,8 @@ read_rule (C3Config *config, const RuleList *list, JsonNode *entry, GError **err
                              "{\"glob\": \"*.pem\", \"except\": [\"test/**\"]}"),
                     list->key);
   C3Rule *rule = c3_config_add_rule (config, list->kind, text, error);
+  if (rule != NULL && list->is_mask)
+    rule->mask = c3_mask_read (entry);
   JsonNode *except = list->is_mask ? NULL : c3_json_member (entry, "except");
   return rule != NULL && (except == NULL || read_exceptions (config, rule, except, error));
 }

@@ -37,6 +37,7 @@ void
 c3_rule_clear (C3Rule *self)
 {
   g_clear_pointer (&self->text, g_free);
+  g_clear_pointer (&self->mask.columns, g_free);
   g_clear_pointer (&self->glob, c3_glob_free);
   g_clear_pointer (&self->except, g_ptr_array_unref);
   g_clear_pointer (&self->except_texts, g_ptr_array_unref);

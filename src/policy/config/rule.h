@@ -1,5 +1,6 @@
 #pragma once
 
+#include "policy/config/mask.h"
 #include "policy/glob/glob.h"
 
 #include <c3/guard.h>
@@ -33,6 +34,7 @@ typedef struct
   GPtrArray *except;        /* C3Glob. May be NULL. For a builtin, its spares. */
   GPtrArray *except_texts;  /* The same as written. */
   const C3Builtin *builtin; /* Tier 1 only. */
+  C3Mask mask;
 } C3Rule;
 
 /* Takes @glob. */

@@ -9,10 +9,8 @@ static const struct
   gboolean closed_to_projects;
   const char *project_key; /* The one key that a project may still set. */
 } sections[] = {
-  { "audit", TRUE, NULL },
-  { "sandbox", TRUE, "hosts" },
-  { "locks", FALSE, NULL },
-  { "labels", FALSE, NULL },
+  { "audit", TRUE, NULL },   { "sandbox", TRUE, "hosts" }, { "locks", FALSE, NULL },
+  { "labels", FALSE, NULL }, { "secrets", FALSE, NULL },
 };
 
 static const struct
@@ -26,6 +24,7 @@ static const struct
   [C3_SETTING_AUDIT_MAX_MB] = { "audit", "max_mb", 512, 1000000 },
   [C3_SETTING_LOCKS_ENABLED] = { "locks", "enabled", TRUE, 0 },
   [C3_SETTING_LOCKS_TTL_S] = { "locks", "default_ttl_s", 900, 31536000 },
+  [C3_SETTING_SECRETS_MASK] = { "secrets", "mask", FALSE, 0 },
 };
 
 gint64

@@ -23,6 +23,15 @@ clear_gap (C3Gap *self)
   g_free (self->text);
 }
 
+static void
+clear_binding (C3Binding *self)
+{
+  g_free (self->host);
+  g_free (self->file);
+  g_free (self->key);
+  g_free (self->reason);
+}
+
 static GArray *
 new_places (void)
 {
@@ -175,11 +184,14 @@ new_empty (C3Policy *policy, const C3PlanRequest *request)
     .frozen = new_places (),
     .git_places = new_places (),
     .client_files = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
+    .masks = c3_policy_masks (policy, request->masking, NULL),
+    .bindings = g_array_new (FALSE, FALSE, sizeof (C3Binding)),
     .hosts = g_ptr_array_new_with_free_func (g_free),
     .environment = g_ptr_array_new_with_free_func (g_free),
     .gaps = g_array_new (FALSE, FALSE, sizeof (C3Gap)),
   };
   g_array_set_clear_func (self->gaps, (GDestroyNotify) clear_gap);
+  g_array_set_clear_func (self->bindings, (GDestroyNotify) clear_binding);
   return self;
 }
 
@@ -213,8 +225,10 @@ c3_plan_free (C3Plan *self)
 {
   if (self == NULL)
     return;
-  GArray *const arrays[] = { self->writable,  self->readable, self->opened, self->sockets,   self->hidden,
-                             self->read_only, self->frozen,   self->gaps,   self->git_places };
+  GArray *const arrays[] = {
+    self->writable,  self->readable, self->opened, self->sockets,    self->hidden,
+    self->read_only, self->frozen,   self->gaps,   self->git_places, self->bindings
+  };
   for (gsize i = 0; i < G_N_ELEMENTS (arrays); i++)
     g_array_unref (arrays[i]);
   g_hash_table_unref (self->client_files);

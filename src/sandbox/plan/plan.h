@@ -29,6 +29,7 @@ typedef struct
   /* The most that is wanted. An open network becomes C3_NETWORK_HOSTS when a flag or config lists hosts. */
   C3Network network;
   const char *const *hosts;
+  C3Masking masking;
 
   /* The rest counts only with C3_REACH_PROJECT, as do the config's "writable", "env" and "sockets". */
   const char *const *command; /* Picks a client's profile. */
@@ -84,6 +85,16 @@ typedef enum
   C3_ENFORCEMENT_FULL,
 } C3Enforcement;
 
+/* A secret that the proxy puts into requests to one host. The plan holds no value: the proxy reads it. */
+typedef struct
+{
+  char *host; /* As policy/config/host.h reads it. */
+  char *file; /* Resolved. NULL where @key is a variable of c3's own environment. */
+  C3MaskKind format;
+  char *key;    /* As in C3Secret, of which it covers each that has this file and key. */
+  char *reason; /* For a person. */
+} C3Binding;
+
 /* It serves one launch, as it names that launch's temporary folder and socket. */
 typedef struct
 {
@@ -113,6 +124,9 @@ typedef struct
   GArray *git_places;
   GHashTable *client_files; /* Path to text, or to NULL for a folder: what the launch makes for the client,
                                which may not. */
+
+  gboolean masks;   /* Programs get the masked copy of a denied file that has one. */
+  GArray *bindings; /* C3Binding. */
 
   C3Network network;
   GPtrArray *hosts;       /* Texts, as policy/config/host.h reads them. */

@@ -1,0 +1,23 @@
+/* One hidden text, and what stands in for it. */
+#pragma once
+
+#include <glib.h>
+
+#define C3_STAND_IN_MARK "c3mask"
+
+typedef struct
+{
+  char *file; /* Absolute and resolved. NULL for a variable. */
+  char *key;
+  char *value; /* Never logged, stored or put in a message. */
+  char *stand_in;
+} C3Secret;
+
+/* An array of C3Secret that owns their texts. */
+GArray *c3_secrets_new (void);
+/* Copies the texts. */
+void c3_secrets_add (GArray *secrets, const C3Secret *secret);
+
+/* Letters and digits, made from the place alone, after the vendor's prefix if @value has a known one. So it
+ * outlasts a change of the value, and tells nothing of it. @file may be NULL. */
+char *c3_stand_in_new (const char *file, const char *key, const char *value);
