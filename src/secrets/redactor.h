@@ -18,7 +18,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Redactor, c3_redactor_free)
 /* One stream on its way through. */
 typedef struct C3Redaction C3Redaction;
 
-/* @offset counts the bytes of the input before the secret. */
+/* @offset counts the bytes of the input before the secret, and never falls from one call to the next. A value
+ * that several secrets share is reported for each. */
 typedef void (*C3FoundFunc) (const C3Secret *secret, guint64 offset, gpointer data);
 
 /* @redactor must outlive it. @found may be NULL. */
@@ -29,6 +30,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Redaction, c3_redaction_free)
 /* Appends the redacted bytes to @out, which may be NULL. It holds back only an end that could be the start of
  * a secret, so a prompt or an event is not kept waiting. */
 void c3_redaction_feed (C3Redaction *self, const void *bytes, gsize length, GString *out);
+/* For a stream that has paused: appends what is held back if that is at most four bytes, such as the last
+ * letter of a prompt. Should they turn out to start a secret, the rest of it is still replaced. */
+void c3_redaction_flush (C3Redaction *self, GString *out);
 /* The stream is over: appends what was held back. */
 void c3_redaction_finish (C3Redaction *self, GString *out);
 
