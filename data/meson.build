@@ -31,3 +31,9 @@ opencode_plugin = custom_target(
   output: 'opencode-plugin.c',
   command: [python, files('embed-text.py'), 'c3_opencode_plugin', '@INPUT@', '@OUTPUT@'],
 )
+
+secret_lists = custom_target(
+  input: files('secrets/keys.txt', 'secrets/prefixes.txt', 'secrets/settings.txt', 'secrets/urls.txt'),
+  output: 'secret-lists.c',
+  command: [python, files('secrets/compile.py'), '@OUTPUT@', '@INPUT@'],
+)

@@ -5,15 +5,19 @@
 #include "policy/config/mask.h"
 #include "secrets/secret.h"
 
+#define C3_BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define C3_DOCUMENT_MAX_SIZE C3_MIB
+/* Of all paths, stand-ins and filled references together. */
+#define C3_DOCUMENT_MAX_GROWTH (16 * C3_MIB)
 
 typedef struct
 {
   /* Sections and keys from the top, ending in NULL: {"API_KEY"}, {"pypi", "password"}, {"HOST", "login"}. */
   GStrv path;
   char *key; /* The same, joined by dots. */
-  char
-      *value; /* As a program reads it: without quotes and escapes, and with dotenv's references filled in. */
+  /* As a program reads it: without quotes and escapes, and with dotenv's references filled in, from the file
+   * or else from c3's environment. */
+  char *value;
   char *shown; /* What that program reads from the copy instead. It equals @value where that is no secret. */
   guint line;
 } C3Field;

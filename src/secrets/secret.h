@@ -21,3 +21,5 @@ void c3_secrets_add (GArray *secrets, const C3Secret *secret);
 /* Letters and digits, made from the place alone, after the vendor's prefix if @value has a known one. So it
  * outlasts a change of the value, and tells nothing of it. @file may be NULL. */
 char *c3_stand_in_new (const char *file, const char *key, const char *value);
+/* Whether all of @text is one stand-in. */
+gboolean c3_is_stand_in (const char *text);

@@ -1,0 +1,27 @@
+#!/usr/bin/env python3
+"""Turn lists of words into the C strings that src/secrets/lists.h declares.
+
+usage: compile.py OUTPUT.c INPUT...
+
+A line "[name]" starts a list, and a line that starts with "#" is a comment. A list becomes one string with a
+space on both sides of each word, as a table of pointers would cost every start of c3 its relocations.
+"""
+import json
+import sys
+from pathlib import Path
+
+
+def main(output: str, *sources: str) -> None:
+    lists: dict[str, list[str]] = {}
+    for source in sources:
+        for line in Path(source).read_text(encoding="ascii").splitlines():
+            if line.startswith("["):
+                words = lists.setdefault(line.strip("[]"), [])
+            elif line and not line.startswith("#"):
+                words += line.split()
+    lines = [f"const char c3_list_{name}[] = {json.dumps(' '.join(['', *words, '']))};" for name, words in lists.items()]
+    Path(output).write_text("\n".join(['#include "secrets/lists.h"', *lines, ""]))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,9 @@
+/* The reader of each format. It is given text without a NUL or a byte order mark, adds the fields to
+ * @masker, and writes the copy from what it has understood. */
+#pragma once
+
+#include "secrets/masker.h"
+
+typedef gboolean C3FormatReader (C3Masker *masker, const char *text, GError **error);
+
+C3FormatReader c3_format_read_dotenv;
