@@ -21,6 +21,7 @@ base = declare_dependency(
       'path.c',
       'replace.c',
       'text.c',
+      'toml.c',
       'walk.c',
     ),
     client_marks,

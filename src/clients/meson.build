@@ -19,7 +19,6 @@ clients = declare_dependency(
       'setup/probe.c',
       'setup/registration.c',
       'setup/switches.c',
-      'setup/toml.c',
       'setup/trust.c',
       'setup/variables.c',
     ),

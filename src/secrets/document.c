@@ -7,7 +7,10 @@
 #include <string.h>
 
 static C3FormatReader *const readers[C3_N_MASK_KINDS] = {
-  [C3_MASK_DOTENV] = c3_format_read_dotenv,
+  [C3_MASK_DOTENV] = c3_format_read_dotenv, [C3_MASK_INI] = c3_format_read_ini,
+  [C3_MASK_NPMRC] = c3_format_read_npmrc,   [C3_MASK_JSON] = c3_format_read_json,
+  [C3_MASK_YAML] = c3_format_read_yaml,     [C3_MASK_TOML] = c3_format_read_toml,
+  [C3_MASK_NETRC] = c3_format_read_netrc,   [C3_MASK_URLS] = c3_format_read_urls,
 };
 
 C3MaskKind

@@ -99,12 +99,17 @@ c3_masker_show (C3Masker *self, const char *key, const char *setting, const char
 char *
 c3_masker_show_name (C3Masker *self, const char *parent, const char *name)
 {
-  char *url = c3_url_mask (self, parent, name, C3_URL_SERVER);
+  const gboolean is_token = c3_looks_like_token (name);
+  char *url = c3_url_mask (self, parent, name, is_token ? C3_URL_UNKNOWN : C3_URL_SERVER);
   if (url != NULL)
     return url;
-  const gboolean is_host =
-      strchr (name, '.') != NULL && c3_consists_of (name, G_CSET_a_2_z G_CSET_DIGITS ".-:");
-  return !is_host && c3_looks_like_token (name) ? hide (self, USE_NAME, parent, name) : g_strdup (name);
+  if (strchr (name, '.') != NULL && c3_consists_of (name, G_CSET_a_2_z G_CSET_DIGITS ".-:"))
+    return g_strdup (name);
+  /* A map of tokens may have them as its keys. */
+  const char *dot = strrchr (parent, '.');
+  const gboolean is_doubtful =
+      c3_key_sounds_secret (dot != NULL ? dot : parent) && !c3_is_phrase (name, " _-.:/@|$<");
+  return is_token || is_doubtful ? hide (self, USE_NAME, parent, name) : g_strdup (name);
 }
 
 void

@@ -35,7 +35,7 @@ char *c3_masker_show_nothing (C3Masker *self, const char *key, const char *value
 /* What the copy shows for the name of a section or key below @parent, which may be a token too. */
 char *c3_masker_show_name (C3Masker *self, const char *parent, const char *name);
 
-/* @path ends in NULL. */
+/* @path ends in NULL, and has the names as the copy shows them. */
 void c3_masker_add_field (C3Masker *self, const char *const *path, const char *value, const char *shown,
                           guint line);
 void c3_masker_leave_out (C3Masker *self, guint line);

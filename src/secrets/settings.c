@@ -116,7 +116,9 @@ is_local_hosts (const char *value)
 static gboolean
 is_name (const char *value)
 {
-  return !c3_looks_like_token (value) && strstr (value, "://") == NULL && strpbrk (value, "\r\n=") == NULL;
+  const gboolean is_path = strchr ("/~.$", *value) != NULL && strchr (value, '/') != strrchr (value, '/');
+  return (is_path || !c3_looks_like_token (value)) && strstr (value, "://") == NULL
+         && strpbrk (value, "\r\n=#;") == NULL;
 }
 
 static gboolean

@@ -2,8 +2,8 @@
  * file and a hash of its entry. */
 #pragma once
 
+#include "base/toml.h"
 #include "clients/setup/entries.h"
-#include "clients/setup/toml.h"
 
 #define C3_CODEX_CONFIG "config.toml"
 

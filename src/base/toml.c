@@ -1,4 +1,4 @@
-#include "clients/setup/toml.h"
+#include "base/toml.h"
 
 #include "base/error.h"
 #include "base/file.h"
@@ -45,7 +45,16 @@ typedef struct
   const char *at;
   GArray *items;
   gsize paths_size;
+  C3TomlListener listener; /* May be NULL. */
+  gpointer data;
 } Scanner;
+
+static void
+tell (const Scanner *self, C3TomlEvent event, const char *at, GStrv words)
+{
+  if (self->listener != NULL)
+    self->listener (event, at, (C3TomlPath) words, self->data);
+}
 
 static void
 skip_spaces (Scanner *self)
@@ -106,19 +115,30 @@ append_escape (GString *out, const char *at)
   return at;
 }
 
+static char *
+decode_string (const char *start, const char *end)
+{
+  const guint n_quotes = end - start > 2 && start[1] == *start ? 3 : 1;
+  const char *at = start + n_quotes;
+  at += n_quotes == 3 && (*at == '\n' || *at == '\r') ? 1 + (*at == '\r') : 0;
+  GString *out = g_string_new (NULL);
+  for (; at < end - n_quotes; at++)
+    if (*start != '"' || *at != '\\')
+      g_string_append_c (out, *at);
+    else if (n_quotes == 3 && g_ascii_isspace (at[1]))
+      at += strspn (at + 1, " \t\r\n");
+    else
+      at = append_escape (out, at + 1);
+  return g_string_free (out, FALSE);
+}
+
 /* The content of a string on one line. Anything else stays as it is written. */
 static char *
 decode (const char *start, const char *end)
 {
   if ((*start != '"' && *start != '\'') || (end - start > 2 && start[1] == *start))
     return g_strndup (start, end - start);
-  GString *out = g_string_new (NULL);
-  for (const char *at = start + 1; at < end - 1; at++)
-    if (*start == '"' && *at == '\\')
-      at = append_escape (out, at + 1);
-    else
-      g_string_append_c (out, *at);
-  return g_string_free (out, FALSE);
+  return decode_string (start, end);
 }
 
 static GStrv
@@ -151,18 +171,30 @@ scan_key (Scanner *self, GStrv prefix)
 static gboolean scan_pair (Scanner *self, GStrv table, guint depth);
 
 static gboolean
+scan_scalar (Scanner *self)
+{
+  const char *start = self->at;
+  const gboolean is_string = *start == '"' || *start == '\'';
+  self->at += strspn (start, BARE_KEY_CHARACTERS "+.: ");
+  while (self->at > start && self->at[-1] == ' ')
+    self->at--;
+  if (is_string ? !skip_string (self) : self->at == start)
+    return FALSE;
+  if (self->listener != NULL)
+    {
+      g_autofree char *content = (is_string ? decode_string : decode) (start, self->at);
+      tell (self, is_string ? C3_TOML_STRING : C3_TOML_LITERAL, start, (char *[]){ content, NULL });
+    }
+  return TRUE;
+}
+
+static gboolean
 scan_value (Scanner *self, GStrv path, guint depth)
 {
   const char *start = self->at;
-  if (*start == '"' || *start == '\'')
-    return skip_string (self);
   if (*start != '[' && *start != '{')
-    {
-      self->at += strspn (start, BARE_KEY_CHARACTERS "+.: ");
-      while (self->at > start && self->at[-1] == ' ')
-        self->at--;
-      return self->at > start;
-    }
+    return scan_scalar (self);
+  tell (self, C3_TOML_OPEN, start, NULL);
 
   /* No path leads into a list, so what it holds goes below a key that is not UTF-8. */
   char *nowhere[] = { (char *) "\xff", NULL };
@@ -176,6 +208,7 @@ scan_value (Scanner *self, GStrv path, guint depth)
       if (!accept (self, ",") && *self->at != *closer)
         return FALSE;
     }
+  tell (self, C3_TOML_CLOSE, self->at - 1, NULL);
   return TRUE;
 }
 
@@ -188,10 +221,12 @@ scan_pair (Scanner *self, GStrv table, guint depth)
     return FALSE;
   skip_spaces (self);
   Item item = { depth == 0 ? ITEM_VALUE : ITEM_INLINE_VALUE, .start = self->at - self->text };
+  item.table_depth = table != NULL ? g_strv_length (table) : 0;
+  tell (self, C3_TOML_KEY, self->at, path + item.table_depth);
   if (!scan_value (self, path, depth))
     return FALSE;
+  tell (self, C3_TOML_END_OF_PAIR, self->at, path + item.table_depth);
   item.path = g_steal_pointer (&path);
-  item.table_depth = table != NULL ? g_strv_length (table) : 0;
   item.end = self->at - self->text;
   g_array_append_val (self->items, item);
   return TRUE;
@@ -206,6 +241,7 @@ scan_header (Scanner *self)
   g_auto (GStrv) path = scan_key (self, NULL);
   if (path == NULL || !accept (self, item.kind == ITEM_TABLE ? "]" : "]]"))
     return FALSE;
+  tell (self, item.kind == ITEM_TABLE ? C3_TOML_TABLE : C3_TOML_TABLE_LIST, self->at, path);
   item.path = g_steal_pointer (&path);
   item.end = self->at - self->text;
   g_array_append_val (self->items, item);
@@ -236,17 +272,23 @@ scan_lines (Scanner *self)
 }
 
 static gboolean
-rescan (C3Toml *self, GError **error)
+scan (Scanner *self, gsize length, GError **error)
 {
-  Scanner scanner = { self->text->str, self->text->str, g_array_set_size (self->items, 0) };
-  if (scan_lines (&scanner) && scanner.at == self->text->str + self->text->len)
+  if (scan_lines (self) && self->at == self->text + length)
     return TRUE;
-  const guint line = c3_json_line_at (scanner.text, scanner.at);
-  return scanner.paths_size > MAX_PATHS_MIB * C3_MIB
+  const guint line = c3_json_line_at (self->text, self->at);
+  return self->paths_size > MAX_PATHS_MIB * C3_MIB
              ? c3_fail (error, C3_ERROR_INVALID,
                         _ ("line %u: the keys, spelled in full, pass the limit of %d MiB"), line,
                         MAX_PATHS_MIB)
              : c3_fail (error, C3_ERROR_INVALID, _ ("line %u: this is not TOML"), line);
+}
+
+static gboolean
+rescan (C3Toml *self, GError **error)
+{
+  Scanner scanner = { self->text->str, self->text->str, g_array_set_size (self->items, 0) };
+  return scan (&scanner, self->text->len, error);
 }
 
 static void
@@ -255,12 +297,26 @@ clear_item (Item *self)
   g_strfreev (self->path);
 }
 
+static GArray *
+items_new (void)
+{
+  GArray *items = g_array_new (FALSE, FALSE, sizeof (Item));
+  g_array_set_clear_func (items, (GDestroyNotify) clear_item);
+  return items;
+}
+
+gboolean
+c3_toml_walk (const char *text, C3TomlListener listener, gpointer data, GError **error)
+{
+  g_autoptr (GArray) items = items_new ();
+  return scan (&(Scanner){ text, text, items, .listener = listener, .data = data }, strlen (text), error);
+}
+
 C3Toml *
 c3_toml_new (const char *text, gsize length, GError **error)
 {
   g_autoptr (C3Toml) self = g_new (C3Toml, 1);
-  *self = (C3Toml){ g_string_new_len (text, (gssize) length), g_array_new (FALSE, FALSE, sizeof (Item)) };
-  g_array_set_clear_func (self->items, (GDestroyNotify) clear_item);
+  *self = (C3Toml){ g_string_new_len (text, (gssize) length), items_new () };
   return rescan (self, error) ? g_steal_pointer (&self) : NULL;
 }
 
