@@ -6,7 +6,6 @@
 
 #define C3_PRESET_MAX_SIZE (8 * C3_MIB)
 
-/* @file is the resolved path, and @home the real home folder. An error gives the cause, but no text of the
- * file, and does not name the file. */
-GString *c3_preset_apply (const C3Mask *mask, const GString *text, const char *file, const char *home,
-                          GError **error);
+/* @file is the resolved path. An error gives the cause, but no text of the file, and does not name the file.
+ */
+GString *c3_preset_apply (const C3Mask *mask, const GString *text, const char *file, GError **error);
