@@ -158,13 +158,14 @@ limit_sockets (scmp_filter_ctx filter, C3Sockets sockets)
     refuse (filter, refused_with_tcp, G_N_ELEMENTS (refused_with_tcp));
 }
 
-/* Listing a folder is no read, and O_PATH opens nothing, so those calls are spared the trip. */
+/* O_PATH opens nothing, and a listing is no read unless home is hidden, so those calls are spared the trip.
+ */
 static void
-trap (scmp_filter_ctx filter, const C3Syscall *call)
+trap (scmp_filter_ctx filter, const C3Syscall *call, gboolean traps_listings)
 {
   const int flags = call->action == C3_ACTION_OPEN ? c3_syscall_find_arg (call, C3_ARG_FLAGS) : -1;
   const struct scmp_arg_cmp opens_file[] = {
-    BITS (flags, O_PATH | O_DIRECTORY, 0),
+    BITS (flags, O_PATH | (traps_listings ? 0 : O_DIRECTORY), 0),
     BITS (flags, O_PATH | O_CREAT, O_CREAT),
     BITS (flags, O_PATH | TMPFILE_BIT, TMPFILE_BIT),
   };
@@ -179,8 +180,9 @@ add_broker_rules (scmp_filter_ctx filter, C3Traps traps)
 {
   refuse (filter, refused_under_broker, G_N_ELEMENTS (refused_under_broker));
   for (gsize i = 0; i < c3_n_syscalls; i++)
-    if (c3_syscalls[i].action < C3_ACTION_BIND || traps == C3_TRAPS_FILES_AND_SOCKETS)
-      trap (filter, &c3_syscalls[i]);
+    if (c3_syscalls[i].action < C3_ACTION_BIND || traps == C3_TRAPS_FILES_AND_SOCKETS
+        || traps == C3_TRAPS_ALL)
+      trap (filter, &c3_syscalls[i], traps >= C3_TRAPS_FILES_AND_LISTINGS);
 }
 
 /* The broker knows only the native call table. Every call from a table that is not added fails. */

@@ -332,10 +332,13 @@ record_notice (const C3Notice *notice, C3Gate *gate, GError **error)
     [C3_NOTICE_SET_ASIDE] = "set aside at the end of the run",
     [C3_NOTICE_LEFT] = "could not be set aside at the end of the run",
     [C3_NOTICE_PUT_BACK] = "a link that was put back at the end of the run",
+    [C3_NOTICE_CLIENT_SET_ASIDE] = "set aside at the end of the run",
+    [C3_NOTICE_CLIENT_LEFT] = "could not be set aside at the end of the run",
   };
   const C3AuditRecord record = {
     .event = c3_event_name (C3_EVENT_ACCESS),
     .verdict = c3_verdict_name (notice->kind == C3_NOTICE_SET_ASIDE || notice->kind == C3_NOTICE_PUT_BACK
+                                        || notice->kind == C3_NOTICE_CLIENT_SET_ASIDE
                                     ? C3_VERDICT_DENY
                                     : C3_VERDICT_ALLOW),
     .op = c3_op_name (C3_OP_WRITE),

@@ -12,6 +12,7 @@ typedef struct
   GStrv env;
   GStrv sockets;
   GStrv hosts;
+  gboolean hides_home;
   gboolean no_network;
   gboolean allow_unenforced;
   gboolean quiet;

@@ -19,6 +19,8 @@ static const struct
   { offsetof (C3Plan, hidden), "hidden", N_ ("hidden"), C3_STYLE_BAD },
   { offsetof (C3Plan, read_only), "read_only", N_ ("read-only"), C3_STYLE_WARNING },
   { offsetof (C3Plan, opened), "opened", N_ ("readable"), C3_STYLE_GOOD },
+  { offsetof (C3Plan, logins), "logins", N_ ("readable"), C3_STYLE_WARNING },
+  { offsetof (C3Plan, shown), "shown", N_ ("readable"), C3_STYLE_GOOD },
   { offsetof (C3Plan, frozen), "frozen", N_ ("no merge"), C3_STYLE_WARNING },
   { offsetof (C3Plan, sockets), "sockets", N_ ("socket"), C3_STYLE_GOOD },
 };
@@ -82,6 +84,7 @@ print_json (const C3Plan *plan, const GPtrArray *passed_over)
   c3_json_add_string (out, "client", plan->client != NULL ? plan->client->name : NULL);
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
     add_places (out, lists[i].key, G_STRUCT_MEMBER (GArray *, plan, lists[i].offset));
+  c3_json_add_boolean (out, "hide_home", plan->hides_home);
   c3_json_add_string (out, "network", c3_network_name (plan->network));
   add_texts (out, "hosts", (char **) plan->hosts->pdata, plan->hosts->len);
   add_texts (out, "env", variables, plan->environment->len);
@@ -117,6 +120,8 @@ print_table (const C3Plan *plan)
     }
   add_row (table, C3_STYLE_GOOD, _ ("writable"), "/dev/{null,tty,pts,shm,...}",
            _ ("devices that programs expect"));
+  if (plan->hides_home)
+    add_row (table, C3_STYLE_BAD, _ ("hidden"), _ ("all else in ~"), "--hide-home");
   add_row (table, C3_STYLE_WARNING, _ ("read-only"), _ ("all else"), _ ("outside the writable folders"));
 
   for (guint i = 0; i < plan->hosts->len; i++)

@@ -47,9 +47,10 @@ describe_writable (const C3Plan *plan)
       if (place->kind == C3_PLACE_PROJECT || place->kind == C3_PLACE_GRANT)
         g_string_append_printf (text, "%s, ", name);
     }
-  return g_strconcat (
-      text->str, plan->client != NULL ? _ ("the client's state, TMPDIR and caches") : _ ("TMPDIR and caches"),
-      NULL);
+  return g_strconcat (text->str,
+                      plan->client != NULL ? _ ("the client's data and login, TMPDIR and caches")
+                                           : _ ("TMPDIR and caches"),
+                      NULL);
 }
 
 /* Even a quiet run says when it is less than was asked for. */
@@ -61,6 +62,9 @@ sum_up (const C3Plan *plan, const C3RunOptions *options)
   if (!options->quiet && plan->enforcement != C3_ENFORCEMENT_NONE)
     c3_print_problem (_ ("%s back end, %s enforcement. Writable: %s; %s. `c3 plan` shows all."),
                       plan->backend->name, c3_enforcement_name (plan->enforcement), writable, network);
+  if (!options->quiet && plan->hides_home && plan->enforcement != C3_ENFORCEMENT_NONE)
+    c3_print_problem ("%s",
+                      _ ("Your home folder is hidden, but for those places, toolchains and git's settings."));
   for (guint i = 0; i < plan->gaps->len; i++)
     {
       const C3Gap *gap = &g_array_index (plan->gaps, C3Gap, i);
@@ -71,26 +75,36 @@ sum_up (const C3Plan *plan, const C3RunOptions *options)
     }
 }
 
-/* The lock and the drafts that go with such a file count as that file. */
+/* The one of a profile's @paths that was refused. The lock and the drafts that go with a file count as it. */
 static char *
-find_unsaved (const C3Plan *plan, const C3Decision *decision)
+find_among (const C3Plan *plan, const C3Decision *decision, const char *const *paths)
 {
-  const C3Profile *client = plan->client;
-  for (const char *const *path = client != NULL ? client->unsaved : NULL; path != NULL && *path != NULL;
-       path++)
+  for (; decision->file != NULL && *paths != NULL; paths++)
     {
-      g_autofree char *file = c3_profile_expand (*path, plan->home);
-      if (c3_decision_changes_file (decision) && g_str_has_prefix (decision->file, file))
+      g_autofree char *file = c3_profile_expand (*paths, plan->home);
+      if (file != NULL && g_str_has_prefix (decision->file, file))
         return g_steal_pointer (&file);
     }
   return NULL;
+}
+
+/* The audit log has these too. */
+static gboolean
+is_housekeeping (const C3Plan *plan, const C3Refusal *refusal)
+{
+  g_autofree char *file = plan->client != NULL && refusal->asker == C3_ASKER_PROGRAM
+                              ? find_among (plan, refusal->decision, plan->client->dispensable)
+                              : NULL;
+  return file != NULL;
 }
 
 static char *
 describe_refusal (const C3Plan *plan, const C3Refusal *refusal)
 {
   const C3Decision *decision = refusal->decision;
-  g_autofree char *unsaved = find_unsaved (plan, decision);
+  g_autofree char *unsaved = plan->client != NULL && c3_decision_changes_file (decision)
+                                 ? find_among (plan, decision, plan->client->unsaved)
+                                 : NULL;
   g_autofree char *name = c3_path_abbreviate (unsaved != NULL ? unsaved : c3_decision_get_resource (decision),
                                               plan->cwd, plan->home);
   if (unsaved != NULL)
@@ -112,6 +126,8 @@ list_refusals (const C3Plan *plan, const C3Refusals *refusals)
   guint64 n_more = c3_refusals_count_unlisted (refusals);
   for (guint i = 0; i < list->len; i++)
     {
+      if (is_housekeeping (plan, list->pdata[i]))
+        continue;
       char *line = describe_refusal (plan, list->pdata[i]);
       if (!g_hash_table_add (lines, line))
         continue;
@@ -169,6 +185,14 @@ list_set_aside (const C3Plan *plan, const GArray *notices)
             name);
       else if (notice->kind == C3_NOTICE_PUT_BACK)
         c3_print_problem (_ ("the link %s to git's files was removed during the run, so c3 has put it back"),
+                          name);
+      else if (notice->kind == C3_NOTICE_CLIENT_SET_ASIDE)
+        c3_print_problem (_ ("%s appeared during the run and is none of the client's data, so c3 has added "
+                             ".refused to its name"),
+                          name);
+      else if (notice->kind == C3_NOTICE_CLIENT_LEFT)
+        c3_print_problem (_ ("%s appeared during the run, and c3 could not set it aside. Check it before you "
+                             "start the client."),
                           name);
       else if (notice->kind == C3_NOTICE_LEFT)
         c3_print_problem (

@@ -119,6 +119,14 @@ open_descriptors (State *self, const C3RunContext *context, GError **error)
   return TRUE;
 }
 
+static C3Traps
+choose_traps (const C3Plan *plan)
+{
+  if (c3_broker_can_take_sockets ())
+    return plan->hides_home ? C3_TRAPS_ALL : C3_TRAPS_FILES_AND_SOCKETS;
+  return plan->hides_home ? C3_TRAPS_FILES_AND_LISTINGS : C3_TRAPS_FILES;
+}
+
 static gpointer
 prepare (const C3RunContext *context, GError **error)
 {
@@ -130,7 +138,7 @@ prepare (const C3RunContext *context, GError **error)
                 /* Else a stream of opens would hold a rename off for ever. */
                 .tree_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP },
     .inner = { -1, context->plan->network == C3_NETWORK_OPEN ? C3_SOCKETS_ANY : C3_SOCKETS_TCP,
-               c3_broker_can_take_sockets () ? C3_TRAPS_FILES_AND_SOCKETS : C3_TRAPS_FILES, -1 },
+               choose_traps (context->plan), -1 },
     .outer_ruleset = -1,
     .channel = -1,
     .line = { -1, -1 },

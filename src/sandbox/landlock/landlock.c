@@ -40,6 +40,10 @@ assess (C3Plan *plan)
                    _ ("Landlock does not stop changes to the mode, owner or times of files outside."));
   if (plan->reach == C3_REACH_PROJECT)
     c3_plan_add_naming_gaps (plan);
+  if (plan->client != NULL)
+    c3_plan_add_gap (
+        plan, C3_GAP_KNOWN, "%s",
+        _ ("All of the client's folder is writable, so a run can leave code there for a later session."));
 }
 
 static gpointer

@@ -154,7 +154,17 @@ grant_around (const Builder *self, const char *path, GHashTable *hidden, GHashTa
       if (!grant_around (self, child, hidden, on_the_way))
         return FALSE;
     }
-  return grant (self, path, FS_READ_DIR);
+  /* The right would pass down to all of a hidden home. */
+  return (self->plan->hides_home && c3_path_below (path, self->plan->home) != NULL)
+         || grant (self, path, FS_READ_DIR);
+}
+
+static void
+hide (char *path, GHashTable *hidden, GHashTable *on_the_way)
+{
+  g_hash_table_add (hidden, path);
+  for (char *folder = g_path_get_dirname (path); g_hash_table_add (on_the_way, folder);)
+    folder = g_path_get_dirname (folder);
 }
 
 static gboolean
@@ -164,17 +174,17 @@ grant_reads (const Builder *self)
   g_autoptr (GHashTable) hidden = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GHashTable) on_the_way = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   for (guint i = 0; i < plan->hidden->len; i++)
-    {
-      char *path = C3_PLACE_AT (plan->hidden, i)->path;
-      if (c3_places_find (plan->writable, path) != NULL)
-        continue;
-      g_hash_table_add (hidden, path);
-      for (char *folder = g_path_get_dirname (path); g_hash_table_add (on_the_way, folder);)
-        folder = g_path_get_dirname (folder);
-    }
+    if (c3_places_find (plan->writable, C3_PLACE_AT (plan->hidden, i)->path) == NULL)
+      hide (C3_PLACE_AT (plan->hidden, i)->path, hidden, on_the_way);
+  if (plan->hides_home)
+    hide (plan->home, hidden, on_the_way);
 
   for (guint i = 0; i < plan->readable->len; i++)
     if (!grant_around (self, C3_PLACE_AT (plan->readable, i)->path, hidden, on_the_way))
+      return FALSE;
+  for (guint i = 0; i < plan->shown->len; i++)
+    if (c3_places_find (plan->hidden, C3_PLACE_AT (plan->shown, i)->path) == NULL
+        && !grant_around (self, C3_PLACE_AT (plan->shown, i)->path, hidden, on_the_way))
       return FALSE;
   return TRUE;
 }

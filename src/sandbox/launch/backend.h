@@ -16,11 +16,13 @@ typedef struct C3Reaper C3Reaper;
 
 typedef enum
 {
-  C3_NOTICE_WRITTEN,      /* A protected file in a new clone. */
-  C3_NOTICE_MORE_WRITTEN, /* A folder that has more of those than c3 keeps count of. */
-  C3_NOTICE_SET_ASIDE,    /* It would have made git run code, and has been renamed. */
-  C3_NOTICE_LEFT,         /* Likewise, but that has failed. */
-  C3_NOTICE_PUT_BACK,     /* A link to git's files that was gone. */
+  C3_NOTICE_WRITTEN,          /* A protected file in a new clone. */
+  C3_NOTICE_MORE_WRITTEN,     /* A folder that has more of those than c3 keeps count of. */
+  C3_NOTICE_SET_ASIDE,        /* It would have made git run code, and has been renamed. */
+  C3_NOTICE_LEFT,             /* Likewise, but that has failed. */
+  C3_NOTICE_PUT_BACK,         /* A link to git's files that was gone. */
+  C3_NOTICE_CLIENT_SET_ASIDE, /* It is new in a client's folder and no data, and has been renamed. */
+  C3_NOTICE_CLIENT_LEFT,      /* Likewise, but that has failed. */
 } C3NoticeKind;
 
 /* What a run has left behind that a person should know of. */

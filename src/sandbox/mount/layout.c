@@ -109,6 +109,33 @@ is_within_another (const GArray *places, const C3Place *place)
   return FALSE;
 }
 
+static void
+show (GPtrArray *options, const C3Plan *plan, const GArray *places)
+{
+  for (guint i = 0; i < places->len; i++)
+    {
+      const C3Place *place = C3_PLACE_AT (places, i);
+      g_autofree char *folder = g_path_get_dirname (place->path);
+      g_autofree char *target = g_file_read_link (place->path, NULL);
+      if (c3_plan_reaches (plan, folder) || is_within_another (places, place))
+        continue;
+      if (target != NULL)
+        ADD (options, "--symlink", target, place->path);
+      else
+        ADD (options, "--ro-bind-try", place->path, place->path);
+    }
+}
+
+/* It comes after the pins, which must sit on the real folders. */
+static void
+add_hidden_home (GPtrArray *options, const C3Plan *plan)
+{
+  ADD (options, "--tmpfs", plan->home);
+  show (options, plan, plan->shown);
+  show (options, plan, plan->opened);
+  show (options, plan, plan->sockets);
+}
+
 /* A second mount inside one would only keep files from moving between the two. */
 static void
 add_writable (GPtrArray *options, const GArray *places)
@@ -116,6 +143,9 @@ add_writable (GPtrArray *options, const GArray *places)
   for (const C3Place *place = C3_PLACE_AT (places, 0); place < C3_PLACE_AT (places, places->len); place++)
     if (place->kind != C3_PLACE_DEVICE && !is_within_another (places, place))
       ADD (options, place->kind == C3_PLACE_CACHE ? "--bind-try" : "--bind", place->path, place->path);
+  for (const C3Place *place = C3_PLACE_AT (places, 0); place < C3_PLACE_AT (places, places->len); place++)
+    if (c3_places_find (places, place->path)->kind == C3_PLACE_SESSIONS)
+      ADD (options, "--tmpfs", place->path);
 }
 
 /* A device on a mount without devices cannot be opened, where an empty file would pass for the real one. */
@@ -147,7 +177,8 @@ hide_socket (GPtrArray *options, const C3Plan *plan, const char *path, GHashTabl
   struct stat info;
   if (real != NULL && stat (real, &info) == 0 && S_ISSOCK (info.st_mode) && !g_str_has_prefix (real, "/dev/")
       && faccessat (AT_FDCWD, real, W_OK, AT_EACCESS) == 0 && c3_places_find (plan->sockets, real) == NULL
-      && c3_places_find (plan->hidden, real) == NULL && g_hash_table_add (seen, g_strdup (real)))
+      && c3_plan_reaches (plan, real) && c3_places_find (plan->hidden, real) == NULL
+      && g_hash_table_add (seen, g_strdup (real)))
     hide (options, real, C3_FILE_SPECIAL);
 }
 
@@ -183,8 +214,12 @@ c3_mount_layout (const C3Plan *plan, const char *program, GError **error)
   add_readable (options, plan, program);
   if (plan->reach == C3_REACH_PROJECT)
     add_pins (options, plan);
+  if (plan->hides_home)
+    add_hidden_home (options, plan);
   add_writable (options, plan->writable);
   add_protected (options, plan);
+  if (plan->hides_home)
+    ADD (options, "--remount-ro", plan->home);
   if (plan->reach != C3_REACH_PROJECT)
     ADD (options, "--remount-ro", "/");
   else if (plan->landlock_abi < C3_ABI_SOCKET_PATHS && !hide_sockets (options, plan, error))

@@ -7,6 +7,7 @@
 #include "base/os/program.h"
 #include "base/path.h"
 #include "sandbox/landlock/ruleset.h"
+#include "sandbox/mount/client-code.h"
 #include "sandbox/mount/leftovers.h"
 
 #include <fcntl.h>
@@ -108,6 +109,10 @@ assess (C3Plan *plan)
     return;
 
   c3_plan_add_naming_gaps (plan);
+  if (plan->client != NULL)
+    c3_plan_add_gap (
+        plan, C3_GAP_KNOWN, "%s",
+        _ ("A new name can be made in the client's folder. Unless it is data, c3 sets it aside at the end."));
   c3_plan_add_gap (
       plan, C3_GAP_KNOWN, "%s",
       _ ("A protected file loses its cover when a program outside saves it by rename, as editors do."));
@@ -120,6 +125,7 @@ typedef struct
   GArray *notices;
   GVariant *git_places;
   C3Leftovers *leftovers;
+  GHashTable *client_code;
 } Mount;
 
 static char *
@@ -129,6 +135,8 @@ finish (gpointer state)
   if (self->leftovers != NULL)
     c3_leftovers_set_aside (self->leftovers, self->notices);
   c3_leftovers_free (self->leftovers);
+  c3_client_code_set_aside (self->plan, self->client_code, self->notices);
+  g_hash_table_unref (self->client_code);
   g_variant_unref (self->git_places);
   c3_fd_clear (&self->confinement.ruleset);
   return NULL;
@@ -153,7 +161,8 @@ prepare (const C3RunContext *context, GError **error)
   *self = (Mount){ plan,
                    { -1, plan->network == C3_NETWORK_OPEN ? C3_SOCKETS_ANY : C3_SOCKETS_IP },
                    context->notices,
-                   c3_leftovers_make_orders (plan) };
+                   c3_leftovers_make_orders (plan),
+                   .client_code = c3_client_code_survey (plan) };
 
   /* The mounts confine without it, so the ABI that refuses moves is left out. */
   const C3RulesetParts parts = C3_CONFINE_WRITES | C3_CONFINE_SOCKETS | C3_CONFINE_SIGNALS;

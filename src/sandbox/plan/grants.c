@@ -54,6 +54,11 @@ add_opened (const C3Planner *self, const C3Granted *granted, const C3Names *name
   if (decision->verdict != C3_VERDICT_ALLOW
       && (decision->rule == NULL || decision->scope == C3_SCOPE_ABSOLUTE))
     return refuse_by_rule (self, granted, decision);
+  if (self->plan->hides_home && names->type == C3_FILE_FOLDER && decision->verdict == C3_VERDICT_ALLOW)
+    {
+      c3_places_add (self->plan->shown, names->real, C3_PLACE_GRANT, names->type, granted->source);
+      return TRUE;
+    }
   if (names->type != C3_FILE_REGULAR)
     return refuse (self, granted, _ ("it opens one file that exists, and this is none."));
   c3_places_add (self->plan->opened, names->real, C3_PLACE_GRANT, names->type, granted->source);
@@ -101,6 +106,7 @@ add_one (const C3Planner *self, const C3Granted *granted, AddFunc add)
   if (c3_places_find (self->plan->writable, names->absolute) != NULL
       && c3_places_find (self->plan->writable, names->real) == NULL)
     return refuse (self, granted, _ ("a link leads from there to a place outside. Name that place itself."));
+  c3_plan_show_way (self, names);
   return add (self, granted, names);
 }
 

@@ -11,11 +11,11 @@
 #define SCAN_BUDGET_US ((gint64) 30 * G_USEC_PER_SEC)
 
 static gboolean
-waives (const C3Rule *rule, const char *name, C3Op op G_GNUC_UNUSED, gpointer data)
+waives (const C3Rule *rule, const char *name, C3Op op, gpointer data)
 {
   if (rule->builtin == NULL)
     return FALSE;
-  return c3_plan_is_scratch (data, name)
+  return c3_plan_is_scratch (data, name) || c3_plan_exempts_client (data, rule, name, op)
          || (strcmp (rule->text, C3_GIT_BUILTIN) == 0
              && c3_git_name_parse_at (name, name).part == C3_GIT_DATA);
 }
@@ -56,7 +56,8 @@ note (Survey *self, gboolean is_hidden, const char *path, C3FileType type, const
   GHashTable *known = self->known[!is_hidden];
   GArray *places = is_hidden ? plan->hidden : plan->read_only;
   if (is_covered (known, path) || is_covered (self->known[0], path)
-      || (!is_hidden && c3_places_find (plan->writable, path) == NULL))
+      || (!is_hidden && c3_places_find (plan->writable, path) == NULL)
+      || (plan->hides_home && !c3_plan_reaches (plan, path)))
     return FALSE;
   c3_places_add (places, path, C3_PLACE_RULE, type, reason);
   return g_hash_table_add (known, C3_PLACE_AT (places, places->len - 1)->path);
@@ -120,6 +121,10 @@ take_found (const C3Found *found, gpointer data)
   const gboolean is_hidden = found->decision->op == C3_OP_READ && !stays_visible;
   if (found->has_exceptions)
     return look_inside (self, names);
+  /* Its data must stay writable. The rest is noted as the client's code. */
+  if (!is_hidden && c3_places_find (plan->writable, names->real) != NULL
+      && c3_plan_holds_client_data (plan, names->real))
+    return C3_WALK_CONTINUE;
   const gboolean is_new = note (self, is_hidden, names->real, names->type, reason);
   if (is_hidden || names->type != C3_FILE_FOLDER)
     return C3_WALK_PRUNE;
@@ -149,11 +154,13 @@ is_scanned (const C3Place *place)
 static void
 note_client_file (gpointer path, gpointer text, gpointer survey)
 {
-  note (survey, FALSE, path, text != NULL ? C3_FILE_REGULAR : C3_FILE_FOLDER,
-        _ ("made for the client at the start"));
+  const Survey *self = survey;
+  if (!c3_plan_holds_client_data (self->planner->plan, path))
+    note (survey, FALSE, path, text != NULL ? C3_FILE_REGULAR : C3_FILE_FOLDER,
+          _ ("made for the client at the start"));
 }
 
-/* These hold whatever the rules say: c3's own state, and what the launch makes for the client. */
+/* These hold whatever the rules say: c3's own state, the client's code, and what the launch makes for it. */
 static void
 note_fixed_names (Survey *self)
 {
@@ -161,6 +168,10 @@ note_fixed_names (Survey *self)
   C3View *view = c3_policy_get_view (planner->policy);
   g_autoptr (C3Names) state = c3_view_resolve (view, planner->plan->home, C3_STATE_FOLDER);
   note (self, FALSE, state->real, state->type, _ ("c3's own state"));
+  g_autoptr (GArray) code = c3_plan_list_client_code (planner->plan);
+  for (guint i = 0; i < code->len; i++)
+    note (self, FALSE, C3_PLACE_AT (code, i)->path, C3_PLACE_AT (code, i)->type,
+          _ ("in the client's folder, and none of its data"));
   g_hash_table_foreach (planner->plan->client_files, note_client_file, self);
 }
 

@@ -82,8 +82,7 @@ is_wanted (const C3ProfileFolder *folder)
 /* A variable or a link may point one of these anywhere, so what holds more than a program's own files is left
  * out. So is a cache in the project, where tier 1 must go on reaching. */
 static void
-add_profile_folders (const C3Planner *self, const C3ProfileFolder *folder, C3PlaceKind kind,
-                     const char *reason)
+add_caches (const C3Planner *self, const C3ProfileFolder *folder, const char *reason)
 {
   C3Plan *plan = self->plan;
   for (; folder->path != NULL; folder++)
@@ -97,24 +96,7 @@ add_profile_folders (const C3Planner *self, const C3ProfileFolder *folder, C3Pla
         continue;
       g_autoptr (C3Decision) decision = c3_policy_decide_alone (self->policy, names, C3_OP_WRITE);
       if (decision->verdict == C3_VERDICT_ALLOW)
-        c3_places_add (plan->writable, names->real, kind, names->type, reason);
-    }
-}
-
-static void
-add_client_files (const C3Planner *self)
-{
-  for (const C3ProfileFile *file = self->plan->client->files; file->path != NULL; file++)
-    {
-      g_autofree char *path = c3_profile_expand (file->path, self->plan->home);
-      g_autoptr (C3Names) names =
-          c3_view_resolve (c3_policy_get_view (self->policy), self->plan->project, path);
-      g_autofree char *folder = g_path_get_dirname (names->absolute);
-      const gboolean is_due =
-          path[0] == '/'
-          || (g_file_test (folder, G_FILE_TEST_IS_DIR) && g_strcmp0 (names->real, names->absolute) == 0);
-      if (is_due && names->problem == NULL && names->entry_type == C3_FILE_MISSING)
-        g_hash_table_insert (self->plan->client_files, g_strdup (names->real), (gpointer) file->text);
+        c3_places_add (plan->writable, names->real, C3_PLACE_CACHE, names->type, reason);
     }
 }
 
@@ -199,11 +181,10 @@ add_project (C3Planner *self)
   add_temporary_folder (self);
   if (plan->client != NULL)
     {
-      add_profile_folders (self, plan->client->state, C3_PLACE_CLIENT, _ ("the client's own state"));
-      add_profile_folders (self, plan->client->caches, C3_PLACE_CACHE, _ ("the client's cache"));
-      add_client_files (self);
+      c3_plan_add_client (self);
+      add_caches (self, plan->client->caches, _ ("the client's cache"));
     }
-  add_profile_folders (self, c3_base_profile.caches, C3_PLACE_CACHE, _ ("a build cache"));
+  add_caches (self, c3_base_profile.caches, _ ("a build cache"));
   if (self->request->inherits_output)
     add_output_files (self);
   add_existing (self, plan->writable, shared_devices, C3_PLACE_DEVICE, _ ("a device"));

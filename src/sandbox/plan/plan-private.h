@@ -19,11 +19,20 @@ typedef struct
 gboolean c3_plan_network (C3Planner *self);
 gboolean c3_plan_places (C3Planner *self);
 gboolean c3_plan_grants (C3Planner *self);
+gboolean c3_plan_shown (C3Planner *self);
 gboolean c3_plan_environment (C3Planner *self);
 gboolean c3_plan_tracked_env_files (C3Planner *self);
 gboolean c3_plan_names (C3Planner *self);
 gboolean c3_plan_frozen_files (C3Planner *self);
 
+/* Part of c3_plan_places(). */
+void c3_plan_add_client (const C3Planner *self);
+/* Whether the resolved @folder is one of a client's that is on the way to data. */
+gboolean c3_plan_holds_client_data (const C3Plan *self, const char *folder);
+/* Keeps the symlinks that lead to @names in sight, if home is hidden. */
+void c3_plan_show_way (const C3Planner *self, const C3Names *names);
+
+GArray *c3_places_new (void);
 void c3_places_add (GArray *places, const char *path, C3PlaceKind kind, C3FileType type, const char *reason);
 /* Such as "deny secrets/ (project)". */
 char *c3_plan_explain (const C3Decision *decision);

@@ -32,8 +32,15 @@ clear_binding (C3Binding *self)
   g_free (self->reason);
 }
 
-static GArray *
-new_places (void)
+static void
+clear_client_folder (C3ClientFolder *self)
+{
+  g_free (self->absolute);
+  g_free (self->real);
+}
+
+GArray *
+c3_places_new (void)
 {
   GArray *places = g_array_new (FALSE, FALSE, sizeof (C3Place));
   g_array_set_clear_func (places, (GDestroyNotify) clear_place);
@@ -47,6 +54,13 @@ c3_places_add (GArray *places, const char *path, C3PlaceKind kind, C3FileType ty
   g_array_append_val (places, place);
 }
 
+static gboolean
+gives_way (const C3Place *self, const C3Place *later)
+{
+  const gboolean is_clients = self->kind == C3_PLACE_CLIENT || self->kind == C3_PLACE_SESSIONS;
+  return (self->kind == C3_PLACE_DEVICE || is_clients) && strcmp (self->path, later->path) == 0;
+}
+
 const C3Place *
 c3_places_find (const GArray *places, const char *path)
 {
@@ -56,7 +70,7 @@ c3_places_find (const GArray *places, const char *path)
       const C3Place *place = C3_PLACE_AT (places, i);
       if (c3_path_below (place->path, path) != NULL
           && (innermost == NULL || strlen (place->path) > strlen (innermost->path)
-              || (innermost->kind == C3_PLACE_DEVICE && strcmp (place->path, innermost->path) == 0)))
+              || gives_way (innermost, place)))
         innermost = place;
     }
   return innermost;
@@ -67,6 +81,15 @@ c3_plan_is_scratch (const C3Plan *self, const char *path)
 {
   const C3Place *place = c3_places_find (self->writable, path);
   return place != NULL && (place->kind == C3_PLACE_TEMPORARY || place->kind == C3_PLACE_CACHE);
+}
+
+gboolean
+c3_plan_reaches (const C3Plan *self, const char *path)
+{
+  if (self->reach == C3_REACH_PROJECT && (!self->hides_home || c3_path_below (self->home, path) == NULL))
+    return TRUE;
+  return c3_places_find (self->hides_home ? self->shown : self->readable, path) != NULL
+         || c3_places_find (self->writable, path) != NULL || c3_places_find (self->opened, path) != NULL;
 }
 
 char *
@@ -175,14 +198,18 @@ new_empty (C3Policy *policy, const C3PlanRequest *request)
     .project = g_strdup (c3_policy_get_project (policy)->path),
     .lease_root = lease_root != NULL ? g_strdup (lease_root->path) : NULL,
     .client = request->reach == C3_REACH_PROJECT ? c3_profile_find (request->command) : NULL,
-    .writable = new_places (),
-    .readable = new_places (),
-    .opened = new_places (),
-    .sockets = new_places (),
-    .hidden = new_places (),
-    .read_only = new_places (),
-    .frozen = new_places (),
-    .git_places = new_places (),
+    .writable = c3_places_new (),
+    .readable = c3_places_new (),
+    .opened = c3_places_new (),
+    .sockets = c3_places_new (),
+    .logins = c3_places_new (),
+    .shown = c3_places_new (),
+    .client_folders = g_array_new (FALSE, FALSE, sizeof (C3ClientFolder)),
+    .hides_home = request->reach == C3_REACH_PROJECT && request->hides_home,
+    .hidden = c3_places_new (),
+    .read_only = c3_places_new (),
+    .frozen = c3_places_new (),
+    .git_places = c3_places_new (),
     .client_files = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
     .masks = c3_policy_masks (policy, request->masking, NULL),
     .bindings = g_array_new (FALSE, FALSE, sizeof (C3Binding)),
@@ -190,6 +217,7 @@ new_empty (C3Policy *policy, const C3PlanRequest *request)
     .environment = g_ptr_array_new_with_free_func (g_free),
     .gaps = g_array_new (FALSE, FALSE, sizeof (C3Gap)),
   };
+  g_array_set_clear_func (self->client_folders, (GDestroyNotify) clear_client_folder);
   g_array_set_clear_func (self->gaps, (GDestroyNotify) clear_gap);
   g_array_set_clear_func (self->bindings, (GDestroyNotify) clear_binding);
   return self;
@@ -199,9 +227,15 @@ C3Plan *
 c3_plan_new (C3Policy *policy, const C3PlanRequest *request, gboolean lists_names, GError **error)
 {
   static gboolean (*const steps[]) (C3Planner *) = {
-    make_id,        c3_plan_network,      c3_plan_places,
-    c3_plan_grants, c3_plan_environment,  c3_plan_tracked_env_files,
-    c3_plan_names,  c3_plan_frozen_files,
+    make_id,
+    c3_plan_network,
+    c3_plan_places,
+    c3_plan_grants,
+    c3_plan_shown,
+    c3_plan_environment,
+    c3_plan_tracked_env_files,
+    c3_plan_names,
+    c3_plan_frozen_files,
   };
   const C3Config *corrupt = c3_policy_find_corrupt (policy);
   if (corrupt != NULL)
@@ -225,10 +259,10 @@ c3_plan_free (C3Plan *self)
 {
   if (self == NULL)
     return;
-  GArray *const arrays[] = {
-    self->writable,  self->readable, self->opened, self->sockets,    self->hidden,
-    self->read_only, self->frozen,   self->gaps,   self->git_places, self->bindings
-  };
+  GArray *const arrays[] = { self->writable,   self->readable,  self->opened, self->sockets,
+                             self->hidden,     self->read_only, self->frozen, self->gaps,
+                             self->git_places, self->logins,    self->shown,  self->client_folders,
+                             self->bindings };
   for (gsize i = 0; i < G_N_ELEMENTS (arrays); i++)
     g_array_unref (arrays[i]);
   g_hash_table_unref (self->client_files);
@@ -263,12 +297,21 @@ const char *
 c3_place_kind_name (C3PlaceKind kind)
 {
   static const char *const names[] = {
-    [C3_PLACE_PROJECT] = "project",       [C3_PLACE_GIT] = "git",
-    [C3_PLACE_GIT_CONFIG] = "git",        [C3_PLACE_TEMPORARY] = "temporary",
-    [C3_PLACE_CACHE] = "cache",           [C3_PLACE_CLIENT] = "client",
-    [C3_PLACE_DEVICE] = "device",         [C3_PLACE_SYSTEM] = "system",
-    [C3_PLACE_GRANT] = "grant",           [C3_PLACE_TRACKED] = "tracked",
-    [C3_PLACE_SUPERVISOR] = "supervisor", [C3_PLACE_RULE] = "rule",
+    [C3_PLACE_PROJECT] = "project",
+    [C3_PLACE_GIT] = "git",
+    [C3_PLACE_GIT_CONFIG] = "git",
+    [C3_PLACE_TEMPORARY] = "temporary",
+    [C3_PLACE_CACHE] = "cache",
+    [C3_PLACE_CLIENT] = "client",
+    [C3_PLACE_DEVICE] = "device",
+    [C3_PLACE_SYSTEM] = "system",
+    [C3_PLACE_GRANT] = "grant",
+    [C3_PLACE_TRACKED] = "tracked",
+    [C3_PLACE_SUPERVISOR] = "supervisor",
+    [C3_PLACE_RULE] = "rule",
+    [C3_PLACE_SESSIONS] = "client",
+    [C3_PLACE_LOGIN] = "login",
+    [C3_PLACE_TOOL] = "tool",
   };
   return names[kind];
 }

@@ -37,6 +37,7 @@ typedef struct
   const char *const *allow_read;
   const char *const *env;
   const char *const *sockets;
+  gboolean hides_home;
   gboolean serves_hooks;    /* Hooks inside get the supervisor's socket. */
   gboolean inherits_output; /* The files behind this process's output can be opened again, as /dev/stdout. */
   gboolean explains;        /* Lists the protected files even where the back end needs no list. */
@@ -49,7 +50,10 @@ typedef enum
   C3_PLACE_GIT_CONFIG, /* A file that git would read as config. */
   C3_PLACE_TEMPORARY,  /* Tier 1 does not reach into it. */
   C3_PLACE_CACHE,      /* Nor into this. */
-  C3_PLACE_CLIENT,
+  C3_PLACE_CLIENT,     /* Only its data is writable: see c3_plan_is_client_code(). */
+  C3_PLACE_SESSIONS,   /* In a client's folder. A run has only the entries that it makes there. */
+  C3_PLACE_LOGIN,
+  C3_PLACE_TOOL,
   C3_PLACE_DEVICE,
   C3_PLACE_SYSTEM,
   C3_PLACE_GRANT,      /* A flag or the config asked for it. */
@@ -95,6 +99,13 @@ typedef struct
   char *reason; /* For a person. */
 } C3Binding;
 
+typedef struct
+{
+  char *absolute;
+  char *real;
+  const C3ProfileEntry *entries;
+} C3ClientFolder;
+
 /* It serves one launch, as it names that launch's temporary folder and socket. */
 typedef struct
 {
@@ -114,6 +125,8 @@ typedef struct
   GArray *readable; /* "/" when the reach is the project. What is writable is readable too. */
   GArray *opened;   /* Files that programs may read although a rule denies them. */
   GArray *sockets;
+  GArray *logins; /* The client's own, which exist now and which no rule of a person's denies. */
+  GArray *shown;  /* With @hides_home: what else is readable in home, and the symlinks on the way there. */
   /* The protected names that exist now. Empty unless the back end or the request asks for them. */
   GArray *hidden;
   GArray *read_only; /* Only those within @writable. */
@@ -124,6 +137,9 @@ typedef struct
   GArray *git_places;
   GHashTable *client_files; /* Path to text, or to NULL for a folder: what the launch makes for the client,
                                which may not. */
+
+  GArray *client_folders; /* C3ClientFolder. */
+  gboolean hides_home;
 
   gboolean masks;   /* Programs get the masked copy of a denied file that has one. */
   GArray *bindings; /* C3Binding. */
@@ -149,10 +165,21 @@ C3Plan *c3_plan_new (C3Policy *policy, const C3PlanRequest *request, gboolean li
 void c3_plan_free (C3Plan *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Plan, c3_plan_free)
 
-/* The innermost of @places that is @path or holds it, or NULL. A grant outranks a device of the same path. */
+/* The innermost of @places that is @path or holds it, or NULL. A grant outranks a device or a client's
+ * folder of the same path. */
 const C3Place *c3_places_find (const GArray *places, const char *path);
 /* Whether @path is in TMPDIR or a cache, where tier 1 does not reach. */
 gboolean c3_plan_is_scratch (const C3Plan *self, const char *path);
+
+/* Whether the run may read the resolved @path if no rule objects. What is out of reach has no masked copy. */
+gboolean c3_plan_reaches (const C3Plan *self, const char *path);
+
+/* Whether the resolved @path lies in a client's folder and is none of its data, which makes it read-only. */
+gboolean c3_plan_is_client_code (const C3Plan *self, const char *path);
+/* The outermost such paths that exist now, as C3Place. */
+GArray *c3_plan_list_client_code (const C3Plan *self);
+/* Whether the builtin @rule is set aside for @name, as that is the client's own login or data. */
+gboolean c3_plan_exempts_client (const C3Plan *self, const C3Rule *rule, const char *name, C3Op op);
 
 /* Replaces a variable among NAME=VALUE texts. A NULL @value removes it. */
 void c3_environment_set (GPtrArray *environment, const char *name, const char *value);

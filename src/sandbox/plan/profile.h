@@ -3,11 +3,28 @@
 
 #include <glib.h>
 
+/* What a name in a client's folder holds. */
+typedef enum
+{
+  C3_CLIENT_CODE, /* Or settings, or something unknown. It is read-only. */
+  C3_CLIENT_DATA,
+  C3_CLIENT_LOGIN,
+  C3_CLIENT_FIXED_LOGIN, /* It shares its file with settings, so it can only be read. */
+  C3_CLIENT_SESSIONS,    /* A folder in which each session keeps code for itself. */
+} C3ClientPart;
+
+typedef struct
+{
+  const char *pattern; /* For fnmatch(), from the folder. It stands for all below it too. */
+  C3ClientPart part;
+} C3ProfileEntry;
+
 typedef struct
 {
   /* Choices between "|". One that starts with $NAME counts when that variable holds an absolute path. */
   const char *path;
   const char *program; /* A missing folder is made only when this is on the PATH; never, if it is empty. */
+  const C3ProfileEntry *entries; /* Of a client's folder. The first that matches counts. */
 } C3ProfileFolder;
 
 /* What the client makes for itself at each start, where a rule would stop it. */
@@ -25,11 +42,14 @@ typedef struct
   const char *const *env;           /* Variables that cross. */
   const char *const *network_env;   /* Those that cross only with a network. */
   const char *const *temporary_env; /* Those that are set to the run's temporary folder. */
-  const C3ProfileFolder *state;     /* Writable. */
+  const C3ProfileFolder *state;     /* Read-only but for their entries. */
   const C3ProfileFolder *caches;    /* Writable, and out of tier 1's reach. */
   const C3ProfileFile *files;
   /* Read-only settings that it tries to save in each run, and does without. Written as a folder's path. */
   const char *const *unsaved;
+  /* Likewise, but a person need not hear of it. Each is the start of a path. */
+  const char *const *dispensable;
+  const char *const *readable; /* What stays in sight when home is hidden. */
 } C3Profile;
 
 extern const C3Profile c3_base_profile;
@@ -37,5 +57,5 @@ extern const C3Profile c3_client_profiles[];
 
 /* The client that @command (may be NULL) starts, also through a launcher such as npx, or NULL. */
 const C3Profile *c3_profile_find (const char *const *command);
-/* The choice in @path that counts. */
+/* The choice in @path that counts, or NULL if none does. */
 char *c3_profile_expand (const char *path, const char *home);

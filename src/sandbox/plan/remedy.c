@@ -11,6 +11,9 @@ c3_remedy_for_place (const C3Plan *plan, C3Op op, const char *path, C3FileType t
 {
   g_autofree char *folder = g_path_get_dirname (path);
   g_autofree char *own_state = c3_path_join (plan->home, C3_STATE_FOLDER);
+  /* Most programs save a file through a draft beside it, and rules stand against many folders there. */
+  if (c3_plan_is_client_code (plan, path))
+    return (C3Remedy){ C3_REMEDY_GRANT_WRITE, g_strdup (c3_places_find (plan->writable, path)->path) };
   /* These two hold far more than one program needs. */
   const gboolean is_home = strcmp (folder, plan->home) == 0;
   const gboolean is_top = strcmp (folder, "/") == 0;
@@ -101,6 +104,7 @@ c3_remedy_word_for_program (const C3Decision *decision, const C3Plan *plan)
   if (lifting == NULL || opening == NULL)
     return NULL;
   return c3_places_find (plan->writable, decision->file) != NULL
+                 && !c3_plan_is_client_code (plan, decision->file)
              ? g_steal_pointer (&lifting)
              : g_strdup_printf (_ ("%s, after %s"), opening, lifting);
 }

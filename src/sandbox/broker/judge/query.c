@@ -1,6 +1,7 @@
 #include "sandbox/broker/judge/query.h"
 
 #include "base/path.h"
+#include "sandbox/plan/remedy.h"
 
 #include <string.h>
 
@@ -65,7 +66,7 @@ waives (const C3Rule *rule, const char *name, C3Op op, gpointer data)
   if (rule->scope != C3_SCOPE_BUILTIN || self->query->skips_builtins)
     return rule->scope == C3_SCOPE_BUILTIN;
 
-  if (c3_plan_is_scratch (self->plan, name))
+  if (c3_plan_is_scratch (self->plan, name) || c3_plan_exempts_client (self->plan, rule, name, op))
     return TRUE;
   return strcmp (rule->text, C3_GIT_BUILTIN) == 0 && waives_git (self, name, op);
 }
@@ -144,6 +145,18 @@ c3_query_find_unruled (const C3Query *self, const C3Plan *plan)
   return NULL;
 }
 
+/* No approval opens it, so that a client's housekeeping raises no request. Clients set the mode of their
+ * folders at each start, which changes nothing in them. */
+static gboolean
+changes_client_code (const C3Query *self, const C3Plan *plan, C3Verdict verdict)
+{
+  const C3Names *names = &self->target->names;
+  const gboolean sets_mode = self->op == C3_OP_WRITE && self->span == C3_SPAN_FILE
+                             && names->type == C3_FILE_FOLDER && verdict == C3_VERDICT_ALLOW;
+  return self->op != C3_OP_READ && verdict != C3_VERDICT_DENY && !sets_mode
+         && c3_plan_is_client_code (plan, names->real);
+}
+
 C3Decision *
 c3_query_decide (const C3Query *self, C3Policy *policy, const C3Plan *plan, C3Clones *clones)
 {
@@ -161,5 +174,10 @@ c3_query_decide (const C3Query *self, C3Policy *policy, const C3Plan *plan, C3Cl
       c3_decision_free (decide (self, &self->target->names, policy));
     }
   c3_policy_set_exemptions (policy, NULL);
-  return decision;
+  if (!changes_client_code (self, plan, decision->verdict))
+    return decision;
+  c3_decision_free (decision);
+  const C3Names *names = &self->target->names;
+  return c3_decision_new_outside (self->op, names->real,
+                                  c3_remedy_for_place (plan, self->op, names->real, names->type));
 }

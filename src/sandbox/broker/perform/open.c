@@ -1,5 +1,6 @@
 #include "sandbox/broker/perform/job.h"
 
+#include "base/path.h"
 #include "sandbox/landlock/ruleset.h"
 
 #include <errno.h>
@@ -75,12 +76,35 @@ open_terminal (const C3Job *job, const C3Target *target, int flags)
   return fd >= 0 ? fd : -errno;
 }
 
-/* The broker's threads read all, for the policy's sake, so a plan that reads less is held to here. */
 static gboolean
-is_in_reach (const C3Plan *plan, const char *path)
+is_from_c3 (const C3Trap *trap)
 {
-  return plan->reach == C3_REACH_PROJECT || c3_places_find (plan->readable, path) != NULL
-         || c3_places_find (plan->writable, path) != NULL;
+  g_autofree char *program = g_strdup_printf ("%d/exe", trap->thread);
+  struct stat theirs;
+  struct stat own;
+  return fstatat (trap->proc, program, &theirs, 0) == 0 && fstatat (trap->proc, "self/exe", &own, 0) == 0
+         && theirs.st_dev == own.st_dev && theirs.st_ino == own.st_ino;
+}
+
+/* The broker's threads read all, for the policy's sake, so a plan that reads less is held to here. What is in
+ * a hidden home seems absent, as programs do without a settings file that is missing, but not one that is
+ * closed. Hooks look through home at each call, and many programs through the folders above the project, so
+ * neither is listed. */
+static int
+refuse_out_of_reach (C3Job *job, const C3Target *target)
+{
+  const C3Plan *plan = job->broker->plan;
+  const char *path = target->names.real;
+  if (!plan->hides_home)
+    return -EACCES;
+  if (is_from_c3 (&job->trap))
+    return -ENOENT;
+  if (strcmp (path, plan->home) == 0 || c3_path_below (path, plan->project) != NULL)
+    return -EACCES;
+  c3_judge_note (
+      job->broker->judge,
+      c3_decision_new_outside (C3_OP_READ, path, (C3Remedy){ C3_REMEDY_GRANT_READ, g_strdup (path) }));
+  return -ENOENT;
 }
 
 static int
@@ -89,8 +113,8 @@ judge_existing (C3Job *job, const C3Target *target, int flags, C3GitRule git)
   const C3Query both[] = { { target, C3_OP_READ }, { target, C3_OP_WRITE, .git = git } };
   if (target->is_nameless)
     return 0;
-  if (!is_in_reach (job->broker->plan, target->names.real))
-    return -EACCES;
+  if (!writes (flags) && !c3_plan_reaches (job->broker->plan, target->names.real))
+    return refuse_out_of_reach (job, target);
   return c3_job_ask (job, both + !reads (flags), reads (flags) + writes (flags));
 }
 
@@ -100,6 +124,8 @@ open_existing (C3Job *job, C3Target *target, int flags)
   C3Broker *broker = job->broker;
   if ((flags & (O_CREAT | O_EXCL)) == (O_CREAT | O_EXCL))
     return -EEXIST;
+  if ((flags & O_DIRECTORY) != 0 && !S_ISDIR (target->info.st_mode))
+    return -ENOTDIR;
   if (S_ISLNK (target->info.st_mode))
     return -ELOOP;
   if (S_ISDIR (target->info.st_mode) && (writes (flags) || (flags & O_CREAT) != 0))
@@ -107,7 +133,7 @@ open_existing (C3Job *job, C3Target *target, int flags)
 
   const gboolean is_draft = writes (flags) && c3_git_files_takes_draft (broker->git_files, target, flags);
   const gboolean is_listing =
-      S_ISDIR (target->info.st_mode) && is_in_reach (broker->plan, target->names.real);
+      S_ISDIR (target->info.st_mode) && c3_plan_reaches (broker->plan, target->names.real);
   const int status =
       is_listing ? 0
                  : judge_existing (job, target, flags, is_draft ? C3_GIT_RULE_VETTED : C3_GIT_RULE_NARROW);

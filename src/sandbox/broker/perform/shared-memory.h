@@ -1,5 +1,5 @@
-/* Which entries of /dev/shm are the run's. The others hold the memory of programs outside it. Safe from any
- * thread. */
+/* Which entries of /dev/shm, and of the folders that a client's sessions share, are the run's. The others
+ * belong to programs outside it. Safe from any thread. */
 #pragma once
 
 #include "sandbox/broker/trap/resolve.h"
