@@ -24,6 +24,7 @@ test_arguments = []
 subdir('base')
 subdir('git')
 subdir('policy')
+subdir('redaction')
 subdir('audit')
 subdir('cli')
 subdir('keyring')

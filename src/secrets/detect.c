@@ -32,7 +32,7 @@
 /* In JSON a bare value ends at a comma, and in a query at the next parameter. */
 #define ASSIGNED                                                                                             \
   "(?:\\\\?\":[ \\t]*+\\K[\\w.+-]++(?=\\s*+[,}])|=\\K[\\w.%+/=-]++(?=&[\\w-]++=)"                            \
-  "|\\\\?[\"']?\\]?(?:\\s++value)?[ \\t]*+(?:=>|:?=|:)" VALUE "|>\\K[^<]++(?=</))"
+  "|\\\\?[\"']?\\]?(?:\\s++value)?[ \\t]*+(?:=>|:?=|:)" VALUE "|>\\K[^<]{1,512}+(?=</))"
 
 typedef enum
 {
@@ -64,33 +64,17 @@ static const struct
 
 #define MIN_TOKEN_LENGTH 16 /* After its prefix. */
 #define MIN_CERTAIN_LENGTH 32
+#define MAX_NAME_LENGTH 96
 
-static guint
-class_of (char c)
-{
-  return g_ascii_islower (c) ? 1 : g_ascii_isupper (c) ? 2 : g_ascii_isdigit (c) ? 4 : 0;
-}
-
-/* Names and paths keep to one class of characters for a whole word, and repeat their letters. */
+/* Hashes and ids are mostly in hex. */
 static gboolean
-is_random (const char *word, gsize length)
+has_token_beside_hex (const char *word)
 {
-  guint counts[128] = { 0 };
-  guint classes = 0;
-  guint64 changes = 0;
-  guint64 equal_pairs = 0;
-  for (gsize i = 0; i < length; i++)
-    {
-      const guint before = i > 0 ? class_of (word[i - 1]) : 0;
-      const guint class = class_of (word[i]);
-      const gboolean starts_word = i > 0 && g_ascii_isupper (word[i - 1]) && g_ascii_islower (word[i]);
-      changes += before != 0 && class != 0 && class != before && !starts_word;
-      classes |= class;
-      equal_pairs += counts[word[i] & 127]++;
-    }
-  const gboolean is_mixed = (classes & (classes - 1)) != 0;
-  const gboolean is_varied = equal_pairs * 40 <= (guint64) length * (length - 1) / 2;
-  return is_mixed && (changes * 4 > length || (length >= MIN_CERTAIN_LENGTH && is_varied));
+  g_auto (GStrv) parts = g_strsplit_set (word, "/-_", -1);
+  for (char **part = parts; *part != NULL; part++)
+    if (c3_looks_like_token (*part) && !c3_consists_of (*part, G_CSET_DIGITS "abcdefABCDEF"))
+      return TRUE;
+  return FALSE;
 }
 
 static gboolean
@@ -115,13 +99,10 @@ weigh (C3Suspect *suspect, const GString *text, Certainty certainty)
   if (certainty == IF_PREFIXED)
     {
       const gsize prefix = c3_vendor_prefix_length (word);
-      return prefix > 0 && length - prefix >= MIN_TOKEN_LENGTH
-             && (strpbrk (word + prefix, "._-") == NULL || !c3_is_phrase (word + prefix, "._-"));
+      return prefix > 0 && length - prefix >= MIN_TOKEN_LENGTH && c3_looks_like_token (word);
     }
-  const gboolean is_long = length >= MIN_CERTAIN_LENGTH;
-  const gboolean is_hex = c3_consists_of (word, G_CSET_DIGITS "abcdefABCDEF-");
-  suspect->is_certain = is_long && !is_hex;
-  return (is_long && is_hex && !c3_consists_of (word, G_CSET_DIGITS "-")) || is_random (word, length);
+  suspect->is_certain = length >= MIN_CERTAIN_LENGTH && has_token_beside_hex (word);
+  return c3_looks_like_token (word);
 }
 
 static int
@@ -154,29 +135,34 @@ merge (GArray *found, const GString *text)
   return merged;
 }
 
+static gboolean
+apply (const char *pattern, Certainty certainty, const GString *text, GArray *found)
+{
+  g_autoptr (GRegex) regex = g_regex_new (pattern, G_REGEX_RAW | G_REGEX_NEWLINE_ANYCRLF, 0, NULL);
+  /* A quote that closes a text may pass for one that opens a value, which then ends in the next name. */
+  for (int from = 0, start, end; from < (gssize) text->len; from = MAX (start + 1, end - MAX_NAME_LENGTH))
+    {
+      g_autoptr (GMatchInfo) match = NULL;
+      g_autoptr (GError) error = NULL;
+      if (!g_regex_match_full (regex, text->str, (gssize) text->len, from, 0, &match, &error))
+        return error == NULL;
+      g_match_info_fetch_pos (match, 0, &start, &end);
+      C3Suspect suspect = { start, end };
+      if (weigh (&suspect, text, certainty))
+        g_array_append_val (found, suspect);
+    }
+  return TRUE;
+}
+
 GArray *
 c3_detect (const GString *text, GError **error)
 {
-  const GRegexCompileFlags flags = G_REGEX_RAW | G_REGEX_NEWLINE_ANYCRLF;
   g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (C3Suspect));
   for (gsize i = 0; i < G_N_ELEMENTS (rules); i++)
-    {
-      g_autoptr (GRegex) regex = g_regex_new (rules[i].pattern, flags, 0, NULL);
-      g_autoptr (GMatchInfo) match = NULL;
-      g_autoptr (GError) cause = NULL;
-      g_regex_match_full (regex, text->str, (gssize) text->len, 0, 0, &match, &cause);
-      for (int start, end; cause == NULL && g_match_info_matches (match); g_match_info_next (match, &cause))
-        {
-          g_match_info_fetch_pos (match, 0, &start, &end);
-          C3Suspect suspect = { start, end };
-          if (weigh (&suspect, text, rules[i].certainty))
-            g_array_append_val (found, suspect);
-        }
-      if (cause != NULL)
-        {
-          c3_fail (error, C3_ERROR_LIMIT, _ ("its text is too intricate to search for secrets"));
-          return NULL;
-        }
-    }
+    if (!apply (rules[i].pattern, rules[i].certainty, text, found))
+      {
+        c3_fail (error, C3_ERROR_LIMIT, _ ("its text is too intricate to search for secrets"));
+        return NULL;
+      }
   return merge (found, text);
 }

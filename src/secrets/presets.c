@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* Past this many bytes of values, looking for their repetitions would take too much memory. */
-#define MAX_REPEATED_SIZE (256 * C3_KIB)
+#define MAX_REPEATED_SIZE (64 * C3_KIB)
 
 typedef struct
 {
