@@ -20,9 +20,20 @@ profile_table = custom_target(
   command: [python, files('profiles/compile.py'), '@OUTPUT@', '@INPUT@'],
 )
 
-tier1_table = custom_target(
-  input: files('builtins/secrets.json', 'builtins/control.json') + client_data,
-  output: 'tier1-builtins.c',
+# Each but the first is a group. c3 lists them in this order.
+builtin_files = [
+  'tier0', 'env-files', 'keys', 'passwords', 'code-hosts', 'registries', 'clouds', 'databases', 'browsers',
+  'histories', 'logins', 'control', 'clients', 'startup',
+]
+
+builtin_data = []
+foreach name : builtin_files
+  builtin_data += files('builtins' / name + '.json')
+endforeach
+
+builtin_tables = custom_target(
+  input: builtin_data + client_data,
+  output: 'builtin-tables.c',
   command: [python, files('compile-builtins.py'), '@OUTPUT@', '@INPUT@'],
 )
 

@@ -23,16 +23,39 @@ typedef struct
   ino_t inode;
 } HardLink;
 
+/* A listing takes this many system calls, and a look at one name takes one. */
+#define LISTING_COST 4
+
+/* A file or folder that is yet to be looked at. */
+typedef struct
+{
+  char *path;
+  const C3BuiltinPlace *place; /* May be NULL. */
+  C3FileType type;             /* C3_FILE_MISSING: not known yet. */
+} Visit;
+
+/* One kind of alias. Places that matter only to a change wait until there is one. */
+typedef struct
+{
+  C3Aliases *aliases;
+  GHashTable *folders;  /* More places: folded, each from its base and starting with a slash. May be NULL. */
+  gboolean wants_files; /* Links are always wanted. */
+  void (*note) (C3Aliases *self, const char *path, gboolean is_place);
+  GArray *postponed; /* Visit. */
+  guint n_bases;     /* Of those that it has been through. */
+} Search;
+
 struct C3Aliases
 {
   C3Policy *policy;
-  GHashTable *places; /* Folded, each from its base and starting with a slash. NULL until first needed. */
-  GPtrArray *bases;   /* Folders whose places are covered. */
-  GHashTable *roots;  /* The set of C3Root among them. */
+  GArray *bases; /* Visit: where each search starts. */
+  gboolean covers_changes;
+  Search for_symlinks;
+  Search for_hard_links;
+  GHashTable *roots; /* The set of C3Root among the bases. */
   GArray *symlinks;
   /* Looked for only when a file has several names, as that takes a stat() for each protected file. */
   GArray *hard_links;
-  guint n_bases_with_hard_links;
   char *fault;
 };
 
@@ -49,12 +72,38 @@ clear_hard_link (HardLink *self)
   g_free (self->path);
 }
 
+static void
+clear_visit (Visit *self)
+{
+  g_free (self->path);
+}
+
+static GArray *
+new_visits (void)
+{
+  GArray *visits = g_array_new (FALSE, FALSE, sizeof (Visit));
+  g_array_set_clear_func (visits, (GDestroyNotify) clear_visit);
+  return visits;
+}
+
+static void
+add_visit (GArray *visits, const char *path, const C3BuiltinPlace *place, C3FileType type)
+{
+  const Visit visit = { g_strdup (path), place, type };
+  g_array_append_val (visits, visit);
+}
+
+static void note_symlink (C3Aliases *self, const char *path, gboolean is_place);
+static void note_hard_link (C3Aliases *self, const char *path, gboolean is_place);
+
 C3Aliases *
 c3_aliases_new (C3Policy *policy)
 {
   C3Aliases *self = g_new0 (C3Aliases, 1);
   self->policy = policy;
-  self->bases = g_ptr_array_new ();
+  self->bases = new_visits ();
+  self->for_symlinks = (Search){ self, NULL, FALSE, note_symlink, new_visits () };
+  self->for_hard_links = (Search){ self, NULL, TRUE, note_hard_link, new_visits () };
   self->roots = g_hash_table_new (NULL, NULL);
   self->symlinks = g_array_new (FALSE, FALSE, sizeof (Symlink));
   g_array_set_clear_func (self->symlinks, (GDestroyNotify) clear_symlink);
@@ -66,29 +115,15 @@ c3_aliases_new (C3Policy *policy)
 void
 c3_aliases_free (C3Aliases *self)
 {
-  g_clear_pointer (&self->places, g_hash_table_unref);
-  g_ptr_array_unref (self->bases);
+  g_clear_pointer (&self->for_symlinks.folders, g_hash_table_unref);
+  g_array_unref (self->for_symlinks.postponed);
+  g_array_unref (self->for_hard_links.postponed);
+  g_array_unref (self->bases);
   g_hash_table_unref (self->roots);
   g_array_unref (self->symlinks);
   g_array_unref (self->hard_links);
   g_free (self->fault);
   g_free (self);
-}
-
-static GHashTable *
-builtin_places (const C3Policy *policy)
-{
-  GHashTable *places = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  for (guint i = 0; i < policy->builtins->rules->len; i++)
-    {
-      const C3Rule *rule = &g_array_index (policy->builtins->rules, C3Rule, i);
-      if (rule->text[0] != '/')
-        c3_glob_collect_folders (rule->glob, places);
-      for (const char *const *place = rule->builtin != NULL ? rule->builtin->places : NULL;
-           place != NULL && *place != NULL; place++)
-        g_hash_table_add (places, g_strconcat ("/", *place, NULL));
-    }
-  return places;
 }
 
 /* For a look at @path that has just failed. */
@@ -141,53 +176,136 @@ note_hard_link (C3Aliases *self, const char *path, gboolean is_place G_GNUC_UNUS
     }
 }
 
-typedef struct
-{
-  GHashTable *places;
-  gboolean wants_files; /* Links are always wanted. */
-  void (*note) (C3Aliases *self, const char *path, gboolean is_place);
-} Search;
+static void search_folder (Search *search, const char *folder, const C3BuiltinPlace *place, GString *way);
 
-/* The depth of the places bounds the recursion. */
+static gboolean
+is_wanted (const Search *search, C3FileType type)
+{
+  return type == C3_FILE_LINK || (search->wants_files && type == C3_FILE_REGULAR);
+}
+
+/* @way is the folded path from the base while it is among the search's own folders, and else NULL. */
 static void
-search_folder (C3Aliases *self, const Search *search, const char *folder, GString *place)
+search_place (Search *search, Visit visit, GString *way)
+{
+  if (way == NULL && visit.place != NULL && !visit.place->is_for_reads && !search->aliases->covers_changes)
+    {
+      add_visit (search->postponed, visit.path, visit.place, visit.type);
+      /* A person's own rule may deny it. */
+      if (is_wanted (search, visit.type))
+        search->note (search->aliases, visit.path, FALSE);
+      return;
+    }
+  struct stat info;
+  if (visit.type == C3_FILE_MISSING && lstat (visit.path, &info) == 0)
+    visit.type = c3_file_type_from_mode (info.st_mode);
+  else if (visit.type == C3_FILE_MISSING)
+    note_failure (search->aliases, visit.path);
+  if (is_wanted (search, visit.type))
+    search->note (search->aliases, visit.path, TRUE);
+  if (visit.type == C3_FILE_FOLDER || visit.type == C3_FILE_LINK)
+    search_folder (search, visit.path, visit.place, way);
+}
+
+static void
+search_listing (Search *search, const char *folder, const C3BuiltinPlace *place, GString *way)
 {
   g_autoptr (C3Listing) listing = c3_listing_new (folder);
   if (listing == NULL)
-    note_failure (self, folder);
-  const gsize place_length = place->len;
+    note_failure (search->aliases, folder);
+  const gsize way_length = way != NULL ? way->len : 0;
   for (guint i = 0; listing != NULL && i < listing->children->len; i++)
     {
       const C3Child *child = &g_array_index (listing->children, C3Child, i);
-      const gboolean is_wanted =
-          child->type == C3_FILE_LINK || (search->wants_files && child->type == C3_FILE_REGULAR);
-      if (!is_wanted && child->type != C3_FILE_FOLDER)
+      if (!is_wanted (search, child->type) && child->type != C3_FILE_FOLDER)
         continue;
-      c3_fold_append (g_string_append_c (g_string_truncate (place, place_length), '/'), child->name,
-                      strlen (child->name));
-      const gboolean is_place = g_hash_table_contains (search->places, place->str);
-      g_autofree char *path = is_wanted || is_place ? c3_path_join (folder, child->name) : NULL;
-      if (is_wanted)
-        search->note (self, path, is_place);
-      if (is_place && child->type != C3_FILE_REGULAR)
-        search_folder (self, search, path, place);
+      if (way != NULL)
+        c3_fold_append (g_string_append_c (g_string_truncate (way, way_length), '/'), child->name,
+                        strlen (child->name));
+      GString *way_on = way != NULL && g_hash_table_contains (search->folders, way->str) ? way : NULL;
+      const C3BuiltinPlace *inner = c3_builtin_place_find_child (place, child->name);
+      if (inner == NULL && way_on == NULL && child->type == C3_FILE_FOLDER)
+        continue;
+      g_autofree char *path = c3_path_join (folder, child->name);
+      if (inner != NULL || way_on != NULL)
+        search_place (search, (Visit){ path, inner, child->type }, way_on);
+      else
+        search->note (search->aliases, path, FALSE);
     }
 }
 
+/* The depth of the places bounds the recursion. */
 static void
-search_base (C3Aliases *self, const Search *search, const char *base)
+search_folder (Search *search, const char *folder, const C3BuiltinPlace *place, GString *way)
 {
-  g_autoptr (GString) place = g_string_new (NULL);
-  search_folder (self, search, base, place);
+  if (way != NULL || (place != NULL && (place->is_listed || place->n_children > LISTING_COST)))
+    {
+      search_listing (search, folder, place, way);
+      return;
+    }
+  for (guint i = 0; place != NULL && i < place->n_children; i++)
+    {
+      const C3BuiltinPlace *inner = &c3_builtin_places[place->first_child + i];
+      g_autofree char *path = c3_path_join (folder, inner->name);
+      search_place (search, (Visit){ path, inner }, NULL);
+    }
+}
+
+/* Home and the roots are known to be folders. A moved place may be anything. */
+static void
+search_next_base (Search *search)
+{
+  const Visit base = g_array_index (search->aliases->bases, Visit, search->n_bases++);
+  g_autoptr (GString) way = g_hash_table_size (search->folders) > 0 ? g_string_new (NULL) : NULL;
+  if (base.type == C3_FILE_FOLDER)
+    search_folder (search, base.path, base.place, way);
+  else
+    search_place (search, base, NULL);
 }
 
 static void
-cover_base (C3Aliases *self, const char *base)
+search_postponed (Search *search)
 {
-  if (g_ptr_array_find_with_equal_func (self->bases, base, g_str_equal, NULL))
+  if (!search->aliases->covers_changes || search->postponed->len == 0)
     return;
-  g_ptr_array_add (self->bases, (gpointer) base);
-  search_base (self, &(Search){ self->places, FALSE, note_symlink }, base);
+  for (guint i = 0; i < search->postponed->len; i++)
+    search_place (search, g_array_index (search->postponed, Visit, i), NULL);
+  g_array_set_size (search->postponed, 0);
+}
+
+static const C3BuiltinPlace *
+find_origin (const C3Move *move)
+{
+  g_auto (GStrv) names = g_strsplit (move->row->from, "/", -1);
+  const C3BuiltinPlace *place = move->row->from[0] == '~' ? C3_PLACES_IN_HOME : NULL;
+  for (char **name = names + 1; *name != NULL; name++)
+    place = c3_builtin_place_find_child (place, *name);
+  return place;
+}
+
+static void
+add_roots (C3Aliases *self, const C3Root *innermost)
+{
+  for (const C3Root *root = innermost; root != NULL && g_hash_table_add (self->roots, (gpointer) root);
+       root = root->parent)
+    if (strcmp (root->path, c3_view_get_home (self->policy->view)->real) != 0)
+      add_visit (self->bases, root->path, C3_PLACES_IN_ROOT, C3_FILE_FOLDER);
+}
+
+static void
+add_first_bases (C3Aliases *self)
+{
+  C3Policy *policy = self->policy;
+  self->for_symlinks.folders = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  c3_policy_collect_labelled_folders (policy, self->for_symlinks.folders);
+  add_visit (self->bases, c3_view_get_home (policy->view)->real, C3_PLACES_IN_HOME, C3_FILE_FOLDER);
+  for (guint i = 0; i < policy->moves->len; i++)
+    {
+      const C3Move *move = &g_array_index (policy->moves, C3Move, i);
+      if (move->is_real && move->exists)
+        add_visit (self->bases, move->path, find_origin (move), C3_FILE_MISSING);
+    }
+  add_roots (self, c3_policy_get_project (policy));
 }
 
 void
@@ -195,35 +313,36 @@ c3_aliases_cover (C3Aliases *self, const C3Root *innermost, C3Op op)
 {
   if (op != C3_OP_READ)
     c3_git_aliases_cover (self->policy->git_aliases, innermost);
-  if (self->places == NULL)
-    {
-      self->places = builtin_places (self->policy);
-      c3_policy_collect_labelled_folders (self->policy, self->places);
-      cover_base (self, c3_view_get_home (self->policy->view)->real);
-      c3_aliases_cover (self, c3_policy_get_project (self->policy), C3_OP_READ);
-    }
-  for (const C3Root *root = innermost; root != NULL && g_hash_table_add (self->roots, (gpointer) root);
-       root = root->parent)
-    cover_base (self, root->path);
+  self->covers_changes |= op != C3_OP_READ;
+  if (self->bases->len == 0)
+    add_first_bases (self);
+  add_roots (self, innermost);
+  search_postponed (&self->for_symlinks);
+  while (self->for_symlinks.n_bases < self->bases->len)
+    search_next_base (&self->for_symlinks);
 }
 
 /* Here the folders that a user's own deny rules name count as places too. */
 static void
 find_hard_links (C3Aliases *self)
 {
-  while (self->n_bases_with_hard_links < self->bases->len)
+  Search *search = &self->for_hard_links;
+  search_postponed (search);
+  while (search->n_bases < self->bases->len)
     {
-      const char *base = self->bases->pdata[self->n_bases_with_hard_links++];
-      g_autoptr (GHashTable) places = builtin_places (self->policy);
-      g_autoptr (GArray) sources = c3_policy_list_sources (self->policy, base);
+      g_autoptr (GHashTable) folders = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+      g_autoptr (GArray) sources =
+          c3_policy_list_sources (self->policy, g_array_index (self->bases, Visit, search->n_bases).path);
       for (guint i = 1; i < sources->len; i++)
         {
           const GArray *rules = g_array_index (sources, C3Source, i).config->rules;
           for (guint j = 0; j < rules->len; j++)
             if (g_array_index (rules, C3Rule, j).kind == C3_KIND_DENY)
-              c3_glob_collect_folders (g_array_index (rules, C3Rule, j).glob, places);
+              c3_glob_collect_folders (c3_rule_get_glob (&g_array_index (rules, C3Rule, j)), folders);
         }
-      search_base (self, &(Search){ places, TRUE, note_hard_link }, base);
+      search->folders = folders;
+      search_next_base (search);
+      search->folders = NULL;
     }
 }
 

@@ -92,20 +92,28 @@ folder_holds (const char *path, guint depth, const char *name)
 }
 
 static gboolean
-is_spared (const C3Rule *rule, const C3Subject *subject, guint depth)
+spares_name (const C3Rule *rule, const C3Key *key, guint depth)
 {
   for (guint i = 0; rule->except != NULL && i < rule->except->len; i++)
-    if (c3_glob_matches_component (c3_rule_get_exception (rule, i), subject->key, depth - 1))
+    if (c3_glob_matches_component (c3_rule_get_exception (rule, i), key, depth - 1))
       return TRUE;
+  return FALSE;
+}
+
+static gboolean
+is_spared (const C3Rule *rule, const C3Subject *subject, guint depth)
+{
   const char *marker = rule->builtin->spares_folder_with;
-  return marker != NULL && folder_holds (subject->path, depth, marker);
+  return spares_name (rule, subject->key, depth)
+         || (marker != NULL && folder_holds (subject->path, depth, marker));
 }
 
 /* A spared name opens only itself: a template does not open a secret folder around it, or a secret in it. */
 static gboolean
 builtin_matches (const Matcher *self, const C3Rule *rule, const C3Anchors *anchors)
 {
-  for (int depth = 0; (depth = c3_glob_match (rule->glob, self->subject->key, anchors, depth + 1)) > 0;)
+  for (int depth = 0;
+       (depth = c3_glob_match (c3_rule_get_glob (rule), self->subject->key, anchors, depth + 1)) > 0;)
     if (!is_spared (rule, self->subject, depth))
       return !is_in_packages (self, depth);
   return FALSE;
@@ -114,7 +122,8 @@ builtin_matches (const Matcher *self, const C3Rule *rule, const C3Anchors *ancho
 static gboolean
 leads_through_link (const Matcher *self, const C3Rule *rule, const C3Anchors *anchors)
 {
-  return self->subject->is_new_link && c3_glob_leads_through (rule->glob, self->subject->key, anchors);
+  return self->subject->is_new_link
+         && c3_glob_leads_through (c3_rule_get_glob (rule), self->subject->key, anchors);
 }
 
 static guint
@@ -148,7 +157,7 @@ rule_matches (Matcher *self, const C3Rule *rule, int root_index)
     return builtin_matches (self, rule, &anchors)
            || (leads_through_link (self, rule, &anchors)
                && !is_in_packages (self, c3_key_get_depth (self->subject->key)));
-  if (c3_glob_match (rule->glob, self->subject->key, &anchors, 0) < 0
+  if (c3_glob_match (c3_rule_get_glob (rule), self->subject->key, &anchors, 0) < 0
       && !leads_through_link (self, rule, &anchors))
     return FALSE;
   anchors.ceiling = 0;
@@ -166,6 +175,59 @@ is_waived (const Matcher *self, const C3Rule *rule)
          && exemptions->waives (rule, self->subject->path, self->subject->op, exemptions->data);
 }
 
+/* Any name may come to lie behind a new link, so no sketch rules out a glob that may lead through it. */
+static gboolean
+may_lead_through (const C3Subject *subject, const C3Key *key, const C3Config *config)
+{
+  if (!subject->is_new_link || config->file != NULL || c3_key_get_depth (key) == 0)
+    return subject->is_new_link;
+  gsize length = 0;
+  const char *name = c3_key_get_component (key, c3_key_get_depth (key) - 1, &length);
+  g_autofree char *needle = g_strdup_printf ("/%.*s/", (int) length, name);
+  return strstr (c3_builtin_folder_names, needle) != NULL;
+}
+
+/* Rules out nearly every rule before its glob is looked at. */
+typedef struct
+{
+  C3Sketch sketch;
+  C3Kind weakest; /* Of the kinds that stand against the op. */
+  gboolean is_new_link;
+} Sieve;
+
+static Sieve
+make_sieve (const C3Subject *subject, const C3Key *key, const C3Config *config)
+{
+  Sieve sieve = { *c3_key_get_sketch (key), subject->op == C3_OP_READ ? C3_KIND_DENY : C3_KIND_CONFIRM,
+                  subject->is_new_link };
+  if (may_lead_through (subject, key, config))
+    memset (&sieve.sketch, 0xff, sizeof sieve.sketch);
+  return sieve;
+}
+
+/* It does not check that the path starts with home, which would cost more than it saves. */
+static gboolean
+may_be_dotfile (const C3Policy *policy, const C3Key *key)
+{
+  gsize length = 0;
+  for (gsize i = 0; i < G_N_ELEMENTS (policy->homes); i++)
+    {
+      const guint depth = c3_key_get_depth (policy->homes[i]);
+      if (c3_key_get_depth (key) > depth && *c3_key_get_component (key, depth, &length) == '.')
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* The folders above c3's own programs are not among the builtins' folder names. */
+static gboolean
+may_match (const C3Rule *rule, const Sieve *sieve)
+{
+  return rule->kind <= sieve->weakest
+         && (c3_sketch_covers (&sieve->sketch, &rule->sketch)
+             || (sieve->is_new_link && rule->own_text != NULL));
+}
+
 static gboolean
 match_config (Matcher *self, const C3Config *config, int root_index, C3MatchFunc found, gpointer data)
 {
@@ -175,17 +237,56 @@ match_config (Matcher *self, const C3Config *config, int root_index, C3MatchFunc
             && exemptions->excuses (config->file, exemptions->data))
            || found (self->subject, config, NULL, data);
 
-  C3Sketch sketch = *c3_key_get_sketch (self->subject->key);
-  /* Any name may come to lie behind a link. */
-  if (self->subject->is_new_link)
-    memset (&sketch, 0xff, sizeof sketch);
-  const gboolean only_reads = self->subject->op == C3_OP_READ;
+  guint n_rules = config->rules->len;
+  if (n_rules == 0)
+    return TRUE;
+  if (config->n_dotfile_rules > 0 && !may_be_dotfile (self->policy, self->subject->key))
+    n_rules -= config->n_dotfile_rules;
+  const Sieve sieve = make_sieve (self->subject, self->subject->key, config);
+  for (guint i = 0; i < n_rules; i++)
+    {
+      const C3Rule *rule = &g_array_index (config->rules, C3Rule, i);
+      if (may_match (rule, &sieve) && rule_matches (self, rule, root_index) && !is_waived (self, rule)
+          && !found (self->subject, config, rule, data))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+/* @key is the subject's name in the default place. A glob that matches wholly inside that place has matched
+ * the real name already. */
+static gboolean
+matches_moved (const Matcher *self, const C3Rule *rule, const C3Move *move, const C3Key *key)
+{
+  const guint origin_depth =
+      c3_key_get_depth (key) - (c3_key_get_depth (self->subject->key) - c3_key_get_depth (move->key));
+  const C3Base home = base_of (self->policy->homes[0], key);
+  const C3Anchors anchors = { .homes = &home, .n_homes = 1, .floor = &home, .ceiling = origin_depth };
+  const C3Glob *glob = c3_rule_get_glob (rule);
+  if (move->is_shared && c3_glob_match (glob, key, &anchors, 0) <= (int) origin_depth)
+    return FALSE;
+  for (int depth = 0; (depth = c3_glob_match (glob, key, &anchors, depth + 1)) > 0;)
+    if (!spares_name (rule, key, depth))
+      return TRUE;
+  return self->subject->is_new_link && c3_glob_leads_through (glob, key, &anchors);
+}
+
+static gboolean
+match_move (const Matcher *self, const C3Move *move, C3MatchFunc found, gpointer data)
+{
+  const C3Subject *subject = self->subject;
+  if (!c3_sketch_covers (c3_key_get_sketch (subject->key), c3_key_get_sketch (move->key))
+      || c3_key_shared_depth (move->key, subject->key) < c3_key_get_depth (move->key))
+    return TRUE;
+  const C3Config *config = self->policy->builtins;
+  g_autofree char *path = c3_move_undo (move, subject->path);
+  g_autoptr (C3Key) key = c3_key_new (path);
+  const Sieve sieve = make_sieve (subject, key, config);
   for (guint i = 0; i < config->rules->len; i++)
     {
       const C3Rule *rule = &g_array_index (config->rules, C3Rule, i);
-      if ((!only_reads || rule->kind == C3_KIND_DENY) && c3_sketch_covers (&sketch, &rule->sketch)
-          && rule_matches (self, rule, root_index) && !is_waived (self, rule)
-          && !found (self->subject, config, rule, data))
+      if (may_match (rule, &sieve) && matches_moved (self, rule, move, key) && !is_waived (self, rule)
+          && !found (subject, config, rule, data))
         return FALSE;
     }
   return TRUE;
@@ -200,6 +301,9 @@ c3_policy_match (C3Policy *self, const C3Subject *subject, C3MatchFunc found, gp
   const C3Config *const everywhere[] = { self->builtins, self->system, self->global };
   for (gsize i = 0; i < G_N_ELEMENTS (everywhere); i++)
     if (!match_config (&matcher, everywhere[i], -1, found, data))
+      return FALSE;
+  for (guint i = 0; i < self->moves->len; i++)
+    if (!match_move (&matcher, &g_array_index (self->moves, C3Move, i), found, data))
       return FALSE;
   for (guint i = 0; i < self->path_roots->len; i++)
     {

@@ -25,6 +25,7 @@ policy_library = static_library(
     'glob/segment.c',
     'labels.c',
     'match.c',
+    'moves.c',
     'network.c',
     'paths/roots.c',
     'paths/view.c',
@@ -36,7 +37,7 @@ policy_library = static_library(
     'template.c',
     'tree.c',
   ),
-  tier1_table,
+  builtin_tables,
   dependencies: [git, yaml],
   gnu_symbol_visibility: 'hidden',
 )

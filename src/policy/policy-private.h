@@ -16,6 +16,7 @@ struct C3Policy
   C3Config *global;
   GPtrArray *working_roots; /* const C3Root above the working directory, innermost first. */
   C3Key *homes[2];          /* As typed, and real. */
+  GArray *moves;            /* C3Move. */
   C3AttestFunc attest;
   gpointer attest_data;
   C3Exemptions exemptions;
@@ -28,6 +29,25 @@ struct C3Policy
 
 /* Fills self->path_roots with @innermost, the roots above it and the working roots, each once. */
 void c3_policy_gather_roots (C3Policy *self, const C3Root *innermost);
+
+/* moves.c: where the environment has put the files that builtins name. */
+
+typedef struct
+{
+  const C3BuiltinMove *row;
+  char *path; /* Absolute. */
+  C3Key *key;
+  char *origin; /* The default place, absolute. */
+  /* It is a folder that holds much else, such as home, so no builtin covers it as a whole. */
+  gboolean is_shared;
+  gboolean exists;
+  gboolean is_real; /* Else another move has the same place with its links resolved. */
+} C3Move;
+
+/* Needs the view and the working roots. */
+GArray *c3_moves_read (C3Policy *policy);
+/* Takes a @path at or below the move's. Returns what it would be called in the default place. */
+char *c3_move_undo (const C3Move *self, const char *path);
 
 /* match.c: which rules match one name. */
 

@@ -46,6 +46,7 @@ c3_policy_new (const C3PolicyOptions *options)
   self->working_roots = g_ptr_array_new ();
   add_working_roots (self, c3_view_get_cwd (self->view)->real);
   add_working_roots (self, c3_view_get_cwd (self->view)->absolute);
+  self->moves = c3_moves_read (self);
   self->aliases = c3_aliases_new (self);
   self->git_aliases = c3_git_aliases_new (self);
   return self;
@@ -61,6 +62,7 @@ c3_policy_free (C3Policy *self)
   g_ptr_array_unref (self->working_roots);
   g_ptr_array_unref (self->path_roots);
   g_array_unref (self->bases);
+  g_array_unref (self->moves);
   c3_config_free (self->builtins);
   c3_config_free (self->system);
   c3_config_free (self->global);

@@ -115,6 +115,9 @@ const C3Root *c3_policy_find_root (C3Policy *self, const char *folder);
  * does. */
 GPtrArray *c3_policy_list_roots_below (const C3Policy *self, const char *folder);
 const C3Config *c3_policy_get_global (const C3Policy *self);
+/* The absolute places, existing or not, of a file that a builtin spells as @place, such as "~/.npmrc": those
+ * that variables have moved it to, with the most specific variable's first, and then the default. */
+GPtrArray *c3_policy_list_places (const C3Policy *self, const char *place);
 /* The config that pins this builtin on, or NULL: the system's, or that of a project at or above @root (may be
  * NULL) or the working directory. */
 const C3Config *c3_policy_find_pin (const C3Policy *self, const C3Builtin *builtin, const C3Root *root);

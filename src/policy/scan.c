@@ -189,13 +189,13 @@ static void
 add_places (GHashTable *places, const C3Rule *rule)
 {
   g_autoptr (GHashTable) folders = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  c3_glob_collect_folders (rule->glob, folders);
+  c3_glob_collect_folders (c3_rule_get_glob (rule), folders);
   g_autoptr (GHashTable) parents = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GList) names = g_hash_table_get_keys (folders);
   for (const GList *name = names; name != NULL; name = name->next)
     g_hash_table_add (parents, g_path_get_dirname (name->data));
 
-  const gboolean is_unbounded = c3_glob_is_unbounded (rule->glob);
+  const gboolean is_unbounded = c3_glob_is_unbounded (c3_rule_get_glob (rule));
   for (const GList *name = names; name != NULL; name = name->next)
     {
       const int below =
@@ -204,6 +204,18 @@ add_places (GHashTable *places, const C3Rule *rule)
       if (reach > GPOINTER_TO_INT (g_hash_table_lookup (places, name->data)))
         g_hash_table_insert (places, g_strdup (name->data), GINT_TO_POINTER (reach));
     }
+}
+
+static gboolean
+walk_moved (Scanner scanner, const C3Move *move)
+{
+  g_autofree char *place = c3_fold (move->row->from + (move->row->from[0] == '~'));
+  scanner.prefix = place;
+  scanner.reach = GPOINTER_TO_INT (g_hash_table_lookup (scanner.places, place));
+  if (!move->is_real || !move->exists)
+    return TRUE;
+  return judge (scanner.policy, scanner.scan, move->path) != C3_WALK_CONTINUE || !move->row->is_folder
+         || scanner.reach == 0 || walk (scanner, move->path);
 }
 
 gboolean
@@ -229,6 +241,8 @@ c3_policy_scan_named_places (C3Policy *self, const C3Scan *scan, GError **error)
   gboolean is_done = walk (scanner, "/") && walk (scanner, c3_view_get_home (self->view)->real);
   for (guint i = 0; is_done && i < self->working_roots->len; i++)
     is_done = walk (scanner, ((const C3Root *) self->working_roots->pdata[i])->path);
+  for (guint i = 0; is_done && scan->op == C3_OP_READ && i < self->moves->len; i++)
+    is_done = walk_moved (scanner, &g_array_index (self->moves, C3Move, i));
   if (!is_done)
     g_propagate_error (error, g_steal_pointer (&cause));
   return is_done;

@@ -10,7 +10,7 @@ has_switch (const C3Config *config, const C3Builtin *builtin, gboolean loosening
   for (guint i = 0; builtin != NULL && i < config->switches->len; i++)
     {
       const C3Switch *entry = &g_array_index (config->switches, C3Switch, i);
-      if (entry->builtin == builtin && (entry->mode != C3_MODE_DENY) == loosening)
+      if (c3_builtin_includes (entry->builtin, builtin) && (entry->mode != C3_MODE_DENY) == loosening)
         return TRUE;
     }
   return FALSE;
@@ -81,10 +81,10 @@ c3_policy_get_mode_for (C3Policy *self, const C3Builtin *builtin, const char *na
   for (guint i = 0; i < self->global->switches->len && !c3_policy_is_pinned (self, builtin); i++)
     {
       const C3Switch *entry = &g_array_index (self->global->switches, C3Switch, i);
-      if (entry->builtin != builtin || entry->mode <= mode
+      if (!c3_builtin_includes (entry->builtin, builtin) || entry->mode <= mode
           || !(covers (self, entry, name) || covers (self, entry, file)))
         continue;
-      const C3Claim claim = { builtin->glob, entry->mode, self->global->file, entry->only };
+      const C3Claim claim = { entry->builtin->glob, entry->mode, self->global->file, entry->only };
       *attestation =
           self->attest != NULL ? self->attest (&claim, self->attest_data) : C3_ATTESTATION_NO_KEYRING;
       if (*attestation == C3_ATTESTATION_VALID)

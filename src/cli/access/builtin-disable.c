@@ -13,7 +13,7 @@
 static gboolean
 is_other_rule (const C3Rule *rule, const char *name G_GNUC_UNUSED, C3Op op G_GNUC_UNUSED, gpointer builtin)
 {
-  return rule->builtin != builtin;
+  return !c3_builtin_includes (builtin, rule->builtin);
 }
 
 /* Whether the builtin, while it is on, has a say in a write to the one path. */
@@ -38,6 +38,9 @@ require_switchable (C3Cli *cli, const C3BuiltinChange *change, GError **error)
   else if (pin != NULL)
     return c3_fail (error, C3_ERROR_REFUSED, _ ("%s pins '%s' on. Ask this machine's administrator."),
                     C3_SYSTEM_CONFIG, change->claim.glob);
+  for (const C3Builtin *member = c3_tier1_builtins; pin == NULL && member->glob != NULL; member++)
+    if (member->group == change->builtin && c3_policy_is_pinned (c3_cli_get_policy (cli), member))
+      c3_print_problem (_ ("'%s' is pinned, so it will stay on."), member->glob);
   return change->only == NULL || change->only->type == C3_FILE_FOLDER || protects_path (cli, change)
          || c3_fail (error, C3_ERROR_INVALID, _ ("%s is no folder, and '%s' does not protect it."),
                      change->claim.only, change->claim.glob);
@@ -48,6 +51,9 @@ say_what_opens (const C3BuiltinChange *change)
 {
   const gboolean is_secret = change->builtin->kind == C3_KIND_DENY;
   c3_print_problem (_ ("'%s' protects %s."), change->claim.glob, _ (change->builtin->about));
+  for (const C3Builtin *member = c3_tier1_builtins; member->glob != NULL; member++)
+    if (member->group == change->builtin)
+      c3_print_problem ("  %s", member->glob);
   if (change->claim.mode == C3_MODE_CONFIRM)
     c3_print_problem ("%s", is_secret ? _ ("Agents will be able to read and change these once you approve.")
                                       : _ ("Agents will be able to change these once you approve."));
@@ -171,7 +177,7 @@ run_disable (C3Cli *cli, GError **error)
 
 const C3Command c3_access_builtin_disable_command = {
   .name = "disable",
-  .summary = N_ ("Switch a built-in rule off; needs a terminal and a keyring"),
+  .summary = N_ ("Switch a built-in rule or a group off; needs a terminal and a keyring"),
   .operands = "GLOB",
   .example = "c3 access builtin disable '**/.env*' --only .env.test --for 1h",
   .run = run_disable,

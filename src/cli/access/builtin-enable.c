@@ -5,6 +5,7 @@
 #include "cli/access/builtin.h"
 #include "cli/output.h"
 #include "stores/keyring/claims.h"
+#include "stores/keyring/switches.h"
 
 #include <stdio.h>
 
@@ -21,21 +22,42 @@ holds_attestation (const C3Keyring *keyring, const C3Claim *claim)
   return FALSE;
 }
 
-/* Closing one path does nothing against a switch of the whole builtin, or of a folder above. */
+/* Closing one path does nothing against a switch of the whole builtin, of its group, or of a folder above. */
 static gboolean
 require_closed (const C3Cli *cli, const C3BuiltinChange *change, GError **error)
 {
   g_autoptr (C3Config) config = c3_config_load (change->claim.config, C3_SCOPE_GLOBAL);
-  for (guint i = 0; change->builtin != NULL && change->only != NULL && i < config->switches->len; i++)
+  for (guint i = 0; i < config->switches->len; i++)
     {
       const C3Switch *entry = &g_array_index (config->switches, C3Switch, i);
-      if (entry->builtin == change->builtin && entry->mode != C3_MODE_DENY
-          && (entry->only == NULL || c3_path_below (entry->only, change->claim.only) != NULL))
+      const char *only = change->claim.only;
+      if (entry->mode == C3_MODE_DENY || !c3_builtin_includes (entry->builtin, change->builtin)
+          || (entry->only != NULL && (only == NULL || c3_path_below (entry->only, only) == NULL)))
+        continue;
+      if (entry->builtin != change->builtin)
         return c3_fail (error, C3_ERROR_REFUSED,
-                        _ ("A wider switch still covers %s. Run `%s` without --only."), change->claim.only,
-                        cli->title);
+                        _ ("The switch of its group still covers '%s'. Run `%s %s`."), change->claim.glob,
+                        cli->title, entry->builtin->glob);
+      return c3_fail (error, C3_ERROR_REFUSED, _ ("A wider switch still covers %s. Run `%s` without --only."),
+                      only, cli->title);
     }
   return TRUE;
+}
+
+/* Enabling a group takes back the group's own switches only. */
+static void
+note_open_members (const C3BuiltinChange *change)
+{
+  g_autoptr (C3Config) config = c3_config_load (change->claim.config, C3_SCOPE_GLOBAL);
+  for (guint i = 0; i < config->switches->len; i++)
+    {
+      const C3Switch *entry = &g_array_index (config->switches, C3Switch, i);
+      if (entry->mode == C3_MODE_DENY || entry->builtin == change->builtin
+          || !c3_builtin_includes (change->builtin, entry->builtin))
+        continue;
+      g_autofree char *undo = c3_switch_undo_command (entry->builtin->glob, entry->only);
+      c3_print_problem (_ ("'%s' has a switch of its own. To undo: %s"), entry->builtin->glob, undo);
+    }
 }
 
 static void
@@ -93,6 +115,7 @@ run_enable (C3Cli *cli, GError **error)
     return c3_exit_for_error (*error);
 
   report_enabled (cli, &change, changed, keyring_error == NULL);
+  note_open_members (&change);
   if (keyring_error == NULL || change.builtin == NULL)
     return C3_EXIT_OK;
   c3_print_problem (

@@ -9,40 +9,44 @@
 
 typedef struct
 {
-  const C3Builtin *builtin;
-  int tier;
-  C3Kind kind;
-  C3Mode mode; /* Of the whole builtin. */
-  gboolean has_open_part;
-  gboolean pinned;
-} Row;
+  const C3Policy *policy;
+  const GArray *switches;
+  const C3Builtin *wanted; /* The one group or builtin to list, or NULL. */
+  gboolean unfolds;
+} Listing;
+
+static gboolean
+is_wanted (const Listing *self, const C3Builtin *builtin)
+{
+  return self->wanted == NULL || c3_builtin_includes (self->wanted, builtin)
+         || c3_builtin_includes (builtin, self->wanted);
+}
 
 static void
-add_rows (GArray *rows, const C3Policy *policy, const GArray *switches, int tier)
+add_to_json (const Listing *self, GString *json, const C3Builtin *table)
 {
-  for (const C3Builtin *builtin = tier == 0 ? c3_tier0_builtins : c3_tier1_builtins; builtin->glob != NULL;
-       builtin++)
+  for (const C3Builtin *builtin = table; builtin->glob != NULL; builtin++)
     {
-      Row row = {
-        .builtin = builtin,
-        .tier = tier,
-        .kind = c3_policy_get_kind (policy, &(C3Rule){ .kind = builtin->kind, .builtin = builtin }),
-        .has_open_part = c3_switches_open_part (switches, builtin),
-        .pinned = c3_policy_is_pinned (policy, builtin),
-      };
-      for (guint i = 0; i < switches->len; i++)
+      if (!is_wanted (self, builtin))
+        continue;
+      const C3BuiltinState state = c3_builtin_state_read (self->policy, self->switches, builtin);
+      c3_json_begin_object (json, NULL);
+      c3_json_add_string (json, table == c3_builtin_groups ? "name" : "glob", builtin->glob);
+      if (table != c3_builtin_groups)
         {
-          const C3SwitchState *state = &g_array_index (switches, C3SwitchState, i);
-          if (state->status == C3_SWITCH_IN_FORCE && state->only == NULL
-              && strcmp (state->glob, builtin->glob) == 0)
-            row.mode = MAX (row.mode, state->mode);
+          c3_json_add_integer (json, "tier", table == c3_tier1_builtins);
+          c3_json_add_string (json, "kind", c3_kind_name (state.kind));
+          c3_json_add_string (json, "group", builtin->group != NULL ? builtin->group->glob : NULL);
         }
-      g_array_append_val (rows, row);
+      c3_json_add_string (json, "state", c3_builtin_state_name (state.mode));
+      c3_json_add_boolean (json, "pinned", state.pinned);
+      c3_json_add_string (json, "about", builtin->about);
+      c3_json_end_object (json);
     }
 }
 
 static void
-print_json (const GArray *rows, const GArray *switches, const C3Keyring *keyring)
+print_json (const Listing *self, const C3Keyring *keyring)
 {
   g_autoptr (GString) json = g_string_new (NULL);
   c3_json_begin_object (json, NULL);
@@ -50,43 +54,62 @@ print_json (const GArray *rows, const GArray *switches, const C3Keyring *keyring
                       keyring->state == C3_ATTESTATION_VALID ? "ready"
                                                              : c3_attestation_name (keyring->state));
   c3_json_begin_array (json, "builtins");
-  for (guint i = 0; i < rows->len; i++)
-    {
-      const Row *row = &g_array_index (rows, Row, i);
-      c3_json_begin_object (json, NULL);
-      c3_json_add_string (json, "glob", row->builtin->glob);
-      c3_json_add_integer (json, "tier", row->tier);
-      c3_json_add_string (json, "kind", c3_kind_name (row->kind));
-      c3_json_add_string (json, "state", c3_builtin_state_name (row->mode));
-      c3_json_add_boolean (json, "pinned", row->pinned);
-      c3_json_add_string (json, "about", row->builtin->about);
-      c3_json_end_object (json);
-    }
+  add_to_json (self, json, c3_tier0_builtins);
+  add_to_json (self, json, c3_tier1_builtins);
   c3_json_end_array (json);
-  c3_switches_add_to_json (switches, json);
+  c3_json_begin_array (json, "groups");
+  add_to_json (self, json, c3_builtin_groups);
+  c3_json_end_array (json);
+  c3_switches_add_to_json (self->switches, json);
   c3_json_end_object (json);
   puts (json->str);
 }
 
 static void
-print_builtins (const GArray *rows)
+add_row (C3Table *table, const C3BuiltinState *state, int tier)
+{
+  const C3Builtin *builtin = state->builtin;
+  const gboolean is_group = tier == 1 && builtin->group == NULL;
+  const gboolean is_partly_open = state->mode == C3_MODE_DENY && state->has_open_part;
+  g_autofree char *name = is_group ? g_strdup_printf ("%s (%u)", builtin->glob, state->n_members)
+                                   : g_strconcat (tier == 1 ? "  " : "", builtin->glob, NULL);
+  c3_table_add (table, C3_STYLE_PLAIN, tier == 0 ? "0" : "1");
+  c3_table_add (table, C3_STYLE_PLAIN, is_group ? _ ("group") : c3_kind_name (state->kind));
+  c3_table_add (table, state->mode != C3_MODE_DENY || is_partly_open ? C3_STYLE_BAD : C3_STYLE_GOOD,
+                state->pinned    ? _ ("pinned")
+                : is_partly_open ? _ ("partly")
+                                 : c3_builtin_state_name (state->mode));
+  c3_table_add (table, is_group ? C3_STYLE_HEADING : C3_STYLE_PLAIN, name);
+  c3_table_add (table, C3_STYLE_FAINT, _ (builtin->about));
+}
+
+static void
+add_group (const Listing *self, C3Table *table, const C3Builtin *group)
+{
+  const C3BuiltinState whole = c3_builtin_state_read (self->policy, self->switches, group);
+  add_row (table, &whole, 1);
+  for (const C3Builtin *member = c3_tier1_builtins; member->glob != NULL; member++)
+    if (member->group == group && is_wanted (self, member))
+      {
+        const C3BuiltinState state = c3_builtin_state_read (self->policy, self->switches, member);
+        if (self->unfolds || !c3_builtin_state_is_folded (&state, &whole))
+          add_row (table, &state, 1);
+      }
+}
+
+static void
+print_builtins (const Listing *self)
 {
   g_autoptr (C3Table) table =
       c3_table_new (C3_HEADINGS (N_ ("TIER"), N_ ("KIND"), N_ ("STATE"), N_ ("GLOB"), N_ ("PROTECTS")));
-  for (guint i = 0; i < rows->len; i++)
-    {
-      const Row *row = &g_array_index (rows, Row, i);
-      const gboolean is_partly_open = row->mode == C3_MODE_DENY && row->has_open_part;
-      c3_table_add (table, C3_STYLE_PLAIN, row->tier == 0 ? "0" : "1");
-      c3_table_add (table, C3_STYLE_PLAIN, c3_kind_name (row->kind));
-      c3_table_add (table, row->mode != C3_MODE_DENY || is_partly_open ? C3_STYLE_BAD : C3_STYLE_GOOD,
-                    row->pinned      ? _ ("pinned")
-                    : is_partly_open ? _ ("partly")
-                                     : c3_builtin_state_name (row->mode));
-      c3_table_add (table, C3_STYLE_PLAIN, row->builtin->glob);
-      c3_table_add (table, C3_STYLE_FAINT, _ (row->builtin->about));
-    }
+  for (const C3Builtin *builtin = c3_tier0_builtins; self->wanted == NULL && builtin->glob != NULL; builtin++)
+    add_row (table, &(C3BuiltinState){ builtin, builtin->kind }, 0);
+  for (const C3Builtin *group = c3_builtin_groups; group->glob != NULL; group++)
+    if (is_wanted (self, group))
+      add_group (self, table, group);
   c3_table_print (table);
+  if (!self->unfolds)
+    c3_print_line (C3_STYLE_FAINT, "%s", _ ("To see the rules of a group, add its name or --all."));
 }
 
 static void
@@ -125,20 +148,29 @@ print_switches (const GArray *switches, const C3View *view)
 static int
 run (C3Cli *cli, GError **error)
 {
-  if (!c3_cli_parse (cli, NULL, 0, 0, error) || !c3_cli_require_sound_config (cli, error))
+  gboolean all = FALSE;
+  const GOptionEntry options[] = {
+    { "all", 0, 0, G_OPTION_ARG_NONE, &all, N_ ("Show the rules of every group") },
+    { NULL },
+  };
+  if (!c3_cli_parse (cli, options, 0, 1, error) || !c3_cli_require_sound_config (cli, error))
     return C3_EXIT_ERROR;
+  const char *name = cli->operands[0];
+  const C3Builtin *wanted = name != NULL ? c3_builtin_find (c3_tier1_builtins, name) : NULL;
+  if (name != NULL && wanted == NULL)
+    {
+      c3_cli_fail_usage (cli, error, _ ("'%s' is no group. Leave it out to see the groups."), name);
+      return C3_EXIT_ERROR;
+    }
 
   C3Policy *policy = c3_cli_get_policy (cli);
   g_autoptr (C3Keyring) keyring = c3_keyring_read (c3_policy_get_global (policy)->file);
   g_autoptr (GArray) switches = c3_switches_compare (policy, keyring);
-  g_autoptr (GArray) rows = g_array_new (FALSE, FALSE, sizeof (Row));
-  add_rows (rows, policy, switches, 0);
-  add_rows (rows, policy, switches, 1);
-
+  const Listing listing = { policy, switches, wanted, all || wanted != NULL };
   if (cli->json)
-    print_json (rows, switches, keyring);
+    print_json (&listing, keyring);
   else
-    print_builtins (rows);
+    print_builtins (&listing);
   if (!cli->json && switches->len > 0)
     print_switches (switches, c3_policy_get_view (policy));
   return C3_EXIT_OK;
@@ -147,7 +179,8 @@ run (C3Cli *cli, GError **error)
 const C3Command c3_access_builtin_list_command = {
   .name = "list",
   .summary = N_ ("List the built-in rules, which are off, and which key a switch lacks"),
-  .example = "c3 access builtin list",
+  .operands = "[GROUP]",
+  .example = "c3 access builtin list clouds",
   .run = run,
   .reports = TRUE,
 };

@@ -6,6 +6,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "stores/keyring/switches.h"
+
+#define MAX_UNFOLDED 5
 
 void
 c3_builtin_change_clear (C3BuiltinChange *self)
@@ -43,6 +46,37 @@ c3_builtin_change_read (C3Cli *cli, const char *only, C3BuiltinChange *change, G
                      _ ("The config can hold only UTF-8 names. Give --only a folder above '%s'."), only);
 }
 
+C3BuiltinState
+c3_builtin_state_read (const C3Policy *policy, const GArray *switches, const C3Builtin *builtin)
+{
+  C3BuiltinState self = {
+    .builtin = builtin,
+    .kind = c3_policy_get_kind (policy, &(C3Rule){ .kind = builtin->kind, .builtin = builtin }),
+    .pinned = c3_policy_is_pinned (policy, builtin),
+  };
+  for (guint i = 0; i < switches->len && !self.pinned; i++)
+    {
+      const C3SwitchState *state = &g_array_index (switches, C3SwitchState, i);
+      if (state->status != C3_SWITCH_IN_FORCE)
+        continue;
+      const gboolean covers = c3_builtin_includes (state->builtin, builtin);
+      if (covers && state->only == NULL)
+        self.mode = MAX (self.mode, state->mode);
+      else
+        self.has_open_part |= covers || c3_builtin_includes (builtin, state->builtin);
+    }
+  for (const C3Builtin *member = c3_tier1_builtins; member->glob != NULL; member++)
+    self.n_members += member->group == builtin;
+  return self;
+}
+
+gboolean
+c3_builtin_state_is_folded (const C3BuiltinState *self, const C3BuiltinState *group)
+{
+  return group->n_members > MAX_UNFOLDED && self->mode == group->mode && !self->has_open_part
+         && self->pinned == group->pinned;
+}
+
 const char *
 c3_builtin_state_name (C3Mode mode)
 {
@@ -61,6 +95,8 @@ c3_cli_fail_no_builtin (const C3Cli *cli, const char *name, GError **error)
   g_autoptr (GPtrArray) globs = g_ptr_array_new ();
   for (const C3Builtin *builtin = c3_tier1_builtins; builtin->glob != NULL; builtin++)
     g_ptr_array_add (globs, (gpointer) builtin->glob);
+  for (const C3Builtin *group = c3_builtin_groups; group->glob != NULL; group++)
+    g_ptr_array_add (globs, (gpointer) group->glob);
   g_ptr_array_add (globs, NULL);
   const char *meant = c3_text_closest (name, (const char *const *) globs->pdata);
 

@@ -27,6 +27,23 @@ gboolean c3_builtin_change_record (C3Cli *cli, const C3BuiltinChange *change, co
 GString *c3_builtin_change_begin_json (const C3BuiltinChange *change, gboolean changed);
 char *c3_builtin_change_describe (const C3BuiltinChange *change);
 
+/* A builtin or a group, as listings show it. */
+typedef struct
+{
+  const C3Builtin *builtin;
+  C3Kind kind;
+  C3Mode mode; /* Of the whole. */
+  gboolean has_open_part;
+  gboolean pinned;
+  guint n_members;
+} C3BuiltinState;
+
+/* @switches are C3SwitchState. */
+C3BuiltinState c3_builtin_state_read (const C3Policy *policy, const GArray *switches,
+                                      const C3Builtin *builtin);
+/* Whether a listing lets its group's line stand for it: the group is large, and it is in the same state. */
+gboolean c3_builtin_state_is_folded (const C3BuiltinState *self, const C3BuiltinState *group);
+
 /* "on", "ask" or "off". */
 const char *c3_builtin_state_name (C3Mode mode);
 /* Says what @name may have meant. Returns FALSE. */

@@ -38,9 +38,10 @@ add_to_table (C3Table *table, C3Policy *policy, const GArray *switches, const C3
               const C3Rule *rule)
 {
   static const C3Style styles[] = { C3_STYLE_BAD, C3_STYLE_WARNING, C3_STYLE_PLAIN };
-  const C3Mode mode = mode_of (policy, rule);
-  const gboolean is_partly_open =
-      mode == C3_MODE_DENY && rule->builtin != NULL && c3_switches_open_part (switches, rule->builtin);
+  const C3BuiltinState state =
+      rule->builtin != NULL ? c3_builtin_state_read (policy, switches, rule->builtin) : (C3BuiltinState){ 0 };
+  const C3Mode mode = state.mode;
+  const gboolean is_partly_open = mode == C3_MODE_DENY && state.has_open_part;
   g_autofree char *file = source->config->file != NULL
                               ? c3_view_abbreviate (c3_policy_get_view (policy), source->config->file)
                               : g_strdup (rule->scope == C3_SCOPE_ABSOLUTE ? _ ("tier 0") : _ ("tier 1"));
@@ -56,6 +57,33 @@ add_to_table (C3Table *table, C3Policy *policy, const GArray *switches, const C3
   c3_table_add (table, mode != C3_MODE_DENY || is_partly_open ? C3_STYLE_BAD : C3_STYLE_FAINT,
                 is_partly_open ? _ ("partly") : c3_builtin_state_name (mode));
   c3_table_add (table, C3_STYLE_FAINT, file);
+}
+
+/* A large group gets one line, and only its members that differ get their own. */
+static void
+add_group (C3Table *table, C3Policy *policy, const GArray *switches, const C3Source *source,
+           const C3Builtin *group)
+{
+  const C3BuiltinState whole = c3_builtin_state_read (policy, switches, group);
+  guint n_folded = 0;
+  for (const C3Builtin *member = c3_tier1_builtins; member->glob != NULL; member++)
+    {
+      if (member->group != group)
+        continue;
+      const C3BuiltinState state = c3_builtin_state_read (policy, switches, member);
+      if (c3_builtin_state_is_folded (&state, &whole))
+        n_folded++;
+      else
+        add_to_table (
+            table, policy, switches, source,
+            &(C3Rule){
+                .kind = member->kind, .scope = C3_SCOPE_BUILTIN, .text = member->glob, .builtin = member });
+    }
+  g_autofree char *text = g_strdup_printf (_ ("(%u in the group %s)"), n_folded, group->glob);
+  if (n_folded > 0)
+    add_to_table (
+        table, policy, switches, source,
+        &(C3Rule){ .kind = group->kind, .scope = C3_SCOPE_BUILTIN, .text = text, .builtin = group });
 }
 
 static int
@@ -78,8 +106,10 @@ run (C3Cli *cli, GError **error)
       for (guint j = 0; j < source->config->rules->len; j++)
         if (cli->json)
           add_to_json (json, policy, source, &g_array_index (source->config->rules, C3Rule, j));
-        else
+        else if (g_array_index (source->config->rules, C3Rule, j).builtin == NULL)
           add_to_table (table, policy, switches, source, &g_array_index (source->config->rules, C3Rule, j));
+      for (const C3Builtin *group = c3_builtin_groups; !cli->json && i == 0 && group->glob != NULL; group++)
+        add_group (table, policy, switches, source, group);
     }
   c3_json_end_array (json);
   c3_json_end_object (json);

@@ -72,7 +72,7 @@ examine (const C3Config *config, GHashTable *idle_rules, const Findings *found)
       const C3Rule *rule = &g_array_index (config->rules, C3Rule, i);
       if (!g_hash_table_contains (idle_rules, rule))
         continue;
-      g_ptr_array_add (found->idle, rule->text);
+      g_ptr_array_add (found->idle, (gpointer) rule->text);
       g_ptr_array_add (found->warnings,
                        g_strdup_printf (_ ("%s: '%s' matches no file yet"), config->file, rule->text));
     }

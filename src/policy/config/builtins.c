@@ -3,17 +3,8 @@
 #include "base/i18n.h"
 #include "base/text.h"
 
+#include <stdlib.h>
 #include <string.h>
-
-const C3Builtin c3_tier0_builtins[] = {
-  { "**/secrets.enc", C3_KIND_DENY, N_ ("the credential vault") },
-  { "**/cred_state.json", C3_KIND_DENY, N_ ("the credential vault's state") },
-  { "**/.c3/vault_backup.json", C3_KIND_DENY, N_ ("the credential vault's backup") },
-  { "~/.local/share/keyrings/**", C3_KIND_DENY, N_ ("the keyring's files") },
-  { "~/.local/share/kwalletd/**", C3_KIND_DENY, N_ ("KWallet's files") },
-  { "~/.c3/{audit,requests,run}/**", C3_KIND_READ_ONLY, N_ ("c3's audit log, approvals and sockets") },
-  { NULL },
-};
 
 static const char *const mode_names[] = { "deny", "confirm", "allow" };
 
@@ -27,17 +18,48 @@ shortest_spelling (const char *glob)
   return g_strdup (g_str_has_prefix (text, "**/") ? text + 3 : text);
 }
 
+static const C3Builtin *
+find_spelling (const C3Builtin *table, const char *wanted)
+{
+  const gsize length = strlen (wanted);
+  for (; table->glob != NULL; table++)
+    {
+      const char *name = table->glob[0] == '*' ? table->glob + strlen ("**/") : table->glob;
+      if (g_ascii_strncasecmp (name, wanted, length) == 0
+          && (name[length] == '\0' || strcmp (name + length, "/**") == 0))
+        return table;
+    }
+  return NULL;
+}
+
 const C3Builtin *
 c3_builtin_find (const C3Builtin *tier, const char *name)
 {
   g_autofree char *wanted = shortest_spelling (name);
-  for (; tier->glob != NULL; tier++)
-    {
-      g_autofree char *spelling = shortest_spelling (tier->glob);
-      if (strcmp (spelling, wanted) == 0)
-        return tier;
-    }
-  return NULL;
+  const C3Builtin *found = find_spelling (tier, wanted);
+  /* A glob for a folder, such as "keys/", is no group. */
+  const gboolean may_be_group = tier == c3_tier1_builtins && strchr (name, '/') == NULL;
+  return found == NULL && may_be_group ? find_spelling (c3_builtin_groups, wanted) : found;
+}
+
+gboolean
+c3_builtin_includes (const C3Builtin *self, const C3Builtin *builtin)
+{
+  return self != NULL && builtin != NULL && (self == builtin || self == builtin->group);
+}
+
+static int
+compare_to_place (const void *name, const void *place)
+{
+  return g_ascii_strcasecmp (name, ((const C3BuiltinPlace *) place)->name);
+}
+
+const C3BuiltinPlace *
+c3_builtin_place_find_child (const C3BuiltinPlace *self, const char *name)
+{
+  return self != NULL ? bsearch (name, &c3_builtin_places[self->first_child], self->n_children, sizeof *self,
+                                 compare_to_place)
+                      : NULL;
 }
 
 const char *

@@ -121,40 +121,43 @@ c3_config_load (const char *file, C3Scope scope)
   return self;
 }
 
-static C3Glob *
-compile_builtin (const char *text)
+static void
+add_builtin (C3Config *self, const C3Builtin *builtin, C3Scope scope)
 {
-  g_autoptr (GError) error = NULL;
-  C3Glob *glob = c3_glob_new (text, &error);
-  g_assert_no_error (error);
-  return glob;
+  C3Rule rule = { builtin->sketch,
+                  builtin->kind,
+                  scope,
+                  builtin->glob,
+                  .mask.kind = builtin->format,
+                  .builtin = scope == C3_SCOPE_BUILTIN ? builtin : NULL };
+  for (const char *const *spare = builtin->spares; spare != NULL && *spare != NULL; spare++)
+    c3_rule_add_exception (&rule, *spare, NULL);
+  g_array_append_val (self->rules, rule);
 }
 
-static void
-add_tier (C3Config *self, const C3Builtin *tier, C3Scope scope)
+static guint
+add_tier1 (C3Config *self, gboolean wants_dotfiles)
 {
-  for (const C3Builtin *builtin = tier; builtin->glob != NULL; builtin++)
-    {
-      C3Rule rule = c3_rule_make (builtin->kind, scope, builtin->glob, compile_builtin (builtin->glob));
-      rule.builtin = scope == C3_SCOPE_BUILTIN ? builtin : NULL;
-      rule.mask.kind = builtin->format;
-      for (const char *const *spare = builtin->spares; spare != NULL && *spare != NULL; spare++)
-        c3_rule_add_exception (&rule, *spare, NULL);
-      g_array_append_val (self->rules, rule);
-    }
+  const guint before = self->rules->len;
+  for (const C3Builtin *builtin = c3_tier1_builtins; builtin->glob != NULL; builtin++)
+    if (builtin->is_dotfile == wants_dotfiles)
+      add_builtin (self, builtin, C3_SCOPE_BUILTIN);
+  return self->rules->len - before;
 }
 
 C3Config *
 c3_config_new_builtins (const char *const *programs)
 {
   C3Config *self = c3_config_new (NULL, C3_SCOPE_BUILTIN);
-  add_tier (self, c3_tier0_builtins, C3_SCOPE_ABSOLUTE);
+  for (const C3Builtin *builtin = c3_tier0_builtins; builtin->glob != NULL; builtin++)
+    add_builtin (self, builtin, C3_SCOPE_ABSOLUTE);
   for (; programs != NULL && *programs != NULL; programs++)
     {
       const C3Rule rule =
           c3_rule_make (C3_KIND_READ_ONLY, C3_SCOPE_ABSOLUTE, *programs, c3_glob_new_literal (*programs));
       g_array_append_val (self->rules, rule);
     }
-  add_tier (self, c3_tier1_builtins, C3_SCOPE_BUILTIN);
+  add_tier1 (self, FALSE);
+  self->n_dotfile_rules = add_tier1 (self, TRUE);
   return self;
 }

@@ -55,6 +55,7 @@ typedef struct
   gboolean exists;
   char *problem;                  /* Why it is corrupt, with the file, the line and the fix; else NULL. */
   GArray *rules;                  /* C3Rule. Empty when corrupt. */
+  guint n_dotfile_rules;          /* So many at the end of @rules match only in home's dotfiles. */
   GArray *switches;               /* C3Switch. */
   GStrv grants[C3_N_GRANTS];      /* NULL where the key is absent. */
   GPtrArray *labels[C3_N_LABELS]; /* C3Glob. Likewise. */

@@ -10,7 +10,17 @@ static const char *const scope_names[] = { "builtin", "builtin", "system", "glob
 C3Rule
 c3_rule_make (C3Kind kind, C3Scope scope, const char *text, C3Glob *glob)
 {
-  return (C3Rule){ *c3_glob_get_sketch (glob), kind, scope, g_strstrip (g_strdup (text)), glob };
+  char *copy = g_strstrip (g_strdup (text));
+  return (C3Rule){ *c3_glob_get_sketch (glob), kind, scope, copy, copy, glob };
+}
+
+const C3Glob *
+c3_rule_get_glob (const C3Rule *self)
+{
+  if (self->glob == NULL)
+    ((C3Rule *) self)->glob = c3_glob_new (self->text, NULL);
+  g_assert (self->glob != NULL);
+  return self->glob;
 }
 
 void
@@ -36,7 +46,7 @@ c3_rule_get_exception (const C3Rule *self, guint index)
 void
 c3_rule_clear (C3Rule *self)
 {
-  g_clear_pointer (&self->text, g_free);
+  g_clear_pointer (&self->own_text, g_free);
   g_clear_pointer (&self->mask.columns, g_free);
   g_clear_pointer (&self->glob, c3_glob_free);
   g_clear_pointer (&self->except, g_ptr_array_unref);

@@ -29,8 +29,9 @@ typedef struct
   C3Sketch sketch; /* The glob's, kept here so that a pass over all rules stays in one block of memory. */
   C3Kind kind;
   C3Scope scope;
-  char *text;
-  C3Glob *glob;
+  const char *text;
+  char *own_text;           /* @text, unless that is compiled in. */
+  C3Glob *glob;             /* Use c3_rule_get_glob(). */
   GPtrArray *except;        /* C3Glob. May be NULL. For a builtin, its spares. */
   GPtrArray *except_texts;  /* The same as written. */
   const C3Builtin *builtin; /* Tier 1 only. */
@@ -39,6 +40,8 @@ typedef struct
 
 /* Takes @glob. */
 C3Rule c3_rule_make (C3Kind kind, C3Scope scope, const char *text, C3Glob *glob);
+/* A builtin's glob is compiled on first use, as its sketch rules it out for nearly every name. */
+const C3Glob *c3_rule_get_glob (const C3Rule *self);
 /* A NULL @glob, for a @text that is known to be sound, is compiled on first use: most calls need no spare. */
 void c3_rule_add_exception (C3Rule *self, const char *text, C3Glob *glob);
 const C3Glob *c3_rule_get_exception (const C3Rule *self, guint index);

@@ -24,7 +24,7 @@ judge (const C3Policy *policy, const C3Keyring *keyring, const C3Switch *entry)
 {
   const C3Claim claim = { entry->builtin != NULL ? entry->builtin->glob : entry->name, entry->mode,
                           c3_policy_get_global (policy)->file, entry->only };
-  C3SwitchState state = { g_strdup (claim.glob), g_strdup (claim.only), claim.mode };
+  C3SwitchState state = { g_strdup (claim.glob), g_strdup (claim.only), claim.mode, entry->builtin };
   state.attestation = c3_keyring_check (keyring, &claim, &state.expires_at);
   state.status = entry->builtin == NULL                         ? C3_SWITCH_NO_BUILTIN
                  : c3_policy_is_pinned (policy, entry->builtin) ? C3_SWITCH_PINNED
@@ -123,19 +123,6 @@ c3_switch_undo_command (const char *glob, const char *only)
   g_autofree char *only_word = only != NULL ? c3_text_shell_word (only) : NULL;
   return g_strconcat ("c3 access builtin enable ", glob_word, only != NULL ? " --only " : NULL, only_word,
                       NULL);
-}
-
-gboolean
-c3_switches_open_part (const GArray *switches, const C3Builtin *builtin)
-{
-  for (guint i = 0; i < switches->len; i++)
-    {
-      const C3SwitchState *state = &g_array_index (switches, C3SwitchState, i);
-      if (state->status == C3_SWITCH_IN_FORCE && state->only != NULL
-          && strcmp (state->glob, builtin->glob) == 0)
-        return TRUE;
-    }
-  return FALSE;
 }
 
 static void

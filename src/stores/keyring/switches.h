@@ -19,6 +19,7 @@ typedef struct
   char *glob; /* A builtin's full spelling, else as written. */
   char *only; /* The one file or folder, or NULL. */
   C3Mode mode;
+  const C3Builtin *builtin; /* Or a group. NULL unless the config names one. */
   C3SwitchStatus status;
   C3Attestation attestation;
   gint64 expires_at; /* 0: never, or not known. */
@@ -33,7 +34,5 @@ GArray *c3_switches_compare (const C3Policy *policy, const C3Keyring *keyring);
 const char *c3_switch_state_explain (const C3SwitchState *self);
 /* The command that takes a switch back. @only may be NULL. */
 char *c3_switch_undo_command (const char *glob, const char *only);
-/* Whether a switch of @switches that is in force opens one path of the builtin. */
-gboolean c3_switches_open_part (const GArray *switches, const C3Builtin *builtin);
 /* Adds the member "switches" to the JSON object that is open in @out. */
 void c3_switches_add_to_json (const GArray *switches, GString *out);
