@@ -23,7 +23,7 @@ def read(source: Path) -> Client:
         sys.exit(f"{source}: a client's name is made of small letters, digits and hyphens")
     client: Client = json.loads(source.read_text(encoding="utf-8"))
     check_keys(source, client, {"identity", "profile", "builtins"}, {"is_untried"})
-    check_keys(source, client["identity"], {"package"}, {"session_variable", "pid_variable"})
+    check_keys(source, client["identity"], {"package"}, {"session_variable", "pid_variable", "transcripts"})
     return {"is_untried": False, **client}
 
 
@@ -40,8 +40,14 @@ def ids(clients: dict[str, Client]) -> list[str]:
             f'#define C3_TRIED_CLIENTS "{tried}"']
 
 
+def literal(value: str | list[str]) -> str:
+    if isinstance(value, str):
+        return json.dumps(value)
+    return "(const char *const[]){ " + ", ".join([*map(json.dumps, value), "NULL"]) + " }"
+
+
 def marks(clients: dict[str, Client]) -> list[str]:
-    rows = (", ".join(f".{key} = {json.dumps(value)}" for key, value in {"name": name, **client["identity"]}.items())
+    rows = (", ".join(f".{key} = {literal(value)}" for key, value in {"name": name, **client["identity"]}.items())
             for name, client in clients.items())
     return ['#include "base/identity.h"',
             "const C3ClientMarks c3_client_marks[] = {", *(f"  {{ {row} }}," for row in rows), "  { NULL },", "};"]

@@ -37,6 +37,7 @@ if has_sandbox
   subdir('clients')
   subdir('sandbox')
   subdir('broker')
+  subdir('masks')
   subdir('mcp')
   subdir('gate')
   subdir('faults')

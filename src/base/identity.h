@@ -14,6 +14,8 @@ typedef struct
   const char *package;          /* Part of the path of its script, where an interpreter runs it. */
   const char *session_variable; /* It sets these two in its shell. Either may be NULL. */
   const char *pid_variable;
+  const char *const
+      *transcripts; /* Where it keeps what its model has seen, for c3_path_expand(). May be NULL. */
 } C3ClientMarks;
 
 /* Ends with a NULL name. Where the variables of several are set, the first counts. */

@@ -4,6 +4,7 @@ base = declare_dependency(
     files(
       'clock.c',
       'error.c',
+      'expand.c',
       'file.c',
       'fold.c',
       'identity.c',

@@ -16,6 +16,8 @@
 #include <unistd.h>
 
 #define DRAFT_PREFIX ".c3-draft-"
+/* A name that the builtin for environment files protects. */
+#define SECRET_DRAFT_PREFIX ".env" DRAFT_PREFIX
 #define DRAFT_DIGITS 8
 #define MAX_ATTEMPTS 20
 #define READ_FLAGS (O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
@@ -25,7 +27,8 @@ typedef struct
 {
   int folder;
   C3Fd fd;
-  char name[sizeof DRAFT_PREFIX + DRAFT_DIGITS]; /* Empty when it has none. */
+  gboolean is_secret;
+  char name[sizeof SECRET_DRAFT_PREFIX + DRAFT_DIGITS]; /* Empty when it has none. */
 } Draft;
 
 static void
@@ -43,7 +46,8 @@ static void
 remove_if_abandoned (int folder, const char *name, guchar type G_GNUC_UNUSED, ino_t inode G_GNUC_UNUSED,
                      gpointer data G_GNUC_UNUSED)
 {
-  const char *digits = g_str_has_prefix (name, DRAFT_PREFIX) ? name + strlen (DRAFT_PREFIX) : "";
+  const char *prefix = g_str_has_prefix (name, DRAFT_PREFIX) ? DRAFT_PREFIX : SECRET_DRAFT_PREFIX;
+  const char *digits = g_str_has_prefix (name, prefix) ? name + strlen (prefix) : "";
   if (strspn (digits, "0123456789abcdef") != DRAFT_DIGITS || digits[DRAFT_DIGITS] != '\0')
     return;
   g_auto (C3Fd) fd = openat (folder, name, READ_FLAGS);
@@ -64,7 +68,8 @@ open_draft (Draft *self, mode_t mode)
 {
   for (guint i = 0; i < MAX_ATTEMPTS; i++)
     {
-      g_snprintf (self->name, sizeof self->name, DRAFT_PREFIX "%08x", g_random_int ());
+      g_snprintf (self->name, sizeof self->name, "%s%08x",
+                  self->is_secret ? SECRET_DRAFT_PREFIX : DRAFT_PREFIX, g_random_int ());
       self->fd = openat (self->folder, self->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
       if (self->fd < 0)
         break;
@@ -114,15 +119,15 @@ take_after (const Draft *self, const char *name, const struct stat *old)
   return take_mode (self->fd, old);
 }
 
-C3ReplaceStatus
-c3_file_replace_at (int folder, const char *name, const char *data, gsize length, mode_t new_mode)
+static C3ReplaceStatus
+replace_at (int folder, const char *name, const char *data, gsize length, mode_t new_mode, gboolean is_secret)
 {
   struct stat old = { 0 };
   if (fstatat (folder, name, &old, AT_SYMLINK_NOFOLLOW) != 0 && errno != ENOENT)
     return C3_REPLACE_FAILED;
   sweep (folder);
 
-  g_auto (Draft) draft = { folder, -1 };
+  g_auto (Draft) draft = { folder, -1, is_secret };
   if (!open_draft (&draft, S_ISREG (old.st_mode) ? 0600 : new_mode) || !c3_fd_write (draft.fd, data, length))
     return C3_REPLACE_FAILED;
   const C3ReplaceStatus status = S_ISREG (old.st_mode) ? take_after (&draft, name, &old) : C3_REPLACE_DONE;
@@ -132,6 +137,12 @@ c3_file_replace_at (int folder, const char *name, const char *data, gsize length
     return C3_REPLACE_FAILED;
   draft.name[0] = '\0';
   return C3_REPLACE_DONE;
+}
+
+C3ReplaceStatus
+c3_file_replace_at (int folder, const char *name, const char *data, gsize length, mode_t new_mode)
+{
+  return replace_at (folder, name, data, length, new_mode, FALSE);
 }
 
 /* Where a write to @path lands, even when that file does not exist yet. */
@@ -152,10 +163,11 @@ follow_links (const char *path)
   return NULL;
 }
 
-gboolean
-c3_file_replace (const char *path, const char *data, gsize length, mode_t new_mode, GError **error)
+static gboolean
+replace (const char *path, const char *data, gsize length, mode_t new_mode, gboolean is_secret,
+         GError **error)
 {
-  g_autofree char *target = follow_links (path);
+  g_autofree char *target = is_secret ? g_strdup (path) : follow_links (path);
   if (target == NULL)
     return c3_fail_errno (error, _ ("Cannot write %s"), path);
   g_autofree char *parent = g_path_get_dirname (target);
@@ -164,7 +176,7 @@ c3_file_replace (const char *path, const char *data, gsize length, mode_t new_mo
   if (folder < 0)
     return c3_fail_errno (error, _ ("Cannot write %s"), path);
 
-  const C3ReplaceStatus status = c3_file_replace_at (folder, name, data, length, new_mode);
+  const C3ReplaceStatus status = replace_at (folder, name, data, length, new_mode, is_secret);
   if (status == C3_REPLACE_WOULD_LOSE)
     return c3_fail (
         error, C3_ERROR_FAILED,
@@ -172,6 +184,18 @@ c3_file_replace (const char *path, const char *data, gsize length, mode_t new_mo
         path);
   return status == C3_REPLACE_DONE
          || c3_fail_errno (error, _ ("Cannot write %s, so it is left as it was"), path);
+}
+
+gboolean
+c3_file_replace (const char *path, const char *data, gsize length, mode_t new_mode, GError **error)
+{
+  return replace (path, data, length, new_mode, FALSE, error);
+}
+
+gboolean
+c3_file_replace_secret (const char *real, const char *data, gsize length, GError **error)
+{
+  return replace (real, data, length, S_IRUSR | S_IWUSR, TRUE, error);
 }
 
 gboolean

@@ -22,5 +22,7 @@ C3ReplaceStatus c3_file_replace_at (int folder, const char *name, const char *da
                                     mode_t new_mode);
 /* The same by path, where a symlink stays one. */
 gboolean c3_file_replace (const char *path, const char *data, gsize length, mode_t new_mode, GError **error);
+/* For a resolved path. The draft is as protected as a .env, and only its owner can read a new file. */
+gboolean c3_file_replace_secret (const char *real, const char *data, gsize length, GError **error);
 /* Whether @folder takes a new file with content, which it does not on a full disk. Leaves nothing there. */
 gboolean c3_folder_try_write (const char *folder, GError **error);

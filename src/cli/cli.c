@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "base/json-writer.h"
 #include "base/text.h"
 #include "cli/output.h"
 
@@ -150,6 +151,27 @@ c3_cli_parse (C3Cli *self, const GOptionEntry *options, guint min_operands, guin
   return check_operands (self, min_operands, max_operands, error) && check_folder (self, error);
 }
 
+static gboolean
+takes_value (const GOptionEntry *options, const char *word)
+{
+  for (; options->long_name != NULL; options++)
+    if (g_str_has_prefix (word, "--") && strcmp (word + 2, options->long_name) == 0)
+      return options->arg != G_OPTION_ARG_NONE;
+  return strcmp (word, "--path") == 0;
+}
+
+GStrv
+c3_cli_cut_off_command (C3Cli *self, const GOptionEntry *options)
+{
+  char **word = self->arguments + 1;
+  while (*word != NULL && **word == '-' && strcmp (*word, "--") != 0)
+    word += takes_value (options, *word) && word[1] != NULL ? 2 : 1;
+  GStrv command = g_strdupv (g_strcmp0 (*word, "--") == 0 ? word + 1 : word);
+  for (; *word != NULL; word++)
+    g_clear_pointer (word, g_free);
+  return command;
+}
+
 C3Gate *
 c3_cli_get_gate (C3Cli *self)
 {
@@ -177,35 +199,20 @@ c3_cli_require_sound_config (C3Cli *self, GError **error)
   return corrupt == NULL || c3_fail (error, C3_ERROR_INVALID, "%s", corrupt->problem);
 }
 
-gboolean
-c3_cli_require_person (const C3Cli *self, GError **error)
+int
+c3_cli_conclude (const C3Cli *self, int status, const GError *error)
 {
-  return (isatty (STDIN_FILENO) && isatty (STDERR_FILENO))
-         || c3_fail (error, C3_ERROR_REFUSED,
-                     _ ("`%s` is for a person, so it needs a terminal. Nothing was changed."), self->title);
-}
-
-/* People copy the quotes from their command line too. */
-static gboolean
-is_retyped (const char *typed, const char *expected)
-{
-  g_autofree char *unquoted = g_shell_unquote (typed, NULL);
-  return strcmp (typed, expected) == 0 || g_strcmp0 (unquoted, expected) == 0;
-}
-
-gboolean
-c3_cli_require_retype (const char *prompt, const char *const *spellings, GError **error)
-{
-  fflush (stdout);
-  fprintf (stderr, "%s ", prompt);
-  char typed[2 * C3_PATH_MAX_LENGTH];
-  const gboolean has_answer = fgets (typed, sizeof typed, stdin) != NULL;
-  if (!has_answer)
-    fputc ('\n', stderr);
-  for (const char *const *expected = spellings; has_answer && *expected != NULL; expected++)
-    if (is_retyped (g_strstrip (typed), *expected))
-      return TRUE;
-  return c3_fail (error, C3_ERROR_REFUSED, _ ("That is not '%s'. Nothing was changed."), spellings[0]);
+  if (error != NULL)
+    c3_print_problem ("%s", error->message);
+  if (error != NULL && self->json)
+    {
+      g_autoptr (GString) json = g_string_new (NULL);
+      c3_json_begin_object (json, NULL);
+      c3_json_add_string (json, "error", error->message);
+      c3_json_end_object (json);
+      puts (json->str);
+    }
+  return c3_flush_output () || status != C3_EXIT_OK ? status : C3_EXIT_ERROR;
 }
 
 C3Exit

@@ -9,7 +9,12 @@ typedef enum
   C3_EXIT_REFUSED = 1,
   C3_EXIT_ERROR = 2,
   C3_EXIT_ASK = 3,
-  C3_EXIT_RUN_FAILED = 125, /* For `c3 run`, which leaves the others to its command, as env(1) does. */
+  /* For `c3 run` and `c3 secrets run`, which leave the others to their command, as timeout(1) does. */
+  C3_EXIT_TIMED_OUT = 124,
+  C3_EXIT_RUN_FAILED = 125,
+  C3_EXIT_CANNOT_START = 126,
+  C3_EXIT_NOT_FOUND = 127,
+  C3_EXIT_SIGNALLED = 128, /* Plus the signal. */
 } C3Exit;
 
 typedef struct C3Cli C3Cli;
@@ -46,6 +51,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (C3Cli, c3_cli_clear)
  * Give a text option as G_OPTION_ARG_FILENAME: GLib refuses non-ASCII strings in the C locale. */
 gboolean c3_cli_parse (C3Cli *self, const GOptionEntry *options, guint min_operands, guint max_operands,
                        GError **error);
+/* Before parsing: takes the words of a command to run off the arguments, so that its options are not read as
+ * c3's. It starts after "--", or at the first word that is no option. */
+GStrv c3_cli_cut_off_command (C3Cli *self, const GOptionEntry *options);
 /* A usage error that points to --help. Returns FALSE. */
 gboolean c3_cli_fail_usage (const C3Cli *self, GError **error, const char *format, ...) G_GNUC_PRINTF (3, 4);
 
@@ -63,6 +71,11 @@ gboolean c3_cli_require_person (const C3Cli *self, GError **error);
  * in NULL. */
 gboolean c3_cli_require_retype (const char *prompt, const char *const *spellings, GError **error);
 
+/* Prints @prompt, and reads one line from the terminal without echo. Nothing typed is C3_ERROR_REFUSED. */
+char *c3_cli_read_hidden (const char *prompt, GError **error);
+
+/* Prints @error, which may be NULL, and flushes the output. Returns the status to exit with. */
+int c3_cli_conclude (const C3Cli *self, int status, const GError *error);
 /* The status for a failure: refused for C3_ERROR_REFUSED, else error. */
 C3Exit c3_exit_for_error (const GError *error);
 C3Exit c3_exit_for_decision (const C3Decision *decision);

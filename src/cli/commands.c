@@ -28,6 +28,7 @@ const C3Command c3_root_command = {
           &c3_init_command,
           &c3_doctor_command,
           &access_command,
+          &c3_secrets_command,
           &c3_hook_command,
           &c3_audit_command,
           &c3_requests_command,

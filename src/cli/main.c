@@ -1,8 +1,7 @@
 /* Finds the command that the arguments name, runs it and reports its failure. */
 #include "base/i18n.h"
-#include "base/json-writer.h"
+
 #include "cli/commands.h"
-#include "cli/output.h"
 
 #include <fcntl.h>
 #include <locale.h>
@@ -49,19 +48,6 @@ find_command (C3Cli *cli, char **words)
   cli->title = g_string_free (title, FALSE);
 }
 
-static void
-report (const C3Cli *cli, const GError *error)
-{
-  c3_print_problem ("%s", error->message);
-  if (!cli->json)
-    return;
-  g_autoptr (GString) json = g_string_new (NULL);
-  c3_json_begin_object (json, NULL);
-  c3_json_add_string (json, "error", error->message);
-  c3_json_end_object (json);
-  puts (json->str);
-}
-
 /* Else the next file that c3 opens would take its place. Opened the wrong way round, it still fails. */
 static void
 hold_closed_streams (void)
@@ -98,7 +84,5 @@ main (int argc G_GNUC_UNUSED, char **argv)
 
   g_autoptr (GError) error = NULL;
   const int status = (cli.command->run != NULL ? cli.command->run : c3_run_group) (&cli, &error);
-  if (error != NULL)
-    report (&cli, error);
-  return c3_flush_output () || status != C3_EXIT_OK ? status : C3_EXIT_ERROR;
+  return c3_cli_conclude (&cli, status, error);
 }

@@ -13,6 +13,13 @@ cli_sources = files(
   'group.c',
   'main.c',
   'output.c',
+  'prompt.c',
+  'secrets/list.c',
+  'secrets/run.c',
+  'secrets/scan.c',
+  'secrets/secrets.c',
+  'secrets/set.c',
+  'secrets/show.c',
   'setup/doctor-hooks.c',
   'setup/doctor.c',
   'setup/hook-commands.c',
@@ -34,6 +41,7 @@ cli_dependencies = [gate, shell, clients, deck]
 
 if has_sandbox
   cli_sources += files(
+    'sandbox/errand.c',
     'sandbox/mcp-reset.c',
     'sandbox/mcp.c',
     'sandbox/options.c',
@@ -44,5 +52,5 @@ if has_sandbox
   )
   cli_dependencies += [sandbox, mcp]
 else
-  cli_sources += files('no-sandbox.c', 'setup/doctor-no-sandbox.c')
+  cli_sources += files('no-sandbox.c', 'secrets/no-sandbox.c', 'setup/doctor-no-sandbox.c')
 endif

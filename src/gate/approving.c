@@ -106,6 +106,7 @@ draft_request (Asker *asker, const GPtrArray *open)
         continue;
       question.subject = g_strdup (question.subject);
       question.rule = g_strdup (question.rule);
+      question.command = question.type == C3_QUESTION_CALL ? g_strdup (caller->shown_call) : NULL;
       g_array_append_val (draft->questions, question);
     }
   return g_steal_pointer (&draft);

@@ -33,7 +33,8 @@ typedef struct
   const char *tool;
   /* What tells this call from any other, such as a command's text. Only its digest is kept. */
   const char *call;
-  gboolean can_ask; /* It can put a question to its user. Otherwise a question becomes a request. */
+  const char *shown_call; /* What a request for it shows the person, and so keeps. */
+  gboolean can_ask;       /* It can put a question to its user. Otherwise a question becomes a request. */
   C3Leasing leasing;
   gboolean is_probe;      /* c3 is trying itself, so nothing is logged. */
   const C3Stages *stages; /* May be NULL. */
@@ -51,6 +52,8 @@ C3Policy *c3_gate_get_policy (C3Gate *self);
 const char *c3_gate_get_audit_folder (const C3Gate *self);
 /* Whether it is inside a run, whose supervisor keeps the stores for it. */
 gboolean c3_gate_is_remote (const C3Gate *self);
+/* For such a gate: the connection that sandbox/launch/errand.h goes on with, or -1. */
+C3Fd c3_gate_ask_for_errand (const C3Gate *self, GError **error);
 
 typedef struct
 {

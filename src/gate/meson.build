@@ -1,4 +1,4 @@
-gate_dependencies = [policy, audit, keyring, approvals, leases]
+gate_dependencies = [policy, secrets, audit, keyring, approvals, leases]
 gate = declare_dependency(
   link_with: static_library(
     'gate',
@@ -7,6 +7,7 @@ gate = declare_dependency(
       'gate.c',
       'lease-glance.c',
       'leasing.c',
+      'ordering.c',
       'recording.c',
       'remote.c',
       'supervisor.c',

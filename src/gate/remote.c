@@ -30,10 +30,10 @@ c3_gate_is_remote (const C3Gate *self)
   return self->supervisor != NULL;
 }
 
-static GString *
-exchange (const char *path, GBytes *request, GError **error)
+static C3Fd
+send_request (const char *path, GBytes *request, time_t wait_s, GError **error)
 {
-  const struct timeval wait = { WAIT_S, 0 };
+  const struct timeval wait = { wait_s, 0 };
   struct sockaddr_un address;
   g_auto (C3Fd) folder = c3_socket_address (path, &address);
   g_auto (C3Fd) fd = socket (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
@@ -45,16 +45,28 @@ exchange (const char *path, GBytes *request, GError **error)
            && setsockopt (fd, SOL_SOCKET, SO_RCVTIMEO, &wait, sizeof wait) == 0
            && connect (fd, (const struct sockaddr *) &address, sizeof address) == 0
            && send (fd, data, size, MSG_NOSIGNAL) == (gssize) size)
-    return c3_fd_read (fd, path, C3_SUPERVISOR_MAX_REQUEST, error);
+    return g_steal_fd (&fd);
   c3_fail_errno (error, "%s", path);
-  return NULL;
+  return -1;
+}
+
+C3Fd
+c3_gate_ask_for_errand (const C3Gate *self, GError **error)
+{
+  g_autoptr (GBytes) request = c3_wire_pack (C3_WIRE_ERRAND, g_variant_new ("()"));
+  const C3Fd fd = send_request (self->supervisor, request, 0, error);
+  if (fd < 0)
+    g_prefix_error (error, "%s ", _ ("The supervisor of this run gave no answer."));
+  return fd;
 }
 
 static GVariant *
 ask (const C3Gate *self, C3WireKind kind, GVariant *body, GError **error)
 {
   g_autoptr (GBytes) request = c3_wire_pack (kind, body);
-  g_autoptr (GString) reply = exchange (self->supervisor, request, error);
+  g_auto (C3Fd) fd = send_request (self->supervisor, request, WAIT_S, error);
+  g_autoptr (GString) reply =
+      fd >= 0 ? c3_fd_read (fd, self->supervisor, C3_SUPERVISOR_MAX_REQUEST, error) : NULL;
   const C3WireHeader *header = reply != NULL ? (const C3WireHeader *) reply->str : NULL;
   if (header == NULL || reply->len < sizeof *header
       || c3_supervisor_measure ((const guint8 *) reply->str, reply->len) != (gssize) reply->len

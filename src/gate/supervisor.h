@@ -27,5 +27,7 @@ typedef struct
 
 /* The size of the request that @data starts: 0 while that is not known, -1 when it is no request. */
 gssize c3_supervisor_measure (const guint8 *data, gsize length);
+/* Whether a whole request asks for an errand, which is not the gate's to serve. */
+gboolean c3_supervisor_wants_errand (const guint8 *data);
 /* The reply to one whole request. Any thread may call it. */
 GBytes *c3_supervisor_answer (const C3Supervisor *self, const guint8 *data, gsize length);

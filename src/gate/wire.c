@@ -13,6 +13,7 @@ static const struct
   [C3_WIRE_PASS] = { C3_WIRE_PASS_TYPE, "(yayay)" }, /* Verdict, reason, warning. */
   [C3_WIRE_ATTEST] = { "(yayay)", "(y)" },           /* Mode, glob, the one path; the state. */
   [C3_WIRE_END_TURN] = { "()", "()" },
+  [C3_WIRE_ERRAND] = { "()", "()" },
   [C3_WIRE_LOCKS] = { "(ayay)", "(ay)" }, /* Working directory, JSON; JSON. */
 };
 
@@ -33,6 +34,13 @@ c3_supervisor_measure (const guint8 *data, gsize length)
   return memcmp (header.magic, "c3", 2) == 0 && header.size <= C3_SUPERVISOR_MAX_REQUEST - sizeof header
              ? (gssize) (sizeof header + header.size)
              : -1;
+}
+
+gboolean
+c3_supervisor_wants_errand (const guint8 *data)
+{
+  return data[G_STRUCT_OFFSET (C3WireHeader, version)] == C3_WIRE_VERSION
+         && data[G_STRUCT_OFFSET (C3WireHeader, kind)] == C3_WIRE_ERRAND;
 }
 
 GBytes *

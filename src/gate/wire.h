@@ -13,6 +13,7 @@ typedef enum
   C3_WIRE_ATTEST,
   C3_WIRE_END_TURN,
   C3_WIRE_LOCKS,
+  C3_WIRE_ERRAND, /* It has no reply: the connection goes to another process. */
   C3_N_WIRE_KINDS,
 } C3WireKind;
 

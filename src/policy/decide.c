@@ -183,7 +183,7 @@ offer_copy (C3Decision *decision, const C3Mask *mask, const C3Names *names)
 {
   decision->mask = *mask;
   decision->mask.columns = g_strdup (mask->columns);
-  if (decision->op == C3_OP_READ && names->type == C3_FILE_REGULAR)
+  if (decision->verdict == C3_VERDICT_DENY && decision->op == C3_OP_READ && names->type == C3_FILE_REGULAR)
     decision->effect = C3_EFFECT_MASK;
 }
 
@@ -224,7 +224,7 @@ conclude (Tally *tally, C3Op op, const C3Names *within)
     .builtin = hit->rule->builtin,
     .attestation = hit->attestation,
   };
-  if (tally->mask != NULL && hit->kind == C3_KIND_DENY && within == NULL)
+  if (tally->mask != NULL && within == NULL)
     offer_copy (decision, tally->mask, tally->names);
   return decision;
 }

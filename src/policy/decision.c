@@ -20,6 +20,7 @@ static const gsize text_offsets[] = {
   offsetof (C3Decision, approval.request),
   offsetof (C3Decision, approval.failure),
   offsetof (C3Decision, mask.columns),
+  offsetof (C3Decision, mask_failure),
   offsetof (C3Decision, finding),
   offsetof (C3Decision, advice),
   offsetof (C3Decision, public_reason),

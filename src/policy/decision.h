@@ -18,6 +18,7 @@ typedef enum
   C3_CAUSE_LEASE,
   C3_CAUSE_NETWORK, /* The host is not listed. */
   C3_CAUSE_SANDBOX, /* No rule objects, but the run's plan does not reach that far. */
+  C3_CAUSE_SECRET,  /* A `c3 secrets` command would set a value, or hand real ones out. */
   C3_N_CAUSES,
 } C3Cause;
 
@@ -48,8 +49,9 @@ typedef enum
 /* What a program may get in spite of a refusal. */
 typedef enum
 {
-  C3_EFFECT_PASS, /* The verdict is all there is. */
-  C3_EFFECT_MASK, /* A read is denied, but the file has a masked copy. */
+  C3_EFFECT_PASS,   /* The verdict is all there is. */
+  C3_EFFECT_MASK,   /* A read is denied, but the file has a masked copy. */
+  C3_EFFECT_MASKED, /* And the caller has got that. */
 } C3Effect;
 
 /* What a person can do to let the access through. */
@@ -113,6 +115,7 @@ struct C3Decision
 
   C3Effect effect;
   C3Mask mask; /* How the file's copy is made. Also set for a change, and for a file that is missing. */
+  char *mask_failure; /* Why a run could not make that copy, for a person. Else NULL. */
 
   /* Safe English that only refusal.c reads. Each may be NULL. */
   char

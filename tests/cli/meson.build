@@ -1,1 +1,1 @@
-suites += {'cli': {'sources': files('access-test.cpp', 'commands-test.cpp')}}
+suites += {'cli': {'sources': files('access-test.cpp', 'commands-test.cpp', 'secrets-test.cpp')}}

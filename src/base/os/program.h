@@ -5,6 +5,9 @@
 
 #define C3_HELPER_NAME "c3-keyring"
 
+/* Starts the running program again, also after an upgrade has replaced its file. */
+#define C3_OWN_IMAGE "/proc/self/exe"
+
 /* The running program's absolute path. It fails once an upgrade has replaced that file, as another version
  * must not be started to carry out this one's orders. */
 char *c3_program_path (GError **error);

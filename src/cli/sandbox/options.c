@@ -3,29 +3,8 @@
 #include "base/clock.h"
 #include "base/i18n.h"
 
+#include <errno.h>
 #include <string.h>
-
-static gboolean
-takes_value (const GOptionEntry *options, const char *word)
-{
-  for (; options->long_name != NULL; options++)
-    if (g_str_has_prefix (word, "--") && strcmp (word + 2, options->long_name) == 0)
-      return options->arg != G_OPTION_ARG_NONE;
-  return strcmp (word, "--path") == 0;
-}
-
-/* The command's own options must not be read as c3's. */
-static GStrv
-cut_off_command (GStrv arguments, const GOptionEntry *options)
-{
-  char **word = arguments + 1;
-  while (*word != NULL && **word == '-' && strcmp (*word, "--") != 0)
-    word += takes_value (options, *word) && word[1] != NULL ? 2 : 1;
-  GStrv command = g_strdupv (g_strcmp0 (*word, "--") == 0 ? word + 1 : word);
-  for (; *word != NULL; word++)
-    g_clear_pointer (word, g_free);
-  return command;
-}
 
 /* A bare number is seconds, as for timeout(1). */
 static gboolean
@@ -43,9 +22,14 @@ gboolean
 c3_run_options_parse (C3RunOptions *self, C3Cli *cli, GError **error)
 {
   g_autofree char *timeout = NULL;
+  gboolean mask = FALSE;
+  gboolean no_mask = FALSE;
   const GOptionEntry options[] = {
     { "backend", 0, 0, G_OPTION_ARG_FILENAME, &self->backend,
       N_ ("broker, mount, landlock or none (default: the first that works)"), "NAME" },
+    { "mask", 0, 0, G_OPTION_ARG_NONE, &mask,
+      N_ ("Give its programs masked copies of .env files and their like") },
+    { "no-mask", 0, 0, G_OPTION_ARG_NONE, &no_mask, N_ ("Refuse those files, whatever the config says") },
     { "write", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->writable,
       N_ ("Also let it write DIR, made if missing"), "DIR" },
     { "allow-read", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->allow_read,
@@ -66,10 +50,11 @@ c3_run_options_parse (C3RunOptions *self, C3Cli *cli, GError **error)
     { NULL },
   };
   self->passed_over = g_ptr_array_new_with_free_func (g_free);
-  self->command = cut_off_command (cli->arguments, options);
+  self->command = c3_cli_cut_off_command (cli, options);
   if (!c3_cli_parse (cli, options, 0, 0, error)
       || (timeout != NULL && !parse_timeout (timeout, &self->timeout_s, error)))
     return FALSE;
+  self->masking = no_mask ? C3_MASKING_OFF : mask ? C3_MASKING_ON : C3_MASKING_AS_CONFIGURED;
   return !self->no_network || self->hosts == NULL
          || c3_cli_fail_usage (cli, error, _ ("Give either --no-network or --host."));
 }
@@ -82,6 +67,7 @@ c3_run_options_plan (C3RunOptions *self, C3Cli *cli, gboolean explains, GError *
     .reach = C3_REACH_PROJECT,
     .network = self->no_network ? C3_NETWORK_NONE : C3_NETWORK_OPEN,
     .hosts = (const char *const *) self->hosts,
+    .masking = self->masking,
     .command = (const char *const *) self->command,
     .writable = (const char *const *) self->writable,
     .allow_read = (const char *const *) self->allow_read,
@@ -89,7 +75,7 @@ c3_run_options_plan (C3RunOptions *self, C3Cli *cli, gboolean explains, GError *
     .sockets = (const char *const *) self->sockets,
     .hides_home = self->hides_home,
     .serves_hooks = TRUE,
-    .inherits_output = !explains,
+    .inherits_output = !explains && !self->is_errand,
     .explains = explains,
   };
   return backend != NULL ? c3_backend_plan (backend, c3_cli_get_policy (cli), &request, error) : NULL;
@@ -104,4 +90,22 @@ c3_run_options_clear (C3RunOptions *self)
     g_strfreev (lists[i]);
   g_free (self->backend);
   g_clear_pointer (&self->passed_over, g_ptr_array_unref);
+}
+
+int
+c3_exit_for_outcome (C3RunEvent outcome)
+{
+  switch (outcome.state)
+    {
+    case C3_RUN_EXITED:
+      return outcome.value;
+    case C3_RUN_SIGNALLED:
+      return C3_EXIT_SIGNALLED + outcome.value;
+    case C3_RUN_NOT_STARTED:
+      return outcome.value == ENOENT ? C3_EXIT_NOT_FOUND : C3_EXIT_CANNOT_START;
+    case C3_RUN_TIMED_OUT:
+      return C3_EXIT_TIMED_OUT;
+    default:
+      return C3_EXIT_RUN_FAILED;
+    }
 }

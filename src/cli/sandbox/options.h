@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "sandbox/backends.h"
+#include "sandbox/run.h"
 
 typedef struct
 {
@@ -13,6 +13,8 @@ typedef struct
   GStrv sockets;
   GStrv hosts;
   gboolean hides_home;
+  C3Masking masking;
+  gboolean is_errand; /* Its streams come from a run, so they grant nothing. */
   gboolean no_network;
   gboolean allow_unenforced;
   gboolean quiet;
@@ -21,9 +23,10 @@ typedef struct
   GPtrArray *passed_over; /* Why each better back end was not chosen. */
 } C3RunOptions;
 
-/* The command starts after "--", or at the first word that is no option. */
 gboolean c3_run_options_parse (C3RunOptions *self, C3Cli *cli, GError **error);
 /* With @explains, the plan is for showing. */
 C3Plan *c3_run_options_plan (C3RunOptions *self, C3Cli *cli, gboolean explains, GError **error);
 void c3_run_options_clear (C3RunOptions *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (C3RunOptions, c3_run_options_clear)
+
+int c3_exit_for_outcome (C3RunEvent outcome);

@@ -85,6 +85,7 @@ print_json (const C3Plan *plan, const GPtrArray *passed_over)
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
     add_places (out, lists[i].key, G_STRUCT_MEMBER (GArray *, plan, lists[i].offset));
   c3_json_add_boolean (out, "hide_home", plan->hides_home);
+  c3_json_add_boolean (out, "mask", plan->masks);
   c3_json_add_string (out, "network", c3_network_name (plan->network));
   add_texts (out, "hosts", (char **) plan->hosts->pdata, plan->hosts->len);
   add_texts (out, "env", variables, plan->environment->len);
@@ -114,7 +115,9 @@ print_table (const C3Plan *plan)
           const C3Place *place = C3_PLACE_AT (places, j);
           g_autofree char *name = c3_path_abbreviate (
               place->path, place->kind == C3_PLACE_PROJECT ? NULL : plan->cwd, plan->home);
-          if (place->kind != C3_PLACE_DEVICE)
+          if (place->kind == C3_PLACE_MASKED)
+            add_row (table, C3_STYLE_WARNING, _ ("masked"), name, place->reason);
+          else if (place->kind != C3_PLACE_DEVICE)
             add_row (table, lists[i].style, _ (lists[i].label), name, place->reason);
         }
     }

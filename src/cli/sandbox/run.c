@@ -3,27 +3,19 @@
 #include "base/path.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/sandbox/errand.h"
 #include "cli/sandbox/options.h"
 #include "cli/sandbox/supervise.h"
+#include "sandbox/launch/errand.h"
 #include "sandbox/mount/mount.h"
 #include "sandbox/plan/remedy.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #define MAX_SHOWN_REFUSALS 20
 #define MAX_SHOWN_RULES 8
-
-/* As env(1) and timeout(1) have them. */
-enum
-{
-  EXIT_TIMED_OUT = 124,
-  EXIT_CANNOT_START = 126,
-  EXIT_NOT_FOUND = 127,
-  EXIT_SIGNALLED = 128,
-};
 
 static char *
 describe_network (const C3Plan *plan)
@@ -114,6 +106,9 @@ describe_refusal (const C3Plan *plan, const C3Refusal *refusal)
   const char *action = c3_decision_get_action (decision);
   g_autofree char *remedy = refusal->asker == C3_ASKER_HOOK ? c3_remedy_word_for_hook (decision, plan)
                                                             : c3_remedy_word_for_program (decision, plan);
+  if (decision->mask_failure != NULL)
+    return g_strdup_printf (_ ("refused to read %s, which has no masked copy: %s"), name,
+                            decision->mask_failure);
   return remedy != NULL ? g_strdup_printf (_ ("refused to %s %s; to allow it: %s"), action, name, remedy)
                         : g_strdup_printf (_ ("refused to %s %s; no flag allows it"), action, name);
 }
@@ -204,26 +199,17 @@ list_set_aside (const C3Plan *plan, const GArray *notices)
 static int
 conclude (C3RunEvent outcome, const C3RunOptions *options)
 {
-  switch (outcome.state)
-    {
-    case C3_RUN_EXITED:
-      return outcome.value;
-    case C3_RUN_SIGNALLED:
-      c3_die_by_signal (outcome.value);
-      return EXIT_SIGNALLED + outcome.value;
-    case C3_RUN_NOT_STARTED:
-      c3_print_problem ("%s: %s", options->command[0], g_strerror (outcome.value));
-      return outcome.value == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_START;
-    case C3_RUN_TIMED_OUT:
-      c3_print_problem ("%s", _ ("The command was ended at its --timeout."));
-      return EXIT_TIMED_OUT;
-    default:
-      return C3_EXIT_RUN_FAILED;
-    }
+  if (outcome.state == C3_RUN_SIGNALLED)
+    c3_die_by_signal (outcome.value);
+  else if (outcome.state == C3_RUN_NOT_STARTED)
+    c3_print_problem ("%s: %s", options->command[0], g_strerror (outcome.value));
+  else if (outcome.state == C3_RUN_TIMED_OUT)
+    c3_print_problem ("%s", _ ("The command was ended at its --timeout."));
+  return c3_exit_for_outcome (outcome);
 }
 
 static int
-launch (const C3Plan *plan, const C3RunOptions *options, GError **error)
+launch (const C3Plan *plan, const C3RunOptions *options, const char *const *flags, GError **error)
 {
   g_autofree char *session = c3_identity_of_run ();
   const C3Caller caller = { .cwd = plan->cwd,
@@ -238,6 +224,7 @@ launch (const C3Plan *plan, const C3RunOptions *options, GError **error)
     .allow_unenforced = options->allow_unenforced,
     .is_foreground = TRUE,
     .signal_mask = &foreground.original_mask,
+    .errand_flags = flags,
   };
   if (options->allow_unenforced || c3_plan_find_unenforced (plan) == NULL)
     sum_up (plan, options);
@@ -270,6 +257,9 @@ run (C3Cli *cli, GError **error)
       return C3_EXIT_RUN_FAILED;
     }
 
+  if (cli->arguments[1] != NULL && g_str_has_prefix (cli->arguments[1], C3_ERRAND_OPTION "="))
+    return c3_errand_serve (cli);
+
   g_auto (C3RunOptions) options = { 0 };
   if (!c3_run_options_parse (&options, cli, error)
       || (options.command[0] == NULL && !c3_cli_fail_usage (cli, error, _ ("Missing the command to run."))))
@@ -277,7 +267,8 @@ run (C3Cli *cli, GError **error)
   g_autoptr (C3Plan) plan = c3_run_options_plan (&options, cli, FALSE, error);
   for (guint i = 0; plan != NULL && i < options.passed_over->len; i++)
     c3_print_problem ("%s", (const char *) options.passed_over->pdata[i]);
-  return plan != NULL ? launch (plan, &options, error) : C3_EXIT_RUN_FAILED;
+  return plan != NULL ? launch (plan, &options, (const char *const *) cli->arguments + 1, error)
+                      : C3_EXIT_RUN_FAILED;
 }
 
 const C3Command c3_run_command = {

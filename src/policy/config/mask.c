@@ -89,3 +89,22 @@ c3_mask_join (const C3Mask *a, const C3Mask *b)
     return NULL;
   return satisfies (a, b) ? a : satisfies (b, a) ? b : NULL;
 }
+
+char *
+c3_mask_format (const C3Mask *self)
+{
+  return g_strdup_printf ("%s:%u:%s:%s", names[self->kind], self->count, self->takes_last ? "last" : "first",
+                          self->columns != NULL ? self->columns : "");
+}
+
+C3Mask
+c3_mask_parse (const char *text)
+{
+  g_auto (GStrv) parts = g_strsplit (text, ":", 4);
+  guint64 count = 0;
+  if (g_strv_length (parts) != 4 || !g_ascii_string_to_unsigned (parts[1], 10, 0, G_MAXINT, &count, NULL))
+    return (C3Mask){ C3_MASK_NONE };
+  const C3MaskKind kind = 1 + c3_text_index (parts[0], names + 1, C3_N_MASK_KINDS - 1);
+  return (C3Mask){ kind, (guint) count, strcmp (parts[2], "last") == 0,
+                   kind == C3_MASK_REDACT_COLUMNS ? g_strdup (parts[3]) : NULL };
+}

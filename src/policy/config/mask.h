@@ -37,3 +37,7 @@ gboolean c3_mask_is_preset (C3MaskKind kind);
 const C3Mask *c3_mask_join (const C3Mask *a, const C3Mask *b);
 /* The word of the config and of the JSON output. NULL for C3_MASK_NONE. */
 const char *c3_mask_name (C3MaskKind kind);
+
+/* As one argument for another process, and back. What does not parse gives C3_MASK_NONE. */
+char *c3_mask_format (const C3Mask *self);
+C3Mask c3_mask_parse (const char *text);

@@ -8,9 +8,10 @@ static const struct
   const char *name;
   gboolean closed_to_projects;
   const char *project_key; /* The one key that a project may still set. */
+  gboolean may_be_foreign; /* A config may hold another tool's value under this name, of any type. */
 } sections[] = {
-  { "audit", TRUE, NULL },   { "sandbox", TRUE, "hosts" }, { "locks", FALSE, NULL },
-  { "labels", FALSE, NULL }, { "secrets", FALSE, NULL },
+  { "audit", TRUE, NULL },   { "sandbox", TRUE, "hosts" },     { "locks", FALSE, NULL },
+  { "labels", FALSE, NULL }, { "secrets", FALSE, NULL, TRUE },
 };
 
 static const struct
@@ -60,7 +61,7 @@ check_section (const C3ConfigReader *reader, gsize index)
   const char *project_key = sections[index].project_key;
   C3JsonPath where = C3_JSON_PATH (name);
   JsonNode *section = c3_json_doc_get (reader->doc, where);
-  if (section == NULL)
+  if (section == NULL || sections[index].may_be_foreign)
     return TRUE;
   if (!c3_json_is_object (section))
     return c3_config_fail (reader, where, _ ("\"%s\" must be an object, {...}"), name);

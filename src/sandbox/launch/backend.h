@@ -43,7 +43,8 @@ typedef struct
   /* May be NULL. A back end that sees each open calls it, on any thread, for the files opened to read. */
   void (*on_read) (const char *path, gpointer data);
   gpointer on_read_data;
-  GArray *notices; /* C3Notice. Only finish() adds to it. */
+  GArray *notices;                 /* C3Notice. Only finish() adds to it. */
+  const char *const *errand_flags; /* See errand.h. NULL: the run gets none. */
 } C3RunContext;
 
 /* The steps are in the order of their calls. Only @assess is required. */

@@ -7,6 +7,7 @@
 #include "base/os/socket.h"
 #include "base/path.h"
 #include "gate/supervisor.h"
+#include "sandbox/launch/errand.h"
 #include "sandbox/launch/listener.h"
 
 #include "sandbox/plan/temporary.h"
@@ -129,6 +130,13 @@ static void
 answer (const C3Connection *connection, gpointer data)
 {
   const C3HookSocket *self = data;
+  const C3RunContext *context = self->context;
+  if (context->errand_flags != NULL && c3_supervisor_wants_errand (connection->received->data))
+    {
+      /* If it fails, the caller finds the connection closed. */
+      c3_errand_start (connection->fd, context->caller, context->errand_flags, NULL);
+      return;
+    }
   g_autoptr (GBytes) reply =
       c3_supervisor_answer (&self->supervisor, connection->received->data, connection->request_size);
   c3_connection_send (connection, connection->fd, g_bytes_get_data (reply, NULL), g_bytes_get_size (reply));

@@ -22,6 +22,7 @@ typedef struct
   const sigset_t *signal_mask;                       /* The command's. NULL: nothing is blocked or ignored. */
   void (*on_read) (const char *path, gpointer data); /* See C3RunContext. */
   gpointer on_read_data;
+  const char *const *errand_flags; /* Likewise. */
 } C3Launch;
 
 typedef enum

@@ -159,7 +159,7 @@ hide (GPtrArray *options, const char *path, C3FileType type)
 }
 
 static void
-add_protected (GPtrArray *options, const C3Plan *plan)
+add_protected (GPtrArray *options, const C3Plan *plan, const int *copies)
 {
   for (guint i = 0; i < plan->read_only->len; i++)
     if (C3_PLACE_AT (plan->read_only, i)->type != C3_FILE_LINK)
@@ -167,7 +167,14 @@ add_protected (GPtrArray *options, const C3Plan *plan)
            C3_PLACE_AT (plan->read_only, i)->path);
 
   for (guint i = 0; i < plan->hidden->len; i++)
-    hide (options, C3_PLACE_AT (plan->hidden, i)->path, C3_PLACE_AT (plan->hidden, i)->type);
+    {
+      const C3Place *place = C3_PLACE_AT (plan->hidden, i);
+      g_autofree char *copy = g_strdup_printf ("%d", copies[i]);
+      if (copies[i] >= 0)
+        ADD (options, "--ro-bind-data", copy, place->path);
+      else
+        hide (options, place->path, place->type);
+    }
 }
 
 static void
@@ -207,7 +214,7 @@ hide_sockets (GPtrArray *options, const C3Plan *plan, GError **error)
 }
 
 GPtrArray *
-c3_mount_layout (const C3Plan *plan, const char *program, GError **error)
+c3_mount_layout (const C3Plan *plan, const char *program, const int *copies, GError **error)
 {
   g_autoptr (GPtrArray) options = g_ptr_array_new_with_free_func (g_free);
   add_namespaces (options, plan);
@@ -217,7 +224,7 @@ c3_mount_layout (const C3Plan *plan, const char *program, GError **error)
   if (plan->hides_home)
     add_hidden_home (options, plan);
   add_writable (options, plan->writable);
-  add_protected (options, plan);
+  add_protected (options, plan, copies);
   if (plan->hides_home)
     ADD (options, "--remount-ro", plan->home);
   if (plan->reach != C3_REACH_PROJECT)

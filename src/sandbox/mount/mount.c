@@ -9,6 +9,7 @@
 #include "sandbox/landlock/ruleset.h"
 #include "sandbox/mount/client-code.h"
 #include "sandbox/mount/leftovers.h"
+#include "sandbox/plan/copies.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -108,6 +109,7 @@ assess (C3Plan *plan)
   if (plan->reach != C3_REACH_PROJECT)
     return;
 
+  c3_plan_withhold_copies (plan, TRUE);
   c3_plan_add_naming_gaps (plan);
   if (plan->client != NULL)
     c3_plan_add_gap (
@@ -126,6 +128,7 @@ typedef struct
   GVariant *git_places;
   C3Leftovers *leftovers;
   GHashTable *client_code;
+  C3Refusals *refusals;
 } Mount;
 
 static char *
@@ -162,7 +165,8 @@ prepare (const C3RunContext *context, GError **error)
                    { -1, plan->network == C3_NETWORK_OPEN ? C3_SOCKETS_ANY : C3_SOCKETS_IP },
                    context->notices,
                    c3_leftovers_make_orders (plan),
-                   .client_code = c3_client_code_survey (plan) };
+                   .client_code = c3_client_code_survey (plan),
+                   .refusals = context->refusals };
 
   /* The mounts confine without it, so the ABI that refuses moves is left out. */
   const C3RulesetParts parts = C3_CONFINE_WRITES | C3_CONFINE_SOCKETS | C3_CONFINE_SIGNALS;
@@ -176,7 +180,8 @@ prepare (const C3RunContext *context, GError **error)
 typedef struct
 {
   char **argv;
-  int passed[6];
+  const int *passed; /* The command's three streams come first. */
+  guint n_passed;
   int complaints;
 } Start;
 
@@ -190,11 +195,35 @@ become_bubblewrap (gpointer data)
     dup2 (start->passed[STDOUT_FILENO], STDOUT_FILENO);
   dup2 (start->complaints, STDERR_FILENO);
   signal (SIGCHLD, SIG_DFL);
-  c3_close_descriptors (FIRST_OWN_FD, start->passed, G_N_ELEMENTS (start->passed), TRUE);
-  for (gsize i = 0; i < G_N_ELEMENTS (start->passed); i++)
+  c3_close_descriptors (FIRST_OWN_FD, start->passed, start->n_passed, TRUE);
+  for (gsize i = 0; i < start->n_passed; i++)
     fcntl (start->passed[i], F_SETFD, 0);
   execve (start->argv[0], start->argv, (char *[]){ NULL });
   _exit (1);
+}
+
+/* A file that cannot be masked stays hidden, and the list at the end of the run says why. */
+static GArray *
+make_copies (const Mount *self)
+{
+  const GArray *hidden = self->plan->hidden;
+  GArray *copies = g_array_new (FALSE, FALSE, sizeof (C3Fd));
+  g_array_set_clear_func (copies, (GDestroyNotify) c3_fd_clear);
+  for (const C3Place *place = C3_PLACE_AT (hidden, 0); copies->len < hidden->len; place++)
+    {
+      g_autoptr (GError) failure = NULL;
+      const C3Fd copy = place->kind == C3_PLACE_MASKED
+                            ? c3_copy_make_by_name (self->plan, place->path, &place->mask, &failure)
+                            : -1;
+      g_array_append_val (copies, copy);
+      if (failure == NULL)
+        continue;
+      g_autoptr (C3Decision) refusal = c3_decision_new_outside (
+          C3_OP_READ, place->path, (C3Remedy){ C3_REMEDY_GRANT_READ, g_strdup (place->path) });
+      refusal->mask_failure = g_strdup (failure->message);
+      c3_refusals_add (self->refusals, refusal, C3_ASKER_PROGRAM);
+    }
+  return copies;
 }
 
 static pid_t
@@ -202,7 +231,9 @@ start_bubblewrap (const Mount *self, const C3Reaper *reaper, int complaints, GEr
 {
   g_autofree char *bubblewrap = find_bubblewrap (error);
   g_autofree char *program = bubblewrap != NULL ? c3_program_path (error) : NULL;
-  g_autoptr (GPtrArray) argv = program != NULL ? c3_mount_layout (self->plan, program, error) : NULL;
+  g_autoptr (GArray) copies = make_copies (self);
+  g_autoptr (GPtrArray) argv =
+      program != NULL ? c3_mount_layout (self->plan, program, (const int *) copies->data, error) : NULL;
   g_auto (C3Fd) orders = argv != NULL ? c3_mount_write_orders (
                              reaper, &self->confinement, self->plan->landlock_abi, self->git_places, error)
                                       : -1;
@@ -215,9 +246,10 @@ start_bubblewrap (const Mount *self, const C3Reaper *reaper, int complaints, GEr
   g_ptr_array_add (argv, g_strdup_printf (C3_INSIDE_OPTION "=%d", orders));
   g_ptr_array_add (argv, NULL);
   const int *stdio = reaper->launch.stdio;
-  Start start = { (char **) argv->pdata,
-                  { stdio[0], stdio[1], stdio[2], reaper->control, orders, self->confinement.ruleset },
-                  complaints };
+  const int own[] = { stdio[0], stdio[1], stdio[2], reaper->control, orders, self->confinement.ruleset };
+  g_autoptr (GArray) passed = g_array_new (FALSE, FALSE, sizeof (int));
+  g_array_append_vals (g_array_append_vals (passed, own, G_N_ELEMENTS (own)), copies->data, copies->len);
+  Start start = { (char **) argv->pdata, (const int *) passed->data, passed->len, complaints };
   return c3_fork (become_bubblewrap, &start, error);
 }
 

@@ -9,8 +9,9 @@ extern const C3Backend c3_mount_backend;
 /* As in `c3 run --inside FD`, which bubblewrap starts. It grants nothing that its caller does not have. */
 #define C3_INSIDE_OPTION "--inside"
 
-/* layout.c: bubblewrap's options for @plan, under which c3's own @program can be started. */
-GPtrArray *c3_mount_layout (const C3Plan *plan, const char *program, GError **error);
+/* layout.c: bubblewrap's options for @plan, under which c3's own @program can be started. @copies
+ * has a descriptor for each hidden place: that of its masked copy, or -1. */
+GPtrArray *c3_mount_layout (const C3Plan *plan, const char *program, const int *copies, GError **error);
 
 /* inside.c: handing the reaper's orders across the exec. */
 

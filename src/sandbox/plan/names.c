@@ -114,8 +114,10 @@ take_found (const C3Found *found, gpointer data)
       || (names->type == C3_FILE_SPECIAL && names->entry_type == C3_FILE_LINK))
     return C3_WALK_PRUNE;
 
+  const gboolean holds_copies =
+      plan->masks && names->type == C3_FILE_FOLDER && found->decision->mask.kind != C3_MASK_NONE;
   /* To one who overrides modes, a closed folder looks empty, and git would take its files as deleted. */
-  const gboolean stays_visible = holds_any (names->real, plan->opened)
+  const gboolean stays_visible = holds_any (names->real, plan->opened) || holds_copies
                                  || (plan->overrides_modes && names->entry_type == C3_FILE_FOLDER
                                      && c3_path_below (plan->project, names->real) != NULL);
   const gboolean is_hidden = found->decision->op == C3_OP_READ && !stays_visible;

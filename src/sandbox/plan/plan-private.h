@@ -16,6 +16,7 @@ typedef struct
   GError **error;
 } C3Planner;
 
+gboolean c3_plan_masking (C3Planner *self);
 gboolean c3_plan_network (C3Planner *self);
 gboolean c3_plan_places (C3Planner *self);
 gboolean c3_plan_grants (C3Planner *self);
@@ -23,6 +24,7 @@ gboolean c3_plan_shown (C3Planner *self);
 gboolean c3_plan_environment (C3Planner *self);
 gboolean c3_plan_tracked_env_files (C3Planner *self);
 gboolean c3_plan_names (C3Planner *self);
+gboolean c3_plan_copies (C3Planner *self);
 gboolean c3_plan_frozen_files (C3Planner *self);
 
 /* Part of c3_plan_places(). */

@@ -15,6 +15,7 @@ clear_place (C3Place *self)
 {
   g_free (self->path);
   g_free (self->reason);
+  g_free (self->mask.columns);
 }
 
 static void
@@ -211,7 +212,7 @@ new_empty (C3Policy *policy, const C3PlanRequest *request)
     .frozen = c3_places_new (),
     .git_places = c3_places_new (),
     .client_files = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
-    .masks = c3_policy_masks (policy, request->masking, NULL),
+
     .bindings = g_array_new (FALSE, FALSE, sizeof (C3Binding)),
     .hosts = g_ptr_array_new_with_free_func (g_free),
     .environment = g_ptr_array_new_with_free_func (g_free),
@@ -227,15 +228,9 @@ C3Plan *
 c3_plan_new (C3Policy *policy, const C3PlanRequest *request, gboolean lists_names, GError **error)
 {
   static gboolean (*const steps[]) (C3Planner *) = {
-    make_id,
-    c3_plan_network,
-    c3_plan_places,
-    c3_plan_grants,
-    c3_plan_shown,
-    c3_plan_environment,
-    c3_plan_tracked_env_files,
-    c3_plan_names,
-    c3_plan_frozen_files,
+    make_id,        c3_plan_masking, c3_plan_network,      c3_plan_places,
+    c3_plan_grants, c3_plan_shown,   c3_plan_environment,  c3_plan_tracked_env_files,
+    c3_plan_names,  c3_plan_copies,  c3_plan_frozen_files,
   };
   const C3Config *corrupt = c3_policy_find_corrupt (policy);
   if (corrupt != NULL)
@@ -297,21 +292,14 @@ const char *
 c3_place_kind_name (C3PlaceKind kind)
 {
   static const char *const names[] = {
-    [C3_PLACE_PROJECT] = "project",
-    [C3_PLACE_GIT] = "git",
-    [C3_PLACE_GIT_CONFIG] = "git",
-    [C3_PLACE_TEMPORARY] = "temporary",
-    [C3_PLACE_CACHE] = "cache",
-    [C3_PLACE_CLIENT] = "client",
-    [C3_PLACE_DEVICE] = "device",
-    [C3_PLACE_SYSTEM] = "system",
-    [C3_PLACE_GRANT] = "grant",
-    [C3_PLACE_TRACKED] = "tracked",
-    [C3_PLACE_SUPERVISOR] = "supervisor",
-    [C3_PLACE_RULE] = "rule",
-    [C3_PLACE_SESSIONS] = "client",
-    [C3_PLACE_LOGIN] = "login",
-    [C3_PLACE_TOOL] = "tool",
+    [C3_PLACE_PROJECT] = "project",       [C3_PLACE_GIT] = "git",
+    [C3_PLACE_GIT_CONFIG] = "git",        [C3_PLACE_TEMPORARY] = "temporary",
+    [C3_PLACE_CACHE] = "cache",           [C3_PLACE_CLIENT] = "client",
+    [C3_PLACE_DEVICE] = "device",         [C3_PLACE_SYSTEM] = "system",
+    [C3_PLACE_GRANT] = "grant",           [C3_PLACE_TRACKED] = "tracked",
+    [C3_PLACE_SUPERVISOR] = "supervisor", [C3_PLACE_RULE] = "rule",
+    [C3_PLACE_MASKED] = "masked",         [C3_PLACE_SESSIONS] = "client",
+    [C3_PLACE_LOGIN] = "login",           [C3_PLACE_TOOL] = "tool",
   };
   return names[kind];
 }

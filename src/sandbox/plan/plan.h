@@ -60,6 +60,7 @@ typedef enum
   C3_PLACE_TRACKED,    /* Git tracks it. */
   C3_PLACE_SUPERVISOR, /* The socket for hooks. */
   C3_PLACE_RULE,
+  C3_PLACE_MASKED, /* A hidden file, in whose place programs get its masked copy. */
 } C3PlaceKind;
 
 typedef struct
@@ -68,6 +69,8 @@ typedef struct
   C3PlaceKind kind;
   C3FileType type; /* C3_FILE_MISSING: the launch makes it, before the back end starts. */
   char *reason;    /* For a person. */
+  C3Mask mask;     /* With C3_PLACE_MASKED, as is the next. */
+  gboolean is_seen_by_git;
 } C3Place;
 
 typedef enum
@@ -141,8 +144,9 @@ typedef struct
   GArray *client_folders; /* C3ClientFolder. */
   gboolean hides_home;
 
-  gboolean masks;   /* Programs get the masked copy of a denied file that has one. */
-  GArray *bindings; /* C3Binding. */
+  gboolean masks;    /* Programs get the masked copy of a denied file that has one. */
+  gboolean may_mask; /* They would with --mask. */
+  GArray *bindings;  /* C3Binding. */
 
   C3Network network;
   GPtrArray *hosts;       /* Texts, as policy/config/host.h reads them. */
@@ -188,6 +192,8 @@ void c3_environment_set (GPtrArray *environment, const char *name, const char *v
 void c3_plan_add_gap (C3Plan *self, C3GapKind kind, const char *format, ...) G_GNUC_PRINTF (3, 4);
 /* What a back end misses that knows only the names in the plan. */
 void c3_plan_add_naming_gaps (C3Plan *self);
+/* For one that serves no masked copies, or cannot keep them from git. */
+void c3_plan_withhold_copies (C3Plan *self, gboolean only_from_git);
 /* The first few of @paths, for a message. */
 char *c3_plan_name_some (const C3Plan *self, const GPtrArray *paths);
 /* The first gap that stops the run, or NULL. */

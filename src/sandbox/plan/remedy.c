@@ -91,6 +91,11 @@ c3_remedy_word_for_program (const C3Decision *decision, const C3Plan *plan)
 
   const char *relative = c3_path_below (plan->cwd, decision->file);
   const char *path = relative != NULL && *relative != '\0' && *relative != '-' ? relative : decision->file;
+  if (decision->effect == C3_EFFECT_MASK && !plan->masks && plan->may_mask)
+    {
+      g_autofree char *opening = word (C3_REMEDY_GRANT_READ, path, plan);
+      return g_strdup_printf (_ ("--mask for a copy without its secrets, or %s"), opening);
+    }
   if (decision->op == C3_OP_READ)
     return decision->cause == C3_CAUSE_RULE && decision->scope != C3_SCOPE_ABSOLUTE
                ? word (C3_REMEDY_GRANT_READ, path, plan)

@@ -13,6 +13,7 @@ clear_question (C3Question *self)
 {
   g_free (self->subject);
   g_free (self->rule);
+  g_free (self->command);
 }
 
 GArray *
@@ -27,7 +28,8 @@ char *
 c3_question_describe (const C3Question *self)
 {
   if (self->type == C3_QUESTION_CALL)
-    return g_strdup (_ ("one tool call, whose text c3 does not keep"));
+    return g_strdup (self->command != NULL ? self->command
+                                           : _ ("one tool call, whose text c3 does not keep"));
   return g_strdup_printf (self->type == C3_QUESTION_TREE ? _ ("%s %s and all that it holds") : "%s %s",
                           c3_op_name (self->op), self->subject);
 }
@@ -100,6 +102,8 @@ add_members (const C3Request *self, AddText add_text, GString *out)
           add_text (out, "path", question->subject);
           add_text (out, "rule", question->rule);
         }
+      if (question->command != NULL)
+        add_text (out, "command", question->command);
       c3_json_end_object (out);
     }
   c3_json_end_array (out);
@@ -142,6 +146,7 @@ load_question (JsonNode *node, GArray *questions)
     .type = MAX (type, 0),
     .subject = read_escaped (node, type == C3_QUESTION_CALL ? "digest" : "path"),
     .rule = read_escaped (node, "rule"),
+    .command = read_escaped (node, "command"),
   };
   const gboolean is_sound =
       type >= 0 && question.subject != NULL

@@ -8,7 +8,7 @@ typedef enum
 {
   C3_QUESTION_FILE,
   C3_QUESTION_TREE, /* A folder, with what the rule guards in it. */
-  C3_QUESTION_CALL, /* One tool call, known only by a digest. */
+  C3_QUESTION_CALL, /* One tool call, known by a digest. */
 } C3QuestionType;
 
 typedef struct
@@ -17,6 +17,7 @@ typedef struct
   char *subject; /* An absolute, resolved path, or the digest. */
   C3Op op;       /* With a path. */
   char *rule;    /* With a path. */
+  char *command; /* With a digest: the line that the person is shown, or NULL. */
 } C3Question;
 
 /* An array of C3Question that owns their texts. */

@@ -15,8 +15,10 @@ find_detail (const C3Decision *decision)
   static const char *const causes[C3_N_CAUSES] = {
     [C3_CAUSE_CONFIG] = "corrupt config",       [C3_CAUSE_INPUT] = "bad input",
     [C3_CAUSE_UNKNOWN] = "not understood",      [C3_CAUSE_RESERVED] = "for a person only",
-    [C3_CAUSE_SANDBOX] = "outside the sandbox",
+    [C3_CAUSE_SANDBOX] = "outside the sandbox", [C3_CAUSE_SECRET] = "needs approval of a secrets command",
   };
+  if (decision->effect == C3_EFFECT_MASKED)
+    return "masked copy";
   if (decision->lifted != NULL)
     return "builtin switched off";
   if (decision->cause != C3_CAUSE_APPROVAL)

@@ -3,6 +3,7 @@
 #include "base/os/program.h"
 #include "base/path.h"
 #include "gate/lease-glance.h"
+#include "sandbox/broker/judge/copy-cache.h"
 #include "sandbox/broker/judge/freshness.h"
 #include "sandbox/broker/trap/threads.h"
 
@@ -16,6 +17,7 @@ struct C3Judge
   const C3RunContext *context;
   C3Clones *clones;
   C3Freshness *freshness;
+  C3CopyCache *copies;
   GStrv programs;
   char *own_state; /* ~/.c3, resolved. */
 
@@ -58,6 +60,7 @@ c3_judge_new (const C3RunContext *context, C3Clones *clones, GError **error)
   self->context = context;
   self->clones = clones;
   self->freshness = c3_freshness_new ();
+  self->copies = c3_copy_cache_new (context->plan);
   self->programs = c3_programs_list ();
   g_autoptr (C3View) view = c3_view_new ("/", context->plan->home);
   g_autoptr (C3Names) state = c3_view_resolve (view, context->plan->home, C3_STATE_FOLDER);
@@ -76,6 +79,7 @@ c3_judge_free (C3Judge *self)
   c3_gate_free (self->gate);
   c3_policy_free (self->policy);
   c3_freshness_free (self->freshness);
+  c3_copy_cache_free (self->copies);
   g_hash_table_unref (self->recorded);
   g_free (self->last_refused_file);
   g_free (self->own_state);
@@ -154,6 +158,27 @@ report (C3Judge *self, const GPtrArray *decisions, C3Verdict outcome)
     }
 }
 
+static gboolean
+wants_copy (const C3Judge *self, const C3Query *query, const C3Decision *decision)
+{
+  return query->copy != NULL && c3_copy_cache_serves (self->copies, query->trap, decision);
+}
+
+static gboolean
+make_copy (C3Judge *self, const C3Query *query, C3Decision *decision)
+{
+  g_autoptr (GError) error = NULL;
+  if ((*query->copy = c3_copy_cache_make (self->copies, query->target, &decision->mask, &error)) < 0)
+    {
+      decision->mask_failure = error != NULL ? g_strdup (error->message) : NULL;
+      return FALSE;
+    }
+  decision->effect = C3_EFFECT_MASKED;
+  if (is_unrecorded (self, C3_VERDICT_ALLOW, decision->file))
+    c3_gate_record_decision (self->gate, decision, NULL);
+  return TRUE;
+}
+
 static void
 ask_gate (gpointer data)
 {
@@ -169,6 +194,9 @@ ask_gate (gpointer data)
       if (query->span == C3_SPAN_TRANSFER)
         self->gate_age = (C3PolicyAge){ 0 };
     }
+  if (wants_copy (self, call->queries, decisions->pdata[0])
+      && make_copy (self, call->queries, decisions->pdata[0]))
+    return;
   g_autoptr (C3Answer) answer = c3_gate_settle (self->gate, decisions);
   report (self, decisions, answer->verdict);
   call->is_allowed = answer->verdict == C3_VERDICT_ALLOW;
@@ -234,6 +262,14 @@ repeats_refusal (C3Judge *self, const C3Decision *decision)
   return TRUE;
 }
 
+/* Likewise. */
+static gboolean
+finds_copy (C3Judge *self, const C3Query *query, const C3Decision *decision)
+{
+  return c3_policy_get_global (self->policy)->switches->len == 0
+         && (*query->copy = c3_copy_cache_find (self->copies, query->target, &decision->mask)) >= 0;
+}
+
 /* C3_VERDICT_ASK sends the call to the gate's thread. */
 static C3Verdict
 settle_here (C3Judge *self, const C3Query *queries, guint n_queries)
@@ -252,6 +288,8 @@ settle_here (C3Judge *self, const C3Query *queries, guint n_queries)
       /* It may have been read half written. */
       if (decision->cause == C3_CAUSE_CONFIG)
         c3_freshness_spoil (self->freshness);
+      if (wants_copy (self, &queries[i], decision))
+        return finds_copy (self, &queries[i], decision) ? C3_VERDICT_DENY : C3_VERDICT_ASK;
       if (decision->verdict != C3_VERDICT_ALLOW)
         return repeats_refusal (self, decision) ? C3_VERDICT_DENY : C3_VERDICT_ASK;
       if ((c3_caller_watches_changes (self->context->caller) && c3_decision_changes_file (decision))

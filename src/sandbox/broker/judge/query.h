@@ -31,6 +31,9 @@ typedef struct
   C3GitRule git;
   const C3Target *source;
   gboolean skips_builtins; /* Of tier 1. */
+  /* For an open that only reads, else NULL: its caller, and where to put the masked copy if it gets one. */
+  const C3Trap *trap;
+  C3Fd *copy;
 } C3Query;
 
 /* A project's rules hold only while its ".git", ".c3" or config is there. Returns the nested project that

@@ -108,9 +108,10 @@ refuse_out_of_reach (C3Job *job, const C3Target *target)
 }
 
 static int
-judge_existing (C3Job *job, const C3Target *target, int flags, C3GitRule git)
+judge_existing (C3Job *job, const C3Target *target, int flags, C3GitRule git, C3Fd *copy)
 {
-  const C3Query both[] = { { target, C3_OP_READ }, { target, C3_OP_WRITE, .git = git } };
+  const C3Query both[] = { { target, C3_OP_READ, .trap = &job->trap, .copy = writes (flags) ? NULL : copy },
+                           { target, C3_OP_WRITE, .git = git } };
   if (target->is_nameless)
     return 0;
   if (!writes (flags) && !c3_plan_reaches (job->broker->plan, target->names.real))
@@ -134,9 +135,16 @@ open_existing (C3Job *job, C3Target *target, int flags)
   const gboolean is_draft = writes (flags) && c3_git_files_takes_draft (broker->git_files, target, flags);
   const gboolean is_listing =
       S_ISDIR (target->info.st_mode) && c3_plan_reaches (broker->plan, target->names.real);
-  const int status =
-      is_listing ? 0
-                 : judge_existing (job, target, flags, is_draft ? C3_GIT_RULE_VETTED : C3_GIT_RULE_NARROW);
+  g_auto (C3Fd) copy = -1;
+  const int status = is_listing ? 0
+                                : judge_existing (job, target, flags,
+                                                  is_draft ? C3_GIT_RULE_VETTED : C3_GIT_RULE_NARROW, &copy);
+  if (copy >= 0)
+    {
+      /* Each caller needs an offset of its own. */
+      const int fd = reopen (job, copy, flags & READING_FLAGS);
+      return fd >= 0 ? fd : -errno;
+    }
   if (status < 0)
     return status;
 

@@ -1,0 +1,20 @@
+#include "base/expand.h"
+
+#include <glib.h>
+#include <string.h>
+
+char *
+c3_path_expand (const char *path, const char *home)
+{
+  g_auto (GStrv) choices = g_strsplit (path, "|", -1);
+  char **choice = choices;
+  for (; **choice == '$'; choice++)
+    {
+      const char *rest = *choice + strcspn (*choice, "/");
+      g_autofree char *name = g_strndup (*choice + 1, rest - *choice - 1);
+      const char *value = g_getenv (name);
+      if (value != NULL && value[0] == '/')
+        return g_strconcat (value, rest, NULL);
+    }
+  return **choice == '~' ? g_strconcat (home, *choice + 1, NULL) : g_strdup (*choice);
+}

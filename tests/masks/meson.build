@@ -1,0 +1,1 @@
+suites += {'masks': {'sources': files('copies-test.cpp', 'errands-test.cpp')}}
