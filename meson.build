@@ -74,6 +74,9 @@ subdir('po')
 c3 = executable('c3', cli_sources, dependencies: cli_dependencies, install: true)
 c3_keyring = executable('c3-keyring', helper_sources, dependencies: helper_dependencies, install: true)
 programs = [c3, c3_keyring]
+if has_sandbox
+  programs += executable('c3-proxy', proxy_sources, dependencies: proxy, install: true)
+endif
 
 subdir('packaging')
 

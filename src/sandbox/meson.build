@@ -60,8 +60,7 @@ sandbox_sources = files(
   'plan/temporary.c',
   'plan/tracked.c',
   'proxy/proxy.c',
-  'proxy/request.c',
-  'proxy/resolve.c',
+  'proxy/variables.c',
   'run.c',
 ) + [profile_table, filter_table]
 sandbox_dependencies = [gate, dependency('threads')]
@@ -70,3 +69,5 @@ sandbox = declare_dependency(
   link_with: static_library('sandbox', sandbox_sources, dependencies: sandbox_dependencies),
   dependencies: sandbox_dependencies,
 )
+
+subdir('proxy/program')

@@ -3,9 +3,11 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "sandbox/launch/hook-socket.h"
+#include "sandbox/launch/listener.h"
 #include "sandbox/launch/reaper.h"
 #include "sandbox/plan/temporary.h"
 #include "sandbox/proxy/proxy.h"
+#include "sandbox/proxy/variables.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,7 +27,7 @@ struct C3Run
   gboolean has_temporary;
   C3HookSocket *hook_socket;
   C3Fd proxy_socket; /* Until it is served. */
-  C3Listener *proxy;
+  C3Proxy *proxy;
   pid_t reaper;
   C3Fd control;
   C3Fd complaints;
@@ -84,7 +86,11 @@ static gboolean
 open_proxy (C3Run *self, GError **error)
 {
   const C3Plan *plan = self->context.plan;
-  if (plan->network != C3_NETWORK_HOSTS || (self->context.proxy_port = plan->backend->own_proxy_port) != 0)
+  if (!c3_proxy_is_needed (plan))
+    return TRUE;
+  if ((self->proxy = c3_proxy_start (&self->context, error)) == NULL)
+    return FALSE;
+  if (plan->network == C3_NETWORK_HOSTS && (self->context.proxy_port = plan->backend->own_proxy_port) != 0)
     return TRUE;
   self->proxy_socket = c3_listen_on_loopback (&self->context.proxy_port);
   return self->proxy_socket >= 0 || c3_fail_errno (error, _ ("The egress proxy cannot listen on 127.0.0.1"));
@@ -109,7 +115,7 @@ start_reaper (C3Run *self, const C3Launch *launch, GError **error)
 
   g_autoptr (GPtrArray) environment =
       g_ptr_array_copy (plan->environment, (GCopyFunc) (void (*) (void)) g_strdup, NULL);
-  if (plan->network == C3_NETWORK_HOSTS)
+  if (self->proxy != NULL)
     c3_proxy_announce (&self->context, environment);
   g_ptr_array_add (environment, NULL);
 
@@ -159,7 +165,7 @@ await_start (C3Run *self, GError **error)
   if (report.kind == C3_REPORT_EVENT)
     self->outcome = report.event;
   return self->proxy_socket < 0
-         || (self->proxy = c3_proxy_serve (g_steal_fd (&self->proxy_socket), &self->context, error)) != NULL;
+         || c3_proxy_serve (self->proxy, g_steal_fd (&self->proxy_socket), self->reaper, error);
 }
 
 static gboolean
@@ -207,7 +213,7 @@ start (C3Run *self, const C3Launch *launch, GError **error)
   const C3Backend *backend = self->context.plan->backend;
   return make_places (self, error) && open_proxy (self, error)
          && (backend->prepare == NULL || (self->state = backend->prepare (&self->context, error)) != NULL)
-         && start_reaper (self, launch, error)
+         && (self->proxy == NULL || c3_proxy_await (self->proxy, error)) && start_reaper (self, launch, error)
          && (backend->serve == NULL || backend->serve (self->state, error))
          && (self->hook_socket == NULL || c3_hook_socket_serve (self->hook_socket, self->reaper, error))
          && await_start (self, error);
@@ -242,7 +248,7 @@ static void
 end (C3Run *self)
 {
   const C3Plan *plan = self->context.plan;
-  g_clear_pointer (&self->proxy, c3_listener_free);
+  c3_proxy_stop (self->proxy);
   if (self->state != NULL && plan->backend->finish != NULL)
     self->detail = plan->backend->finish (g_steal_pointer (&self->state));
   /* No signal has this number. It tells the reaper that nothing is left to tidy up. */
@@ -287,6 +293,7 @@ c3_run_free (C3Run *self)
   c3_fd_clear (&self->control);
   c3_fd_clear (&self->complaints);
   c3_fd_clear (&self->proxy_socket);
+  c3_proxy_free (self->proxy);
   c3_refusals_free (self->context.refusals);
   g_array_unref (self->context.notices);
   g_free (self->detail);
@@ -321,6 +328,12 @@ const GArray *
 c3_run_get_notices (const C3Run *self)
 {
   return self->context.notices;
+}
+
+gboolean
+c3_run_has_lost_proxy (const C3Run *self)
+{
+  return c3_proxy_was_lost (self->proxy);
 }
 
 static gboolean
@@ -361,6 +374,8 @@ c3_run_record (const C3Run *self, C3Gate *gate, GError **error)
   for (guint i = 0; i < self->context.notices->len; i++)
     if (!record_notice (&g_array_index (self->context.notices, C3Notice, i), gate, error))
       return FALSE;
+  if (!c3_proxy_record (self->proxy, gate, error))
+    return FALSE;
   g_autoptr (GString) detail = g_string_new (outcomes[self->outcome.state]);
   if (self->outcome.state <= C3_RUN_SIGNALLED)
     g_string_append_printf (detail, " %d", self->outcome.value);
@@ -369,6 +384,8 @@ c3_run_record (const C3Run *self, C3Gate *gate, GError **error)
       (g_get_monotonic_time () - self->started) / G_USEC_PER_SEC, c3_network_name (plan->network),
       c3_enforcement_name (plan->enforcement),
       c3_refusals_list (refusals)->len + c3_refusals_count_unlisted (refusals));
+  if (c3_run_has_lost_proxy (self))
+    g_string_append (detail, ", the proxy stopped early");
   if (self->detail != NULL)
     g_string_append_printf (detail, ", %s", self->detail);
   const C3AuditRecord record = { .event = c3_event_name (C3_EVENT_RUN),

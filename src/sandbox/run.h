@@ -23,8 +23,10 @@ C3RunEvent c3_run_wait (C3Run *self);
 void c3_run_signal (C3Run *self, int number);
 void c3_run_cancel (C3Run *self);
 
-/* These three are for after the end. */
+/* These are for after the end. */
 const GArray *c3_run_get_notices (const C3Run *self);
 const C3Refusals *c3_run_get_refusals (const C3Run *self);
+/* Whether c3-proxy ended before the run did. */
+gboolean c3_run_has_lost_proxy (const C3Run *self);
 /* Writes the run's notices and its summary to the audit log. */
 gboolean c3_run_record (const C3Run *self, C3Gate *gate, GError **error);

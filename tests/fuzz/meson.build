@@ -1,4 +1,4 @@
-fuzzed = [gate, shell, clients, sandbox]
+fuzzed = [gate, shell, clients, proxy]
 suites += {'fuzz': {'sources': files('replay-test.cpp', 'targets.c'), 'dependencies': fuzzed}}
 
 # Only scripts/fuzz builds it, with clang.

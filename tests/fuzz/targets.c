@@ -10,7 +10,7 @@
 #include "git/config.h"
 #include "git/index.h"
 #include "git/keys.h"
-#include "sandbox/proxy/request.h"
+#include "sandbox/proxy/program/request.h"
 #include "stores/leases/table.h"
 
 #define SHORTEST_INDEX_ENTRY 63

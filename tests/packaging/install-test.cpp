@@ -30,7 +30,7 @@ TEST_F (Installed, ItGuardsFromItsPrefix)
 
 TEST_F (Installed, TheProgramsAreHardened)
 {
-  for (const std::string name : { "/bin/c3", "/bin/c3-keyring" })
+  for (const std::string name : { "/bin/c3", "/bin/c3-keyring", "/bin/c3-proxy" })
     {
       const std::string elf =
           run ({ "readelf", "--wide", "--dynamic", "--segments", "--dyn-syms", prefix + name }).out;
@@ -38,7 +38,8 @@ TEST_F (Installed, TheProgramsAreHardened)
         EXPECT_NE (elf.find (mark), std::string::npos) << name << " lacks " << mark;
       EXPECT_EQ (elf.find (" RWE "), std::string::npos);
       EXPECT_EQ (elf.find ("RUNPATH"), std::string::npos);
-      EXPECT_EQ (elf.find ("libsecret") != std::string::npos, name != "/bin/c3");
+      EXPECT_EQ (elf.find ("libsecret") != std::string::npos, name == "/bin/c3-keyring");
+      EXPECT_EQ (elf.find ("libgnutls") != std::string::npos, name == "/bin/c3-proxy");
     }
 }
 
@@ -48,7 +49,8 @@ TEST_F (Installed, ManualPagesRenderWithoutWarnings)
   env["MANWIDTH"] = "100";
   const char *const pages[][2] = { { "c3", "--verdict VERDICT" },
                                    { "c3-config", "read_only" },
-                                   { "c3-keyring", "attestations" } };
+                                   { "c3-keyring", "attestations" },
+                                   { "c3-proxy", "stand-in" } };
   for (const auto &page : pages)
     {
       const Outcome shown = run ({ "man", "--warnings", page[0] });

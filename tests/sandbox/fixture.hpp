@@ -65,6 +65,7 @@ protected:
       return;
     program = top + "/c3";
     std::filesystem::copy (build_path ("c3"), program);
+    std::filesystem::copy (build_path ("c3-proxy"), top);
     ASSERT_EQ (run ({ "chown", "-hR", "54321:54321", top }).status, 0);
     wrapper = { "setpriv", "--reuid=54321", "--regid=54321", "--clear-groups" };
   }

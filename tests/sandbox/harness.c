@@ -1,7 +1,7 @@
 #include "harness.h"
 
 #include "git/index.h"
-#include "sandbox/proxy/request.h"
+#include "sandbox/proxy/program/request.h"
 
 char *
 c3_harness_host (const char *text)

@@ -41,10 +41,10 @@ c3_program_path (GError **error)
 }
 
 static char *
-find_helper (const char *program)
+find_beside (const char *program, const char *name)
 {
   g_autofree char *folder = g_path_get_dirname (program);
-  return c3_path_join (folder, C3_HELPER_NAME);
+  return c3_path_join (folder, name);
 }
 
 char *
@@ -52,14 +52,22 @@ c3_helper_path (void)
 {
   gboolean is_gone = FALSE;
   g_autofree char *program = find_program (&is_gone);
-  return program != NULL ? find_helper (program) : NULL;
+  return program != NULL ? find_beside (program, C3_HELPER_NAME) : NULL;
+}
+
+char *
+c3_proxy_path (GError **error)
+{
+  g_autofree char *program = c3_program_path (error);
+  return program != NULL ? find_beside (program, C3_PROXY_NAME) : NULL;
 }
 
 static void
-add_with_helper (GStrvBuilder *names, const char *program)
+add_with_helpers (GStrvBuilder *names, const char *program)
 {
-  g_autofree char *helper = find_helper (program);
-  g_strv_builder_add_many (names, program, helper, NULL);
+  g_autofree char *helper = find_beside (program, C3_HELPER_NAME);
+  g_autofree char *proxy = find_beside (program, C3_PROXY_NAME);
+  g_strv_builder_add_many (names, program, helper, proxy, NULL);
 }
 
 GStrv
@@ -69,7 +77,7 @@ c3_programs_list (void)
   gboolean is_gone = FALSE;
   g_autofree char *program = find_program (&is_gone);
   if (program != NULL)
-    add_with_helper (names, program);
+    add_with_helpers (names, program);
 
   /* The name that started it may be a link, and an upgrade may have put a new program behind that name. */
   const char *started = (const char *) getauxval (AT_EXECFN);
@@ -80,6 +88,6 @@ c3_programs_list (void)
   if (g_strcmp0 (name, program) != 0 && g_strcmp0 (name, next) != 0)
     g_strv_builder_add (names, name);
   if (next != NULL && g_strcmp0 (next, program) != 0)
-    add_with_helper (names, next);
+    add_with_helpers (names, next);
   return g_strv_builder_end (names);
 }

@@ -4,6 +4,7 @@
 #include <glib.h>
 
 #define C3_HELPER_NAME "c3-keyring"
+#define C3_PROXY_NAME "c3-proxy"
 
 /* Starts the running program again, also after an upgrade has replaced its file. */
 #define C3_OWN_IMAGE "/proc/self/exe"
@@ -13,5 +14,7 @@
 char *c3_program_path (GError **error);
 /* The keyring helper, or NULL. It is looked for beside the program only, as an agent can set PATH. */
 char *c3_helper_path (void);
-/* Every name under which c3 or its helper will next be started, also after an upgrade. */
+/* The egress proxy, likewise. It fails as c3_program_path() does. */
+char *c3_proxy_path (GError **error);
+/* Every name under which c3 or its helpers will next be started, also after an upgrade. */
 GStrv c3_programs_list (void);

@@ -244,6 +244,9 @@ launch (const C3Plan *plan, const C3RunOptions *options, const char *const *flag
       list_written (plan, c3_run_get_notices (run));
     }
   list_set_aside (plan, c3_run_get_notices (run));
+  if (c3_run_has_lost_proxy (run))
+    c3_print_problem (
+        "%s", _ ("c3-proxy stopped before the run did, and no host could be reached through it after that."));
   return conclude (outcome, options);
 }
 

@@ -166,6 +166,13 @@ c3_host_format (const C3Host *self)
   return g_string_free (text, FALSE);
 }
 
+gboolean
+c3_host_is_loopback (const C3Host *self)
+{
+  return strcmp (self->name, "localhost") == 0 || g_str_has_suffix (self->name, ".localhost")
+         || c3_address_is_loopback (&self->address);
+}
+
 static gboolean
 covers_name (const C3Host *self, const C3Host *other)
 {

@@ -31,6 +31,8 @@ typedef struct
 gboolean c3_host_parse (const char *text, C3Host *host);
 char *c3_host_format (const C3Host *self);
 
+/* Whether it means this machine: "localhost", a name below that, or a loopback address. */
+gboolean c3_host_is_loopback (const C3Host *self);
 /* Whether @self allows all that @other does. */
 gboolean c3_host_covers (const C3Host *self, const C3Host *other);
 /* What both allow. Returns FALSE when that is nothing. */

@@ -1,215 +1,249 @@
 #include "sandbox/proxy/proxy.h"
 
+#include "base/error.h"
+#include "base/i18n.h"
+#include "base/os/program.h"
 #include "policy/network.h"
-#include "policy/refusal.h"
-#include "sandbox/proxy/request.h"
-#include "sandbox/proxy/resolve.h"
+#include "sandbox/launch/listener.h"
+#include "sandbox/launch/packet.h"
+#include "sandbox/proxy/protocol.h"
+#include "sandbox/proxy/variables.h"
 
 #include <errno.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
+#include <fcntl.h>
+#include <locale.h>
 #include <poll.h>
+#include <signal.h>
+#include <spawn.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
-#define MAX_TUNNELS 256
-#define RESOLVE_US ((gint64) 20 * G_USEC_PER_SEC)
-#define CONNECT_US ((gint64) 10 * G_USEC_PER_SEC)
-#define IDLE_MS (15 * 60 * 1000)
-#define RELAY_SIZE (16 * C3_KIB)
+#define START_MS (30 * 1000)
+
+struct C3Proxy
+{
+  const C3RunContext *context;
+  pid_t pid;
+  C3Fd channel;
+  C3Fd socket;
+  int is_stopping; /* Atomic. */
+  GThread *thread;
+  /* Only that thread touches these while it runs. */
+  guint64 *uses; /* For each binding. */
+  gboolean was_lost;
+  C3Listener *apology;
+};
+
+static guint
+count_bindings (const C3Plan *plan)
+{
+  return plan->network != C3_NETWORK_NONE && plan->temporary != NULL ? plan->bindings->len : 0;
+}
+
+gboolean
+c3_proxy_is_needed (const C3Plan *plan)
+{
+  return plan->network == C3_NETWORK_HOSTS || count_bindings (plan) > 0;
+}
+
+static GVariant *
+make_orders (const C3Plan *plan)
+{
+  GVariantBuilder bindings = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(ayayuay)"));
+  for (guint i = 0; i < count_bindings (plan); i++)
+    {
+      const C3Binding *binding = &g_array_index (plan->bindings, C3Binding, i);
+      g_variant_builder_add (&bindings, "(^ay^ayu^ay)", binding->host,
+                             binding->file != NULL ? binding->file : "", binding->format, binding->key);
+    }
+  const gboolean is_open = plan->network == C3_NETWORK_OPEN;
+  g_autofree char *folder = c3_proxy_folder (plan);
+  g_auto (GStrv) variables = c3_proxy_list_variables (plan);
+  return g_variant_ref_sink (g_variant_new (
+      "(bb@aaya(ayayuay)^ay^aay)", is_open, !is_open && plan->backend->own_proxy_port != 0,
+      g_variant_new_bytestring_array ((const char *const *) plan->hosts->pdata, plan->hosts->len), &bindings,
+      folder != NULL ? folder : "", variables));
+}
 
 static gboolean
-lists_loopback (const GPtrArray *hosts)
+send_orders (const C3Proxy *self)
 {
-  for (guint i = 0; i < hosts->len; i++)
-    {
-      C3Host host;
-      if (c3_host_parse (hosts->pdata[i], &host)
-          && (strcmp (host.name, "localhost") == 0 || c3_address_is_loopback (&host.address)))
-        return TRUE;
-    }
-  return FALSE;
+  g_autoptr (GVariant) orders = make_orders (self->context->plan);
+  g_auto (C3Fd) file = memfd_create ("orders", MFD_CLOEXEC);
+  return file >= 0 && c3_fd_write (file, g_variant_get_data (orders), g_variant_get_size (orders))
+         && lseek (file, 0, SEEK_SET) == 0 && c3_packet_send (self->channel, "", 1, file);
+}
+
+/* In a session of its own, so that the terminal's signals pass it by. The loader and the libraries take code
+ * from the environment, so it gets only the language of its messages. Sets errno. */
+static gboolean
+spawn (C3Proxy *self, char *program, int channel)
+{
+  g_autofree char *locale = g_strconcat ("LC_ALL=", setlocale (LC_MESSAGES, NULL), NULL);
+  g_autofree char *language = g_strconcat ("LANGUAGE=", g_getenv ("LANGUAGE"), NULL);
+  posix_spawn_file_actions_t actions;
+  posix_spawnattr_t attributes;
+  posix_spawn_file_actions_init (&actions);
+  posix_spawn_file_actions_adddup2 (&actions, channel, C3_PROXY_CHANNEL);
+  posix_spawn_file_actions_addopen (&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  posix_spawn_file_actions_adddup2 (&actions, STDOUT_FILENO, STDERR_FILENO);
+  posix_spawnattr_init (&attributes);
+  posix_spawnattr_setflags (&attributes, POSIX_SPAWN_SETSID);
+  const int failure = posix_spawn (&self->pid, program, &actions, &attributes, (char *[]){ program, NULL },
+                                   (char *[]){ locale, language, NULL });
+  posix_spawnattr_destroy (&attributes);
+  posix_spawn_file_actions_destroy (&actions);
+  errno = failure;
+  return failure == 0;
+}
+
+C3Proxy *
+c3_proxy_start (const C3RunContext *context, GError **error)
+{
+  g_autofree char *program = c3_proxy_path (error);
+  if (program == NULL)
+    return NULL;
+  int ends[2] = { -1, -1 };
+  const gboolean has_channel = socketpair (AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0;
+  g_auto (C3Fd) its_end = ends[1];
+  C3Proxy *self = g_new (C3Proxy, 1);
+  *self = (C3Proxy){ context, .channel = ends[0], .socket = -1,
+                     .uses = g_new0 (guint64, count_bindings (context->plan)) };
+  if (has_channel && send_orders (self) && spawn (self, program, its_end))
+    return self;
+  c3_fail_errno (error, _ ("This run needs %s, which is installed with c3, and it cannot be started"),
+                 program);
+  c3_proxy_free (self);
+  return NULL;
+}
+
+static gboolean
+fail_silent (GError **error)
+{
+  return c3_fail (error, C3_ERROR_FAILED, _ ("%s has stopped or does not answer. Try installing c3 again."),
+                  C3_PROXY_NAME);
+}
+
+gboolean
+c3_proxy_await (C3Proxy *self, GError **error)
+{
+  if (count_bindings (self->context->plan) == 0)
+    return TRUE;
+  C3ProxyReport report;
+  if (TEMP_FAILURE_RETRY (poll (&(struct pollfd){ self->channel, POLLIN }, 1, START_MS)) <= 0
+      || !c3_packet_receive (self->channel, &report, sizeof report, NULL))
+    return fail_silent (error);
+  return report.kind == C3_PROXY_READY
+         || c3_fail (error, C3_ERROR_FAILED, "%.*s", (int) sizeof report.problem, report.problem);
+}
+
+static void
+note_refusal (const C3RunContext *context, C3ProxyReport *report)
+{
+  report->host.name[C3_HOST_MAX_LENGTH] = '\0';
+  g_autoptr (C3Decision) decision =
+      c3_decide_host (context->plan->hosts, &report->host, report->has_address ? &report->address : NULL);
+  if (!c3_refusals_add (context->refusals, decision, C3_ASKER_PROGRAM))
+    return;
+  g_autoptr (C3Gate) gate = c3_gate_new (context->caller);
+  /* A log that cannot be written is reported with the run's summary. */
+  c3_gate_record_decision (gate, decision, NULL);
+}
+
+static gssize
+take_anything (const guint8 *bytes G_GNUC_UNUSED, gsize length)
+{
+  return (gssize) length;
+}
+
+static void
+apologize (const C3Connection *connection, gpointer data G_GNUC_UNUSED)
+{
+  static const char answer[] = "HTTP/1.1 502 c3-proxy has stopped\r\nConnection: close\r\n\r\n"
+                               "c3: the egress proxy has stopped, so this run reaches no host through it.\n";
+  c3_connection_send (connection, connection->fd, answer, strlen (answer));
+}
+
+static gpointer
+hear_reports (gpointer data)
+{
+  C3Proxy *self = data;
+  for (C3ProxyReport report; c3_packet_receive (self->channel, &report, sizeof report, NULL);)
+    if (report.kind == C3_PROXY_REFUSED)
+      note_refusal (self->context, &report);
+    else if (report.kind == C3_PROXY_USED && report.binding < count_bindings (self->context->plan))
+      self->uses[report.binding]++;
+
+  /* The port stays taken, as the run would follow it to whoever took it next. */
+  self->was_lost = !g_atomic_int_get (&self->is_stopping);
+  if (self->was_lost)
+    self->apology = c3_listener_new (g_steal_fd (&self->socket),
+                                     &(C3Service){ NULL, take_anything, apologize, NULL, 1 }, NULL);
+  return NULL;
+}
+
+gboolean
+c3_proxy_serve (C3Proxy *self, C3Fd socket, pid_t reaper, GError **error)
+{
+  self->socket = socket;
+  /* If the program is gone, the thread finds that out. */
+  c3_packet_send (self->channel, &reaper, sizeof reaper, socket);
+  self->thread = c3_thread_start ("proxy", hear_reports, self, error);
+  return self->thread != NULL;
 }
 
 void
-c3_proxy_announce (const C3RunContext *context, GPtrArray *environment)
+c3_proxy_stop (C3Proxy *self)
 {
-  g_autofree char *url = g_strdup_printf ("http://127.0.0.1:%u", context->proxy_port);
-  /* The run's own servers are reached directly, unless this machine's are wanted. */
-  const char *direct = lists_loopback (context->plan->hosts) ? NULL : "localhost,127.0.0.1,::1";
-  const char *const settings[][2] = {
-    { "HTTP_PROXY", url },  { "http_proxy", url },  { "HTTPS_PROXY", url },        { "https_proxy", url },
-    { "NO_PROXY", direct }, { "no_proxy", direct }, { "NODE_USE_ENV_PROXY", "1" },
-  };
-  for (gsize i = 0; i < G_N_ELEMENTS (settings); i++)
-    c3_environment_set (environment, settings[i][0], settings[i][1]);
+  if (self == NULL || !g_atomic_int_compare_and_exchange (&self->is_stopping, FALSE, TRUE))
+    return;
+  if (self->pid > 0)
+    kill (self->pid, SIGKILL);
+  /* The reports that have been sent can still be read. */
+  shutdown (self->channel, SHUT_RDWR);
+  g_clear_pointer (&self->thread, g_thread_join);
+  g_clear_pointer (&self->apology, c3_listener_free);
+  c3_fd_clear (&self->socket);
 }
 
-static void
-reply (const C3Connection *connection, const char *status, const char *text)
+gboolean
+c3_proxy_was_lost (const C3Proxy *self)
 {
-  g_autofree char *response = g_strdup_printf ("HTTP/1.1 %s\r\nContent-Type: text/plain\r\nContent-Length: "
-                                               "%" G_GSIZE_FORMAT "\r\nConnection: close\r\n\r\n%s\n",
-                                               status, strlen (text) + 1, text);
-  c3_connection_send (connection, connection->fd, response, strlen (response));
+  return self != NULL && self->was_lost;
 }
 
-static void
-refuse (const C3Connection *connection, const C3RunContext *context, const C3Decision *decision)
+gboolean
+c3_proxy_record (const C3Proxy *self, C3Gate *gate, GError **error)
 {
-  if (c3_refusals_add (context->refusals, decision, C3_ASKER_PROGRAM))
+  for (guint i = 0; self != NULL && i < count_bindings (self->context->plan); i++)
     {
-      g_autoptr (C3Gate) gate = c3_gate_new (context->caller);
-      /* A log that cannot be written is reported with the run's summary. */
-      c3_gate_record_decision (gate, decision, NULL);
+      const C3Binding *binding = &g_array_index (self->context->plan->bindings, C3Binding, i);
+      g_autofree char *detail =
+          g_strdup_printf ("%s@%s, %" G_GUINT64_FORMAT " %s", binding->key, binding->host, self->uses[i],
+                           self->uses[i] == 1 ? "use" : "uses");
+      const C3AuditRecord record = { .event = c3_event_name (C3_EVENT_ACCESS),
+                                     .verdict = c3_verdict_name (C3_VERDICT_ALLOW),
+                                     .op = "inject",
+                                     .path = binding->file,
+                                     .detail = detail };
+      if (self->uses[i] > 0 && !c3_gate_record (gate, &record, error))
+        return FALSE;
     }
-  g_autofree char *text = c3_refusal_word (decision, NULL);
-  reply (connection, "403 Forbidden", text);
+  return TRUE;
 }
 
-static C3Fd
-connect_to (const C3Connection *connection, const C3Address *address, guint16 port)
+void
+c3_proxy_free (C3Proxy *self)
 {
-  struct sockaddr_in four = { .sin_family = AF_INET, .sin_port = htons (port) };
-  struct sockaddr_in6 six = { .sin6_family = AF_INET6, .sin6_port = htons (port) };
-  memcpy (&four.sin_addr, address->bytes + sizeof *address - sizeof four.sin_addr, sizeof four.sin_addr);
-  memcpy (&six.sin6_addr, address, sizeof *address);
-  const gboolean is_four = c3_address_is_ipv4 (address);
-
-  g_auto (C3Fd) fd = socket (is_four ? AF_INET : AF_INET6, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-  int failure = 0;
-  socklen_t size = sizeof failure;
-  if (fd < 0
-      || (connect (fd, is_four ? (struct sockaddr *) &four : (struct sockaddr *) &six,
-                   is_four ? sizeof four : sizeof six)
-              != 0
-          && errno != EINPROGRESS)
-      || !c3_connection_wait (connection, fd, POLLOUT, g_get_monotonic_time () + CONNECT_US)
-      || getsockopt (fd, SOL_SOCKET, SO_ERROR, &failure, &size) != 0 || failure != 0)
-    return -1;
-  return g_steal_fd (&fd);
-}
-
-/* The name is resolved once, and only an address that was judged is used. */
-static C3Fd
-reach (const C3Connection *connection, const C3RunContext *context, const C3Host *host)
-{
-  const GPtrArray *hosts = context->plan->hosts;
-  g_autoptr (C3Decision) by_name = c3_decide_host (hosts, host, NULL);
-  if (by_name->verdict != C3_VERDICT_ALLOW)
-    {
-      refuse (connection, context, by_name);
-      return -1;
-    }
-
-  g_autoptr (GArray) addresses = c3_proxy_resolve (connection, host, g_get_monotonic_time () + RESOLVE_US);
-  g_autoptr (C3Decision) refusal = NULL;
-  gboolean has_tried = FALSE;
-  for (guint i = 0; i < addresses->len; i++)
-    {
-      const C3Address *address = &g_array_index (addresses, C3Address, i);
-      g_autoptr (C3Decision) decision = c3_decide_host (hosts, host, address);
-      if (decision->verdict != C3_VERDICT_ALLOW)
-        {
-          c3_decision_keep_stricter (&refusal, g_steal_pointer (&decision));
-          continue;
-        }
-      const C3Fd fd = connect_to (connection, address, host->port);
-      if (fd >= 0)
-        return fd;
-      has_tried = TRUE;
-    }
-  if (refusal != NULL && !has_tried)
-    refuse (connection, context, refusal);
-  else
-    reply (connection, "502 Bad Gateway",
-           has_tried ? "c3: the host took no connection." : "c3: the host's name cannot be resolved.");
-  return -1;
-}
-
-/* One direction. */
-typedef struct
-{
-  int from;
-  int to;
-  gboolean has_ended;
-  gsize start;
-  gsize end;
-  guint8 bytes[RELAY_SIZE];
-} Flow;
-
-static struct pollfd
-wanted_by (const Flow *self)
-{
-  return self->start < self->end ? (struct pollfd){ self->to, POLLOUT }
-                                 : (struct pollfd){ self->has_ended ? -1 : self->from, POLLIN };
-}
-
-static gboolean
-advance (Flow *self)
-{
-  if (self->start == self->end)
-    {
-      const gssize length = recv (self->from, self->bytes, sizeof self->bytes, 0);
-      if (length < 0)
-        return errno == EAGAIN;
-      self->start = 0;
-      self->end = length;
-      self->has_ended = length == 0;
-    }
-  if (self->has_ended)
-    return shutdown (self->to, SHUT_WR) == 0;
-  const gssize sent = send (self->to, self->bytes + self->start, self->end - self->start, MSG_NOSIGNAL);
-  self->start += MAX (sent, 0);
-  return sent >= 0 || errno == EAGAIN;
-}
-
-static void
-relay (const C3Connection *connection, int server)
-{
-  Flow flows[] = { { connection->fd, server }, { server, connection->fd } };
-  for (gsize i = 0; i < G_N_ELEMENTS (flows); i++)
-    setsockopt (flows[i].to, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof (int));
-  while (!flows[0].has_ended || !flows[1].has_ended)
-    {
-      struct pollfd polled[] = { wanted_by (&flows[0]),
-                                 wanted_by (&flows[1]),
-                                 { connection->stop_fd, POLLIN } };
-      const int n_ready = poll (polled, G_N_ELEMENTS (polled), IDLE_MS);
-      if (n_ready == 0 || polled[2].revents != 0 || (polled[1].revents != 0 && !advance (&flows[1])))
-        return;
-      /* A server may answer and close before it has read all, and that answer must still arrive. */
-      if (polled[0].revents != 0 && !advance (&flows[0]))
-        flows[0] = (Flow){ .has_ended = TRUE };
-    }
-}
-
-static void
-serve (const C3Connection *connection, gpointer context)
-{
-  static const char established[] = "HTTP/1.1 200 Connection established\r\n\r\n";
-  const GByteArray *received = connection->received;
-  g_auto (C3ProxyRequest) request = { 0 };
-  if (!c3_proxy_request_parse ((const char *) received->data, connection->request_size, &request))
-    {
-      reply (connection, "400 Bad Request",
-             "c3: this proxy takes CONNECT HOST:PORT, or a request for an http:// URL.");
-      return;
-    }
-
-  g_auto (C3Fd) server = reach (connection, context, &request.host);
-  if (server >= 0
-      && (request.forwarded != NULL
-              ? c3_connection_send (connection, server, request.forwarded->str, request.forwarded->len)
-              : c3_connection_send (connection, connection->fd, established, strlen (established)))
-      && c3_connection_send (connection, server, received->data + connection->request_size,
-                             received->len - connection->request_size))
-    relay (connection, server);
-}
-
-C3Listener *
-c3_proxy_serve (C3Fd socket, const C3RunContext *context, GError **error)
-{
-  const C3Service service = { NULL, c3_proxy_measure, serve, (gpointer) context, MAX_TUNNELS };
-  return c3_listener_new (socket, &service, error);
+  if (self == NULL)
+    return;
+  c3_proxy_stop (self);
+  if (self->pid > 0)
+    TEMP_FAILURE_RETRY (waitpid (self->pid, NULL, 0));
+  c3_fd_clear (&self->channel);
+  g_free (self->uses);
+  g_free (self);
 }

@@ -228,7 +228,7 @@ c3_follow_unlisted (C3ProgramCall *call)
       const gboolean is_shell = c3_is_one_of (word, "sh bash zsh dash")
                                 && g_str_has_suffix (call->argv.items[i + 1].text, "c")
                                 && call->argv.items[i + 1].text[0] == '-';
-      if (may_be_c3 || is_shell || c3_is_one_of (word, "c3 c3-keyring secret-tool"))
+      if (may_be_c3 || is_shell || c3_is_one_of (word, "c3 c3-keyring c3-proxy secret-tool"))
         {
           C3Fields argv = c3_fields_single (call->shell, may_be_c3 ? "c3" : word);
           c3_fields_add_all (call->shell, &argv, c3_fields_from (call->argv, i + 1));

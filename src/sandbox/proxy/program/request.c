@@ -1,4 +1,4 @@
-#include "sandbox/proxy/request.h"
+#include "sandbox/proxy/program/request.h"
 
 #include "base/file.h"
 
@@ -75,6 +75,15 @@ c3_proxy_request_parse (const char *head, gsize length, C3ProxyRequest *request)
     return FALSE;
   *request = (C3ProxyRequest){ host, forwarded };
   return TRUE;
+}
+
+void
+c3_proxy_request_readdress (GString *head, const char *login)
+{
+  const char *host = strchr (strchr (head->str, '\n'), ' ') + 1;
+  g_autofree char *origin = g_strdup_printf (SCHEME "%.*s", (int) strcspn (host, "\r"), host);
+  g_string_insert (head, (gssize) (head->len - strlen ("\r\n")), login);
+  g_string_insert (head, (gssize) strcspn (head->str, " ") + 1, origin);
 }
 
 void

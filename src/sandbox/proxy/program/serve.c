@@ -1,0 +1,113 @@
+/* What becomes of a connection: nothing if it is not the run's, exchanges if its host is bound, else a
+ * tunnel. */
+#include "sandbox/proxy/program/serve.h"
+
+#include "base/error.h"
+#include "sandbox/proxy/program/exchange.h"
+#include "sandbox/proxy/program/http.h"
+#include "sandbox/proxy/program/request.h"
+#include "sandbox/proxy/program/route.h"
+#include "sandbox/proxy/program/tunnel.h"
+
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <string.h>
+#include <unistd.h>
+
+#define TLS_HANDSHAKE_RECORD 0x16
+#define HTTPS_PORT 443
+
+static gboolean
+confirm_tunnel (const C3Connection *connection)
+{
+  static const char established[] = "HTTP/1.1 200 Connection established\r\n\r\n";
+  return c3_connection_send (connection, connection->fd, established, strlen (established));
+}
+
+static C3Stream *
+open_client (const C3Connection *connection, gsize start)
+{
+  return c3_stream_new (dup (connection->fd), connection->received->data + start,
+                        connection->received->len - start);
+}
+
+static gboolean
+tunnel (const C3ProxyContext *context, const C3Connection *connection, const C3ProxyRequest *request,
+        GError **error)
+{
+  g_auto (C3Route) route = { .fd = -1 };
+  const GString *head = request->forwarded;
+  if (!c3_route_open (context, &request->host, head != NULL ? C3_CARGO_REQUEST : C3_CARGO_TUNNEL, &route,
+                      error))
+    return FALSE;
+  g_autoptr (GString) first = g_string_new (head != NULL ? head->str : NULL);
+  if (route.login != NULL)
+    c3_proxy_request_readdress (first, route.login);
+  g_string_append_len (first, (const char *) connection->received->data + connection->request_size,
+                       (gssize) (connection->received->len - connection->request_size));
+  if (head != NULL || confirm_tunnel (connection))
+    c3_tunnel_relay (connection->fd, route.fd, first);
+  return TRUE;
+}
+
+/* A port that was not written out is that of HTTPS. */
+static gboolean
+may_be_plain (const C3Host *host)
+{
+  return c3_host_is_loopback (host) && host->port != HTTPS_PORT;
+}
+
+static void
+serve_bound (const C3ProxyContext *context, const C3Connection *connection, const C3ProxyRequest *request)
+{
+  const gboolean is_tunnel = request->forwarded == NULL;
+  g_autoptr (C3Stream) client = open_client (connection, is_tunnel ? connection->request_size : 0);
+  const char *first = NULL;
+  C3StreamState state = !is_tunnel || confirm_tunnel (connection) ? C3_STREAM_WAIT : C3_STREAM_BROKEN;
+  while (state == C3_STREAM_WAIT
+         && (state = c3_stream_peek (client, &first, &(gsize){ 0 })) == C3_STREAM_WAIT)
+    if (!c3_stream_wait (client, POLLIN, C3_HANDSHAKE_MS))
+      return;
+  if (state != C3_STREAM_DATA)
+    return;
+
+  /* Node asks for a tunnel for plain HTTP too. */
+  const C3BoundConnection bound = { context, client, &request->host,
+                                    first[0] == TLS_HANDSHAKE_RECORD || !may_be_plain (&request->host),
+                                    !is_tunnel };
+  if (!bound.has_tls || c3_tls_accept (context->tls, client, bound.host))
+    while (c3_exchange_serve (&bound))
+      ;
+}
+
+static gboolean
+serve (const C3ProxyContext *context, const C3Connection *connection, GError **error)
+{
+  /* Nobody else can reach a network that is the run's own. */
+  const C3Owner owner =
+      context->own_network >= 0 ? C3_OWNER_RUN : c3_owner_of_client (context->owners, connection->fd);
+  if (owner < C3_OWNER_PERHAPS_RUN)
+    return c3_fail (error, C3_ERROR_REFUSED, "c3: this proxy serves only the run that it was started for.");
+
+  g_auto (C3ProxyRequest) request = { 0 };
+  if (!c3_proxy_request_parse ((const char *) connection->received->data, connection->request_size, &request))
+    return c3_fail (error, C3_ERROR_INVALID,
+                    "this proxy takes CONNECT HOST:PORT, or a request for an http:// URL.");
+  setsockopt (connection->fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof (int));
+  if (owner != C3_OWNER_RUN || !c3_bindings_cover (context->bindings, &request.host)
+      || (context->hosts != NULL && !c3_hosts_cover (context->hosts, &request.host))
+      || (request.forwarded != NULL && !may_be_plain (&request.host)))
+    return tunnel (context, connection, &request, error);
+  serve_bound (context, connection, &request);
+  return TRUE;
+}
+
+void
+c3_proxy_serve_connection (const C3Connection *connection, gpointer data)
+{
+  g_autoptr (GError) error = NULL;
+  if (serve (data, connection, &error))
+    return;
+  g_autoptr (C3Stream) client = open_client (connection, 0);
+  c3_http_send_error (client, error);
+}

@@ -1,0 +1,14 @@
+/* TLS towards the run, with the run's own certificate, and towards a bound host. Any thread may use it. */
+#pragma once
+
+#include "policy/config/host.h"
+#include "sandbox/proxy/program/stream.h"
+
+typedef struct C3Tls C3Tls;
+
+/* @hosts holds C3Host. Writes the files for the run's programs into @folder. */
+C3Tls *c3_tls_new (const GArray *hosts, GStrv variables, const char *folder, GError **error);
+/* Fails if the client names a server other than @host. */
+gboolean c3_tls_accept (C3Tls *self, C3Stream *client, const C3Host *host);
+/* Fails unless @server proves to be @host. */
+gboolean c3_tls_connect (C3Tls *self, C3Stream *server, const C3Host *host, GError **error);

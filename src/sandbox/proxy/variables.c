@@ -1,0 +1,89 @@
+#include "sandbox/proxy/variables.h"
+
+#include "base/path.h"
+#include "sandbox/proxy/protocol.h"
+
+char *
+c3_proxy_folder (const C3Plan *plan)
+{
+  /* With a dot, it outlasts a script that empties TMPDIR with a wildcard. */
+  return plan->bindings->len > 0 && plan->temporary != NULL ? c3_path_join (plan->temporary, ".c3-proxy")
+                                                            : NULL;
+}
+
+static GStrv
+copy_variable (GStrv variables, const char *name)
+{
+  return g_getenv (name) != NULL ? g_environ_setenv (variables, name, g_getenv (name), TRUE) : variables;
+}
+
+GStrv
+c3_proxy_list_variables (const C3Plan *plan)
+{
+  static const char *const names[] = { "https_proxy",
+                                       "HTTPS_PROXY",
+                                       "http_proxy",
+                                       "HTTP_PROXY",
+                                       "no_proxy",
+                                       "NO_PROXY",
+                                       C3_PROXY_BUNDLE_VARIABLES,
+                                       C3_PROXY_EXTRA_VARIABLES };
+  GStrv variables = g_new0 (char *, 1);
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
+    variables = copy_variable (variables, names[i]);
+  for (guint i = 0; i < plan->bindings->len; i++)
+    if (g_array_index (plan->bindings, C3Binding, i).file == NULL)
+      variables = copy_variable (variables, g_array_index (plan->bindings, C3Binding, i).key);
+  return variables;
+}
+
+static gboolean
+is_loopback (const char *text)
+{
+  C3Host host;
+  return c3_host_parse (text, &host) && c3_host_is_loopback (&host);
+}
+
+static gboolean
+wants_loopback (const C3Plan *plan)
+{
+  for (guint i = 0; i < plan->hosts->len; i++)
+    if (is_loopback (plan->hosts->pdata[i]))
+      return TRUE;
+  for (guint i = 0; i < plan->bindings->len; i++)
+    if (is_loopback (g_array_index (plan->bindings, C3Binding, i).host))
+      return TRUE;
+  return FALSE;
+}
+
+static void
+point_at (GPtrArray *environment, const char *const *names, const char *folder, const char *file)
+{
+  g_autofree char *path = c3_path_join (folder, file);
+  for (; *names != NULL; names++)
+    c3_environment_set (environment, *names, path);
+}
+
+void
+c3_proxy_announce (const C3RunContext *context, GPtrArray *environment)
+{
+  const C3Plan *plan = context->plan;
+  g_autofree char *url = g_strdup_printf ("http://127.0.0.1:%u", context->proxy_port);
+  /* Few programs take a port in NO_PROXY, so either all of loopback goes through the proxy or none does. */
+  const char *direct = wants_loopback (plan) ? NULL : "localhost,127.0.0.1,::1";
+  const gboolean has_upstream = g_getenv ("http_proxy") != NULL || g_getenv ("HTTP_PROXY") != NULL;
+  const char *plain = plan->network != C3_NETWORK_OPEN || direct == NULL || has_upstream ? url : NULL;
+  const char *const settings[][2] = {
+    { "HTTP_PROXY", plain }, { "http_proxy", plain }, { "HTTPS_PROXY", url },        { "https_proxy", url },
+    { "NO_PROXY", direct },  { "no_proxy", direct },  { "NODE_USE_ENV_PROXY", "1" },
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS (settings); i++)
+    c3_environment_set (environment, settings[i][0], settings[i][1]);
+
+  g_autofree char *folder = c3_proxy_folder (plan);
+  if (folder == NULL)
+    return;
+  point_at (environment, (const char *const[]){ C3_PROXY_BUNDLE_VARIABLES, NULL }, folder, C3_PROXY_BUNDLE);
+  point_at (environment, (const char *const[]){ C3_PROXY_EXTRA_VARIABLES, NULL }, folder, C3_PROXY_EXTRA);
+  point_at (environment, (const char *const[]){ "SYSTEM_WGETRC", NULL }, folder, C3_PROXY_WGETRC);
+}
