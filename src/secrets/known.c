@@ -168,7 +168,11 @@ take (const C3Found *found, gpointer data)
     {
       const gboolean is_in_project =
           self->project != NULL && c3_path_below (self->project, names->entry) != NULL;
-      return is_in_project || has_format ? C3_WALK_CONTINUE : C3_WALK_PRUNE;
+      /* A folder that a rule denies as a whole may be huge, as a browser's profile is. One in ~/.ssh is not.
+       */
+      const gboolean is_small =
+          decision->scope == C3_SCOPE_BUILTIN && g_str_has_suffix (decision->rule, "/*");
+      return is_in_project || has_format || is_small ? C3_WALK_CONTINUE : C3_WALK_PRUNE;
     }
   if (names->type == C3_FILE_MISSING || !g_hash_table_add (self->seen, g_strdup (names->real)))
     return C3_WALK_CONTINUE;

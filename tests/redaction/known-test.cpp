@@ -37,13 +37,17 @@ TEST_F (Known, ComeFromTheProjectAndTheBuiltinsPlaces)
   write (".env", "A=C3DUMMY-a\nPORT=3000\n");
   write ("packages/web/.env.local", "B=C3DUMMY-b\n");
   symlink ("packages/api/.env", "../../.env");
-  write ("~/.ssh/id_ed25519", private_key);
+  write ("~/.ssh/work/id_ed25519", private_key);
+  write ("~/.config/google-chrome/Default/key", private_key);
+  write ("~/.bash_history", "export TOKEN=C3DUMMY-history\n");
+  write ("~/.aws/credentials", "[a]\naws_secret_access_key = C3DUMMY-aws\n");
   write ("~/.ssh/notes", "password=C3DUMMY-no-key\n");
   write (".env.example", "C=C3DUMMY-open\n");
   write ("node_modules/a/.env", "D=C3DUMMY-dependency\n");
   write ("~/other/.env", "E=C3DUMMY-other-project\n");
   EXPECT_EQ (gather (), (Words{ ".env A=C3DUMMY-a", "packages/web/.env.local B=C3DUMMY-b",
-                                "~/.ssh/id_ed25519 line 1=C3DUMMY-one\\nC3DUMMY-two" }));
+                                "~/.aws/credentials a.aws_secret_access_key=C3DUMMY-aws",
+                                "~/.ssh/work/id_ed25519 line 1=C3DUMMY-one\\nC3DUMMY-two" }));
 }
 
 TEST_F (Known, HomeIsNotWalkedAsAProject)
