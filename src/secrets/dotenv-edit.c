@@ -22,6 +22,9 @@ replace_value (GString *text, gsize start, const C3Statement *statement, const c
 {
   const gssize from = (gssize) (start + statement->value_start);
   g_string_erase (text, from, (gssize) (statement->value_end - statement->value_start));
+  /* Python takes a comment for the value if nothing comes before it. */
+  if (*written == '\0' && text->str[from + strspn (text->str + from, " \t")] == '#')
+    written = "''";
   /* A comment may follow a closing quote at once, but would become a part of a value without quotes. */
   if (text->str[from] == '#')
     g_string_insert_c (text, from, ' ');

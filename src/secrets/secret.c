@@ -4,8 +4,7 @@
 
 #include <string.h>
 
-/* With the mark that makes 40, a length that is also valid base64. */
-#define N_DIGITS 34
+#define N_DIGITS (C3_STAND_IN_LENGTH - (int) strlen (C3_STAND_IN_MARK))
 
 static void
 clear_secret (C3Secret *self)
@@ -50,5 +49,5 @@ c3_is_stand_in (const char *text)
   if (!g_str_has_prefix (mark, C3_STAND_IN_MARK))
     return FALSE;
   const char *digits = mark + strlen (C3_STAND_IN_MARK);
-  return strlen (digits) == N_DIGITS && c3_consists_of (digits, G_CSET_DIGITS "abcdef");
+  return strlen (mark) == C3_STAND_IN_LENGTH && c3_consists_of (digits, G_CSET_DIGITS "abcdef");
 }

@@ -4,6 +4,8 @@
 #include <glib.h>
 
 #define C3_STAND_IN_MARK "c3mask"
+/* Without a vendor's prefix. That many letters and digits are also valid base64. */
+#define C3_STAND_IN_LENGTH 40
 
 typedef struct
 {

@@ -42,6 +42,8 @@ holds_secret_stem (const char *word)
 gboolean
 c3_key_sounds_secret (const char *key)
 {
+  if (strlen (key) > MAX_KEY_LENGTH)
+    return TRUE;
   g_autofree char *words = spell_in_words (key);
   if (c3_list_has (c3_list_innocent_keys, words))
     return FALSE;
@@ -155,7 +157,8 @@ c3_setting_is_plain (const char *key, const char *value, gboolean is_of_tool)
   };
   if (c3_list_has (c3_list_booleans, value))
     return TRUE;
-  if (strlen (key) > MAX_KEY_LENGTH || strlen (value) > MAX_LINE_LENGTH)
+  if (strlen (key) > MAX_KEY_LENGTH || strlen (value) > MAX_LINE_LENGTH
+      || c3_vendor_prefix_length (value) > 0)
     return FALSE;
   g_autofree char *words = spell_in_words (key);
   for (gsize i = 0; i < G_N_ELEMENTS (shapes); i++)

@@ -1,6 +1,7 @@
 #include "secrets/words.h"
 
 #include "secrets/lists.h"
+#include "secrets/secret.h"
 
 #include <string.h>
 
@@ -109,7 +110,7 @@ c3_is_phrase (const char *text, const char *punctuation)
         return FALSE;
       at += run.length;
     }
-  return strlen (text) <= MAX_PHRASE_LENGTH && c3_vendor_prefix_length (text) == 0;
+  return strlen (text) <= MAX_PHRASE_LENGTH;
 }
 
 gboolean
@@ -139,12 +140,15 @@ c3_looks_like_token (const char *text)
 {
   /* Names such as npm_config_cache and ASIA_URL start as tokens do. */
   const char *rest = text + c3_vendor_prefix_length (text);
-  if (rest > text && strlen (rest) >= MIN_TOKEN_LENGTH / 2 && !c3_is_phrase (rest, "-_."))
+  if (rest > text && !g_str_has_prefix (rest, C3_STAND_IN_MARK) && strlen (rest) >= MIN_TOKEN_LENGTH / 2
+      && !c3_is_phrase (rest, "-_."))
     return TRUE;
   for (const char *at = text; *at != '\0';)
     {
       const Run run = measure_run (at);
-      if (is_random (run) || (run.length == 8 && starts_with_uuid (at)))
+      const gboolean is_stand_in =
+          run.length == C3_STAND_IN_LENGTH && g_str_has_prefix (at, C3_STAND_IN_MARK);
+      if ((is_random (run) && !is_stand_in) || (run.length == 8 && starts_with_uuid (at)))
         return TRUE;
       at += MAX (run.length, 1);
     }

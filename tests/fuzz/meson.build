@@ -1,4 +1,4 @@
-fuzzed = [gate, shell, clients, proxy]
+fuzzed = [gate, shell, clients, proxy, secrets]
 suites += {'fuzz': {'sources': files('replay-test.cpp', 'targets.c'), 'dependencies': fuzzed}}
 
 # Only scripts/fuzz builds it, with clang.

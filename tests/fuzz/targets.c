@@ -11,6 +11,8 @@
 #include "git/index.h"
 #include "git/keys.h"
 #include "sandbox/proxy/program/request.h"
+#include "secrets/document.h"
+#include "secrets/dotenv-edit.h"
 #include "stores/leases/table.h"
 
 #define SHORTEST_INDEX_ENTRY 63
@@ -446,6 +448,34 @@ fuzz_proxy (const char *text, size_t length, const char *home G_GNUC_UNUSED)
   return TRUE;
 }
 
+/* A digit that picks the format, then the file. Its copy reads as the same keys, with the values that were
+ * said to show. */
+static int
+fuzz_document (const char *text, size_t length, const char *home G_GNUC_UNUSED)
+{
+  static const char *const files[] = { "/.env",   "/.envrc", "/a.ini",  "/.my.cnf", "/.npmrc",
+                                       "/a.json", "/a.yml",  "/a.toml", "/.netrc",  "/.git-credentials" };
+  const char *file = files[(guchar) (text[0] - '0') % G_N_ELEMENTS (files)];
+  const C3MaskKind format = c3_document_guess_format (file, C3_MASK_DOTENV);
+  g_autoptr (GString) bytes = g_string_new_len (text + (length > 0), (gssize) (length - (length > 0)));
+  g_autoptr (C3Document) document = c3_document_parse (bytes, format, file, NULL, NULL);
+  if (document == NULL)
+    return FALSE;
+  g_autoptr (C3Document) again = c3_document_parse (document->copy, format, file, NULL, NULL);
+  g_assert_true (again != NULL && again->left_out->len == 0 && again->fields->len == document->fields->len);
+  for (guint i = 0; i < again->fields->len; i++)
+    {
+      const C3Field *first = &g_array_index (document->fields, C3Field, i);
+      const C3Field *second = &g_array_index (again->fields, C3Field, i);
+      g_assert_cmpstr (second->key, ==, first->key);
+      g_assert_true (strstr (first->shown, C3_STAND_IN_MARK) == NULL
+                     || strstr (second->shown, C3_STAND_IN_MARK) != NULL);
+    }
+  if (format == C3_MASK_DOTENV)
+    c3_dotenv_set (bytes, "A", "it's", NULL);
+  return TRUE;
+}
+
 const C3FuzzTarget c3_fuzz_targets[] = {
   { "glob", fuzz_glob },
   { "json", fuzz_json },
@@ -460,6 +490,7 @@ const C3FuzzTarget c3_fuzz_targets[] = {
   { "toml", fuzz_toml },
   { "index", fuzz_index },
   { "gitconfig", fuzz_git_config },
+  { "document", fuzz_document },
   { NULL },
 };
 

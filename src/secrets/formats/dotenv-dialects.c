@@ -59,7 +59,7 @@ c3_dotenv_skip_word (const char *at)
       const char closer = (char) (closers->len > 0 ? closers->str[closers->len - 1] : '\0');
       if (closer == '\0' && strchr (SPACES "\n;&|<>)", *at) != NULL)
         break;
-      if (*at == '\\' && at[1] != '\0')
+      if ((*at == '\\' && at[1] != '\0') || (*at == '$' && at[1] == '$'))
         at++;
       else if (*at == closer)
         g_string_truncate (closers, closers->len - 1);

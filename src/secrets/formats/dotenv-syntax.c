@@ -7,7 +7,7 @@
 
 #define SPACES C3_DOTENV_SPACES
 #define BASE64_CHARACTERS C3_ALPHANUMERICS "+/"
-#define MIN_WRAPPED_LENGTH 40
+#define MIN_WRAPPED_LENGTH 60
 #define MAX_KEY_LENGTH 256
 
 typedef struct
@@ -70,7 +70,7 @@ find_quoted_end (const Scanner *self, const char *value, C3Quoting *quoting)
       longer = end != NULL && end > line_end ? end : longer;
     }
 
-  /* More follows the closing quote. Only a word that the shell has taken is sure to be searched once. */
+  /* More follows the closing quote. The search keeps to this line unless the next is known to continue it. */
   const gboolean is_continued = *line_end != '\0' && self->continuations[line_end + 1 - self->text];
   g_autofree char *line = g_strndup (value, line_end - value);
   const char *start = is_continued ? value : line;
@@ -131,7 +131,8 @@ may_start_block (const char *text, const C3Statement *statement)
   const gsize length = statement->value_end - statement->value_start;
   return statement->quoting == C3_QUOTING_NONE
          && (g_strstr_len (value, (gssize) length, "-----BEGIN") != NULL
-             || strspn (value, BASE64_CHARACTERS) >= MAX (length, MIN_WRAPPED_LENGTH));
+             || (strspn (value, BASE64_CHARACTERS) >= MAX (length, MIN_WRAPPED_LENGTH)
+                 && strspn (value, G_CSET_DIGITS "abcdef") < length));
 }
 
 GArray *

@@ -21,10 +21,10 @@ typedef struct
 typedef struct
 {
   GString *real;
-  GString *masked;  /* With references filled in from the copy, so only its own text can be a secret. */
-  GString *written; /* With references as ${NAME}, and without their defaults. */
-  GString *own;     /* Without references. */
-  gboolean has_default;
+  GString *masked;     /* With references filled in from the copy, so only its own text can be a secret. */
+  GString *written;    /* With references as ${NAME}, and without their defaults. */
+  GString *own;        /* Without references. */
+  gboolean hides_text; /* A reference has a default, or a name that may be a password. */
   gboolean uses_environment;
 } Value;
 
@@ -87,7 +87,7 @@ append_reference (const Reader *self, Value *value, const char *dollar, char quo
     return NULL;
 
   const char *real = field != NULL ? field->value : g_getenv (name);
-  value->has_default |= has_default;
+  value->hides_text |= has_default || (field == NULL && !c3_is_phrase (name, "_"));
   if (has_default && (real == NULL || (*real == '\0' && *end == ':')))
     {
       g_autofree char *fallback = g_strndup (sign + 1, last - sign - 1);
@@ -174,7 +174,7 @@ static gboolean
 keeps_references (const char *key, const Value *value)
 {
   const char *own = value->own->str;
-  if (value->written->len == value->own->len || value->has_default
+  if (value->written->len == value->own->len || value->hides_text
       || !c3_consists_of (own, C3_ALPHANUMERICS " _-.,/:@"))
     return FALSE;
   if (c3_key_sounds_secret (key))
@@ -196,7 +196,7 @@ show_composed (C3Masker *masker, const char *key, const Value *value)
   char *shown = c3_masker_show (masker, key, key, value->masked->str);
   for (guint i = secrets->len; i > n_before; i--)
     if (strstr (g_array_index (secrets, C3Secret, i - 1).value, C3_STAND_IN_MARK) != NULL)
-      g_array_remove_index (secrets, i - 1);
+      g_array_remove_index_fast (secrets, i - 1);
   c3_masker_record (masker, key, value->real->str, shown);
   return shown;
 }
@@ -242,7 +242,11 @@ read_assignment (Reader *self, const char *text, const C3Statement *statement)
         c3_masker_hide_too (masker, key, raw);
     }
   c3_masker_add_field (masker, (const char *[]){ key, NULL }, value.real->str, shown, statement->line);
-  g_string_append_printf (masker->copy, "%s%s=%s\n", statement->is_exported ? "export " : "", key, written);
+  /* Without quotes, such a line would read as the end of a block of base64. */
+  const gboolean needs_quotes =
+      *written == '\0' && !c3_is_phrase (key, "_.-") && strpbrk (key, G_CSET_a_2_z ".-") != NULL;
+  g_string_append_printf (masker->copy, "%s%s=%s\n", statement->is_exported ? "export " : "", key,
+                          needs_quotes ? "''" : written);
   g_hash_table_insert (self->defined, g_steal_pointer (&key),
                        GUINT_TO_POINTER (masker->document->fields->len));
 }

@@ -31,9 +31,12 @@ split_pair (char *line)
   char *sign = line + strspn (line, KEY_CHARACTERS);
   if (sign == line || (*sign != '=' && *sign != ':') || g_str_has_prefix (sign, "://"))
     return NULL;
+  const gboolean is_spaced = sign[-1] == ' ';
   *sign = '\0';
   char *value = g_strstrip (sign + 1);
-  return c3_looks_like_token (g_strchomp (line)) || c3_pair_may_be_base64 (line, value) ? NULL : value;
+  return c3_looks_like_token (g_strchomp (line)) || (!is_spaced && c3_pair_may_be_base64 (line, value))
+             ? NULL
+             : value;
 }
 
 static char *
