@@ -68,7 +68,7 @@ check_text (const GString *text, GError **error)
 {
   if (text->len > C3_DOCUMENT_MAX_SIZE)
     return c3_fail (error, C3_ERROR_LIMIT, _ ("the file is larger than the limit of %d MiB"),
-                    (int) (C3_DOCUMENT_MAX_SIZE / C3_MIB));
+                    C3_DOCUMENT_MAX_MIB);
   if (g_str_has_prefix (text->str, "\xff\xfe") || g_str_has_prefix (text->str, "\xfe\xff"))
     return c3_fail (error, C3_ERROR_INVALID, _ ("the file is in UTF-16; save it as UTF-8"));
   if (strlen (text->str) != text->len)

@@ -6,7 +6,8 @@
 #include "secrets/secret.h"
 
 #define C3_BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define C3_DOCUMENT_MAX_SIZE C3_MIB
+#define C3_DOCUMENT_MAX_MIB 1
+#define C3_DOCUMENT_MAX_SIZE (C3_DOCUMENT_MAX_MIB * C3_MIB)
 /* Of all paths, stand-ins and filled references together. */
 #define C3_DOCUMENT_MAX_GROWTH (16 * C3_MIB)
 

@@ -121,7 +121,7 @@ c3_masker_add_field (C3Masker *self, const char *const *path, const char *value,
   const C3Field field = { g_strdupv ((GStrv) path), g_strjoinv (".", (GStrv) path), g_strdup (value),
                           g_strdup (shown), line };
   g_array_append_val (self->document->fields, field);
-  c3_masker_spend (self, strlen (field.key) + g_strv_length (field.path) * 2 * sizeof (char *));
+  c3_masker_spend (self, strlen (field.key) + sizeof (char *) * 2 * g_strv_length (field.path));
 }
 
 void

@@ -11,6 +11,7 @@
 #define MAX_PHRASE_LENGTH 200
 #define MAX_NAME_LENGTH 24
 #define MIN_TOKEN_LENGTH 16
+#define MIN_UNBROKEN_TOKEN_LENGTH 32
 #define UUID_LENGTH 36
 
 gboolean
@@ -124,7 +125,7 @@ is_random (Run run)
 {
   return run.length >= MIN_TOKEN_LENGTH
          && (run.n_numbers > 2 || run.n_digits > 8 || run.length < run.n_pieces * 3
-             || run.longest_piece >= 2 * MIN_TOKEN_LENGTH);
+             || run.longest_piece >= MIN_UNBROKEN_TOKEN_LENGTH);
 }
 
 static gboolean

@@ -30,7 +30,7 @@ typedef struct
 } C3Statement;
 
 /* An array of C3Statement. A script, such as .envrc, is read as the shell alone reads it. */
-GArray *c3_dotenv_scan (const char *text, gboolean is_script);
+GArray *c3_dotenv_scan (const char *original, gboolean is_script);
 
 /* @value as it is written after the "=", or NULL when Node, Python and the shell have no common way. */
 char *c3_dotenv_quote (const char *value);
