@@ -1,12 +1,11 @@
 #include "secrets/redactor.h"
 
-#include "base/file.h"
 #include "secrets/layer.h"
 
 #include <string.h>
 
-/* All layers of one block fit into the processor's cache. */
-#define BLOCK_SIZE (8 * C3_KIB)
+/* All layers of one block fit into the processor's first cache, and glibc copies longer ones more slowly. */
+#define BLOCK_SIZE ((gsize) 1792)
 #define MAX_FLUSHED 4
 
 G_STATIC_ASSERT (C3_REDACT_MIN_LENGTH >= C3_PATTERN_MIN_LENGTH);
@@ -15,26 +14,26 @@ typedef enum
 {
   RAW,
   URL,
-  FORM,
   JSON,
   JSON_IN_JSON,
   URL_IN_JSON,
   UNWRAPPED,
+  FORM, /* Left out unless a value has a space. */
   N_LAYERS,
 } LayerName;
 
-/* Text without escapes passes through a layer, so the last two also read what is not in JSON. */
+/* Text without escapes passes through a layer, so those above JSON also read what is not in JSON. */
 static const struct
 {
   LayerName below;
   const C3Escaping *escaping;
 } stack[N_LAYERS] = {
   [URL] = { RAW, &c3_url_escaping },
-  [FORM] = { RAW, &c3_form_escaping },
   [JSON] = { RAW, &c3_backslash_escaping },
   [JSON_IN_JSON] = { JSON, &c3_backslash_escaping },
   [URL_IN_JSON] = { JSON_IN_JSON, &c3_url_escaping },
   [UNWRAPPED] = { JSON_IN_JSON, &c3_line_wrapping },
+  [FORM] = { RAW, &c3_form_escaping },
 };
 
 struct C3Redactor
@@ -42,6 +41,7 @@ struct C3Redactor
   GArray *secrets;
   guint n_secrets;
   C3Matcher *matcher;
+  LayerName n_layers;
 };
 
 /* Where a secret stands in the input. */
@@ -70,12 +70,14 @@ C3Redactor *
 c3_redactor_new (GArray *secrets)
 {
   C3Redactor *self = g_new (C3Redactor, 1);
-  *self = (C3Redactor){ g_array_ref (secrets), secrets->len, c3_matcher_new () };
+  *self = (C3Redactor){ g_array_ref (secrets), secrets->len, c3_matcher_new (), FORM };
   for (guint i = 0; i < secrets->len; i++)
     {
       const char *value = g_array_index (secrets, C3Secret, i).value;
       if (strlen (value) >= C3_REDACT_MIN_LENGTH)
         c3_spellings_add (self->matcher, value, i);
+      if (strchr (value, ' ') != NULL)
+        self->n_layers = N_LAYERS;
     }
   c3_matcher_compile (self->matcher);
   return self;
@@ -167,9 +169,10 @@ static void
 process (C3Redaction *self, gboolean is_over, GString *out)
 {
   const C3Matcher *matcher = self->redactor->matcher;
+  const LayerName n_layers = self->redactor->n_layers;
   const guint n_sorted = self->spans->len;
-  guint64 undecided[N_LAYERS];
-  for (LayerName i = RAW; i < N_LAYERS; i++)
+  guint64 undecided[N_LAYERS] = { 0 };
+  for (LayerName i = RAW; i < n_layers; i++)
     {
       C3Layer *layer = &self->layers[i];
       self->searched = layer;
@@ -182,7 +185,7 @@ process (C3Redaction *self, gboolean is_over, GString *out)
       undecided[i] +=
           is_over ? layer->text->len : c3_matcher_find_undecided (matcher, layer->text, &layer->cursor);
     }
-  for (LayerName i = N_LAYERS - 1; i > RAW; i--)
+  for (LayerName i = n_layers - 1; i > RAW; i--)
     {
       const guint64 below = c3_layer_locate (&self->layers[i], undecided[i], FALSE);
       undecided[stack[i].below] = MIN (undecided[stack[i].below], below);
@@ -197,7 +200,7 @@ process (C3Redaction *self, gboolean is_over, GString *out)
   if (count > 0)
     g_array_remove_range (self->spans, 0, count);
   pass_on (self, self->decided, out);
-  for (LayerName i = RAW; i < N_LAYERS; i++)
+  for (LayerName i = RAW; i < n_layers; i++)
     c3_layer_forget (&self->layers[i], undecided[i]);
 }
 
