@@ -46,7 +46,8 @@ fields_of (const Masked &masked)
 
 struct Row
 {
-  std::string why, text, copy, left_out = "";
+  std::string why, text, copy;
+  const char *left_out = "";
 };
 
 // Also checks what holds for every document.
