@@ -98,6 +98,11 @@ def launch(client: str, url: str) -> tuple[list[str], dict[str, str]]:
     }[client]
 
 
+def resume_flags(client: str) -> list[str]:
+    """They make the last session go on. Codex takes a subcommand."""
+    return {"codex": ["resume", "--last"], "gemini": ["--resume", "latest"]}.get(client, ["--continue"])
+
+
 def isolate() -> None:
     """Starts this script again with only loopback and its own mounts, where nothing that it starts outlives it."""
     if os.getpid() == 1 and os.environ.get(ISOLATED):
@@ -125,7 +130,7 @@ class Run:
 
 def run(client: str, installed: Path, project: Path, home: Path, calls: list[Json],
         sub_calls: Optional[list[Json]] = None, wrapper: Sequence[str] = (), flags: Sequence[str] = (),
-        user: int = 1000) -> Run:
+        user: int = 1000, resumes: bool = False) -> Run:
     """Has the model make @calls. The file system is not sandboxed, so give scratch folders.
 
     A sub-agent that is started with the prompt "script-sub" makes @sub_calls. The client runs as @user, who is
@@ -134,6 +139,9 @@ def run(client: str, installed: Path, project: Path, home: Path, calls: list[Jso
     with Model({"main": calls, **({"sub": sub_calls} if sub_calls else {})}) as model, \
             tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary, tempfile.TemporaryFile() as output:
         arguments, variables = launch(client, model.url)
+        if resumes:
+            at = arguments.index(PROMPT) if client == "codex" else len(arguments)
+            arguments[at:at] = resume_flags(client)
         argv = ["unshare", f"--map-user={user}", f"--map-group={user}", *wrapper,
                 str(installed / "node_modules/.bin" / client), *arguments, *flags]
         try:
