@@ -22,7 +22,7 @@ def read(source: Path) -> Client:
     if not re.fullmatch(r"[a-z][a-z0-9-]*", source.stem):
         sys.exit(f"{source}: a client's name is made of small letters, digits and hyphens")
     client: Client = json.loads(source.read_text(encoding="utf-8"))
-    check_keys(source, client, {"identity", "profile", "builtins"}, {"is_untried"})
+    check_keys(source, client, {"identity", "profile", "builtins"}, {"is_untried", "moves"})
     check_keys(source, client["identity"], {"package"}, {"session_variable", "pid_variable", "transcripts"})
     return {"is_untried": False, **client}
 

@@ -402,12 +402,13 @@ TEST_F (Setup, UnderAShellPrefixTheHookIsRegisteredWithoutAShell)
   EXPECT_FALSE (contains (read ("~/.claude/settings.json"), "args"));
 }
 
-TEST_F (Setup, AVariableMovesTheSettingsAndTheDoctorSaysThatTheyAreOpen)
+TEST_F (Setup, AVariableMovesTheSettingsAndTheBuiltinsFollow)
 {
   env["CLAUDE_CONFIG_DIR"] = path ("~/work-claude");
   c3 ({ "hook", "install", "claude" });
   EXPECT_TRUE (exists ("~/work-claude/settings.json"));
-  EXPECT_TRUE (contains (finding ("hooks", "warn"), "work-claude/settings.json --kind read_only --global"));
+  EXPECT_EQ (c3 ({ "access", "check", "--op", "write", "~/work-claude/settings.json" }).status, 1);
+  EXPECT_FALSE (contains (c3 ({ "doctor" }).out, "An agent may edit"));
 }
 
 TEST_F (Setup, InitGuardsABareProjectAndIsSafeToRepeat)

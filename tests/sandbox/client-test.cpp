@@ -114,3 +114,75 @@ TEST_P (ClientFolder, HousekeepingIsNeitherListedNorAsked)
   EXPECT_FALSE (contains (outcome.err, "refused to"));
   EXPECT_TRUE (contains (c3 ({ "requests", "list" }).out, "No requests"));
 }
+
+TEST_P (ClientFolder, EachClientRefreshesItsOwnLoginAndReadsNoOther)
+{
+  static const struct
+  {
+    const char *client, *login, *draft, *lock;
+  } rows[] = {
+    { "claude", "~/.claude/.credentials.json", ".credentials.json.tmp.1", ".oauth_refresh.lock" },
+    { "codex", "~/.codex/auth.json", ".auth-Ab12Cd", "auth.lock" },
+    { "gemini", "~/.gemini/oauth_creds.json", "oauth_creds.json.tmp", "projects.json.lock" },
+    { "qwen", "~/.qwen/oauth_creds.json", "oauth_creds.json.tmp.1.a", "oauth_creds.lock" },
+    { "copilot", "~/.copilot/mcp-oauth-config/a.tokens.json", "a.tmp", "../.mcp-writer.lock" },
+    { "opencode", "~/.local/share/opencode/auth.json", "auth.json.tmp", "mcp-auth.json.lock" },
+    { "cursor-agent", "~/.config/cursor/auth.json", "auth.json.tmp", "auth.json.lock" },
+  };
+  std::string read_all = "cat";
+  for (const auto &row : rows)
+    {
+      write (row.login, row.client);
+      read_all += std::string (" ") + row.login;
+    }
+  EXPECT_EQ (inside (read_all).out, "");
+  for (const auto &row : rows)
+    {
+      env["LOGIN"] = path (row.login), env["DRAFT"] = row.draft, env["LOCK"] = row.lock;
+      const Outcome outcome =
+          as (row.client,
+              read_all
+                  + "; set -e; cd ${LOGIN%/*}; mkdir $LOCK; printf new > $DRAFT; chmod 600 $DRAFT;"
+                    "mv $DRAFT $LOGIN; printf er >> $LOGIN; rmdir $LOCK",
+              { "--env", "LOGIN", "--env", "DRAFT", "--env", "LOCK" });
+      EXPECT_TRUE (succeeds (outcome));
+      EXPECT_EQ (outcome.out, row.client);
+      EXPECT_EQ (text (row.login), "newer");
+    }
+}
+
+TEST_P (ClientFolder, ALoginFollowsItsVariableAndOthersStayClosedThere)
+{
+  env["CLAUDE_CONFIG_DIR"] = path ("~/a"), env["CODEX_HOME"] = path ("~/b");
+  write ("~/a/.credentials.json", "own");
+  write ("~/b/auth.json", secret);
+  write ("~/.claude/.credentials.json", secret);
+  EXPECT_EQ (as ("claude", "cd; cat a/.credentials.json b/auth.json .claude/.credentials.json;"
+                           "ln -s ../b/auth.json a/.credentials.json.x; cat a/.credentials.json.x")
+                 .out,
+             "own");
+}
+
+TEST_P (ClientFolder, ALoginAmongSettingsIsOnlyRead)
+{
+  write ("~/.copilot/config.json", "{}");
+  EXPECT_EQ (as ("copilot", "echo x > ~/.copilot/config.json; cat ~/.copilot/config.json").out, "{}");
+  EXPECT_EQ (as ("claude", "echo ran; cat ~/.copilot/config.json").out, "ran\n");
+}
+
+TEST_P (ClientFolder, HooksAndAPersonsRuleStillCloseTheLogin)
+{
+  const std::string login = path ("~/.claude/.credentials.json");
+  write (login, secret);
+  write ("call.json", R"({"hook_event_name":"PreToolUse","session_id":"s","tool_name":"Read","cwd":)"
+                          + json_quote (project) + R"(,"tool_input":{"file_path":)" + json_quote (login)
+                          + "}}");
+  EXPECT_TRUE (
+      contains (as ("claude", "\"" + program + "\" hook claude < call.json").err, "[c3-access:denied]"));
+  EXPECT_EQ (plan ("logins.0.path", { "claude" }), login);
+  EXPECT_TRUE (contains (c3 ({ "plan", "claude" }).out, "the client's own login"));
+
+  write ("~/.c3/config.json", R"({"access": {"deny": ["~/.claude/.credentials.json"]}})");
+  EXPECT_EQ (as ("claude", "echo ran; cat " + login).out, "ran\n");
+  EXPECT_EQ (plan ("logins.#", { "claude" }), "0");
+}

@@ -15,7 +15,7 @@ is_this_program (C3Cli *cli, const char *program)
   return names != NULL && g_strcmp0 (names->real, own) == 0;
 }
 
-/* The builtins know a client's usual folder, and not one that a variable has moved. */
+/* Its builtin may be off, or a variable may have moved the file to where the builtins do not follow. */
 static void
 check_guarded (C3Doctor *self, const C3Registration *registration, const char *label)
 {

@@ -46,6 +46,13 @@ c3_plan_is_client_code (const C3Plan *self, const char *path)
   return part != C3_CLIENT_DATA && part != C3_CLIENT_LOGIN;
 }
 
+static gboolean
+is_in_project (const C3Plan *plan, const char *name)
+{
+  const C3Place *place = c3_places_find (plan->writable, name);
+  return place != NULL && place->kind == C3_PLACE_PROJECT;
+}
+
 gboolean
 c3_plan_exempts_client (const C3Plan *self, const C3Rule *rule, const char *name, C3Op op)
 {
@@ -57,7 +64,8 @@ c3_plan_exempts_client (const C3Plan *self, const C3Rule *rule, const char *name
       return op == C3_OP_READ;
     case C3_CLIENT_DATA:
     case C3_CLIENT_SESSIONS:
-      return rule->kind == C3_KIND_CONFIRM;
+      /* A project that lies among the data keeps its rules. */
+      return rule->kind == C3_KIND_CONFIRM && !is_in_project (self, name);
     default:
       return FALSE;
     }
@@ -75,15 +83,6 @@ c3_plan_holds_client_data (const C3Plan *self, const char *folder)
   return FALSE;
 }
 
-static gboolean
-holds_writable_place (const C3Plan *plan, const char *folder)
-{
-  for (guint i = 0; i < plan->writable->len; i++)
-    if (c3_path_below (folder, C3_PLACE_AT (plan->writable, i)->path) != NULL)
-      return TRUE;
-  return FALSE;
-}
-
 /* The profile and the plan's places bound the recursion. A folder that cannot be listed counts as a whole. */
 static void
 list_code (const C3Plan *plan, const char *path, C3FileType type, GArray *code)
@@ -91,7 +90,8 @@ list_code (const C3Plan *plan, const char *path, C3FileType type, GArray *code)
   if (!c3_plan_is_client_code (plan, path) || c3_places_find (plan->writable, path)->kind != C3_PLACE_CLIENT)
     return;
   const gboolean is_mixed =
-      type == C3_FILE_FOLDER && (c3_plan_holds_client_data (plan, path) || holds_writable_place (plan, path));
+      type == C3_FILE_FOLDER
+      && (c3_plan_holds_client_data (plan, path) || c3_places_any_within (plan->writable, path));
   g_autoptr (C3Listing) listing = is_mixed ? c3_listing_new (path) : NULL;
   if (listing == NULL && (!is_mixed || g_file_test (path, G_FILE_TEST_EXISTS)))
     c3_places_add (code, path, C3_PLACE_CLIENT, type, NULL);

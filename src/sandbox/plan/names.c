@@ -28,15 +28,6 @@ typedef struct
   GHashTable *queued;   /* The real paths of those that look_inside() added. */
 } Survey;
 
-static gboolean
-holds_any (const char *folder, const GArray *places)
-{
-  for (guint i = 0; i < places->len; i++)
-    if (c3_path_below (folder, C3_PLACE_AT (places, i)->path) != NULL)
-      return TRUE;
-  return FALSE;
-}
-
 /* Whether @path, or a folder above it, is among @known. */
 static gboolean
 is_covered (GHashTable *known, const char *path)
@@ -117,7 +108,7 @@ take_found (const C3Found *found, gpointer data)
   const gboolean holds_copies =
       plan->masks && names->type == C3_FILE_FOLDER && found->decision->mask.kind != C3_MASK_NONE;
   /* To one who overrides modes, a closed folder looks empty, and git would take its files as deleted. */
-  const gboolean stays_visible = holds_any (names->real, plan->opened) || holds_copies
+  const gboolean stays_visible = c3_places_any_within (plan->opened, names->real) || holds_copies
                                  || (plan->overrides_modes && names->entry_type == C3_FILE_FOLDER
                                      && c3_path_below (plan->project, names->real) != NULL);
   const gboolean is_hidden = found->decision->op == C3_OP_READ && !stays_visible;

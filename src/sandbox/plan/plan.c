@@ -78,6 +78,15 @@ c3_places_find (const GArray *places, const char *path)
 }
 
 gboolean
+c3_places_any_within (const GArray *places, const char *folder)
+{
+  for (guint i = 0; i < places->len; i++)
+    if (c3_path_below (folder, C3_PLACE_AT (places, i)->path) != NULL)
+      return TRUE;
+  return FALSE;
+}
+
+gboolean
 c3_plan_is_scratch (const C3Plan *self, const char *path)
 {
   const C3Place *place = c3_places_find (self->writable, path);

@@ -172,6 +172,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Plan, c3_plan_free)
 /* The innermost of @places that is @path or holds it, or NULL. A grant outranks a device or a client's
  * folder of the same path. */
 const C3Place *c3_places_find (const GArray *places, const char *path);
+/* Whether @folder is one of @places, or holds one. */
+gboolean c3_places_any_within (const GArray *places, const char *folder);
 /* Whether @path is in TMPDIR or a cache, where tier 1 does not reach. */
 gboolean c3_plan_is_scratch (const C3Plan *self, const char *path);
 

@@ -1,6 +1,5 @@
 #include "sandbox/broker/perform/job.h"
 
-#include "base/path.h"
 #include "sandbox/landlock/ruleset.h"
 
 #include <errno.h>
@@ -88,8 +87,8 @@ is_from_c3 (const C3Trap *trap)
 
 /* The broker's threads read all, for the policy's sake, so a plan that reads less is held to here. What is in
  * a hidden home seems absent, as programs do without a settings file that is missing, but not one that is
- * closed. Hooks look through home at each call, and many programs through the folders above the project, so
- * neither is listed. */
+ * closed. Hooks look through home at each call, and many programs through the folders above their own files,
+ * so neither is listed. */
 static int
 refuse_out_of_reach (C3Job *job, const C3Target *target)
 {
@@ -99,7 +98,7 @@ refuse_out_of_reach (C3Job *job, const C3Target *target)
     return -EACCES;
   if (is_from_c3 (&job->trap))
     return -ENOENT;
-  if (strcmp (path, plan->home) == 0 || c3_path_below (path, plan->project) != NULL)
+  if (c3_places_any_within (plan->writable, path) || c3_places_any_within (plan->shown, path))
     return -EACCES;
   c3_judge_note (
       job->broker->judge,
