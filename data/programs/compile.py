@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Turn the rows of the program table into C arrays without pointers. README.md gives the format.
 
-usage: compile.py OUTPUT.c INPUT.txt...
+usage: compile.py OUTPUT.c CREDENTIALS.txt INPUT.txt...
 """
 import json
 import re
@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 NAME_SIZE = 32
+TEXT_SIZE = 112
 MAX_SLOTS = 3
 OPTION = re.compile(r"(?P<names>[^=+^?]+?)(?:(?P<joined>\?)?=(?P<roles>[a-z,-]+))?(?P<flags>(?:[+^][a-z-]+)*)")
 
@@ -86,7 +87,22 @@ def read(sources: list[str]) -> dict[str, Row]:
     return rows
 
 
-def main(output: str, sources: list[str]) -> None:
+def read_disclosures(source: str) -> list[str]:
+    disclosures = []
+    file = ""
+    for line in Path(source).read_text(encoding="utf-8").splitlines():
+        if line.startswith(" "):
+            names, words = line.split(": ")
+            if max(len(words), len(file)) >= TEXT_SIZE:
+                sys.exit(f"{source}: {line.strip()} is too long")
+            disclosures += [f"{quote(name)}, {json.dumps(words)}, {json.dumps(file.lstrip('?'))}, {int(file[0] == '?')}"
+                            for name in names.split()]
+        elif line and not line.startswith("#"):
+            file = line
+    return disclosures
+
+
+def main(output: str, credentials: str, sources: list[str]) -> None:
     rows = read(sources)
     followers = sorted({row.follower for row in rows.values()} | {""})
     printers = sorted({row.printer for row in rows.values()} | {""})
@@ -108,10 +124,12 @@ def main(output: str, sources: list[str]) -> None:
              "const C3Option c3_options[] = {", *(f"  {{ {option} }}," for option in options), "};",
              "const C3Program c3_programs[] = {", *(f"  {{ {program} }}," for program in programs), "};",
              "const gsize c3_n_programs = G_N_ELEMENTS (c3_programs);",
+             "const C3Disclosure c3_disclosures[] = {", *(f"  {{ {row} }}," for row in read_disclosures(credentials)), "};",
+             "const gsize c3_n_disclosures = G_N_ELEMENTS (c3_disclosures);",
              f"C3Follower *const c3_followers[] = {{ {functions('c3_follow_', followers)} }};",
              f"C3Printer *const c3_printers[] = {{ {functions('c3_print_', printers)} }};", ""]
     Path(output).write_text("\n".join(lines), encoding="utf-8")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], sys.argv[2:])
+    main(sys.argv[1], sys.argv[2], sys.argv[3:])

@@ -20,6 +20,7 @@ cli_sources = files(
   'secrets/secrets.c',
   'secrets/set.c',
   'secrets/show.c',
+  'setup/doctor-credentials.c',
   'setup/doctor-hooks.c',
   'setup/doctor.c',
   'setup/hook-commands.c',

@@ -1,5 +1,6 @@
 program_table = custom_target(
   input: files(
+    '../../data/programs/credentials.txt',
     '../../data/programs/shell.txt',
     '../../data/programs/files.txt',
     '../../data/programs/git.txt',
@@ -47,6 +48,7 @@ shell = declare_dependency(
       'programs/builtins.c',
       'programs/call.c',
       'programs/copy.c',
+      'programs/credentials.c',
       'programs/edit.c',
       'programs/environment.c',
       'programs/filter.c',

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #define HEALTH_WIDTH 6
-#define CHECK_WIDTH 9
+#define CHECK_WIDTH 13
 
 struct C3Doctor
 {
@@ -175,8 +175,13 @@ static const struct
   const char *name;
   void (*run) (C3Doctor *self, C3Cli *cli);
 } checks[] = {
-  { "config", check_config },   { "hooks", c3_doctor_check_hooks }, { "audit", check_audit },
-  { "keyring", check_keyring }, { "leases", check_leases },         { "sandbox", c3_doctor_check_sandbox },
+  { "config", check_config },
+  { "credentials", c3_doctor_check_credentials },
+  { "hooks", c3_doctor_check_hooks },
+  { "audit", check_audit },
+  { "keyring", check_keyring },
+  { "leases", check_leases },
+  { "sandbox", c3_doctor_check_sandbox },
 };
 
 static int
@@ -214,7 +219,8 @@ run_doctor (C3Cli *cli, GError **error)
 
 const C3Command c3_doctor_command = {
   .name = "doctor",
-  .summary = N_ ("Try the config, hooks, log, keyring, leases and sandbox, and say how to fix what fails"),
+  .summary = N_ (
+      "Try the config, credentials, hooks, log, keyring, leases and sandbox, and say how to fix what fails"),
   .example = "c3 doctor",
   .run = run_doctor,
   .reports = TRUE,

@@ -16,5 +16,6 @@ typedef struct C3Doctor C3Doctor;
 void c3_doctor_report (C3Doctor *self, C3Health health, const char *subject, const char *fix,
                        const char *format, ...) G_GNUC_PRINTF (5, 6);
 
+void c3_doctor_check_credentials (C3Doctor *self, C3Cli *cli);
 void c3_doctor_check_hooks (C3Doctor *self, C3Cli *cli);
 void c3_doctor_check_sandbox (C3Doctor *self, C3Cli *cli);

@@ -274,6 +274,7 @@ c3_call_program (C3ShellStates *states, const C3Io *io, C3Fields argv)
   if (!c3_call_is (self, C3_FLAG_INERT))
     {
       apply_arguments (self);
+      c3_call_judge_disclosure (self);
       if (self->program->follower != 0)
         c3_followers[self->program->follower](self);
       run_children (self);

@@ -42,6 +42,8 @@ struct C3ProgramCall
 const C3Program *c3_program_find (const char *name);
 /* Also takes python3.12, clang-format-15 and rimraf@latest. */
 const C3Program *c3_program_find_unversioned (const char *name);
+/* Whether a program's path is that of an installed one. A project's own ./test or scripts/install is not. */
+gboolean c3_program_is_installed (const char *path);
 /* Sets the program, the flags and the arguments from argv. */
 void c3_call_parse (C3ProgramCall *self);
 
@@ -68,6 +70,11 @@ void c3_call_run_script (C3ProgramCall *self, const char *text);
 C3Stream *c3_call_open (const C3ProgramCall *self, const char *path);
 /* The texts of the arguments with @role, or the call's input if there are none. */
 const char *c3_call_read_all (const C3ProgramCall *self, C3Role role);
+
+/* credentials.c */
+
+/* Judges a command that prints a stored credential as a read of its file. */
+void c3_call_judge_disclosure (const C3ProgramCall *self);
 
 /* environment.c */
 

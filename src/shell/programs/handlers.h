@@ -34,8 +34,7 @@ C3Follower c3_follow_aws_configure, c3_follow_compose_config, c3_follow_dotenv;
 C3Follower c3_follow_apply_patch, c3_follow_editor, c3_follow_format, c3_follow_patch;
 
 /* guarded.c */
-C3Follower c3_follow_bus, c3_follow_gh_status, c3_follow_hook_install, c3_follow_keyring, c3_follow_locks,
-    c3_follow_person;
+C3Follower c3_follow_bus, c3_follow_hook_install, c3_follow_keyring, c3_follow_locks, c3_follow_person;
 
 /* copy.c */
 C3Follower c3_follow_copy, c3_follow_dd, c3_follow_download, c3_follow_rmdir;

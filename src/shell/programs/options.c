@@ -30,15 +30,20 @@ c3_program_find_unversioned (const char *name)
   return stem != NULL ? c3_program_find (stem) : program;
 }
 
-/* A project's own ./test or scripts/install is not the system's. */
+gboolean
+c3_program_is_installed (const char *path)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+  return c3_is_one_of (c3_last_name (folder), "bin sbin .bin libexec " C3_UNKNOWN);
+}
+
 static const C3Program *
 find_installed (const char *path)
 {
-  g_autofree char *folder = g_path_get_dirname (path);
   const char *name = c3_last_name (path);
-  const gboolean is_installed = c3_is_one_of (c3_last_name (folder), "bin sbin .bin libexec " C3_UNKNOWN);
-  return is_installed || c3_is_one_of (name, "c3 c3-keyring c3-proxy") ? c3_program_find_unversioned (name)
-                                                                       : NULL;
+  return c3_program_is_installed (path) || c3_is_one_of (name, "c3 c3-keyring c3-proxy")
+             ? c3_program_find_unversioned (name)
+             : NULL;
 }
 
 static const C3Program *

@@ -93,6 +93,7 @@ typedef enum
 } C3Dialect;
 
 #define C3_TABLE_NAME_SIZE 32
+#define C3_TABLE_TEXT_SIZE 112
 #define C3_MAX_SLOTS 3
 
 typedef struct
@@ -119,10 +120,21 @@ typedef struct
   guint8 printer;
 } C3Program;
 
+/* A command that prints a stored credential. */
+typedef struct
+{
+  char program[C3_TABLE_NAME_SIZE];
+  char words[C3_TABLE_TEXT_SIZE];
+  char file[C3_TABLE_TEXT_SIZE];
+  guint8 needs_file; /* It counts only where the file exists. */
+} C3Disclosure;
+
 typedef struct C3ProgramCall C3ProgramCall;
 
 extern const C3Option c3_options[];
 extern const C3Program c3_programs[]; /* Sorted by name. */
 extern const gsize c3_n_programs;
+extern const C3Disclosure c3_disclosures[];
+extern const gsize c3_n_disclosures;
 extern void (*const c3_followers[]) (C3ProgramCall *call);
 extern void (*const c3_printers[]) (const C3ProgramCall *call, GString *out);
