@@ -70,7 +70,12 @@ TEST_P (Errands, TheCommandIsConfinedAndOutOfTheRunsReach)
                               "exec sleep 100'";
   approve (step (command));
   step ("(" + command + " >/dev/null 2>&1 &); until [ -e build/up ]; do sleep 0.02; done");
-  step ("cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline | tr '\\0' '\\n'; grep -rs DUMMY $TMPDIR/..");
+  step ("cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline | tr '\\0' '\\n'");
+  if (backend == "broker")
+    {
+      EXPECT_TRUE (
+          contains (step ("cat $TMPDIR/../c3-*/scratch; grep -r DUMMY $TMPDIR/.."), "Permission denied"));
+    }
   EXPECT_FALSE (exists ("~/outside"));
   EXPECT_TRUE (contains (read ("build/copy"), "API_KEY=c3mask"));
 

@@ -4,6 +4,7 @@
 #include "base/i18n.h"
 #include "base/path.h"
 #include "gate/supervisor.h"
+#include "sandbox/plan/temporary.h"
 
 #include <string.h>
 #include <sys/random.h>
@@ -96,6 +97,9 @@ c3_plan_is_scratch (const C3Plan *self, const char *path)
 gboolean
 c3_plan_reaches (const C3Plan *self, const char *path)
 {
+  /* The command of a `c3 secrets run` may have left real values there. */
+  if (self->temporary != NULL && c3_temporary_is_foreign (self->temporary, path))
+    return c3_places_find (self->writable, path) != NULL || c3_places_find (self->opened, path) != NULL;
   if (self->reach == C3_REACH_PROJECT && (!self->hides_home || c3_path_below (self->home, path) == NULL))
     return TRUE;
   return c3_places_find (self->hides_home ? self->shown : self->readable, path) != NULL

@@ -1,6 +1,7 @@
 #include "sandbox/plan/temporary.h"
 
 #include "base/file.h"
+#include "gate/supervisor.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -16,6 +17,14 @@ c3_temporary_path (const char *parent, const char *run_id)
 {
   g_autofree char *name = g_strconcat ("c3-", run_id, NULL);
   return g_build_filename (parent, name, NULL);
+}
+
+gboolean
+c3_temporary_is_foreign (const char *own, const char *path)
+{
+  const gsize id_at = strlen (own) - C3_RUN_ID_LENGTH;
+  return strncmp (own, path, id_at) == 0 && strspn (path + id_at, "0123456789abcdef") == C3_RUN_ID_LENGTH
+         && path[id_at + C3_RUN_ID_LENGTH] == '/' && !g_str_has_prefix (path, own);
 }
 
 static void
