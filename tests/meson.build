@@ -38,6 +38,7 @@ if has_sandbox
   subdir('clients')
   subdir('sandbox')
   subdir('broker')
+  subdir('proxy')
   subdir('masks')
   subdir('mcp')
   subdir('gate')

@@ -1,0 +1,1 @@
+suites += {'proxy': {'sources': files('bound-test.cpp')}}
