@@ -4,8 +4,8 @@
 #include "base/i18n.h"
 #include "secrets/commonplace.h"
 #include "secrets/detect.h"
+#include "secrets/formats/table.h"
 #include "secrets/redactor.h"
-#include "secrets/table.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "secrets/redactor.h"
 
-#include "secrets/layer.h"
+#include "secrets/matching/layer.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "secrets/formats/dotenv-dialects.h"
 #include "secrets/formats/dotenv-syntax.h"
 #include "secrets/formats/formats.h"
-#include "secrets/settings.h"
-#include "secrets/url.h"
+#include "secrets/formats/settings.h"
+#include "secrets/formats/url.h"
 #include "secrets/words.h"
 
 #include <string.h>

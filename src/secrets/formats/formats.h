@@ -2,7 +2,7 @@
  * @masker, and writes the copy from what it has understood. */
 #pragma once
 
-#include "secrets/masker.h"
+#include "secrets/formats/masker.h"
 
 typedef gboolean C3FormatReader (C3Masker *masker, const char *text, GError **error);
 

@@ -1,8 +1,8 @@
 /* INI as Python's configparser reads it, for ~/.aws/credentials and ~/.pypirc, and as MySQL reads a .cnf. */
 #include "secrets/formats/formats.h"
 #include "secrets/formats/lines.h"
+#include "secrets/formats/settings.h"
 #include "secrets/lists.h"
-#include "secrets/settings.h"
 #include "secrets/words.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "secrets/formats/formats.h"
-#include "secrets/settings.h"
+#include "secrets/formats/settings.h"
 #include "secrets/words.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "secrets/formats/tree.h"
 
-#include "secrets/settings.h"
+#include "secrets/formats/settings.h"
 #include "secrets/words.h"
 
 #include <string.h>

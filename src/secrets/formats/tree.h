@@ -1,7 +1,7 @@
 /* What JSON, YAML and TOML share: values below nested keys. An array adds no step to the path. */
 #pragma once
 
-#include "secrets/masker.h"
+#include "secrets/formats/masker.h"
 
 #define C3_TREE_MAX_DEPTH 128
 

@@ -1,8 +1,8 @@
 /* One URL on each line, as git stores its credentials. */
 #include "secrets/formats/formats.h"
 #include "secrets/formats/lines.h"
-#include "secrets/settings.h"
-#include "secrets/url.h"
+#include "secrets/formats/settings.h"
+#include "secrets/formats/url.h"
 #include "secrets/words.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
  * it would take a part of such a password for the host or the path. */
 #pragma once
 
-#include "secrets/masker.h"
+#include "secrets/formats/masker.h"
 
 typedef enum
 {

@@ -2,7 +2,7 @@
  * they are undone in the text instead. */
 #pragma once
 
-#include "secrets/matcher.h"
+#include "secrets/matching/matcher.h"
 
 /* Adds @value as it stands, by its lines, in base64 and in hex. */
 void c3_spellings_add (C3Matcher *matcher, const char *value, guint id);

@@ -1,4 +1,4 @@
-#include "secrets/settings.h"
+#include "secrets/formats/settings.h"
 
 #include "secrets/lists.h"
 #include "secrets/words.h"

@@ -1,7 +1,7 @@
-#include "secrets/url.h"
+#include "secrets/formats/url.h"
 
+#include "secrets/formats/settings.h"
 #include "secrets/lists.h"
-#include "secrets/settings.h"
 #include "secrets/words.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
  * count from the start of the layer's whole stream. */
 #pragma once
 
-#include "secrets/spellings.h"
+#include "secrets/matching/spellings.h"
 
 typedef struct C3Layer
 {

@@ -1,4 +1,4 @@
-#include "secrets/spellings.h"
+#include "secrets/matching/spellings.h"
 
 #include "base/file.h"
 

@@ -1,4 +1,4 @@
-#include "secrets/table.h"
+#include "secrets/formats/table.h"
 
 #include "base/error.h"
 #include "base/i18n.h"

@@ -1,7 +1,7 @@
-#include "secrets/masker.h"
+#include "secrets/formats/masker.h"
 
-#include "secrets/settings.h"
-#include "secrets/url.h"
+#include "secrets/formats/settings.h"
+#include "secrets/formats/url.h"
 #include "secrets/words.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "secrets/layer.h"
+#include "secrets/matching/layer.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "secrets/matcher.h"
+#include "secrets/matching/matcher.h"
 
 #include <string.h>
 
