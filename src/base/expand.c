@@ -8,7 +8,7 @@ c3_path_expand (const char *path, const char *home)
 {
   g_auto (GStrv) choices = g_strsplit (path, "|", -1);
   char **choice = choices;
-  for (; **choice == '$'; choice++)
+  for (; *choice != NULL && **choice == '$'; choice++)
     {
       const char *rest = *choice + strcspn (*choice, "/");
       g_autofree char *name = g_strndup (*choice + 1, rest - *choice - 1);
@@ -16,5 +16,5 @@ c3_path_expand (const char *path, const char *home)
       if (value != NULL && value[0] == '/')
         return g_strconcat (value, rest, NULL);
     }
-  return **choice == '~' ? g_strconcat (home, *choice + 1, NULL) : g_strdup (*choice);
+  return *choice != NULL && **choice == '~' ? g_strconcat (home, *choice + 1, NULL) : g_strdup (*choice);
 }

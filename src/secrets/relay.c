@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 #define CHUNK_SIZE (64 * C3_KIB)
+#define PAUSE_MS 100
 
 typedef struct
 {
@@ -48,13 +49,21 @@ flow (gpointer data)
   g_autoptr (C3Redaction) redaction = c3_redaction_new (self->redactor, NULL, NULL);
   g_autoptr (GString) out = g_string_new (NULL);
   g_autofree char *chunk = g_malloc (CHUNK_SIZE);
-  gssize length = 0;
-  do
-    if ((length = read (self->pipe[0], chunk, CHUNK_SIZE)) > 0)
-      c3_redaction_feed (redaction, chunk, length, out);
-    else
-      c3_redaction_finish (redaction, out);
-  while (pass_on (self->to, out) && length > 0);
+  gssize length = 1;
+  for (int patience = -1; length > 0 && pass_on (self->to, out);)
+    if (poll (&(struct pollfd){ self->pipe[0], POLLIN }, 1, patience) == 0)
+      {
+        /* The command may be waiting at a prompt that ends as a secret starts. */
+        c3_redaction_flush (redaction, out);
+        patience = -1;
+      }
+    else if ((length = read (self->pipe[0], chunk, CHUNK_SIZE)) > 0)
+      {
+        c3_redaction_feed (redaction, chunk, length, out);
+        patience = PAUSE_MS;
+      }
+  c3_redaction_finish (redaction, out);
+  pass_on (self->to, out);
   /* If the reader has gone, the command now learns of it as it would without c3. */
   c3_fd_clear (&self->pipe[0]);
   return NULL;

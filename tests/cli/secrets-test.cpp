@@ -187,6 +187,12 @@ TEST_F (Secrets, RunGivesRealValuesAndRedactsBothStreams)
       0);
 }
 
+TEST_F (Secrets, RunLeavesAWellKnownDefaultInTheOutput)
+{
+  write (".env", "DB_PASSWORD=postgres\n");
+  EXPECT_EQ (secrets ({ "run", "echo", "postgres is up" }).out, "postgres is up\n");
+}
+
 TEST_F (Secrets, RunBehavesAsItsCommandWould)
 {
   EXPECT_EQ (secrets ({ "run", "--", "no-such-program" }).status, 127);
@@ -194,8 +200,9 @@ TEST_F (Secrets, RunBehavesAsItsCommandWould)
   EXPECT_EQ (secrets ({ "run" }).status, 125);
   EXPECT_EQ (run ({ "sh", "-c", "\"$0\" secrets run yes | head -1", build_path ("c3") }).out, "y\n");
 
-  Process command (c3_argv ({ "secrets", "run", "sh", "-c", "printf 'Name? '; exec sleep 100" }), cwd, env);
-  ASSERT_TRUE (command.wait_for ("Name? "));
+  Process command (c3_argv ({ "secrets", "run", "sh", "-c", "printf 'Name or ID'; exec sleep 100" }), cwd,
+                   env);
+  ASSERT_TRUE (command.wait_for ("Name or ID")) << "its last letter could start the secret";
   kill (command.pid, SIGTERM);
   EXPECT_EQ (command.finish ().status, 128 + SIGTERM);
 }
@@ -208,10 +215,10 @@ TEST_F (Secrets, ScanLooksThroughTheProjectAndTheTranscripts)
   write ("~/elsewhere", "DUMMY-api-key");
   const Outcome outcome = secrets ({ "scan", "--json" });
   EXPECT_EQ (outcome.status, 1);
-  EXPECT_EQ (json_at (outcome.out, "found.0"), R"({"key":"API_KEY","file":")" + path (".env")
+  EXPECT_EQ (json_at (outcome.out, "found.1"), R"({"key":"API_KEY","file":")" + path (".env")
                                                    + R"(","path":")" + path ("dist/app.js")
                                                    + R"(","line":2})");
-  EXPECT_EQ (json_at (outcome.out, "found.1.path"), path ("~/.claude/projects/app/1.jsonl"));
+  EXPECT_EQ (json_at (outcome.out, "found.0.path"), path ("~/.claude/projects/app/1.jsonl"));
   EXPECT_FALSE (contains (outcome.out, "elsewhere"));
   EXPECT_TRUE (contains (secrets ({ "scan", "../elsewhere" }).out, "API_KEY"));
   EXPECT_EQ (secrets ({ "scan", "missing" }).status, 2);

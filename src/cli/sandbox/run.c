@@ -1,3 +1,4 @@
+#include "base/expand.h"
 #include "base/i18n.h"
 #include "base/identity.h"
 #include "base/path.h"
@@ -73,7 +74,7 @@ find_among (const C3Plan *plan, const C3Decision *decision, const char *const *p
 {
   for (; decision->file != NULL && *paths != NULL; paths++)
     {
-      g_autofree char *file = c3_profile_expand (*paths, plan->home);
+      g_autofree char *file = c3_path_expand (*paths, plan->home);
       if (file != NULL && g_str_has_prefix (decision->file, file))
         return g_steal_pointer (&file);
     }

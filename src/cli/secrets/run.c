@@ -5,6 +5,7 @@
 #include "cli/output.h"
 #include "cli/secrets/secrets.h"
 #include "gate/ordering.h"
+#include "secrets/commonplace.h"
 #include "secrets/known.h"
 #include "secrets/relay.h"
 
@@ -35,7 +36,8 @@ take_file (C3Cli *cli, const char *path, GStrv *environment, GArray *secrets, GE
       *environment = g_environ_setenv (*environment, field->key, field->value, TRUE);
     }
   for (guint i = 0; i < document->secrets->len; i++)
-    c3_secrets_add (secrets, &g_array_index (document->secrets, C3Secret, i));
+    if (!c3_secret_is_commonplace (&g_array_index (document->secrets, C3Secret, i)))
+      c3_secrets_add (secrets, &g_array_index (document->secrets, C3Secret, i));
   c3_secrets_record (cli, decision, "secrets run");
   return TRUE;
 }

@@ -2,6 +2,7 @@
  * later version runs or obeys is safe before c3 has heard of it. */
 #include "sandbox/plan/plan-private.h"
 
+#include "base/expand.h"
 #include "base/i18n.h"
 #include "base/path.h"
 
@@ -153,7 +154,7 @@ static void
 add_folder (const C3Planner *self, const C3ProfileFolder *folder)
 {
   C3Plan *plan = self->plan;
-  g_autofree char *path = c3_profile_expand (folder->path, plan->home);
+  g_autofree char *path = c3_path_expand (folder->path, plan->home);
   g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (self->policy), "/", path);
   if (names->problem != NULL)
     return;
@@ -170,7 +171,7 @@ add_folder (const C3Planner *self, const C3ProfileFolder *folder)
 static void
 add_file (const C3Planner *self, const C3ProfileFile *file)
 {
-  g_autofree char *path = c3_profile_expand (file->path, self->plan->home);
+  g_autofree char *path = c3_path_expand (file->path, self->plan->home);
   if (path == NULL)
     return;
   g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (self->policy), self->plan->project, path);

@@ -2,6 +2,7 @@
 #include "sandbox/plan/plan-private.h"
 
 #include "base/error.h"
+#include "base/expand.h"
 #include "base/i18n.h"
 #include "base/os/program.h"
 #include "base/path.h"
@@ -144,7 +145,7 @@ show_profile (const C3Planner *self, const char *const *paths, guint link_depth,
 {
   for (; *paths != NULL; paths++)
     {
-      g_autofree char *path = c3_profile_expand (*paths, self->plan->home);
+      g_autofree char *path = c3_path_expand (*paths, self->plan->home);
       show (self, path, reason);
       if (path != NULL)
         show_link_targets (self, path, link_depth, show, reason);
@@ -156,7 +157,7 @@ show_way_to_folders (const C3Planner *self, const C3ProfileFolder *folder)
 {
   for (; folder->path != NULL; folder++)
     {
-      g_autofree char *path = c3_profile_expand (folder->path, self->plan->home);
+      g_autofree char *path = c3_path_expand (folder->path, self->plan->home);
       g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (self->policy), "/", path);
       c3_plan_show_way (self, names);
     }

@@ -2,6 +2,7 @@
 #include "sandbox/plan/plan-private.h"
 
 #include "base/error.h"
+#include "base/expand.h"
 #include "base/i18n.h"
 #include "base/path.h"
 #include "gate/supervisor.h"
@@ -87,7 +88,7 @@ add_caches (const C3Planner *self, const C3ProfileFolder *folder, const char *re
   C3Plan *plan = self->plan;
   for (; folder->path != NULL; folder++)
     {
-      g_autofree char *absolute = c3_profile_expand (folder->path, plan->home);
+      g_autofree char *absolute = c3_path_expand (folder->path, plan->home);
       g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (self->policy), "/", absolute);
       if (names->problem != NULL || (names->type == C3_FILE_MISSING && !is_wanted (folder))
           || c3_path_below (names->real, plan->home) != NULL

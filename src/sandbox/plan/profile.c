@@ -28,19 +28,3 @@ c3_profile_find (const char *const *command)
     }
   return NULL;
 }
-
-char *
-c3_profile_expand (const char *path, const char *home)
-{
-  g_auto (GStrv) choices = g_strsplit (path, "|", -1);
-  char **choice = choices;
-  for (; *choice != NULL && **choice == '$'; choice++)
-    {
-      const char *rest = *choice + strcspn (*choice, "/");
-      g_autofree char *name = g_strndup (*choice + 1, rest - *choice - 1);
-      const char *value = g_getenv (name);
-      if (value != NULL && value[0] == '/')
-        return g_strconcat (value, rest, NULL);
-    }
-  return *choice != NULL && **choice == '~' ? g_strconcat (home, *choice + 1, NULL) : g_strdup (*choice);
-}

@@ -57,5 +57,3 @@ extern const C3Profile c3_client_profiles[];
 
 /* The client that @command (may be NULL) starts, also through a launcher such as npx, or NULL. */
 const C3Profile *c3_profile_find (const char *const *command);
-/* The choice in @path that counts, or NULL if none does. */
-char *c3_profile_expand (const char *path, const char *home);
