@@ -44,6 +44,14 @@ def set_rules(scratch: Scratch, count: int) -> None:
     scratch.write(".c3/config.json", json.dumps({"access": {"deny": globs[::2], "read_only": globs[1::2]}}, indent=2))
 
 
+def usual_calls(scratch: Scratch) -> dict[str, Command]:
+    write = captured(scratch, "claude", "Write")
+    return {"an allowed read": hook(scratch, "claude", captured(scratch, "claude", "Read")),
+            "a refused write, logged": hook(scratch, "claude", {**write, "tool_input": {"file_path": ".env"}}, 2),
+            "an allowed write, logged and leased": hook(scratch, "claude", write),
+            "a shell command that writes, logged": hook(scratch, "claude", captured(scratch, "claude", "Bash"))}
+
+
 def slowest_client(scratch: Scratch, what: str, names: dict[str, str], cursor_tool: str) -> Row:
     payloads = {client: captured(scratch, client, name) for client, name in names.items()}
     payloads["cursor"] = {**payloads["claude"], "cursor_version": "2", "tool_name": cursor_tool,
@@ -64,11 +72,7 @@ def rows(scale: int) -> Iterator[Row]:
                     hook(few, "claude", write), 2 * scale, ROUNDS // scale)
         if scale > 1:
             return
-        calls = {"an allowed read": hook(few, "claude", captured(few, "claude", "Read")),
-                 "a refused write, logged": hook(few, "claude", {**write, "tool_input": {"file_path": ".env"}}, 2),
-                 "an allowed write, logged and leased": hook(few, "claude", write),
-                 "a shell command that writes, logged": hook(few, "claude", captured(few, "claude", "Bash"))}
-        for what, call in calls.items():
+        for what, call in usual_calls(few).items():
             yield ratio(f"hook: {what}, against an empty program", call, empty, 1.25, ROUNDS)
         yield peak_memory("hook: peak memory of an allowed write", hook(few, "claude", write), 10)
         yield slowest_client(few, "for a write", WRITES, "Write")

@@ -12,6 +12,7 @@ from typing import Callable, Optional
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
 C3 = str(BUILD / "c3")
+RELEASE = "0fb9207b6b59db96e191a78d57e0f4396c2fbeba"  # The commit of the first release.
 
 
 @dataclass
@@ -30,6 +31,19 @@ class Row:
 def install(peer: str) -> str:
     """The folder that holds it, at the version of tests/clients/versions."""
     return subprocess.check_output([BUILD.parent / "scripts/install-clients", peer], text=True).strip()
+
+
+def build_release() -> Optional[str]:
+    """The first release's c3, built from git's history. A tarball or a shallow clone does not have it."""
+    folder = BUILD / "release"
+    if not folder.exists():
+        archive = subprocess.run(["git", "-C", BUILD.parent, "archive", RELEASE], capture_output=True, check=False)
+        if archive.returncode != 0:
+            return None
+        folder.mkdir()
+        subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+    subprocess.run([folder / "scripts/build", "build"], check=True)
+    return str(folder / "build/c3")
 
 
 class Scratch:
