@@ -3,7 +3,8 @@ policy_library = static_library(
   files(
     'aliases.c',
     'config/agent-lock.c',
-    'config/builtins.c',
+    'config/binding.c',
+  'config/builtins.c',
     'config/config.c',
     'config/edit.c',
     'config/grant.c',

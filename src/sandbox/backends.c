@@ -14,6 +14,7 @@ static void
 assess_none (C3Plan *plan)
 {
   plan->enforcement = C3_ENFORCEMENT_NONE;
+  c3_plan_withhold_bindings (plan);
   c3_plan_add_gap (
       plan, C3_GAP_KNOWN, "%s",
       _ ("The none back end is no boundary: the command can read, write and reach all that you can."));

@@ -46,6 +46,7 @@ sandbox_sources = files(
   'mount/layout.c',
   'mount/leftovers.c',
   'mount/mount.c',
+  'plan/bindings.c',
   'plan/client.c',
   'plan/copies.c',
   'plan/environment.c',

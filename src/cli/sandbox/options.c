@@ -30,6 +30,10 @@ c3_run_options_parse (C3RunOptions *self, C3Cli *cli, GError **error)
     { "mask", 0, 0, G_OPTION_ARG_NONE, &mask,
       N_ ("Give its programs masked copies of .env files and their like") },
     { "no-mask", 0, 0, G_OPTION_ARG_NONE, &no_mask, N_ ("Refuse those files, whatever the config says") },
+    { "secret", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->secrets,
+      N_ ("Put this key of .env, or this variable, into requests to HOST; it sees a stand-in"), "KEY@HOST" },
+    { "no-secrets", 0, 0, G_OPTION_ARG_NONE, &self->no_secrets,
+      N_ ("Put no secret into any request, not even those of ~/.npmrc or gh") },
     { "write", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->writable,
       N_ ("Also let it write DIR, made if missing"), "DIR" },
     { "allow-read", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->allow_read,
@@ -55,6 +59,9 @@ c3_run_options_parse (C3RunOptions *self, C3Cli *cli, GError **error)
       || (timeout != NULL && !parse_timeout (timeout, &self->timeout_s, error)))
     return FALSE;
   self->masking = no_mask ? C3_MASKING_OFF : mask ? C3_MASKING_ON : C3_MASKING_AS_CONFIGURED;
+  if (self->secrets != NULL && (self->no_network || self->no_secrets))
+    return c3_cli_fail_usage (cli, error, _ ("Give either %s or --secret."),
+                              self->no_network ? "--no-network" : "--no-secrets");
   return !self->no_network || self->hosts == NULL
          || c3_cli_fail_usage (cli, error, _ ("Give either --no-network or --host."));
 }
@@ -73,6 +80,8 @@ c3_run_options_plan (C3RunOptions *self, C3Cli *cli, gboolean explains, GError *
     .allow_read = (const char *const *) self->allow_read,
     .env = (const char *const *) self->env,
     .sockets = (const char *const *) self->sockets,
+    .secrets = (const char *const *) self->secrets,
+    .binds_nothing = self->no_secrets,
     .hides_home = self->hides_home,
     .serves_hooks = TRUE,
     .inherits_output = !explains && !self->is_errand,
@@ -84,8 +93,8 @@ c3_run_options_plan (C3RunOptions *self, C3Cli *cli, gboolean explains, GError *
 void
 c3_run_options_clear (C3RunOptions *self)
 {
-  const GStrv lists[] = { self->writable, self->allow_read, self->env,
-                          self->sockets,  self->hosts,      self->command };
+  const GStrv lists[] = { self->writable, self->allow_read, self->env,    self->sockets,
+                          self->hosts,    self->secrets,    self->command };
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
     g_strfreev (lists[i]);
   g_free (self->backend);

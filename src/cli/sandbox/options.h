@@ -12,6 +12,8 @@ typedef struct
   GStrv env;
   GStrv sockets;
   GStrv hosts;
+  GStrv secrets;
+  gboolean no_secrets;
   gboolean hides_home;
   C3Masking masking;
   gboolean is_errand; /* Its streams come from a run, so they grant nothing. */

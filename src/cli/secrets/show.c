@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/secrets/secrets.h"
 #include "gate/ordering.h"
+#include "secrets/keys.h"
 #include "secrets/load.h"
 #include "secrets/presets.h"
 
@@ -68,9 +69,22 @@ c3_order_show (C3Cli *cli, const C3Order *order, GError **error)
   return document != NULL ? print_copy (document->copy) : C3_EXIT_ERROR;
 }
 
+static int
+show_keys (C3Cli *cli, const GString *text, const char *file, C3MaskKind format, GError **error)
+{
+  g_autoptr (C3Document) document =
+      c3_document_from_text (c3_cli_get_policy (cli), text, file, format, error);
+  if (document == NULL)
+    return C3_EXIT_ERROR;
+  g_autoptr (GArray) notes = c3_key_notes_list (document);
+  g_autoptr (GString) bytes = c3_key_notes_format (notes);
+  fwrite (bytes->str, 1, bytes->len, stdout);
+  return C3_EXIT_OK;
+}
+
 /* For a supervisor, which has judged and opened the file. It grants nothing that its caller does not have. */
 static int
-show_input (C3Cli *cli, const char *recipe, const char *file, GError **error)
+show_input (C3Cli *cli, const char *recipe, int binder, const char *file, GError **error)
 {
   C3Mask mask = c3_mask_parse (recipe);
   G_GNUC_UNUSED g_autofree char *columns = mask.columns;
@@ -82,19 +96,22 @@ show_input (C3Cli *cli, const char *recipe, const char *file, GError **error)
   c3_process_forbid_dumps ();
   g_autoptr (GString) text = c3_fd_read (
       STDIN_FILENO, file, c3_mask_is_preset (mask.kind) ? C3_PRESET_MAX_SIZE : C3_DOCUMENT_MAX_SIZE, error);
-  return show_text (cli, text, file, &mask, error);
+  return text != NULL && binder >= 0 ? show_keys (cli, text, file, mask.kind, error)
+                                     : show_text (cli, text, file, &mask, error);
 }
 
 static int
 run (C3Cli *cli, GError **error)
 {
   g_autofree char *recipe = NULL;
+  int binder = -1;
   const GOptionEntry options[] = { { "input", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &recipe },
+                                   { "keys", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_INT, &binder },
                                    { NULL } };
   if (!c3_cli_parse (cli, options, 0, 1, error))
     return C3_EXIT_ERROR;
   if (recipe != NULL && cli->operands[0] != NULL)
-    return show_input (cli, recipe, cli->operands[0], error);
+    return show_input (cli, recipe, binder, cli->operands[0], error);
   g_auto (C3Order) order = { C3_ORDER_SHOW, c3_secrets_name_files (cli, cli->operands) };
   return c3_secrets_dispatch (cli, &order, error);
 }

@@ -23,6 +23,7 @@ static void
 assess (C3Plan *plan)
 {
   c3_plan_withhold_copies (plan, FALSE);
+  c3_plan_withhold_bindings (plan);
   assess_names (plan, plan->hidden, _ ("Landlock cannot hide a file in a writable folder:"));
   assess_names (plan, plan->read_only, _ ("Landlock cannot keep a file read-only in a writable folder:"));
   if (plan->network == C3_NETWORK_HOSTS)

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "policy/config/binding.h"
 #include "policy/config/grant.h"
 #include "policy/config/host.h"
 
@@ -88,5 +89,29 @@ c3_plan_network (C3Planner *self)
       else if (!narrow (self, config))
         return FALSE;
     }
+  return TRUE;
+}
+
+gboolean
+c3_plan_admit_host (C3Planner *self, const C3Host *bound)
+{
+  C3Host host = *bound;
+  host.port = host.port != 0 ? host.port : C3_HTTPS_PORT;
+  if (self->plan->network != C3_NETWORK_HOSTS || c3_hosts_cover (self->plan->hosts, &host))
+    return TRUE;
+
+  g_autofree char *text = c3_host_format (&host);
+  g_autoptr (GArray) sources = c3_policy_list_sources (self->policy, NULL);
+  for (guint i = 0; i < sources->len; i++)
+    {
+      const C3Config *config = g_array_index (sources, C3Source, i).config;
+      char **limits = config->scope == C3_SCOPE_PROJECT ? config->grants[C3_GRANT_HOSTS] : NULL;
+      g_autoptr (GPtrArray) left = g_ptr_array_new_with_free_func (g_free);
+      if (limits != NULL && !add_within (left, text, limits))
+        return c3_fail (self->error, C3_ERROR_REFUSED,
+                        _ ("%s is not among the \"hosts\" of %s. Add it there, or drop the flag."), text,
+                        config->file);
+    }
+  add_host (self->plan->hosts, &host);
   return TRUE;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "git/index.h"
+#include "policy/config/host.h"
 #include "sandbox/plan/plan.h"
 
 typedef struct
@@ -23,10 +24,13 @@ gboolean c3_plan_grants (C3Planner *self);
 gboolean c3_plan_shown (C3Planner *self);
 gboolean c3_plan_environment (C3Planner *self);
 gboolean c3_plan_tracked_env_files (C3Planner *self);
+gboolean c3_plan_bindings (C3Planner *self);
 gboolean c3_plan_names (C3Planner *self);
 gboolean c3_plan_copies (C3Planner *self);
 gboolean c3_plan_frozen_files (C3Planner *self);
 
+/* Lets the run reach a host that a flag binds, unless a project's list leaves it out. */
+gboolean c3_plan_admit_host (C3Planner *self, const C3Host *bound);
 /* Part of c3_plan_places(). */
 void c3_plan_add_client (const C3Planner *self);
 /* Whether the resolved @folder is one of a client's that is on the way to data. */

@@ -241,9 +241,9 @@ C3Plan *
 c3_plan_new (C3Policy *policy, const C3PlanRequest *request, gboolean lists_names, GError **error)
 {
   static gboolean (*const steps[]) (C3Planner *) = {
-    make_id,        c3_plan_masking, c3_plan_network,      c3_plan_places,
-    c3_plan_grants, c3_plan_shown,   c3_plan_environment,  c3_plan_tracked_env_files,
-    c3_plan_names,  c3_plan_copies,  c3_plan_frozen_files,
+    make_id,          c3_plan_masking, c3_plan_network,     c3_plan_places,
+    c3_plan_grants,   c3_plan_shown,   c3_plan_environment, c3_plan_tracked_env_files,
+    c3_plan_bindings, c3_plan_names,   c3_plan_copies,      c3_plan_frozen_files,
   };
   const C3Config *corrupt = c3_policy_find_corrupt (policy);
   if (corrupt != NULL)

@@ -37,6 +37,8 @@ typedef struct
   const char *const *allow_read;
   const char *const *env;
   const char *const *sockets;
+  const char *const *secrets; /* KEY@HOST. */
+  gboolean binds_nothing;
   gboolean hides_home;
   gboolean serves_hooks;    /* Hooks inside get the supervisor's socket. */
   gboolean inherits_output; /* The files behind this process's output can be opened again, as /dev/stdout. */
@@ -92,6 +94,13 @@ typedef enum
   C3_ENFORCEMENT_FULL,
 } C3Enforcement;
 
+typedef enum
+{
+  C3_BINDING_FLAG,
+  C3_BINDING_LASTING, /* Both keys of `c3 secrets bind` agree on it. */
+  C3_BINDING_FILE,    /* The credential file names the host itself. */
+} C3BindingOrigin;
+
 /* A secret that the proxy puts into requests to one host. The plan holds no value: the proxy reads it. */
 typedef struct
 {
@@ -100,6 +109,8 @@ typedef struct
   C3MaskKind format;
   char *key;    /* As in C3Secret, of which it covers each that has this file and key. */
   char *reason; /* For a person. */
+  C3BindingOrigin origin;
+  gboolean takes_any_port; /* Else a host without a port means that of HTTPS. */
 } C3Binding;
 
 typedef struct
@@ -162,6 +173,7 @@ typedef struct
 } C3Plan;
 
 #define C3_PLACE_AT(places, index) (&g_array_index ((places), C3Place, (index)))
+#define C3_BINDING_AT(plan, index) (&g_array_index ((plan)->bindings, C3Binding, (index)))
 
 /* Fails on a corrupt scope, and on a grant that cannot be honoured. With @lists_names it finds the
  * protected files that exist, which takes a walk. */
@@ -196,6 +208,8 @@ void c3_plan_add_gap (C3Plan *self, C3GapKind kind, const char *format, ...) G_G
 void c3_plan_add_naming_gaps (C3Plan *self);
 /* For one that serves no masked copies, or cannot keep them from git. */
 void c3_plan_withhold_copies (C3Plan *self, gboolean only_from_git);
+/* For one that serves none at all. */
+void c3_plan_withhold_bindings (C3Plan *self);
 /* The first few of @paths, for a message. */
 char *c3_plan_name_some (const C3Plan *self, const GPtrArray *paths);
 /* The first gap that stops the run, or NULL. */

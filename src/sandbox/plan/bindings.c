@@ -1,0 +1,219 @@
+/* The secrets that c3-proxy puts into requests, and the hosts that get them. */
+#include "sandbox/plan/plan-private.h"
+
+#include "base/error.h"
+#include "base/i18n.h"
+#include "base/path.h"
+#include "policy/config/binding.h"
+#include "sandbox/plan/copies.h"
+#include "secrets/secret.h"
+
+#include <string.h>
+
+static void
+add (C3Plan *plan, const C3Binding *binding)
+{
+  for (guint i = 0; i < plan->bindings->len; i++)
+    {
+      const C3Binding *known = C3_BINDING_AT (plan, i);
+      if (strcmp (known->host, binding->host) == 0 && strcmp (known->key, binding->key) == 0
+          && g_strcmp0 (known->file, binding->file) == 0)
+        return;
+    }
+  C3Binding copy = *binding;
+  copy.host = g_strdup (binding->host);
+  copy.file = g_strdup (binding->file);
+  copy.key = g_strdup (binding->key);
+  copy.reason = g_strdup (binding->reason);
+  g_array_append_val (plan->bindings, copy);
+}
+
+/* One key on its way to one host. */
+typedef struct
+{
+  C3Binding binding;
+  gboolean is_bound;
+  char *obstacle; /* The first reason why a place that may have the key did not give it. */
+} Search;
+
+/* Takes @sentence. */
+static void
+note_obstacle (Search *self, char *sentence)
+{
+  if (self->obstacle == NULL)
+    self->obstacle = sentence;
+  else
+    g_free (sentence);
+}
+
+static void
+bind_variable (C3Plan *plan, Search *search)
+{
+  const char *key = search->binding.key;
+  const char *value = g_getenv (key);
+  if (value != NULL && *value == '\0')
+    note_obstacle (search, g_strdup_printf (_ ("The variable %s is empty."), key));
+  if (value == NULL || *value == '\0')
+    return;
+  g_autofree char *stand_in = c3_stand_in_new (NULL, key, value);
+  c3_environment_set (plan->environment, key, stand_in);
+  add (plan, &search->binding);
+  search->is_bound = TRUE;
+}
+
+/* Why programs in the run get no masked copy of the file, or NULL. */
+static char *
+explain_no_copy (const C3Planner *self, const C3Decision *decision, const char *name)
+{
+  const C3Config *veto = NULL;
+  c3_policy_masks (self->policy, C3_MASKING_ON, &veto);
+  if (decision->verdict == C3_VERDICT_ALLOW || c3_places_find (self->plan->opened, decision->file) != NULL)
+    return g_strdup_printf (_ ("Programs in the run read %s as it is, so it has no stand-ins."), name);
+  if (decision->effect != C3_EFFECT_MASK || c3_mask_is_preset (decision->mask.kind))
+    {
+      g_autofree char *rule = c3_plan_explain (decision);
+      return g_strdup_printf (_ ("%s is not searched, because of this: %s."), name, rule);
+    }
+  if (!c3_plan_reaches (self->plan, decision->file))
+    return g_strdup_printf (_ ("%s is hidden from this run."), name);
+  if (veto != NULL || self->request->masking == C3_MASKING_OFF)
+    return g_strdup_printf (_ ("The run needs the masked copy of %s, and %s turns masking off."), name,
+                            veto != NULL ? veto->file : "--no-mask");
+  return NULL;
+}
+
+static void
+bind_in_file (const C3Planner *self, const C3Decision *decision, Search *search)
+{
+  C3Plan *plan = self->plan;
+  const char *wanted = search->binding.key;
+  g_autofree char *name = c3_path_abbreviate (decision->file, plan->cwd, plan->home);
+  char *obstacle = explain_no_copy (self, decision, name);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GArray) keys =
+      obstacle == NULL ? c3_copy_list_keys (plan, decision->file, decision->mask.kind, C3_BINDER_NONE, &error)
+                       : NULL;
+  if (keys == NULL)
+    note_obstacle (search, obstacle != NULL ? obstacle : g_strdup (error->message));
+  for (guint i = 0; keys != NULL && i < keys->len; i++)
+    {
+      const C3KeyNote *key = &g_array_index (keys, C3KeyNote, i);
+      if (strcmp (key->key, wanted) != 0)
+        continue;
+      C3Binding binding = search->binding;
+      binding.file = decision->file;
+      binding.format = decision->mask.kind;
+      search->is_bound |= key->state == C3_KEY_SECRET;
+      if (key->state == C3_KEY_SECRET)
+        add (plan, &binding);
+      else
+        note_obstacle (search, g_strdup_printf (key->state == C3_KEY_EMPTY
+                                                    ? _ ("%s is empty in %s.")
+                                                    : _ ("%s is no secret in %s: the masked copy shows its "
+                                                         "value, so it needs no binding."),
+                                                wanted, name));
+    }
+}
+
+static int
+compare_names (gconstpointer a, gconstpointer b)
+{
+  return strcmp (*(char *const *) a, *(char *const *) b);
+}
+
+static void
+bind_in_folder (const C3Planner *self, const char *folder, Search *search)
+{
+  g_autoptr (GDir) listing = g_dir_open (folder, 0, NULL);
+  g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
+  for (const char *name = NULL; listing != NULL && (name = g_dir_read_name (listing)) != NULL;)
+    g_ptr_array_add (paths, c3_path_join (folder, name));
+  g_ptr_array_sort (paths, compare_names);
+  for (guint i = 0; i < paths->len; i++)
+    {
+      g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (self->policy), "/", paths->pdata[i]);
+      if (names->problem != NULL || names->type == C3_FILE_FOLDER || names->type == C3_FILE_MISSING)
+        continue;
+      g_autoptr (C3Decision) decision = c3_policy_decide_alone (self->policy, names, C3_OP_READ);
+      if (decision->mask.kind == C3_MASK_DOTENV || g_str_has_suffix (paths->pdata[i], "/.env"))
+        bind_in_file (self, decision, search);
+    }
+}
+
+/* Folders beside the way are left out: there the same name may be another vendor's key. */
+static void
+bind_in_project (const C3Planner *self, Search *search)
+{
+  g_autofree char *folder = g_strdup (self->plan->cwd);
+  while (c3_path_below (self->plan->project, folder) != NULL)
+    {
+      bind_in_folder (self, folder, search);
+      if (strcmp (folder, self->plan->project) == 0)
+        break;
+      char *slash = strrchr (folder, '/');
+      slash[slash == folder] = '\0';
+    }
+}
+
+static gboolean
+bind_flag (C3Planner *self, const char *flag)
+{
+  const char *sign = strrchr (flag, '@');
+  g_autofree char *key = g_strndup (flag, sign != NULL ? sign - flag : 0);
+  C3Host host;
+  /* The text is not repeated, as it may be the secret itself. */
+  if (*key == '\0' || strchr (key, '=') != NULL)
+    return c3_fail (self->error, C3_ERROR_INVALID,
+                    _ ("--secret takes the name of a key and a host, such as API_KEY@api.example.com."));
+  if (!c3_bound_host_parse (sign + 1, &host, self->error) || !c3_plan_admit_host (self, &host))
+    {
+      g_prefix_error (self->error, "--secret %s: ", key);
+      return FALSE;
+    }
+
+  g_autofree char *name = c3_host_format (&host);
+  Search search = { { name, .key = key, .reason = (char *) "--secret", .origin = C3_BINDING_FLAG } };
+  bind_in_project (self, &search);
+  bind_variable (self->plan, &search);
+  g_autofree char *obstacle = search.obstacle;
+  return search.is_bound
+         || c3_fail (self->error, C3_ERROR_NOT_FOUND, _ ("%s cannot be bound. %s"), key,
+                     obstacle != NULL ? obstacle
+                                      : _ ("It is no variable, and no key of a .env file in the working "
+                                           "directory or above it in the project."));
+}
+
+gboolean
+c3_plan_bindings (C3Planner *self)
+{
+  const C3PlanRequest *request = self->request;
+  if (request->reach != C3_REACH_PROJECT || request->binds_nothing)
+    return TRUE;
+  for (const char *const *flag = request->secrets; flag != NULL && *flag != NULL; flag++)
+    if (!bind_flag (self, *flag))
+      return FALSE;
+  return TRUE;
+}
+
+void
+c3_plan_withhold_bindings (C3Plan *self)
+{
+  g_autoptr (GPtrArray) keys = g_ptr_array_new ();
+  for (guint i = 0; i < self->bindings->len;)
+    {
+      const C3Binding *binding = C3_BINDING_AT (self, i);
+      if (binding->file != NULL && binding->origin != C3_BINDING_FILE
+          && !g_ptr_array_find_with_equal_func (keys, binding->key, g_str_equal, NULL))
+        g_ptr_array_add (keys, binding->key);
+      if (binding->origin == C3_BINDING_FILE)
+        g_array_remove_index (self->bindings, i);
+      else
+        i++;
+    }
+  g_autofree char *names = c3_plan_name_some (self, keys);
+  if (keys->len > 0)
+    c3_plan_add_gap (self, C3_GAP_KNOWN,
+                     _ ("This back end serves no masked copies, so a program that opens the file gets no "
+                        "stand-in for %s. Use --backend broker, or bind a variable."),
+                     names);
+}

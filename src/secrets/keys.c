@@ -1,0 +1,73 @@
+#include "secrets/keys.h"
+
+#include <string.h>
+
+static void
+clear_note (C3KeyNote *self)
+{
+  g_free (self->key);
+  g_free (self->host);
+}
+
+GArray *
+c3_key_notes_new (void)
+{
+  GArray *notes = g_array_new (FALSE, FALSE, sizeof (C3KeyNote));
+  g_array_set_clear_func (notes, (GDestroyNotify) clear_note);
+  return notes;
+}
+
+void
+c3_key_notes_add (GArray *notes, C3KeyState state, const char *key, const char *host)
+{
+  const C3KeyNote note = { state, g_strdup (key), g_strdup (host) };
+  g_array_append_val (notes, note);
+}
+
+GArray *
+c3_key_notes_list (const C3Document *document)
+{
+  GArray *notes = c3_key_notes_new ();
+  g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
+  /* Of a key that is set twice, the last value counts. */
+  for (guint i = document->fields->len; i-- > 0;)
+    {
+      const C3Field *field = &g_array_index (document->fields, C3Field, i);
+      const C3KeyState state = field->value[0] == '\0'                    ? C3_KEY_EMPTY
+                               : strcmp (field->value, field->shown) == 0 ? C3_KEY_PLAIN
+                                                                          : C3_KEY_SECRET;
+      if (g_hash_table_add (seen, field->key))
+        c3_key_notes_add (notes, state, field->key, "");
+    }
+  return notes;
+}
+
+/* Each is a digit for its state, the host, a space, the key and a NUL. */
+GString *
+c3_key_notes_format (const GArray *notes)
+{
+  GString *bytes = g_string_new (NULL);
+  for (guint i = 0; i < notes->len; i++)
+    {
+      const C3KeyNote *note = &g_array_index (notes, C3KeyNote, i);
+      g_string_append_printf (bytes, "%u%s %s", note->state, note->host, note->key);
+      g_string_append_c (bytes, '\0');
+    }
+  return bytes;
+}
+
+GArray *
+c3_key_notes_parse (const GString *bytes)
+{
+  GArray *notes = c3_key_notes_new ();
+  for (const char *at = bytes->str; at < bytes->str + bytes->len; at += strlen (at) + 1)
+    {
+      const int state = g_ascii_digit_value (*at);
+      const char *space = strchr (at, ' ');
+      if (state < 0 || state >= C3_N_KEY_STATES || space == NULL)
+        break;
+      g_autofree char *host = g_strndup (at + 1, space - at - 1);
+      c3_key_notes_add (notes, (C3KeyState) state, space + 1, host);
+    }
+  return notes;
+}

@@ -1,0 +1,35 @@
+/* What a supervisor may know of a secret file: its keys, and the hosts that it names for them. No value is in
+ * it. */
+#pragma once
+
+#include "policy/config/builtins.h"
+#include "secrets/document.h"
+
+typedef enum
+{
+  C3_KEY_EMPTY,
+  C3_KEY_PLAIN, /* The masked copy shows its value. */
+  C3_KEY_SECRET,
+  C3_KEY_BOUND,          /* A secret for @host. */
+  C3_KEY_BOUND_ANY_PORT, /* Likewise, in a format that knows no ports. */
+  C3_KEY_HOSTLESS,       /* A credential for which the file names no host. */
+  C3_KEY_CLEARTEXT,      /* A credential for @host, which its tool reaches without TLS. */
+  C3_N_KEY_STATES,
+} C3KeyState;
+
+typedef struct
+{
+  C3KeyState state;
+  char *key;
+  char *host; /* As c3_host_format() spells it, or empty. */
+} C3KeyNote;
+
+/* An array of C3KeyNote that owns their texts. */
+GArray *c3_key_notes_new (void);
+void c3_key_notes_add (GArray *notes, C3KeyState state, const char *key, const char *host);
+/* One for each key of @document. */
+GArray *c3_key_notes_list (const C3Document *document);
+
+/* As bytes for another process, and back. Parsing stops at the first malformed note. */
+GString *c3_key_notes_format (const GArray *notes);
+GArray *c3_key_notes_parse (const GString *bytes);
