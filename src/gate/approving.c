@@ -10,6 +10,7 @@
 /* A call with more is approved in parts, each short enough to read. */
 #define MAX_QUESTIONS 100
 #define MAX_LABEL_LENGTH 200
+#define MAX_SHOWN_LENGTH 2000
 
 static char *
 digest_of (const char *const *parts, gsize n_parts)
@@ -83,6 +84,23 @@ label (const char *text)
   return text != NULL ? g_strndup (text, MAX_LABEL_LENGTH) : NULL;
 }
 
+/* NULL unless it tells all that the person would approve. */
+static char *
+show_call (const C3Caller *caller, const GPtrArray *open)
+{
+  if (caller->shown_call != NULL)
+    return g_strdup (caller->shown_call);
+  g_autoptr (GString) orders = g_string_new (NULL);
+  for (guint i = 0; i < open->len; i++)
+    {
+      const char *order = ((const C3Decision *) open->pdata[i])->order;
+      if (order == NULL || orders->len + strlen (order) > MAX_SHOWN_LENGTH)
+        return NULL;
+      g_string_append (g_string_append (orders, i > 0 ? "; " : ""), order);
+    }
+  return g_strdup (orders->str);
+}
+
 /* NULL when one of the questions cannot be approved. */
 static C3Request *
 draft_request (Asker *asker, const GPtrArray *open)
@@ -106,7 +124,7 @@ draft_request (Asker *asker, const GPtrArray *open)
         continue;
       question.subject = g_strdup (question.subject);
       question.rule = g_strdup (question.rule);
-      question.command = question.type == C3_QUESTION_CALL ? g_strdup (caller->shown_call) : NULL;
+      question.command = question.type == C3_QUESTION_CALL ? show_call (caller, open) : NULL;
       g_array_append_val (draft->questions, question);
     }
   return g_steal_pointer (&draft);

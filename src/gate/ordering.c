@@ -17,8 +17,7 @@ c3_gate_admit_file (C3Gate *self, const char *path, C3Op op, GError **error)
   C3Policy *policy = c3_gate_get_policy (self);
   g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (policy), NULL, path);
   g_autoptr (C3Decision) decision = c3_policy_decide_alone (policy, names, op);
-  if (decision->verdict == C3_VERDICT_ALLOW
-      || (op == C3_OP_READ ? decision->mask.kind != C3_MASK_NONE : decision->mask.kind == C3_MASK_DOTENV))
+  if (c3_decision_admits_orders (decision))
     return g_steal_pointer (&decision);
   g_autofree char *reason = c3_policy_word (policy, decision);
   c3_fail (error, decision->cause == C3_CAUSE_CONFIG ? C3_ERROR_INVALID : C3_ERROR_REFUSED, "%s", reason);

@@ -73,7 +73,7 @@ judge (C3Policy *policy, const char *cwd, const Claimed *claimed)
 }
 
 static GPtrArray *
-judge_all (C3Policy *policy, const char *cwd, GVariant *accesses, GError **error)
+judge_all (const C3Supervisor *self, C3Policy *policy, const char *cwd, GVariant *accesses, GError **error)
 {
   g_autoptr (GPtrArray) decisions = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_decision_free);
   for (gsize i = 0; i < g_variant_n_children (accesses); i++)
@@ -96,7 +96,8 @@ judge_all (C3Policy *policy, const char *cwd, GVariant *accesses, GError **error
                    _ ("The supervisor got a malformed or overlong list of accesses."));
           return NULL;
         }
-      C3Decision *decision = judge (policy, cwd, &claimed);
+      const gboolean is_asked_later = claimed.cause == C3_CAUSE_SECRET && self->asks_about_orders;
+      C3Decision *decision = !is_asked_later ? judge (policy, cwd, &claimed) : NULL;
       if (decision != NULL)
         g_ptr_array_add (decisions, decision);
     }
@@ -134,7 +135,7 @@ pass (const C3Supervisor *self, GVariant *request, GError **error)
                                                       .call = call,
                                                       .stages = self->caller->stages });
   g_autoptr (GVariant) accesses = g_variant_get_child_value (request, 5);
-  g_autoptr (GPtrArray) decisions = judge_all (gate->policy, cwd, accesses, error);
+  g_autoptr (GPtrArray) decisions = judge_all (self, gate->policy, cwd, accesses, error);
   if (decisions == NULL)
     return NULL;
 

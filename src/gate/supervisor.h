@@ -23,6 +23,8 @@ typedef struct
   const char *lease_root;
   void (*on_refusal) (const C3Decision *decision, gpointer data);
   gpointer data;
+  /* `c3 secrets set` can change a file only through an errand, which asks. So a hook need not ask too. */
+  gboolean asks_about_orders;
 } C3Supervisor;
 
 /* The size of the request that @data starts: 0 while that is not known, -1 when it is no request. */

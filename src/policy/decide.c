@@ -187,6 +187,18 @@ offer_copy (C3Decision *decision, const C3Mask *mask, const C3Names *names)
     decision->effect = C3_EFFECT_MASK;
 }
 
+static C3Alternative
+find_alternative (const C3Decision *decision, const C3Names *names)
+{
+  if (decision->effect == C3_EFFECT_MASK)
+    return C3_ALTERNATIVE_SHOW;
+  const gboolean writes = decision->op == C3_OP_WRITE || decision->op == C3_OP_CREATE;
+  return decision->verdict == C3_VERDICT_DENY && writes && c3_decision_is_of_dotenv (decision)
+                 && (names->type == C3_FILE_REGULAR || names->type == C3_FILE_MISSING)
+             ? C3_ALTERNATIVE_SET
+             : C3_ALTERNATIVE_NONE;
+}
+
 static C3Decision *
 conclude (Tally *tally, C3Op op, const C3Names *within)
 {
@@ -263,6 +275,7 @@ judge (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within, gbo
                                  c3_op_name (op), names->typed, unclear, cause));
   decision->file = g_strdup (reached_file (names, op));
   decision->root = root != NULL ? g_strdup (root->path) : NULL;
+  decision->alternative = is_new_link ? C3_ALTERNATIVE_NONE : find_alternative (decision, names);
   return decision;
 }
 

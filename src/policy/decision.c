@@ -21,6 +21,7 @@ static const gsize text_offsets[] = {
   offsetof (C3Decision, approval.failure),
   offsetof (C3Decision, mask.columns),
   offsetof (C3Decision, mask_failure),
+  offsetof (C3Decision, order),
   offsetof (C3Decision, finding),
   offsetof (C3Decision, advice),
   offsetof (C3Decision, public_reason),
@@ -100,9 +101,33 @@ c3_decision_overrule (C3Decision *self, C3Verdict verdict, C3Cause cause)
   self->remedy.kind = C3_REMEDY_NONE;
   self->effect = C3_EFFECT_PASS;
   self->mask.kind = C3_MASK_NONE;
+  self->alternative = C3_ALTERNATIVE_NONE;
   g_clear_pointer (&self->rule, g_free);
   g_clear_pointer (&self->finding, g_free);
   g_clear_pointer (&self->advice, g_free);
+}
+
+gboolean
+c3_decision_admits_orders (const C3Decision *self)
+{
+  return self->verdict == C3_VERDICT_ALLOW
+         || (self->op == C3_OP_READ ? self->mask.kind != C3_MASK_NONE : self->mask.kind == C3_MASK_DOTENV);
+}
+
+gboolean
+c3_decision_is_of_dotenv (const C3Decision *self)
+{
+  return self->mask.kind == C3_MASK_DOTENV
+         && c3_mask_guess_format (self->file, C3_MASK_DOTENV) == C3_MASK_DOTENV;
+}
+
+void
+c3_decision_prefer (C3Decision *self, C3Alternative wanted)
+{
+  if (self->alternative == C3_ALTERNATIVE_SHOW
+      && (wanted == C3_ALTERNATIVE_LIST ? !c3_mask_is_preset (self->mask.kind)
+                                        : c3_decision_is_of_dotenv (self)))
+    self->alternative = wanted;
 }
 
 const char *

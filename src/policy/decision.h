@@ -54,6 +54,16 @@ typedef enum
   C3_EFFECT_MASKED, /* And the caller has got that. */
 } C3Effect;
 
+/* The `c3 secrets` command that does an agent's job in spite of a refusal. */
+typedef enum
+{
+  C3_ALTERNATIVE_NONE,
+  C3_ALTERNATIVE_SHOW,
+  C3_ALTERNATIVE_LIST,
+  C3_ALTERNATIVE_RUN,
+  C3_ALTERNATIVE_SET,
+} C3Alternative;
+
 /* What a person can do to let the access through. */
 typedef enum
 {
@@ -116,6 +126,8 @@ struct C3Decision
   C3Effect effect;
   C3Mask mask; /* How the file's copy is made. Also set for a change, and for a file that is missing. */
   char *mask_failure; /* Why a run could not make that copy, for a person. Else NULL. */
+  C3Alternative alternative;
+  char *order; /* With C3_CAUSE_SECRET: the command without its value, for a request to show. Or NULL. */
 
   /* Safe English that only refusal.c reads. Each may be NULL. */
   char
@@ -138,6 +150,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Decision, c3_decision_free)
 
 /* Gives it another verdict and cause, and forgets the particulars and the remedy of the old one. */
 void c3_decision_overrule (C3Decision *self, C3Verdict verdict, C3Cause cause);
+
+/* Whether `c3 secrets` may use the file: the access is allowed, or the file has a masked copy. */
+gboolean c3_decision_admits_orders (const C3Decision *self);
+/* For a refused read that names `c3 secrets show`: names @wanted instead, if that works on the file. */
+void c3_decision_prefer (C3Decision *self, C3Alternative wanted);
+/* Whether `c3 secrets run` and `c3 secrets set` know the file's format. */
+gboolean c3_decision_is_of_dotenv (const C3Decision *self);
 
 /* The op's name or "connect", and the path or endpoint that goes with it. NULL where there is no resource. */
 const char *c3_decision_get_action (const C3Decision *self);

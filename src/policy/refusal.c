@@ -25,12 +25,52 @@ append_path (GString *out, const C3View *view, const char *before, const char *p
   g_string_append (g_string_append (out, before), spelling);
 }
 
+char *
+c3_refusal_spell_alternative (const C3Decision *decision, const char *cwd)
+{
+  static const char *const commands[][2] = {
+    [C3_ALTERNATIVE_SHOW] = { "c3 secrets show ", "" },
+    [C3_ALTERNATIVE_LIST] = { "c3 secrets list ", "" },
+    [C3_ALTERNATIVE_RUN] = { "c3 secrets run --file ", " -- COMMAND" },
+    [C3_ALTERNATIVE_SET] = { "c3 secrets set KEY=VALUE --file ", "" },
+  };
+  if (decision->alternative == C3_ALTERNATIVE_NONE)
+    return NULL;
+  const char *relative = c3_path_below (cwd, decision->match.subject);
+  g_autofree char *word =
+      c3_text_shell_word (relative != NULL && *relative != '-' ? relative : decision->match.subject);
+  /* With an escape in it, the name would be another file's. A backtick would end the quotation. */
+  g_autofree char *safe = c3_text_safe (word);
+  return strcmp (safe, word) == 0 && strchr (word, '`') == NULL ? g_strconcat (
+             commands[decision->alternative][0], word, commands[decision->alternative][1], NULL)
+                                                                : NULL;
+}
+
+char *
+c3_refusal_word_alternative (const C3Decision *decision, const char *cwd)
+{
+  static const char *const results[] = {
+    [C3_ALTERNATIVE_SHOW] = "prints its masked copy",
+    [C3_ALTERNATIVE_LIST] = "lists its keys, and says which are set",
+    [C3_ALTERNATIVE_RUN] = "gives COMMAND the values as variables, so that it need not load the file, and "
+                           "redacts its output",
+    [C3_ALTERNATIVE_SET] = "adds or changes one key, once the user approves",
+  };
+  g_autofree char *command = c3_refusal_spell_alternative (decision, cwd);
+  return command != NULL
+             ? g_strdup_printf ("You may use `%s`, which %s.", command, results[decision->alternative])
+             : NULL;
+}
+
 static void
 append_way_forward (GString *out, const C3Decision *decision, const C3View *view)
 {
   const C3Match *match = &decision->match;
   g_autofree char *template =
       match->within == NULL && match->builtin != NULL ? c3_template_find (match->name) : NULL;
+  g_autofree char *alternative = c3_refusal_word_alternative (decision, c3_view_get_cwd (view)->absolute);
+  if (alternative != NULL)
+    g_string_append (g_string_append_c (out, ' '), alternative);
   if (match->within != NULL)
     g_string_append (out, " Name only the other files, or leave this one out.");
   else if (template != NULL)
@@ -38,10 +78,10 @@ append_way_forward (GString *out, const C3Decision *decision, const C3View *view
       append_path (out, view, " The template ", template);
       g_string_append (out, " is open: use it, and ask the user to fill in real values.");
     }
-  else if (decision->kind == C3_KIND_DENY)
-    g_string_append (out, " Go on without it, or ask the user for what you need.");
-  else
-    g_string_append (out, " You can read it, and tell the user the change that you want.");
+  else if (alternative == NULL)
+    g_string_append (out, decision->kind == C3_KIND_DENY
+                              ? " Go on without it, or ask the user for what you need."
+                              : " You can read it, and tell the user the change that you want.");
 
   if (match->attestation != C3_ATTESTATION_VALID)
     g_string_append_printf (out, " The config lists this builtin as off, but it stays on. %s",

@@ -13,25 +13,6 @@ static C3FormatReader *const readers[C3_N_MASK_KINDS] = {
   [C3_MASK_NETRC] = c3_format_read_netrc,   [C3_MASK_URLS] = c3_format_read_urls,
 };
 
-C3MaskKind
-c3_document_guess_format (const char *path, C3MaskKind fallback)
-{
-  static const struct
-  {
-    char ending[20];
-    C3MaskKind format;
-  } endings[] = {
-    { ".json", C3_MASK_JSON },   { ".jsonc", C3_MASK_JSON }, { ".yaml", C3_MASK_YAML },
-    { ".yml", C3_MASK_YAML },    { ".toml", C3_MASK_TOML },  { ".ini", C3_MASK_INI },
-    { ".cnf", C3_MASK_INI },     { ".pypirc", C3_MASK_INI }, { ".npmrc", C3_MASK_NPMRC },
-    { ".netrc", C3_MASK_NETRC }, { ".env", C3_MASK_DOTENV }, { ".git-credentials", C3_MASK_URLS },
-  };
-  for (gsize i = 0; i < G_N_ELEMENTS (endings); i++)
-    if (g_str_has_suffix (path, endings[i].ending))
-      return endings[i].format;
-  return fallback;
-}
-
 static void
 clear_field (C3Field *self)
 {

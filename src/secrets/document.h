@@ -31,9 +31,6 @@ typedef struct
   GArray *left_out; /* guint: the lines that c3 did not understand, which the copy lacks. */
 } C3Document;
 
-/* The format that the name of a file suggests, such as C3_MASK_JSON for ".env.json". Else @fallback. */
-C3MaskKind c3_document_guess_format (const char *path, C3MaskKind fallback);
-
 /* @format is no preset. @file is the resolved path, from which the stand-ins are made. A value stays that
  * equals the one in @template, which may be NULL. An error gives the cause and the line, but no text of the
  * file, and does not name the file. */

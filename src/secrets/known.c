@@ -107,7 +107,7 @@ add_suspects (const Gatherer *self, const char *file, const GString *text)
 static void
 add_guessed (const Gatherer *self, const char *file, const GString *text, gboolean has_preset)
 {
-  const C3MaskKind format = has_preset ? C3_MASK_NONE : c3_document_guess_format (file, C3_MASK_NONE);
+  const C3MaskKind format = has_preset ? C3_MASK_NONE : c3_mask_guess_format (file, C3_MASK_NONE);
   if (format != C3_MASK_NONE && add_document (self, file, text, format, NULL))
     return;
   const gsize length = strcspn (text->str, "\r\n");

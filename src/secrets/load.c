@@ -53,7 +53,7 @@ c3_document_from_text (C3Policy *policy, const GString *text, const char *file, 
                        GError **error)
 {
   if (format == C3_MASK_DOTENV)
-    format = c3_document_guess_format (file, format);
+    format = c3_mask_guess_format (file, format);
   g_autoptr (C3Document) template = format == C3_MASK_DOTENV ? c3_template_load (policy, file, TRUE) : NULL;
   C3Document *document = c3_document_parse (text, format, file, template, error);
   g_autofree char *name = document == NULL ? c3_view_abbreviate (c3_policy_get_view (policy), file) : NULL;

@@ -13,6 +13,7 @@ typedef struct
   GPtrArray *decisions;
   /* A form of a refused search that passes, or NULL. Each refusal has it as advice. */
   char *suggestion;
+  gboolean is_whole; /* FALSE where c3 stopped following the command, as it does after many refusals. */
 } C3Judgement;
 
 void c3_judgement_free (C3Judgement *self);

@@ -223,3 +223,112 @@ TEST_F (Secrets, ScanLooksThroughTheProjectAndTheTranscripts)
   EXPECT_TRUE (contains (secrets ({ "scan", "../elsewhere" }).out, "API_KEY"));
   EXPECT_EQ (secrets ({ "scan", "missing" }).status, 2);
 }
+
+// The `c3 secrets` command that a refusal offers, or "".
+static std::string
+offer_in (const std::string &json)
+{
+  const std::string reason = json_at (json, "reason");
+  const size_t at = reason.find ("`c3 secrets");
+  return at == std::string::npos ? "" : reason.substr (at + 1, reason.find ('`', at + 1) - at - 1);
+}
+
+TEST_F (Secrets, ARefusalOffersTheCommandThatFitsAndThatWorks)
+{
+  const std::string show = "c3 secrets show .env";
+  const std::string list = "c3 secrets list .env";
+  const std::string load = "c3 secrets run --file .env -- COMMAND";
+  const std::string set = "c3 secrets set KEY=VALUE --file .env";
+  const std::pair<const char *, std::string> cases[] = {
+    { "cat .env", show },
+    { "grep PORT .env", show },
+    { "cut -d= -f2 .env", show },
+    { "cat .env; ls | wc -l", show },
+    { "python3 -c 'print(open(\".env\").read())'", show },
+    { "cut -d= -f1 .env", list },
+    { "cut -d '=' -f 1 < .env", list },
+    { "cat .env | grep -v '^#' | cut -d= -f1 | sort", list },
+    { "grep -c API_KEY .env", list },
+    { "if [ \"$(grep -ic key .env)\" = 1 ]; then :; fi", list },
+    { "grep -oE '^[A-Z_]+=' .env", list },
+    { "awk -F= '{print $1}' .env", list },
+    { "sed 's/=.*/=hidden/' .env", list },
+    { "source .env && npm test", load },
+    { "set -a; . ./.env; set +a; make", load },
+    { "source <(grep -v '^#' .env)", load },
+    { "export $(cat .env | xargs) && npm start", load },
+    { "env $(grep -v '^#' .env | xargs) npm start", load },
+    { "dotenv -- printenv", load },
+    { "node --env-file=.env -p process.env.API_KEY", load },
+    { "echo A=1 >> .env", set },
+    { "sed -i s/3000/4000/ .env", set },
+    { "echo A=1 > .env.new", set + ".new" },
+    { "cd 'my app' && cat .env", "c3 secrets show 'my app/.env'" },
+    { "cat ./-x/.env", "c3 secrets show " + path ("-x/.env") },
+    { "cat ~/.aws/credentials", "c3 secrets show " + path ("~/.aws/credentials") },
+    { "source .env.json", show + ".json" },
+    { "cut -d, -f1 a.csv", "c3 secrets show a.csv" },
+    { "echo 1 >> .env.json", "" },
+    { "echo 1 >> a.csv", "" },
+    { "cat .env.missing", "" },
+    { "cat .env.own", "" },
+    { "cat .env.pipe", "" },
+    { "echo A=1 > .env.pipe", "" },
+    { "echo A=1 > \"$X/.env\"", "" },
+    { "cat $'.env\\e'", "" },
+    { "rm .env", "" },
+    { "grep -r KEY .", "" },
+  };
+  write (".c3/config.json", R"({"access": {"deny": [".env.own"],
+      "mask": [{"glob": "a.csv", "preset": "sample_rows", "params": {"count": 1}}]}})");
+  for (const char *file : { "my app/.env", "-x/.env", ".env.own", ".env\033", "~/.aws/credentials" })
+    write (file, "A=DUMMY-value\n");
+  write (".env.json", R"({"a": "DUMMY-value"})");
+  write ("a.csv", "id\n1\n");
+  ASSERT_EQ (mkfifo (path (".env.pipe").c_str (), 0600), 0);
+
+  const std::string functions = "c3 () { " + build_path ("c3") + " \"$@\"; }; ";
+  write (top + "/bin/COMMAND", "#!/bin/sh\ntest -n \"$API_KEY\"\n");
+  ASSERT_EQ (chmod ((top + "/bin/COMMAND").c_str (), 0700), 0);
+  env["PATH"] += ":" + top + "/bin";
+  for (const auto &[command, offer] : cases)
+    {
+      const Outcome refusal = c3 ({ "access", "check", "--json", "--command", command });
+      EXPECT_EQ (refusal.status, 1) << command;
+      EXPECT_EQ (offer_in (refusal.out), offer) << command;
+      if (offer.empty ())
+        continue;
+      EXPECT_NE (c3 ({ "access", "check", "--command", offer }).status, 1) << offer;
+      const Outcome tried = run ({ "sh", "-c", functions + offer });
+      EXPECT_EQ (tried.status, 0) << offer << tried.err;
+    }
+  EXPECT_EQ (offer_in (c3 ({ "access", "check", "--json", ".env" }).out), show);
+  EXPECT_EQ (offer_in (c3 ({ "access", "check", "--json", "--op", "write", ".env" }).out), set);
+}
+
+TEST_F (Secrets, APersonsOwnDenyStopsAnAgentsCommandOnTheDefaultFile)
+{
+  folder ("src");
+  write (".c3/config.json", R"({"access": {"deny": [".env"]}})");
+  for (const char *command : { "cd src; c3 secrets list", "c3 secrets run -- true", "c3 secrets set A=1" })
+    EXPECT_EQ (c3 ({ "access", "check", "--command", command }).status, 1) << command;
+}
+
+TEST_F (Secrets, ARequestFromAHookNamesEachKeyAndNoValue)
+{
+  const auto request_for = [this] (const std::string &command) {
+    remove ("~/.c3/requests");
+    c3 ({ "hook", "codex" }, R"({"hook_event_name":"PreToolUse","session_id":"s","tool_name":"Bash","cwd":)"
+                                 + json_quote (cwd) + R"(,"tool_input":{"command":)" + json_quote (command)
+                                 + "}}");
+    return json_at (c3 ({ "requests", "list", "--json" }).out, "requests.0.questions.0");
+  };
+  EXPECT_EQ (
+      json_at (request_for ("c3 secrets set A=DUMMY && c3 secrets set B=2 --file .env.local"), "command"),
+      "c3 secrets set A=... --file " + path (".env") + "; c3 secrets set B=... --file "
+          + path (".env.local"));
+  EXPECT_NE (run ({ "grep", "-r", "DUMMY", path ("~/.c3") }).status, 0);
+  const std::string partly_known = request_for ("c3 secrets set A=1; c3 secrets set \"$X\"");
+  EXPECT_EQ (json_at (partly_known, "type"), "call");
+  EXPECT_FALSE (contains (partly_known, "secrets set"));
+}

@@ -456,7 +456,7 @@ fuzz_document (const char *text, size_t length, const char *home G_GNUC_UNUSED)
   static const char *const files[] = { "/.env",   "/.envrc", "/a.ini",  "/.my.cnf", "/.npmrc",
                                        "/a.json", "/a.yml",  "/a.toml", "/.netrc",  "/.git-credentials" };
   const char *file = files[(guchar) (text[0] - '0') % G_N_ELEMENTS (files)];
-  const C3MaskKind format = c3_document_guess_format (file, C3_MASK_DOTENV);
+  const C3MaskKind format = c3_mask_guess_format (file, C3_MASK_DOTENV);
   g_autoptr (GString) bytes = g_string_new_len (text + (length > 0), (gssize) (length - (length > 0)));
   g_autoptr (C3Document) document = c3_document_parse (bytes, format, file, NULL, NULL);
   if (document == NULL)

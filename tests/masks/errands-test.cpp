@@ -84,6 +84,18 @@ TEST_P (Errands, TheCommandIsConfinedAndOutOfTheRunsReach)
   EXPECT_TRUE (eventually ([&] { return list (top + "/tmp").empty (); }));
 }
 
+TEST_P (Errands, AHookLeavesTheQuestionToTheErrand)
+{
+  const auto hook = [this] (const std::string &command) {
+    write ("build/call", R"({"hook_event_name":"PreToolUse","tool_name":"Bash","cwd":)" + json_quote (cwd)
+                             + R"(,"tool_input":{"command":)" + json_quote (command) + "}}");
+    return step ("c3 hook claude <build/call");
+  };
+  EXPECT_EQ (hook ("c3 secrets set A=1").rfind ("status 0", 0), 0U);
+  EXPECT_EQ (json_at (requests (), "requests"), "[]");
+  EXPECT_TRUE (contains (hook ("c3 secrets set A=1; touch .mcp.json"), "requests approve"));
+}
+
 TEST_P (Errands, SettingAKeyAsksWithoutStoringTheValue)
 {
   const std::string before = read (".env");

@@ -14,7 +14,7 @@ c3_harness_mask (const char *file, const char *text, size_t length, const char *
   g_autoptr (GString) bytes = g_string_new_len (text, (gssize) length);
   g_autoptr (GError) error = NULL;
   g_autoptr (C3Document) document =
-      c3_document_parse (bytes, c3_document_guess_format (file, C3_MASK_DOTENV), file, template, &error);
+      c3_document_parse (bytes, c3_mask_guess_format (file, C3_MASK_DOTENV), file, template, &error);
   if (document == NULL)
     {
       add (ROW ("error", error->message), data);

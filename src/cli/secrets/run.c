@@ -21,7 +21,7 @@ take_file (C3Cli *cli, const char *path, GStrv *environment, GArray *secrets, GE
   if (decision == NULL)
     return FALSE;
   if ((decision->mask.kind != C3_MASK_NONE && decision->mask.kind != C3_MASK_DOTENV)
-      || c3_document_guess_format (decision->file, C3_MASK_DOTENV) != C3_MASK_DOTENV)
+      || c3_mask_guess_format (decision->file, C3_MASK_DOTENV) != C3_MASK_DOTENV)
     {
       g_autofree char *name = c3_cli_abbreviate (cli, decision->file);
       return c3_fail (error, C3_ERROR_INVALID, _ ("%s is not in the format of a .env file."), name);

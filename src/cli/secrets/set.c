@@ -21,7 +21,7 @@ static gboolean
 edit (C3Cli *cli, const char *file, const char *key, const char *value, GError **error)
 {
   g_autofree char *name = c3_cli_abbreviate (cli, file);
-  if (c3_document_guess_format (file, C3_MASK_DOTENV) != C3_MASK_DOTENV)
+  if (c3_mask_guess_format (file, C3_MASK_DOTENV) != C3_MASK_DOTENV)
     return c3_fail (error, C3_ERROR_INVALID, _ ("%s is not in the format of a .env file."), name);
   g_autofree char *folder = g_path_get_dirname (file);
   g_auto (C3Fd) lock = c3_lock_folder (folder, LOCK_WAIT_MS, error);

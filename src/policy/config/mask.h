@@ -33,6 +33,8 @@ typedef struct
 /* For an entry of a config's "mask" list. One that c3 cannot serve gives C3_MASK_NONE, and so only denies. */
 C3Mask c3_mask_read (JsonNode *entry);
 gboolean c3_mask_is_preset (C3MaskKind kind);
+/* The format that the name of a file suggests, such as C3_MASK_JSON for ".env.json". Else @fallback. */
+C3MaskKind c3_mask_guess_format (const char *path, C3MaskKind fallback);
 /* The one that satisfies two rules on one file, or NULL when they leave it no copy. Either may be NULL. */
 const C3Mask *c3_mask_join (const C3Mask *a, const C3Mask *b);
 /* The word of the config and of the JSON output. NULL for C3_MASK_NONE. */

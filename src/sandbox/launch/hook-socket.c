@@ -102,7 +102,8 @@ c3_hook_socket_new (const C3RunContext *context, GError **error)
   C3HookSocket *self = g_new (C3HookSocket, 1);
   *self = (C3HookSocket){
     .context = context,
-    .supervisor = { context->caller, context->plan->lease_root, note_refusal, context->refusals },
+    .supervisor = { context->caller, context->plan->lease_root, note_refusal, context->refusals,
+                    context->errand_flags != NULL && context->plan->enforcement != C3_ENFORCEMENT_NONE },
     .socket = fd,
   };
   return self;

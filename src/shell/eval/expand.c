@@ -100,7 +100,11 @@ capture (const Expander *self, const C3Node *body)
 static void
 add_substitution (Expander *self, const C3Part *part)
 {
+  C3Shell *shell = self->state->place.shell;
+  const guint first = shell->decisions->len;
   g_autofree char *text = g_strdup (c3_stream_peek (capture (self, part->body)));
+  /* What a command takes into its words, it wants to use rather than to see. */
+  c3_shell_prefer (shell, first, C3_ALTERNATIVE_RUN);
   for (gsize length = strlen (text); length > 0 && text[length - 1] == '\n';)
     text[--length] = '\0';
   add_value (self, text, part->is_quoted);

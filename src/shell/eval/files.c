@@ -180,6 +180,7 @@ c3_place_record (const C3ShellPlace *self, C3Decision *decision)
   else if (decision->verdict != C3_VERDICT_ALLOW || decision->lifted != NULL)
     {
       show_unknown (decision);
+      decision->alternative = C3_ALTERNATIVE_NONE;
       c3_shell_record (self->shell, decision);
     }
   else

@@ -140,7 +140,9 @@ c3_run_simple (C3ShellStates *states, const C3Io *outer, const C3Node *node)
   C3Shell *shell = state->place.shell;
   const char *limit = shell->limit;
   C3Io io = *outer;
+  const guint start = outer->input != NULL ? shell->pipeline_start : shell->decisions->len;
   const C3Fields argv = expand_words (state, outer, node->words);
+  shell->pipeline_start = start;
   c3_run_redirects (state, &io, node->redirects);
 
   const C3ShellState before = *state;

@@ -75,6 +75,13 @@ c3_shell_record (C3Shell *self, C3Decision *decision)
 }
 
 void
+c3_shell_prefer (C3Shell *self, guint first, C3Alternative wanted)
+{
+  for (guint i = first; self->n_refusals > 0 && i < self->decisions->len; i++)
+    c3_decision_prefer (self->decisions->pdata[i], wanted);
+}
+
+void
 c3_shell_exceed (C3Shell *self, const char *excess)
 {
   c3_shell_record (self, c3_decision_new_finding (C3_VERDICT_DENY, C3_CAUSE_INPUT,

@@ -23,6 +23,7 @@ typedef struct
   GPtrArray *decisions;
   guint n_refusals;
   guint n_allowed_reads;
+  guint pipeline_start;  /* The first of the decisions on what feeds the current command. */
   GPtrArray *amendments; /* See search.h. May be NULL, as may the tables. */
   GHashTable *judged;    /* The accesses that are already among the decisions. */
   GHashTable *made;      /* Absolute path to what the command has put there. */
@@ -54,6 +55,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (C3Shell, c3_shell_clear)
 
 /* Takes @decision. */
 void c3_shell_record (C3Shell *self, C3Decision *decision);
+/* c3_decision_prefer() for each decision from the index @first on. */
+void c3_shell_prefer (C3Shell *self, guint first, C3Alternative wanted);
 /* Refuses the command and stops following it. @excess completes "c3 refuses a command that". */
 void c3_shell_exceed (C3Shell *self, const char *excess);
 void c3_shell_exceed_nesting (C3Shell *self);

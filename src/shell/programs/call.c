@@ -275,8 +275,10 @@ c3_call_program (C3ShellStates *states, const C3Io *io, C3Fields argv)
     {
       apply_arguments (self);
       c3_call_judge_disclosure (self);
+      const guint first = shell->pipeline_start;
       if (self->program->follower != 0)
         c3_followers[self->program->follower](self);
+      c3_call_choose_alternative (self, first);
       run_children (self);
     }
 

@@ -55,6 +55,12 @@ const char *c3_call_get (const C3ProgramCall *self, const char *option);
 C3Fields c3_call_list (const C3ProgramCall *self, C3Role role);
 C3Fields c3_call_list_operands (const C3ProgramCall *self);
 
+/* alternatives.c */
+
+/* Where the call was refused a secret file, picks the `c3 secrets` command that does what it was for.
+ * @first is the index of the first decision on what feeds it. */
+void c3_call_choose_alternative (const C3ProgramCall *self, guint first);
+
 /* call.c */
 
 /* @states holds one state. */

@@ -37,6 +37,27 @@ c3_follow_hook_install (C3ProgramCall *call)
 }
 
 void
+c3_call_enter_path (C3ProgramCall *call)
+{
+  if (c3_call_has (call, "--path"))
+    call->place = c3_place_enter (&call->place, c3_call_get (call, "--path"));
+}
+
+void
+c3_follow_sandbox (C3ProgramCall *call)
+{
+  g_autofree char *name = spell_program (call);
+  if (c3_call_has (call, "--secret"))
+    refuse (call,
+            "Only a person may give '%s' the flag --secret, which hands out a secret. Ask the user to run "
+            "it, or use `c3 secrets run -- COMMAND`.",
+            name);
+  if (c3_call_has (call, "--errand"))
+    refuse (call, "The flags --errand and --inside of '%s' are for c3's own use.", name);
+  c3_call_enter_path (call);
+}
+
+void
 c3_follow_keyring (C3ProgramCall *call)
 {
   g_autofree char *name = spell_program (call);

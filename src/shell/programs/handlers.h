@@ -34,7 +34,11 @@ C3Follower c3_follow_aws_configure, c3_follow_compose_config, c3_follow_dotenv;
 C3Follower c3_follow_apply_patch, c3_follow_editor, c3_follow_format, c3_follow_patch;
 
 /* guarded.c */
-C3Follower c3_follow_bus, c3_follow_hook_install, c3_follow_keyring, c3_follow_locks, c3_follow_person;
+C3Follower c3_follow_bus, c3_follow_hook_install, c3_follow_keyring, c3_follow_locks, c3_follow_person,
+    c3_follow_sandbox;
+
+/* secrets.c */
+C3Follower c3_follow_secrets_read, c3_follow_secrets_scan, c3_follow_secrets_set;
 
 /* copy.c */
 C3Follower c3_follow_copy, c3_follow_dd, c3_follow_download, c3_follow_rmdir;
@@ -67,6 +71,8 @@ C3Printer c3_print_git_diff, c3_print_git_grep, c3_print_git_ls_files, c3_print_
 
 /* Shared between them. */
 
+/* Moves a call of c3 to the folder that its --path names. */
+void c3_call_enter_path (C3ProgramCall *call);
 void c3_append_line (GString *out, const char *line);
 /* A line end in a name cannot be told from the one after it, so c3 gives up on such a name. */
 void c3_append_name (C3Shell *shell, GString *out, const char *name);

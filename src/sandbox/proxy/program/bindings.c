@@ -55,9 +55,8 @@ read_file (const Source *source, GArray *secrets, GError **error)
   g_autoptr (GString) text = c3_file_read (source->file, C3_DOCUMENT_MAX_SIZE, error);
   if (text == NULL)
     return FALSE;
-  const C3MaskKind format = source->format == C3_MASK_DOTENV
-                                ? c3_document_guess_format (source->file, source->format)
-                                : source->format;
+  const C3MaskKind format =
+      source->format == C3_MASK_DOTENV ? c3_mask_guess_format (source->file, source->format) : source->format;
   g_autoptr (C3Document) document = c3_document_parse (text, format, source->file, NULL, error);
   if (document == NULL)
     {
