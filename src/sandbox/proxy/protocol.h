@@ -13,9 +13,10 @@
 #define C3_PROXY_CHANNEL 0
 
 /* Whether the network is open; whether the run has a network of its own; the hosts; the bindings as host,
- * file ("" for a variable), format and key; the folder for the files below; NAME=VALUE of the user's
- * variables. */
-#define C3_PROXY_ORDERS "(bbaaya(ayayuay)ayaay)"
+ * whether it takes any port, file ("" for a variable), format and key; the folder for the files below;
+ * NAME=VALUE of the user's variables. */
+#define C3_PROXY_BINDINGS "a(aybayuay)"
+#define C3_PROXY_ORDERS "(bbaay" C3_PROXY_BINDINGS "ayaay)"
 
 /* What c3-proxy writes for the run's programs. It never reads them. */
 #define C3_PROXY_BUNDLE "bundle.crt"

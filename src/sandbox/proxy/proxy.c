@@ -52,18 +52,18 @@ c3_proxy_is_needed (const C3Plan *plan)
 static GVariant *
 make_orders (const C3Plan *plan)
 {
-  GVariantBuilder bindings = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(ayayuay)"));
+  GVariantBuilder bindings = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE (C3_PROXY_BINDINGS));
   for (guint i = 0; i < count_bindings (plan); i++)
     {
-      const C3Binding *binding = &g_array_index (plan->bindings, C3Binding, i);
-      g_variant_builder_add (&bindings, "(^ay^ayu^ay)", binding->host,
+      const C3Binding *binding = C3_BINDING_AT (plan, i);
+      g_variant_builder_add (&bindings, "(^ayb^ayu^ay)", binding->host, binding->takes_any_port,
                              binding->file != NULL ? binding->file : "", binding->format, binding->key);
     }
   const gboolean is_open = plan->network == C3_NETWORK_OPEN;
   g_autofree char *folder = c3_proxy_folder (plan);
   g_auto (GStrv) variables = c3_proxy_list_variables (plan);
   return g_variant_ref_sink (g_variant_new (
-      "(bb@aaya(ayayuay)^ay^aay)", is_open, !is_open && plan->backend->own_proxy_port != 0,
+      "(bb@aay" C3_PROXY_BINDINGS "^ay^aay)", is_open, !is_open && plan->backend->own_proxy_port != 0,
       g_variant_new_bytestring_array ((const char *const *) plan->hosts->pdata, plan->hosts->len), &bindings,
       folder != NULL ? folder : "", variables));
 }
@@ -220,7 +220,7 @@ c3_proxy_record (const C3Proxy *self, C3Gate *gate, GError **error)
 {
   for (guint i = 0; self != NULL && i < count_bindings (self->context->plan); i++)
     {
-      const C3Binding *binding = &g_array_index (self->context->plan->bindings, C3Binding, i);
+      const C3Binding *binding = C3_BINDING_AT (self->context->plan, i);
       g_autofree char *detail =
           g_strdup_printf ("%s@%s, %" G_GUINT64_FORMAT " %s", binding->key, binding->host, self->uses[i],
                            self->uses[i] == 1 ? "use" : "uses");

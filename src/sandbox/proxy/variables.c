@@ -32,8 +32,8 @@ c3_proxy_list_variables (const C3Plan *plan)
   for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
     variables = copy_variable (variables, names[i]);
   for (guint i = 0; i < plan->bindings->len; i++)
-    if (g_array_index (plan->bindings, C3Binding, i).file == NULL)
-      variables = copy_variable (variables, g_array_index (plan->bindings, C3Binding, i).key);
+    if (C3_BINDING_AT (plan, i)->file == NULL)
+      variables = copy_variable (variables, C3_BINDING_AT (plan, i)->key);
   return variables;
 }
 
@@ -51,9 +51,20 @@ wants_loopback (const C3Plan *plan)
     if (is_loopback (plan->hosts->pdata[i]))
       return TRUE;
   for (guint i = 0; i < plan->bindings->len; i++)
-    if (is_loopback (g_array_index (plan->bindings, C3Binding, i).host))
+    if (is_loopback (C3_BINDING_AT (plan, i)->host))
       return TRUE;
   return FALSE;
+}
+
+/* Node prints a warning at each start once it is told to follow the proxy. The tools that read credential
+ * files follow it untold. */
+static gboolean
+must_lead_node (const C3Plan *plan)
+{
+  for (guint i = 0; i < plan->bindings->len; i++)
+    if (C3_BINDING_AT (plan, i)->origin != C3_BINDING_FILE)
+      return TRUE;
+  return plan->network != C3_NETWORK_OPEN;
 }
 
 static void
@@ -74,11 +85,13 @@ c3_proxy_announce (const C3RunContext *context, GPtrArray *environment)
   const gboolean has_upstream = g_getenv ("http_proxy") != NULL || g_getenv ("HTTP_PROXY") != NULL;
   const char *plain = plan->network != C3_NETWORK_OPEN || direct == NULL || has_upstream ? url : NULL;
   const char *const settings[][2] = {
-    { "HTTP_PROXY", plain }, { "http_proxy", plain }, { "HTTPS_PROXY", url },        { "https_proxy", url },
-    { "NO_PROXY", direct },  { "no_proxy", direct },  { "NODE_USE_ENV_PROXY", "1" },
+    { "HTTP_PROXY", plain }, { "http_proxy", plain }, { "HTTPS_PROXY", url },
+    { "https_proxy", url },  { "NO_PROXY", direct },  { "no_proxy", direct },
   };
   for (gsize i = 0; i < G_N_ELEMENTS (settings); i++)
     c3_environment_set (environment, settings[i][0], settings[i][1]);
+  if (must_lead_node (plan))
+    c3_environment_set (environment, "NODE_USE_ENV_PROXY", "1");
 
   g_autofree char *folder = c3_proxy_folder (plan);
   if (folder == NULL)

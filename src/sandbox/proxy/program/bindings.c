@@ -2,12 +2,11 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "policy/config/binding.h"
 #include "secrets/document.h"
 
 #include <string.h>
 #include <sys/stat.h>
-
-#define HTTPS_PORT 443
 
 /* Enough to tell that a file was saved. */
 typedef struct
@@ -138,14 +137,12 @@ c3_bindings_new (GVariant *orders, GStrv variables, GError **error)
       g_autofree char *name = NULL;
       Source source = { 0 };
       C3Host host;
-      g_variant_get_child (orders, i, "(^ay^ayu^ay)", &name, &source.file, &source.format, &source.key);
-      if (!c3_host_parse (name, &host) || host.kind == C3_HOST_SUFFIX)
-        {
-          c3_fail (error, C3_ERROR_INVALID, _ ("%s cannot be bound to %s, which does not name one host."),
-                   source.key, name);
-          return NULL;
-        }
-      host.port = host.port != 0 ? host.port : HTTPS_PORT;
+      gboolean takes_any_port = FALSE;
+      g_variant_get_child (orders, i, "(^ayb^ayu^ay)", &name, &takes_any_port, &source.file, &source.format,
+                           &source.key);
+      if (!c3_bound_host_parse (name, &host, error))
+        return NULL;
+      host.port = host.port != 0 || takes_any_port ? host.port : C3_HTTPS_PORT;
       g_array_append_val (self->hosts, host);
       g_array_append_val (self->sources, source);
     }
@@ -161,10 +158,17 @@ c3_bindings_get_hosts (const C3Bindings *self)
 }
 
 gboolean
-c3_bindings_cover (const C3Bindings *self, const C3Host *host)
+c3_binding_covers (const C3Host *bound, const C3Host *host, gboolean has_tls)
+{
+  return c3_host_covers (bound, host)
+         && (has_tls || (c3_host_is_loopback (bound) && bound->port != 0 && bound->port != C3_HTTPS_PORT));
+}
+
+gboolean
+c3_bindings_cover (const C3Bindings *self, const C3Host *host, gboolean has_tls)
 {
   for (guint i = 0; self != NULL && i < self->hosts->len; i++)
-    if (c3_host_covers (&g_array_index (self->hosts, C3Host, i), host))
+    if (c3_binding_covers (&g_array_index (self->hosts, C3Host, i), host, has_tls))
       return TRUE;
   return FALSE;
 }

@@ -19,8 +19,11 @@ typedef struct
 C3Bindings *c3_bindings_new (GVariant *orders, GStrv variables, GError **error);
 /* C3Host, for each binding. */
 const GArray *c3_bindings_get_hosts (const C3Bindings *self);
-/* Whether requests to @host get a secret. Accepts NULL. */
-gboolean c3_bindings_cover (const C3Bindings *self, const C3Host *host);
+/* Whether requests to @host get what is bound to @bound. Without TLS, only a loopback port that it names
+ * does. */
+gboolean c3_binding_covers (const C3Host *bound, const C3Host *host, gboolean has_tls);
+/* The same, for any binding. Accepts NULL. */
+gboolean c3_bindings_cover (const C3Bindings *self, const C3Host *host, gboolean has_tls);
 
 /* Reads the bound files again if one has changed. */
 C3Values *c3_bindings_get_values (C3Bindings *self);

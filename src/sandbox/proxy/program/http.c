@@ -275,12 +275,14 @@ c3_http_send_error (C3Stream *client, const GError *error)
 {
   const gboolean is_refusal = error->code == C3_ERROR_REFUSED;
   g_autofree char *text = g_strconcat (is_refusal ? "" : "c3: ", error->message, "\n", NULL);
+  /* Many programs show only the status line. */
+  g_autofree char *failure = g_strdelimit (g_strconcat ("502 c3: ", error->message, NULL), "\r\n", ' ');
   g_autofree char *answer =
       g_strdup_printf ("HTTP/1.1 %s\r\nContent-Type: text/plain\r\nContent-Length: %" G_GSIZE_FORMAT
                        "\r\nConnection: close\r\n\r\n%s",
                        is_refusal                        ? "403 Forbidden"
                        : error->code == C3_ERROR_INVALID ? "400 Bad Request"
-                                                         : "502 Bad Gateway",
+                                                         : failure,
                        strlen (text), text);
   c3_stream_queue (client, answer, strlen (answer));
   c3_stream_close (client);

@@ -4,6 +4,8 @@
 
 #include "sandbox/proxy/program/stream.h"
 
+#define C3_HTTP_PORT 80
+
 typedef struct
 {
   GString *name;

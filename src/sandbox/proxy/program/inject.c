@@ -1,12 +1,11 @@
 #include "sandbox/proxy/program/inject.h"
 
 #include "base/error.h"
+#include "policy/config/binding.h"
 #include "sandbox/proxy/program/decoder.h"
 
 #include <string.h>
 
-#define HTTP_PORT 80
-#define HTTPS_PORT 443
 #define SCHEME "http://"
 #define BASIC "Basic "
 
@@ -16,7 +15,7 @@ names_host (const char *authority, const C3Host *host, gboolean has_tls)
   C3Host named;
   if (authority == NULL || !c3_host_parse (authority, &named))
     return FALSE;
-  named.port = named.port != 0 ? named.port : has_tls ? HTTPS_PORT : HTTP_PORT;
+  named.port = named.port != 0 ? named.port : has_tls ? C3_HTTPS_PORT : C3_HTTP_PORT;
   return named.kind == host->kind && c3_host_covers (&named, host);
 }
 
@@ -42,7 +41,8 @@ c3_bound_request_init (C3BoundRequest *self, const C3HttpMessage *message, const
 
   g_autofree char *upgrade = c3_http_get_header (message, "Upgrade");
   g_autofree char *range = c3_http_get_header (message, "Range");
-  *self = (C3BoundRequest){ message, host, path, !message->has_body && c3_http_lists (upgrade, "websocket") };
+  *self = (C3BoundRequest){ message, host, has_tls, path,
+                            !message->has_body && c3_http_lists (upgrade, "websocket") };
   self->has_range =
       strcmp (message->method, "GET") == 0 && c3_range_parse (range, values->longest, &self->range);
   return TRUE;
@@ -50,7 +50,7 @@ c3_bound_request_init (C3BoundRequest *self, const C3HttpMessage *message, const
 
 typedef struct
 {
-  const C3Host *host;
+  const C3BoundRequest *request;
   const C3Values *values;
   GArray *used;
 } Injection;
@@ -78,7 +78,8 @@ swap (const Injection *self, GString *text, gboolean escapes)
   for (guint i = 0; self->values != NULL && i < self->values->hosts->len; i++)
     {
       const GArray *secrets = self->values->secrets->pdata[i];
-      if (!c3_host_covers (&g_array_index (self->values->hosts, C3Host, i), self->host))
+      if (!c3_binding_covers (&g_array_index (self->values->hosts, C3Host, i), self->request->host,
+                              self->request->has_tls))
         continue;
       /* Of a key that is set twice, the last value counts. */
       for (guint j = secrets->len; j-- > 0 && strstr (text->str, C3_STAND_IN_MARK) != NULL;)
@@ -118,14 +119,15 @@ append_headers (const Injection *self, const GArray *headers, GString *head, GEr
                                           "http2-settings",
                                           "te",
                                           "accept-encoding",
-                                          "range",
                                           "request-range",
                                           "sec-websocket-extensions",
                                           NULL };
   for (guint i = 0; i < headers->len; i++)
     {
       const C3HttpField *field = &g_array_index (headers, C3HttpField, i);
-      if (c3_http_field_is (field, left_out))
+      if (c3_http_field_is (field, left_out)
+          || (g_ascii_strcasecmp (field->name->str, "Range") == 0
+              && c3_range_counts_bytes (field->value->str)))
         continue;
       g_autoptr (GString) value = g_string_new (field->value->str);
       if (!swap (self, value, FALSE) && g_ascii_strncasecmp (value->str, BASIC, strlen (BASIC)) == 0)
@@ -153,7 +155,7 @@ append_codings (const C3BoundRequest *self, GString *head)
 GString *
 c3_bound_request_write (const C3BoundRequest *self, const C3Values *values, GArray *used, GError **error)
 {
-  const Injection injection = { self->host, values, used };
+  const Injection injection = { self, values, used };
   const int path_length = (int) strcspn (self->path, "?");
   g_autoptr (GString) query = g_string_new (self->path + path_length);
   swap (&injection, query, TRUE);

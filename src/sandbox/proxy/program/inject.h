@@ -9,7 +9,8 @@ typedef struct
 {
   const C3HttpMessage *message;
   const C3Host *host; /* Where it goes. */
-  const char *path;   /* With the query. */
+  gboolean has_tls;
+  const char *path; /* With the query. */
   gboolean wants_websocket;
   gboolean has_range;
   C3Range range;

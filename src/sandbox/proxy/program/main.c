@@ -10,12 +10,14 @@
 #include "sandbox/proxy/protocol.h"
 
 #include <locale.h>
+#include <netinet/tcp.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #define MAX_ORDERS_SIZE (16 * C3_MIB)
 #define MAX_CONNECTIONS 4096
+#define SILENCE_S 30
 #define EXIT_USAGE 2
 
 static GVariant *
@@ -78,8 +80,8 @@ main (void)
   GStrv hosts = NULL;
   GVariant *bindings = NULL;
   char *folder = NULL;
-  g_variant_get (orders, "(bb^aay@a(ayayuay)^ay^aay)", &is_open, &has_own_network, &hosts, &bindings, &folder,
-                 &context.variables);
+  g_variant_get (orders, "(bb^aay@" C3_PROXY_BINDINGS "^ay^aay)", &is_open, &has_own_network, &hosts,
+                 &bindings, &folder, &context.variables);
   const GPtrArray listed = { (gpointer *) hosts, g_strv_length (hosts) };
   context.hosts = is_open ? NULL : &listed;
 
@@ -90,6 +92,9 @@ main (void)
     _exit (1);
   context.own_network = has_own_network ? socket : -1;
   context.owners = c3_owners_new (reaper);
+  /* A package manager may open hundreds of connections before it writes to one. The listener would shed
+   * those. */
+  setsockopt (socket, IPPROTO_TCP, TCP_DEFER_ACCEPT, &(int){ SILENCE_S }, sizeof (int));
   const C3Service service = { NULL, c3_proxy_measure, c3_proxy_serve_connection, &context, MAX_CONNECTIONS };
   if (c3_listener_new (socket, &service, NULL) != NULL)
     c3_packet_receive (C3_PROXY_CHANNEL, &(char){ 0 }, 1, NULL);

@@ -24,6 +24,12 @@ read_numbers (const char *text, const char *prefix, gint64 *numbers, guint n_num
 }
 
 gboolean
+c3_range_counts_bytes (const char *header)
+{
+  return header != NULL && strcasestr (header, "byte") != NULL;
+}
+
+gboolean
 c3_range_parse (const char *header, gsize longest, C3Range *range)
 {
   gint64 ends[2];

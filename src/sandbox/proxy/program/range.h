@@ -20,6 +20,8 @@ typedef struct
   gint64 total;
 } C3Slice;
 
+/* Whether @header, which may be NULL, speaks of bytes. Some APIs use ranges to page through records. */
+gboolean c3_range_counts_bytes (const char *header);
 /* Reads a Range header that asks for one range. @longest is the length of the longest secret. */
 gboolean c3_range_parse (const char *header, gsize longest, C3Range *range);
 /* The Range header for the server. */

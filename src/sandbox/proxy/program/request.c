@@ -1,11 +1,10 @@
 #include "sandbox/proxy/program/request.h"
 
-#include "base/file.h"
+#include "sandbox/proxy/program/http.h"
 
 #include <string.h>
 
 #define MAX_HEAD_SIZE (32 * C3_KIB)
-#define HTTP_PORT 80
 #define SCHEME "http://"
 
 gssize
@@ -17,63 +16,54 @@ c3_proxy_measure (const guint8 *bytes, gsize length)
   return length < MAX_HEAD_SIZE && g_ascii_isupper (bytes[0]) ? 0 : -1;
 }
 
-static gboolean
-is_header (const char *line, const char *name)
-{
-  return g_ascii_strncasecmp (line, name, strlen (name)) == 0;
-}
-
 /* Host is written anew, so that a shared server cannot be asked for another target. The connection serves one
  * request, as the next might be for another host. */
 static GString *
-rewrite (char **words, const char *authority, const char *path, char **headers)
+rewrite (const C3HttpMessage *message, const char *authority, const char *path)
 {
-  g_autoptr (GString) head = g_string_new (NULL);
-  g_string_printf (head, "%s %s%s %s\r\nHost: %s\r\n", words[0], path[0] == '/' ? "" : "/", path, words[2],
-                   authority);
-  gboolean upgrades = FALSE;
-  for (; *headers != NULL && **headers != '\0'; headers++)
-    {
-      const gsize name_length = strcspn (*headers, ": \t");
-      if (name_length == 0 || (*headers)[name_length] != ':')
-        return NULL;
-      upgrades |= is_header (*headers, "Upgrade:");
-      if (!is_header (*headers, "Host:") && !is_header (*headers, "Connection:")
-          && !is_header (*headers, "Proxy-") && !is_header (*headers, "Keep-Alive:"))
-        g_string_append_printf (head, "%s\r\n", *headers);
-    }
-  g_string_append_printf (head, "Connection: %s\r\n\r\n", upgrades ? "upgrade, close" : "close");
-  return g_steal_pointer (&head);
+  static const char *const left_out[] = {
+    "host", "connection", "keep-alive", "proxy-authorization", "proxy-connection", NULL
+  };
+  g_autofree char *upgrade = c3_http_get_header (message, "Upgrade");
+  GString *head = g_string_new (NULL);
+  g_string_printf (head, "%s %s%s HTTP/1.%d\r\nHost: %s\r\n", message->method, path[0] == '/' ? "" : "/",
+                   path, !message->is_old, authority);
+  c3_http_append_fields (head, message->headers, left_out);
+  g_string_append_printf (head, "Connection: %s\r\n\r\n", upgrade != NULL ? "upgrade, close" : "close");
+  return head;
+}
+
+/* Some versions of llhttp let one end a line, and the head would then end sooner than it was measured. */
+static gboolean
+has_bare_line_feed (const char *head, gsize length)
+{
+  for (gsize i = 0; i < length; i++)
+    if (head[i] == '\n' && (i == 0 || head[i - 1] != '\r'))
+      return TRUE;
+  return FALSE;
 }
 
 gboolean
 c3_proxy_request_parse (const char *head, gsize length, C3ProxyRequest *request)
 {
-  g_autofree char *text = g_strndup (head, length);
-  if (strlen (text) != length || !g_str_has_suffix (text, "\r\n\r\n"))
-    return FALSE;
-  g_auto (GStrv) lines = g_strsplit (text, "\r\n", -1);
-  for (char **line = lines; *line != NULL; line++)
-    if (strpbrk (*line, "\r\n") != NULL)
-      return FALSE;
-  g_auto (GStrv) words = g_strsplit (lines[0], " ", 4);
-  if (g_strv_length (words) != 3 || !g_str_has_prefix (words[2], "HTTP/1."))
+  g_autoptr (C3Stream) stream = c3_stream_new (-1, head, length);
+  g_autoptr (C3HttpReader) reader = c3_http_reader_new (C3_HTTP_REQUEST);
+  if (has_bare_line_feed (head, length) || c3_http_reader_next (reader, stream) != C3_HTTP_HEAD)
     return FALSE;
 
-  const gboolean is_tunnel = strcmp (words[0], "CONNECT") == 0;
-  if (!is_tunnel && g_ascii_strncasecmp (words[1], SCHEME, strlen (SCHEME)) != 0)
+  const C3HttpMessage *message = c3_http_reader_get_message (reader);
+  const char *target = message->subject->str;
+  const gboolean is_tunnel = strcmp (message->method, "CONNECT") == 0;
+  if (!is_tunnel && g_ascii_strncasecmp (target, SCHEME, strlen (SCHEME)) != 0)
     return FALSE;
-  const char *start = is_tunnel ? words[1] : words[1] + strlen (SCHEME);
+  const char *start = is_tunnel ? target : target + strlen (SCHEME);
   g_autofree char *authority = g_strndup (start, strcspn (start, is_tunnel ? "" : "/?#"));
   C3Host host;
   if (!c3_host_parse (authority, &host) || host.kind == C3_HOST_SUFFIX || (is_tunnel && host.port == 0))
     return FALSE;
-  host.port = host.port != 0 ? host.port : HTTP_PORT;
-
-  GString *forwarded = is_tunnel ? NULL : rewrite (words, authority, start + strlen (authority), lines + 1);
-  if (!is_tunnel && forwarded == NULL)
-    return FALSE;
-  *request = (C3ProxyRequest){ host, forwarded };
+  host.port = host.port != 0 ? host.port : C3_HTTP_PORT;
+  *request =
+      (C3ProxyRequest){ host, is_tunnel ? NULL : rewrite (message, authority, start + strlen (authority)) };
   return TRUE;
 }
 

@@ -70,6 +70,8 @@ C3Response *
 c3_response_new (const C3HttpMessage *message, const C3BoundRequest *request, const C3Redactor *redactor,
                  C3Stream *client, GError **error)
 {
+  g_autofree char *part = c3_http_get_header (message, "Content-Range");
+  g_autofree char *type = c3_http_get_header (message, "Content-Type");
   C3Response *self = g_new (C3Response, 1);
   *self = (C3Response){ message,
                         request,
@@ -77,8 +79,9 @@ c3_response_new (const C3HttpMessage *message, const C3BoundRequest *request, co
                         client,
                         c3_redaction_new (redactor, note_secret, self),
                         .ready = g_string_new (NULL),
-                        .is_sliced = message->has_body && message->status == HTTP_STATUS_PARTIAL_CONTENT };
-  g_autofree char *part = self->is_sliced ? c3_http_get_header (message, "Content-Range") : NULL;
+                        .is_sliced = message->has_body && message->status == HTTP_STATUS_PARTIAL_CONTENT
+                                     && (request->has_range || c3_range_counts_bytes (part)
+                                         || c3_http_lists (type, "multipart/byteranges")) };
   if (self->is_sliced && (!request->has_range || !c3_range_slice (&request->range, part, &self->slice)))
     c3_fail (error, C3_ERROR_FAILED, "the server sent a part that c3 cannot search for secrets.");
   else if (!message->has_body || choose_decoder (self, error))

@@ -37,11 +37,10 @@ append_certificates (GString *out, const char *path)
 }
 
 GString *
-c3_roots_read_trusted (GStrv variables)
+c3_roots_read_own (GStrv variables)
 {
-  const char *own = g_environ_getenv (variables, "SSL_CERT_FILE");
   GString *roots = g_string_new (NULL);
-  append_certificates (roots, own != NULL && *own != '\0' ? own : find_system_roots ());
+  append_certificates (roots, g_environ_getenv (variables, "SSL_CERT_FILE"));
   return roots;
 }
 

@@ -3,8 +3,7 @@
 
 #include <glib.h>
 
-/* As PEM, what a bound host is verified against: SSL_CERT_FILE among @variables, or else the system's roots.
- */
-GString *c3_roots_read_trusted (GStrv variables);
+/* As PEM, those in the SSL_CERT_FILE among @variables. */
+GString *c3_roots_read_own (GStrv variables);
 /* Makes @folder, and writes the files that lead the run's programs to trust @authority as well. */
 gboolean c3_roots_write_bundles (GStrv variables, const char *authority, const char *folder, GError **error);

@@ -4,10 +4,9 @@
 #include "policy/network.h"
 #include "policy/refusal.h"
 #include "sandbox/launch/packet.h"
+#include "sandbox/proxy/program/http.h"
 #include "sandbox/proxy/program/upstream.h"
 #include "sandbox/proxy/protocol.h"
-
-#define HTTP_PORT 80
 
 /* Keeps the first refusal in @report. */
 static gboolean
@@ -63,10 +62,10 @@ c3_route_open (const C3ProxyContext *context, const C3Host *host, C3Cargo cargo,
   if (!allows (context, host, NULL, &refusal))
     return reach_own_server (context, host, route) || refuse (context, &refusal, error);
 
-  g_autofree char *upstream =
-      cargo != C3_CARGO_PLAIN_SECRET
-          ? c3_upstream_find (context->variables, host, cargo == C3_CARGO_REQUEST || host->port == HTTP_PORT)
-          : NULL;
+  g_autofree char *upstream = cargo != C3_CARGO_PLAIN_SECRET
+                                  ? c3_upstream_find (context->variables, host,
+                                                      cargo == C3_CARGO_REQUEST || host->port == C3_HTTP_PORT)
+                                  : NULL;
   if (upstream != NULL)
     return reach_own_server (context, host, route)
            || (route->fd = c3_upstream_connect (upstream, host,

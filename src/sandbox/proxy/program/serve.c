@@ -15,7 +15,6 @@
 #include <unistd.h>
 
 #define TLS_HANDSHAKE_RECORD 0x16
-#define HTTPS_PORT 443
 
 static gboolean
 confirm_tunnel (const C3Connection *connection)
@@ -33,7 +32,7 @@ open_client (const C3Connection *connection, gsize start)
 
 static gboolean
 tunnel (const C3ProxyContext *context, const C3Connection *connection, const C3ProxyRequest *request,
-        GError **error)
+        gboolean must_confirm, GError **error)
 {
   g_auto (C3Route) route = { .fd = -1 };
   const GString *head = request->forwarded;
@@ -45,39 +44,38 @@ tunnel (const C3ProxyContext *context, const C3Connection *connection, const C3P
     c3_proxy_request_readdress (first, route.login);
   g_string_append_len (first, (const char *) connection->received->data + connection->request_size,
                        (gssize) (connection->received->len - connection->request_size));
-  if (head != NULL || confirm_tunnel (connection))
+  if (!must_confirm || confirm_tunnel (connection))
     c3_tunnel_relay (connection->fd, route.fd, first);
   return TRUE;
 }
 
-/* A port that was not written out is that of HTTPS. */
+/* A tunnel may carry plain HTTP, as Node's do, or another protocol. */
 static gboolean
-may_be_plain (const C3Host *host)
+begins_with_tls (const C3Connection *connection)
 {
-  return c3_host_is_loopback (host) && host->port != HTTPS_PORT;
+  guint8 first = 0;
+  if (connection->received->len > connection->request_size)
+    first = connection->received->data[connection->request_size];
+  else if (poll (&(struct pollfd){ connection->fd, POLLIN }, 1, C3_HANDSHAKE_MS) > 0)
+    recv (connection->fd, &first, 1, MSG_PEEK);
+  return first == TLS_HANDSHAKE_RECORD;
 }
 
-static void
-serve_bound (const C3ProxyContext *context, const C3Connection *connection, const C3ProxyRequest *request)
+static gboolean
+serve_bound (const C3ProxyContext *context, const C3Connection *connection, const C3ProxyRequest *request,
+             GError **error)
 {
   const gboolean is_tunnel = request->forwarded == NULL;
-  g_autoptr (C3Stream) client = open_client (connection, is_tunnel ? connection->request_size : 0);
-  const char *first = NULL;
-  C3StreamState state = !is_tunnel || confirm_tunnel (connection) ? C3_STREAM_WAIT : C3_STREAM_BROKEN;
-  while (state == C3_STREAM_WAIT
-         && (state = c3_stream_peek (client, &first, &(gsize){ 0 })) == C3_STREAM_WAIT)
-    if (!c3_stream_wait (client, POLLIN, C3_HANDSHAKE_MS))
-      return;
-  if (state != C3_STREAM_DATA)
-    return;
+  const gboolean has_tls = is_tunnel && confirm_tunnel (connection) && begins_with_tls (connection);
+  if (!c3_bindings_cover (context->bindings, &request->host, has_tls))
+    return tunnel (context, connection, request, FALSE, error);
 
-  /* Node asks for a tunnel for plain HTTP too. */
-  const C3BoundConnection bound = { context, client, &request->host,
-                                    first[0] == TLS_HANDSHAKE_RECORD || !may_be_plain (&request->host),
-                                    !is_tunnel };
-  if (!bound.has_tls || c3_tls_accept (context->tls, client, bound.host))
+  g_autoptr (C3Stream) client = open_client (connection, is_tunnel ? connection->request_size : 0);
+  const C3BoundConnection bound = { context, client, &request->host, has_tls, !is_tunnel };
+  if (!has_tls || c3_tls_accept (context->tls, client, bound.host))
     while (c3_exchange_serve (&bound))
       ;
+  return TRUE;
 }
 
 static gboolean
@@ -94,12 +92,10 @@ serve (const C3ProxyContext *context, const C3Connection *connection, GError **e
     return c3_fail (error, C3_ERROR_INVALID,
                     "this proxy takes CONNECT HOST:PORT, or a request for an http:// URL.");
   setsockopt (connection->fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof (int));
-  if (owner != C3_OWNER_RUN || !c3_bindings_cover (context->bindings, &request.host)
-      || (context->hosts != NULL && !c3_hosts_cover (context->hosts, &request.host))
-      || (request.forwarded != NULL && !may_be_plain (&request.host)))
-    return tunnel (context, connection, &request, error);
-  serve_bound (context, connection, &request);
-  return TRUE;
+  return owner == C3_OWNER_RUN && c3_bindings_cover (context->bindings, &request.host, TRUE)
+                 && (context->hosts == NULL || c3_hosts_cover (context->hosts, &request.host))
+             ? serve_bound (context, connection, &request, error)
+             : tunnel (context, connection, &request, request.forwarded == NULL, error);
 }
 
 void

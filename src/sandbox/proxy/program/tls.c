@@ -14,7 +14,8 @@ struct C3Tls
 {
   gnutls_priority_t priorities;
   gnutls_certificate_credentials_t own;
-  GString *roots; /* Parsing them takes longer than the rest of the start, so that waits for the first use. */
+  GString *roots; /* The user's. */
+  /* Parsing roots takes longer than the rest of the start, so that waits for the first use. */
   gnutls_certificate_credentials_t trust;
   gsize has_trust; /* For g_once_init_enter(). */
 };
@@ -33,7 +34,7 @@ c3_tls_new (const GArray *hosts, GStrv variables, const char *folder, GError **e
   g_autofree char *authority = c3_authority_issue (hosts, self.own, error);
   if (authority == NULL || !c3_roots_write_bundles (variables, authority, folder, error))
     return NULL;
-  self.roots = c3_roots_read_trusted (variables);
+  self.roots = c3_roots_read_own (variables);
   return g_memdup2 (&self, sizeof self);
 }
 
@@ -81,6 +82,7 @@ c3_tls_connect (C3Tls *self, C3Stream *server, const C3Host *host, GError **erro
 {
   if (g_once_init_enter (&self->has_trust))
     {
+      gnutls_certificate_set_x509_system_trust (self->trust);
       gnutls_certificate_set_x509_trust_mem (
           self->trust, &(gnutls_datum_t){ (guint8 *) self->roots->str, (guint) self->roots->len },
           GNUTLS_X509_FMT_PEM);
@@ -99,7 +101,7 @@ c3_tls_connect (C3Tls *self, C3Stream *server, const C3Host *host, GError **erro
   if (status == GNUTLS_E_CERTIFICATE_VERIFICATION_ERROR)
     return c3_fail (error, C3_ERROR_FAILED,
                     "the certificate of %s cannot be verified, so it got no request. c3 trusts the system's "
-                    "roots, or the SSL_CERT_FILE that `c3 run` was started with.",
+                    "roots, and the SSL_CERT_FILE that `c3 run` was started with.",
                     host->name);
   return status == 0
          || c3_fail (error, C3_ERROR_FAILED, "TLS with %s failed: %s", host->name, gnutls_strerror (status));

@@ -58,6 +58,9 @@ c3_tunnel_relay (int client, int server, const GString *first)
         return;
       /* A server may answer and close before it has read all, and that answer must still arrive. */
       if (polled[0].revents != 0 && !advance (&flows[0]))
-        flows[0] = (Flow){ .has_ended = TRUE };
+        {
+          flows[0] = (Flow){ .has_ended = TRUE };
+          shutdown (server, SHUT_WR);
+        }
     }
 }
