@@ -71,6 +71,8 @@ gboolean c3_cli_require_person (const C3Cli *self, GError **error);
  * in NULL. */
 gboolean c3_cli_require_retype (const char *prompt, const char *const *spellings, GError **error);
 
+/* Asks a question for which Enter means yes. The end of the input means no. */
+gboolean c3_cli_confirm (const char *question);
 /* Prints @prompt, and reads one line from the terminal without echo. Nothing typed is C3_ERROR_REFUSED. */
 char *c3_cli_read_hidden (const char *prompt, GError **error);
 

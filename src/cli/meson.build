@@ -27,6 +27,7 @@ cli_sources = files(
   'setup/hook-install.c',
   'setup/hook-status.c',
   'setup/hook.c',
+  'setup/init-masking.c',
   'setup/init-secrets.c',
   'setup/init.c',
   'setup/install.c',

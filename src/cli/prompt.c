@@ -7,6 +7,7 @@
 #include <poll.h>
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -42,6 +43,18 @@ c3_cli_require_retype (const char *prompt, const char *const *spellings, GError 
     if (is_retyped (g_strstrip (typed), *expected))
       return TRUE;
   return c3_fail (error, C3_ERROR_REFUSED, _ ("That is not '%s'. Nothing was changed."), spellings[0]);
+}
+
+gboolean
+c3_cli_confirm (const char *question)
+{
+  fflush (stdout);
+  fprintf (stderr, "%s %s ", question, _ ("[Y/n]"));
+  char typed[C3_KIB];
+  if (fgets (typed, sizeof typed, stdin) != NULL)
+    return *g_strstrip (typed) == '\0' || rpmatch (typed) == 1;
+  fputc ('\n', stderr);
+  return FALSE;
 }
 
 static gboolean

@@ -459,6 +459,35 @@ TEST_F (Setup, InitOffersRulesThatCoverWhatLooksSecret)
   EXPECT_FALSE (contains (c3 ({ "init" }).out, "look secret"));
 }
 
+TEST_F (Setup, InitTurnsMaskingOnOnlyWhenToldTo)
+{
+  const std::string global = "~/.c3/config.json";
+  EXPECT_TRUE (contains (c3 ({ "init" }).out, "c3 init --yes"));
+  EXPECT_EQ (c3_on_terminal ({ "init" }, "n\n").status, 0);
+  EXPECT_EQ (c3_on_terminal ({ "init" }, "\x04").status, 0);
+  EXPECT_EQ (json_at (c3 ({ "init", "--json" }).out, "masks"), "false");
+  EXPECT_FALSE (exists (global));
+  EXPECT_TRUE (contains (c3_on_terminal ({ "init" }, "\n").out, "Turned masked copies on"));
+  EXPECT_EQ (json_at (read (global), "secrets.mask"), "true");
+  EXPECT_FALSE (contains (c3 ({ "init" }).out, "masked copies"));
+
+  write (global, "\xef\xbb\xbf{\r\n\t\"other\":   1.50\r\n}");
+  EXPECT_EQ (json_at (c3 ({ "init", "--yes", "--json" }).out, "masks"), "true");
+  EXPECT_EQ (read (global),
+             "\xef\xbb\xbf{\r\n\t\"other\":   1.50,\r\n\t\"secrets\": {\r\n\t\t\"mask\": true\r\n\t}\r\n}");
+
+  const std::pair<const char *, int> untouched[] = { { R"({"secrets": {"mask": false}})", 0 },
+                                                     { R"({"secrets": ["another tool's"]})", 2 } };
+  for (const auto &[text, status] : untouched)
+    {
+      write (global, text);
+      const Outcome outcome = c3 ({ "init", "--yes" });
+      EXPECT_EQ (outcome.status, status);
+      EXPECT_TRUE (contains (outcome.out + outcome.err, " off"));
+      EXPECT_EQ (read (global), text);
+    }
+}
+
 TEST_F (Setup, TheDoctorProbesEveryHookAndKeepsThatOutOfTheLog)
 {
   env["GEMINI_CLI_TRUST_WORKSPACE"] = "true";

@@ -6,6 +6,7 @@
 #include "base/replace.h"
 #include "base/text.h"
 #include "cli/setup/hook-commands.h"
+#include "cli/setup/init-masking.h"
 #include "cli/setup/init-secrets.h"
 #include "policy/config/edit.h"
 
@@ -105,9 +106,11 @@ static int
 run_init (C3Cli *cli, GError **error)
 {
   gboolean project = FALSE;
+  gboolean yes = FALSE;
   const GOptionEntry options[] = {
     { "project", 0, 0, G_OPTION_ARG_NONE, &project,
       N_ ("Put the hooks in this project's settings, not the user's") },
+    { "yes", 'y', 0, G_OPTION_ARG_NONE, &yes, N_ ("Turn masked copies on without asking") },
     { NULL },
   };
   if (!c3_cli_parse (cli, options, 0, C3_ANY_NUMBER, error))
@@ -136,6 +139,8 @@ run_init (C3Cli *cli, GError **error)
                    _ ("No agent client was found, so no hook guards this project yet. Once you have one, run "
                       "`c3 hook install`."));
   report_secrets (cli, json);
+  if (!c3_init_offer_masking (cli, yes, json, error))
+    return C3_EXIT_ERROR;
   c3_json_end_object (json);
   if (cli->json)
     puts (json->str);
