@@ -20,6 +20,7 @@ mcp = declare_dependency(
       'tools/label.c',
       'tools/read.c',
       'tools/search.c',
+      'tools/secrets.c',
       'tools/shell.c',
       'tools/state.c',
       'tools/tool.c',

@@ -35,6 +35,116 @@ using Shell = Project;
 using Fetch = Project;
 using Labels = Project;
 
+TEST_P (Backend, WithMaskingEveryToolGetsTheCopyOrNothing)
+{
+  write (".gitignore", ".env*\n");
+  ASSERT_EQ (run ({ "git", "init", "-q" }).status, 0);
+  write (".env", "TOKEN=dummy-secret\nPORT=3000\nDEBUG=true\n");
+  write (".env.binary", std::string ("A=dummy-secret\0", 15));
+  write (".env.own", "A=dummy-secret\n");
+  write (".c3/config.json", R"({"access": {"deny": [".env.own"]}})");
+  Client client (*this, argv () + Words{ "--mask" });
+  REQUIRE_SANDBOX (client);
+  EXPECT_EQ (json_at (client.call ("status").text, "masks"), "true");
+
+  const Result copy = client.read (".env");
+  EXPECT_EQ (copy.text, c3 ({ "secrets", "show" }).out);
+  EXPECT_TRUE (succeeds (copy, "gets its masked copy"));
+  const Result page =
+      client.call ("read_file", { { "path", ".env" }, { "offset=", "2" }, { "limit=", "1" } });
+  EXPECT_EQ (page.text, "PORT=3000\n");
+  EXPECT_TRUE (succeeds (page, "Read on with offset 3"));
+  EXPECT_TRUE (contains (c3 ({ "audit", "--json" }).out, "masked copy"));
+  const Result printed = client.shell ("cat .env");
+  EXPECT_EQ (printed.text, copy.text);
+  EXPECT_TRUE (succeeds (printed, "gets its masked copy"));
+
+  std::string many;
+  for (int i = 0; i < 70; i++)
+    {
+      write (".env." + std::to_string (i), "A=1\n");
+      many += " .env." + std::to_string (i);
+    }
+  const std::pair<Result, const char *> refusals[] = {
+    { client.read (".env.own"), "Go on without it" },
+    { client.read (".env.binary"), "cannot mask it" },
+    { client.shell ("cat .env .env.own"), "Go on without it" },
+    { client.shell ("cat" + many + "; c3 mcp reset"), "[c3-access:denied]" },
+    { client.shell ("sed -i s/3000/1/ .env"), "`c3 secrets set KEY=VALUE --file .env`" },
+    { client.call ("write_file", { { "path", ".env" }, { "content", copy.text } }), "`c3 secrets set" },
+  };
+  for (const auto &[result, reason] : refusals)
+    {
+      EXPECT_TRUE (fails (result, reason));
+      EXPECT_FALSE (contains (result.json, "dummy-secret"));
+    }
+  for (const char *where : { ".", ".env" })
+    EXPECT_FALSE (contains (client.call ("search", { { "pattern", "TOKEN" }, { "path", where } }).json,
+                            "dummy-secret"));
+}
+
+TEST_F (Shell, MaskingFollowsTheFlagsAndTheConfigs)
+{
+  const auto gets_copy = [this] (const Words &flags) {
+    Client client (*this, c3_argv (Words{ "mcp" } + flags));
+    const Result result = client.read (".env");
+    EXPECT_EQ (client.shell ("sh load.sh").text == result.text, !result.is_error);
+    EXPECT_TRUE (contains (result.text, result.is_error ? "`c3 secrets show .env`" : "TOKEN=c3mask"));
+    return !result.is_error;
+  };
+  Client probe (*this);
+  REQUIRE_OR_SKIP (json_at (probe.call ("status").text, "sandbox") == "broker");
+  write ("load.sh", "cat .env\n");
+  EXPECT_TRUE (contains (probe.shell ("sh load.sh").all, "You may use `c3 secrets show .env`"));
+  EXPECT_FALSE (gets_copy ({}));
+  write ("~/.c3/config.json", R"({"secrets": {"mask": true}})");
+  EXPECT_TRUE (gets_copy ({}));
+  EXPECT_FALSE (gets_copy ({ "--mask", "--no-mask" }));
+  write (".c3/config.json", R"({"secrets": {"mask": false}})");
+  EXPECT_FALSE (gets_copy ({ "--mask" }));
+}
+
+TEST_P (Backend, TheSecretsToolReportsFreelyAndAsksBeforeItUsesAValue)
+{
+  cwd = home;
+  Client client (*this, argv () + Words{ "--path", "app" });
+  REQUIRE_SANDBOX (client);
+  const auto secrets = [&] (const std::string &action, Arguments arguments = {}) {
+    arguments.emplace_back ("action", action);
+    Result result = client.call ("secrets", arguments);
+    EXPECT_FALSE (contains (result.json, "dummy-secret"));
+    return result;
+  };
+  EXPECT_TRUE (succeeds (secrets ("show"), "TOKEN=c3mask"));
+  EXPECT_EQ (client.project_label (), "private untrusted") << "the server does not see what an errand reads";
+  EXPECT_TRUE (succeeds (secrets ("list", { { "path", ".env" } }), "TOKEN"));
+  EXPECT_TRUE (succeeds (client.shell (build_path ("c3") + " secrets list"), "TOKEN"));
+  write ("out.log", "dummy-secret");
+  EXPECT_TRUE (fails (secrets ("scan", { { "path", "." } }), "out.log:1"));
+  EXPECT_TRUE (fails (secrets ("show", { { "path", "--help" } }), "--help"));
+  EXPECT_TRUE (fails (secrets ("show", { { "path", "~/.c3/secrets.enc" } }), "[c3-access:denied]"));
+  EXPECT_TRUE (fails (secrets ("run"), "run needs \"command\""));
+  EXPECT_TRUE (fails (secrets ("list", { { "value", "1" } }), "list takes no \"value\""));
+  EXPECT_TRUE (fails (secrets ("run", { { "command", "c3 mcp reset" } }), "Only a person"));
+
+  const Arguments command = { { "command", "echo $TOKEN | tee got; curl -sm 20 --noproxy '*' "
+                                               + web.url ("/page") + "; echo curl $?" } };
+  approve (*this, secrets ("run", command));
+  EXPECT_FALSE (exists ("got"));
+  const Result ran = secrets ("run", command);
+  EXPECT_TRUE (succeeds (ran, "c3mask") && succeeds (ran, "curl 7")) << ran.all;
+  EXPECT_EQ (read ("got"), "dummy-secret\n");
+
+  const Arguments assignment = { { "key", "NEW" }, { "value", "it's new" } };
+  const Result asked = secrets ("set", assignment);
+  EXPECT_EQ (read (".env"), "TOKEN=dummy-secret\n");
+  if (std::string (GetParam ()) == "mount")
+    return;
+  approve (*this, asked);
+  EXPECT_TRUE (succeeds (secrets ("set", assignment), "Set NEW"));
+  EXPECT_TRUE (contains (read (".env"), "it's new"));
+}
+
 TEST_P (Backend, AScriptReachesNeitherASecretNorALoopbackServer)
 {
   env["API_KEY"] = "dummy-secret";

@@ -18,6 +18,8 @@ const steps = (file) => [
   ["search", { pattern: "zwei|TOKEN", path: file }, /:2:zwei.*limited by policy/s],
   ["shell", { command: `wc -l < ${file}; printf '\\0\\377'` }, /^2\n\ufffd\ufffd$/],
   ["shell", { command: "seq 100000" }, /truncated/],
+  ["secrets", { action: "list" }, /TOKEN +set/],
+  ["secrets", { action: "run", command: "true" }, /requests approve/, true],
   ["http_fetch", { url }, /from the web.*Label: public, untrusted/s],
   ["locks", { action: "list" }, new RegExp(file)],
   ["status", {}, /"untrusted":true/],

@@ -50,7 +50,7 @@ TEST_F (Protocol, ServesWithoutAHandshakeWhenARequestNamesItsRevision)
   EXPECT_EQ (json_at (client.ask ("{"), "id"), "(missing)");
 }
 
-TEST_F (Protocol, ListsNineToolsAndSaysWhichOnlyRead)
+TEST_F (Protocol, ListsTenToolsAndSaysWhichOnlyRead)
 {
   Client client (*this);
   const std::string tools = json_at (client.ask (request_line ("1", "tools/list")), "result.tools");
@@ -67,6 +67,7 @@ edit_file["path","old_string","new_string"]
 list[] reads
 search["pattern"] reads
 shell["command"]
+secrets["action"]
 http_fetch["url"]
 locks["action"]
 status[] reads
@@ -254,7 +255,7 @@ TEST_F (Clients, TheOfficialSdkDrivesEveryToolInEachRevision)
                                  build_path ("c3"), web.url ("/page") });
   EXPECT_EQ (outcome.status, 0) << outcome.err;
   EXPECT_EQ (outcome.out,
-             "sdk 2025-11-25: 9 tools\nclient 2025-06-18: 9 tools\nclient 2026-07-28: 9 tools\n");
+             "sdk 2025-11-25: 10 tools\nclient 2025-06-18: 10 tools\nclient 2026-07-28: 10 tools\n");
 }
 
 TEST_F (Clients, ClaudeCodeWorksWithTheseToolsAlone)

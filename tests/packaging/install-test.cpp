@@ -67,10 +67,9 @@ TEST_F (Installed, ThreeShellsComplete)
   write ("~/.bashrc", ". " + share + "/bash-completion/completions/c3; PS1='ready '\n");
   env["TERM"] = "dumb";
   const char *const cases[][2] = {
-    { "c3 acc", "ess" },
-    { "c3 access builtin dis", "able" },
-    { "c3 audit --verd", "ict" },
-    { "c3 access add x --kind re", "ad_only" },
+    { "c3 acc", "ess" },          { "c3 access builtin dis", "able" },
+    { "c3 audit --verd", "ict" }, { "c3 access add x --kind re", "ad_only" },
+    { "c3 secrets sc", "an" },
   };
   for (const auto &c : cases)
     {

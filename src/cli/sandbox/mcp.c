@@ -112,9 +112,14 @@ run (C3Cli *cli, GError **error)
     return c3_run_group (cli, error);
 
   g_autofree char *backend = NULL;
+  gboolean mask = FALSE;
+  gboolean no_mask = FALSE;
   const GOptionEntry options[] = {
     { "backend", 0, 0, G_OPTION_ARG_FILENAME, &backend, N_ ("The sandbox for commands: broker or mount"),
       "B" },
+    { "mask", 0, 0, G_OPTION_ARG_NONE, &mask,
+      N_ ("Give its tools masked copies of .env files and their like") },
+    { "no-mask", 0, 0, G_OPTION_ARG_NONE, &no_mask, N_ ("Refuse those files, whatever the config says") },
     { NULL },
   };
   C3McpChannel channel;
@@ -125,7 +130,10 @@ run (C3Cli *cli, GError **error)
     warn (_ ("This is a server for an agent's client to start. It waits for JSON-RPC; Ctrl-D ends it."));
 
   g_autofree char *session = c3_identity_of_hook (NULL);
-  const C3McpSetup setup = { cli->path, session, choose_runtime (backend), warn };
+  const C3McpSetup setup = { cli->path, session, choose_runtime (backend), warn,
+                             .masking = no_mask ? C3_MASKING_OFF
+                                        : mask  ? C3_MASKING_ON
+                                                : C3_MASKING_AS_CONFIGURED };
   /* What follows is for a model. */
   setlocale (LC_MESSAGES, "C");
   return c3_mcp_serve (&setup, &channel, error) ? C3_EXIT_OK : C3_EXIT_ERROR;

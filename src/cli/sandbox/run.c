@@ -7,6 +7,7 @@
 #include "cli/sandbox/errand.h"
 #include "cli/sandbox/options.h"
 #include "cli/sandbox/supervise.h"
+#include "policy/refusal.h"
 #include "sandbox/launch/errand.h"
 #include "sandbox/mount/mount.h"
 #include "sandbox/plan/remedy.h"
@@ -110,8 +111,14 @@ describe_refusal (const C3Plan *plan, const C3Refusal *refusal)
   if (decision->mask_failure != NULL)
     return g_strdup_printf (_ ("refused to read %s, which has no masked copy: %s"), name,
                             decision->mask_failure);
-  return remedy != NULL ? g_strdup_printf (_ ("refused to %s %s; to allow it: %s"), action, name, remedy)
-                        : g_strdup_printf (_ ("refused to %s %s; no flag allows it"), action, name);
+  g_autofree char *line =
+      remedy != NULL ? g_strdup_printf (_ ("refused to %s %s; to allow it: %s"), action, name, remedy)
+                     : g_strdup_printf (_ ("refused to %s %s; no flag allows it"), action, name);
+  /* A hook has told the agent already. */
+  g_autofree char *command =
+      refusal->asker == C3_ASKER_PROGRAM ? c3_refusal_spell_alternative (decision, plan->cwd) : NULL;
+  return command != NULL ? g_strdup_printf (_ ("%s; an agent can use `%s`"), line, command)
+                         : g_steal_pointer (&line);
 }
 
 static void

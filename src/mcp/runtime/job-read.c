@@ -82,6 +82,13 @@ take_lines (const char *at, const char *end, guint64 first_line, guint64 n_lines
 }
 
 void
+c3_file_job_page (const GString *text, guint64 first_line, guint64 n_lines, C3FileJobReport *report)
+{
+  *report = (C3FileJobReport){ C3_JOB_DONE, 1, .data = g_string_new (NULL) };
+  take_lines (text->str, text->str + text->len, first_line, n_lines, report);
+}
+
+void
 c3_file_job_read (GVariant *arguments, C3FileJobReport *report)
 {
   const char *path = NULL;

@@ -59,5 +59,8 @@ GBytes *c3_file_job_serialize (GVariant *job);
 /* Does a serialized job, and returns its report. */
 GBytes *c3_file_job_run (GBytes *job);
 
+/* Fills in the report that a job would give for reading a file that holds @text. */
+void c3_file_job_page (const GString *text, guint64 first_line, guint64 n_lines, C3FileJobReport *report);
+
 /* The type of an image that models take, or NULL. */
 const char *c3_find_image_type (const GString *data);

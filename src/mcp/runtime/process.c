@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "base/os/program.h"
+#include "policy/refusal.h"
 #include "sandbox/run.h"
 
 #include <errno.h>
@@ -127,19 +128,21 @@ take_event (C3RunEvent event, const char *program, C3Outcome *outcome)
 }
 
 static void
-take_refusals (const C3Run *run, C3Outcome *outcome)
+take_refusals (const C3Run *run, const char *cwd, C3Outcome *outcome)
 {
   const GPtrArray *refusals = c3_refusals_list (c3_run_get_refusals (run));
   outcome->refusals = g_ptr_array_new_with_free_func (g_free);
   for (guint i = 0; i < MIN (refusals->len, MAX_NAMED_REFUSALS); i++)
     {
       const C3Decision *decision = ((const C3Refusal *) refusals->pdata[i])->decision;
+      g_autofree char *alternative =
+          decision->mask_failure == NULL ? c3_refusal_word_alternative (decision, cwd) : NULL;
       /* The other remedies are flags of `c3 run`, or would loosen a rule. */
       g_autofree char *step =
           decision->remedy.kind == C3_REMEDY_APPROVE
               ? g_strdup_printf ("Ask the user to run `c3 requests approve %s`, then repeat the call.",
                                  decision->approval.request)
-              : g_strdup ("Do not work around this.");
+              : g_strjoin (" ", "Do not work around this.", alternative, NULL);
       g_ptr_array_add (outcome->refusals, g_strdup_printf ("%s %.300s. %s", c3_decision_get_action (decision),
                                                            c3_decision_get_resource (decision), step));
     }
@@ -175,6 +178,8 @@ launch (const C3Plan *plan, const char *const *argv, const C3RunSpec *spec, cons
   if (!open_pipes (&pipes, splits ? 3 : 2, &outcome->problem))
     return;
 
+  const char *const flags[] = { "--backend", plan->backend->name, "--no-network",
+                                work->masking == C3_MASKING_OFF ? "--no-mask" : NULL, NULL };
   const C3Launch details = {
     .argv = argv,
     .stdio = { pipes.theirs[0], pipes.theirs[1], pipes.theirs[splits ? 2 : 1] },
@@ -184,13 +189,14 @@ launch (const C3Plan *plan, const char *const *argv, const C3RunSpec *spec, cons
     .allow_unenforced = is_job,
     .on_read = terms->on_read,
     .on_read_data = terms->on_read_data,
+    .errand_flags = work->has_errands ? flags : NULL,
   };
   g_autoptr (C3Run) run = c3_run_start (plan, &details, &outcome->problem);
   if (run == NULL)
     return;
   close_all (pipes.theirs);
   take_event (attend (run, &pipes, terms->cancel_fd), argv[0], outcome);
-  take_refusals (run, outcome);
+  take_refusals (run, plan->cwd, outcome);
   if (is_job)
     take_report (outcome);
   else

@@ -34,6 +34,8 @@ c3_run_spec_plan (const C3RunSpec *self, const C3Backend *backend, GError **erro
     .path = self->work.path,
     .writes_path = self->work.writes_path,
     .network = self->work.network,
+    .masking = self->work.masking,
+    .serves_hooks = self->work.has_errands,
   };
   return c3_backend_plan (backend, c3_gate_get_policy (self->gate), &request, error);
 }

@@ -13,6 +13,8 @@ typedef struct
   const char *path; /* With C3_REACH_PATH. Resolved. */
   gboolean writes_path;
   C3Network network;
+  C3Masking masking;
+  gboolean has_errands; /* The `c3 secrets` commands work in it, as they do in a run. */
 
   /* Either a serialized job. */
   GBytes *job;

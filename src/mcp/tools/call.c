@@ -94,6 +94,26 @@ c3_mcp_call_taint (C3McpCall *self, C3Taint taint)
   self->setup->warn (error->message);
 }
 
+gboolean
+c3_mcp_call_gets_copy (const C3McpCall *self, const C3Decision *decision)
+{
+  return decision->effect == C3_EFFECT_MASK && self->setup->runtime.backend != NULL
+         && c3_policy_masks (self->policy, self->setup->masking, NULL);
+}
+
+void
+c3_mcp_call_note_copy (C3McpCall *self, const C3Decision *decision)
+{
+  g_autofree char *name = c3_view_abbreviate (c3_policy_get_view (self->policy), decision->match.subject);
+  c3_mcp_call_note (self, "%s is protected, so a read gets its masked copy, which %s.%s", name,
+                    c3_mask_is_preset (decision->mask.kind)
+                        ? "leaves out or replaces a part of it"
+                        : "has no comments, and a stand-in that contains c3mask for each secret",
+                    c3_decision_is_of_dotenv (decision)
+                        ? " Use the secrets tool to change a key, or to run a command with the real values."
+                        : "");
+}
+
 void
 c3_mcp_ask_by_rule (C3Decision *decision, const char *rule)
 {

@@ -13,6 +13,7 @@ typedef struct
   /* Tells the person of a failure. Called on any thread. */
   void (*warn) (const char *message);
   const C3Stages *stages; /* May be NULL. */
+  C3Masking masking;
 } C3McpSetup;
 
 typedef struct
@@ -55,6 +56,11 @@ void c3_mcp_call_note (C3McpCall *self, const char *format, ...) G_GNUC_PRINTF (
 void c3_mcp_call_note_truncation (C3McpCall *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 /* Raises the labels of the result and, at once, of the project. */
 void c3_mcp_call_taint (C3McpCall *self, C3Taint taint);
+
+/* Whether the call gets a masked copy in place of this refusal. */
+gboolean c3_mcp_call_gets_copy (const C3McpCall *self, const C3Decision *decision);
+/* Tells the model that it got one. */
+void c3_mcp_call_note_copy (C3McpCall *self, const C3Decision *decision);
 
 /* Makes an allowing @decision a question, by one of the server's own rules. It then needs a finding. */
 void c3_mcp_ask_by_rule (C3Decision *decision, const char *rule);

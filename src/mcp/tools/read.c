@@ -3,6 +3,10 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "sandbox/plan/copies.h"
+
+/* Stand-ins can be longer than what they replace. */
+#define MAX_COPY_SIZE (128 * C3_MIB)
 
 static void
 take_page (C3McpCall *call, const C3FileJobReport *report, guint64 first_line)
@@ -23,15 +27,36 @@ take_page (C3McpCall *call, const C3FileJobReport *report, guint64 first_line)
     c3_mcp_call_note (call, "%s", first_line == 1 ? "The file is empty." : "The file ends before that line.");
 }
 
+/* A process of its own makes the copy, so no secret comes into the server. */
 static void
-read_file (C3McpCall *call)
+read_copy (C3McpCall *call, C3Decision *decision, guint64 first_line, guint64 n_lines)
 {
-  g_autoptr (C3Names) file =
-      c3_view_resolve (c3_policy_get_view (call->policy), NULL, c3_mcp_call_get_text (call, "path", ""));
-  const gint64 first_line = MAX (c3_mcp_call_get_number (call, "offset", 1), 1);
-  GVariant *job =
-      c3_file_job_new_read (file->real, first_line, c3_mcp_call_get_number (call, "limit", C3_MAX_NUMBER));
-  c3_mcp_call_judge_file (call, file, C3_OP_READ);
+  const char *cwd = c3_view_get_cwd (c3_policy_get_view (call->policy))->real;
+  g_autoptr (GError) error = NULL;
+  g_auto (C3Fd) copy = c3_copy_make_by_name (cwd, decision->file, &decision->mask, &error);
+  g_autoptr (GString) text = copy >= 0 ? c3_fd_read (copy, decision->file, MAX_COPY_SIZE, &error) : NULL;
+  decision->effect = text != NULL ? C3_EFFECT_MASKED : decision->effect;
+  g_autoptr (GError) unrecorded = NULL;
+  if (!c3_gate_record_decision (call->gate, decision, &unrecorded))
+    call->setup->warn (unrecorded->message);
+  if (text == NULL)
+    {
+      c3_mcp_call_fail (call, "[c3-access:denied] That file is protected, and c3 cannot mask it: %s",
+                        error->message);
+      return;
+    }
+
+  C3FileJobReport report;
+  c3_file_job_page (text, first_line, n_lines, &report);
+  c3_mcp_call_note_copy (call, decision);
+  take_page (call, &report, first_line);
+  c3_file_job_report_clear (&report);
+}
+
+static void
+read_original (C3McpCall *call, const C3Names *file, guint64 first_line, guint64 n_lines)
+{
+  GVariant *job = c3_file_job_new_read (file->real, first_line, n_lines);
   g_auto (C3Outcome) outcome = { 0 };
   if (!c3_mcp_call_run_job (call, (C3Work){ .path = file->real }, job, &outcome))
     return;
@@ -44,6 +69,21 @@ read_file (C3McpCall *call)
     }
   else if (c3_mcp_call_check_report (call, file, report))
     take_page (call, report, first_line);
+}
+
+static void
+read_file (C3McpCall *call)
+{
+  g_autoptr (C3Names) file =
+      c3_view_resolve (c3_policy_get_view (call->policy), NULL, c3_mcp_call_get_text (call, "path", ""));
+  const gint64 first_line = MAX (c3_mcp_call_get_number (call, "offset", 1), 1);
+  const gint64 n_lines = c3_mcp_call_get_number (call, "limit", C3_MAX_NUMBER);
+  c3_mcp_call_judge_file (call, file, C3_OP_READ);
+  if (call->decisions->len == 1 && c3_mcp_call_gets_copy (call, call->decisions->pdata[0])
+      && c3_policy_find_corrupt (call->policy) == NULL)
+    read_copy (call, call->decisions->pdata[0], first_line, n_lines);
+  else
+    read_original (call, file, first_line, n_lines);
   if (!call->result->is_error)
     c3_mcp_call_taint (call, c3_taint_of_names (call->policy, file));
 }

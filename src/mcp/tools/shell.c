@@ -1,9 +1,8 @@
-#include "mcp/tools/tool.h"
+#include "mcp/tools/shell.h"
 
 #include "mcp/tools/watch.h"
 #include "shell/shell.h"
 
-#define TIMEOUT_S 120
 /* The end of a build's output matters as much as its start. */
 #define TAIL_SIZE (C3_MCP_MAX_OUTPUT / 2)
 /* Linux takes no longer argument. */
@@ -30,10 +29,23 @@ take_output (C3McpCall *call, const C3Outcome *outcome)
                       result->text->len == 0 ? ", and no output" : "");
 }
 
+/* The sandbox settles two things by itself: it serves masked copies, and its errands ask for approval. */
 static void
-shell (C3McpCall *call)
+take_decisions (C3McpCall *call, const C3Judgement *judgement)
 {
-  const char *command = c3_mcp_call_get_text (call, "command", "");
+  for (guint i = 0; i < judgement->decisions->len; i++)
+    {
+      const C3Decision *decision = judgement->decisions->pdata[i];
+      if (judgement->is_whole && c3_mcp_call_gets_copy (call, decision))
+        c3_mcp_call_note_copy (call, decision);
+      else if (decision->cause != C3_CAUSE_SECRET)
+        g_ptr_array_add (call->decisions, c3_decision_copy (decision));
+    }
+}
+
+void
+c3_mcp_call_run_command (C3McpCall *call, const char *command, const char *const *argv)
+{
   if (strlen (command) > MAX_COMMAND_LENGTH)
     {
       c3_mcp_call_fail (
@@ -42,12 +54,13 @@ shell (C3McpCall *call)
     }
 
   g_autoptr (C3Judgement) judgement = c3_judge_command (call->policy, NULL, call->setup->session, command);
-  g_ptr_array_extend_and_steal (call->decisions, g_ptr_array_ref (judgement->decisions));
-  g_autofree char *bash = g_find_program_in_path ("bash");
+  take_decisions (call, judgement);
   const C3Work work = {
     .reach = C3_REACH_PROJECT,
     .network = C3_NETWORK_NONE,
-    .argv = (const char *const[]){ bash != NULL ? "bash" : "sh", "-c", "--", command, NULL },
+    .masking = call->setup->masking,
+    .has_errands = TRUE,
+    .argv = argv,
     .output = { .head_limit = C3_MCP_MAX_OUTPUT - TAIL_SIZE, .tail_limit = TAIL_SIZE },
   };
   g_autoptr (C3RunSpec) spec = c3_mcp_call_admit (call, &work);
@@ -60,6 +73,21 @@ shell (C3McpCall *call)
   c3_watch_end (watch);
   if (outcome.has_started)
     take_output (call, &outcome);
+}
+
+const char *
+c3_mcp_name_shell (void)
+{
+  g_autofree char *bash = g_find_program_in_path ("bash");
+  return bash != NULL ? "bash" : "sh";
+}
+
+static void
+shell (C3McpCall *call)
+{
+  const char *command = c3_mcp_call_get_text (call, "command", "");
+  c3_mcp_call_run_command (call, command,
+                           (const char *const[]){ c3_mcp_name_shell (), "-c", "--", command, NULL });
 }
 
 const C3McpTool c3_shell_tool = {
@@ -75,10 +103,10 @@ const C3McpTool c3_shell_tool = {
   .parameters =
       (const C3McpParameter[]){
           { "command", C3_PARAMETER_FILLED_TEXT, TRUE, "The command line, such as: cd api && make test" },
-          C3_TIMEOUT_PARAMETER (TIMEOUT_S),
+          C3_TIMEOUT_PARAMETER (C3_SHELL_TIMEOUT_S),
           { NULL },
       },
-  .timeout_s = TIMEOUT_S,
+  .timeout_s = C3_SHELL_TIMEOUT_S,
   .subject = "command",
   .run = shell,
 };

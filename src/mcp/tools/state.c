@@ -163,6 +163,7 @@ status (C3McpCall *call)
   c3_json_add_string (out, "cwd", c3_view_get_cwd (c3_policy_get_view (call->policy))->real);
   c3_json_add_string (out, "session", call->setup->session);
   c3_json_add_string (out, "sandbox", backend != NULL ? backend->name : NULL);
+  c3_json_add_boolean (out, "masks", c3_policy_masks (call->policy, call->setup->masking, NULL));
   c3_json_begin_object (out, "label");
   c3_taint_add_to_json (call->project_taint, out);
   c3_json_end_object (out);

@@ -4,8 +4,8 @@
 #include "base/json-writer.h"
 
 static const C3McpTool *const tools[] = {
-  &c3_read_file_tool, &c3_write_file_tool, &c3_edit_file_tool, &c3_list_tool,   &c3_search_tool,
-  &c3_shell_tool,     &c3_http_fetch_tool, &c3_locks_tool,     &c3_status_tool,
+  &c3_read_file_tool, &c3_write_file_tool, &c3_edit_file_tool,  &c3_list_tool,  &c3_search_tool,
+  &c3_shell_tool,     &c3_secrets_tool,    &c3_http_fetch_tool, &c3_locks_tool, &c3_status_tool,
 };
 
 static const struct

@@ -61,6 +61,7 @@ extern const C3McpTool c3_edit_file_tool;
 extern const C3McpTool c3_list_tool;
 extern const C3McpTool c3_search_tool;
 extern const C3McpTool c3_shell_tool;
+extern const C3McpTool c3_secrets_tool;
 extern const C3McpTool c3_http_fetch_tool;
 extern const C3McpTool c3_locks_tool;
 extern const C3McpTool c3_status_tool;

@@ -58,14 +58,14 @@ on_read (const char *path, gpointer data)
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   C3Policy *policy = self->call->policy;
   const C3Taint known = self->call->result->taint;
-  if (known == C3_TAINT_BOTH || g_hash_table_contains (self->seen, path))
+  if (known == C3_TAINT_BOTH || (path != NULL && g_hash_table_contains (self->seen, path)))
     return;
 
-  C3Taint taint = c3_taint_of_file (policy, path);
+  C3Taint taint = path != NULL ? c3_taint_of_file (policy, path) : C3_TAINT_NONE;
   const C3Taint possible = c3_taint_of_any_file (policy) & ~(known | taint);
-  if (possible != C3_TAINT_NONE && g_file_test (path, G_FILE_TEST_IS_DIR))
+  if (path != NULL && possible != C3_TAINT_NONE && g_file_test (path, G_FILE_TEST_IS_DIR))
     taint |= find_taint_below (policy, path, possible);
-  else if (c3_git_is_object (path))
+  else if (path == NULL || c3_git_is_object (path))
     taint |= possible;
   else if (g_hash_table_size (self->seen) < MAX_REMEMBERED)
     g_hash_table_add (self->seen, g_strdup (path));

@@ -40,7 +40,8 @@ typedef struct
   const C3Caller *caller; /* The run's identity, which the hooks inside share. */
   C3Refusals *refusals;
   guint16 proxy_port; /* On 127.0.0.1, with C3_NETWORK_HOSTS. */
-  /* May be NULL. A back end that sees each open calls it, on any thread, for the files opened to read. */
+  /* May be NULL. A back end that sees each open calls it, on any thread, for the files opened to read.
+   * The path is NULL for an errand, which may read any file. */
   void (*on_read) (const char *path, gpointer data);
   gpointer on_read_data;
   GArray *notices;                 /* C3Notice. Only finish() adds to it. */

@@ -25,13 +25,14 @@ detach (gpointer data G_GNUC_UNUSED)
 }
 
 gboolean
-c3_errand_start (int connection, const C3Caller *caller, const char *const *flags, GError **error)
+c3_errand_start (int connection, const C3Caller *caller, const char *cwd, const char *const *flags,
+                 GError **error)
 {
   g_autofree char *option = g_strconcat (C3_ERRAND_OPTION "=", caller->session, NULL);
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_strv_builder_add_many (builder, C3_OWN_IMAGE, "run", option, caller->client, NULL);
   g_strv_builder_addv (builder, (const char **) flags);
-  g_strv_builder_add_many (builder, "--path", caller->cwd, NULL);
+  g_strv_builder_add_many (builder, "--path", cwd, NULL);
   g_auto (GStrv) argv = g_strv_builder_end (builder);
   return g_spawn_async_with_fds ("/", argv, NULL, G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
                                  detach, NULL, NULL, connection, -1, -1, error);

@@ -14,7 +14,8 @@
 #define C3_ERRAND_OPTION "--errand"
 
 /* The supervisor's side. @flags are those of `c3 run`, and end in NULL. */
-gboolean c3_errand_start (int connection, const C3Caller *caller, const char *const *flags, GError **error);
+gboolean c3_errand_start (int connection, const C3Caller *caller, const char *cwd, const char *const *flags,
+                          GError **error);
 
 /* The program's side. The first sends the order, and the second waits for the status, which is -1 if none
  * comes. */

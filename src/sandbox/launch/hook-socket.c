@@ -134,8 +134,10 @@ answer (const C3Connection *connection, gpointer data)
   const C3RunContext *context = self->context;
   if (context->errand_flags != NULL && c3_supervisor_wants_errand (connection->received->data))
     {
+      if (context->on_read != NULL)
+        context->on_read (NULL, context->on_read_data);
       /* If it fails, the caller finds the connection closed. */
-      c3_errand_start (connection->fd, context->caller, context->errand_flags, NULL);
+      c3_errand_start (connection->fd, context->caller, context->plan->cwd, context->errand_flags, NULL);
       return;
     }
   g_autoptr (GBytes) reply =

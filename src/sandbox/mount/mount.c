@@ -213,7 +213,7 @@ make_copies (const Mount *self)
     {
       g_autoptr (GError) failure = NULL;
       const C3Fd copy = place->kind == C3_PLACE_MASKED
-                            ? c3_copy_make_by_name (self->plan, place->path, &place->mask, &failure)
+                            ? c3_copy_make_by_name (self->plan->cwd, place->path, &place->mask, &failure)
                             : -1;
       g_array_append_val (copies, copy);
       if (failure == NULL)

@@ -41,12 +41,12 @@ c3_plan_gives_copy (const C3Plan *self, const C3Decision *decision)
 }
 
 static gboolean
-run_maker (const C3Plan *plan, int input, int copy, const char *real, const C3Mask *mask, const char *option,
+run_maker (const char *cwd, int input, int copy, const char *real, const C3Mask *mask, const char *option,
            GError **error)
 {
   g_autofree char *recipe = c3_mask_format (mask);
   const char *const argv[] = { C3_OWN_IMAGE, "secrets", "show", C3_COPY_OPTION, recipe,
-                               "--path",     plan->cwd, real,   option,         NULL };
+                               "--path",     cwd,       real,   option,         NULL };
   GPid pid = 0;
   g_auto (C3Fd) complaints = -1;
   if (!g_spawn_async_with_pipes_and_fds (NULL, argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES,
@@ -66,7 +66,7 @@ run_maker (const C3Plan *plan, int input, int copy, const char *real, const C3Ma
 
 /* @option is for the maker, and may be NULL. */
 static C3Fd
-make (const C3Plan *plan, int file, const char *real, const C3Mask *mask, const char *option, GError **error)
+make (const char *cwd, int file, const char *real, const C3Mask *mask, const char *option, GError **error)
 {
   struct stat info;
   if (fstat (file, &info) != 0 || !S_ISREG (info.st_mode))
@@ -77,7 +77,7 @@ make (const C3Plan *plan, int file, const char *real, const C3Mask *mask, const 
   g_autofree char *name = g_strdup_printf ("/proc/self/fd/%d", file);
   g_auto (C3Fd) input = open (name, O_RDONLY | O_CLOEXEC);
   g_auto (C3Fd) copy = input >= 0 ? memfd_create ("c3-masked", MFD_CLOEXEC | MFD_ALLOW_SEALING) : -1;
-  if (copy >= 0 && !run_maker (plan, input, copy, real, mask, option, error))
+  if (copy >= 0 && !run_maker (cwd, input, copy, real, mask, option, error))
     return -1;
   if (copy >= 0 && fcntl (copy, F_ADD_SEALS, ALL_SEALS) == 0 && lseek (copy, 0, SEEK_SET) == 0
       && fchmod (copy, (info.st_mode & DEFFILEMODE) | S_IRUSR) == 0
@@ -88,32 +88,32 @@ make (const C3Plan *plan, int file, const char *real, const C3Mask *mask, const 
 }
 
 static C3Fd
-make_by_name (const C3Plan *plan, const char *real, const C3Mask *mask, const char *option, GError **error)
+make_by_name (const char *cwd, const char *real, const C3Mask *mask, const char *option, GError **error)
 {
   g_auto (C3Fd) file = open (real, O_PATH | O_NOFOLLOW | O_CLOEXEC);
   if (file >= 0)
-    return make (plan, file, real, mask, option, error);
+    return make (cwd, file, real, mask, option, error);
   c3_fail_errno (error, _ ("Cannot read %s"), real);
   return -1;
 }
 
 C3Fd
-c3_copy_make (const C3Plan *plan, int file, const char *real, const C3Mask *mask, GError **error)
+c3_copy_make (const char *cwd, int file, const char *real, const C3Mask *mask, GError **error)
 {
-  return make (plan, file, real, mask, NULL, error);
+  return make (cwd, file, real, mask, NULL, error);
 }
 
 C3Fd
-c3_copy_make_by_name (const C3Plan *plan, const char *real, const C3Mask *mask, GError **error)
+c3_copy_make_by_name (const char *cwd, const char *real, const C3Mask *mask, GError **error)
 {
-  return make_by_name (plan, real, mask, NULL, error);
+  return make_by_name (cwd, real, mask, NULL, error);
 }
 
 GArray *
 c3_copy_list_keys (const C3Plan *plan, const char *real, C3MaskKind format, C3Binder binder, GError **error)
 {
   g_autofree char *option = g_strdup_printf (C3_KEYS_OPTION "=%u", binder);
-  g_auto (C3Fd) notes = make_by_name (plan, real, &(C3Mask){ format }, option, error);
+  g_auto (C3Fd) notes = make_by_name (plan->cwd, real, &(C3Mask){ format }, option, error);
   g_autoptr (GString) bytes = notes >= 0 ? c3_fd_read (notes, real, C3_DOCUMENT_MAX_GROWTH, error) : NULL;
   return bytes != NULL ? c3_key_notes_parse (bytes) : NULL;
 }

@@ -15,10 +15,10 @@
 gboolean c3_plan_gives_copy (const C3Plan *self, const C3Decision *decision);
 
 /* Returns a sealed file in memory, with the mode and times of the real one. @file is any descriptor of that,
- * and @real its resolved path. */
-C3Fd c3_copy_make (const C3Plan *plan, int file, const char *real, const C3Mask *mask, GError **error);
+ * and @real its resolved path. Errors spell paths from @cwd. */
+C3Fd c3_copy_make (const char *cwd, int file, const char *real, const C3Mask *mask, GError **error);
 /* The same by name. It follows no link. */
-C3Fd c3_copy_make_by_name (const C3Plan *plan, const char *real, const C3Mask *mask, GError **error);
+C3Fd c3_copy_make_by_name (const char *cwd, const char *real, const C3Mask *mask, GError **error);
 /* C3KeyNote, for the file at the resolved path @real. With a @binder, only for its credentials. */
 GArray *c3_copy_list_keys (const C3Plan *plan, const char *real, C3MaskKind format, C3Binder binder,
                            GError **error);

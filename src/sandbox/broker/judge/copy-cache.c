@@ -105,7 +105,7 @@ c3_copy_cache_make (C3CopyCache *self, const C3Target *target, const C3Mask *mas
     {
       Copy *copy = g_new0 (Copy, 1);
       *copy = (Copy){ target->info, c3_mask_format (mask), -1 };
-      copy->fd = c3_copy_make (self->plan, target->object, target->names.real, mask, &copy->failure);
+      copy->fd = c3_copy_make (self->plan->cwd, target->object, target->names.real, mask, &copy->failure);
       G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
       if (g_hash_table_size (self->copies) == MAX_COPIES)
         g_hash_table_remove_all (self->copies);
