@@ -56,7 +56,8 @@ static C3Judgement *
 conclude (C3Shell *shell, const char *advice, char *suggestion)
 {
   C3Judgement *judgement = g_new (C3Judgement, 1);
-  *judgement = (C3Judgement){ g_steal_pointer (&shell->decisions), suggestion, !shell->is_stopped };
+  *judgement = (C3Judgement){ g_steal_pointer (&shell->decisions), suggestion,
+                              !shell->is_stopped && !shell->reads_indirectly };
   g_autofree char *safe = suggestion != NULL ? c3_text_safe (suggestion) : NULL;
   for (guint i = 0; i < judgement->decisions->len; i++)
     {

@@ -13,7 +13,9 @@ typedef struct
   GPtrArray *decisions;
   /* A form of a refused search that passes, or NULL. Each refusal has it as advice. */
   char *suggestion;
-  gboolean is_whole; /* FALSE where c3 stopped following the command, as it does after many refusals. */
+  /* Whether a sandbox's masked copies would answer its refused reads. FALSE where c3 stopped following it, or
+   * where it can get a file from git's history or through a container. */
+  gboolean takes_copies;
 } C3Judgement;
 
 void c3_judgement_free (C3Judgement *self);

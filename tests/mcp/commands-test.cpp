@@ -70,6 +70,9 @@ TEST_P (Backend, WithMaskingEveryToolGetsTheCopyOrNothing)
     { client.read (".env.binary"), "cannot mask it" },
     { client.shell ("cat .env .env.own"), "Go on without it" },
     { client.shell ("cat" + many + "; c3 mcp reset"), "[c3-access:denied]" },
+    { client.shell ("cat .env; git show HEAD:.env"), "[c3-access:denied]" },
+    { client.shell ("git add -f .env"), "[c3-access:denied]" },
+    { client.shell ("docker run -v .:/app alpine cat /app/.env"), "[c3-access:denied]" },
     { client.shell ("sed -i s/3000/1/ .env"), "`c3 secrets set KEY=VALUE --file .env`" },
     { client.call ("write_file", { { "path", ".env" }, { "content", copy.text } }), "`c3 secrets set" },
   };

@@ -36,7 +36,7 @@ take_decisions (C3McpCall *call, const C3Judgement *judgement)
   for (guint i = 0; i < judgement->decisions->len; i++)
     {
       const C3Decision *decision = judgement->decisions->pdata[i];
-      if (judgement->is_whole && c3_mcp_call_gets_copy (call, decision))
+      if (judgement->takes_copies && c3_mcp_call_gets_copy (call, decision))
         c3_mcp_call_note_copy (call, decision);
       else if (decision->cause != C3_CAUSE_SECRET)
         g_ptr_array_add (call->decisions, c3_decision_copy (decision));

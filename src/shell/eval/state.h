@@ -39,6 +39,7 @@ typedef struct
   guint n_guesses; /* Text that is only guessed to be a command may be anything, and so never asks. */
   guint doubt;     /* How many of the enclosing conditions may fail. */
   gboolean is_stopped;
+  gboolean reads_indirectly; /* A program may get a file without opening it, as `git show` does. */
 
   const char *limit;            /* See c3_shell_give_up(). */
   const char *question;         /* The reason of the latest c3_shell_ask(). */

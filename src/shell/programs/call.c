@@ -280,6 +280,8 @@ c3_call_program (C3ShellStates *states, const C3Io *io, C3Fields argv)
         c3_followers[self->program->follower](self);
       c3_call_choose_alternative (self, first);
       run_children (self);
+      shell->reads_indirectly |= self->place.is_remote || g_str_has_prefix (self->program->name, "git")
+                                 || c3_is_one_of (c3_last_name (argv.items[0].text), "hg jj svn");
     }
 
   if (self->program->printer != 0)
