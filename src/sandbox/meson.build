@@ -49,6 +49,7 @@ sandbox_sources = files(
   'plan/bindings.c',
   'plan/client.c',
   'plan/copies.c',
+  'plan/credentials.c',
   'plan/environment.c',
   'plan/grants.c',
   'plan/home.c',

@@ -19,6 +19,7 @@ secrets_sources = files(
   'formats/url.c',
   'formats/urls.c',
   'formats/yaml.c',
+  'hosts.c',
   'keys.c',
   'known.c',
   'load.c',

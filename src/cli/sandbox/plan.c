@@ -71,6 +71,28 @@ add_gaps (GString *out, const char *key, const C3Plan *plan, C3GapKind kind)
 }
 
 static void
+add_bindings (GString *out, const C3Plan *plan)
+{
+  static const char *const origins[] = {
+    [C3_BINDING_FLAG] = "flag", [C3_BINDING_LASTING] = "lasting", [C3_BINDING_FILE] = "file"
+  };
+  c3_json_begin_array (out, "bindings");
+  for (guint i = 0; i < plan->bindings->len; i++)
+    {
+      const C3Binding *binding = C3_BINDING_AT (plan, i);
+      c3_json_begin_object (out, NULL);
+      c3_json_add_string (out, "key", binding->key);
+      c3_json_add_string (out, "file", binding->file);
+      c3_json_add_string (out, "host", binding->host);
+      c3_json_add_boolean (out, "any_port", binding->takes_any_port);
+      c3_json_add_string (out, "origin", origins[binding->origin]);
+      c3_json_add_string (out, "reason", binding->reason);
+      c3_json_end_object (out);
+    }
+  c3_json_end_array (out);
+}
+
+static void
 print_json (const C3Plan *plan, const GPtrArray *passed_over)
 {
   g_autoptr (GString) out = g_string_new (NULL);
@@ -88,6 +110,7 @@ print_json (const C3Plan *plan, const GPtrArray *passed_over)
   c3_json_add_boolean (out, "mask", plan->masks);
   c3_json_add_string (out, "network", c3_network_name (plan->network));
   add_texts (out, "hosts", (char **) plan->hosts->pdata, plan->hosts->len);
+  add_bindings (out, plan);
   add_texts (out, "env", variables, plan->environment->len);
   add_gaps (out, "unenforced", plan, C3_GAP_UNENFORCED);
   add_gaps (out, "gaps", plan, C3_GAP_KNOWN);
@@ -134,6 +157,16 @@ print_table (const C3Plan *plan)
   else if (plan->hosts->len == 0)
     add_row (table, C3_STYLE_BAD, _ ("network"), _ ("none"),
              plan->network == C3_NETWORK_NONE ? "--no-network" : _ ("no host is listed"));
+  for (guint i = 0; i < plan->bindings->len; i++)
+    {
+      const C3Binding *binding = C3_BINDING_AT (plan, i);
+      g_autofree char *file = binding->file != NULL
+                                  ? c3_path_abbreviate (binding->file, plan->cwd, plan->home)
+                                  : g_strdup (_ ("the environment"));
+      g_autofree char *reason =
+          g_strdup_printf (_ ("gets %s of %s; %s"), binding->key, file, binding->reason);
+      add_row (table, C3_STYLE_WARNING, _ ("secret"), binding->host, reason);
+    }
   c3_table_print (table);
 }
 
@@ -151,6 +184,10 @@ print_text (const C3Plan *plan, const GPtrArray *passed_over)
   g_autofree char *joined = g_strjoinv (" ", variables);
   putchar ('\n');
   c3_print_line (C3_STYLE_PLAIN, _ ("Variables: %s"), joined);
+  if (plan->bindings->len > 0)
+    c3_print_line (C3_STYLE_WARNING, "%s",
+                   _ ("The run sees only a stand-in for each secret, but an agent can act with it at that "
+                      "host. --no-secrets drops them all."));
   if (plan->frozen->len > 0)
     c3_print_line (C3_STYLE_PLAIN, "%s",
                    _ ("\"No merge\" marks tracked files that git cannot update inside the run."));

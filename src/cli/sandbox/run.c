@@ -47,6 +47,31 @@ describe_writable (const C3Plan *plan)
                       NULL);
 }
 
+/* A credential file goes by its name, as its keys say little. */
+static void
+list_bindings (const C3Plan *plan)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autoptr (GHashTable) ties = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autofree char *last = NULL;
+  for (guint i = 0; i < plan->bindings->len; i++)
+    {
+      const C3Binding *binding = C3_BINDING_AT (plan, i);
+      g_autofree char *what = binding->origin == C3_BINDING_FILE
+                                  ? c3_path_abbreviate (binding->file, plan->cwd, plan->home)
+                                  : g_strdup (binding->key);
+      char *tie = g_strdup_printf (_ ("%s at %s"), what, binding->host);
+      if (!g_hash_table_add (ties, tie))
+        continue;
+      const gboolean goes_on = g_strcmp0 (what, last) == 0;
+      g_string_append (text, goes_on ? ", " : last != NULL ? "; " : "");
+      g_string_append (text, goes_on ? binding->host : tie);
+      g_free (last);
+      last = g_steal_pointer (&what);
+    }
+  c3_print_problem (_ ("An agent can act with these secrets, though it sees only stand-ins: %s."), text->str);
+}
+
 /* Even a quiet run says when it is less than was asked for. */
 static void
 sum_up (const C3Plan *plan, const C3RunOptions *options)
@@ -59,6 +84,8 @@ sum_up (const C3Plan *plan, const C3RunOptions *options)
   if (!options->quiet && plan->hides_home && plan->enforcement != C3_ENFORCEMENT_NONE)
     c3_print_problem ("%s",
                       _ ("Your home folder is hidden, but for those places, toolchains and git's settings."));
+  if (!options->quiet && plan->bindings->len > 0)
+    list_bindings (plan);
   for (guint i = 0; i < plan->gaps->len; i++)
     {
       const C3Gap *gap = &g_array_index (plan->gaps, C3Gap, i);

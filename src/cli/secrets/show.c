@@ -2,11 +2,12 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "base/os/process.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/secrets/secrets.h"
 #include "gate/ordering.h"
-#include "secrets/keys.h"
+#include "secrets/hosts.h"
 #include "secrets/load.h"
 #include "secrets/presets.h"
 
@@ -69,14 +70,33 @@ c3_order_show (C3Cli *cli, const C3Order *order, GError **error)
   return document != NULL ? print_copy (document->copy) : C3_EXIT_ERROR;
 }
 
-static int
-show_keys (C3Cli *cli, const GString *text, const char *file, C3MaskKind format, GError **error)
+/* Whoever can change it chooses where the tokens go, so it counts only if an agent cannot. */
+static C3Document *
+load_cargo_settings (C3Policy *policy, const char *credentials)
 {
-  g_autoptr (C3Document) document =
-      c3_document_from_text (c3_cli_get_policy (cli), text, file, format, error);
+  g_autofree char *folder = g_path_get_dirname (credentials);
+  g_autofree char *path = c3_path_join (folder, "config.toml");
+  g_autoptr (C3Decision) decision = c3_policy_check (policy, path, C3_OP_WRITE);
+  return decision->verdict != C3_VERDICT_ALLOW ? c3_document_load (policy, path, C3_MASK_TOML, NULL) : NULL;
+}
+
+static int
+show_keys (C3Cli *cli, const GString *text, const char *file, C3MaskKind format, C3Binder binder,
+           GError **error)
+{
+  C3Policy *policy = c3_cli_get_policy (cli);
+  g_autoptr (C3Document) document = c3_document_from_text (policy, text, file, format, error);
   if (document == NULL)
     return C3_EXIT_ERROR;
-  g_autoptr (GArray) notes = c3_key_notes_list (document);
+  g_autoptr (C3Document) settings = binder == C3_BINDER_CARGO ? load_cargo_settings (policy, file) : NULL;
+  g_autoptr (GArray) notes = binder != C3_BINDER_NONE ? c3_hosts_find (document, binder, settings, error)
+                                                      : c3_key_notes_list (document);
+  if (notes == NULL)
+    {
+      g_autofree char *name = c3_cli_abbreviate (cli, file);
+      g_prefix_error (error, "%s: ", name);
+      return C3_EXIT_ERROR;
+    }
   g_autoptr (GString) bytes = c3_key_notes_format (notes);
   fwrite (bytes->str, 1, bytes->len, stdout);
   return C3_EXIT_OK;
@@ -96,7 +116,7 @@ show_input (C3Cli *cli, const char *recipe, int binder, const char *file, GError
   c3_process_forbid_dumps ();
   g_autoptr (GString) text = c3_fd_read (
       STDIN_FILENO, file, c3_mask_is_preset (mask.kind) ? C3_PRESET_MAX_SIZE : C3_DOCUMENT_MAX_SIZE, error);
-  return text != NULL && binder >= 0 ? show_keys (cli, text, file, mask.kind, error)
+  return text != NULL && binder >= 0 ? show_keys (cli, text, file, mask.kind, (C3Binder) binder, error)
                                      : show_text (cli, text, file, &mask, error);
 }
 

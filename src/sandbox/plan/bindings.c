@@ -10,12 +10,12 @@
 
 #include <string.h>
 
-static void
-add (C3Plan *plan, const C3Binding *binding)
+void
+c3_plan_add_binding (C3Plan *self, const C3Binding *binding)
 {
-  for (guint i = 0; i < plan->bindings->len; i++)
+  for (guint i = 0; i < self->bindings->len; i++)
     {
-      const C3Binding *known = C3_BINDING_AT (plan, i);
+      const C3Binding *known = C3_BINDING_AT (self, i);
       if (strcmp (known->host, binding->host) == 0 && strcmp (known->key, binding->key) == 0
           && g_strcmp0 (known->file, binding->file) == 0)
         return;
@@ -25,7 +25,7 @@ add (C3Plan *plan, const C3Binding *binding)
   copy.file = g_strdup (binding->file);
   copy.key = g_strdup (binding->key);
   copy.reason = g_strdup (binding->reason);
-  g_array_append_val (plan->bindings, copy);
+  g_array_append_val (self->bindings, copy);
 }
 
 /* One key on its way to one host. */
@@ -57,7 +57,7 @@ bind_variable (C3Plan *plan, Search *search)
     return;
   g_autofree char *stand_in = c3_stand_in_new (NULL, key, value);
   c3_environment_set (plan->environment, key, stand_in);
-  add (plan, &search->binding);
+  c3_plan_add_binding (plan, &search->binding);
   search->is_bound = TRUE;
 }
 
@@ -105,7 +105,7 @@ bind_in_file (const C3Planner *self, const C3Decision *decision, Search *search)
       binding.format = decision->mask.kind;
       search->is_bound |= key->state == C3_KEY_SECRET;
       if (key->state == C3_KEY_SECRET)
-        add (plan, &binding);
+        c3_plan_add_binding (plan, &binding);
       else
         note_obstacle (search, g_strdup_printf (key->state == C3_KEY_EMPTY
                                                     ? _ ("%s is empty in %s.")
@@ -187,33 +187,32 @@ gboolean
 c3_plan_bindings (C3Planner *self)
 {
   const C3PlanRequest *request = self->request;
-  if (request->reach != C3_REACH_PROJECT || request->binds_nothing)
+  if (request->reach != C3_REACH_PROJECT || request->binds_nothing || self->plan->network == C3_NETWORK_NONE)
     return TRUE;
   for (const char *const *flag = request->secrets; flag != NULL && *flag != NULL; flag++)
     if (!bind_flag (self, *flag))
       return FALSE;
+  c3_plan_bind_credentials (self);
   return TRUE;
 }
 
 void
 c3_plan_withhold_bindings (C3Plan *self)
 {
-  g_autoptr (GPtrArray) keys = g_ptr_array_new ();
   for (guint i = 0; i < self->bindings->len;)
     {
       const C3Binding *binding = C3_BINDING_AT (self, i);
-      if (binding->file != NULL && binding->origin != C3_BINDING_FILE
-          && !g_ptr_array_find_with_equal_func (keys, binding->key, g_str_equal, NULL))
-        g_ptr_array_add (keys, binding->key);
-      if (binding->origin == C3_BINDING_FILE)
-        g_array_remove_index (self->bindings, i);
-      else
-        i++;
+      if (binding->file == NULL)
+        {
+          i++;
+          continue;
+        }
+      g_autofree char *name = c3_path_abbreviate (binding->file, self->cwd, self->home);
+      if (binding->origin != C3_BINDING_FILE)
+        c3_plan_add_gap (
+            self, binding->origin == C3_BINDING_FLAG ? C3_GAP_UNENFORCED : C3_GAP_KNOWN,
+            _ ("%s of %s is not bound, as this back end serves no masked copies. Only a variable can be."),
+            binding->key, name);
+      g_array_remove_index (self->bindings, i);
     }
-  g_autofree char *names = c3_plan_name_some (self, keys);
-  if (keys->len > 0)
-    c3_plan_add_gap (self, C3_GAP_KNOWN,
-                     _ ("This back end serves no masked copies, so a program that opens the file gets no "
-                        "stand-in for %s. Use --backend broker, or bind a variable."),
-                     names);
 }

@@ -37,7 +37,15 @@ c3_plan_masking (C3Planner *self)
 gboolean
 c3_plan_gives_copy (const C3Plan *self, const C3Decision *decision)
 {
-  return decision->effect == C3_EFFECT_MASK && self->masks;
+  if (decision->effect != C3_EFFECT_MASK)
+    return FALSE;
+  /* Without its copy, the tool would lose its settings too. */
+  const C3Builtin *builtin = decision->match.builtin;
+  gboolean gives =
+      self->masks || (self->reach == C3_REACH_PROJECT && builtin != NULL && builtin->binds != C3_BINDER_NONE);
+  for (guint i = 0; !gives && i < self->bindings->len; i++)
+    gives = g_strcmp0 (C3_BINDING_AT (self, i)->file, decision->file) == 0;
+  return gives;
 }
 
 static gboolean
@@ -178,6 +186,7 @@ c3_plan_withhold_copies (C3Plan *self, gboolean only_from_git)
                      only_from_git
                          ? _ ("These stay hidden, as git could commit their masked copies: %s. Have "
                               "git ignore them, or use --backend broker.")
-                         : _ ("This back end cannot serve masked copies of %s."),
+                         : _ ("This back end cannot serve masked copies of %s. Use --backend broker, or open "
+                              "one with --allow-read."),
                      names);
 }

@@ -115,3 +115,21 @@ c3_plan_admit_host (C3Planner *self, const C3Host *bound)
   add_host (self->plan->hosts, &host);
   return TRUE;
 }
+
+gboolean
+c3_plan_reaches_host (const C3Plan *self, const C3Binding *binding)
+{
+  C3Host host;
+  if (!c3_host_parse (binding->host, &host))
+    return FALSE;
+  host.port = host.port != 0 || binding->takes_any_port ? host.port : C3_HTTPS_PORT;
+  gboolean is_reached = self->network == C3_NETWORK_OPEN;
+  for (guint i = 0; !is_reached && i < self->hosts->len; i++)
+    {
+      C3Host listed;
+      C3Host both;
+      is_reached =
+          c3_host_parse (self->hosts->pdata[i], &listed) && c3_host_intersect (&listed, &host, &both);
+    }
+  return is_reached;
+}

@@ -1,0 +1,85 @@
+/* The credential files that name their own hosts, and so bind themselves. What is wrong with one is a gap,
+ * and stops no run. */
+#include "sandbox/plan/plan-private.h"
+
+#include "base/i18n.h"
+#include "base/path.h"
+#include "policy/glob/braces.h"
+#include "sandbox/plan/copies.h"
+
+static void
+bind_keys (C3Plan *plan, const C3Decision *decision, const GArray *keys)
+{
+  g_autoptr (GPtrArray) hostless = g_ptr_array_new ();
+  g_autoptr (GPtrArray) cleartext = g_ptr_array_new ();
+  for (guint i = 0; i < keys->len; i++)
+    {
+      const C3KeyNote *key = &g_array_index (keys, C3KeyNote, i);
+      const C3Binding binding = { key->host,
+                                  decision->file,
+                                  decision->mask.kind,
+                                  key->key,
+                                  _ ("the file names this host"),
+                                  C3_BINDING_FILE,
+                                  key->state == C3_KEY_BOUND_ANY_PORT };
+      if (key->state == C3_KEY_HOSTLESS)
+        g_ptr_array_add (hostless, key->key);
+      else if (key->state == C3_KEY_CLEARTEXT)
+        g_ptr_array_add (cleartext, key->key);
+      else if (c3_plan_reaches_host (plan, &binding))
+        c3_plan_add_binding (plan, &binding);
+    }
+
+  g_autofree char *name = c3_path_abbreviate (decision->file, plan->cwd, plan->home);
+  g_autofree char *without_host = c3_plan_name_some (plan, hostless);
+  g_autofree char *without_tls = c3_plan_name_some (plan, cleartext);
+  if (hostless->len > 0)
+    c3_plan_add_gap (
+        plan, C3_GAP_KNOWN,
+        _ ("%s names no HTTPS host for %s, so no request gets that. `c3 secrets bind` names one."), name,
+        without_host);
+  if (cleartext->len > 0)
+    c3_plan_add_gap (
+        plan, C3_GAP_KNOWN,
+        _ ("%s has %s for plain HTTP, into which c3 puts no secret. Use HTTPS, or --allow-read."), name,
+        without_tls);
+}
+
+static void
+bind_file (const C3Planner *self, const char *path, C3Binder binder, GHashTable *seen)
+{
+  C3Plan *plan = self->plan;
+  g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (self->policy), "/", path);
+  if (names->problem != NULL || names->type != C3_FILE_REGULAR
+      || !g_hash_table_add (seen, g_strdup (names->real)))
+    return;
+  g_autoptr (C3Decision) decision = c3_policy_decide_alone (self->policy, names, C3_OP_READ);
+  if (decision->effect != C3_EFFECT_MASK || c3_mask_is_preset (decision->mask.kind)
+      || c3_places_find (plan->opened, names->real) != NULL || !c3_plan_reaches (plan, names->real))
+    return;
+
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GArray) keys = c3_copy_list_keys (plan, names->real, decision->mask.kind, binder, &error);
+  if (keys != NULL)
+    bind_keys (plan, decision, keys);
+  else
+    c3_plan_add_gap (plan, C3_GAP_KNOWN, _ ("A credential file stays closed, and binds nothing: %s"),
+                     error->message);
+}
+
+void
+c3_plan_bind_credentials (const C3Planner *self)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  for (const C3Builtin *builtin = c3_tier1_builtins; builtin->glob != NULL; builtin++)
+    {
+      g_autoptr (GPtrArray) spellings =
+          builtin->binds != C3_BINDER_NONE ? c3_braces_expand (builtin->glob, NULL) : NULL;
+      for (guint i = 0; spellings != NULL && i < spellings->len; i++)
+        {
+          g_autoptr (GPtrArray) paths = c3_policy_list_places (self->policy, spellings->pdata[i]);
+          for (guint j = 0; j < paths->len; j++)
+            bind_file (self, paths->pdata[j], builtin->binds, seen);
+        }
+    }
+}
