@@ -123,6 +123,8 @@ GPtrArray *c3_policy_list_places (const C3Policy *self, const char *place);
 const C3Config *c3_policy_find_pin (const C3Policy *self, const C3Builtin *builtin, const C3Root *root);
 /* Whether it is pinned on for the working directory. */
 gboolean c3_policy_is_pinned (const C3Policy *self, const C3Builtin *builtin);
+/* What the keyring says of a claim of the global config. */
+C3Attestation c3_policy_attest (const C3Policy *self, const C3Claim *claim);
 /* The mode that both keys agree on for the whole builtin, which is C3_MODE_DENY while it is on. */
 C3Mode c3_policy_get_mode (C3Policy *self, const C3Builtin *builtin);
 /* The rule's kind, but a confirm builtin whose mode is "deny" refuses writes. */

@@ -72,6 +72,12 @@ covers (C3Policy *self, const C3Switch *entry, const char *name)
   return c3_path_below (entry->only, names->entry) != NULL;
 }
 
+C3Attestation
+c3_policy_attest (const C3Policy *self, const C3Claim *claim)
+{
+  return self->attest != NULL ? self->attest (claim, self->attest_data) : C3_ATTESTATION_NO_KEYRING;
+}
+
 C3Mode
 c3_policy_get_mode_for (C3Policy *self, const C3Builtin *builtin, const char *name, const char *file,
                         C3Attestation *attestation)
@@ -85,8 +91,7 @@ c3_policy_get_mode_for (C3Policy *self, const C3Builtin *builtin, const char *na
           || !(covers (self, entry, name) || covers (self, entry, file)))
         continue;
       const C3Claim claim = { entry->builtin->glob, entry->mode, self->global->file, entry->only };
-      *attestation =
-          self->attest != NULL ? self->attest (&claim, self->attest_data) : C3_ATTESTATION_NO_KEYRING;
+      *attestation = c3_policy_attest (self, &claim);
       if (*attestation == C3_ATTESTATION_VALID)
         mode = entry->mode;
     }

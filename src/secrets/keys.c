@@ -1,5 +1,7 @@
 #include "secrets/keys.h"
 
+#include "base/i18n.h"
+
 #include <string.h>
 
 static void
@@ -29,17 +31,47 @@ c3_key_notes_list (const C3Document *document)
 {
   GArray *notes = c3_key_notes_new ();
   g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) hidden = g_hash_table_new (g_str_hash, g_str_equal);
+  for (guint i = 0; i < document->secrets->len; i++)
+    g_hash_table_add (hidden, g_array_index (document->secrets, C3Secret, i).key);
   /* Of a key that is set twice, the last value counts. */
   for (guint i = document->fields->len; i-- > 0;)
     {
       const C3Field *field = &g_array_index (document->fields, C3Field, i);
-      const C3KeyState state = field->value[0] == '\0'                    ? C3_KEY_EMPTY
-                               : strcmp (field->value, field->shown) == 0 ? C3_KEY_PLAIN
-                                                                          : C3_KEY_SECRET;
+      const C3KeyState state =
+          field->value[0] == '\0'                    ? C3_KEY_EMPTY
+          : strcmp (field->value, field->shown) == 0 ? C3_KEY_PLAIN
+          : g_hash_table_contains (hidden, field->key) && strstr (field->shown, C3_STAND_IN_MARK) != NULL
+              ? C3_KEY_SECRET
+              : C3_KEY_REFERENCE;
       if (g_hash_table_add (seen, field->key))
         c3_key_notes_add (notes, state, field->key, "");
     }
   return notes;
+}
+
+const C3KeyNote *
+c3_key_notes_find (const GArray *notes, const char *key)
+{
+  for (guint i = 0; i < notes->len; i++)
+    if (strcmp (g_array_index (notes, C3KeyNote, i).key, key) == 0)
+      return &g_array_index (notes, C3KeyNote, i);
+  return NULL;
+}
+
+char *
+c3_key_notes_explain (const GArray *notes, const char *key, const char *name)
+{
+  const C3KeyNote *note = c3_key_notes_find (notes, key);
+  if (note == NULL)
+    return g_strdup_printf (_ ("%s has no such key. `c3 secrets list` shows those that it has."), name);
+  if (note->state == C3_KEY_EMPTY)
+    return g_strdup_printf (_ ("It is empty in %s."), name);
+  if (note->state == C3_KEY_PLAIN)
+    return g_strdup_printf (_ ("It is no secret in %s: the masked copy shows its value."), name);
+  if (note->state == C3_KEY_REFERENCE)
+    return g_strdup_printf (_ ("In %s it only refers to another key or a variable. Bind that."), name);
+  return NULL;
 }
 
 /* Each is a digit for its state, the host, a space, the key and a NUL. */

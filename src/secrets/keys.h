@@ -8,7 +8,8 @@
 typedef enum
 {
   C3_KEY_EMPTY,
-  C3_KEY_PLAIN, /* The masked copy shows its value. */
+  C3_KEY_PLAIN,     /* The masked copy shows its value. */
+  C3_KEY_REFERENCE, /* The masked copy shows the name of the key or variable that has its value. */
   C3_KEY_SECRET,
   C3_KEY_BOUND,          /* A secret for @host. */
   C3_KEY_BOUND_ANY_PORT, /* Likewise, in a format that knows no ports. */
@@ -29,6 +30,10 @@ GArray *c3_key_notes_new (void);
 void c3_key_notes_add (GArray *notes, C3KeyState state, const char *key, const char *host);
 /* One for each key of @document. */
 GArray *c3_key_notes_list (const C3Document *document);
+/* Why @key cannot be bound in the file that is called @name, for a person. NULL when it can. */
+char *c3_key_notes_explain (const GArray *notes, const char *key, const char *name);
+/* NULL when there is none. */
+const C3KeyNote *c3_key_notes_find (const GArray *notes, const char *key);
 
 /* As bytes for another process, and back. Parsing stops at the first malformed note. */
 GString *c3_key_notes_format (const GArray *notes);

@@ -2,8 +2,8 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "base/json-writer.h"
-#include "base/text.h"
 #include "cli/access/builtin.h"
+#include "cli/access/loosening.h"
 #include "cli/output.h"
 #include "stores/keyring/claims.h"
 #include "stores/keyring/switches.h"
@@ -71,40 +71,24 @@ say_what_opens (const C3BuiltinChange *change)
                                "change them can switch off every other rule."));
 }
 
-/* The keyring is tried first, so that nobody retypes in vain. */
 static gboolean
 get_consent (const C3BuiltinChange *change, GError **error)
 {
-  g_autoptr (C3Keyring) keyring = c3_keyring_read (change->claim.config);
-  if (!c3_keyring_require_ready (keyring, error))
-    {
-      g_prefix_error (error, "%s ", _ ("Nothing was changed."));
-      return FALSE;
-    }
+  if (!c3_loosening_require_keyring (&change->claim, error))
+    return FALSE;
   say_what_opens (change);
-  g_autofree char *name = g_strstrip (g_strdup (change->name));
-  g_autofree char *safe = c3_text_safe (name);
-  g_autofree char *prompt = g_strdup_printf (_ ("To go ahead, retype %s :"), safe);
-  return c3_cli_require_retype (prompt, (const char *const[]){ name, change->claim.glob, NULL }, error);
+  return c3_loosening_require_consent (change->name, change->claim.glob, error);
 }
 
 static gboolean
 turn_both_keys (C3Cli *cli, const C3BuiltinChange *change, gint64 *expires_at, GError **error)
 {
-  /* Logged first: a loosening that cannot be logged does not happen. */
   g_autofree char *duration = change->seconds != 0 ? c3_duration_format (change->seconds) : NULL;
   g_autofree char *detail = g_strjoin (" for ", c3_mode_name (change->claim.mode), duration, NULL);
-  if (!c3_builtin_change_record (cli, change, "disable", detail, error))
-    return FALSE;
-  if (c3_keyring_attest (&change->claim, change->seconds, expires_at, error)
-      && c3_claim_write (&change->claim, error))
-    return TRUE;
-
-  g_autoptr (GError) left_over = NULL;
-  if (!c3_keyring_revoke (&change->claim, C3_REVOKE_ONE, &left_over))
-    c3_print_problem ("%s", _ ("The keyring may hold an attestation now. Run `c3 access builtin enable`."));
-  c3_builtin_change_record (cli, change, "enable", "disable failed", NULL);
-  return FALSE;
+  const C3Loosening loosening = { change->claim,  change->seconds,
+                                  c3_claim_write, c3_builtin_change_make_record (change, "disable", detail),
+                                  "enable",       "c3 access builtin enable" };
+  return c3_loosening_apply (&loosening, cli, expires_at, error);
 }
 
 /* Another rule, or another name of the same file, may still stand in the way. */

@@ -105,9 +105,9 @@ run_enable (C3Cli *cli, GError **error)
 
   /* Tightening stands even when it cannot be logged. */
   g_autoptr (GError) unlogged = NULL;
-  if (changed
-      && !c3_builtin_change_record (cli, &change, "enable",
-                                    keyring_error != NULL ? "keyring not cleared" : NULL, &unlogged))
+  const C3AuditRecord record =
+      c3_builtin_change_make_record (&change, "enable", keyring_error != NULL ? "keyring not cleared" : NULL);
+  if (changed && !c3_gate_record (c3_cli_get_gate (cli), &record, &unlogged))
     c3_print_problem ("%s", unlogged->message);
   if (!config_cleared
       || (!changed && change.builtin == NULL && !c3_cli_fail_no_builtin (cli, change.name, error))

@@ -114,11 +114,10 @@ c3_cli_fail_no_builtin (const C3Cli *cli, const char *name, GError **error)
   return c3_fail (error, C3_ERROR_INVALID, _ ("'%s' is no builtin. See `c3 access builtin list`."), name);
 }
 
-gboolean
-c3_builtin_change_record (C3Cli *cli, const C3BuiltinChange *change, const char *op, const char *detail,
-                          GError **error)
+C3AuditRecord
+c3_builtin_change_make_record (const C3BuiltinChange *change, const char *op, const char *detail)
 {
-  const C3AuditRecord record = {
+  return (C3AuditRecord){
     .event = c3_event_name (C3_EVENT_POLICY),
     .op = op,
     .path = change->claim.only != NULL ? change->claim.only : change->claim.config,
@@ -126,7 +125,6 @@ c3_builtin_change_record (C3Cli *cli, const C3BuiltinChange *change, const char 
     .scope = c3_scope_name (C3_SCOPE_BUILTIN),
     .detail = detail,
   };
-  return c3_gate_record (c3_cli_get_gate (cli), &record, error);
 }
 
 GString *

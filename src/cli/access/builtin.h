@@ -21,8 +21,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (C3BuiltinChange, c3_builtin_change_clear)
 
 /* From the operand and --only (may be NULL). The mode and the time are left as they are. */
 gboolean c3_builtin_change_read (C3Cli *cli, const char *only, C3BuiltinChange *change, GError **error);
-gboolean c3_builtin_change_record (C3Cli *cli, const C3BuiltinChange *change, const char *op,
-                                   const char *detail, GError **error);
+C3AuditRecord c3_builtin_change_make_record (const C3BuiltinChange *change, const char *op,
+                                             const char *detail);
 /* An object that is still open. */
 GString *c3_builtin_change_begin_json (const C3BuiltinChange *change, gboolean changed);
 char *c3_builtin_change_describe (const C3BuiltinChange *change);

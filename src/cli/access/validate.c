@@ -2,6 +2,7 @@
 #include "base/json-writer.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "policy/config/binding.h"
 #include "policy/config/strays.h"
 
 #include <stdio.h>
@@ -67,6 +68,13 @@ examine (const C3Config *config, GHashTable *idle_rules, const Findings *found)
       g_ptr_array_add (found->warnings,
                        g_strdup_printf (_ ("%s: '%s' is no tier-1 builtin, so it has no effect"),
                                         config->file, g_array_index (config->switches, C3Switch, i).name));
+  for (guint i = 0; i < config->bindings->len; i++)
+    {
+      const C3BindingEntry *entry = &g_array_index (config->bindings, C3BindingEntry, i);
+      if (entry->file != NULL && !g_file_test (entry->file, G_FILE_TEST_EXISTS))
+        g_ptr_array_add (found->warnings, g_strdup_printf (_ ("%s: %s is bound in %s, which does not exist"),
+                                                           config->file, entry->key, entry->file));
+    }
   for (guint i = 0; i < config->rules->len; i++)
     {
       const C3Rule *rule = &g_array_index (config->rules, C3Rule, i);

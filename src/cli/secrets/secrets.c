@@ -102,6 +102,9 @@ const C3Command c3_secrets_command = {
           &c3_secrets_set_command,
           &c3_secrets_run_command,
           &c3_secrets_scan_command,
+          &c3_secrets_bind_command,
+          &c3_secrets_unbind_command,
+          &c3_secrets_bindings_command,
           NULL,
       },
 };

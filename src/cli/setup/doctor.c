@@ -7,6 +7,7 @@
 #include "cli/output.h"
 #include "stores/audit/log.h"
 #include "stores/audit/verify.h"
+#include "stores/keyring/bindings.h"
 #include "stores/keyring/switches.h"
 #include "stores/leases/store.h"
 
@@ -112,6 +113,24 @@ check_audit (C3Doctor *self, C3Cli *cli)
 }
 
 static void
+check_bindings (C3Doctor *self, const C3Config *global, const C3Keyring *keyring)
+{
+  g_autoptr (GArray) states = c3_bindings_compare (global, keyring);
+  for (guint i = 0; i < states->len; i++)
+    {
+      const C3BindingState *state = &g_array_index (states, C3BindingState, i);
+      const char *why = c3_binding_state_explain (state);
+      g_autofree char *undo = c3_binding_entry_undo_command (&state->entry);
+      if (why != NULL)
+        c3_doctor_report (self, C3_HEALTH_WARN, state->entry.name, undo, _ ("This binding is inert. %s"),
+                          _ (why));
+      else
+        c3_doctor_report (self, C3_HEALTH_OK, state->entry.name, NULL, "%s",
+                          _ ("Runs can use this secret at that host."));
+    }
+}
+
+static void
 check_keyring (C3Doctor *self, C3Cli *cli)
 {
   C3Policy *policy = c3_cli_get_policy (cli);
@@ -121,10 +140,12 @@ check_keyring (C3Doctor *self, C3Cli *cli)
     {
       c3_doctor_report (self, C3_HEALTH_WARN, NULL, error->message, "%s",
                         _ ("No builtin can be switched off, so all are on."));
+      check_bindings (self, c3_policy_get_global (policy), keyring);
       return;
     }
 
   c3_doctor_report (self, C3_HEALTH_OK, NULL, NULL, "%s", _ ("The keyring answers, and is unlocked."));
+  check_bindings (self, c3_policy_get_global (policy), keyring);
   g_autoptr (GArray) switches = c3_switches_compare (policy, keyring);
   for (guint i = 0; i < switches->len; i++)
     {

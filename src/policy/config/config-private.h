@@ -31,10 +31,11 @@ gboolean c3_config_check_keys (const C3ConfigReader *reader, C3JsonPath where, J
 gboolean c3_config_read (const C3ConfigReader *reader);
 gboolean c3_config_read_switches (const C3ConfigReader *reader);
 gboolean c3_config_read_settings (const C3ConfigReader *reader);
+gboolean c3_config_read_bindings (const C3ConfigReader *reader);
 gboolean c3_config_read_lists (const C3ConfigReader *reader);
 
 /* Every key that c3 reads at the top, and the settings that it reads in one @section. */
 GStrv c3_config_list_sections (void);
-GStrv c3_config_list_settings (const char *section);
+GStrv c3_config_list_settings (const char *section, C3Scope scope);
 
 gint64 c3_setting_default (C3Setting setting);

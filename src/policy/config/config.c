@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "policy/config/binding.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -27,6 +28,8 @@ c3_config_new (const char *file, C3Scope scope)
   g_array_set_clear_func (self->rules, (GDestroyNotify) c3_rule_clear);
   self->switches = g_array_new (FALSE, FALSE, sizeof (C3Switch));
   g_array_set_clear_func (self->switches, (GDestroyNotify) clear_switch);
+  self->bindings = g_array_new (FALSE, FALSE, sizeof (C3BindingEntry));
+  g_array_set_clear_func (self->bindings, (GDestroyNotify) c3_binding_entry_clear);
   return self;
 }
 
@@ -46,6 +49,7 @@ c3_config_free (C3Config *self)
     return;
   g_array_unref (self->rules);
   g_array_unref (self->switches);
+  g_array_unref (self->bindings);
   clear_lists (self);
   g_free (self->file);
   g_free (self->problem);
@@ -60,6 +64,7 @@ c3_config_reject (C3Config *self, const GError *error)
     self->problem = g_strdup (error->message);
   g_array_set_size (self->rules, 0);
   g_array_set_size (self->switches, 0);
+  g_array_set_size (self->bindings, 0);
   clear_lists (self);
   memset (self->settings, 0, sizeof self->settings);
 }

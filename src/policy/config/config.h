@@ -57,6 +57,7 @@ typedef struct
   GArray *rules;                  /* C3Rule. Empty when corrupt. */
   guint n_dotfile_rules;          /* So many at the end of @rules match only in home's dotfiles. */
   GArray *switches;               /* C3Switch. */
+  GArray *bindings;               /* C3BindingEntry. Only the global config has any. */
   GStrv grants[C3_N_GRANTS];      /* NULL where the key is absent. */
   GPtrArray *labels[C3_N_LABELS]; /* C3Glob. Likewise. */
   gsize globs_size;

@@ -159,5 +159,5 @@ c3_config_read (const C3ConfigReader *reader)
     if (!read_rules (reader, &lists[i]))
       return FALSE;
   return c3_config_read_switches (reader) && c3_config_read_settings (reader)
-         && c3_config_read_lists (reader);
+         && c3_config_read_bindings (reader) && c3_config_read_lists (reader);
 }

@@ -45,12 +45,14 @@ c3_config_list_sections (void)
 }
 
 GStrv
-c3_config_list_settings (const char *section)
+c3_config_list_settings (const char *section, C3Scope scope)
 {
   g_autoptr (GStrvBuilder) keys = g_strv_builder_new ();
   for (C3Setting setting = 0; setting < C3_N_SETTINGS; setting++)
     if (strcmp (settings[setting].section, section) == 0)
       g_strv_builder_add (keys, settings[setting].key);
+  if (scope == C3_SCOPE_GLOBAL && strcmp (section, "secrets") == 0)
+    g_strv_builder_add (keys, "bindings");
   return g_strv_builder_end (keys);
 }
 

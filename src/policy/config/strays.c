@@ -79,7 +79,7 @@ c3_config_list_strays (const C3Config *self, C3Stray kind, GPtrArray *messages)
   search_object (&search, KEYS (NULL), (const char *const *) sections, others_sections);
   for (char **section = sections; *section != NULL; section++)
     {
-      g_auto (GStrv) keys = c3_config_list_settings (*section);
+      g_auto (GStrv) keys = c3_config_list_settings (*section, self->scope);
       if (keys[0] != NULL)
         search_object (&search, C3_JSON_PATH (*section), (const char *const *) keys,
                        strcmp (*section, "locks") == 0 ? KEYS ("mode") : NULL);

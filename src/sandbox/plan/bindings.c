@@ -94,25 +94,22 @@ bind_in_file (const C3Planner *self, const C3Decision *decision, Search *search)
       obstacle == NULL ? c3_copy_list_keys (plan, decision->file, decision->mask.kind, C3_BINDER_NONE, &error)
                        : NULL;
   if (keys == NULL)
-    note_obstacle (search, obstacle != NULL ? obstacle : g_strdup (error->message));
-  for (guint i = 0; keys != NULL && i < keys->len; i++)
     {
-      const C3KeyNote *key = &g_array_index (keys, C3KeyNote, i);
-      if (strcmp (key->key, wanted) != 0)
-        continue;
-      C3Binding binding = search->binding;
-      binding.file = decision->file;
-      binding.format = decision->mask.kind;
-      search->is_bound |= key->state == C3_KEY_SECRET;
-      if (key->state == C3_KEY_SECRET)
-        c3_plan_add_binding (plan, &binding);
-      else
-        note_obstacle (search, g_strdup_printf (key->state == C3_KEY_EMPTY
-                                                    ? _ ("%s is empty in %s.")
-                                                    : _ ("%s is no secret in %s: the masked copy shows its "
-                                                         "value, so it needs no binding."),
-                                                wanted, name));
+      note_obstacle (search, obstacle != NULL ? obstacle : g_strdup (error->message));
+      return;
     }
+  if (c3_key_notes_find (keys, wanted) == NULL)
+    return;
+  if ((obstacle = c3_key_notes_explain (keys, wanted, name)) != NULL)
+    {
+      note_obstacle (search, obstacle);
+      return;
+    }
+  C3Binding binding = search->binding;
+  binding.file = decision->file;
+  binding.format = decision->mask.kind;
+  c3_plan_add_binding (plan, &binding);
+  search->is_bound = TRUE;
 }
 
 static int
@@ -183,6 +180,45 @@ bind_flag (C3Planner *self, const char *flag)
                                            "directory or above it in the project."));
 }
 
+/* A .env file serves the project that holds it, those below its folder, and their worktrees. A tool's file
+ * serves all. */
+static gboolean
+serves_project (const C3Planner *self, const char *file, const C3Decision *decision)
+{
+  g_autofree char *folder = g_path_get_dirname (file);
+  g_autofree char *checkout = c3_git_get_main_checkout (&self->git);
+  const C3Builtin *builtin = decision->match.builtin;
+  return (builtin != NULL && builtin->glob[0] == '~') || c3_path_below (self->plan->project, file) != NULL
+         || c3_path_below (folder, self->plan->cwd) != NULL
+         || (checkout != NULL && strcmp (checkout, folder) == 0);
+}
+
+/* It was made for many runs, so what stands in its way stops none. */
+static void
+bind_lasting (const C3Planner *self, const C3BindingEntry *entry)
+{
+  Search search = { { entry->host, .key = entry->key, .reason = (char *) "c3 secrets bind",
+                      .origin = C3_BINDING_LASTING } };
+  g_autoptr (C3Decision) decision =
+      entry->file != NULL ? c3_policy_check (self->policy, entry->file, C3_OP_READ) : NULL;
+  if (!c3_plan_reaches_host (self->plan, &search.binding)
+      || (decision != NULL ? !serves_project (self, entry->file, decision) : g_getenv (entry->key) == NULL))
+    return;
+
+  const C3Claim claim = c3_binding_entry_claim (entry, c3_policy_get_global (self->policy)->file);
+  const char *unattested = c3_binding_explain (c3_policy_attest (self->policy, &claim));
+  if (unattested != NULL)
+    note_obstacle (&search, g_strdup (_ (unattested)));
+  else if (decision == NULL)
+    bind_variable (self->plan, &search);
+  else if (decision->file != NULL)
+    bind_in_file (self, decision, &search);
+  g_autofree char *obstacle = search.obstacle;
+  if (!search.is_bound)
+    c3_plan_add_gap (self->plan, C3_GAP_KNOWN, _ ("The binding of %s to %s is inert. %s"), entry->key,
+                     entry->host, obstacle != NULL ? obstacle : _ ("Its file has no such key."));
+}
+
 gboolean
 c3_plan_bindings (C3Planner *self)
 {
@@ -192,6 +228,9 @@ c3_plan_bindings (C3Planner *self)
   for (const char *const *flag = request->secrets; flag != NULL && *flag != NULL; flag++)
     if (!bind_flag (self, *flag))
       return FALSE;
+  const GArray *entries = c3_policy_get_global (self->policy)->bindings;
+  for (guint i = 0; i < entries->len; i++)
+    bind_lasting (self, &g_array_index (entries, C3BindingEntry, i));
   c3_plan_bind_credentials (self);
   return TRUE;
 }

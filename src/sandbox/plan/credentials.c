@@ -7,6 +7,16 @@
 #include "policy/glob/braces.h"
 #include "sandbox/plan/copies.h"
 
+static gboolean
+is_bound (const C3Plan *plan, const C3Binding *wanted)
+{
+  for (guint i = 0; i < plan->bindings->len; i++)
+    if (g_strcmp0 (C3_BINDING_AT (plan, i)->file, wanted->file) == 0
+        && g_str_equal (C3_BINDING_AT (plan, i)->key, wanted->key))
+      return TRUE;
+  return FALSE;
+}
+
 static void
 bind_keys (C3Plan *plan, const C3Decision *decision, const GArray *keys)
 {
@@ -22,11 +32,10 @@ bind_keys (C3Plan *plan, const C3Decision *decision, const GArray *keys)
                                   _ ("the file names this host"),
                                   C3_BINDING_FILE,
                                   key->state == C3_KEY_BOUND_ANY_PORT };
-      if (key->state == C3_KEY_HOSTLESS)
-        g_ptr_array_add (hostless, key->key);
-      else if (key->state == C3_KEY_CLEARTEXT)
-        g_ptr_array_add (cleartext, key->key);
-      else if (c3_plan_reaches_host (plan, &binding))
+      const gboolean has_host = key->state == C3_KEY_BOUND || key->state == C3_KEY_BOUND_ANY_PORT;
+      if (!has_host && !is_bound (plan, &binding))
+        g_ptr_array_add (key->state == C3_KEY_CLEARTEXT ? cleartext : hostless, key->key);
+      else if (has_host && c3_plan_reaches_host (plan, &binding))
         c3_plan_add_binding (plan, &binding);
     }
 

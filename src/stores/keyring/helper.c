@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/json-writer.h"
+#include "policy/config/binding.h"
 #include "stores/keyring/protocol.h"
 #include "stores/keyring/providers.h"
 
@@ -131,8 +132,9 @@ describe_item (GHashTable *attributes)
     g_variant_builder_add (&pairs, "{ss}", name, value);
 
   /* KWallet takes a slash for a folder, and loses the secret of an item whose label has two. */
-  g_autofree char *label =
-      g_strconcat ("c3: switched-off builtin ", g_hash_table_lookup (attributes, "glob"), NULL);
+  const char *name = g_hash_table_lookup (attributes, "glob");
+  const gboolean is_binding = name != NULL && g_str_has_prefix (name, C3_BINDING_NAME_PREFIX);
+  g_autofree char *label = g_strconcat (is_binding ? "c3: bound " : "c3: switched-off builtin ", name, NULL);
   return g_variant_new_parsed ("{'org.freedesktop.Secret.Item.Label': <%s>,"
                                " 'org.freedesktop.Secret.Item.Attributes': <%@a{ss}>}",
                                g_strdelimit (label, "/", '\\'), g_variant_builder_end (&pairs));
@@ -142,7 +144,8 @@ static gboolean
 store (SecretCollection *collection, GHashTable *attributes, GString *items G_GNUC_UNUSED, GError **error)
 {
   if (!isatty (STDIN_FILENO))
-    return c3_fail (error, C3_ERROR_REFUSED, "only `c3 access builtin disable` stores an attestation");
+    return c3_fail (error, C3_ERROR_REFUSED,
+                    "only `c3 access builtin disable` and `c3 secrets bind` store an attestation");
   g_autofree char *session = open_plain_session (collection, error);
   if (session == NULL)
     return FALSE;

@@ -2,6 +2,7 @@ keyring = declare_dependency(
   link_with: static_library(
     'keyring',
     files(
+      'bindings.c',
       'claims.c',
       'client.c',
       'spawn.c',

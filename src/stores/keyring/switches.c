@@ -3,6 +3,7 @@
 #include "base/i18n.h"
 #include "base/json-writer.h"
 #include "base/text.h"
+#include "policy/config/binding.h"
 
 static void
 clear_state (C3SwitchState *self)
@@ -86,7 +87,8 @@ c3_switches_compare (const C3Policy *policy, const C3Keyring *keyring)
   for (guint i = 0; i < keyring->attested->len; i++)
     {
       const C3Attested *attested = &g_array_index (keyring->attested, C3Attested, i);
-      if (c3_attested_has_expired (attested) || is_listed (states, attested))
+      if (c3_attested_has_expired (attested) || is_listed (states, attested)
+          || g_str_has_prefix (attested->glob, C3_BINDING_NAME_PREFIX))
         continue;
       const C3SwitchState state = {
         .glob = g_strdup (attested->glob),
