@@ -7,6 +7,8 @@
 /* All layers of one block fit into the processor's first cache, and glibc copies longer ones more slowly. */
 #define BLOCK_SIZE ((gsize) 1792)
 #define MAX_FLUSHED 4
+/* Passing over fewer bytes would cost more than searching them. */
+#define MIN_BINARY_LENGTH 128
 
 G_STATIC_ASSERT (C3_REDACT_MIN_LENGTH >= C3_PATTERN_MIN_LENGTH);
 
@@ -42,6 +44,7 @@ struct C3Redactor
   guint n_secrets;
   C3Matcher *matcher;
   LayerName n_layers;
+  guint8 is_binary[256]; /* The bytes that are in no spelling of a secret, and in no escape. */
 };
 
 /* Where a secret stands in the input. */
@@ -64,6 +67,7 @@ struct C3Redaction
   guint64 decided;   /* No span that is not yet written starts before it. */
   guint64 written;   /* The input before it is passed on or replaced. */
   guint64 replaced;  /* The end of the last stretch that was replaced. */
+  guint64 n_binary;  /* Bytes that went past the layers, whose offsets leave them out. */
 };
 
 C3Redactor *
@@ -80,6 +84,9 @@ c3_redactor_new (GArray *secrets)
         self->n_layers = N_LAYERS;
     }
   c3_matcher_compile (self->matcher);
+  for (guint byte = 0; byte <= G_MAXUINT8; byte++)
+    self->is_binary[byte] = !g_ascii_isprint (byte) && byte != '\r' && byte != '\n'
+                            && !c3_matcher_uses (self->matcher, (guint8) byte);
   return self;
 }
 
@@ -161,7 +168,7 @@ replace (C3Redaction *self, const Span *span, GString *out)
 
   guint64 *reported = &self->reported[span->secret];
   if (self->found != NULL && span->start >= *reported)
-    self->found (secret, span->start, self->data);
+    self->found (secret, self->n_binary + span->start, self->data);
   *reported = MAX (*reported, span->end);
 }
 
@@ -204,19 +211,62 @@ process (C3Redaction *self, gboolean is_over, GString *out)
     c3_layer_forget (&self->layers[i], undecided[i]);
 }
 
+/* Without a branch for each byte, as none could be predicted. */
+static gboolean
+has_binary (const C3Redactor *self, const guint8 probe[static C3_PATTERN_MIN_LENGTH])
+{
+  guint8 any = 0;
+#pragma GCC unroll 8
+  for (guint i = 0; i < C3_PATTERN_MIN_LENGTH; i++)
+    any |= self->is_binary[probe[i]];
+  return any;
+}
+
+/* The length of the start of @bytes that ends in a binary byte, and has no room for a secret between two. Any
+ * secret would cover a whole probe, as no escape is shorter than what it stands for. */
+static gsize
+measure_binary (const C3Redactor *self, const guint8 *bytes, gsize length)
+{
+  const gsize stride = c3_matcher_get_shortest (self->matcher) - C3_PATTERN_MIN_LENGTH + 1;
+  gsize end = 0;
+  for (gsize at = 0; at + C3_PATTERN_MIN_LENGTH <= length && has_binary (self, bytes + at); at += stride)
+    end = at + C3_PATTERN_MIN_LENGTH;
+  while (end > 0 && !self->is_binary[bytes[end - 1]])
+    end--;
+  return end;
+}
+
+static void
+append (GString *out, const guint8 *bytes, gsize length)
+{
+  if (out != NULL)
+    g_string_append_len (out, (const char *) bytes, (gssize) length);
+}
+
 void
 c3_redaction_feed (C3Redaction *self, const void *bytes, gsize length, GString *out)
 {
   if (c3_matcher_is_empty (self->redactor->matcher))
     {
-      if (out != NULL)
-        g_string_append_len (out, bytes, (gssize) length);
+      append (out, bytes, length);
       return;
     }
-  for (gsize at = 0; at < length; at += BLOCK_SIZE)
+  for (const guint8 *at = bytes; length > 0;)
     {
-      g_string_append_len (self->layers[RAW].text, (const char *) bytes + at, MIN (length - at, BLOCK_SIZE));
+      /* The layers hold nothing back after a binary byte, so the rest of an archive or an image can pass them
+       * by. */
+      const gsize n_binary = measure_binary (self->redactor, at, length);
+      const gboolean is_binary = n_binary >= MIN_BINARY_LENGTH;
+      const gsize n_taken = is_binary ? n_binary : MIN (length, BLOCK_SIZE);
+      gsize n_searched = is_binary ? 1 : n_taken;
+      while (is_binary && !self->redactor->is_binary[at[n_searched - 1]])
+        n_searched++;
+      append (self->layers[RAW].text, at, n_searched);
       process (self, FALSE, out);
+      append (out, at + n_searched, n_taken - n_searched);
+      self->n_binary += n_taken - n_searched;
+      at += n_taken;
+      length -= n_taken;
     }
 }
 

@@ -270,6 +270,31 @@ TEST (Redactor, EveryChunkingGivesTheSameOutput)
     }
 }
 
+// Long binary stretches are passed over, which chunks of one byte never are.
+TEST (Redactor, ASecretAmongBinaryBytesIsFound)
+{
+  Dice dice;
+  string any_byte;
+  for (int byte = 0; byte < 256; byte++)
+    any_byte += static_cast<char> (byte);
+  for (int round = 0; round < 300; round++)
+    {
+      const string value = dice.text (8 + dice.below (40), awkward + (round % 2 != 0 ? "\xc3\x01" : ""));
+      string text;
+      for (const string &spelling : { value, hex (value), base64 (value), dice.url (value, true), value })
+        text += dice.text (dice.below (700), any_byte) + '\0' + spelling;
+      Stream whole ({ value });
+      Stream bytewise ({ value });
+      whole.feed (text);
+      for (const char byte : text)
+        bytewise.feed ({ byte });
+      ASSERT_EQ (whole.finish (), bytewise.finish ());
+      ASSERT_EQ (whole.reports, bytewise.reports);
+      ASSERT_EQ (std::count (whole.reports.begin (), whole.reports.end (), '@'), 5);
+      ASSERT_EQ (redact ({ value }, text, 130 + dice.below (400)), whole.out);
+    }
+}
+
 TEST (Redactor, CleanTextIsUnchanged)
 {
   Dice dice;

@@ -33,7 +33,9 @@ struct C3Matcher
   guint32 n_nodes;
   guint32 capacity;
   GArray *endings;
+  gsize shortest;
   guint8 is_head[256];
+  guint8 is_used[256];
   /* The first two levels branch too widely for a list of siblings. */
   guint32 first[256];
   guint32 second[256][256];
@@ -89,6 +91,7 @@ c3_matcher_new (void)
   C3Matcher *self = g_new0 (C3Matcher, 1);
   self->nodes = g_new0 (Node, 1);
   self->n_nodes = self->capacity = 1;
+  self->shortest = C3_PATTERN_MAX_LENGTH;
   self->endings = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (Ending)), 1);
   return self;
 }
@@ -114,6 +117,7 @@ ensure_child (C3Matcher *self, guint32 parent, guint8 byte)
   self->nodes[child] =
       (Node){ .sibling = above->child, .depth = (above->depth + 1) & 0xffffff, .byte = byte };
   above->child = child;
+  self->is_used[byte] = TRUE;
   if (above->depth < 2)
     (parent == ROOT ? self->first : self->second[above->byte])[byte] = child;
   return child;
@@ -138,6 +142,7 @@ c3_matcher_add (C3Matcher *self, const C3Pattern *pattern)
   for (guint i = 0; i < STRIDE; i++)
     filter_add (self, hash (start + i, GRAM));
 
+  self->shortest = MIN (self->shortest, pattern->length);
   guint32 node = ROOT;
   for (gsize i = 0; i < pattern->length; i++)
     node = ensure_child (self, node, pattern->bytes[i]);
@@ -173,6 +178,18 @@ gboolean
 c3_matcher_is_empty (const C3Matcher *self)
 {
   return self->n_nodes == 1;
+}
+
+gsize
+c3_matcher_get_shortest (const C3Matcher *self)
+{
+  return self->shortest;
+}
+
+gboolean
+c3_matcher_uses (const C3Matcher *self, guint8 byte)
+{
+  return self->is_used[byte];
 }
 
 /* The first place from @at on where a pattern may start. Near the end that is any place. */

@@ -25,6 +25,9 @@ void c3_matcher_add (C3Matcher *self, const C3Pattern *pattern);
 /* Call it once, after the last pattern and before the first search. */
 void c3_matcher_compile (C3Matcher *self);
 gboolean c3_matcher_is_empty (const C3Matcher *self);
+gsize c3_matcher_get_shortest (const C3Matcher *self);
+/* Whether any pattern has @byte. */
+gboolean c3_matcher_uses (const C3Matcher *self, guint8 byte);
 
 /* Where a search stands in a text that grows. It starts as all zeros. */
 typedef struct

@@ -9,10 +9,13 @@
 #include <string.h>
 
 #define NO_OLD_VERSIONS "-VERS-TLS1.0:-VERS-TLS1.1"
+/* The run's side never leaves this machine, and every client has this cipher, which is the fastest. */
+#define FOR_THE_RUN "NORMAL:" NO_OLD_VERSIONS ":-CIPHER-ALL:+AES-128-GCM"
 
 struct C3Tls
 {
-  gnutls_priority_t priorities;
+  gnutls_priority_t for_servers;
+  gnutls_priority_t for_the_run;
   gnutls_certificate_credentials_t own;
   GString *roots; /* The user's. */
   /* Parsing roots takes longer than the rest of the start, so that waits for the first use. */
@@ -24,7 +27,8 @@ C3Tls *
 c3_tls_new (const GArray *hosts, GStrv variables, const char *folder, GError **error)
 {
   C3Tls self = { 0 };
-  if (gnutls_priority_init2 (&self.priorities, NO_OLD_VERSIONS, NULL, GNUTLS_PRIORITY_INIT_DEF_APPEND) < 0
+  if (gnutls_priority_init2 (&self.for_servers, NO_OLD_VERSIONS, NULL, GNUTLS_PRIORITY_INIT_DEF_APPEND) < 0
+      || gnutls_priority_init2 (&self.for_the_run, FOR_THE_RUN, NULL, 0) < 0
       || gnutls_certificate_allocate_credentials (&self.own) < 0
       || gnutls_certificate_allocate_credentials (&self.trust) < 0)
     {
@@ -45,7 +49,7 @@ new_session (const C3Tls *self, guint role, gnutls_certificate_credentials_t cre
   guint8 protocol[] = "http/1.1";
   if (gnutls_init (&session, role | GNUTLS_NONBLOCK | GNUTLS_NO_TICKETS) < 0)
     return NULL;
-  if (gnutls_priority_set (session, self->priorities) < 0
+  if (gnutls_priority_set (session, role == GNUTLS_SERVER ? self->for_the_run : self->for_servers) < 0
       || gnutls_credentials_set (session, GNUTLS_CRD_CERTIFICATE, credentials) < 0
       || gnutls_alpn_set_protocols (session, &(gnutls_datum_t){ protocol, sizeof protocol - 1 }, 1, 0) < 0)
     g_clear_pointer (&session, gnutls_deinit);
