@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/toml.h"
 #include "clients/hook/call.h"
+#include "fuzz/exchange.h"
 #include "gate/supervisor.h"
 #include "gate/wire.h"
 #include "git/config.h"
@@ -477,21 +478,14 @@ fuzz_document (const char *text, size_t length, const char *home G_GNUC_UNUSED)
 }
 
 const C3FuzzTarget c3_fuzz_targets[] = {
-  { "glob", fuzz_glob },
-  { "json", fuzz_json },
-  { "config", fuzz_config },
-  { "payload", fuzz_payload },
-  { "patch", fuzz_patch },
-  { "shell", fuzz_shell },
-  { "leases", fuzz_leases },
-  { "supervisor", fuzz_supervisor },
-  { "proxy", fuzz_proxy },
-  { "settings", fuzz_settings },
-  { "toml", fuzz_toml },
-  { "index", fuzz_index },
-  { "gitconfig", fuzz_git_config },
-  { "document", fuzz_document },
-  { NULL },
+  { "glob", fuzz_glob },         { "json", fuzz_json },
+  { "config", fuzz_config },     { "payload", fuzz_payload },
+  { "patch", fuzz_patch },       { "shell", fuzz_shell },
+  { "leases", fuzz_leases },     { "supervisor", fuzz_supervisor },
+  { "proxy", fuzz_proxy },       { "exchange", c3_fuzz_exchange },
+  { "settings", fuzz_settings }, { "toml", fuzz_toml },
+  { "index", fuzz_index },       { "gitconfig", fuzz_git_config },
+  { "document", fuzz_document }, { NULL },
 };
 
 char *

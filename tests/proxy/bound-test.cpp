@@ -25,11 +25,12 @@ protected:
   static void SetUpTestSuite ()
   {
     site = std::make_unique<Scratch> ();
-    site->run ({ "openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj",
-                 "/CN=test", "-addext", "subjectAltName=DNS:localhost,DNS:api.test,IP:127.0.0.1", "-keyout", "key.pem",
-                 "-out", "cert.pem" });
+    site->run ({ "openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
+                 "-subj", "/CN=test", "-addext", "subjectAltName=DNS:localhost,DNS:api.test,IP:127.0.0.1",
+                 "-keyout", "key.pem", "-out", "cert.pem" });
     servers = std::make_unique<Process> (
-        Words{ "/usr/bin/python3", "-B", source_path ("tests/proxy/servers.py"), site->project }, site->project, site->env);
+        Words{ "/usr/bin/python3", "-B", source_path ("tests/proxy/servers.py"), site->project },
+        site->project, site->env);
     servers->wait_for ("ready");
   }
 
@@ -44,13 +45,16 @@ protected:
     SandboxTest::SetUp ();
     backend = "broker";
     REQUIRE_OR_SKIP (works (backend));
-    std::istringstream (servers->seen.out) >> port >> other_port >> plain_port >> upstream_port >> archive_digest;
+    std::istringstream (servers->seen.out) >> port >> other_port >> plain_port >> upstream_port
+        >> archive_digest;
     ASSERT_FALSE (archive_digest.empty ()) << servers->seen.err;
     for (const std::string name : { "bound", "other", "plain", "upstream" })
       site->write (name + ".log", "");
     host = "localhost:" + port;
-    write (".env", "API_KEY=" + api_key + "\nPASSWORD='" + password + "'\nLINES_KEY=\"" + secret + "\nX-More: 1\"\n");
-    write ("raw.py", read (source_path ("tests/proxy/raw.py")));
+    write (".env",
+           "API_KEY=" + api_key + "\nPASSWORD='" + password + "'\nLINES_KEY=\"" + secret + "\nX-More: 1\"\n");
+    for (const std::string name : { "raw.py", "ordinary.py" })
+      write (name, read (source_path ("tests/proxy/" + name)));
     write (top + "/cert.pem", site->read ("cert.pem"));
     env["SSL_CERT_FILE"] = env["CURL_CA_BUNDLE"] = top + "/cert.pem";
   }
@@ -65,7 +69,8 @@ protected:
   // All that the script printed, which never holds a secret.
   std::string bound (const std::string &script, const Words &flags = {}) const
   {
-    const Outcome outcome = inside (with_keys (script), Words{ "--quiet", "--secret", "API_KEY@" + host } + flags);
+    const Outcome outcome =
+        inside (with_keys (script), Words{ "--quiet", "--secret", "API_KEY@" + host } + flags);
     EXPECT_FALSE (contains (outcome.out + outcome.err, secret));
     // Even a quiet run says what Landlock cannot enforce.
     return outcome.out + (backend != "landlock" ? outcome.err : "");
@@ -98,10 +103,10 @@ protected:
 
 TEST_F (Bound, TheValueGoesIntoHeadersAndTheQueryOnly)
 {
-  const std::string said =
-      bound ("get \"$U/$API_KEY?p=$PASSWORD\"; curl -sS -u \"me:$PASSWORD\" $U; printf %s \"$API_KEY\" | sha256sum; "
-             "get -d \"$API_KEY\" $U/digest; get -H \"X-Lines: $LINES_KEY\" $U",
-             { "--secret", "PASSWORD@" + host, "--secret", "LINES_KEY@" + host });
+  const std::string said = bound (
+      "get \"$U/$API_KEY?p=$PASSWORD\"; curl -sS -u \"me:$PASSWORD\" $U; printf %s \"$API_KEY\" | sha256sum; "
+      "get -d \"$API_KEY\" $U/digest; get -H \"X-Lines: $LINES_KEY\" $U",
+      { "--secret", "PASSWORD@" + host, "--secret", "LINES_KEY@" + host });
   const Words lines = lines_of (said);
   ASSERT_EQ (lines.size (), 5U) << said;
   EXPECT_TRUE (contains (lines[0], "echo: Bearer c3mask"));
@@ -121,10 +126,10 @@ TEST_F (Bound, TheValueGoesIntoHeadersAndTheQueryOnly)
 TEST_F (Bound, NoOtherHostPortOrSchemeGetsIt)
 {
   const std::string other = "https://localhost:" + other_port;
-  const std::string said = bound ("get --cacert " + top + "/cert.pem " + other + " https://127.0.0.1:" + port
-                                      + "; get http://localhost:" + plain_port
-                                      + "; get -H \"X-Other: $PASSWORD\" --location-trusted $U/status/302",
-                                  { "--secret", "API_KEY@localhost", "--secret", "PASSWORD@127.0.0.1:" + other_port });
+  const std::string said = bound (
+      "get --cacert " + top + "/cert.pem " + other + " https://127.0.0.1:" + port + "; get http://localhost:"
+          + plain_port + "; get -H \"X-Other: $PASSWORD\" --location-trusted $U/status/302",
+      { "--secret", "API_KEY@localhost", "--secret", "PASSWORD@127.0.0.1:" + other_port });
   EXPECT_EQ (count (said, "echo: Bearer c3mask"), 4U) << said;
   EXPECT_EQ (count (heard (), secret), 1U) << heard ();
   EXPECT_EQ (count (heard ("other"), "Bearer c3mask"), 2U);
@@ -134,8 +139,9 @@ TEST_F (Bound, NoOtherHostPortOrSchemeGetsIt)
 TEST_F (Bound, PlainHttpGetsItOnlyAtALoopbackPortThatIsBound)
 {
   const std::string plain = "127.0.0.1:" + plain_port;
-  const std::string said = bound ("get http://" + plain + "; get -p http://" + plain + "; get -H 'Host: a.test' http://" + plain,
-                                  { "--secret", "API_KEY@" + plain });
+  const std::string said =
+      bound ("get http://" + plain + "; get -p http://" + plain + "; get -H 'Host: a.test' http://" + plain,
+             { "--secret", "API_KEY@" + plain });
   EXPECT_EQ (count (said, "echo: Bearer c3mask"), 2U) << said;
   EXPECT_EQ (count (heard ("plain"), api_key), 2U);
 
@@ -162,7 +168,8 @@ TEST_F (Bound, EveryPartOfAResponseIsRedacted)
   EXPECT_EQ (bound ("for name in gzip deflate bare br members; do get --compressed $U/encoded/$name; done; "
                     "get $U/encoded/gzip $U/trickle $U/unframed; get -0 $U/trickle"),
              expected);
-  const std::string said = bound ("get -i $U/status/200; get -D - -o /dev/null $U/trickle; get $U/encoded/zstd; get $U/cut");
+  const std::string said =
+      bound ("get -i $U/status/200; get -D - -o /dev/null $U/trickle; get $U/encoded/zstd; get $U/cut");
   EXPECT_TRUE (contains (said, "HTTP/1.1 200 echo: Bearer c3mask"));
   EXPECT_TRUE (contains (said, "X-Echo: echo: Bearer c3mask"));
   EXPECT_TRUE (contains (said, "Content-Length: " + std::to_string (line.size ())));
@@ -202,16 +209,27 @@ TEST_F (Bound, RangesWorkButDoNotPieceASecretTogether)
   EXPECT_EQ (bound ("get -r 3-7 -w ' %{http_code} %header{content-range}\\n' $U/part; get -r -4 $U/part; "
                     "get -r 4026- $U/part; get -r 4040-4041 -w ' %{http_code}' $U/part"),
              "34567 206 bytes 3-7/4032\nghijefghij 416");
-  EXPECT_EQ (count (bound ("for at in 2013 2017 2021; do get -r $at-$((at + 3)) $U/part; done"), "holds a secret"), 3U);
+  EXPECT_EQ (
+      count (bound ("for at in 2013 2017 2021; do get -r $at-$((at + 3)) $U/part; done"), "holds a secret"),
+      3U);
   EXPECT_TRUE (contains (bound ("get -r 2013-2016,2017-2020 $U/part"), "Bearer c3mask"));
+}
+
+TEST_F (Bound, ARangeOfRecordsAndAnEmptyHeaderPass)
+{
+  const std::string said = bound ("get -i -H 'X-Empty;' -H 'Range: 0-9' $U/page");
+  EXPECT_TRUE (contains (said, "Content-Range: 0-9/100\r\nX-Empty: \r\n"));
+  EXPECT_TRUE (contains (said, "echo: Bearer c3mask"));
+  EXPECT_TRUE (contains (heard (), "X-Empty: \n"));
 }
 
 TEST_F (Bound, LargeBodiesPassInFlatMemory)
 {
-  const auto paused = pause_before (
-      "head -c 60M /dev/zero > $TMPDIR/large; sha256sum < $TMPDIR/large; "
-      "get --expect100-timeout 45 -m 40 -T $TMPDIR/large $U/digest; get -H Expect: -T - $U/digest < $TMPDIR/large; "
-      "get -H Expect: -T $TMPDIR/large $U/full; get --compressed $U/bomb | tr -d '\\0'; echo done; read line");
+  const auto paused = pause_before ("head -c 60M /dev/zero > $TMPDIR/large; sha256sum < $TMPDIR/large; "
+                                    "get --expect100-timeout 45 -m 40 -T $TMPDIR/large $U/digest; get -H "
+                                    "Expect: -T - $U/digest < $TMPDIR/large; "
+                                    "get -H Expect: -T $TMPDIR/large $U/full; get --compressed $U/bomb | tr "
+                                    "-d '\\0'; echo done; read line");
   paused->send ("\n");
   ASSERT_TRUE (paused->wait_for ("done", 120));
   const std::string status = read ("/proc/" + std::to_string (proxy_of (*paused)) + "/status");
@@ -227,7 +245,8 @@ TEST_F (Bound, LargeBodiesPassInFlatMemory)
 TEST_F (Bound, AServerThatCannotBeVerifiedGetsNothing)
 {
   env["https_proxy"] = "http://127.0.0.1:" + upstream_port;
-  EXPECT_TRUE (contains (bound ("get https://wrong.test", { "--secret", "API_KEY@wrong.test" }), "cannot be verified"));
+  EXPECT_TRUE (contains (bound ("get https://wrong.test", { "--secret", "API_KEY@wrong.test" }),
+                         "cannot be verified"));
 
   // What the run does to its own roots, or to the user's file, changes nothing.
   env.erase ("https_proxy");
@@ -235,7 +254,8 @@ TEST_F (Bound, AServerThatCannotBeVerifiedGetsNothing)
   env["SSL_CERT_FILE"] = path ("roots.crt");
   EXPECT_TRUE (contains (bound ("cat $SSL_CERT_FILE >> roots.crt; get $U"), "cannot be verified"));
   env.erase ("SSL_CERT_FILE");
-  EXPECT_TRUE (contains (bound ("get $U"), "cannot be verified"));
+  EXPECT_TRUE (
+      contains (bound ("get -i $U"), "HTTP/1.1 502 c3: the certificate of localhost cannot be verified"));
   EXPECT_EQ (heard (), "");
 }
 
@@ -280,9 +300,10 @@ TEST_F (Bound, TheAuthorityIsLimitedToTheBoundHosts)
 {
   const std::string show = "openssl x509 -in $SSL_CERT_FILE -noout -ext nameConstraints | tr -s ' \\n' ' '; ";
   write (top + "/cert.pem", site->read ("key.pem") + site->read ("cert.pem"));
-  EXPECT_EQ (bound (show + "grep -r PRIVATE $TMPDIR; test $(grep -c BEGIN $SSL_CERT_FILE) -gt 50 && echo roots"),
-             "X509v3 Name Constraints: critical Permitted: DNS:localhost Excluded: IP:0.0.0.0/0.0.0.0 "
-             "IP:0:0:0:0:0:0:0:0/0:0:0:0:0:0:0:0 roots\n");
+  EXPECT_EQ (
+      bound (show + "grep -r PRIVATE $TMPDIR; test $(grep -c BEGIN $SSL_CERT_FILE) -gt 50 && echo roots"),
+      "X509v3 Name Constraints: critical Permitted: DNS:localhost Excluded: IP:0.0.0.0/0.0.0.0 "
+      "IP:0:0:0:0:0:0:0:0/0:0:0:0:0:0:0:0 roots\n");
   host = "127.0.0.1:" + port;
   const std::string said = bound (show + "get $U; wget -qO- $U");
   EXPECT_TRUE (contains (said, "Permitted: IP:127.0.0.1/255.255.255.255 DNS:invalid echo: Bearer c3mask"));
@@ -295,17 +316,20 @@ TEST_F (Bound, TheUsualToolsReachIt)
   REQUIRE_OR_SKIP (!folder.empty ());
   const std::string python = "/usr/bin/python3 -c \"import os, requests, urllib.request as u; U = '$U'; "
                              "H = {'Authorization': os.environ['API_KEY']}; print(";
-  const std::string node = folder + "/bin/node --no-warnings -e \"const headers = {Authorization: process.env.API_KEY}; ";
+  const std::string node =
+      folder + "/bin/node --no-warnings -e \"const headers = {Authorization: process.env.API_KEY}; ";
   const std::pair<std::string, std::string> tools[] = {
     { "wget -qO- --header \"Authorization: $API_KEY\" $U", "echo: c3mask" },
     { "git ls-remote https://me:$API_KEY@" + host + "/repository", "refs/heads/main" },
-    { "npm ping --no-update-notifier --registry $U/json/ --//" + host + "/json/:_authToken=$API_KEY", "PONG" },
+    { "npm ping --no-update-notifier --registry $U/json/ --//" + host + "/json/:_authToken=$API_KEY",
+      "PONG" },
     { python + "u.urlopen(u.Request(U, headers=H)).read())\"", "echo: c3mask" },
     { python + "requests.get(U, headers=H).text)\"", "echo: c3mask" },
     { node + "fetch('$U', {headers}).then(r => r.text()).then(console.log)\"", "echo: c3mask" },
-    { node
-          + "const s = new WebSocket('wss://" + host + "/socket', {headers}); "
-            "s.onmessage = m => { console.log(m.data.length > 1e6, m.data.slice(-60).match(/echo: c3mask/)[0]); s.send('hi') }; "
+    { node + "const s = new WebSocket('wss://" + host
+          + "/socket', {headers}); "
+            "s.onmessage = m => { console.log(m.data.length > 1e6, m.data.slice(-60).match(/echo: "
+            "c3mask/)[0]); s.send('hi') }; "
             "s.onclose = e => console.log(e.code, e.reason)\"",
       "false echo: c3mask\ntrue echo: c3mask\n1000 echo: c3mask" },
   };
@@ -317,12 +341,53 @@ TEST_F (Bound, TheUsualToolsReachIt)
     }
 }
 
+TEST_F (Bound, ARealClientWorksWithItsOwnKeyBound)
+{
+  const std::string folder = install_clients ({ "claude" });
+  REQUIRE_OR_SKIP (!folder.empty ());
+  REQUIRE_OR_SKIP (run ({ "unshare", "--map-root-user", "--net", "true" }).status == 0);
+  const Words argv = { "python3", "-B",         source_path ("tests/proxy/own-key.py"), program, folder,
+                       "claude",  site->project };
+  const Outcome outcome = Process (argv, cwd, env).finish (300);
+  EXPECT_EQ (outcome.status, 0) << outcome.err;
+  EXPECT_EQ (outcome.out, "sent: dummy-key\nheld: c3mask\ntold: False\n") << outcome.err;
+}
+
+TEST_F (Bound, AllOtherTrafficPassesUntouched)
+{
+  EXPECT_EQ (bound ("for case in burst greeting reset; do python3 ordinary.py $case; done"),
+             "300\nTrue\nTrue\n");
+  const std::string other = "https://localhost:" + other_port;
+  const std::string script = "head -c 20M /dev/zero > $TMPDIR/large; sha256sum < $TMPDIR/large; for U in "
+                             + other + " http://localhost:" + plain_port + "; do get --cacert " + top
+                             + "/cert.pem --expect100-timeout 45 -m 40 -T $TMPDIR/large $U/digest; get -I "
+                               "--suppress-connect-headers $U | head -n 1; done";
+  const Words lines = lines_of (bound (script));
+  ASSERT_FALSE (lines.empty ());
+  EXPECT_EQ (lines, (Words{ lines[0], lines[0], "HTTP/1.1 200 OK\r", lines[0], "HTTP/1.1 200 OK\r" }));
+  EXPECT_FALSE (contains (heard ("other") + heard ("plain"), secret));
+
+  // While no loopback port is bound, this machine's servers are reached directly.
+  const std::string peer = "get -o /dev/null -w '%{remote_port} ' ";
+  host = "api.test";
+  EXPECT_EQ (bound (peer + other + "; " + peer + "http://127.0.0.1:" + plain_port),
+             other_port + " " + plain_port + " ");
+}
+
+TEST_F (Bound, IPv6Passes)
+{
+  if (run ({ "grep", "-qw", "lo", "/proc/net/if_inet6" }).status != 0)
+    GTEST_SKIP () << "this machine's loopback has no IPv6";
+  EXPECT_EQ (bound ("python3 ordinary.py ipv6"), "True\n");
+}
+
 TEST_F (Bound, TheUsersOwnProxyIsHonouredAndItsLoginStaysOutside)
 {
   env["HTTPS_PROXY"] = env["http_proxy"] = "http://me:" + secret + "%40proxy@127.0.0.1:" + upstream_port;
   env["NO_PROXY"] = "a.test, 127.0.0.0/8";
-  const std::string said = bound ("get https://api.test https://127.0.0.1:" + other_port + " http://api.test/a; env",
-                                  { "--secret", "API_KEY@api.test" });
+  const std::string said =
+      bound ("get https://api.test https://127.0.0.1:" + other_port + " http://api.test/a; env",
+             { "--secret", "API_KEY@api.test" });
   EXPECT_EQ (count (said, "echo: Bearer c3mask"), 2U) << said;
   EXPECT_TRUE (contains (said, "from the upstream proxy"));
   EXPECT_TRUE (contains (heard (), api_key));
@@ -331,7 +396,8 @@ TEST_F (Bound, TheUsersOwnProxyIsHonouredAndItsLoginStaysOutside)
   EXPECT_TRUE (contains (heard ("upstream"), "me:" + secret + "@proxy"));
   EXPECT_FALSE (contains (heard ("upstream"), "CONNECT 127.0.0.1"));
   EXPECT_FALSE (contains (heard ("upstream"), api_key));
-  EXPECT_TRUE (contains (inside ("curl -sS http://b.test", { "--host", "api.test" }).out, "may not reach b.test"));
+  EXPECT_TRUE (
+      contains (inside ("curl -sS http://b.test", { "--host", "api.test" }).out, "may not reach b.test"));
 }
 
 TEST_F (Bound, ARotatedKeyIsUsedFromThenOn)
@@ -354,8 +420,15 @@ TEST_F (Bound, TheProgramRunsOnlyWhenNeededAndEndsWithTheSupervisor)
   EXPECT_FALSE (contains (read (folder + "/environ"), "HOME="));
   EXPECT_TRUE (contains (run ({ "grep", "-E", "core file size +0 +0", folder + "/limits" }).out, "core"));
   kill (paused->pid, SIGKILL);
-  EXPECT_TRUE (eventually ([&] { return run ({ "grep", "-q", "^State:.[RS]", folder + "/status" }).status != 0; }));
+  EXPECT_TRUE (eventually ([&] {
+    return run ({ "grep", "-q", "^State:.[RS]", folder + "/status" }).status != 0;
+  }));
 
+  for (const char *part : { "libgnutls", "llhttp_execute", "libbrotli" })
+    {
+      EXPECT_EQ (run ({ "grep", "-q", part, program }).status, 1) << part;
+      EXPECT_EQ (run ({ "grep", "-q", part, program + "-proxy" }).status, 0) << part;
+    }
   program = top + "/c3";
   std::filesystem::copy (build_path ("c3"), program);
   const Outcome alone = inside ("touch started", { "--host", host });
@@ -370,7 +443,8 @@ TEST_F (Bound, ItsEndClosesTheWayAndIsTold)
   const pid_t proxy = proxy_of (*paused);
   ASSERT_GT (proxy, 0);
   kill (proxy, SIGKILL);
-  EXPECT_TRUE (eventually ([&] { return contains (read ("/proc/" + std::to_string (proxy) + "/status"), "zombie"); }));
+  EXPECT_TRUE (
+      eventually ([&] { return contains (read ("/proc/" + std::to_string (proxy) + "/status"), "zombie"); }));
   paused->send ("\n");
   const Outcome outcome = paused->finish ();
   EXPECT_TRUE (contains (outcome.out, "the egress proxy has stopped"));
@@ -403,7 +477,8 @@ TEST_P (BoundUnder, OnlyTheRunIsServed)
       const auto paused = pause_before ("get $U", flags);
       std::string url, stand_in;
       std::istringstream (paused->seen.out) >> url >> stand_in;
-      const std::string borrow = "curl -sSk --noproxy '' -x " + url + " -H 'Authorization: " + stand_in + "' https://" + host;
+      const std::string borrow =
+          "curl -sSk --noproxy '' -x " + url + " -H 'Authorization: " + stand_in + "' https://" + host;
       EXPECT_NE (outside (borrow).status, 0);
       EXPECT_NE (inside (borrow).status, 0);
       EXPECT_EQ (heard (), "");
@@ -416,15 +491,18 @@ TEST_P (BoundUnder, OnlyTheRunIsServed)
 TEST_P (BoundUnder, TheRunsOwnServersAreReachedAndGetNoSecret)
 {
   const std::string free_port =
-      lines_of (run ({ "python3", "-c", "import socket; print(socket.create_server(('127.0.0.1', 0)).getsockname()[1])" }).out)[0];
-  write ("own.py", "import http.server as h, subprocess as s, sys, threading as t\n"
-                   "class Own(h.BaseHTTPRequestHandler):\n"
-                   "  def do_GET(self): print(self.headers['Authorization'][:13], flush=True); self.send_error(404)\n"
-                   "  def log_message(*_): pass\n"
-                   "for port in 0, int(sys.argv[1]):\n"
-                   "  server = h.HTTPServer(('127.0.0.1', port), Own)\n"
-                   "  t.Thread(target=server.serve_forever, daemon=True).start()\n"
-                   "  s.run(['curl', '-sSo/dev/null', '-H', sys.argv[2], f'http://localhost:{server.server_port}'])\n");
+      lines_of (run ({ "python3", "-c",
+                       "import socket; print(socket.create_server(('127.0.0.1', 0)).getsockname()[1])" })
+                    .out)[0];
+  write ("own.py",
+         "import http.server as h, subprocess as s, sys, threading as t\n"
+         "class Own(h.BaseHTTPRequestHandler):\n"
+         "  def do_GET(self): print(self.headers['Authorization'][:13], flush=True); self.send_error(404)\n"
+         "  def log_message(*_): pass\n"
+         "for port in 0, int(sys.argv[1]):\n"
+         "  server = h.HTTPServer(('127.0.0.1', port), Own)\n"
+         "  t.Thread(target=server.serve_forever, daemon=True).start()\n"
+         "  s.run(['curl', '-sSo/dev/null', '-H', sys.argv[2], f'http://localhost:{server.server_port}'])\n");
   const Words binding = { "--secret", "API_KEY@localhost:" + free_port };
   const std::string script = "python3 own.py " + free_port + " \"Authorization: Bearer $API_KEY\"";
   EXPECT_EQ (bound (script, binding), "Bearer c3mask\nBearer c3mask\n");

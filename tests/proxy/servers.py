@@ -127,6 +127,9 @@ class Site(Logged):
         self.answer(whole[start:end], 206 if "Range" in self.headers else 200,
                     Content_Range=f"bytes {start}-{end - 1}/{len(whole)}")
 
+    def serve_page(self):
+        self.answer(self.echo, 206, Content_Range=self.headers["Range"] + "/100", X_Empty="")
+
     def serve_digest(self):
         digest = hashlib.sha256()
         left = int(self.headers.get("Content-Length", 0))

@@ -23,7 +23,7 @@ typedef struct
   C3BoundRequest request;
   gboolean has_request_ended;
 
-  C3Stream *server;
+  C3Peer *server;
   gboolean is_trusted; /* It is not the run's own. */
   gboolean may_retry;
   C3HttpReader *from_server;
@@ -38,7 +38,7 @@ clear_exchange (Exchange *self)
   c3_response_free (self->response);
   c3_http_reader_free (self->from_server);
   c3_http_reader_free (self->from_client);
-  c3_stream_free (self->server);
+  c3_peer_free (self->server);
   g_clear_pointer (&self->values, c3_values_unref);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Exchange, clear_exchange)
@@ -72,7 +72,7 @@ connect_anew (Exchange *self, GError **error)
                             ? c3_owner_of_server (context->owners, route.fd)
                             : C3_OWNER_OUTSIDE;
   self->is_trusted = connection->has_tls ? owner != C3_OWNER_RUN : owner == C3_OWNER_OUTSIDE;
-  self->server = c3_stream_new (g_steal_fd (&route.fd), "", 0);
+  self->server = c3_peer_new (g_steal_fd (&route.fd), "", 0);
   return !connection->has_tls || c3_tls_connect (context->tls, self->server, connection->host, error);
 }
 
@@ -83,7 +83,7 @@ send_head (Exchange *self, gboolean is_retry, GError **error)
   const C3HttpMessage *message = self->request.message;
   const gboolean is_repeatable =
       !message->has_body && (is_head (self) || strcmp (message->method, "GET") == 0);
-  c3_stream_free (self->server);
+  c3_peer_free (self->server);
   self->server = is_retry
                      ? NULL
                      : c3_idle_servers_take (connection->context->idle, connection->host, connection->has_tls,
@@ -101,7 +101,7 @@ send_head (Exchange *self, gboolean is_retry, GError **error)
   for (guint i = 0; !is_retry && i < used->len; i++)
     c3_packet_send (C3_PROXY_CHANNEL, &(C3ProxyReport){ C3_PROXY_USED, g_array_index (used, guint, i) },
                     sizeof (C3ProxyReport), -1);
-  c3_stream_queue (self->server, head->str, head->len);
+  c3_peer_queue (self->server, head->str, head->len);
   expect_response (self);
   return TRUE;
 }
@@ -115,7 +115,7 @@ fail_malformed (GError **error)
 static gboolean
 wants_request (const Exchange *self)
 {
-  return !self->has_request_ended && c3_stream_count_queued (self->server) < C3_BATCH_SIZE;
+  return !self->has_request_ended && c3_peer_count_queued (self->server) < C3_BATCH_SIZE;
 }
 
 static void
@@ -127,7 +127,7 @@ end_request (Exchange *self)
   g_autoptr (GString) end = g_string_new ("0\r\n");
   c3_http_append_fields (end, self->request.message->trailers, (const char *const[]){ "host", NULL });
   g_string_append (end, "\r\n");
-  c3_stream_queue (self->server, end->str, end->len);
+  c3_peer_queue (self->server, end->str, end->len);
 }
 
 /* These two set *@has_moved unless they have to wait. */
@@ -145,11 +145,11 @@ advance_request (Exchange *self, gboolean *has_moved, GError **error)
     else if (message->is_chunked)
       c3_http_queue_chunk (self->server, message->body);
     else
-      c3_stream_queue (self->server, message->body->str, message->body->len);
+      c3_peer_queue (self->server, message->body->str, message->body->len);
   /* A server may stop reading and still answer. */
-  const gsize n_queued = c3_stream_count_queued (self->server);
-  c3_stream_push (self->server);
-  *has_moved |= n_queued >= C3_BATCH_SIZE && c3_stream_count_queued (self->server) < n_queued;
+  const gsize n_queued = c3_peer_count_queued (self->server);
+  c3_peer_push (self->server);
+  *has_moved |= n_queued >= C3_BATCH_SIZE && c3_peer_count_queued (self->server) < n_queued;
   return TRUE;
 }
 
@@ -206,11 +206,10 @@ await_either (const Exchange *self, GError **error)
   /* Without TLS, a client may close its half and still want the answer. */
   const gboolean watches_client = self->has_request_ended && self->connection->has_tls;
   struct pollfd polled[] = {
-    { c3_stream_get_fd (self->connection->client), wants_request (self) ? POLLIN
-                                                   : watches_client     ? POLLRDHUP
-                                                                        : 0 },
-    { c3_stream_get_fd (self->server),
-      c3_stream_count_queued (self->server) > 0 ? POLLIN | POLLOUT : POLLIN },
+    { c3_peer_get_fd (self->connection->client), wants_request (self) ? POLLIN
+                                                 : watches_client     ? POLLRDHUP
+                                                                      : 0 },
+    { c3_peer_get_fd (self->server), c3_peer_count_queued (self->server) > 0 ? POLLIN | POLLOUT : POLLIN },
   };
   return (poll (polled, G_N_ELEMENTS (polled), C3_IDLE_MS) != 0 && (polled[0].revents & ~POLLIN) == 0)
          || c3_fail (error, C3_ERROR_FAILED, "the exchange with the server came to a stop.");
@@ -239,8 +238,8 @@ carry (Exchange *self, GError **error)
       c3_websocket_relay (connection->client, self->server, self->values->redactor);
       self->keeps_client = FALSE;
     }
-  else if (self->is_trusted && self->has_request_ended && answer->keeps_alive && c3_stream_push (self->server)
-           && c3_stream_count_queued (self->server) == 0)
+  else if (self->is_trusted && self->has_request_ended && answer->keeps_alive && c3_peer_push (self->server)
+           && c3_peer_count_queued (self->server) == 0)
     c3_idle_servers_add (connection->context->idle, connection->host, connection->has_tls,
                          g_steal_pointer (&self->server));
   return TRUE;
@@ -252,7 +251,7 @@ c3_exchange_serve (const C3BoundConnection *connection)
   g_auto (Exchange) self = { connection, c3_http_reader_new (C3_HTTP_REQUEST) };
   C3HttpEvent event;
   while ((event = c3_http_reader_next (self.from_client, connection->client)) == C3_HTTP_WAIT)
-    if (!c3_stream_wait (connection->client, POLLIN, C3_IDLE_MS))
+    if (!c3_peer_wait (connection->client, POLLIN, C3_IDLE_MS))
       return FALSE;
   if (event == C3_HTTP_CLOSED)
     return FALSE;
@@ -265,6 +264,6 @@ c3_exchange_serve (const C3BoundConnection *connection)
       return FALSE;
     }
   if (!self.keeps_client)
-    c3_stream_close (connection->client);
+    c3_peer_close (connection->client);
   return self.keeps_client;
 }

@@ -6,7 +6,7 @@
 typedef struct
 {
   const C3ProxyContext *context;
-  C3Stream *client;
+  C3Peer *client;
   const C3Host *host;
   gboolean has_tls;
   gboolean is_single; /* The client talks to a proxy here, so its next request might be for another host. */

@@ -171,7 +171,7 @@ c3_http_reader_free (C3HttpReader *self)
 }
 
 static C3HttpEvent
-find_event (C3HttpReader *self, C3Stream *stream)
+find_event (C3HttpReader *self, C3Peer *peer)
 {
   for (;;)
     {
@@ -182,30 +182,30 @@ find_event (C3HttpReader *self, C3Stream *stream)
 
       const char *bytes = NULL;
       gsize length = 0;
-      const C3StreamState state = c3_stream_peek (stream, &bytes, &length);
-      if (state == C3_STREAM_WAIT)
+      const C3PeerState state = c3_peer_peek (peer, &bytes, &length);
+      if (state == C3_PEER_WAIT)
         return C3_HTTP_WAIT;
-      if (state == C3_STREAM_END)
+      if (state == C3_PEER_END)
         llhttp_finish (&self->parser);
-      if (state != C3_STREAM_DATA && !self->has_ended)
+      if (state != C3_PEER_DATA && !self->has_ended)
         return self->has_begun ? C3_HTTP_MALFORMED : C3_HTTP_CLOSED;
-      if (state != C3_STREAM_DATA)
+      if (state != C3_PEER_DATA)
         continue;
       self->has_begun = TRUE;
       const llhttp_errno_t status = llhttp_execute (&self->parser, bytes, length);
       if (status != HPE_OK && !self->has_ended)
         return C3_HTTP_MALFORMED;
-      c3_stream_consume (stream,
-                         self->has_ended ? (gsize) (llhttp_get_error_pos (&self->parser) - bytes) : length);
+      c3_peer_consume (peer,
+                       self->has_ended ? (gsize) (llhttp_get_error_pos (&self->parser) - bytes) : length);
     }
 }
 
 C3HttpEvent
-c3_http_reader_next (C3HttpReader *self, C3Stream *stream)
+c3_http_reader_next (C3HttpReader *self, C3Peer *peer)
 {
   if (self->last == C3_HTTP_BODY)
     g_string_truncate (self->message.body, 0);
-  self->last = find_event (self, stream);
+  self->last = find_event (self, peer);
   self->has_told_head |= self->last == C3_HTTP_HEAD;
   return self->last;
 }
@@ -260,18 +260,18 @@ c3_http_append_fields (GString *out, const GArray *fields, const char *const *le
 }
 
 void
-c3_http_queue_chunk (C3Stream *stream, const GString *piece)
+c3_http_queue_chunk (C3Peer *peer, const GString *piece)
 {
   if (piece->len == 0)
     return;
   char size[24];
-  c3_stream_queue (stream, size, g_snprintf (size, sizeof size, "%" G_GSIZE_MODIFIER "x\r\n", piece->len));
-  c3_stream_queue (stream, piece->str, piece->len);
-  c3_stream_queue (stream, "\r\n", 2);
+  c3_peer_queue (peer, size, g_snprintf (size, sizeof size, "%" G_GSIZE_MODIFIER "x\r\n", piece->len));
+  c3_peer_queue (peer, piece->str, piece->len);
+  c3_peer_queue (peer, "\r\n", 2);
 }
 
 void
-c3_http_send_error (C3Stream *client, const GError *error)
+c3_http_send_error (C3Peer *client, const GError *error)
 {
   const gboolean is_refusal = error->code == C3_ERROR_REFUSED;
   g_autofree char *text = g_strconcat (is_refusal ? "" : "c3: ", error->message, "\n", NULL);
@@ -284,6 +284,6 @@ c3_http_send_error (C3Stream *client, const GError *error)
                        : error->code == C3_ERROR_INVALID ? "400 Bad Request"
                                                          : failure,
                        strlen (text), text);
-  c3_stream_queue (client, answer, strlen (answer));
-  c3_stream_close (client);
+  c3_peer_queue (client, answer, strlen (answer));
+  c3_peer_close (client);
 }

@@ -1,8 +1,8 @@
-/* Reading one HTTP/1 message from a stream, with llhttp. What is sent on is always written anew from these
+/* Reading one HTTP/1 message from a peer, with llhttp. What is sent on is always written anew from these
  * fields, so the two sides cannot read the same bytes differently. */
 #pragma once
 
-#include "sandbox/proxy/program/stream.h"
+#include "sandbox/proxy/program/peer.h"
 
 #define C3_HTTP_PORT 80
 
@@ -50,8 +50,8 @@ C3HttpReader *c3_http_reader_new (C3HttpKind kind);
 void c3_http_reader_free (C3HttpReader *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3HttpReader, c3_http_reader_free)
 
-/* It does not wait, and leaves in @stream what follows the message. */
-C3HttpEvent c3_http_reader_next (C3HttpReader *self, C3Stream *stream);
+/* It does not wait, and leaves in @peer what follows the message. */
+C3HttpEvent c3_http_reader_next (C3HttpReader *self, C3Peer *peer);
 const C3HttpMessage *c3_http_reader_get_message (const C3HttpReader *self);
 
 /* All the headers of that name, joined by commas. NULL when there is none. */
@@ -63,6 +63,6 @@ gboolean c3_http_field_is (const C3HttpField *self, const char *const *names);
 /* Appends each of @fields as a line, but for those that @left_out names. */
 void c3_http_append_fields (GString *out, const GArray *fields, const char *const *left_out);
 /* Queues @piece as one chunk, unless it is empty. */
-void c3_http_queue_chunk (C3Stream *stream, const GString *piece);
+void c3_http_queue_chunk (C3Peer *peer, const GString *piece);
 /* Answers with @error, as context.h says, and ends the connection. */
-void c3_http_send_error (C3Stream *client, const GError *error);
+void c3_http_send_error (C3Peer *client, const GError *error);

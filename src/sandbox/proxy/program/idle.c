@@ -6,7 +6,7 @@ typedef struct
 {
   C3Host host;
   gboolean has_tls;
-  C3Stream *stream;
+  C3Peer *peer;
   gint64 since;
 } Idle;
 
@@ -19,7 +19,7 @@ struct C3IdleServers
 static void
 clear_idle (Idle *self)
 {
-  c3_stream_free (self->stream);
+  c3_peer_free (self->peer);
 }
 
 C3IdleServers *
@@ -32,15 +32,15 @@ c3_idle_servers_new (void)
 }
 
 void
-c3_idle_servers_add (C3IdleServers *self, const C3Host *host, gboolean has_tls, C3Stream *stream)
+c3_idle_servers_add (C3IdleServers *self, const C3Host *host, gboolean has_tls, C3Peer *peer)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   if (self->all->len == MAX_IDLE)
     g_array_remove_index (self->all, 0);
-  g_array_append_vals (self->all, &(Idle){ *host, has_tls, stream, g_get_monotonic_time () }, 1);
+  g_array_append_vals (self->all, &(Idle){ *host, has_tls, peer, g_get_monotonic_time () }, 1);
 }
 
-C3Stream *
+C3Peer *
 c3_idle_servers_take (C3IdleServers *self, const C3Host *host, gboolean has_tls, gint64 max_age)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
@@ -50,10 +50,10 @@ c3_idle_servers_take (C3IdleServers *self, const C3Host *host, gboolean has_tls,
       if (idle->has_tls != has_tls || !c3_host_covers (&idle->host, host)
           || g_get_monotonic_time () - idle->since > max_age)
         continue;
-      g_autoptr (C3Stream) stream = g_steal_pointer (&idle->stream);
+      g_autoptr (C3Peer) peer = g_steal_pointer (&idle->peer);
       g_array_remove_index (self->all, i);
-      if (c3_stream_peek (stream, &(const char *){ NULL }, &(gsize){ 0 }) == C3_STREAM_WAIT)
-        return g_steal_pointer (&stream);
+      if (c3_peer_peek (peer, &(const char *){ NULL }, &(gsize){ 0 }) == C3_PEER_WAIT)
+        return g_steal_pointer (&peer);
     }
   return NULL;
 }

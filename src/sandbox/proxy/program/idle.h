@@ -2,12 +2,12 @@
 #pragma once
 
 #include "policy/config/host.h"
-#include "sandbox/proxy/program/stream.h"
+#include "sandbox/proxy/program/peer.h"
 
 typedef struct C3IdleServers C3IdleServers;
 
 C3IdleServers *c3_idle_servers_new (void);
-/* Takes @stream. */
-void c3_idle_servers_add (C3IdleServers *self, const C3Host *host, gboolean has_tls, C3Stream *stream);
+/* Takes @peer. */
+void c3_idle_servers_add (C3IdleServers *self, const C3Host *host, gboolean has_tls, C3Peer *peer);
 /* The latest one that is still open and has not waited longer than @max_age microseconds, or NULL. */
-C3Stream *c3_idle_servers_take (C3IdleServers *self, const C3Host *host, gboolean has_tls, gint64 max_age);
+C3Peer *c3_idle_servers_take (C3IdleServers *self, const C3Host *host, gboolean has_tls, gint64 max_age);

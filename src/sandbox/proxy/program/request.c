@@ -46,9 +46,9 @@ has_bare_line_feed (const char *head, gsize length)
 gboolean
 c3_proxy_request_parse (const char *head, gsize length, C3ProxyRequest *request)
 {
-  g_autoptr (C3Stream) stream = c3_stream_new (-1, head, length);
+  g_autoptr (C3Peer) peer = c3_peer_new (-1, head, length);
   g_autoptr (C3HttpReader) reader = c3_http_reader_new (C3_HTTP_REQUEST);
-  if (has_bare_line_feed (head, length) || c3_http_reader_next (reader, stream) != C3_HTTP_HEAD)
+  if (has_bare_line_feed (head, length) || c3_http_reader_next (reader, peer) != C3_HTTP_HEAD)
     return FALSE;
 
   const C3HttpMessage *message = c3_http_reader_get_message (reader);

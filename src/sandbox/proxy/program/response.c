@@ -21,7 +21,7 @@ struct C3Response
   const C3HttpMessage *message;
   const C3BoundRequest *request;
   const C3Redactor *redactor;
-  C3Stream *client;
+  C3Peer *client;
   C3Redaction *redaction;
   gboolean has_secret;
   GString *ready; /* For the client. */
@@ -68,7 +68,7 @@ choose_decoder (C3Response *self, GError **error)
 
 C3Response *
 c3_response_new (const C3HttpMessage *message, const C3BoundRequest *request, const C3Redactor *redactor,
-                 C3Stream *client, GError **error)
+                 C3Peer *client, GError **error)
 {
   g_autofree char *part = c3_http_get_header (message, "Content-Range");
   g_autofree char *type = c3_http_get_header (message, "Content-Type");
@@ -168,18 +168,18 @@ queue_ready (C3Response *self, gint64 length, gboolean closes)
 {
   g_autoptr (GString) head = self->framing == FRAMING_UNDECIDED ? write_head (self, length, closes) : NULL;
   if (head != NULL)
-    c3_stream_queue (self->client, head->str, head->len);
+    c3_peer_queue (self->client, head->str, head->len);
   if (self->framing == FRAMING_CHUNKS)
     c3_http_queue_chunk (self->client, self->ready);
   else
-    c3_stream_queue (self->client, self->ready->str, self->ready->len);
+    c3_peer_queue (self->client, self->ready->str, self->ready->len);
   g_string_truncate (self->ready, 0);
 }
 
 static gboolean
 flush (C3Response *self, GError **error)
 {
-  return c3_stream_flush (self->client) || c3_fail (error, C3_ERROR_FAILED, "the client has gone.");
+  return c3_peer_flush (self->client) || c3_fail (error, C3_ERROR_FAILED, "the client has gone.");
 }
 
 static gboolean
@@ -303,7 +303,7 @@ c3_response_finish (C3Response *self, gboolean *keeps_alive, GError **error)
     {
       g_autoptr (GString) end = write_fields (self, self->message->trailers);
       g_string_append (g_string_prepend (end, "0\r\n"), "\r\n");
-      c3_stream_queue (self->client, end->str, end->len);
+      c3_peer_queue (self->client, end->str, end->len);
     }
   *keeps_alive &= self->framing != FRAMING_CLOSE;
   return flush (self, error);

@@ -8,7 +8,7 @@ typedef struct C3Response C3Response;
 
 /* @message has its head. All that is given must outlive the response. */
 C3Response *c3_response_new (const C3HttpMessage *message, const C3BoundRequest *request,
-                             const C3Redactor *redactor, C3Stream *client, GError **error);
+                             const C3Redactor *redactor, C3Peer *client, GError **error);
 void c3_response_free (C3Response *self);
 
 /* Takes the message's latest piece. */

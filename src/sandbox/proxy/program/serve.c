@@ -23,11 +23,11 @@ confirm_tunnel (const C3Connection *connection)
   return c3_connection_send (connection, connection->fd, established, strlen (established));
 }
 
-static C3Stream *
+static C3Peer *
 open_client (const C3Connection *connection, gsize start)
 {
-  return c3_stream_new (dup (connection->fd), connection->received->data + start,
-                        connection->received->len - start);
+  return c3_peer_new (dup (connection->fd), connection->received->data + start,
+                      connection->received->len - start);
 }
 
 static gboolean
@@ -70,7 +70,7 @@ serve_bound (const C3ProxyContext *context, const C3Connection *connection, cons
   if (!c3_bindings_cover (context->bindings, &request->host, has_tls))
     return tunnel (context, connection, request, FALSE, error);
 
-  g_autoptr (C3Stream) client = open_client (connection, is_tunnel ? connection->request_size : 0);
+  g_autoptr (C3Peer) client = open_client (connection, is_tunnel ? connection->request_size : 0);
   const C3BoundConnection bound = { context, client, &request->host, has_tls, !is_tunnel };
   if (!has_tls || c3_tls_accept (context->tls, client, bound.host))
     while (c3_exchange_serve (&bound))
@@ -104,6 +104,6 @@ c3_proxy_serve_connection (const C3Connection *connection, gpointer data)
   g_autoptr (GError) error = NULL;
   if (serve (data, connection, &error))
     return;
-  g_autoptr (C3Stream) client = open_client (connection, 0);
+  g_autoptr (C3Peer) client = open_client (connection, 0);
   c3_http_send_error (client, error);
 }

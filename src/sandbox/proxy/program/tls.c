@@ -71,18 +71,18 @@ check_server_name (gnutls_session_t session)
 }
 
 gboolean
-c3_tls_accept (C3Tls *self, C3Stream *client, const C3Host *host)
+c3_tls_accept (C3Tls *self, C3Peer *client, const C3Host *host)
 {
   gnutls_session_t session = new_session (self, GNUTLS_SERVER, self->own);
   if (session == NULL)
     return FALSE;
   gnutls_session_set_ptr (session, (gpointer) host);
   gnutls_handshake_set_post_client_hello_function (session, check_server_name);
-  return c3_stream_start_tls (client, session) == 0;
+  return c3_peer_start_tls (client, session) == 0;
 }
 
 gboolean
-c3_tls_connect (C3Tls *self, C3Stream *server, const C3Host *host, GError **error)
+c3_tls_connect (C3Tls *self, C3Peer *server, const C3Host *host, GError **error)
 {
   if (g_once_init_enter (&self->has_trust))
     {
@@ -101,7 +101,7 @@ c3_tls_connect (C3Tls *self, C3Stream *server, const C3Host *host, GError **erro
   gnutls_typed_vdata_st wanted[] = { { GNUTLS_DT_DNS_HOSTNAME, (guint8 *) host->name },
                                      { GNUTLS_DT_KEY_PURPOSE_OID, (guint8 *) GNUTLS_KP_TLS_WWW_SERVER } };
   gnutls_session_set_verify_cert2 (session, wanted, G_N_ELEMENTS (wanted), 0);
-  const int status = c3_stream_start_tls (server, session);
+  const int status = c3_peer_start_tls (server, session);
   if (status == GNUTLS_E_CERTIFICATE_VERIFICATION_ERROR)
     return c3_fail (error, C3_ERROR_FAILED,
                     "the certificate of %s cannot be verified, so it got no request. c3 trusts the system's "

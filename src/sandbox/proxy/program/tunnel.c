@@ -1,6 +1,6 @@
 #include "sandbox/proxy/program/tunnel.h"
 
-#include "sandbox/proxy/program/stream.h"
+#include "sandbox/proxy/program/peer.h"
 
 #include <errno.h>
 #include <poll.h>

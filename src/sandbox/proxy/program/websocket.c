@@ -22,7 +22,7 @@ enum
 
 typedef struct
 {
-  C3Stream *client;
+  C3Peer *client;
   const C3Redactor *redactor;
   guint8 header[MAX_HEADER_SIZE];
   gsize n_header;
@@ -40,7 +40,7 @@ size_header (guint8 length_code)
 }
 
 static void
-send_frame (C3Stream *client, guint8 first, GString *payload)
+send_frame (C3Peer *client, guint8 first, GString *payload)
 {
   guint8 header[MAX_HEADER_SIZE] = { first, payload->len > G_MAXUINT16        ? LENGTH_IN_8_BYTES
                                             : payload->len > MAX_SHORT_LENGTH ? LENGTH_IN_2_BYTES
@@ -48,8 +48,8 @@ send_frame (C3Stream *client, guint8 first, GString *payload)
   const gsize size = size_header (header[1]);
   for (gsize i = 2; i < size; i++)
     header[i] = (guint8) ((guint64) payload->len >> 8 * (size - 1 - i));
-  c3_stream_queue (client, header, size);
-  c3_stream_queue (client, payload->str, payload->len);
+  c3_peer_queue (client, header, size);
+  c3_peer_queue (client, payload->str, payload->len);
   g_string_truncate (payload, 0);
 }
 
@@ -125,49 +125,49 @@ take_bytes (Frames *self, const char *bytes, gsize length)
 }
 
 /* Moves one piece from @from towards @to, through @frames if they are given. */
-static C3StreamState
-advance (C3Stream *from, C3Stream *to, Frames *frames)
+static C3PeerState
+advance (C3Peer *from, C3Peer *to, Frames *frames)
 {
   const char *bytes = NULL;
   gsize length = 0;
-  if (!c3_stream_push (to) && frames != NULL)
-    return C3_STREAM_BROKEN;
-  const C3StreamState state =
-      c3_stream_count_queued (to) < C3_BATCH_SIZE ? c3_stream_peek (from, &bytes, &length) : C3_STREAM_WAIT;
-  if (state != C3_STREAM_DATA)
+  if (!c3_peer_push (to) && frames != NULL)
+    return C3_PEER_BROKEN;
+  const C3PeerState state =
+      c3_peer_count_queued (to) < C3_BATCH_SIZE ? c3_peer_peek (from, &bytes, &length) : C3_PEER_WAIT;
+  if (state != C3_PEER_DATA)
     return state;
   if (frames == NULL)
-    c3_stream_queue (to, bytes, length);
+    c3_peer_queue (to, bytes, length);
   else if (!take_bytes (frames, bytes, length))
-    return C3_STREAM_BROKEN;
-  c3_stream_consume (from, length);
+    return C3_PEER_BROKEN;
+  c3_peer_consume (from, length);
   return state;
 }
 
 static struct pollfd
-wanted_by (const C3Stream *self, const C3Stream *other)
+wanted_by (const C3Peer *self, const C3Peer *other)
 {
-  const short events = (short) ((c3_stream_count_queued (other) < C3_BATCH_SIZE ? POLLIN : 0)
-                                | (c3_stream_count_queued (self) > 0 ? POLLOUT : 0));
-  return (struct pollfd){ events != 0 ? c3_stream_get_fd (self) : -1, events };
+  const short events = (short) ((c3_peer_count_queued (other) < C3_BATCH_SIZE ? POLLIN : 0)
+                                | (c3_peer_count_queued (self) > 0 ? POLLOUT : 0));
+  return (struct pollfd){ events != 0 ? c3_peer_get_fd (self) : -1, events };
 }
 
 void
-c3_websocket_relay (C3Stream *client, C3Stream *server, const C3Redactor *redactor)
+c3_websocket_relay (C3Peer *client, C3Peer *server, const C3Redactor *redactor)
 {
   g_autoptr (GString) control = g_string_new (NULL);
   g_autoptr (GString) message = g_string_new (NULL);
   Frames frames = { client, redactor, .control = control, .message = message };
   for (;;)
     {
-      const C3StreamState up = advance (client, server, NULL);
-      const C3StreamState down = advance (server, client, &frames);
+      const C3PeerState up = advance (client, server, NULL);
+      const C3PeerState down = advance (server, client, &frames);
       struct pollfd polled[] = { wanted_by (client, server), wanted_by (server, client) };
-      if (up >= C3_STREAM_END || down >= C3_STREAM_END
-          || (up == C3_STREAM_WAIT && down == C3_STREAM_WAIT
+      if (up >= C3_PEER_END || down >= C3_PEER_END
+          || (up == C3_PEER_WAIT && down == C3_PEER_WAIT
               && poll (polled, G_N_ELEMENTS (polled), C3_IDLE_MS) == 0))
         break;
     }
   c3_redaction_free (frames.redaction);
-  c3_stream_flush (server);
+  c3_peer_flush (server);
 }

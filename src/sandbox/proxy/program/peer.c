@@ -1,4 +1,4 @@
-#include "sandbox/proxy/program/stream.h"
+#include "sandbox/proxy/program/peer.h"
 
 #include "sandbox/launch/listener.h"
 
@@ -15,7 +15,7 @@ typedef struct
   gsize length;
 } Span;
 
-struct C3Stream
+struct C3Peer
 {
   C3Fd fd;
   char *buffer;
@@ -27,17 +27,17 @@ struct C3Stream
   Span plain; /* What is left of @packet. */
 };
 
-C3Stream *
-c3_stream_new (C3Fd fd, const void *received, gsize length)
+C3Peer *
+c3_peer_new (C3Fd fd, const void *received, gsize length)
 {
-  C3Stream *self = g_new (C3Stream, 1);
+  C3Peer *self = g_new (C3Peer, 1);
   char *buffer = g_malloc (MAX (length, C3_BATCH_SIZE));
-  *self = (C3Stream){ fd, buffer, { memcpy (buffer, received, length), length }, g_string_new (NULL) };
+  *self = (C3Peer){ fd, buffer, { memcpy (buffer, received, length), length }, g_string_new (NULL) };
   return self;
 }
 
 void
-c3_stream_free (C3Stream *self)
+c3_peer_free (C3Peer *self)
 {
   if (self == NULL)
     return;
@@ -50,14 +50,14 @@ c3_stream_free (C3Stream *self)
 }
 
 int
-c3_stream_get_fd (const C3Stream *self)
+c3_peer_get_fd (const C3Peer *self)
 {
   return self->fd;
 }
 
 /* As recv(). */
 static gssize
-fill (C3Stream *self)
+fill (C3Peer *self)
 {
   if (self->wire.length > 0)
     return (gssize) self->wire.length;
@@ -75,7 +75,7 @@ skip (Span *span, gsize length)
 static ssize_t
 give_to_tls (gnutls_transport_ptr_t data, void *out, size_t size)
 {
-  C3Stream *self = data;
+  C3Peer *self = data;
   const gssize length = fill (self);
   if (length <= 0)
     return length;
@@ -88,14 +88,14 @@ give_to_tls (gnutls_transport_ptr_t data, void *out, size_t size)
 static ssize_t
 append (gnutls_transport_ptr_t data, const void *bytes, size_t length)
 {
-  C3Stream *self = data;
+  C3Peer *self = data;
   if (!self->is_deaf)
     g_string_append_len (self->queued, bytes, (gssize) length);
   return (ssize_t) length;
 }
 
 int
-c3_stream_start_tls (C3Stream *self, gnutls_session_t session)
+c3_peer_start_tls (C3Peer *self, gnutls_session_t session)
 {
   self->session = session;
   gnutls_transport_set_ptr (session, self);
@@ -108,16 +108,16 @@ c3_stream_start_tls (C3Stream *self, gnutls_session_t session)
       const int status = gnutls_handshake (session);
       if (gnutls_error_is_fatal (status))
         gnutls_alert_send_appropriate (session, status);
-      c3_stream_flush (self);
+      c3_peer_flush (self);
       if (status == 0 || gnutls_error_is_fatal (status))
         return status;
-      if (self->wire.length == 0 && !c3_stream_wait (self, POLLIN, c3_milliseconds_until (deadline)))
+      if (self->wire.length == 0 && !c3_peer_wait (self, POLLIN, c3_milliseconds_until (deadline)))
         return GNUTLS_E_TIMEDOUT;
     }
 }
 
-static C3StreamState
-decrypt (C3Stream *self)
+static C3PeerState
+decrypt (C3Peer *self)
 {
   while (self->plain.length == 0)
     {
@@ -125,28 +125,28 @@ decrypt (C3Stream *self)
       const ssize_t status = gnutls_record_recv_packet (self->session, &self->packet);
       /* Many servers close without a word. HTTP's own framing tells whether that cut something off. */
       if (status == 0 || status == GNUTLS_E_PREMATURE_TERMINATION)
-        return C3_STREAM_END;
+        return C3_PEER_END;
       if (status < 0 && gnutls_error_is_fatal ((int) status))
-        return C3_STREAM_BROKEN;
+        return C3_PEER_BROKEN;
       if (status < 0 && self->wire.length == 0)
-        return C3_STREAM_WAIT;
+        return C3_PEER_WAIT;
       gnutls_datum_t data = { 0 };
       if (status > 0)
         gnutls_packet_get (self->packet, &data, NULL);
       self->plain = (Span){ (const char *) data.data, data.size };
     }
-  return C3_STREAM_DATA;
+  return C3_PEER_DATA;
 }
 
-C3StreamState
-c3_stream_peek (C3Stream *self, const char **bytes, gsize *length)
+C3PeerState
+c3_peer_peek (C3Peer *self, const char **bytes, gsize *length)
 {
   const gssize n_filled = self->session == NULL ? fill (self) : 0;
-  const C3StreamState state = self->session != NULL ? decrypt (self)
-                              : n_filled > 0        ? C3_STREAM_DATA
-                              : n_filled == 0       ? C3_STREAM_END
-                              : errno == EAGAIN     ? C3_STREAM_WAIT
-                                                    : C3_STREAM_BROKEN;
+  const C3PeerState state = self->session != NULL ? decrypt (self)
+                            : n_filled > 0        ? C3_PEER_DATA
+                            : n_filled == 0       ? C3_PEER_END
+                            : errno == EAGAIN     ? C3_PEER_WAIT
+                                                  : C3_PEER_BROKEN;
   const Span *span = self->session != NULL ? &self->plain : &self->wire;
   *bytes = span->bytes;
   *length = span->length;
@@ -154,19 +154,19 @@ c3_stream_peek (C3Stream *self, const char **bytes, gsize *length)
 }
 
 void
-c3_stream_consume (C3Stream *self, gsize length)
+c3_peer_consume (C3Peer *self, gsize length)
 {
   skip (self->session != NULL ? &self->plain : &self->wire, length);
 }
 
 gboolean
-c3_stream_wait (const C3Stream *self, short events, int timeout_ms)
+c3_peer_wait (const C3Peer *self, short events, int timeout_ms)
 {
   return poll (&(struct pollfd){ self->fd, events }, 1, timeout_ms) != 0;
 }
 
 void
-c3_stream_queue (C3Stream *self, const void *bytes, gsize length)
+c3_peer_queue (C3Peer *self, const void *bytes, gsize length)
 {
   for (Span rest = { bytes, length }; rest.length > 0;)
     {
@@ -179,13 +179,13 @@ c3_stream_queue (C3Stream *self, const void *bytes, gsize length)
 }
 
 gsize
-c3_stream_count_queued (const C3Stream *self)
+c3_peer_count_queued (const C3Peer *self)
 {
   return self->queued->len;
 }
 
 gboolean
-c3_stream_push (C3Stream *self)
+c3_peer_push (C3Peer *self)
 {
   const gssize sent =
       self->queued->len > 0 ? send (self->fd, self->queued->str, self->queued->len, MSG_NOSIGNAL) : 0;
@@ -195,23 +195,23 @@ c3_stream_push (C3Stream *self)
 }
 
 gboolean
-c3_stream_flush (C3Stream *self)
+c3_peer_flush (C3Peer *self)
 {
-  while (c3_stream_push (self) && self->queued->len > 0)
-    self->is_deaf = !c3_stream_wait (self, POLLOUT, C3_IDLE_MS);
+  while (c3_peer_push (self) && self->queued->len > 0)
+    self->is_deaf = !c3_peer_wait (self, POLLOUT, C3_IDLE_MS);
   return !self->is_deaf;
 }
 
 void
-c3_stream_close (C3Stream *self)
+c3_peer_close (C3Peer *self)
 {
   if (self->session != NULL)
     gnutls_bye (self->session, GNUTLS_SHUT_WR);
-  c3_stream_flush (self);
+  c3_peer_flush (self);
   shutdown (self->fd, SHUT_WR);
   /* Closing on unread bytes would reset the connection, and the answer could be lost with it. */
   const gint64 deadline = g_get_monotonic_time () + LINGER_US;
-  while (g_get_monotonic_time () < deadline && c3_stream_wait (self, POLLIN, c3_milliseconds_until (deadline))
+  while (g_get_monotonic_time () < deadline && c3_peer_wait (self, POLLIN, c3_milliseconds_until (deadline))
          && recv (self->fd, self->buffer, C3_BATCH_SIZE, 0) > 0)
     ;
 }

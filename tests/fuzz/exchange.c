@@ -1,0 +1,95 @@
+/* What c3-proxy makes of a request to a bound host and of the response that follows it in the input. */
+#include "fuzz/exchange.h"
+
+#include "sandbox/proxy/program/response.h"
+#include "sandbox/proxy/program/websocket.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* No framing that the proxy writes could complete it. */
+#define VALUE "~C3DUMMY-key"
+#define SWITCHING_PROTOCOLS 101
+
+static gpointer
+drain (gpointer fd)
+{
+  GString *all = g_string_new (NULL);
+  char bytes[4096];
+  for (gssize length; (length = read (*(const int *) fd, bytes, sizeof bytes)) > 0;)
+    g_string_append_len (all, bytes, length);
+  return all;
+}
+
+static gboolean
+read_request (C3HttpReader *reader, C3Peer *input, const C3Values *values, C3BoundRequest *request)
+{
+  C3HttpEvent event;
+  while ((event = c3_http_reader_next (reader, input)) == C3_HTTP_HEAD || event == C3_HTTP_BODY)
+    ;
+  if (event != C3_HTTP_END
+      || !c3_bound_request_init (request, c3_http_reader_get_message (reader),
+                                 &g_array_index (values->hosts, C3Host, 0), TRUE, values, NULL))
+    return FALSE;
+  g_autoptr (GArray) used = g_array_new (FALSE, FALSE, sizeof (guint));
+  g_autoptr (GString) head = c3_bound_request_write (request, values, used, NULL);
+  g_assert_true (strstr (head->str, "\r\n\r\n") == head->str + head->len - 4);
+  return TRUE;
+}
+
+static gboolean
+relay_response (C3Peer *input, const C3BoundRequest *request, const C3Redactor *redactor, C3Peer *client)
+{
+  g_autoptr (C3HttpReader) reader = c3_http_reader_new (C3_HTTP_RESPONSE);
+  const C3HttpMessage *message = c3_http_reader_get_message (reader);
+  if (c3_http_reader_next (reader, input) != C3_HTTP_HEAD)
+    return FALSE;
+  /* Brotli makes gigabytes of a few bytes, which would only use up the time. */
+  g_autofree char *coding = c3_http_get_header (message, "Content-Encoding");
+  g_autoptr (GError) error = NULL;
+  C3Response *response =
+      c3_http_lists (coding, "br") ? NULL : c3_response_new (message, request, redactor, client, &error);
+  C3HttpEvent event = C3_HTTP_HEAD;
+  while (response != NULL && (event = c3_http_reader_next (reader, input)) == C3_HTTP_BODY
+         && c3_response_feed (response, &error) && c3_response_pause (response, &error))
+    ;
+  const gboolean is_whole =
+      event == C3_HTTP_END && c3_response_finish (response, &(gboolean){ TRUE }, &error);
+  c3_response_free (response);
+  if (is_whole && message->status == SWITCHING_PROTOCOLS)
+    c3_websocket_relay (client, input, redactor);
+  return c3_peer_flush (client) && is_whole;
+}
+
+/* The server gets one head, and the client never gets the value. */
+int
+c3_fuzz_exchange (const char *text, size_t length, const char *home G_GNUC_UNUSED)
+{
+  g_autoptr (GArray) hosts = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (C3Host)), 1);
+  g_autoptr (GArray) secrets = c3_secrets_new ();
+  c3_host_parse ("a.test:443", &g_array_index (hosts, C3Host, 0));
+  c3_secrets_add (secrets, &(C3Secret){ NULL, (char *) "KEY", (char *) VALUE, (char *) C3_STAND_IN_MARK });
+  g_autoptr (C3Redactor) redactor = c3_redactor_new (secrets);
+  const C3Values values = { hosts, &(GPtrArray){ (gpointer[]){ secrets }, 1 }, redactor, strlen (VALUE) };
+
+  g_autoptr (C3Peer) input = c3_peer_new (-1, text, length);
+  g_autoptr (C3HttpReader) reader = c3_http_reader_new (C3_HTTP_REQUEST);
+  C3BoundRequest request;
+  if (!read_request (reader, input, &values, &request))
+    return FALSE;
+
+  int ends[2];
+  g_assert_no_errno (socketpair (AF_UNIX, SOCK_STREAM, 0, ends));
+  g_auto (C3Fd) far_end = ends[1];
+  /* The client says nothing, and has not closed. */
+  g_assert_no_errno (fcntl (ends[0], F_SETFL, O_NONBLOCK));
+  GThread *thread = g_thread_new ("drain", drain, &far_end);
+  C3Peer *client = c3_peer_new (ends[0], "", 0);
+  const gboolean is_whole = relay_response (input, &request, redactor, client);
+  c3_peer_free (client);
+  g_autoptr (GString) received = g_thread_join (thread);
+  g_assert_null (memmem (received->str, received->len, VALUE, strlen (VALUE)));
+  return is_whole;
+}
