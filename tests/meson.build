@@ -39,6 +39,7 @@ if has_sandbox
   subdir('sandbox')
   subdir('broker')
   subdir('proxy')
+  subdir('bindings')
   subdir('masks')
   subdir('mcp')
   subdir('gate')

@@ -76,8 +76,11 @@ load_cargo_settings (C3Policy *policy, const char *credentials)
 {
   g_autofree char *folder = g_path_get_dirname (credentials);
   g_autofree char *path = c3_path_join (folder, "config.toml");
-  g_autoptr (C3Decision) decision = c3_policy_check (policy, path, C3_OP_WRITE);
-  return decision->verdict != C3_VERDICT_ALLOW ? c3_document_load (policy, path, C3_MASK_TOML, NULL) : NULL;
+  g_autoptr (C3Decision) reading = c3_policy_check (policy, path, C3_OP_READ);
+  g_autoptr (C3Decision) writing = c3_policy_check (policy, path, C3_OP_WRITE);
+  return reading->verdict == C3_VERDICT_ALLOW && writing->verdict != C3_VERDICT_ALLOW
+             ? c3_document_load (policy, path, C3_MASK_TOML, NULL)
+             : NULL;
 }
 
 static int

@@ -55,7 +55,7 @@ bind_keys (C3Plan *plan, const C3Decision *decision, const GArray *keys)
 }
 
 static void
-bind_file (const C3Planner *self, const char *path, C3Binder binder, GHashTable *seen)
+bind_file (const C3Planner *self, const char *path, const C3Builtin *builtin, GHashTable *seen)
 {
   C3Plan *plan = self->plan;
   g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (self->policy), "/", path);
@@ -63,12 +63,12 @@ bind_file (const C3Planner *self, const char *path, C3Binder binder, GHashTable 
       || !g_hash_table_add (seen, g_strdup (names->real)))
     return;
   g_autoptr (C3Decision) decision = c3_policy_decide_alone (self->policy, names, C3_OP_READ);
-  if (decision->effect != C3_EFFECT_MASK || c3_mask_is_preset (decision->mask.kind)
+  if (decision->effect != C3_EFFECT_MASK || decision->mask.kind != builtin->format
       || c3_places_find (plan->opened, names->real) != NULL || !c3_plan_reaches (plan, names->real))
     return;
 
   g_autoptr (GError) error = NULL;
-  g_autoptr (GArray) keys = c3_copy_list_keys (plan, names->real, decision->mask.kind, binder, &error);
+  g_autoptr (GArray) keys = c3_copy_list_keys (plan, names->real, builtin->format, builtin->binds, &error);
   if (keys != NULL)
     bind_keys (plan, decision, keys);
   else
@@ -88,7 +88,7 @@ c3_plan_bind_credentials (const C3Planner *self)
         {
           g_autoptr (GPtrArray) paths = c3_policy_list_places (self->policy, spellings->pdata[i]);
           for (guint j = 0; j < paths->len; j++)
-            bind_file (self, paths->pdata[j], builtin->binds, seen);
+            bind_file (self, paths->pdata[j], builtin, seen);
         }
     }
 }

@@ -1,0 +1,1 @@
+suites += {'bindings': {'sources': files('bindings-test.cpp'), 'dependencies': keyring_support}}
