@@ -68,6 +68,13 @@ c3_follow_keyring (C3ProgramCall *call)
 }
 
 void
+c3_follow_gh_status (C3ProgramCall *call)
+{
+  if (c3_call_has (call, "-t"))
+    c3_follow_keyring (call);
+}
+
+void
 c3_follow_bus (C3ProgramCall *call)
 {
   static const char *const services[] = { "org.freedesktop.secret", "org.gnome.keyring", "org.kde.kwallet",
