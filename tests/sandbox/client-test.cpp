@@ -115,6 +115,15 @@ TEST_P (ClientFolder, HousekeepingIsNeitherListedNorAsked)
   EXPECT_TRUE (contains (c3 ({ "requests", "list" }).out, "No requests"));
 }
 
+TEST_P (ClientFolder, AShellStartsWithoutItsHistoryAndThatIsNotListed)
+{
+  write ("~/.bash_history", secret + "\n");
+  const Outcome outcome = run (launcher ({}) + Words{ "bash", "-i" }, "echo one\nhistory\n");
+  EXPECT_TRUE (contains (outcome.out, "echo one"));
+  EXPECT_FALSE (contains (outcome.out, secret));
+  EXPECT_FALSE (contains (outcome.err, "refused to"));
+}
+
 TEST_P (ClientFolder, EachClientRefreshesItsOwnLoginAndReadsNoOther)
 {
   static const struct

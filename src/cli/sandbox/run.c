@@ -113,10 +113,10 @@ find_among (const C3Plan *plan, const C3Decision *decision, const char *const *p
 static gboolean
 is_housekeeping (const C3Plan *plan, const C3Refusal *refusal)
 {
-  g_autofree char *file = plan->client != NULL && refusal->asker == C3_ASKER_PROGRAM
-                              ? find_among (plan, refusal->decision, plan->client->dispensable)
-                              : NULL;
-  return file != NULL;
+  g_autofree char *file = find_among (plan, refusal->decision, c3_base_profile.dispensable);
+  if (file == NULL && plan->client != NULL)
+    file = find_among (plan, refusal->decision, plan->client->dispensable);
+  return file != NULL && refusal->asker == C3_ASKER_PROGRAM;
 }
 
 static char *
