@@ -504,6 +504,22 @@ TEST_F (Setup, TheDoctorProbesEveryHookAndKeepsThatOutOfTheLog)
   EXPECT_EQ (c3 ({ "audit", "verify" }).status, 0);
 }
 
+TEST_F (Setup, TheDoctorNamesTheCredentialsInHome)
+{
+  for (const char *name : { "~/.ssh/id.pub", "~/.aws/config", "~/.zshrc", ".env" })
+    write (name);
+  EXPECT_TRUE (contains (finding ("credentials"), "ok: None of the usual"));
+
+  env["KUBECONFIG"] = top + "/cluster";
+  for (const std::string &name : Words{ "~/.aws/credentials", "~/.aws/sso/cache/a.json", top + "/cluster" })
+    write (name, "C3DUMMY");
+  const std::string found = "Found and covered: " + top + "/cluster, ~/.aws/credentials, ~/.aws/sso/cache";
+  EXPECT_TRUE (contains (finding ("credentials", "ok"), found));
+  const std::string report = c3 ({ "doctor" }).out;
+  EXPECT_TRUE (contains (report, "clouds: " + found + "\n"));
+  EXPECT_FALSE (contains (report, "C3DUMMY"));
+}
+
 TEST_F (Setup, TheDoctorRunsNothingThatAProjectNames)
 {
   write ("tool", "#!/bin/sh\necho > ran\n");

@@ -270,3 +270,68 @@ TEST_F (Switching, WhatIsOpenedStaysAtTheEndOfAMountRun)
   EXPECT_EQ (leave (script + "; echo . > commondir"), 0);
   EXPECT_TRUE (exists (".git/hooks/pre-push") && exists (".git/commondir"));
 }
+
+TEST_F (Switching, AGroupNeedsBothKeysAndOpensItsOwnRulesOnly)
+{
+  const Words command = { "access", "builtin", "disable", "clouds" };
+  for (const char *typed : { "cloud\n", "~/.kube/config\n" })
+    EXPECT_EQ (c3_on_terminal (command, typed).status, 1) << typed;
+  EXPECT_EQ (switches ("#"), "0");
+
+  const std::string listed = R"({"access": {"disable_builtin": ["clouds"]}})";
+  write (global_config, listed);
+  EXPECT_EQ (verdict ("~/.kube/config"), "deny") << "the config alone";
+  disable ({ "~/.kube/config" });
+  write (global_config, listed);
+  EXPECT_EQ (verdict ("~/.kube/config"), "deny") << "a member's attestation";
+
+  const Outcome off = keyring->disable ({ "clouds" });
+  EXPECT_LT (off.out.find ("~/.vault-token"), off.out.find ("retype"));
+  EXPECT_EQ (verdict ("~/.kube/config"), "allow");
+  EXPECT_EQ (verdict ("~/.aws/credentials", "write"), "allow");
+  EXPECT_EQ (c3 ({ "access", "check", "--command", "kubectl config view --raw" }).status, 0);
+  EXPECT_EQ (verdict ("~/.npmrc"), "deny");
+  EXPECT_EQ (json_at (builtin ({ "list", "--json", "clouds" }).out, "groups.0.state"), "off");
+  EXPECT_EQ (json_at (builtin ({ "list", "--json", "clouds" }).out, "builtins.0.state"), "off");
+
+  remove (global_config);
+  EXPECT_EQ (verdict ("~/.kube/config"), "deny") << "the attestation alone";
+  write (global_config, listed);
+  EXPECT_TRUE (contains (builtin ({ "enable", "~/.vault-token" }).err, "its group still covers"));
+  EXPECT_EQ (builtin ({ "enable", "clouds" }).status, 0);
+  write (global_config, listed);
+  EXPECT_EQ (verdict ("~/.kube/config"), "deny") << "a replay";
+}
+
+TEST_F (Switching, APinnedRuleStaysOnInAGroupThatIsOff)
+{
+  write (".c3/config.json", R"({"access": {"builtin_mode": {"~/.pgpass": "deny"}}})");
+  EXPECT_TRUE (contains (keyring->disable ({ "databases" }).out, "'~/.pgpass' is pinned"));
+  EXPECT_EQ (verdict ("~/.my.cnf"), "allow");
+  EXPECT_EQ (verdict ("~/.pgpass"), "deny");
+}
+
+TEST_F (Switching, AListingFoldsALargeGroupButNotARuleThatDiffers)
+{
+  disable ({ "~/.kube/config" });
+  for (const std::string &listed : { builtin ({ "list" }).out, c3 ({ "access", "list" }).out })
+    {
+      EXPECT_TRUE (contains (listed, "clouds"));
+      EXPECT_TRUE (contains (listed, "~/.kube/config"));
+      EXPECT_FALSE (contains (listed, "~/.vault-token"));
+    }
+  EXPECT_TRUE (contains (builtin ({ "list", "--all" }).out, "~/.vault-token"));
+  EXPECT_TRUE (contains (builtin ({ "list", "clouds" }).out, "~/.vault-token"));
+  EXPECT_EQ (builtin ({ "list", "cloud" }).status, 2);
+}
+
+TEST_F (Switching, TheDoctorWarnsOfACredentialThatASwitchHasOpened)
+{
+  write ("~/.kube/config");
+  write ("~/.vault-token");
+  disable ({ "~/.kube/config" });
+  const std::string report = c3 ({ "doctor" }).out;
+  EXPECT_TRUE (contains (report, "ok    credentials  clouds: Found and covered: ~/.vault-token\n"));
+  EXPECT_TRUE (
+      contains (report, "warn  credentials  clouds: Found, but the rule is switched off: ~/.kube/config\n"));
+}

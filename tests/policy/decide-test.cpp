@@ -239,6 +239,7 @@ TEST_F (Decide, WhatTheEnvBuiltinLeavesOpen)
       { "write", "a/.env.local.SAMPLE", "allow" },
       { "read", "a/.env.example.bak", "deny by builtin" },
       { "read", "a/.envrc", "deny by builtin" },
+      { "read", "a/.envrc.example", "allow" },
       { "read", "node_modules/x/.env", "allow" },
       { "read", "node_modules/x/secrets.enc", "deny by builtin" },
       { "read", "node_modules/../a/.env", "deny by builtin" },

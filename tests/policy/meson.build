@@ -1,3 +1,3 @@
 suites += {
-  'policy': {'sources': files('clients-test.cpp', 'decide-test.cpp', 'glob-test.cpp', 'harness.c'), 'dependencies': policy},
+  'policy': {'sources': files('builtins-test.cpp', 'decide-test.cpp', 'glob-test.cpp', 'harness.c'), 'dependencies': policy},
 }

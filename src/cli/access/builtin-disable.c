@@ -162,7 +162,7 @@ run_disable (C3Cli *cli, GError **error)
 const C3Command c3_access_builtin_disable_command = {
   .name = "disable",
   .summary = N_ ("Switch a built-in rule or a group off; needs a terminal and a keyring"),
-  .operands = "GLOB",
+  .operands = "GLOB|GROUP",
   .example = "c3 access builtin disable '**/.env*' --only .env.test --for 1h",
   .run = run_disable,
   .reports = TRUE,

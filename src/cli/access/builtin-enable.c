@@ -128,8 +128,8 @@ run_enable (C3Cli *cli, GError **error)
 
 const C3Command c3_access_builtin_enable_command = {
   .name = "enable",
-  .summary = N_ ("Switch a built-in rule on again, and delete its attestations"),
-  .operands = "GLOB",
+  .summary = N_ ("Switch a built-in rule or a group on again, and delete its attestations"),
+  .operands = "GLOB|GROUP",
   .example = "c3 access builtin enable '**/.env*'",
   .run = run_enable,
   .reports = TRUE,

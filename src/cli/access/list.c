@@ -59,31 +59,33 @@ add_to_table (C3Table *table, C3Policy *policy, const GArray *switches, const C3
   c3_table_add (table, C3_STYLE_FAINT, file);
 }
 
-/* A large group gets one line, and only its members that differ get their own. */
+/* A large group gets one line for each kind, and only its members that differ get their own. */
 static void
 add_group (C3Table *table, C3Policy *policy, const GArray *switches, const C3Source *source,
            const C3Builtin *group)
 {
   const C3BuiltinState whole = c3_builtin_state_read (policy, switches, group);
-  guint n_folded = 0;
+  guint n_folded[C3_KIND_CONFIRM + 1] = { 0 };
   for (const C3Builtin *member = c3_tier1_builtins; member->glob != NULL; member++)
     {
       if (member->group != group)
         continue;
       const C3BuiltinState state = c3_builtin_state_read (policy, switches, member);
       if (c3_builtin_state_is_folded (&state, &whole))
-        n_folded++;
+        n_folded[member->kind]++;
       else
         add_to_table (
             table, policy, switches, source,
             &(C3Rule){
                 .kind = member->kind, .scope = C3_SCOPE_BUILTIN, .text = member->glob, .builtin = member });
     }
-  g_autofree char *text = g_strdup_printf (_ ("(%u in the group %s)"), n_folded, group->glob);
-  if (n_folded > 0)
-    add_to_table (
-        table, policy, switches, source,
-        &(C3Rule){ .kind = group->kind, .scope = C3_SCOPE_BUILTIN, .text = text, .builtin = group });
+  for (C3Kind kind = C3_KIND_DENY; kind <= C3_KIND_CONFIRM; kind++)
+    {
+      g_autofree char *text = g_strdup_printf (_ ("(%u in the group %s)"), n_folded[kind], group->glob);
+      if (n_folded[kind] > 0)
+        add_to_table (table, policy, switches, source,
+                      &(C3Rule){ .kind = kind, .scope = C3_SCOPE_BUILTIN, .text = text, .builtin = group });
+    }
 }
 
 static int
