@@ -52,8 +52,7 @@ c3_refusal_word_alternative (const C3Decision *decision, const char *cwd)
   static const char *const results[] = {
     [C3_ALTERNATIVE_SHOW] = "prints its masked copy",
     [C3_ALTERNATIVE_LIST] = "lists its keys, and says which are set",
-    [C3_ALTERNATIVE_RUN] = "gives COMMAND the values as variables, so that it need not load the file, and "
-                           "redacts its output",
+    [C3_ALTERNATIVE_RUN] = "loads it for COMMAND, and redacts what that prints",
     [C3_ALTERNATIVE_SET] = "adds or changes one key, once the user approves",
   };
   g_autofree char *command = c3_refusal_spell_alternative (decision, cwd);
@@ -88,7 +87,7 @@ append_way_forward (GString *out, const C3Decision *decision, const C3View *view
                             c3_attestation_explain (match->attestation));
   /* A refused tree has a better way forward, and a suggestion may follow. */
   else if (match->within == NULL && decision->remedy.kind == C3_REMEDY_DISABLE_BUILTIN
-           && !match->builtin->configures_agent)
+           && match->builtin != NULL && !match->builtin->configures_agent)
     {
       g_autofree char *glob = c3_text_shell_word (decision->rule);
       g_autofree char *path =
