@@ -7,15 +7,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Iterator
 
-from measure import C3, Command, Row, Scratch, install, medians
+from measure import BUILD, C3, Command, Row, Scratch, install, medians
 
 KEY = "dummy-key-for-the-benchmark"
 # It answers only to the real key, so a proxy that leaves the stand-in in place fails the benchmark.
 SERVER = """
-const fs = require('fs'), {Readable} = require('stream'), block = require('crypto').randomBytes(1 << 20);
+const fs = require('fs'), {Readable} = require('stream');
+const archive = require('crypto').randomBytes(1 << 20), text = fs.readFileSync('text');
 const server = require('https').createServer(
   {key: fs.readFileSync('key.pem'), cert: fs.readFileSync('cert.pem')}, (request, response) => {
-    const megabytes = Number(request.url.match(/\\d*/g)[1]);
+    const megabytes = Number(request.url.match(/\\d*/g)[1]), block = request.url.endsWith('.txt') ? text : archive;
     if (request.headers.authorization !== process.argv[1]) return response.writeHead(401).end();
     if (!megabytes) return response.end('{"ok": true}');
     response.writeHead(200, {'Content-Length': megabytes * block.length});
@@ -30,6 +31,8 @@ def serve(scratch: Scratch) -> Iterator[str]:
     subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj",
                     "/CN=localhost", "-addext", "subjectAltName=DNS:localhost", "-keyout", "key.pem", "-out", "cert.pem"],
                    cwd=scratch.top, capture_output=True, check=True)
+    sources = sorted((BUILD.parent / "src").rglob("*.c"))
+    (scratch.top / "text").write_bytes(b"".join(path.read_bytes() for path in sources)[:1 << 20].ljust(1 << 20))
     scratch.env |= dict.fromkeys(("SSL_CERT_FILE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"), f"{scratch.top}/cert.pem")
     with subprocess.Popen(["node", "-e", SERVER, KEY], cwd=scratch.top, env=scratch.env, stdout=subprocess.PIPE) as server:
         assert server.stdout is not None
@@ -76,15 +79,24 @@ def rows(scale: int) -> Iterator[Row]:
                 "credentials": {"envVars": [{"name": "API_KEY", "mode": "mask", "injectHosts": ["localhost"]}]}}))
             srt = [f"{installed}/node_modules/.bin/srt", "--"]
             bound = [C3, "run", "--quiet", "--secret", f"API_KEY@{host}", "--host", host, "--"]
+            for launcher in (bound, srt):
+                if KEY in subprocess.check_output([*launcher, "printenv", "API_KEY"], cwd=scratch.project, env=scratch.env,
+                                                  stdin=subprocess.DEVNULL, text=True):
+                    raise SystemExit(f"{launcher[0]} did not mask the key")
 
+            rounds = 5 if scale == 1 else 3
             count = 300 * scale
-            own, peer = median_seconds(scratch, [bound, srt], f"https://{host}/?[1-{count}]", 3)
+            own, peer = median_seconds(scratch, [bound, srt], f"https://{host}/?[1-{count}]", rounds)
             yield Row(f"proxy: {count:,} requests to a bound host, against srt's time", own / peer, "x", 1,
                       f"{count / own:,.0f} a second against {count / peer:,.0f}")
 
             megabytes = 200 * scale
-            own, direct, peer = median_seconds(scratch, [bound, [], srt], f"https://{host}/{megabytes}", 3)
-            yield Row(f"proxy: a download of {megabytes:,} MB from a bound host, against a direct one", own / direct, "x", 1.5,
+            own, direct, peer = median_seconds(scratch, [bound, [], srt], f"https://{host}/{megabytes}", rounds)
+            yield Row(f"proxy: a {megabytes:,} MB archive from a bound host, against a direct download", own / direct, "x", 1.5,
+                      f"{megabytes / own:,.0f} MB/s against {megabytes / direct:,.0f}; srt has {megabytes / peer:,.0f}")
+            # Redaction passes over most of an archive, and over no text.
+            own, direct, peer = median_seconds(scratch, [bound, [], srt], f"https://{host}/{megabytes}.txt", rounds)
+            yield Row(f"proxy: {megabytes:,} MB of text from a bound host, against a direct download", own / direct, "x", 1.5,
                       f"{megabytes / own:,.0f} MB/s against {megabytes / direct:,.0f}; srt has {megabytes / peer:,.0f}")
             yield memory_row(scratch, bound, f"https://{host}/{megabytes}", f"a download of {megabytes:,} MB")
 

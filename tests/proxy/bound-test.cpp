@@ -374,6 +374,18 @@ TEST_F (Bound, AllOtherTrafficPassesUntouched)
              other_port + " " + plain_port + " ");
 }
 
+TEST_F (Bound, ANetrcHostIsBoundOnEachPortButOnlyForTls)
+{
+  write ("~/.netrc", "machine localhost login me password " + api_key + "\n");
+  const Outcome outcome = inside ("curl -sSn https://" + host + " http://localhost:" + plain_port
+                                  + "; curl -sSnp http://localhost:" + plain_port
+                                  + "; python3 ordinary.py banner; echo ${NODE_USE_ENV_PROXY-unset}");
+  EXPECT_EQ (count (outcome.out, "me:c3mask"), 3U) << outcome.out << outcome.err;
+  EXPECT_TRUE (contains (outcome.out, "True\nunset\n")) << "Node would warn of that variable at each start";
+  EXPECT_TRUE (contains (heard (), "me:" + api_key));
+  EXPECT_FALSE (contains (heard ("plain"), secret));
+}
+
 TEST_F (Bound, IPv6Passes)
 {
   if (run ({ "grep", "-qw", "lo", "/proc/net/if_inet6" }).status != 0)
@@ -486,6 +498,11 @@ TEST_P (BoundUnder, OnlyTheRunIsServed)
       EXPECT_TRUE (contains (paused->finish ().out, "echo: Bearer c3mask")) << paused->seen.err;
       EXPECT_TRUE (contains (heard (), api_key));
     }
+}
+
+TEST_P (BoundUnder, AProgramThatHidesItsDescriptorsStillGetsOut)
+{
+  EXPECT_EQ (bound ("python3 ordinary.py hidden"), "True\n");
 }
 
 TEST_P (BoundUnder, TheRunsOwnServersAreReachedAndGetNoSecret)

@@ -53,7 +53,9 @@ c3_tunnel_relay (int client, int server, const GString *first)
   while (!flows[0].has_ended || !flows[1].has_ended)
     {
       struct pollfd polled[] = { wanted_by (&flows[0]), wanted_by (&flows[1]) };
-      if (poll (polled, G_N_ELEMENTS (polled), C3_IDLE_MS) == 0
+      /* While both sides are open, it is for them to say how long a silence may last. */
+      if (poll (polled, G_N_ELEMENTS (polled), flows[0].has_ended || flows[1].has_ended ? C3_IDLE_MS : -1)
+              == 0
           || (polled[1].revents != 0 && !advance (&flows[1])))
         return;
       /* A server may answer and close before it has read all, and that answer must still arrive. */
