@@ -223,7 +223,7 @@ run_unbind (C3Cli *cli, GError **error)
             keyring_error == NULL ? "true" : "false");
   else if (!changed)
     c3_print_line (C3_STYLE_PLAIN, "%s", _ ("There is no such binding. `c3 secrets bindings` lists them."));
-  if (keyring_error == NULL)
+  if (keyring_error == NULL || (!changed && keyring->state == C3_ATTESTATION_NO_KEYRING))
     return C3_EXIT_OK;
   c3_print_problem (
       _ ("Its attestation, if there is one, was not deleted, so an old copy of the config would "

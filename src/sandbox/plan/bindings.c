@@ -69,10 +69,12 @@ explain_no_copy (const C3Planner *self, const C3Decision *decision, const char *
   c3_policy_masks (self->policy, C3_MASKING_ON, &veto);
   if (decision->verdict == C3_VERDICT_ALLOW || c3_places_find (self->plan->opened, decision->file) != NULL)
     return g_strdup_printf (_ ("Programs in the run read %s as it is, so it has no stand-ins."), name);
+  if (!g_file_test (decision->file, G_FILE_TEST_IS_REGULAR))
+    return g_strdup_printf (_ ("%s is missing, or is not a regular file."), name);
   if (decision->effect != C3_EFFECT_MASK || c3_mask_is_preset (decision->mask.kind))
     {
       g_autofree char *rule = c3_plan_explain (decision);
-      return g_strdup_printf (_ ("%s is not searched, because of this: %s."), name, rule);
+      return g_strdup_printf (_ ("%s has no masked copy under this rule: %s."), name, rule);
     }
   if (!c3_plan_reaches (self->plan, decision->file))
     return g_strdup_printf (_ ("%s is hidden from this run."), name);
