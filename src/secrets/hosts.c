@@ -40,10 +40,11 @@ note_url (const Finder *self, const char *text)
   g_autoptr (C3Url) url = text != NULL ? c3_url_split (text) : NULL;
   const char *scheme = url != NULL && !url->is_in_doubt ? url->scheme : "";
   scheme += g_str_has_prefix (scheme, "sparse+") ? strlen ("sparse+") : 0;
+  const char *authority = url != NULL ? url->host : NULL;
   if (g_ascii_strcasecmp (scheme, "https") == 0)
-    note (self, C3_KEY_BOUND, url->host);
+    note (self, C3_KEY_BOUND, authority);
   else
-    note (self, C3_KEY_CLEARTEXT, g_ascii_strcasecmp (scheme, "http") == 0 ? url->host : NULL);
+    note (self, C3_KEY_CLEARTEXT, g_ascii_strcasecmp (scheme, "http") == 0 ? authority : NULL);
 }
 
 /* What the copy shows for @name in @section, or NULL. @document and @section may be NULL. */

@@ -97,6 +97,9 @@ TEST_F (Installed, TheSchemaAgreesWithValidate)
     R"({"access": {"disable_builtin": [".env*"], "builtin_mode": {".git": "confirm"}}})",
     R"({"exceptions": [{"glob": ".env*", "path": "/a/.env", "mode": "allow"}], "audit": {"max_mb": 9, "journal": false}})",
     R"({"sandbox": {"hosts": ["*.a.test"], "env": ["A"], "writable": ["/a"]}, "labels": {"private": ["a"]}, "locks": {"mode": 1}})",
+    R"({"secrets": {"bindings": [{"key": "A", "host": "a.test:8443", "file": "/a/.env"}, {"key": "B", "host": "a.test"}]}})",
+    R"({"secrets": {"bindings": [{"key": "A", "host": "*.a.test"}]}})",
+    R"({"secrets": {"bindings": [{"key": "A", "host": "a.test", "file": ".env"}]}})",
     R"({"access": {"allow": []}})",
     R"({"access": {"deny": "a"}})",
     R"({"access": {"confirm": ["!a"]}})",
@@ -121,7 +124,7 @@ TEST_F (Installed, TheSchemaAgreesWithValidate)
                        "for line in sys.stdin: print(int(schema.is_valid(json.loads(line))), end='')";
   EXPECT_EQ (run ({ "/usr/bin/python3", "-c", script, prefix + "/share/c3/config.schema.json" }, input).out,
              verdicts);
-  EXPECT_EQ (verdicts, "11110000000000");
+  EXPECT_EQ (verdicts, "11111000000000000");
 }
 
 // The program looks for its catalogues under the prefix that it was built for, so the copy is mounted there.
