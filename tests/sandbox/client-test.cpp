@@ -48,6 +48,13 @@ TEST_P (ClientFolder, TakesDataButNoCodeOnAFirstRun)
   EXPECT_FALSE (contains (c3 ({ "requests", "list" }).out, "~/"));
 }
 
+TEST_P (ClientFolder, TheFoldersAroundItsDataTakeAMode)
+{
+  const Outcome outcome = as ("qwen", "cd ~/.qwen && chmod 700 . extension-store extension-store/staging");
+  EXPECT_TRUE (succeeds (outcome));
+  EXPECT_FALSE (contains (outcome.err, "refused to"));
+}
+
 TEST_P (ClientFolder, WhatIsThereStaysAsItIs)
 {
   write ("~/.claude/CLAUDE.md", "mine");

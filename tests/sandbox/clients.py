@@ -68,7 +68,7 @@ def check(trial: Trial, backend: str) -> Iterator[Result]:
         record["client"] == client and record["path"].endswith("002.sql") for record in records), str(records)
 
     (trial.home / "diary.txt").write_text(SECRET)
-    more = [shell(client, "cat ../diary.txt src/a.txt; echo x > resumed.txt"), write(client, project, "vault/new.txt")]
+    more = [shell(client, "cat ../diary.txt src/a.txt; echo x > resumed.txt"), shell(client, "cat vault/new.txt")]
     # Only a client that has found its session sends the earlier results, which the model counts.
     outcome = agents.run(client, trial.installed, project, trial.home, [shell(client, "true")] * len(calls) * 2 + more,
                          wrapper=in_run(trial, backend, "--hide-home"), resumes=True)

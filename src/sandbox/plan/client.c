@@ -68,7 +68,9 @@ c3_plan_exempts_client (const C3Plan *self, const C3Rule *rule, const char *name
       /* A project that lies among the data keeps its rules. */
       return rule->kind == C3_KIND_CONFIRM && !is_in_project (self, name);
     default:
-      return FALSE;
+      /* A write to a folder only sets its mode or times, which a client does to those around its data. */
+      return rule->kind == C3_KIND_CONFIRM && op == C3_OP_WRITE && c3_plan_holds_client_data (self, name)
+             && !is_in_project (self, name);
     }
 }
 
