@@ -43,8 +43,10 @@ def serve(scratch: Scratch) -> Iterator[str]:
 
 
 def fetch(url: str) -> str:
-    """A script that prints how long each request took, which leaves the sandbox's start out."""
-    return f'curl -sSf --fail-early --noproxy "" -H "Authorization: $API_KEY" -w "%{{stderr}}%{{time_total}}\\n" "{url}" >/dev/null'
+    """A script that prints how long each request took. One request goes first, as srt's proxy may not listen yet."""
+    curl = 'curl -f --fail-early --noproxy "" -H "Authorization: $API_KEY"'
+    return (f'{curl} -s --retry 5 --retry-connrefused "{url.rsplit("/", 1)[0]}" >/dev/null && '
+            f'{curl} -sS -w "%{{stderr}}%{{time_total}}\\n" "{url}" >/dev/null')
 
 
 def median_seconds(scratch: Scratch, launchers: list[list[str]], url: str, rounds: int) -> list[float]:

@@ -206,9 +206,8 @@ await_either (const Exchange *self, GError **error)
   /* Without TLS, a client may close its half and still want the answer. */
   const gboolean watches_client = self->has_request_ended && self->connection->has_tls;
   struct pollfd polled[] = {
-    { c3_peer_get_fd (self->connection->client), wants_request (self) ? POLLIN
-                                                 : watches_client     ? POLLRDHUP
-                                                                      : 0 },
+    { c3_peer_get_fd (self->connection->client),
+      (short) ((wants_request (self) ? POLLIN : 0) | (watches_client ? POLLRDHUP : 0)) },
     { c3_peer_get_fd (self->server), c3_peer_count_queued (self->server) > 0 ? POLLIN | POLLOUT : POLLIN },
   };
   return (poll (polled, G_N_ELEMENTS (polled), C3_IDLE_MS) != 0 && (polled[0].revents & ~POLLIN) == 0)

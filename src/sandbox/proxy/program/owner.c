@@ -16,12 +16,17 @@
 #define MAX_ANCESTORS 1024
 #define LOOPBACK_DEVICE 1
 
+typedef enum
+{
+  CLIENT,
+  SERVER,
+  N_ROLES,
+} Role;
+
 struct C3Owners
 {
   pid_t reaper;
-  /* Atomic. Who had the last socket of each kind, and so is asked first. */
-  pid_t last_client;
-  pid_t last_server;
+  pid_t last[N_ROLES]; /* Atomic. Who had the last such socket, and so is asked first. */
 };
 
 C3Owners *
@@ -124,11 +129,11 @@ add_process (int folder G_GNUC_UNUSED, const char *name, guchar type G_GNUC_UNUS
 }
 
 static C3Owner
-find_owner (const C3Owners *self, const struct inet_diag_msg *socket, pid_t *last)
+find_owner (C3Owners *self, const struct inet_diag_msg *socket, Role role)
 {
   if (socket->idiag_inode == 0)
     return C3_OWNER_UNKNOWN;
-  C3Owner owner = ask_process (self, g_atomic_int_get (last), socket->idiag_inode);
+  C3Owner owner = ask_process (self, g_atomic_int_get (&self->last[role]), socket->idiag_inode);
   if (owner == C3_OWNER_RUN || owner == C3_OWNER_OUTSIDE)
     return owner;
 
@@ -141,7 +146,7 @@ find_owner (const C3Owners *self, const struct inet_diag_msg *socket, pid_t *las
       const C3Owner found = ask_process (self, g_array_index (pids, pid_t, i), socket->idiag_inode);
       if (found == C3_OWNER_RUN || found == C3_OWNER_OUTSIDE)
         {
-          g_atomic_int_set (last, g_array_index (pids, pid_t, i));
+          g_atomic_int_set (&self->last[role], g_array_index (pids, pid_t, i));
           return found;
         }
       owner = MAX (owner, found);
@@ -164,7 +169,7 @@ c3_owner_of_client (C3Owners *self, int fd)
   if (!read_ends (fd, &near, &far))
     return C3_OWNER_UNKNOWN;
   const struct inet_diag_msg socket = look_up (&far, &near);
-  return socket.idiag_state != TCP_LISTEN ? find_owner (self, &socket, &self->last_client) : C3_OWNER_UNKNOWN;
+  return socket.idiag_state != TCP_LISTEN ? find_owner (self, &socket, CLIENT) : C3_OWNER_UNKNOWN;
 }
 
 C3Owner
@@ -175,8 +180,7 @@ c3_owner_of_server (C3Owners *self, int fd)
   if (!read_ends (fd, &near, &far))
     return C3_OWNER_UNKNOWN;
   const struct inet_diag_msg socket = look_up (&far, &near);
-  return socket.idiag_inode != 0 ? find_owner (self, &socket, &self->last_server)
-                                 : c3_owner_of_listener (self, &far);
+  return socket.idiag_inode != 0 ? find_owner (self, &socket, SERVER) : c3_owner_of_listener (self, &far);
 }
 
 C3Owner
@@ -184,5 +188,5 @@ c3_owner_of_listener (C3Owners *self, const C3Endpoint *endpoint)
 {
   const struct inet_diag_msg socket =
       look_up (endpoint, &(C3Endpoint){ .six = { .sin6_family = endpoint->any.sa_family } });
-  return find_owner (self, &socket, &self->last_server);
+  return find_owner (self, &socket, SERVER);
 }
