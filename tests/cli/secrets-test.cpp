@@ -207,6 +207,15 @@ TEST_F (Secrets, RunBehavesAsItsCommandWould)
   EXPECT_EQ (command.finish ().status, 128 + SIGTERM);
 }
 
+TEST_F (Secrets, GradlesCopyKeepsTheJvmsOptionsButNoProperty)
+{
+  write ("~/.gradle/gradle.properties", "org.gradle.jvmargs=-Xmx2048m -Dfile.encoding=UTF-8\n"
+                                        "kotlin.daemon.jvmargs=-Xmx2g -Dhttp.proxyPassword=dummy\n");
+  const std::string copy = secrets ({ "show", path ("~/.gradle/gradle.properties") }).out;
+  EXPECT_TRUE (contains (copy, "-Xmx2048m -Dfile.encoding=UTF-8\n"));
+  EXPECT_FALSE (contains (copy, "dummy"));
+}
+
 TEST_F (Secrets, ScanLooksThroughTheProjectAndTheTranscripts)
 {
   EXPECT_EQ (secrets ({ "scan" }).status, 0);

@@ -124,6 +124,17 @@ is_name (const char *value)
 }
 
 static gboolean
+is_jvm_options (const char *value)
+{
+  g_auto (GStrv) options = g_strsplit (value, " ", -1);
+  for (char **option = options; *option != NULL; option++)
+    if (**option != '\0' && !g_str_has_prefix (*option, "-X")
+        && !g_str_has_prefix (*option, "-Dfile.encoding="))
+      return FALSE;
+  return strpbrk (value, "\t\r\n") == NULL;
+}
+
+static gboolean
 lists_key (const char *list, const char *words)
 {
   if (c3_list_has (list, words))
@@ -154,6 +165,7 @@ c3_setting_is_plain (const char *key, const char *value, gboolean is_of_tool)
     { c3_list_host_settings, is_local_hosts },
     { c3_list_time_settings, is_time },
     { is_of_tool ? c3_list_tool_name_settings : "", is_name },
+    { is_of_tool ? c3_list_tool_jvm_settings : "", is_jvm_options },
   };
   if (c3_list_has (c3_list_booleans, value))
     return TRUE;
