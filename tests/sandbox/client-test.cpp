@@ -122,6 +122,18 @@ TEST_P (ClientFolder, HousekeepingIsNeitherListedNorAsked)
   EXPECT_TRUE (contains (c3 ({ "requests", "list" }).out, "No requests"));
 }
 
+TEST_P (ClientFolder, AGrantOfAStartUpFileStartsTheRunButOpensNothing)
+{
+  write ("~/.zshrc", "mine");
+  const std::string script = "echo started; echo x > ~/.zshrc";
+  const std::string hint = "--write " + path ("~/.zshrc") + ", and approve the request of that run";
+  EXPECT_EQ (!!contains (inside (script).err, hint), GetParam () == "broker");
+  const Outcome granted = inside (script, { "--write", path ("~/.zshrc") });
+  EXPECT_TRUE (contains (granted.out, "started"));
+  EXPECT_EQ (!!contains (granted.err, "allow it: c3 requests approve"), GetParam () == "broker");
+  EXPECT_EQ (text ("~/.zshrc"), "mine");
+}
+
 TEST_P (ClientFolder, AShellStartsWithoutItsHistoryAndThatIsNotListed)
 {
   write ("~/.bash_history", secret + "\n");

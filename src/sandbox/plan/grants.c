@@ -41,7 +41,9 @@ add_writable (const C3Planner *self, const C3Granted *granted, const C3Names *na
   const gboolean is_git_folder = g_strcmp0 (decision->rule, C3_GIT_BUILTIN) == 0
                                  && names->type == C3_FILE_FOLDER && c3_git_below_folder (names->real) == NULL
                                  && c3_git_name_parse (decision->match.name).part == C3_GIT_TOP;
-  if (decision->verdict != C3_VERDICT_ALLOW && !is_git_folder)
+  /* Each write there still asks. A missing folder is not made, as a mount would not cover it. */
+  const gboolean asks = decision->verdict == C3_VERDICT_ASK && names->type != C3_FILE_MISSING;
+  if (decision->verdict != C3_VERDICT_ALLOW && !asks && !is_git_folder)
     return refuse_by_rule (self, granted, decision);
   c3_places_add (self->plan->writable, names->real, C3_PLACE_GRANT, names->type, granted->source);
   return TRUE;

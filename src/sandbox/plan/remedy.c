@@ -108,8 +108,10 @@ c3_remedy_word_for_program (const C3Decision *decision, const C3Plan *plan)
   g_autofree char *opening = word (grant.kind, place, plan);
   if (lifting == NULL || opening == NULL)
     return NULL;
-  return c3_places_find (plan->writable, decision->file) != NULL
-                 && !c3_plan_is_client_code (plan, decision->file)
-             ? g_steal_pointer (&lifting)
-             : g_strdup_printf (_ ("%s, after %s"), opening, lifting);
+  if (c3_places_find (plan->writable, decision->file) != NULL
+      && !c3_plan_is_client_code (plan, decision->file))
+    return g_steal_pointer (&lifting);
+  /* An approval ends with its run, and a flag needs a new one. */
+  return kind == C3_REMEDY_APPROVE ? g_strdup_printf (_ ("%s, and approve the request of that run"), opening)
+                                   : g_strdup_printf (_ ("%s, after %s"), opening, lifting);
 }
