@@ -16,11 +16,12 @@ static const char *const naming_words[] = {
 };
 
 static gboolean
-is_name (const char *key, const char *value)
+is_name (const C3Secret *secret)
 {
-  g_autofree char *lower = g_ascii_strdown (key, -1);
-  gboolean names_something = FALSE;
-  for (const char *const *word = naming_words; *word != NULL; word++)
+  const char *value = secret->value;
+  g_autofree char *lower = g_ascii_strdown (secret->key, -1);
+  gboolean names_something = secret->part == C3_PART_LOGIN;
+  for (const char *const *word = naming_words; secret->part == C3_PART_VALUE && *word != NULL; word++)
     names_something |= g_str_has_suffix (lower, *word);
   /* Capitals after the first letter, and digits, are the marks of a generated one. */
   return names_something && g_ascii_isalpha (value[0])
@@ -32,5 +33,5 @@ c3_secret_is_commonplace (const C3Secret *secret)
 {
   g_autofree char *lower = g_ascii_strdown (secret->value, -1);
   return strstr (secret->value, C3_STAND_IN_MARK) != NULL || g_strv_contains (defaults, lower)
-         || is_name (secret->key, secret->value);
+         || is_name (secret);
 }

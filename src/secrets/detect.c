@@ -68,17 +68,6 @@ static const struct
 #define MIN_CERTAIN_LENGTH 32
 #define MAX_NAME_LENGTH 96
 
-/* Hashes and ids are mostly in hex. */
-static gboolean
-has_token_beside_hex (const char *word)
-{
-  g_auto (GStrv) parts = g_strsplit_set (word, "/-_", -1);
-  for (char **part = parts; *part != NULL; part++)
-    if (c3_looks_like_token (*part) && !c3_consists_of (*part, G_CSET_DIGITS "abcdefABCDEF"))
-      return TRUE;
-  return FALSE;
-}
-
 static gboolean
 is_harmless (const char *value)
 {
@@ -103,7 +92,7 @@ weigh (C3Suspect *suspect, const GString *text, Certainty certainty)
       const gsize prefix = c3_vendor_prefix_length (word);
       return prefix > 0 && length - prefix >= MIN_TOKEN_LENGTH && c3_looks_like_token (word);
     }
-  suspect->is_certain = length >= MIN_CERTAIN_LENGTH && has_token_beside_hex (word);
+  suspect->is_certain = length >= MIN_CERTAIN_LENGTH && c3_has_token_beside_hex (word);
   return c3_looks_like_token (word);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "secrets/formats/dotenv-syntax.h"
 #include "secrets/formats/formats.h"
 
 #include <string.h>
@@ -75,7 +76,9 @@ check_result (const C3Masker *masker, const GString *text, GError **error)
   if (!g_utf8_validate (document->copy->str, -1, NULL)
       || (document->left_out->len > 0 && !g_utf8_validate (text->str, -1, NULL)))
     return c3_fail (error, C3_ERROR_INVALID, _ ("the file is not text in UTF-8"));
-  if (document->fields->len == 0 && document->left_out->len > 0)
+  /* A script may be all commands, such as "use flake". */
+  if (document->fields->len == 0 && document->left_out->len > 0
+      && (masker->is_of_tool || !c3_dotenv_is_script (masker->file)))
     return c3_fail (error, C3_ERROR_INVALID,
                     _ ("line %u: c3 finds no key and value here or on any other line"),
                     g_array_index (document->left_out, guint, 0));
@@ -83,8 +86,8 @@ check_result (const C3Masker *masker, const GString *text, GError **error)
 }
 
 C3Document *
-c3_document_parse (const GString *text, C3MaskKind format, const char *file, const C3Document *template,
-                   GError **error)
+c3_document_parse_after (GHashTable *variables, const GString *text, C3MaskKind format, const char *file,
+                         const C3Document *template, GError **error)
 {
   if (readers[format] == NULL)
     {
@@ -102,11 +105,18 @@ c3_document_parse (const GString *text, C3MaskKind format, const char *file, con
     }
   g_autoptr (GHashTable) uses = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (C3Document) self = document_new ();
-  C3Masker masker = { self, self->copy, file, format != C3_MASK_DOTENV, template_values, uses };
+  C3Masker masker = { self, self->copy, file, format != C3_MASK_DOTENV, template_values, uses, variables };
   const gsize start = g_str_has_prefix (text->str, C3_BYTE_ORDER_MARK) ? strlen (C3_BYTE_ORDER_MARK) : 0;
   if (!readers[format](&masker, text->str + start, error) || !check_result (&masker, text, error))
     return NULL;
   return g_steal_pointer (&self);
+}
+
+C3Document *
+c3_document_parse (const GString *text, C3MaskKind format, const char *file, const C3Document *template,
+                   GError **error)
+{
+  return c3_document_parse_after (NULL, text, format, file, template, error);
 }
 
 const C3Field *

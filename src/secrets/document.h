@@ -21,6 +21,7 @@ typedef struct
   char *value;
   char *shown; /* What that program reads from the copy instead. It equals @value where that is no secret. */
   guint line;
+  gboolean needs_shell; /* As $(COMMAND) in a script does. @value then is the text as it is written. */
 } C3Field;
 
 typedef struct
@@ -36,6 +37,9 @@ typedef struct
  * file, and does not name the file. */
 C3Document *c3_document_parse (const GString *text, C3MaskKind format, const char *file,
                                const C3Document *template, GError **error);
+/* The same for a dotenv file that is loaded after others. Its references may name their @variables. */
+C3Document *c3_document_parse_after (GHashTable *variables, const GString *text, C3MaskKind format,
+                                     const char *file, const C3Document *template, GError **error);
 void c3_document_free (C3Document *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Document, c3_document_free)
 

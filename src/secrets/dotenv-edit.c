@@ -9,12 +9,12 @@
 #include <string.h>
 
 static void
-append_assignment (GString *text, gsize start, const char *key, const char *written)
+append_assignment (GString *text, gsize start, const char *prefix, const char *key, const char *written)
 {
   const char *first = text->str + strcspn (text->str, "\r\n");
   const char *newline = *first != '\r' ? "\n" : first[1] == '\n' ? "\r\n" : "\r";
   const gboolean lacks_newline = text->len > start && strchr ("\r\n", text->str[text->len - 1]) == NULL;
-  g_string_append_printf (text, "%s%s=%s%s", lacks_newline ? newline : "", key, written, newline);
+  g_string_append_printf (text, "%s%s%s=%s%s", lacks_newline ? newline : "", prefix, key, written, newline);
 }
 
 static void
@@ -32,10 +32,10 @@ replace_value (GString *text, gsize start, const C3Statement *statement, const c
 }
 
 static gboolean
-edit (GString *text, const char *key, const char *written, GError **error)
+edit (GString *text, gboolean is_script, const char *key, const char *written, GError **error)
 {
   const gsize start = g_str_has_prefix (text->str, C3_BYTE_ORDER_MARK) ? strlen (C3_BYTE_ORDER_MARK) : 0;
-  g_autoptr (GArray) statements = c3_dotenv_scan (text->str + start, FALSE);
+  g_autoptr (GArray) statements = c3_dotenv_scan (text->str + start, is_script);
   const C3Statement *last = NULL;
   for (guint i = 0; i < statements->len; i++)
     {
@@ -49,7 +49,7 @@ edit (GString *text, const char *key, const char *written, GError **error)
   if (last != NULL)
     replace_value (text, start, last, written);
   else
-    append_assignment (text, start, key, written);
+    append_assignment (text, start, is_script ? "export " : "", key, written);
   return TRUE;
 }
 
@@ -63,7 +63,7 @@ changes_only (const C3Document *before, const C3Document *after, const char *key
 }
 
 gboolean
-c3_dotenv_set (GString *text, const char *key, const char *value, GError **error)
+c3_dotenv_set_in (const char *file, GString *text, const char *key, const char *value, GError **error)
 {
   if (*key == '\0' || g_ascii_isdigit (*key) || !c3_consists_of (key, C3_ALPHANUMERICS "_")
       || c3_looks_like_token (key))
@@ -78,11 +78,11 @@ c3_dotenv_set (GString *text, const char *key, const char *value, GError **error
         _ ("Node, Python and the shell would read this value differently however it is quoted, as it "
            "holds a carriage return, a reference in braces, or a mix of quotes and backslashes"));
 
-  g_autoptr (C3Document) before = c3_document_parse (text, C3_MASK_DOTENV, NULL, NULL, error);
+  g_autoptr (C3Document) before = c3_document_parse (text, C3_MASK_DOTENV, file, NULL, error);
   g_autoptr (GString) edited = g_string_new_len (text->str, (gssize) text->len);
-  if (before == NULL || !edit (edited, key, written, error))
+  if (before == NULL || !edit (edited, c3_dotenv_is_script (file), key, written, error))
     return FALSE;
-  g_autoptr (C3Document) after = c3_document_parse (edited, C3_MASK_DOTENV, NULL, NULL, error);
+  g_autoptr (C3Document) after = c3_document_parse (edited, C3_MASK_DOTENV, file, NULL, error);
   if (after == NULL)
     return FALSE;
   if (!changes_only (before, after, key, value))
@@ -90,4 +90,10 @@ c3_dotenv_set (GString *text, const char *key, const char *value, GError **error
                     _ ("a stray quote or backslash on another line would change how this one is read"));
   g_string_assign (text, edited->str);
   return TRUE;
+}
+
+gboolean
+c3_dotenv_set (GString *text, const char *key, const char *value, GError **error)
+{
+  return c3_dotenv_set_in (NULL, text, key, value, error);
 }

@@ -7,6 +7,7 @@
 #include "secrets/commonplace.h"
 #include "secrets/detect.h"
 #include "secrets/load.h"
+#include "secrets/words.h"
 
 #include <string.h>
 
@@ -103,6 +104,13 @@ add_suspects (const Gatherer *self, const char *file, const GString *text)
     }
 }
 
+static gboolean
+is_one_line (const GString *text, const char *ends)
+{
+  const gsize length = strcspn (text->str, ends);
+  return length + strspn (text->str + length, " \r\n") == text->len;
+}
+
 /* A preset's copy shows the other values of its file, so those are no secrets. */
 static void
 add_guessed (const Gatherer *self, const char *file, const GString *text, gboolean has_preset)
@@ -110,9 +118,8 @@ add_guessed (const Gatherer *self, const char *file, const GString *text, gboole
   const C3MaskKind format = has_preset ? C3_MASK_NONE : c3_mask_guess_format (file, C3_MASK_NONE);
   if (format != C3_MASK_NONE && add_document (self, file, text, format, NULL))
     return;
-  const gsize length = strcspn (text->str, "\r\n");
-  if (!has_preset && length + strspn (text->str + length, " \r\n") == text->len)
-    add_at_line (self, file, 1, text->str, length);
+  if (!has_preset && is_one_line (text, "\r\n"))
+    add_at_line (self, file, 1, text->str, text->len);
   add_suspects (self, file, text);
 }
 
@@ -131,7 +138,7 @@ read_known_format (const Gatherer *self, const C3Names *names, C3MaskKind format
     complain (self, g_strdup (error->message));
 }
 
-/* Of a builtin's files only keys are taken, as the others are histories and databases. */
+/* Of a builtin's files only keys and lone tokens are taken, as the others are histories and databases. */
 static void
 read_unknown_format (Gatherer *self, const char *file, const C3Decision *decision)
 {
@@ -149,8 +156,12 @@ read_unknown_format (Gatherer *self, const char *file, const C3Decision *decisio
     complain (self, g_strdup (error->message));
   if (text == NULL || !g_utf8_validate_len (text->str, text->len, NULL))
     return;
-  if (!add_keys (self, file, text) && !is_builtin)
+  if (add_keys (self, file, text))
+    return;
+  if (!is_builtin)
     add_guessed (self, file, text, decision->mask.kind != C3_MASK_NONE);
+  else if (is_one_line (text, " \r\n") && c3_looks_like_token (text->str))
+    add_at_line (self, file, 1, text->str, text->len);
 }
 
 static C3WalkStep

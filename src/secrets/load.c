@@ -48,14 +48,14 @@ c3_template_load (C3Policy *policy, const char *file, gboolean must_be_tracked)
   return text != NULL ? c3_document_parse (text, C3_MASK_DOTENV, path, NULL, NULL) : NULL;
 }
 
-C3Document *
-c3_document_from_text (C3Policy *policy, const GString *text, const char *file, C3MaskKind format,
-                       GError **error)
+static C3Document *
+parse (C3Policy *policy, GHashTable *variables, const GString *text, const char *file, C3MaskKind format,
+       GError **error)
 {
   if (format == C3_MASK_DOTENV)
     format = c3_mask_guess_format (file, format);
   g_autoptr (C3Document) template = format == C3_MASK_DOTENV ? c3_template_load (policy, file, TRUE) : NULL;
-  C3Document *document = c3_document_parse (text, format, file, template, error);
+  C3Document *document = c3_document_parse_after (variables, text, format, file, template, error);
   g_autofree char *name = document == NULL ? c3_view_abbreviate (c3_policy_get_view (policy), file) : NULL;
   if (name != NULL)
     g_prefix_error (error, "%s: ", name);
@@ -63,8 +63,22 @@ c3_document_from_text (C3Policy *policy, const GString *text, const char *file, 
 }
 
 C3Document *
-c3_document_load (C3Policy *policy, const char *file, C3MaskKind format, GError **error)
+c3_document_from_text (C3Policy *policy, const GString *text, const char *file, C3MaskKind format,
+                       GError **error)
+{
+  return parse (policy, NULL, text, file, format, error);
+}
+
+C3Document *
+c3_document_load_after (C3Policy *policy, GHashTable *variables, const char *file, C3MaskKind format,
+                        GError **error)
 {
   g_autoptr (GString) text = c3_secret_file_read (file, C3_DOCUMENT_MAX_SIZE, error);
-  return text != NULL ? c3_document_from_text (policy, text, file, format, error) : NULL;
+  return text != NULL ? parse (policy, variables, text, file, format, error) : NULL;
+}
+
+C3Document *
+c3_document_load (C3Policy *policy, const char *file, C3MaskKind format, GError **error)
+{
+  return c3_document_load_after (policy, NULL, file, format, error);
 }

@@ -15,3 +15,6 @@ C3Document *c3_document_from_text (C3Policy *policy, const GString *text, const 
                                    GError **error);
 /* The same, from the disk. It does not ask whether the policy allows that. */
 C3Document *c3_document_load (C3Policy *policy, const char *file, C3MaskKind format, GError **error);
+/* See c3_document_parse_after(). */
+C3Document *c3_document_load_after (C3Policy *policy, GHashTable *variables, const char *file,
+                                    C3MaskKind format, GError **error);

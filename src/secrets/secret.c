@@ -27,7 +27,7 @@ void
 c3_secrets_add (GArray *secrets, const C3Secret *secret)
 {
   const C3Secret copy = { g_strdup (secret->file), g_strdup (secret->key), g_strdup (secret->value),
-                          g_strdup (secret->stand_in) };
+                          g_strdup (secret->stand_in), secret->part };
   g_array_append_val (secrets, copy);
 }
 

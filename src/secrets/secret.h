@@ -7,12 +7,20 @@
 /* Without a vendor's prefix. That many letters and digits are also valid base64. */
 #define C3_STAND_IN_LENGTH 40
 
+typedef enum
+{
+  C3_PART_VALUE,  /* The key says what it is. */
+  C3_PART_LOGIN,  /* The user of a URL that also has a password. */
+  C3_PART_OF_URL, /* Any other part of a URL. */
+} C3SecretPart;
+
 typedef struct
 {
   char *file; /* Absolute and resolved. NULL for a variable. */
   char *key;
   char *value; /* Never logged, stored or put in a message. */
   char *stand_in;
+  C3SecretPart part;
 } C3Secret;
 
 /* An array of C3Secret that owns their texts. */

@@ -155,3 +155,23 @@ c3_looks_like_token (const char *text)
     }
   return FALSE;
 }
+
+gboolean
+c3_has_token_beside_hex (const char *word)
+{
+  g_auto (GStrv) parts = g_strsplit_set (word, "/-_", -1);
+  for (char **part = parts; *part != NULL; part++)
+    if (c3_looks_like_token (*part) && !c3_consists_of (*part, G_CSET_DIGITS "abcdefABCDEF"))
+      return TRUE;
+  return FALSE;
+}
+
+char *
+c3_decode_base64_text (const char *text)
+{
+  gsize length = 0;
+  g_autofree char *padded = g_strconcat (text, &"==="[(strlen (text) + 3) % 4], NULL);
+  g_autofree char *bytes =
+      c3_consists_of (text, C3_ALPHANUMERICS "+/=") ? (char *) g_base64_decode (padded, &length) : NULL;
+  return length > 0 && g_utf8_validate_len (bytes, length, NULL) ? g_strndup (bytes, length) : NULL;
+}

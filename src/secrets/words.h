@@ -17,3 +17,8 @@ gboolean c3_is_phrase (const char *text, const char *punctuation);
 gboolean c3_is_short_name (const char *text);
 /* Whether some part of @text is very likely a token. Most texts are neither this nor a phrase. */
 gboolean c3_looks_like_token (const char *text);
+/* The same, but not for a part in hex, as hashes and ids mostly are. */
+gboolean c3_has_token_beside_hex (const char *word);
+
+/* NULL when @text is not text in base64. */
+char *c3_decode_base64_text (const char *text);

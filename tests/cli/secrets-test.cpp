@@ -116,6 +116,16 @@ TEST_F (Secrets, SetKeepsTheRestOfTheFileItsModeAndItsLink)
   EXPECT_EQ (run ({ "stat", "-c", "%a", path ("~/store/app"), ".env.new" }).out, "640\n600\n");
 }
 
+TEST_F (Secrets, SetTreatsAnEnvrcAsAScript)
+{
+  write (".envrc", "use flake\n");
+  EXPECT_EQ (secrets ({ "set", "A=1", "--file", ".envrc" }).status, 0);
+  EXPECT_EQ (read (".envrc"), "use flake\nexport A=1\n");
+  write (".envrc", "export A=1 B=2\n");
+  EXPECT_EQ (secrets ({ "set", "A=3", "--file", ".envrc" }).status, 0);
+  EXPECT_EQ (read (".envrc"), "export A=3 B=2\n");
+}
+
 TEST_F (Secrets, SetRefusesWhatWouldDoHarm)
 {
   write (".claude/settings.json", "{}");
@@ -185,6 +195,25 @@ TEST_F (Secrets, RunGivesRealValuesAndRedactsBothStreams)
       secrets ({ "run", "--file", ".env", "--file", ".env.local", "sh", "-c", "test $API_KEY -a $OTHER" })
           .status,
       0);
+}
+
+TEST_F (Secrets, RunFillsInReferencesToAnEarlierFile)
+{
+  write (".env.local", "URL=redis://:${API_KEY}@h:$PORT\nPORT=1\n");
+  secrets (
+      { "run", "--file", ".env", "--file", ".env.local", "sh", "-c", "echo $URL $PORT >got; echo $URL" });
+  EXPECT_EQ (read ("got"), "redis://:DUMMY-api-key@h:3000 1\n");
+}
+
+TEST_F (Secrets, RunLeavesOutWhatOnlyAShellCanWorkOut)
+{
+  write (".envrc",
+         "export A=$(pass DUMMY)\nB=\"x$A\"\nC=`id`\nD=${PWD##*/}\nE=$'x'\nF='$(x)'\"\\`$\"\nG=~/g\n");
+  env["A"] = "inherited";
+  const Outcome outcome =
+      secrets ({ "run", "--file", ".envrc", "sh", "-c", "echo $A $B $C $D $E $F $G >got" });
+  EXPECT_EQ (read ("got"), "inherited $(x)`$ " + home + "/g\n");
+  EXPECT_TRUE (contains (outcome.err, ".envrc: A is left out"));
 }
 
 TEST_F (Secrets, RunLeavesAWellKnownDefaultInTheOutput)

@@ -42,12 +42,15 @@ TEST_F (Known, ComeFromTheProjectAndTheBuiltinsPlaces)
   write ("~/.bash_history", "export TOKEN=C3DUMMY-history\n");
   write ("~/.aws/credentials", "[a]\naws_secret_access_key = C3DUMMY-aws\n");
   write ("~/.ssh/notes", "password=C3DUMMY-no-key\n");
+  write ("~/.vault-token", "hvs.C3DUMMY7fQ2xL9\n");
+  write ("~/.python_history", "something\n");
   write (".env.example", "C=C3DUMMY-open\n");
   write ("node_modules/a/.env", "D=C3DUMMY-dependency\n");
   write ("~/other/.env", "E=C3DUMMY-other-project\n");
   EXPECT_EQ (gather (), (Words{ ".env A=C3DUMMY-a", "packages/web/.env.local B=C3DUMMY-b",
                                 "~/.aws/credentials a.aws_secret_access_key=C3DUMMY-aws",
-                                "~/.ssh/work/id_ed25519 line 1=C3DUMMY-one\\nC3DUMMY-two" }));
+                                "~/.ssh/work/id_ed25519 line 1=C3DUMMY-one\\nC3DUMMY-two",
+                                "~/.vault-token line 1=hvs.C3DUMMY7fQ2xL9" }));
 }
 
 TEST_F (Known, HomeIsNotWalkedAsAProject)
@@ -85,6 +88,16 @@ TEST_F (Known, CommonplaceValuesAreLeftOut)
          "DB_PASSWORD=postgres\nA=Password\nB=sk-c3mask0123\nDB_NAME=shop_development\nDB_USER=x7Kq2mPz9\n"
          "SECRET=lowercaseonly\n");
   EXPECT_EQ (gather (), (Words{ ".env DB_USER=x7Kq2mPz9", ".env SECRET=lowercaseonly" }));
+}
+
+TEST_F (Known, InAUrlOnlyTheUserIsAName)
+{
+  write (
+      ".env",
+      "URL=mysql://bookstore:C3DUMMY-a@h\nDB=mysql://me:lowercaseonly@h\nQUEUE=redis://nameaspassword@h\n");
+  EXPECT_EQ (gather (), (Words{ ".env DB=lowercaseonly", ".env DB=mysql://me:lowercaseonly@h",
+                                ".env QUEUE=nameaspassword", ".env QUEUE=redis://nameaspassword@h",
+                                ".env URL=C3DUMMY-a", ".env URL=mysql://bookstore:C3DUMMY-a@h" }));
 }
 
 TEST_F (Known, WhatCannotBeReadIsAProblemAndAPipeIsNotOpened)

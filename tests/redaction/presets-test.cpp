@@ -156,6 +156,9 @@ TEST (SampleRows, Table)
           { "a withheld secret", "h\na\nb\n" + github_token, "h\na\nb\n# c3mask: 1 row withheld\n" },
           { "a shown one", "h\na\n" + github_token,
             "refused: line 3 of its masked copy would still hold a secret" },
+          { "a suffix in capitals", "h\n\"a\nb\nc\n", "h\n\"a\nb\n# c3mask: 1 row withheld\n", "/app/T.LOG" },
+          { "one line of JSON", "[{\"a\":1},{\"a\":2},{\"a\":3}]\n",
+            "refused: it is one line of JSON or XML, and so has no rows" },
           { "a log has no cells", "h\n\"a\nb\nc\n", "h\n\"a\nb\n# c3mask: 1 row withheld\n", "/app/t.log" },
       });
   check (last_two, { { "the last", "h,i\na,1\nb,2\n\"c\n\",3\nd,4\n\n",

@@ -136,6 +136,11 @@ TEST (Dotenv, SettingsStay)
                              "DATABASE_URL=sqlite:///db.sqlite3",
                              "E2E_RETRIES=2",
                              "DATABASE_URL=postgres://me@localhost/app",
+                             "AUTH_URL=http://localhost:3000/api/auth",
+                             "AUTH_ENABLED=false",
+                             "OPENAI_MAX_TOKENS=4096",
+                             "SALT_ROUNDS=10",
+                             "REFRESH_TOKEN_TTL=7d",
                              "S3BUCKET=",
                              "export PORT=1",
                              "npm_config_cache=" });
@@ -162,6 +167,7 @@ TEST (Dotenv, AllElseIsHidden)
                                         "MYSQL_PWD=no",
                                         "AUTH_MODE=basic",
                                         "CARD_PIN=1",
+                                        "REFRESH_TOKEN_TTL=" + token,
                                         "PORT=80#DUMMY",
                                         "X=user:DUMMY@host",
                                         "X=jdbc:oracle:thin:me/DUMMY@host",
@@ -279,6 +285,7 @@ TEST (Dotenv, Envrc)
                 { "a substitution", "export A=\"$(pass \"x\nDUMMY=1\")\"", "export A=§" },
                 { "a here-document", "cat <<-'END'\nDUMMY=1\n\tEND\nPORT=1", "PORT=1", "1 2 3 " },
                 { "a command's argument", "echo '\nDUMMY=1\n'\nPORT=1", "PORT=1", "1 2 3 " },
+                { "commands alone", "\nuse flake DUMMY", "", "2 " },
                 { "a second command", "PORT=1; login DUMMY", "PORT=1", "1 " },
                 { "the search path", "export PATH=\"$PWD/bin:$PATH\"", "export PATH=${PWD}/bin:${PATH}" } });
 }
@@ -351,6 +358,7 @@ TEST (Document, Npmrc)
 {
   check_all_stay ("/.npmrc", { "registry=https://example.com/npm/",
                                "@a:registry=https://example.com/@a",
+                               "//a.io/feed/3f2b8c1e-9d4a-4b7e-8a61-0c5d2e7f9a13/npm/:always-auth=true",
                                "prefix=${HOME}/.npm-global",
                                "cache=/var/tmp/x7k2q9/npm",
                                "fetch-retries=0",
@@ -377,6 +385,9 @@ TEST (Document, Npmrc)
         { "beside a reference", "_authToken=${A}DUMMY", "_authToken=§" },
         { "a comment", "prefix=/a ; DUMMY", "prefix=/a" },
         { "a proxy", "https-proxy=http://me:DUMMY@example.com:1", "https-proxy=http://§:§@example.com:1" },
+        { "a token in a registry's path",
+          "registry=https://a.io/" + token + "/me/\n//a.io/" + token + "/me/:always-auth=true",
+          "registry=https://a.io/§", "2 " },
         { "a client's key", "key[]=DUMMY\nkey[]=DUMMY2", "key[]=§\nkey[]=§" },
         { "stray lines", "tag=a\nDUMMY\n//me:DUMMY@example.com/:email=a", "tag=a", "2 3 " } });
   const Masked basic ("/.npmrc", "//h/:_password=RFVNTVk=\n//i/:_auth=bWU6RFVNTVk=");
@@ -431,6 +442,8 @@ TEST (Document, Json)
           "{\n  \"tokens\": {\n    \"§\": \"\",\n    \"user\": \"§\"\n  }\n}" },
         { "Docker", "{\"auths\": {\"https://a.io/v1/\": {\"auth\": \"DUMMY\"}}}",
           "{\n  \"auths\": {\n    \"https://a.io/v1/\": {\n      \"auth\": \"§OmMz\"\n    }\n  }\n}" } });
+  EXPECT_EQ (secrets_of (Masked ("/a.json", R"({"auths": {"h": {"auth": "bWU6RFVNTVk="}}})")),
+             "auths.h.auth bWU6RFVNTVk= §\nauths.h.auth DUMMY §\n");
   EXPECT_EQ (fields_of (Masked ("/a.json", "{\"a\":\n{\"b\": [\"\\u00e9\",\n2]}}")), "2 a|b é\n3 a|b 2\n");
 }
 

@@ -7,33 +7,38 @@
 #include "gate/ordering.h"
 #include "secrets/commonplace.h"
 #include "secrets/known.h"
+#include "secrets/load.h"
 #include "secrets/relay.h"
 
 #include <signal.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 static gboolean
-take_file (C3Cli *cli, const char *path, GStrv *environment, GArray *secrets, GError **error)
+take_file (C3Cli *cli, const char *path, GHashTable *variables, GArray *secrets, GError **error)
 {
   g_autoptr (C3Decision) decision = c3_gate_admit_file (c3_cli_get_gate (cli), path, C3_OP_READ, error);
   if (decision == NULL)
     return FALSE;
+  g_autofree char *name = c3_cli_abbreviate (cli, decision->file);
   if ((decision->mask.kind != C3_MASK_NONE && decision->mask.kind != C3_MASK_DOTENV)
       || c3_mask_guess_format (decision->file, C3_MASK_DOTENV) != C3_MASK_DOTENV)
-    {
-      g_autofree char *name = c3_cli_abbreviate (cli, decision->file);
-      return c3_fail (error, C3_ERROR_INVALID, _ ("%s is not in the format of a .env file."), name);
-    }
-  g_autoptr (C3Document) document = c3_secrets_load (cli, decision, error);
+    return c3_fail (error, C3_ERROR_INVALID, _ ("%s is not in the format of a .env file."), name);
+  g_autoptr (C3Document) document =
+      c3_document_load_after (c3_cli_get_policy (cli), variables, decision->file, C3_MASK_DOTENV, error);
   if (document == NULL)
     return FALSE;
+  c3_secrets_warn_of_lines (cli, decision->file, document->left_out);
 
   for (guint i = 0; i < document->fields->len; i++)
     {
       const C3Field *field = &g_array_index (document->fields, C3Field, i);
-      *environment = g_environ_setenv (*environment, field->key, field->value, TRUE);
+      if (field->needs_shell)
+        c3_print_problem (_ ("%s: %s is left out, as only a shell can work out its value"), name, field->key);
+      else
+        g_hash_table_insert (variables, g_strdup (field->key), g_strdup (field->value));
     }
   for (guint i = 0; i < document->secrets->len; i++)
     if (!c3_secret_is_commonplace (&g_array_index (document->secrets, C3Secret, i)))
@@ -42,13 +47,37 @@ take_file (C3Cli *cli, const char *path, GStrv *environment, GArray *secrets, GE
   return TRUE;
 }
 
+/* g_environ_setenv() would search all the entries for each variable. */
+static void
+set_variables (GStrv *environment, GHashTable *variables)
+{
+  g_autoptr (GStrvBuilder) entries = g_strv_builder_new ();
+  for (char **entry = *environment; *entry != NULL; entry++)
+    {
+      g_autofree char *name = g_strndup (*entry, strcspn (*entry, "="));
+      if (!g_hash_table_contains (variables, name))
+        g_strv_builder_add (entries, *entry);
+    }
+  GHashTableIter iter;
+  g_hash_table_iter_init (&iter, variables);
+  for (gpointer name, value; g_hash_table_iter_next (&iter, &name, &value);)
+    {
+      g_autofree char *entry = g_strconcat (name, "=", value, NULL);
+      g_strv_builder_add (entries, entry);
+    }
+  g_strfreev (*environment);
+  *environment = g_strv_builder_end (entries);
+}
+
 C3Redactor *
 c3_secrets_prepare_run (C3Cli *cli, const C3Order *order, GStrv *environment, GError **error)
 {
   g_autoptr (GArray) secrets = c3_secrets_new ();
+  g_autoptr (GHashTable) variables = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   for (char **path = order->paths; *path != NULL; path++)
-    if (!take_file (cli, *path, environment, secrets, error))
+    if (!take_file (cli, *path, variables, secrets, error))
       return NULL;
+  set_variables (environment, variables);
   /* The command may load other files by itself, as Vite does .env.local. */
   c3_secrets_gather (c3_cli_get_policy (cli), secrets, NULL);
   /* The command inherits this, and its core would hold its environment. */

@@ -43,9 +43,11 @@ c3_secrets_dispatch (C3Cli *cli, const C3Order *order, GError **error)
                                                                                                 error);
 }
 
-static void
-warn_of_lines (C3Cli *cli, const char *file, const GArray *lines)
+void
+c3_secrets_warn_of_lines (C3Cli *cli, const char *file, const GArray *lines)
 {
+  if (lines->len == 0)
+    return;
   g_autoptr (GString) numbers = g_string_new (NULL);
   for (guint i = 0; i < MIN (lines->len, MAX_NAMED_LINES); i++)
     g_string_append_printf (numbers, i > 0 ? ", %u" : "%u", g_array_index (lines, guint, i));
@@ -70,8 +72,8 @@ c3_secrets_load (C3Cli *cli, const C3Decision *admitted, GError **error)
     }
   C3Document *document = c3_document_load (c3_cli_get_policy (cli), admitted->file,
                                            kind != C3_MASK_NONE ? kind : C3_MASK_DOTENV, error);
-  if (document != NULL && document->left_out->len > 0)
-    warn_of_lines (cli, admitted->file, document->left_out);
+  if (document != NULL)
+    c3_secrets_warn_of_lines (cli, admitted->file, document->left_out);
   return document;
 }
 

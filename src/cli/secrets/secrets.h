@@ -23,6 +23,7 @@ int c3_order_run (C3Cli *cli, const C3Order *order, GError **error);
 
 /* The keys and values of a file that the gate has admitted. It warns of the lines that are left out. */
 C3Document *c3_secrets_load (C3Cli *cli, const C3Decision *admitted, GError **error);
+void c3_secrets_warn_of_lines (C3Cli *cli, const char *file, const GArray *lines);
 /* For an order to run: sets its files' values in *@environment, and returns the redactor for its output. */
 C3Redactor *c3_secrets_prepare_run (C3Cli *cli, const C3Order *order, GStrv *environment, GError **error);
 /* Logs a use of the file. A log that cannot be written is reported, and stops nothing. */

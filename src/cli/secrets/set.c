@@ -33,7 +33,7 @@ edit (C3Cli *cli, const char *file, const char *key, const char *value, GError *
     return FALSE;
   g_clear_error (error);
   text = text != NULL ? text : g_string_new (NULL);
-  if (c3_dotenv_set (text, key, value, error))
+  if (c3_dotenv_set_in (file, text, key, value, error))
     return c3_file_replace_secret (file, text->str, text->len, error);
   g_prefix_error (error, "%s: ", name);
   return FALSE;

@@ -135,6 +135,13 @@ may_start_block (const char *text, const C3Statement *statement)
                  && strspn (value, G_CSET_DIGITS "abcdef") < length));
 }
 
+gboolean
+c3_dotenv_is_script (const char *file)
+{
+  g_autofree char *name = g_path_get_basename (file != NULL ? file : "");
+  return g_str_has_prefix (name, ".envrc");
+}
+
 GArray *
 c3_dotenv_scan (const char *original, gboolean is_script)
 {

@@ -29,7 +29,9 @@ typedef struct
   gsize value_start, value_end;
 } C3Statement;
 
-/* An array of C3Statement. A script, such as .envrc, is read as the shell alone reads it. */
+/* Whether @file, which may be NULL, is for the shell alone, as direnv's .envrc is. */
+gboolean c3_dotenv_is_script (const char *file);
+/* An array of C3Statement. */
 GArray *c3_dotenv_scan (const char *original, gboolean is_script);
 
 /* @value as it is written after the "=", or NULL when Node, Python and the shell have no common way. */

@@ -26,6 +26,7 @@ typedef struct
   GString *own;        /* Without references. */
   gboolean hides_text; /* A reference has a default, or a name that may be a password. */
   gboolean uses_environment;
+  gboolean needs_shell;
 } Value;
 
 static void
@@ -82,11 +83,16 @@ append_reference (const Reader *self, Value *value, const char *dollar, char quo
   const char *last = has_default ? find_closing_brace (sign) : has_braces ? end : end - 1;
   g_autofree char *name = g_strndup (start, end - start);
   const C3Field *field = find_defined (self, name);
+  GHashTable *variables = self->masker->variables;
+  const gboolean is_earlier = variables != NULL && g_hash_table_contains (variables, name);
   /* A password may hold a dollar sign, which Node and Python leave alone. */
-  if (*name == '\0' || last == NULL || (has_braces ? *last != '}' : field == NULL && !self->is_script))
+  if (*name == '\0' || last == NULL
+      || (has_braces ? *last != '}' : field == NULL && !self->is_script && !is_earlier))
     return NULL;
 
-  const char *real = field != NULL ? field->value : g_getenv (name);
+  const char *real = field != NULL ? field->value
+                     : is_earlier  ? g_hash_table_lookup (variables, name)
+                                   : g_getenv (name);
   value->hides_text |= has_default || (field == NULL && !c3_is_phrase (name, "_"));
   if (has_default && (real == NULL || (*real == '\0' && *end == ':')))
     {
@@ -95,6 +101,7 @@ append_reference (const Reader *self, Value *value, const char *dollar, char quo
       return last;
     }
   value->uses_environment |= field == NULL;
+  value->needs_shell |= field != NULL && field->needs_shell;
   g_string_append_printf (value->written, "${%s}", name);
   if (real != NULL && c3_masker_spend (self->masker, 0)
       && c3_masker_spend (self->masker, strlen (real) + (field != NULL ? strlen (field->shown) : 0)))
@@ -124,6 +131,8 @@ append_text (const Reader *self, Value *value, const char *text, char quote)
   for (const char *at = text; *at != '\0'; at++)
     {
       const char *last = *at == '$' && quote != '\'' ? append_reference (self, value, at, quote) : NULL;
+      value->needs_shell |= self->is_script && quote != '\'' && last == NULL
+                            && (*at == '`' || (*at == '$' && (at[1] == '(' || at[1] == '{')));
       if (last != NULL)
         at = last;
       else if (*at == '\\' && unescape (self, at[1], quote) != '\0')
@@ -136,7 +145,10 @@ append_text (const Reader *self, Value *value, const char *text, char quote)
 static void
 append_shell_word (const Reader *self, Value *value, const char *word)
 {
-  for (const char *at = word; *at != '\0';)
+  const gboolean starts_at_home = self->is_script && g_str_has_prefix (word, "~/");
+  if (starts_at_home)
+    append_text (self, value, "${HOME}", '\0');
+  for (const char *at = word + starts_at_home; *at != '\0';)
     {
       const char quote = (char) (*at == '"' || *at == '\'' ? *at : '\0');
       if (*at == '\\' && at[1] != '\0')
@@ -151,6 +163,7 @@ append_shell_word (const Reader *self, Value *value, const char *word)
       at = end != NULL ? end : at + 1 + strcspn (at + 1, "\"'\\");
       g_autofree char *part = g_strndup (start, at - start - (end != NULL));
       append_text (self, value, part, quote);
+      value->needs_shell |= self->is_script && quote == '\0' && at[-1] == '$' && *at == '\'';
     }
 }
 
@@ -242,21 +255,22 @@ read_assignment (Reader *self, const char *text, const C3Statement *statement)
         c3_masker_hide_too (masker, key, raw);
     }
   c3_masker_add_field (masker, (const char *[]){ key, NULL }, value.real->str, shown, statement->line);
+  GArray *fields = masker->document->fields;
+  if (value.needs_shell && c3_masker_spend (masker, 0))
+    g_array_index (fields, C3Field, fields->len - 1).needs_shell = TRUE;
   /* Without quotes, such a line would read as the end of a block of base64. */
   const gboolean needs_quotes =
       *written == '\0' && !c3_is_phrase (key, "_.-") && strpbrk (key, G_CSET_a_2_z ".-") != NULL;
   g_string_append_printf (masker->copy, "%s%s=%s\n", statement->is_exported ? "export " : "", key,
                           needs_quotes ? "''" : written);
-  g_hash_table_insert (self->defined, g_steal_pointer (&key),
-                       GUINT_TO_POINTER (masker->document->fields->len));
+  g_hash_table_insert (self->defined, g_steal_pointer (&key), GUINT_TO_POINTER (fields->len));
 }
 
 gboolean
 c3_format_read_dotenv (C3Masker *masker, const char *text, G_GNUC_UNUSED GError **error)
 {
   g_autoptr (GHashTable) defined = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  g_autofree char *name = g_path_get_basename (masker->file != NULL ? masker->file : "");
-  Reader self = { masker, g_str_has_prefix (name, ".envrc"), defined };
+  Reader self = { masker, c3_dotenv_is_script (masker->file), defined };
   g_autoptr (GArray) statements = c3_dotenv_scan (text, self.is_script);
   for (guint i = 0; i < statements->len && c3_masker_spend (masker, 0); i++)
     {

@@ -73,6 +73,14 @@ c3_masker_hide_too (C3Masker *self, const char *key, const char *value)
   g_free (hide (self, USE_SPELLING, key, value));
 }
 
+void
+c3_masker_hide_basic (C3Masker *self, const char *key, const char *value)
+{
+  g_autofree char *decoded = c3_decode_base64_text (value);
+  if (decoded != NULL && strchr (decoded, ':') != NULL)
+    c3_masker_hide_too (self, key, strchr (decoded, ':') + 1);
+}
+
 char *
 c3_masker_show_nothing (C3Masker *self, const char *key, const char *value)
 {

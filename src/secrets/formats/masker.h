@@ -8,9 +8,10 @@ typedef struct
   C3Document *document;
   GString *copy; /* The document's. */
   const char *file;
-  gboolean is_of_tool;  /* Any format but dotenv. */
-  GHashTable *template; /* Its values by key. */
-  GHashTable *uses;     /* How many stand-ins each key has had. */
+  gboolean is_of_tool;   /* Any format but dotenv. */
+  GHashTable *template;  /* Its values by key. */
+  GHashTable *uses;      /* How many stand-ins each key has had. */
+  GHashTable *variables; /* What earlier dotenv files have set, or NULL. */
   gsize spent;
 } C3Masker;
 
@@ -23,6 +24,8 @@ gboolean c3_masker_spend (C3Masker *self, gsize size);
 char *c3_masker_hide (C3Masker *self, const char *key, const char *value);
 /* Records another spelling or a part of a hidden value, which has no place in the copy. */
 void c3_masker_hide_too (C3Masker *self, const char *key, const char *value);
+/* Records the password in @value, if that is "user:password" in base64. */
+void c3_masker_hide_basic (C3Masker *self, const char *key, const char *value);
 /* A stand-in that the caller makes a part of a longer text, which it then records. */
 char *c3_masker_new_stand_in (C3Masker *self, const char *key);
 /* Records that the copy has @shown for @value, if they differ. */

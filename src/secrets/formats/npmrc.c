@@ -9,7 +9,6 @@
 #include <string.h>
 
 #define KEY_CHARACTERS C3_ALPHANUMERICS "_-./:@${}[]~%+*"
-#define BASE64_CHARACTERS C3_ALPHANUMERICS "+/="
 
 static char *
 decode (const char *text)
@@ -26,17 +25,6 @@ decode (const char *text)
   for (const char *at = text; *at != '\0' && *at != ';' && *at != '#'; at++)
     g_string_append_c (value, *at == '\\' && at[1] != '\0' && strchr ("\\;#", at[1]) != NULL ? *++at : *at);
   return g_strchomp (g_string_free (value, FALSE));
-}
-
-/* NULL when it is not text in base64. */
-static char *
-decode_base64 (const char *text)
-{
-  gsize length = 0;
-  g_autofree char *padded = g_strconcat (text, &"==="[(strlen (text) + 3) % 4], NULL);
-  g_autofree char *bytes =
-      c3_consists_of (text, BASE64_CHARACTERS) ? (char *) g_base64_decode (padded, &length) : NULL;
-  return length > 0 && g_utf8_validate_len (bytes, length, NULL) ? g_strndup (bytes, length) : NULL;
 }
 
 static char *
@@ -98,7 +86,7 @@ read_pair (C3Masker *masker, const char *const *path, const char *name, const ch
   g_autofree char *key = g_strjoinv (".", (GStrv) path);
   const char *setting = strrchr (name, ':') != NULL ? strrchr (name, ':') + 1 : name;
   const gboolean stays = keeps_references (masker, key, setting, value) || is_certificate (setting, value);
-  g_autofree char *decoded = stays ? NULL : decode_base64 (value);
+  g_autofree char *decoded = stays ? NULL : c3_decode_base64_text (value);
   /* npm decodes _password before it joins it to the user's name, so the stand-in must come out of that. */
   const gboolean is_encoded = decoded != NULL && strcmp (setting, "_password") == 0;
   g_autofree char *shown = stays        ? g_strdup (value)
@@ -110,11 +98,11 @@ read_pair (C3Masker *masker, const char *const *path, const char *name, const ch
 
   if (is_encoded && strcmp (encoded, value) != 0)
     c3_masker_hide_too (masker, key, value);
-  if (decoded != NULL && strcmp (setting, "_auth") == 0 && strchr (decoded, ':') != NULL)
-    c3_masker_hide_too (masker, key, strchr (decoded, ':') + 1);
+  if (strcmp (setting, "_auth") == 0)
+    c3_masker_hide_basic (masker, key, value);
 }
 
-/* The path of a registry may hold an identifier, but its host must not follow a password. */
+/* The path of a registry may hold an identifier but no token, and its host must not follow a password. */
 static gboolean
 is_key (const char *name, const char *value)
 {
@@ -122,7 +110,8 @@ is_key (const char *name, const char *value)
   if (*name == '\0' || !c3_consists_of (name, KEY_CHARACTERS))
     return FALSE;
   if (colon != NULL && g_str_has_prefix (name, "//"))
-    return name[2 + strcspn (name + 2, "/@")] != '@' && c3_is_phrase (colon + 1, "_-");
+    return name[2 + strcspn (name + 2, "/@")] != '@' && c3_is_phrase (colon + 1, "_-")
+           && !c3_has_token_beside_hex (strchrnul (name + 2, '/'));
   return !c3_looks_like_token (name) && !c3_pair_may_be_base64 (name, value) && strstr (name, "://") == NULL;
 }
 

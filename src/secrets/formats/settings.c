@@ -26,6 +26,22 @@ spell_in_words (const char *key)
 }
 
 static gboolean
+lists_key (const char *list, const char *words)
+{
+  if (c3_list_has (list, words))
+    return TRUE;
+  /* Each step writes a star over the end of the word that it drops. */
+  g_autofree char *pattern = g_strconcat ("*_", words, NULL);
+  for (char *gap = pattern + 1; gap != NULL; gap = strchr (gap + 1, '_'))
+    {
+      gap[-1] = '*';
+      if (c3_list_has (list, gap - 1))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static gboolean
 holds_secret_stem (const char *word)
 {
   const gsize word_length = strlen (word);
@@ -45,7 +61,7 @@ c3_key_sounds_secret (const char *key)
   if (strlen (key) > MAX_KEY_LENGTH)
     return TRUE;
   g_autofree char *words = spell_in_words (key);
-  if (c3_list_has (c3_list_innocent_keys, words))
+  if (lists_key (c3_list_innocent_keys, words))
     return FALSE;
   char *rest = words;
   for (const char *word; (word = strsep (&rest, "_")) != NULL;)
@@ -132,22 +148,6 @@ is_jvm_options (const char *value)
         && !g_str_has_prefix (*option, "-Dfile.encoding="))
       return FALSE;
   return strpbrk (value, "\t\r\n") == NULL;
-}
-
-static gboolean
-lists_key (const char *list, const char *words)
-{
-  if (c3_list_has (list, words))
-    return TRUE;
-  /* Each step writes a star over the end of the word that it drops. */
-  g_autofree char *pattern = g_strconcat ("*_", words, NULL);
-  for (char *gap = pattern + 1; gap != NULL; gap = strchr (gap + 1, '_'))
-    {
-      gap[-1] = '*';
-      if (c3_list_has (list, gap - 1))
-        return TRUE;
-    }
-  return FALSE;
 }
 
 gboolean

@@ -2,10 +2,9 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "secrets/document.h"
 
 #include <string.h>
-
-#define BOM "\xef\xbb\xbf"
 
 static const struct
 {
@@ -16,8 +15,9 @@ static const struct
 static char
 choose_delimiter (const char *header, const char *file)
 {
+  g_autofree char *name = g_ascii_strdown (file, -1);
   for (gsize i = 0; i < G_N_ELEMENTS (suffixes); i++)
-    if (g_str_has_suffix (file, suffixes[i].suffix))
+    if (g_str_has_suffix (name, suffixes[i].suffix))
       return suffixes[i].delimiter;
 
   guint counts[256] = { 0 };
@@ -38,7 +38,8 @@ choose_delimiter (const char *header, const char *file)
 C3Table
 c3_table_open (const GString *text, const char *file)
 {
-  const char *start = text->str + (strncmp (text->str, BOM, strlen (BOM)) == 0 ? strlen (BOM) : 0);
+  const char *start =
+      text->str + (g_str_has_prefix (text->str, C3_BYTE_ORDER_MARK) ? strlen (C3_BYTE_ORDER_MARK) : 0);
   return (C3Table){ start, text->str + text->len, choose_delimiter (start, file), 1,
                     g_array_new (FALSE, FALSE, sizeof (C3Cell)) };
 }

@@ -69,6 +69,8 @@ show (const C3Tree *self, const char *key, const char *value, gboolean is_litera
   g_autofree char *shown = c3_masker_show (self->masker, key, name, value);
   /* Docker rejects the file unless this decodes to a text with a colon in it. */
   const gboolean is_dockers = strcmp (name, "auth") == 0 && strcmp (get_step (self, 2), "auths") == 0;
+  if (is_dockers)
+    c3_masker_hide_basic (self->masker, key, value);
   return g_strconcat (shown, is_dockers && c3_is_stand_in (shown) ? "OmMz" : "", NULL);
 }
 

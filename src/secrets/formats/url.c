@@ -218,8 +218,9 @@ keeps_path (const C3Url *url, C3UrlRole role)
 {
   if (!c3_consists_of (url->path, PATH_CHARACTERS))
     return FALSE;
+  /* Some registries, such as Gemfury and Cloudsmith, take the token as a part of the path. */
   if (role == C3_URL_SERVER)
-    return TRUE;
+    return !c3_has_token_beside_hex (url->path);
   return is_connection (url) ? !c3_looks_like_token (url->path)
                              : c3_host_is_local (url->host) && is_plain_path (url->path);
 }
@@ -230,6 +231,8 @@ c3_url_mask (C3Masker *masker, const char *key, const char *text, C3UrlRole role
   g_autoptr (C3Url) url = c3_url_split (text);
   if (url == NULL)
     return NULL;
+  GArray *secrets = masker->document->secrets;
+  const guint n_before = secrets->len;
   GString *out = g_string_append (g_string_new (url->scheme), "://");
   if (role == C3_URL_SECRET || url->is_in_doubt
       || (role == C3_URL_UNKNOWN && url->user == NULL && !is_connection (url)
@@ -254,5 +257,11 @@ c3_url_mask (C3Masker *masker, const char *key, const char *text, C3UrlRole role
     }
   record_options (masker, key, url->options);
   c3_masker_record (masker, key, text, out->str);
+  const char *login = url->user != NULL && !c3_login_is_secret (url->user, url->password) ? url->user : NULL;
+  for (guint i = n_before; i < secrets->len; i++)
+    {
+      C3Secret *secret = &g_array_index (secrets, C3Secret, i);
+      secret->part = g_strcmp0 (secret->value, login) == 0 ? C3_PART_LOGIN : C3_PART_OF_URL;
+    }
   return g_string_free (out, FALSE);
 }
