@@ -129,9 +129,9 @@ TEST_F (Secrets, SetTreatsAnEnvrcAsAScript)
 TEST_F (Secrets, SetRefusesWhatWouldDoHarm)
 {
   write (".claude/settings.json", "{}");
-  for (const Words &words :
-       { Words{ "API_KEY=c3mask0123" }, Words{ "BAD KEY=DUMMY" }, Words{ "A=x", "DUMMY" }, Words{ "A" },
-         Words{ "A=DUMMY", "--file", ".claude/settings.json" } })
+  for (const Words &words : { Words{ "API_KEY=c3mask0123" }, Words{ "BAD KEY=DUMMY" },
+                              Words{ "A=x", "DUMMY" }, Words{ "A", "-----BEGIN DUMMY" }, Words{ "A" },
+                              Words{ "A=DUMMY", "--file", ".claude/settings.json" } })
     EXPECT_NE (secrets (Words{ "set" } + words).status, 0) << words[0];
   EXPECT_EQ (read (".env"), content);
   EXPECT_EQ (read (".claude/settings.json"), "{}");

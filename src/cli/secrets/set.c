@@ -93,11 +93,13 @@ run (C3Cli *cli, GError **error)
     { NULL },
   };
   c3_process_forbid_dumps ();
-  if (!c3_cli_parse (cli, options, 1, C3_ANY_NUMBER, error))
+  const gboolean is_parsed = c3_cli_parse (cli, options, 1, C3_ANY_NUMBER, error);
+  if (!is_parsed && (cli->operands != NULL || strpbrk (cli->arguments[1], "-=") != NULL))
     return C3_EXIT_ERROR;
-  /* The usual error would repeat the word, which may be the value. */
-  if (cli->operands[1] != NULL)
+  /* The usual error would repeat the word after the key, which may be a value that starts with a hyphen. */
+  if (!is_parsed || cli->operands[1] != NULL)
     {
+      g_clear_error (error);
       c3_cli_fail_usage (cli, error, _ ("Give one KEY=VALUE, with quotes around a value that has spaces."));
       return C3_EXIT_ERROR;
     }
