@@ -50,6 +50,7 @@ if has_sandbox
     'sandbox/mcp.c',
     'sandbox/options.c',
     'sandbox/plan.c',
+    'sandbox/report.c',
     'sandbox/run.c',
     'sandbox/supervise.c',
     'setup/doctor-sandbox.c',

@@ -39,7 +39,11 @@ describe_assignment (const char *key, const char *value, GError **error)
   if (document->secrets->len == 0)
     return g_strconcat (key, "=", value, NULL);
   if (uri != NULL && g_uri_get_host (uri) != NULL && strchr (g_uri_get_path (uri), '@') == NULL)
-    return g_strdup_printf ("%s=%s://%s/...", key, g_uri_get_scheme (uri), g_uri_get_host (uri));
+    {
+      g_autofree char *server = g_uri_join (G_URI_FLAGS_NONE, g_uri_get_scheme (uri), NULL,
+                                            g_uri_get_host (uri), g_uri_get_port (uri), "", NULL, NULL);
+      return g_strdup_printf ("%s=%s/...", key, server);
+    }
   return g_strconcat (key, "=...", NULL);
 }
 

@@ -42,6 +42,7 @@ sandbox_sources = files(
   'launch/reaper.c',
   'launch/refusals.c',
   'mount/client-code.c',
+  'mount/copies.c',
   'mount/inside.c',
   'mount/layout.c',
   'mount/leftovers.c',

@@ -347,6 +347,7 @@ record_notice (const C3Notice *notice, C3Gate *gate, GError **error)
     [C3_NOTICE_PUT_BACK] = "a link that was put back at the end of the run",
     [C3_NOTICE_CLIENT_SET_ASIDE] = "set aside at the end of the run",
     [C3_NOTICE_CLIENT_LEFT] = "could not be set aside at the end of the run",
+    [C3_NOTICE_COPY_STORED] = "git has stored its masked copy",
   };
   const C3AuditRecord record = {
     .event = c3_event_name (C3_EVENT_ACCESS),

@@ -137,6 +137,13 @@ TEST_F (Secrets, SetRefusesWhatWouldDoHarm)
   EXPECT_EQ (read (".claude/settings.json"), "{}");
 }
 
+TEST_F (Secrets, SetLeavesNoOldSecretsUnderAHardLink)
+{
+  ASSERT_EQ (run ({ "ln", ".env", "notes.txt" }).status, 0);
+  EXPECT_TRUE (contains (secrets ({ "set", "A=1" }).err, "hard link"));
+  EXPECT_EQ (read (".env"), content);
+}
+
 TEST_F (Secrets, SetPromptsWithoutEcho)
 {
   const std::string pasted = "DUMMY" + std::string (5000, 'x');

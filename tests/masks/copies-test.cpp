@@ -46,6 +46,23 @@ TEST_P (Copies, GitNeverTakesACopy)
   EXPECT_FALSE (contains (objects.out, "c3mask"));
 }
 
+TEST_P (Copies, GitThatStopsIgnoringTheFileIsRefusedOrReported)
+{
+  EXPECT_FALSE (contains (masked ("cat .env; git add -A"), "git has stored"));
+  const bool is_mount = contains (backend, "mount");
+  EXPECT_EQ (contains (masked ("git add -f .env", { "--mask", "--quiet" }),
+                       "git has stored the masked copy of .env"),
+             is_mount);
+  EXPECT_EQ (contains (outside ("git show :.env").out, "c3mask"), is_mount);
+}
+
+TEST_P (Copies, TheFolderOfTheStartMayGo)
+{
+  ASSERT_TRUE (succeeds (outside ("mkdir gone")));
+  EXPECT_TRUE (
+      contains (masked ("cd ..; rmdir gone; cat .env", { "--mask", "--path", "gone" }), "PORT=3000"));
+}
+
 TEST_P (Copies, AFileThatCannotBeMaskedIsRefusedWithTheCause)
 {
   write (".env", std::string ("KEY=C3DUMMY\0\1\2\n", 15));

@@ -67,9 +67,9 @@ TEST_P (Errands, TheCommandIsConfinedAndOutOfTheRunsReach)
 {
   const std::string command = "c3 secrets run -- sh -c 'echo x >~/outside; cat .env >build/copy; "
                               "echo $API_KEY >$TMPDIR/scratch; exec 9>build/lock; flock 9; touch build/up; "
-                              "exec sleep 100'";
+                              "exec sh -c \"sleep 100; :\" $API_KEY'";
   approve (step (command));
-  step ("(" + command + " >/dev/null 2>&1 &); until [ -e build/up ]; do sleep 0.02; done");
+  step ("(" + command + " >/dev/null 2>&1 &); until [ -e build/up ]; do sleep 0.02; done; sleep 0.2");
   step ("cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline | tr '\\0' '\\n'");
   if (backend == "broker")
     {
@@ -82,6 +82,29 @@ TEST_P (Errands, TheCommandIsConfinedAndOutOfTheRunsReach)
   shell->finish ();
   EXPECT_TRUE (succeeds (outside ("flock -w 20 build/lock true"))) << "it outlives the run";
   EXPECT_TRUE (eventually ([&] { return list (top + "/tmp").empty (); }));
+}
+
+TEST_P (Errands, AnApprovalIsForTheFileAndNotForALinkToIt)
+{
+  write ("~/vault/dev", "KEY=C3DUMMY-dev\n");
+  symlink (".env.dev", path ("~/vault/dev"));
+  write (".env.prod", "KEY=C3DUMMY-prod\n");
+  const std::string command = "c3 secrets run --file build/now -- sh -c 'echo $KEY; echo $KEY >build/got'";
+  approve (step ("ln -s ../.env.dev build/now; " + command));
+  EXPECT_TRUE (contains (step (command), "status 0"));
+  EXPECT_TRUE (contains (step ("ln -sfn ../.env.prod build/now; " + command), "requests approve"));
+  EXPECT_EQ (read ("build/got"), "C3DUMMY-dev\n");
+}
+
+TEST_P (Errands, TheCommandReadsTheRunsScratchFilesAndCleansUpAfterASignal)
+{
+  const std::string command = program + " secrets run -- sh $TMPDIR/job";
+  approve (step ("echo 'trap \"sleep 0.7; echo tidy; exit 4\" TERM; touch ~/$API_KEY; touch build/up; sleep "
+                 "9 & wait' >$TMPDIR/job; "
+                 + command));
+  const std::string told = step (command + " & until [ -e build/up ]; do sleep 0.02; done; kill $!; wait $!");
+  EXPECT_TRUE (contains (told, "tidy") && contains (told, "status 4")) << told;
+  EXPECT_EQ (contains (told, "refused to create ~/c3mask"), backend != "mount") << told;
 }
 
 TEST_P (Errands, AHookLeavesTheQuestionToTheErrand)
@@ -99,18 +122,19 @@ TEST_P (Errands, AHookLeavesTheQuestionToTheErrand)
 TEST_P (Errands, SettingAKeyAsksWithoutStoringTheValue)
 {
   const std::string before = read (".env");
-  const std::string refusal = step ("c3 secrets set HOOK=https://hooks.example/made-up-token");
+  const std::string refusal = step ("c3 secrets set HOOK=https://hooks.example:8443/made-up-token");
   EXPECT_EQ (read (".env"), before);
   if (backend == "mount")
     {
       EXPECT_TRUE (contains (refusal, "once the run has ended"));
       return;
     }
-  EXPECT_TRUE (contains (requests (), "HOOK=https://hooks.example/..."));
+  EXPECT_TRUE (contains (requests (), "HOOK=https://hooks.example:8443/..."));
   approve (refusal);
-  EXPECT_TRUE (contains (step ("c3 secrets set HOOK=https://hooks.example/another"), "requests approve"));
-  EXPECT_TRUE (contains (step ("c3 secrets set HOOK=https://hooks.example/made-up-token"), "status 0"));
-  EXPECT_EQ (read (".env"), before + "HOOK=https://hooks.example/made-up-token\n");
+  EXPECT_TRUE (
+      contains (step ("c3 secrets set HOOK=https://hooks.example:8443/another"), "requests approve"));
+  EXPECT_TRUE (contains (step ("c3 secrets set HOOK=https://hooks.example:8443/made-up-token"), "status 0"));
+  EXPECT_EQ (read (".env"), before + "HOOK=https://hooks.example:8443/made-up-token\n");
   EXPECT_NE (outside ("grep -r made-up-token ~/.c3").status, 0);
 
   for (const char *file : { "~/other/.env", "~/plain", ".c3/config.json" })

@@ -6,8 +6,12 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* As a limit on locks, which is inherited and which Linux does not enforce. */
+#define ENTRUSTED_MARK 0xc3c3c3
 
 /* Counted from the state, the first field after the name. See proc(5). */
 #define FIELD_PARENT 1
@@ -132,4 +136,19 @@ void
 c3_process_forbid_dumps (void)
 {
   prctl (PR_SET_DUMPABLE, 0);
+}
+
+void
+c3_process_mark_entrusted (void)
+{
+  /* Only a limit of one byte also stops a dump to a pipe, such as apport's. It fails where the limit is 0. */
+  setrlimit (RLIMIT_CORE, &(struct rlimit){ 1, 1 });
+  setrlimit (RLIMIT_LOCKS, &(struct rlimit){ ENTRUSTED_MARK, ENTRUSTED_MARK });
+}
+
+gboolean
+c3_process_is_entrusted (pid_t pid)
+{
+  struct rlimit limit;
+  return prlimit (pid, RLIMIT_LOCKS, NULL, &limit) == 0 && limit.rlim_max <= ENTRUSTED_MARK;
 }

@@ -40,3 +40,8 @@ gboolean c3_process_has_ended (C3Process process);
 
 /* This process is about to hold secrets. It then leaves no core dump, and its user cannot trace it. */
 void c3_process_forbid_dumps (void);
+/* This process is about to hand real values to a command. Nothing that it starts leaves a core dump, and all
+ * of it carries a mark that it cannot drop. */
+void c3_process_mark_entrusted (void);
+/* @pid may be 0 for this process. FALSE when unknown. */
+gboolean c3_process_is_entrusted (pid_t pid);

@@ -6,10 +6,13 @@
 #include "base/path.h"
 #include "cli/output.h"
 #include "cli/sandbox/options.h"
+#include "cli/sandbox/report.h"
+#include "cli/sandbox/supervise.h"
 #include "cli/secrets/secrets.h"
 #include "gate/ordering.h"
 #include "gate/supervisor.h"
 #include "sandbox/launch/errand.h"
+#include "sandbox/launch/packet.h"
 #include "sandbox/run.h"
 #include "secrets/relay.h"
 
@@ -17,10 +20,41 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/signalfd.h>
 #include <unistd.h>
 
 /* From SIGTERM to SIGKILL, once the program that waited for the command is gone. */
 #define GRACE_MS 500
+
+/* Passes one signal on, so that the command can clean up. A second ends this process, and with it the
+ * command. Ctrl-Z would stop only this process, and leave the command reading the terminal. */
+static int
+await_errand (int connection, GError **error)
+{
+  static const int numbers[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
+  sigset_t caught;
+  sigemptyset (&caught);
+  for (gsize i = 0; i < G_N_ELEMENTS (numbers); i++)
+    {
+      struct sigaction action;
+      if (sigaction (numbers[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+        sigaddset (&caught, numbers[i]);
+    }
+  signal (SIGTSTP, SIG_IGN);
+  sigprocmask (SIG_BLOCK, &caught, NULL);
+  g_auto (C3Fd) signals = signalfd (-1, &caught, SFD_CLOEXEC | SFD_NONBLOCK);
+  struct pollfd polled[] = { { connection, POLLIN }, { signals, POLLIN } };
+  TEMP_FAILURE_RETRY (poll (polled, G_N_ELEMENTS (polled), -1));
+  struct signalfd_siginfo info;
+  const int number = read (signals, &info, sizeof info) == sizeof info ? (int) info.ssi_signo : 0;
+  sigprocmask (SIG_UNBLOCK, &caught, NULL);
+  if (number != 0)
+    c3_packet_send (connection, &number, sizeof number, -1);
+  const int status = c3_errand_await (connection, error);
+  if (number != 0 && (status < 0 || status == C3_EXIT_SIGNALLED + number))
+    c3_die_by_signal (number);
+  return status;
+}
 
 int
 c3_secrets_forward (C3Cli *cli, const C3Order *order, GError **error)
@@ -28,7 +62,7 @@ c3_secrets_forward (C3Cli *cli, const C3Order *order, GError **error)
   const int stdio[] = { STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO };
   g_auto (C3Fd) connection = c3_gate_ask_for_errand (c3_cli_get_gate (cli), error);
   const int status = connection >= 0 && c3_errand_send (connection, order, stdio, error)
-                         ? c3_errand_await (connection, error)
+                         ? await_errand (connection, error)
                          : -1;
   return status >= 0 ? status : order->kind == C3_ORDER_RUN ? C3_EXIT_RUN_FAILED : C3_EXIT_ERROR;
 }
@@ -58,7 +92,10 @@ static C3RunEvent
 await (C3Run *run, int connection)
 {
   struct pollfd polled[] = { { c3_run_get_fd (run), POLLIN }, { connection, POLLIN } };
-  TEMP_FAILURE_RETRY (poll (polled, G_N_ELEMENTS (polled), -1));
+  int number = 0;
+  while (TEMP_FAILURE_RETRY (poll (polled, G_N_ELEMENTS (polled), -1)) > 0 && polled[0].revents == 0
+         && c3_packet_receive (connection, &number, sizeof number, NULL))
+    c3_run_signal (run, number);
   if (polled[0].revents == 0)
     {
       c3_run_signal (run, SIGTERM);
@@ -100,8 +137,15 @@ run_apart (const Errand *self, GError **error)
   const C3RunEvent outcome = await (run, self->connection);
   c3_run_record (run, c3_cli_get_gate (self->cli), NULL);
   tie_to_program (self->connection, TRUE);
+  /* A refused path may have a value in its name. */
+  const C3Fd complaints = dup (STDERR_FILENO);
+  dup2 (launch.stdio[STDERR_FILENO], STDERR_FILENO);
+  c3_report_end (plan, run, self->options);
+  dup2 (complaints, STDERR_FILENO);
+  close (complaints);
   if (outcome.state == C3_RUN_NOT_STARTED)
-    c3_fail (error, C3_ERROR_FAILED, "%s: %s", launch.argv[0], g_strerror (outcome.value));
+    c3_fail (error, C3_ERROR_FAILED, _ ("%s: %s. It is looked for on the PATH that the run started with."),
+             launch.argv[0], g_strerror (outcome.value));
   return c3_exit_for_outcome (outcome);
 }
 
@@ -124,8 +168,9 @@ check_change (const Errand *self, GError **error)
              plan->backend->name);
 }
 
+/* A person approves files, not the links that lead to them at that moment. */
 static gboolean
-check_reach (const Errand *self, GError **error)
+resolve_paths (const Errand *self, GError **error)
 {
   for (char **path = self->order->paths; *path != NULL; path++)
     {
@@ -133,6 +178,11 @@ check_reach (const Errand *self, GError **error)
           c3_view_resolve (c3_policy_get_view (c3_cli_get_policy (self->cli)), NULL, *path);
       if (!c3_plan_reaches (self->plan, names->real))
         return c3_fail (error, C3_ERROR_REFUSED, _ ("%s is hidden from this run."), *path);
+      if (self->order->kind == C3_ORDER_RUN || self->order->kind == C3_ORDER_SET)
+        {
+          g_free (*path);
+          *path = g_strdup (names->real);
+        }
     }
   return TRUE;
 }
@@ -141,7 +191,7 @@ static int
 carry_out (const Errand *self, GError **error)
 {
   const C3OrderKind kind = self->order->kind;
-  if (!check_reach (self, error))
+  if (!resolve_paths (self, error))
     return kind == C3_ORDER_RUN ? C3_EXIT_RUN_FAILED : C3_EXIT_REFUSED;
   if (kind == C3_ORDER_RUN)
     return c3_gate_approve_order (self->caller, self->order, error) ? run_apart (self, error)
@@ -157,13 +207,13 @@ int
 c3_errand_serve (C3Cli *cli)
 {
   g_auto (C3Order) order = { 0 };
-  g_auto (C3Fd) connection = cli->arguments[2] != NULL ? c3_errand_receive (&order) : -1;
+  g_auto (C3Fd) connection = g_strv_length (cli->arguments) > 3 ? c3_errand_receive (&order) : -1;
   if (connection < 0)
     return C3_EXIT_RUN_FAILED;
   tie_to_program (connection, TRUE);
 
   g_auto (GStrv) all = g_steal_pointer (&cli->arguments);
-  cli->arguments = g_strdupv (all + 2);
+  cli->arguments = g_strdupv (all + 3);
   g_auto (C3RunOptions) options = { 0 };
   g_autoptr (GError) error = NULL;
   const gboolean is_parsed = c3_run_options_parse (&options, cli, &error);
@@ -177,7 +227,10 @@ c3_errand_serve (C3Cli *cli)
 
   int status = order.kind == C3_ORDER_RUN ? C3_EXIT_RUN_FAILED : C3_EXIT_ERROR;
   if (plan != NULL)
-    status = carry_out (&(Errand){ cli, &caller, &order, &options, plan, connection }, &error);
+    {
+      plan->callers_temporary = *all[3] != '\0' ? all[3] : NULL;
+      status = carry_out (&(Errand){ cli, &caller, &order, &options, plan, connection }, &error);
+    }
   c3_errand_conclude (connection, c3_cli_conclude (cli, status, error));
   g_clear_pointer (&cli->gate, c3_gate_free);
   return C3_EXIT_OK;

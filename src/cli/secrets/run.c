@@ -1,6 +1,7 @@
 /* `c3 secrets run`. */
 #include "base/error.h"
 #include "base/i18n.h"
+#include "base/os/process.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/secrets/secrets.h"
@@ -12,7 +13,6 @@
 
 #include <signal.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -80,8 +80,7 @@ c3_secrets_prepare_run (C3Cli *cli, const C3Order *order, GStrv *environment, GE
   set_variables (environment, variables);
   /* The command may load other files by itself, as Vite does .env.local. */
   c3_secrets_gather (c3_cli_get_policy (cli), secrets, NULL);
-  /* The command inherits this, and its core would hold its environment. */
-  setrlimit (RLIMIT_CORE, &(struct rlimit){ 0, 0 });
+  c3_process_mark_entrusted ();
   return c3_redactor_new (secrets);
 }
 

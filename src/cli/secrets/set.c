@@ -23,6 +23,13 @@ edit (C3Cli *cli, const char *file, const char *key, const char *value, GError *
   g_autofree char *name = c3_cli_abbreviate (cli, file);
   if (c3_mask_guess_format (file, C3_MASK_DOTENV) != C3_MASK_DOTENV)
     return c3_fail (error, C3_ERROR_INVALID, _ ("%s is not in the format of a .env file."), name);
+  struct stat info;
+  if (stat (file, &info) == 0 && S_ISREG (info.st_mode) && info.st_nlink > 1)
+    return c3_fail (
+        error, C3_ERROR_INVALID,
+        _ ("%s has a hard link, which would keep the old secrets with no rule on them. Remove that link "
+           "first."),
+        name);
   g_autofree char *folder = g_path_get_dirname (file);
   g_auto (C3Fd) lock = c3_lock_folder (folder, LOCK_WAIT_MS, error);
   if (lock < 0)

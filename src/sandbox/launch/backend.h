@@ -23,6 +23,7 @@ typedef enum
   C3_NOTICE_PUT_BACK,         /* A link to git's files that was gone. */
   C3_NOTICE_CLIENT_SET_ASIDE, /* It is new in a client's folder and no data, and has been renamed. */
   C3_NOTICE_CLIENT_LEFT,      /* Likewise, but that has failed. */
+  C3_NOTICE_COPY_STORED,      /* Git has taken the masked copy of this file. */
 } C3NoticeKind;
 
 /* What a run has left behind that a person should know of. */

@@ -25,14 +25,15 @@ detach (gpointer data G_GNUC_UNUSED)
 }
 
 gboolean
-c3_errand_start (int connection, const C3Caller *caller, const char *cwd, const char *const *flags,
+c3_errand_start (int connection, const C3Caller *caller, const C3Plan *plan, const char *const *flags,
                  GError **error)
 {
   g_autofree char *option = g_strconcat (C3_ERRAND_OPTION "=", caller->session, NULL);
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  g_strv_builder_add_many (builder, C3_OWN_IMAGE, "run", option, caller->client, NULL);
+  g_strv_builder_add_many (builder, C3_OWN_IMAGE, "run", option, caller->client,
+                           plan->temporary != NULL ? plan->temporary : "", NULL);
   g_strv_builder_addv (builder, (const char **) flags);
-  g_strv_builder_add_many (builder, "--path", cwd, NULL);
+  g_strv_builder_add_many (builder, "--path", plan->cwd, NULL);
   g_auto (GStrv) argv = g_strv_builder_end (builder);
   return g_spawn_async_with_fds ("/", argv, NULL, G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
                                  detach, NULL, NULL, connection, -1, -1, error);
@@ -42,7 +43,8 @@ static gboolean
 fail_unanswered (GError **error)
 {
   return c3_fail (error, C3_ERROR_FAILED, "%s %s", _ ("The supervisor of this run gave no answer."),
-                  _ ("It is of another version of c3, or this process is not in its run."));
+                  _ ("It is of another version of c3, this process is not in its run, or `c3 secrets run` "
+                     "started this process."));
 }
 
 gboolean

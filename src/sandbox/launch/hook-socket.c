@@ -137,7 +137,7 @@ answer (const C3Connection *connection, gpointer data)
       if (context->on_read != NULL)
         context->on_read (NULL, context->on_read_data);
       /* If it fails, the caller finds the connection closed. */
-      c3_errand_start (connection->fd, context->caller, context->plan->cwd, context->errand_flags, NULL);
+      c3_errand_start (connection->fd, context->caller, context->plan, context->errand_flags, NULL);
       return;
     }
   g_autoptr (GBytes) reply =

@@ -8,8 +8,8 @@
 #include "base/path.h"
 #include "sandbox/landlock/ruleset.h"
 #include "sandbox/mount/client-code.h"
+#include "sandbox/mount/copies.h"
 #include "sandbox/mount/leftovers.h"
-#include "sandbox/plan/copies.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -110,6 +110,10 @@ assess (C3Plan *plan)
     return;
 
   c3_plan_withhold_copies (plan, TRUE);
+  if (plan->masks)
+    c3_plan_add_gap (
+        plan, C3_GAP_KNOWN, "%s",
+        _ ("Git can commit a masked copy if it stops ignoring the file. c3 then warns you at the end."));
   c3_plan_add_naming_gaps (plan);
   if (plan->client != NULL)
     c3_plan_add_gap (
@@ -128,7 +132,7 @@ typedef struct
   GVariant *git_places;
   C3Leftovers *leftovers;
   GHashTable *client_code;
-  C3Refusals *refusals;
+  C3MountCopies *copies;
 } Mount;
 
 static char *
@@ -140,6 +144,7 @@ finish (gpointer state)
   c3_leftovers_free (self->leftovers);
   c3_client_code_set_aside (self->plan, self->client_code, self->notices);
   g_hash_table_unref (self->client_code);
+  c3_mount_copies_finish (self->copies, self->notices);
   g_variant_unref (self->git_places);
   c3_fd_clear (&self->confinement.ruleset);
   return NULL;
@@ -166,7 +171,7 @@ prepare (const C3RunContext *context, GError **error)
                    context->notices,
                    c3_leftovers_make_orders (plan),
                    .client_code = c3_client_code_survey (plan),
-                   .refusals = context->refusals };
+                   .copies = c3_mount_copies_new (plan, context->refusals) };
 
   /* The mounts confine without it, so the ABI that refuses moves is left out. */
   const C3RulesetParts parts = C3_CONFINE_WRITES | C3_CONFINE_SOCKETS | C3_CONFINE_SIGNALS;
@@ -202,36 +207,12 @@ become_bubblewrap (gpointer data)
   _exit (1);
 }
 
-/* A file that cannot be masked stays hidden, and the list at the end of the run says why. */
-static GArray *
-make_copies (const Mount *self)
-{
-  const GArray *hidden = self->plan->hidden;
-  GArray *copies = g_array_new (FALSE, FALSE, sizeof (C3Fd));
-  g_array_set_clear_func (copies, (GDestroyNotify) c3_fd_clear);
-  for (const C3Place *place = C3_PLACE_AT (hidden, 0); copies->len < hidden->len; place++)
-    {
-      g_autoptr (GError) failure = NULL;
-      const C3Fd copy = place->kind == C3_PLACE_MASKED
-                            ? c3_copy_make_by_name (self->plan->cwd, place->path, &place->mask, &failure)
-                            : -1;
-      g_array_append_val (copies, copy);
-      if (failure == NULL)
-        continue;
-      g_autoptr (C3Decision) refusal = c3_decision_new_outside (
-          C3_OP_READ, place->path, (C3Remedy){ C3_REMEDY_GRANT_READ, g_strdup (place->path) });
-      refusal->mask_failure = g_strdup (failure->message);
-      c3_refusals_add (self->refusals, refusal, C3_ASKER_PROGRAM);
-    }
-  return copies;
-}
-
 static pid_t
 start_bubblewrap (const Mount *self, const C3Reaper *reaper, int complaints, GError **error)
 {
   g_autofree char *bubblewrap = find_bubblewrap (error);
   g_autofree char *program = bubblewrap != NULL ? c3_program_path (error) : NULL;
-  g_autoptr (GArray) copies = make_copies (self);
+  const GArray *copies = self->copies->fds;
   g_autoptr (GPtrArray) argv =
       program != NULL ? c3_mount_layout (self->plan, program, (const int *) copies->data, error) : NULL;
   g_auto (C3Fd) orders = argv != NULL ? c3_mount_write_orders (

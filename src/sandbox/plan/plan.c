@@ -99,7 +99,8 @@ c3_plan_reaches (const C3Plan *self, const char *path)
 {
   /* The command of a `c3 secrets run` may have left real values there. */
   if (self->temporary != NULL && c3_temporary_is_foreign (self->temporary, path))
-    return c3_places_find (self->writable, path) != NULL || c3_places_find (self->opened, path) != NULL;
+    return c3_places_find (self->writable, path) != NULL || c3_places_find (self->opened, path) != NULL
+           || (self->callers_temporary != NULL && c3_path_below (self->callers_temporary, path) != NULL);
   if (self->reach == C3_REACH_PROJECT && (!self->hides_home || c3_path_below (self->home, path) == NULL))
     return TRUE;
   return c3_places_find (self->hides_home ? self->shown : self->readable, path) != NULL

@@ -128,11 +128,12 @@ typedef struct
   char *cwd;
   char *home;
   char *project;
-  char *git_folder;        /* The one that holds the project's config, or NULL. */
-  char *lease_root;        /* The innermost project that has a .c3/, or NULL. */
-  const C3Profile *client; /* May be NULL. */
-  char *temporary;         /* TMPDIR, which is among @writable. NULL unless the reach is the project. */
-  char *hook_socket;       /* Among @sockets. NULL unless the request serves hooks. */
+  char *git_folder;              /* The one that holds the project's config, or NULL. */
+  char *lease_root;              /* The innermost project that has a .c3/, or NULL. */
+  const C3Profile *client;       /* May be NULL. */
+  char *temporary;               /* TMPDIR, which is among @writable. NULL unless the reach is the project. */
+  const char *callers_temporary; /* Of the run that has sent this one on an errand, or NULL. */
+  char *hook_socket;             /* Among @sockets. NULL unless the request serves hooks. */
 
   /* Each holds C3Place. A folder stands for all below it. */
   GArray *writable; /* The rules still hold inside. */

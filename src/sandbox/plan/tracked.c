@@ -64,7 +64,7 @@ open_if_env_file (const C3TrackedFile *file, gpointer data)
     c3_plan_add_gap (
         self->plan, C3_GAP_KNOWN,
         _ ("%s differs from what git holds, so it stays hidden, and `git add -A` and `git stash` "
-           "fail. Stage it, or give --allow-read."),
+           "fail. If it holds no secret, stage it."),
         file->name);
 }
 

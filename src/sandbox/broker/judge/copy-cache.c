@@ -8,8 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Each holds a descriptor, and up to 8 MiB. */
-#define MAX_COPIES 32
+/* Each holds a descriptor. */
+#define MAX_COPIES 256
+#define MAX_TOTAL_SIZE (64 * C3_MIB)
 
 typedef struct
 {
@@ -24,6 +25,7 @@ struct C3CopyCache
   const C3Plan *plan;
   GMutex mutex;
   GHashTable *copies; /* By the resolved path. */
+  gsize size;         /* Of all that were made since the table was empty. */
 };
 
 static void
@@ -105,10 +107,15 @@ c3_copy_cache_make (C3CopyCache *self, const C3Target *target, const C3Mask *mas
     {
       Copy *copy = g_new0 (Copy, 1);
       *copy = (Copy){ target->info, c3_mask_format (mask), -1 };
-      copy->fd = c3_copy_make (self->plan->cwd, target->object, target->names.real, mask, &copy->failure);
+      copy->fd = c3_copy_make (self->plan->project, target->object, target->names.real, mask, &copy->failure);
       G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
-      if (g_hash_table_size (self->copies) == MAX_COPIES)
-        g_hash_table_remove_all (self->copies);
+      if (g_hash_table_size (self->copies) == MAX_COPIES || self->size > MAX_TOTAL_SIZE)
+        {
+          g_hash_table_remove_all (self->copies);
+          self->size = 0;
+        }
+      struct stat made;
+      self->size += copy->fd >= 0 && fstat (copy->fd, &made) == 0 ? made.st_size : 0;
       g_hash_table_insert (self->copies, g_strdup (target->names.real), copy);
       known = copy;
     }

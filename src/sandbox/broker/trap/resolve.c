@@ -1,6 +1,7 @@
 #include "sandbox/broker/trap/resolve.h"
 
 #include "base/file.h"
+#include "base/os/process.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -122,6 +123,15 @@ exposes_broker (const C3Trap *trap, const C3Target *target)
   /* In another mount of it there is no telling whose file this is. */
   struct statfs system;
   return fstatfs (target->object, &system) != 0 || system.f_type == PROC_SUPER_MAGIC;
+}
+
+/* As in `psql $DATABASE_URL` under `c3 secrets run`, which `ps` would show to the run. */
+static gboolean
+exposes_arguments (const char *path)
+{
+  const pid_t id = find_process (path);
+  return id != 0 && g_str_has_suffix (path, "/cmdline") && c3_process_is_entrusted (id)
+         && !c3_process_is_entrusted (0);
 }
 
 static void
@@ -444,7 +454,7 @@ resolve (C3Trap *trap, const C3Operand *operand, C3ResolveFlags flags, int open_
   /* The policy could not look at the folders of a longer name. */
   if (strlen (target->names.real) > C3_PATH_MAX_LENGTH)
     return -ENAMETOOLONG;
-  if (exposes_broker (trap, target))
+  if (exposes_broker (trap, target) || exposes_arguments (target->names.real))
     return -EACCES;
   return c3_trap_is_waiting (trap) ? 0 : -ESRCH;
 }

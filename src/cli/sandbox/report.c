@@ -1,0 +1,244 @@
+#include "cli/sandbox/report.h"
+
+#include "base/expand.h"
+#include "base/i18n.h"
+#include "base/path.h"
+#include "cli/output.h"
+#include "policy/refusal.h"
+#include "sandbox/plan/remedy.h"
+
+#include <string.h>
+
+#define MAX_SHOWN_REFUSALS 20
+#define MAX_SHOWN_RULES 8
+
+static char *
+describe_network (const C3Plan *plan)
+{
+  if (plan->network == C3_NETWORK_OPEN)
+    return g_strdup (_ ("the network is open"));
+  if (plan->hosts->len == 0)
+    return g_strdup (_ ("no network"));
+  g_autofree char *hosts = c3_plan_name_some (plan, plan->hosts);
+  return g_strdup_printf (_ ("the network is limited to %s"), hosts);
+}
+
+static char *
+describe_writable (const C3Plan *plan)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  for (guint i = 0; i < plan->writable->len; i++)
+    {
+      const C3Place *place = C3_PLACE_AT (plan->writable, i);
+      g_autofree char *name = c3_path_abbreviate (place->path, NULL, plan->home);
+      if (place->kind == C3_PLACE_PROJECT || place->kind == C3_PLACE_GRANT)
+        g_string_append_printf (text, "%s, ", name);
+    }
+  return g_strconcat (text->str,
+                      plan->client != NULL ? _ ("the client's data and login, TMPDIR and caches")
+                                           : _ ("TMPDIR and caches"),
+                      NULL);
+}
+
+/* A credential file goes by its name, as its keys say little. */
+static void
+list_bindings (const C3Plan *plan)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autoptr (GHashTable) ties = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autofree char *last = NULL;
+  for (guint i = 0; i < plan->bindings->len; i++)
+    {
+      const C3Binding *binding = C3_BINDING_AT (plan, i);
+      g_autofree char *what = binding->origin == C3_BINDING_FILE
+                                  ? c3_path_abbreviate (binding->file, plan->cwd, plan->home)
+                                  : g_strdup (binding->key);
+      char *tie = g_strdup_printf (_ ("%s at %s"), what, binding->host);
+      if (!g_hash_table_add (ties, tie))
+        continue;
+      const gboolean goes_on = g_strcmp0 (what, last) == 0;
+      g_string_append (text, goes_on ? ", " : last != NULL ? "; " : "");
+      g_string_append (text, goes_on ? binding->host : tie);
+      g_free (last);
+      last = g_steal_pointer (&what);
+    }
+  c3_print_problem (_ ("An agent can act with these secrets, though it sees only stand-ins: %s."), text->str);
+}
+
+/* Even a quiet run says when it is less than was asked for. */
+void
+c3_report_start (const C3Plan *plan, const C3RunOptions *options)
+{
+  g_autofree char *writable = describe_writable (plan);
+  g_autofree char *network = describe_network (plan);
+  if (!options->quiet && plan->enforcement != C3_ENFORCEMENT_NONE)
+    c3_print_problem (_ ("%s back end, %s enforcement. Writable: %s; %s. `c3 plan` shows all."),
+                      plan->backend->name, c3_enforcement_name (plan->enforcement), writable, network);
+  if (!options->quiet && plan->hides_home && plan->enforcement != C3_ENFORCEMENT_NONE)
+    c3_print_problem ("%s",
+                      _ ("Your home folder is hidden, but for those places, toolchains and git's settings."));
+  if (!options->quiet && plan->bindings->len > 0)
+    list_bindings (plan);
+  for (guint i = 0; i < plan->gaps->len; i++)
+    {
+      const C3Gap *gap = &g_array_index (plan->gaps, C3Gap, i);
+      if (gap->kind == C3_GAP_UNENFORCED)
+        c3_print_problem (_ ("not enforced: %s"), gap->text);
+      else if (!options->quiet || plan->enforcement == C3_ENFORCEMENT_NONE)
+        c3_print_problem (_ ("gap: %s"), gap->text);
+    }
+}
+
+/* The one of a profile's @paths that was refused. The lock and the drafts that go with a file count as it. */
+static char *
+find_among (const C3Plan *plan, const C3Decision *decision, const char *const *paths)
+{
+  for (; decision->file != NULL && *paths != NULL; paths++)
+    {
+      g_autofree char *file = c3_path_expand (*paths, plan->home);
+      if (file != NULL && g_str_has_prefix (decision->file, file))
+        return g_steal_pointer (&file);
+    }
+  return NULL;
+}
+
+/* The audit log has these too. */
+static gboolean
+is_housekeeping (const C3Plan *plan, const C3Refusal *refusal)
+{
+  g_autofree char *file = find_among (plan, refusal->decision, c3_base_profile.dispensable);
+  if (file == NULL && plan->client != NULL)
+    file = find_among (plan, refusal->decision, plan->client->dispensable);
+  return file != NULL && refusal->asker == C3_ASKER_PROGRAM;
+}
+
+static char *
+describe_refusal (const C3Plan *plan, const C3Refusal *refusal)
+{
+  const C3Decision *decision = refusal->decision;
+  g_autofree char *unsaved = plan->client != NULL && c3_decision_changes_file (decision)
+                                 ? find_among (plan, decision, plan->client->unsaved)
+                                 : NULL;
+  g_autofree char *name = c3_path_abbreviate (unsaved != NULL ? unsaved : c3_decision_get_resource (decision),
+                                              plan->cwd, plan->home);
+  if (unsaved != NULL)
+    return g_strdup_printf (_ ("refused to write %s, which sets what the client may run; log in, trust the "
+                               "project and add MCP servers outside a run"),
+                            name);
+  const char *action = c3_decision_get_action (decision);
+  g_autofree char *remedy = refusal->asker == C3_ASKER_HOOK ? c3_remedy_word_for_hook (decision, plan)
+                                                            : c3_remedy_word_for_program (decision, plan);
+  if (decision->mask_failure != NULL)
+    return g_strdup_printf (_ ("refused to read %s, which has no masked copy: %s"), name,
+                            decision->mask_failure);
+  g_autofree char *line =
+      remedy != NULL ? g_strdup_printf (_ ("refused to %s %s; to allow it: %s"), action, name, remedy)
+                     : g_strdup_printf (_ ("refused to %s %s; no flag allows it"), action, name);
+  /* A hook has told the agent already. */
+  g_autofree char *command =
+      refusal->asker == C3_ASKER_PROGRAM ? c3_refusal_spell_alternative (decision, plan->cwd) : NULL;
+  return command != NULL ? g_strdup_printf (_ ("%s; an agent can use `%s`"), line, command)
+                         : g_steal_pointer (&line);
+}
+
+static void
+list_refusals (const C3Plan *plan, const C3Refusals *refusals)
+{
+  const GPtrArray *list = c3_refusals_list (refusals);
+  g_autoptr (GHashTable) lines = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  guint64 n_more = c3_refusals_count_unlisted (refusals);
+  for (guint i = 0; i < list->len; i++)
+    {
+      if (is_housekeeping (plan, list->pdata[i]))
+        continue;
+      char *line = describe_refusal (plan, list->pdata[i]);
+      if (!g_hash_table_add (lines, line))
+        continue;
+      if (g_hash_table_size (lines) <= MAX_SHOWN_REFUSALS)
+        c3_print_problem ("%s", line);
+      else
+        n_more++;
+    }
+  if (n_more > 0)
+    c3_print_problem (_ ("refused %lu more; see `c3 audit --verdict deny`"), (unsigned long) n_more);
+}
+
+/* One line for each rule, so that many files of one kind hide no other. */
+static void
+list_written (const C3Plan *plan, const GArray *notices)
+{
+  g_autoptr (GHashTable) files =
+      g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) g_ptr_array_unref);
+  for (guint i = 0; i < notices->len; i++)
+    {
+      const C3Notice *notice = &g_array_index (notices, C3Notice, i);
+      char *rule = notice->rule != NULL ? notice->rule : (char *) "";
+      if (notice->kind > C3_NOTICE_MORE_WRITTEN)
+        continue;
+      if (!g_hash_table_contains (files, rule))
+        g_hash_table_insert (files, rule, g_ptr_array_new ());
+      g_ptr_array_add (g_hash_table_lookup (files, rule), notice->path);
+    }
+  g_autoptr (GList) rules = g_list_sort (g_hash_table_get_keys (files), (GCompareFunc) strcmp);
+  guint n_shown = 0;
+  const GList *rule = rules;
+  for (; rule != NULL && n_shown++ < MAX_SHOWN_RULES; rule = rule->next)
+    {
+      g_autofree char *names = c3_plan_name_some (plan, g_hash_table_lookup (files, rule->data));
+      if (*(const char *) rule->data != '\0')
+        c3_print_problem (_ ("written in a new clone, and protected from now on: %s"), names);
+      else
+        c3_print_problem (_ ("more protected files than c3 can list were written in %s"), names);
+    }
+  if (rule != NULL)
+    c3_print_problem ("%s", _ ("more protected files were written in a new clone; see `c3 audit`"));
+}
+
+/* Even a quiet run says this, as c3 has changed the repository, or the person has to. */
+static void
+list_set_aside (const C3Plan *plan, const GArray *notices)
+{
+  for (guint i = 0; i < notices->len; i++)
+    {
+      const C3Notice *notice = &g_array_index (notices, C3Notice, i);
+      g_autofree char *name = c3_path_abbreviate (notice->path, plan->cwd, plan->home);
+      if (notice->kind == C3_NOTICE_SET_ASIDE)
+        c3_print_problem (
+            _ ("%s changed during the run and could make git run code, so c3 has added .refused to its name"),
+            name);
+      else if (notice->kind == C3_NOTICE_PUT_BACK)
+        c3_print_problem (_ ("the link %s to git's files was removed during the run, so c3 has put it back"),
+                          name);
+      else if (notice->kind == C3_NOTICE_CLIENT_SET_ASIDE)
+        c3_print_problem (_ ("%s appeared during the run and is none of the client's data, so c3 has added "
+                             ".refused to its name"),
+                          name);
+      else if (notice->kind == C3_NOTICE_CLIENT_LEFT)
+        c3_print_problem (_ ("%s appeared during the run, and c3 could not set it aside. Check it before you "
+                             "start the client."),
+                          name);
+      else if (notice->kind == C3_NOTICE_COPY_STORED)
+        c3_print_problem (
+            _ ("git has stored the masked copy of %s. Back the real file up now: checking out a "
+               "commit or a stash that holds the copy would overwrite it."),
+            name);
+      else if (notice->kind == C3_NOTICE_LEFT)
+        c3_print_problem (
+            _ ("%s may make git run code, and c3 could not set it aside. Check it before you use git."),
+            name);
+    }
+}
+
+void
+c3_report_end (const C3Plan *plan, const C3Run *run, const C3RunOptions *options)
+{
+  if (!options->quiet)
+    {
+      list_refusals (plan, c3_run_get_refusals (run));
+      list_written (plan, c3_run_get_notices (run));
+    }
+  list_set_aside (plan, c3_run_get_notices (run));
+  if (c3_run_has_lost_proxy (run))
+    c3_print_problem (
+        "%s", _ ("c3-proxy stopped before the run did, and no host could be reached through it after that."));
+}
