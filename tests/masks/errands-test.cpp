@@ -107,6 +107,16 @@ TEST_P (Errands, TheCommandReadsTheRunsScratchFilesAndCleansUpAfterASignal)
   EXPECT_EQ (contains (told, "refused to create ~/c3mask"), backend != "mount") << told;
 }
 
+TEST_P (Errands, AReferenceReachesOnlyTheRunsVariables)
+{
+  env["OUTSIDE_TOKEN"] = "C3DUMMY-outside";
+  write ("build/vars", "GOT=${OUTSIDE_TOKEN}${HOME}\n");
+  const std::string command = "c3 secrets run --file build/vars -- sh -c 'echo $GOT >build/got'";
+  approve (step (command));
+  step (command);
+  EXPECT_EQ (read ("build/got"), env["HOME"] + "\n");
+}
+
 TEST_P (Errands, AHookLeavesTheQuestionToTheErrand)
 {
   const auto hook = [this] (const std::string &command) {

@@ -110,16 +110,16 @@ run_apart (const Errand *self, GError **error)
 {
   C3Plan *plan = self->plan;
   /* The caller's own variables could change what the approved command does, so it gets the run's. */
-  g_auto (GStrv) values = g_new0 (char *, 1);
+  g_auto (GStrv) values = g_new0 (char *, plan->environment->len + 1);
+  for (guint i = 0; i < plan->environment->len; i++)
+    values[i] = g_strdup (plan->environment->pdata[i]);
   g_autoptr (C3Redactor) redactor = c3_secrets_prepare_run (self->cli, self->order, &values, error);
   g_autoptr (C3Relay) relay = redactor != NULL ? c3_relay_new (redactor, error) : NULL;
   if (relay == NULL)
     return C3_EXIT_RUN_FAILED;
+  g_ptr_array_set_size (plan->environment, 0);
   for (char **entry = values; *entry != NULL; entry++)
-    {
-      g_autofree char *name = g_strndup (*entry, strcspn (*entry, "="));
-      c3_environment_set (plan->environment, name, *entry + strlen (name) + 1);
-    }
+    g_ptr_array_add (plan->environment, g_strdup (*entry));
   g_free (plan->cwd);
   plan->cwd = g_strdup (self->order->cwd);
   c3_environment_set (plan->environment, "PWD", plan->cwd);

@@ -61,12 +61,23 @@ set_variables (GStrv *environment, GHashTable *variables)
   GHashTableIter iter;
   g_hash_table_iter_init (&iter, variables);
   for (gpointer name, value; g_hash_table_iter_next (&iter, &name, &value);)
-    {
-      g_autofree char *entry = g_strconcat (name, "=", value, NULL);
-      g_strv_builder_add (entries, entry);
-    }
+    if (value != NULL)
+      {
+        g_autofree char *entry = g_strconcat (name, "=", value, NULL);
+        g_strv_builder_add (entries, entry);
+      }
   g_strfreev (*environment);
   *environment = g_strv_builder_end (entries);
+}
+
+/* A reference in a file must not reach a variable of c3's that the command is not to get. */
+static void
+shadow_own_variables (GStrv environment, GHashTable *variables)
+{
+  g_auto (GStrv) names = g_listenv ();
+  for (char **name = names; *name != NULL; name++)
+    if (g_strcmp0 (g_environ_getenv (environment, *name), g_getenv (*name)) != 0)
+      g_hash_table_insert (variables, g_strdup (*name), g_strdup (g_environ_getenv (environment, *name)));
 }
 
 C3Redactor *
@@ -74,6 +85,7 @@ c3_secrets_prepare_run (C3Cli *cli, const C3Order *order, GStrv *environment, GE
 {
   g_autoptr (GArray) secrets = c3_secrets_new ();
   g_autoptr (GHashTable) variables = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  shadow_own_variables (*environment, variables);
   for (char **path = order->paths; *path != NULL; path++)
     if (!take_file (cli, *path, variables, secrets, error))
       return NULL;

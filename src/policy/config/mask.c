@@ -37,8 +37,9 @@ c3_mask_guess_format (const char *path, C3MaskKind fallback)
     { ".cnf", C3_MASK_INI },     { ".pypirc", C3_MASK_INI }, { ".npmrc", C3_MASK_NPMRC },
     { ".netrc", C3_MASK_NETRC }, { ".env", C3_MASK_DOTENV }, { ".git-credentials", C3_MASK_URLS },
   };
+  g_autofree char *lower = g_ascii_strdown (path, -1);
   for (gsize i = 0; i < G_N_ELEMENTS (endings); i++)
-    if (g_str_has_suffix (path, endings[i].ending))
+    if (g_str_has_suffix (lower, endings[i].ending))
       return endings[i].format;
   return fallback;
 }
