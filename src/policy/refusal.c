@@ -52,7 +52,8 @@ c3_refusal_word_alternative (const C3Decision *decision, const char *cwd)
   static const char *const results[] = {
     [C3_ALTERNATIVE_SHOW] = "prints its masked copy",
     [C3_ALTERNATIVE_LIST] = "lists its keys, and says which are set",
-    [C3_ALTERNATIVE_RUN] = "loads it for COMMAND, and redacts what that prints",
+    [C3_ALTERNATIVE_RUN] = ("gives COMMAND the values as variables, and redacts what it prints. "
+                            "COMMAND must not read the file itself"),
     [C3_ALTERNATIVE_SET] = "adds or changes one key, once the user approves",
   };
   g_autofree char *command = c3_refusal_spell_alternative (decision, cwd);

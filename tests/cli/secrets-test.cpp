@@ -347,6 +347,9 @@ TEST_F (Secrets, ARefusalOffersTheCommandThatFitsAndThatWorks)
       const Outcome tried = run ({ "sh", "-c", functions + offer });
       EXPECT_EQ (tried.status, 0) << offer << tried.err;
     }
+  EXPECT_TRUE (
+      contains (c3 ({ "access", "check", "--command", "c3 secrets run -- sh -c '. ./.env; make'" }).out,
+                "COMMAND must not read the file"));
   EXPECT_EQ (offer_in (c3 ({ "access", "check", "--json", ".env" }).out), show);
   EXPECT_EQ (offer_in (c3 ({ "access", "check", "--json", "--op", "write", ".env" }).out), set);
 }

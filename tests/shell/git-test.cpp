@@ -109,6 +109,17 @@ TEST_F (GitSetup, TheCommandsOwnIgnoreSettingsCount)
             "git config core.excludesFile x; rg --hidden DUMMY ." });
 }
 
+TEST_F (GitSetup, AGlobalSettingIsHeldToTheRulesOfItsFile)
+{
+  EXPECT_EQ (verdict ("git config --global user.name x"), "allow");
+  EXPECT_EQ (verdict ("git config --global \"$UNSET\" x"), "ask");
+  EXPECT_TRUE (contains (reason ("git config --global core.pager x"), "~/.gitconfig"));
+  deny ("~/.gitconfig");
+  EXPECT_EQ (verdict ("git config --global user.name x"), "deny");
+  EXPECT_EQ (verdict ("git config --global --unset user.name"), "deny");
+  EXPECT_EQ (verdict ("git config user.name x; GIT_CONFIG_GLOBAL=other git config --global a.b c"), "allow");
+}
+
 TEST_F (GitSetup, GitsOwnFilesAreReadWhateverTheRulesSay)
 {
   write ("~/.gitconfig", "[user]\nname = Dev\n");

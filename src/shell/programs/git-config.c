@@ -17,7 +17,7 @@ runs_code (const char *setting)
          || fnmatch ("submodule.*.update", key, FNM_CASEFOLD) == 0;
 }
 
-/* Whichever file takes the setting, it is judged as a write to .git/config: the same builtin opens both. */
+/* Whichever file takes the setting, it is judged as a write to .git/config. */
 void
 c3_judge_git_setting (const C3ProgramCall *call, const char *setting)
 {
@@ -46,18 +46,37 @@ chooses_files (const char *key)
          || c3_is_one_of (lower, "core core.excludesfile core.ignorecase submodule submodule.recurse");
 }
 
+/* NULL where it is not known. */
+static char *
+find_global_config (const C3ProgramCall *call)
+{
+  const C3GitSource *source = &call->git->source;
+  const char *named = c3_git_get_variable (source, "GIT_CONFIG_GLOBAL");
+  return c3_git_expand_path (source, call->place.folder, named != NULL ? named : "~/.gitconfig");
+}
+
+/* A harmless setting, such as user.name, raises no question. But a rule that refuses the file holds. */
+static void
+judge_global_change (const C3ProgramCall *call, gboolean may_run_code)
+{
+  g_autofree char *path = call->place.is_remote ? NULL : find_global_config (call);
+  g_autoptr (C3Names) names = path != NULL ? c3_place_resolve (&call->place, path) : NULL;
+  g_autoptr (C3Decision) decision =
+      names != NULL ? c3_policy_decide_alone (call->shell->policy, names, C3_OP_WRITE) : NULL;
+  if (decision != NULL && (may_run_code || decision->verdict == C3_VERDICT_DENY))
+    c3_place_touch_names (&call->place, names, C3_OP_WRITE);
+}
+
 /* From here on, c3 does not know what the config file that the call changes says. */
 static void
 forget_config (const C3ProgramCall *call)
 {
-  const C3GitSource *source = &call->git->source;
-  const char *global = c3_git_get_variable (source, "GIT_CONFIG_GLOBAL");
   const C3Selection *selection = c3_selection_new (call, 0);
   g_autofree char *path = NULL;
   if (c3_call_has (call, "-f"))
     path = g_strdup (c3_call_get (call, "-f"));
   else if (c3_call_has (call, "--global"))
-    path = c3_git_expand_path (source, call->place.folder, global != NULL ? global : "~/.gitconfig");
+    path = find_global_config (call);
   else if (selection != NULL)
     path = g_strconcat (c3_selection_find_git_folder (selection), "/config", NULL);
   if (path != NULL)
@@ -84,10 +103,11 @@ c3_follow_git_config (C3ProgramCall *call)
     forget_config (call);
   if (file != NULL && strstr (file, "gitconfig") == NULL && strstr (file, "git/config") == NULL)
     return;
-  if (edits || renames)
-    c3_judge_git_setting (call, "include.path");
-  else if (sets)
-    c3_judge_git_setting (call, operands.items[0].text);
+  const char *setting = edits || renames ? "include.path" : sets ? operands.items[0].text : NULL;
+  if (setting != NULL)
+    c3_judge_git_setting (call, setting);
+  if (c3_call_has (call, "--global") && (setting != NULL || unsets))
+    judge_global_change (call, setting != NULL && (runs_code (setting) || !c3_is_known (setting)));
 }
 
 /* A setting for one run leaves nothing behind, but what it runs is followed. */

@@ -34,6 +34,11 @@ judge (const C3ProgramCall *call, C3Fields files, C3Op op)
 void
 c3_follow_secrets_read (C3ProgramCall *call)
 {
+  if (c3_call_has (call, "--input"))
+    c3_shell_record (call->shell,
+                     c3_decision_new_finding (C3_VERDICT_DENY, C3_CAUSE_RESERVED,
+                                              "The flags --input and --keys of 'c3 secrets show' are for "
+                                              "c3's own use. Name the file instead."));
   judge (call, list_files (call), C3_OP_READ);
 }
 
