@@ -250,6 +250,28 @@ TEST_F (Calls, AnUnknownToolIsJudgedByWhatIsPlainlyAPath)
   });
 }
 
+TEST_F (Calls, TheSecretsToolOfC3MayNameAFileThatHasACopy)
+{
+  write (".env", "A=1\n");
+  const char *show = R"({"action":"show","path":".env"})";
+  check ({
+      { "show", "claude", "mcp__c3__secrets", show, "allow" },
+      { "show", "gemini", "mcp_c3_secrets", show, "allow" },
+      { "show", "copilot", "c3-secrets", show, "allow" },
+      { "show", "opencode", "c3_secrets", show, "allow" },
+      { "run", "codex", "mcp__c3__secrets", R"({"action":"run","path":".env","command":"make"})", "allow" },
+      { "the server asks", "qwen", "mcp__c3__secrets",
+        R"({"action":"set","path":".env.new","key":"A","value":"./.env"})", "allow" },
+      { "no path", "claude", "mcp__c3__secrets", R"({"action":"list"})", "allow" },
+      { "no copy", "claude", "mcp__c3__secrets", R"({"action":"show","path":"vault/key"})", "deny" },
+      { "tier 0", "claude", "mcp__c3__secrets", R"({"action":"show","path":"~/.c3/secrets.enc"})", "deny" },
+      { "no text", "claude", "mcp__c3__secrets", R"({"action":"show","path":[".env"]})", "deny" },
+      { "another server", "claude", "mcp__my_c3__secrets", show, "deny" },
+      { "another server", "opencode", "my_c3_secrets", show, "deny" },
+      { "many servers have this one", "claude", "mcp__c3__read_file", R"({"path":".env"})", "deny" },
+  });
+}
+
 TEST_F (Calls, AServersNameIsNoVerb)
 {
   const char *secret = R"({"path":".env"})";

@@ -58,6 +58,9 @@ TEST_P (Backend, WithMaskingEveryToolGetsTheCopyOrNothing)
   const Result printed = client.shell ("cat .env");
   EXPECT_EQ (printed.text, copy.text);
   EXPECT_TRUE (succeeds (printed, "gets its masked copy"));
+  write ("api/.dev.vars", "A=dummy-secret\n");
+  const Result unignored = client.shell ("cat api/.dev.vars");
+  EXPECT_EQ (unignored.is_error, contains (unignored.all, "unless git ignores it")) << unignored.all;
 
   std::string many;
   for (int i = 0; i < 70; i++)
@@ -122,6 +125,8 @@ TEST_P (Backend, TheSecretsToolReportsFreelyAndAsksBeforeItUsesAValue)
   EXPECT_EQ (client.project_label (), "private untrusted") << "the server does not see what an errand reads";
   EXPECT_TRUE (succeeds (secrets ("list", { { "path", ".env" } }), "TOKEN"));
   EXPECT_TRUE (succeeds (client.shell (build_path ("c3") + " secrets list"), "TOKEN"));
+  write ("~/.aws/credentials", "[default]\naws_secret_access_key = dummy-secret\n");
+  EXPECT_TRUE (succeeds (secrets ("show", { { "path", "~/.aws/credentials" } }), "c3mask"));
   write ("out.log", "dummy-secret");
   EXPECT_TRUE (fails (secrets ("scan", { { "path", "." } }), "out.log:1"));
   EXPECT_TRUE (fails (secrets ("show", { { "path", "--help" } }), "--help"));

@@ -217,6 +217,23 @@ is_bare_noun (const char *name)
          || (words[1] == NULL && (is_in (words[0], path_words) || is_in (words[0], file_words)));
 }
 
+static gboolean
+has_usual_names (const C3Payload *payload, const char *name)
+{
+  return payload->client->mcp_separator == NULL || g_str_has_prefix (name, "mcp__");
+}
+
+gboolean
+c3_tool_is_own_secrets (const C3Payload *payload)
+{
+  const C3Client *client = payload->client;
+  g_autofree char *own = has_usual_names (payload, payload->tool)
+                             ? g_strdup ("mcp__c3__secrets")
+                             : g_strconcat (client->mcp_prefix != NULL ? client->mcp_prefix : "", "c3",
+                                            client->mcp_separator, "secrets", NULL);
+  return strcmp (payload->tool, own) == 0;
+}
+
 /* The separator may stand in the server's name and in the tool's, so each place where it does may be the one.
  */
 C3ToolMeaning
@@ -224,7 +241,7 @@ c3_tool_name_read (const C3Payload *payload)
 {
   const C3Client *client = payload->client;
   const char *name = payload->mcp_tool != NULL ? payload->mcp_tool : payload->tool;
-  const gboolean is_usual = client->mcp_separator == NULL || g_str_has_prefix (name, "mcp__");
+  const gboolean is_usual = has_usual_names (payload, name);
   const char *prefix = is_usual ? "mcp__" : client->mcp_prefix != NULL ? client->mcp_prefix : "";
   const char *separator = is_usual ? "__" : client->mcp_separator;
   const char *first = payload->mcp_tool == NULL && g_str_has_prefix (name, prefix)

@@ -26,6 +26,8 @@ typedef struct
 } C3ToolMeaning;
 
 C3ToolMeaning c3_tool_name_read (const C3Payload *payload);
+/* Whether it is the tool "secrets" of a server that is registered as "c3". */
+gboolean c3_tool_is_own_secrets (const C3Payload *payload);
 
 typedef enum
 {

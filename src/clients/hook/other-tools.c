@@ -305,9 +305,23 @@ judge_search (const Guess *self)
                              (C3SearchCall){ .glob = glob, .splits_glob = TRUE, .skips_ignored = TRUE });
 }
 
+/* The server judges the rest of the call, and asks what must be asked. */
+static gboolean
+judge_own_secrets (const C3ToolCall *self, GError **error)
+{
+  const char *path = NULL;
+  if (!c3_payload_get_text (c3_json_member (self->payload->arguments, "path"), "path", &path, error))
+    return FALSE;
+  g_autofree char *word = c3_text_shell_word (path != NULL && *path != '\0' ? path : ".");
+  g_autofree char *command = g_strconcat ("c3 secrets scan -- ", word, NULL);
+  return c3_tool_call_judge_command (self, NULL, command, error);
+}
+
 gboolean
 c3_tool_call_judge_other (const C3ToolCall *self, GError **error)
 {
+  if (c3_tool_is_own_secrets (self->payload))
+    return judge_own_secrets (self, error);
   JsonNode *arguments = self->payload->arguments;
   C3ToolCall call = *self;
   call.base = find_text (arguments, is_base);

@@ -29,10 +29,20 @@ check_needs (C3McpCall *call, const char *action)
   return TRUE;
 }
 
+/* The other tools take "~" for home, and no shell expands it here. */
+static char *
+name_file (const C3McpCall *call)
+{
+  const char *path = c3_mcp_call_get_text (call, "path", NULL);
+  if (path == NULL || (strcmp (path, "~") != 0 && !g_str_has_prefix (path, "~/")))
+    return g_strdup (path);
+  return g_strconcat (c3_view_get_home (c3_policy_get_view (call->policy))->absolute, path + 1, NULL);
+}
+
 static GStrv
 spell_command (const C3McpCall *call, const char *action)
 {
-  const char *file = c3_mcp_call_get_text (call, "path", NULL);
+  g_autofree char *file = name_file (call);
   const gboolean runs = strcmp (action, "run") == 0;
   const gboolean sets = strcmp (action, "set") == 0;
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();

@@ -29,18 +29,23 @@ take_output (C3McpCall *call, const C3Outcome *outcome)
                       result->text->len == 0 ? ", and no output" : "");
 }
 
-/* The sandbox settles two things by itself: it serves masked copies, and its errands ask for approval. */
-static void
+/* The sandbox settles two things by itself: it serves masked copies, and its errands ask for approval.
+ * Returns whether the command reads a copy. */
+static gboolean
 take_decisions (C3McpCall *call, const C3Judgement *judgement)
 {
+  gboolean reads_copy = FALSE;
   for (guint i = 0; i < judgement->decisions->len; i++)
     {
       const C3Decision *decision = judgement->decisions->pdata[i];
-      if (judgement->takes_copies && c3_mcp_call_gets_copy (call, decision))
+      const gboolean gets_copy = judgement->takes_copies && c3_mcp_call_gets_copy (call, decision);
+      reads_copy |= gets_copy;
+      if (gets_copy)
         c3_mcp_call_note_copy (call, decision);
       else if (decision->cause != C3_CAUSE_SECRET)
         g_ptr_array_add (call->decisions, c3_decision_copy (decision));
     }
+  return reads_copy;
 }
 
 void
@@ -54,7 +59,10 @@ c3_mcp_call_run_command (C3McpCall *call, const char *command, const char *const
     }
 
   g_autoptr (C3Judgement) judgement = c3_judge_command (call->policy, NULL, call->setup->session, command);
-  take_decisions (call, judgement);
+  if (take_decisions (call, judgement) && !call->setup->runtime.backend->sees_reads)
+    c3_mcp_call_note (call,
+                      "In this sandbox a command is denied such a file of the project unless git ignores "
+                      "it. read_file gives its copy either way.");
   const C3Work work = {
     .reach = C3_REACH_PROJECT,
     .network = C3_NETWORK_NONE,
