@@ -26,7 +26,7 @@ TEST_F (Builtins, EachGroupClosesItsStoresAndLeavesTheSettingsBesideThemOpen)
     Words closed, open;
   } rows[] = {
     { "env-files",
-      { ".dev.vars", "api/.dev.vars.staging" },
+      { ".dev.vars", "api/.dev.vars.staging", "#.env.local#" },
       { ".dev.vars.example", ".npmrc", "ca.pem", "a.key" } },
     { "keys",
       { "~/.gnupg/private-keys-v1.d/a.key", "~/.gnupg/secring.gpg", "~/.config/sops/age/keys.txt",
