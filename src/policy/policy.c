@@ -104,6 +104,15 @@ c3_policy_find_root (C3Policy *self, const char *folder)
   return c3_roots_find (self->roots, folder);
 }
 
+const C3Root *
+c3_policy_find_checkout (C3Policy *self, const char *folder)
+{
+  const C3Root *root = c3_policy_find_root (self, folder);
+  while (root != NULL && !root->has_git)
+    root = root->parent;
+  return root;
+}
+
 GPtrArray *
 c3_policy_list_roots_below (const C3Policy *self, const char *folder)
 {

@@ -111,6 +111,8 @@ C3Decision *c3_policy_refuse_corrupt (const C3Config *corrupt);
 const C3Root *c3_policy_get_project (const C3Policy *self);
 /* The innermost root at or above the absolute @folder, or NULL. */
 const C3Root *c3_policy_find_root (C3Policy *self, const char *folder);
+/* The innermost that has a .git, or NULL. */
+const C3Root *c3_policy_find_checkout (C3Policy *self, const char *folder);
 /* const C3Root: those at or below the absolute @folder that decisions have met, as the walk for a delete
  * does. */
 GPtrArray *c3_policy_list_roots_below (const C3Policy *self, const char *folder);

@@ -19,9 +19,7 @@ static gboolean
 is_tracked (C3Policy *policy, const char *file)
 {
   g_autofree char *folder = g_path_get_dirname (file);
-  const C3Root *checkout = c3_policy_find_root (policy, folder);
-  while (checkout != NULL && !checkout->has_git)
-    checkout = checkout->parent;
+  const C3Root *checkout = c3_policy_find_checkout (policy, folder);
   if (checkout == NULL)
     return FALSE;
   g_auto (C3GitFolders) folders = c3_git_find_real_folders (checkout->path);

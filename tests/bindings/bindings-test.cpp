@@ -190,15 +190,13 @@ TEST_F (Bindings, EachCredentialGoesToTheHostThatItsFileNames)
     }
 }
 
-TEST_F (Bindings, CargosSettingsNameAHostOnlyWhileAnAgentCannotChangeThem)
+TEST_F (Bindings, OnlyCargosGuardedSettingsNameAHost)
 {
   write ("~/.cargo/credentials.toml", "[registries.own]\ntoken = \"" + secret + "\"\n");
   write (".cargo/config.toml", "[registries.own]\nindex = \"sparse+https://project.test/\"\n");
   write ("~/.cargo/config.toml", "[registries.own]\nindex = \"sparse+https://a.test/index/\"\n");
-  const bool is_open = c3 ({ "access", "check", "--op", "write", path ("~/.cargo/config.toml") }).status == 0;
-  EXPECT_EQ (bound (), is_open ? "" : "registries.own.token@a.test ");
-  write (global_config, R"({"access": {"confirm": ["~/.cargo/config.toml"]}})");
   EXPECT_EQ (bound (), "registries.own.token@a.test ");
+  EXPECT_EQ (c3 ({ "access", "check", "--op", "write", path ("~/.cargo/config.toml") }).status, 3);
 }
 
 TEST_F (Bindings, AFileBindsItselfOnlyWhereTheRunHasItsCopy)

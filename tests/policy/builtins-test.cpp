@@ -95,6 +95,7 @@ TEST_F (Builtins, WhatRunsLaterInHomeAsksAndCanBeRead)
                         "~/.config/fish/conf.d/a.fish",
                         "~/.gitconfig",
                         "~/.config/git/config",
+                        "~/.cargo/config.toml",
                         "~/.ssh/config",
                         "~/.ssh/config.d/a",
                         "~/.ssh/authorized_keys",

@@ -131,9 +131,7 @@ static gboolean
 is_seen_by_git (C3Policy *policy, const char *path)
 {
   g_autofree char *folder = g_path_get_dirname (path);
-  const C3Root *checkout = c3_policy_find_root (policy, folder);
-  while (checkout != NULL && !checkout->has_git)
-    checkout = checkout->parent;
+  const C3Root *checkout = c3_policy_find_checkout (policy, folder);
   if (checkout == NULL)
     return FALSE;
 

@@ -183,9 +183,7 @@ c3_git_setup_find_top (const C3GitSetup *self, const char *here)
 {
   if (self->source.checkout != NULL)
     return self->source.checkout;
-  const C3Root *root = c3_policy_find_root (self->shell->policy, here);
-  while (root != NULL && !root->has_git)
-    root = root->parent;
+  const C3Root *root = c3_policy_find_checkout (self->shell->policy, here);
   return c3_arena_dup (self->shell->arena, root != NULL ? root->path : here);
 }
 
