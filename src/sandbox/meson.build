@@ -63,6 +63,7 @@ sandbox_sources = files(
   'plan/temporary.c',
   'plan/tracked.c',
   'proxy/proxy.c',
+  'proxy/trust.c',
   'proxy/variables.c',
   'run.c',
 ) + [profile_table, filter_table]

@@ -109,6 +109,39 @@ find_npm (const Finder *self)
   note (self, is_plain_registry (self->document, authority) ? C3_KEY_CLEARTEXT : C3_KEY_BOUND, authority);
 }
 
+const C3Field *
+c3_hosts_find_npm_proxy (const C3Document *document)
+{
+  for (const char *const *name = NAMES ("https-proxy", "proxy"); *name != NULL; name++)
+    {
+      const C3Field *field = c3_document_find (document, *name);
+      if (field != NULL && strpbrk (field->value, ":$") != NULL)
+        return field;
+    }
+  return NULL;
+}
+
+/* @field may be NULL. */
+static void
+note_setting (GArray *notes, const C3Field *field)
+{
+  g_autofree char *text = field != NULL ? g_strconcat (field->key, "=", field->shown, NULL) : NULL;
+  if (text != NULL)
+    c3_key_notes_add (notes, C3_KEY_SETTING, text, "");
+}
+
+/* A proxy that c3-proxy could not go on through is left to npm. */
+static void
+note_npm_settings (const C3Document *document, GArray *notes)
+{
+  const C3Field *proxy = c3_hosts_find_npm_proxy (document);
+  note_setting (notes, c3_document_find (document, "cafile"));
+  if (proxy == NULL)
+    note_setting (notes, c3_document_find (document, "noproxy"));
+  else if (g_regex_match_simple ("^(http|socks5h?)://(?!.*\\$\\{)", proxy->value, 0, 0))
+    note_setting (notes, proxy);
+}
+
 static void
 find_pypi (const Finder *self)
 {
@@ -177,9 +210,13 @@ c3_hosts_find (const C3Document *document, C3Binder binder, const C3Document *se
           && strcmp (finder.field->value, finder.field->shown) != 0)
         finders[binder](&finder);
     }
-  if (finder.notes->len <= MAX_NOTES)
-    return finder.notes;
-  g_array_unref (finder.notes);
-  c3_fail (error, C3_ERROR_LIMIT, _ ("the file has more than %d credentials"), MAX_NOTES);
-  return NULL;
+  if (finder.notes->len > MAX_NOTES)
+    {
+      g_array_unref (finder.notes);
+      c3_fail (error, C3_ERROR_LIMIT, _ ("the file has more than %d credentials"), MAX_NOTES);
+      return NULL;
+    }
+  if (binder == C3_BINDER_NPM)
+    note_npm_settings (document, finder.notes);
+  return finder.notes;
 }

@@ -1,8 +1,17 @@
 #include "secrets/keys.h"
 
 #include "base/i18n.h"
+#include "secrets/words.h"
 
 #include <string.h>
+
+gboolean
+c3_key_is_name (const char *text)
+{
+  /* The key of a tool's file holds a host or a path, which may look random. */
+  return *text != '\0' && strchr (text, '=') == NULL
+         && (strpbrk (text, ".:") != NULL || g_getenv (text) != NULL || !c3_looks_like_token (text));
+}
 
 static void
 clear_note (C3KeyNote *self)
@@ -26,8 +35,16 @@ c3_key_notes_add (GArray *notes, C3KeyState state, const char *key, const char *
   g_array_append_val (notes, note);
 }
 
+static gboolean
+is_computed (const C3Field *field, const C3Document *bare, guint index)
+{
+  return field->needs_shell
+         || (bare != NULL && index < bare->fields->len
+             && strcmp (g_array_index (bare->fields, C3Field, index).value, field->value) != 0);
+}
+
 GArray *
-c3_key_notes_list (const C3Document *document)
+c3_key_notes_list (const C3Document *document, const C3Document *bare)
 {
   GArray *notes = c3_key_notes_new ();
   g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
@@ -41,9 +58,10 @@ c3_key_notes_list (const C3Document *document)
       const C3KeyState state =
           field->value[0] == '\0'                    ? C3_KEY_EMPTY
           : strcmp (field->value, field->shown) == 0 ? C3_KEY_PLAIN
-          : g_hash_table_contains (hidden, field->key) && strstr (field->shown, C3_STAND_IN_MARK) != NULL
-              ? C3_KEY_SECRET
-              : C3_KEY_REFERENCE;
+          : !g_hash_table_contains (hidden, field->key) || strstr (field->shown, C3_STAND_IN_MARK) == NULL
+              ? C3_KEY_REFERENCE
+          : is_computed (field, bare, i) ? C3_KEY_COMPUTED
+                                         : C3_KEY_SECRET;
       if (g_hash_table_add (seen, field->key))
         c3_key_notes_add (notes, state, field->key, "");
     }
@@ -71,8 +89,12 @@ c3_key_notes_explain (const GArray *notes, const char *key, const char *name)
     return g_strdup_printf (_ ("It is no secret in %s: the masked copy shows its value."), name);
   if (note->state == C3_KEY_REFERENCE)
     return g_strdup_printf (_ ("In %s it only refers to another key or a variable. Bind that."), name);
+  if (note->state == C3_KEY_COMPUTED)
+    return g_strdup_printf (_ ("In %s a variable or a command gives a part of its value."), name);
   return NULL;
 }
+
+G_STATIC_ASSERT (C3_N_KEY_STATES <= 10);
 
 /* Each is a digit for its state, the host, a space, the key and a NUL. */
 GString *

@@ -16,7 +16,9 @@ protected:
     SandboxTest::SetUp ();
     backend = "broker";
     REQUIRE_OR_SKIP (works (backend));
-    write (".env", "API_KEY=" + secret + "-key\nEMPTY_KEY=\nPORT=3000\nALIAS=${OUTER}\nSAME=${API_KEY}\n");
+    write (".env", "API_KEY=" + secret
+                       + "-key\nEMPTY_KEY=\nPORT=3000\nALIAS=${OUTER}\nSAME=${API_KEY}\n"
+                         "MIXED_KEY=x-${OUTER}\n");
     remove (".env.local");
   }
 
@@ -46,8 +48,8 @@ protected:
     servers = std::make_unique<Process> (
         Words{ "/usr/bin/python3", "-B", source_path ("tests/proxy/servers.py"), top }, top, env);
     ASSERT_TRUE (servers->wait_for ("ready")) << servers->seen.err;
-    std::string port, other_port;
-    std::istringstream (servers->seen.out) >> port >> other_port >> plain_port;
+    std::string port;
+    std::istringstream (servers->seen.out) >> port >> other_port >> plain_port >> upstream_port;
     host = "localhost:" + port;
     env["SSL_CERT_FILE"] = top + "/cert.pem";
   }
@@ -64,7 +66,7 @@ protected:
   }
 
   std::unique_ptr<Process> servers;
-  std::string host, plain_port;
+  std::string host, other_port, plain_port, upstream_port;
 };
 
 TEST_F (Bindings, AFlagThatCannotBindStopsTheRunAndSaysWhy)
@@ -78,6 +80,8 @@ TEST_F (Bindings, AFlagThatCannotBindStopsTheRunAndSaysWhy)
     { { "PORT@a.test" }, "no secret in .env" },
     { { "ALIAS@a.test" }, "only refers" },
     { { "SAME@a.test" }, "only refers" },
+    { { "MIXED_KEY@a.test" }, "gives a part of its value" },
+    { { "ghp_" + secret + "x7Kq92mZp4Lw8Rt1@a.test" }, "a key and a host" },
     { { "API_KEY" }, "a key and a host" },
     { { "API_KEY=" + secret + "@a.test" }, "a key and a host" },
     { { "API_KEY@*.a.test" }, "many hosts" },
@@ -129,6 +133,17 @@ TEST_F (Bindings, AFlagTakesTheFilesOnTheWayUpAndJoinsAListOfHosts)
   EXPECT_TRUE (contains (inside ("true", flag).err, "only stand-ins: API_KEY at a.test."));
   cwd = path ("services/api");
   EXPECT_EQ (bound (flag), "API_KEY@a.test API_KEY@a.test ");
+}
+
+TEST_F (Bindings, ARepositorysLinkCannotChooseTheFile)
+{
+  write ("~/other/.env", "OTHER_KEY=" + secret + "\n");
+  symlink (".env.shared", path ("~/other/.env"));
+  const Words flag = { "--secret", "OTHER_KEY@a.test" };
+  ASSERT_TRUE (succeeds (run ({ "git", "init" })));
+  EXPECT_EQ (bound (flag), "OTHER_KEY@a.test ");
+  ASSERT_TRUE (succeeds (run ({ "git", "add", "-f", ".env.shared" })));
+  EXPECT_TRUE (contains (bound (flag), "A link that git tracks"));
 }
 
 TEST_F (Bindings, AClientsOwnKeyBecomesAStandIn)
@@ -197,6 +212,18 @@ TEST_F (Bindings, OnlyCargosGuardedSettingsNameAHost)
   write ("~/.cargo/config.toml", "[registries.own]\nindex = \"sparse+https://a.test/index/\"\n");
   EXPECT_EQ (bound (), "registries.own.token@a.test ");
   EXPECT_EQ (c3 ({ "access", "check", "--op", "write", path ("~/.cargo/config.toml") }).status, 3);
+
+  // No builtin guards these settings, and a project's rule does not stand in for one.
+  write ("~/dots/credentials.toml", read ("~/.cargo/credentials.toml"));
+  write ("~/dots/config.toml", "[registries.own]\nindex = \"sparse+https://b.test/\"\n");
+  remove ("~/.cargo/credentials.toml");
+  symlink ("~/.cargo/credentials.toml", path ("~/dots/credentials.toml"));
+  const std::string rule = R"({"access": {"confirm": ["~/dots/config.toml"]}})";
+  write (".c3/config.json", rule);
+  EXPECT_EQ (bound (), "");
+  remove (".c3/config.json");
+  write (global_config, rule);
+  EXPECT_EQ (bound (), "registries.own.token@b.test ");
 }
 
 TEST_F (Bindings, AFileBindsItselfOnlyWhereTheRunHasItsCopy)
@@ -270,6 +297,123 @@ TEST_F (Bindings, TheUsualToolsLogInWithNoFlag)
   // A netrc names no port, so it is not for plain HTTP.
   write ("~/.netrc", netrc);
   EXPECT_TRUE (contains (heard_from ("curl -fsS --netrc http://localhost:" + plain_port), "me:c3mask"));
+}
+
+TEST_F (Bindings, ATokenThatIsSavedForAnotherHostDoesNotGoToTheFirst)
+{
+  start_servers ();
+  const auto log_in = [&] (const std::string &to, const std::string &token) {
+    write ("~/.npmrc", "registry=https://" + to + "/\n_authToken=" + secret + token + "\n");
+  };
+  for (const std::string &next : { host, std::string ("b.test") })
+    {
+      log_in (host, "-old");
+      write (top + "/bound.log", "");
+      const std::string script =
+          "echo paused; read line; curl -fsS -H \"X-Key: $(tail -1 ~/.npmrc)\" https://" + host;
+      Process paused (launcher ({}) + Words{ "sh", "-c", script }, cwd, env);
+      ASSERT_TRUE (paused.wait_for ("paused")) << paused.seen.err;
+      log_in (next, "-newer");
+      paused.send ("\n");
+      EXPECT_TRUE (succeeds (paused.finish ()));
+      EXPECT_TRUE (contains (read (top + "/bound.log"), next == host ? secret + "-newer" : "=c3mask"));
+    }
+}
+
+TEST_F (Bindings, TheUsersOwnRootsVouchForAHostUnlessARunCanWriteThem)
+{
+  start_servers ();
+  env.erase ("SSL_CERT_FILE");
+  const std::string roots = read (top + "/cert.pem");
+  write ("~/company.crt", roots);
+  write ("roots.crt", roots);
+  symlink ("link.crt", path ("~/company.crt"));
+  write ("~/.netrc", "machine localhost login me password " + secret + "-token\n");
+  const auto logs_in = [&] { return contains (heard_from ("curl -sS --netrc https://" + host), secret); };
+  for (const std::string name : { "NODE_EXTRA_CA_CERTS", "CURL_CA_BUNDLE" })
+    for (const std::string file : { "~/company.crt", "roots.crt", "link.crt" })
+      {
+        env[name] = path (file);
+        EXPECT_EQ (logs_in (), file[0] == '~') << name << " " << file;
+        env.erase (name);
+      }
+
+  const std::string inline_roots = "ca[]=" + json_quote (roots);
+  const struct
+  {
+    std::string file, text;
+    bool vouches;
+  } settings[] = {
+    { "~/.npmrc", "cafile=~/company.crt", true },
+    { "~/.npmrc", inline_roots, true },
+    { "~/.npmrc", ";" + inline_roots, false },
+    { "~/.npmrc", "cafile=roots.crt", false },
+    { ".npmrc", inline_roots, false },
+    { "~/.gitconfig", "[http \"https://a.test\"]\nsslCAInfo = ~/company.crt", true },
+  };
+  for (const auto &row : settings)
+    {
+      write (row.file, row.text + "\n");
+      EXPECT_EQ (logs_in (), row.vouches) << row.file << ": " << row.text;
+      remove (row.file);
+    }
+  write ("own.rc", inline_roots);
+  env["NPM_CONFIG_USERCONFIG"] = path ("own.rc");
+  EXPECT_FALSE (logs_in ());
+}
+
+TEST_F (Bindings, NpmAloneGoesOnThroughItsOwnProxy)
+{
+  start_servers ();
+  env.erase ("SSL_CERT_FILE");
+  const std::string settings =
+      "cafile=" + top + "/cert.pem\nupdate-notifier=false\nfetch-retries=0\nhttps-proxy=http://me:" + secret
+      + "-proxy@127.0.0.1:" + upstream_port + "\n";
+  const std::string token = "//" + host + "/:_authToken=" + secret + "-token\n";
+  const auto ping = [] (const std::string &at) { return "npm ping --registry https://" + at + "/json/"; };
+  const auto passed = [&] {
+    const std::string log = read (top + "/upstream.log");
+    write (top + "/upstream.log", "");
+    return log;
+  };
+  write ("~/.npmrc", settings + token);
+  EXPECT_TRUE (contains (heard_from (ping (host)), secret + "-token"));
+  EXPECT_TRUE (contains (passed (), "me:" + secret + "-proxy"));
+  heard_from (ping ("localhost:" + other_port));
+  EXPECT_TRUE (contains (passed (), "CONNECT localhost:" + other_port));
+  heard_from ("curl -fsS https://" + host);
+  EXPECT_EQ (passed (), "");
+
+  write ("~/.npmrc", settings + token + "noproxy=a.test,localhost\n");
+  EXPECT_TRUE (contains (heard_from (ping (host)), secret + "-token"));
+  EXPECT_EQ (passed (), "");
+
+  // The proxy's password is the file's only secret.
+  write ("~/.npmrc", settings);
+  heard_from ("unset NO_PROXY no_proxy npm_config_noproxy; " + ping (host));
+  EXPECT_TRUE (contains (passed (), "me:" + secret + "-proxy"));
+}
+
+TEST_F (Bindings, AScriptCanWaitForItsServerWhileALocalRegistryIsBound)
+{
+  start_servers ();
+  write ("~/.npmrc", "//" + host + "/:_authToken=" + secret + "-token\n");
+  const std::string probe = "curl -s http://localhost:" + plain_port;
+  EXPECT_TRUE (succeeds (inside (probe)));
+  servers.reset ();
+  EXPECT_EQ (inside (probe).status, 52) << "curl's status for no answer";
+}
+
+TEST_F (Bindings, WithNoSystemRootsProgramsKeepTheirOwn)
+{
+  write ("~/.netrc", "machine a.test password " + secret + "\n");
+  const Words without_roots = { "bwrap", "--dev-bind", "/", "/", "--tmpfs", "/etc/ssl" };
+  REQUIRE_OR_SKIP (!exists ("/etc/pki/tls") && run (without_roots + Words{ "true" }).status == 0);
+  const Words command = launcher ({}) + Words{ "env" };
+  EXPECT_TRUE (contains (run (command).out, "npm_config_cafile="));
+  const std::string seen = run (without_roots + command).out;
+  EXPECT_TRUE (contains (seen, "NODE_EXTRA_CA_CERTS="));
+  EXPECT_FALSE (contains (seen, "npm_config_cafile="));
 }
 
 class Lasting : public Bindings
@@ -372,6 +516,18 @@ TEST_F (Lasting, AnAttestationCoversOneKeyFileAndHost)
     }
   list ("API_KEY", "A.test", ".env.local");
   EXPECT_EQ (bound (), "API_KEY@a.test ");
+}
+
+TEST_F (Lasting, AFolderThatBecomesALinkBindsNoOtherFile)
+{
+  write ("api/.env", "API_KEY=" + secret + "\n");
+  write ("~/other/.env", "API_KEY=" + secret + "-other\n");
+  ASSERT_TRUE (succeeds (bind ("a.test", { "API_KEY", "--file", "api/.env" })));
+  EXPECT_EQ (bound (), "API_KEY@a.test ");
+  run ({ "rm", "-r", path ("api") });
+  symlink ("api", path ("~/other"));
+  EXPECT_EQ (bound (), "");
+  EXPECT_TRUE (contains (gaps (), "now leads elsewhere"));
 }
 
 TEST_F (Lasting, AnOldConfigCannotBeReplayedAfterUnbind)

@@ -250,9 +250,10 @@ TEST_F (Bound, AServerThatCannotBeVerifiedGetsNothing)
 
   // What the run does to its own roots, or to the user's file, changes nothing.
   env.erase ("https_proxy");
+  env.erase ("CURL_CA_BUNDLE");
   write ("roots.crt", "");
   env["SSL_CERT_FILE"] = path ("roots.crt");
-  EXPECT_TRUE (contains (bound ("cat $SSL_CERT_FILE >> roots.crt; get $U"), "cannot be verified"));
+  EXPECT_TRUE (contains (bound ("cat " + top + "/cert.pem >> roots.crt; get $U"), "cannot be verified"));
   env.erase ("SSL_CERT_FILE");
   EXPECT_TRUE (
       contains (bound ("get -i $U"), "HTTP/1.1 502 c3: the certificate of localhost cannot be verified"));

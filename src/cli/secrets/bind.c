@@ -61,7 +61,7 @@ parse (C3Cli *cli, const char *about_host, Target *target, GError **error)
   if (is_variable && file != NULL)
     return c3_cli_fail_usage (cli, error, _ ("Give either --file or --variable."));
   /* The text is not repeated, as it may hold the secret. */
-  if (cli->operands[0][0] == '\0' || strchr (cli->operands[0], '=') != NULL)
+  if (!c3_key_is_name (cli->operands[0]))
     return c3_cli_fail_usage (cli, error, _ ("Give the name of the key alone, such as API_KEY."));
   target->host = target->typed_host != NULL ? c3_host_format (&host) : NULL;
   return is_variable || name_file (cli, file, target, error);
@@ -113,7 +113,7 @@ require_secret (C3Cli *cli, const C3BindingEntry *entry, GError **error)
   if (decision->effect != C3_EFFECT_MASK)
     return c3_fail (error, C3_ERROR_INVALID,
                     _ ("Programs in the run read %s as it is, so it has no stand-ins."), name);
-  g_autoptr (GArray) keys = c3_key_notes_list (document);
+  g_autoptr (GArray) keys = c3_key_notes_list (document, NULL);
   g_autofree char *obstacle = c3_key_notes_explain (keys, entry->key, name);
   return obstacle == NULL
          || c3_fail (error, C3_ERROR_INVALID, _ ("%s cannot be bound. %s"), entry->key, obstacle);

@@ -12,6 +12,7 @@
 #include "secrets/presets.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* A pipe or a file gets the very bytes that a program in a run would read. */
@@ -78,9 +79,23 @@ load_cargo_settings (C3Policy *policy, const char *credentials)
   g_autofree char *path = c3_path_join (folder, "config.toml");
   g_autoptr (C3Decision) reading = c3_policy_check (policy, path, C3_OP_READ);
   g_autoptr (C3Decision) writing = c3_policy_check (policy, path, C3_OP_WRITE);
+  /* A project's rule holds in that project only. */
   return reading->verdict == C3_VERDICT_ALLOW && writing->verdict != C3_VERDICT_ALLOW
+                 && writing->scope <= C3_SCOPE_GLOBAL
              ? c3_document_load (policy, path, C3_MASK_TOML, NULL)
              : NULL;
+}
+
+/* c3-proxy reads the file with no environment, so that a file cannot draw another secret into a request. */
+static GArray *
+list_keys (const C3Document *document, const GString *text, const char *file, C3MaskKind format)
+{
+  clearenv ();
+  g_autoptr (C3Document) bare =
+      format == C3_MASK_DOTENV
+          ? c3_document_parse (text, c3_mask_guess_format (file, format), file, NULL, NULL)
+          : NULL;
+  return c3_key_notes_list (document, bare);
 }
 
 static int
@@ -93,7 +108,7 @@ show_keys (C3Cli *cli, const GString *text, const char *file, C3MaskKind format,
     return C3_EXIT_ERROR;
   g_autoptr (C3Document) settings = binder == C3_BINDER_CARGO ? load_cargo_settings (policy, file) : NULL;
   g_autoptr (GArray) notes = binder != C3_BINDER_NONE ? c3_hosts_find (document, binder, settings, error)
-                                                      : c3_key_notes_list (document);
+                                                      : list_keys (document, text, file, format);
   if (notes == NULL)
     {
       g_autofree char *name = c3_cli_abbreviate (cli, file);

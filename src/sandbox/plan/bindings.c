@@ -84,13 +84,25 @@ explain_no_copy (const C3Planner *self, const C3Decision *decision, const char *
   return NULL;
 }
 
+/* Through a link, a repository could choose which of the person's files gives the value. */
+static gboolean
+is_projects_way_out (const C3Planner *self, const C3Names *names)
+{
+  const char *name = self->checkout != NULL ? c3_path_below (self->checkout->path, names->entry) : NULL;
+  C3TrackedFile tracked;
+  return name != NULL && c3_path_below (self->checkout->path, names->real) == NULL
+         && c3_git_index_find (self->index, name, &tracked) != C3_GIT_NO;
+}
+
 static void
-bind_in_file (const C3Planner *self, const C3Decision *decision, Search *search)
+bind_in_file (const C3Planner *self, const C3Names *names, const C3Decision *decision, Search *search)
 {
   C3Plan *plan = self->plan;
   const char *wanted = search->binding.key;
   g_autofree char *name = c3_path_abbreviate (decision->file, plan->cwd, plan->home);
-  char *obstacle = explain_no_copy (self, decision, name);
+  char *obstacle = is_projects_way_out (self, names)
+                       ? g_strdup_printf (_ ("A link that git tracks leads out of the project, to %s."), name)
+                       : explain_no_copy (self, decision, name);
   g_autoptr (GError) error = NULL;
   g_autoptr (GArray) keys =
       obstacle == NULL ? c3_copy_list_keys (plan, decision->file, decision->mask.kind, C3_BINDER_NONE, &error)
@@ -135,7 +147,7 @@ bind_in_folder (const C3Planner *self, const char *folder, Search *search)
         continue;
       g_autoptr (C3Decision) decision = c3_policy_decide_alone (self->policy, names, C3_OP_READ);
       if (decision->mask.kind == C3_MASK_DOTENV || g_str_has_suffix (paths->pdata[i], "/.env"))
-        bind_in_file (self, decision, search);
+        bind_in_file (self, names, decision, search);
     }
 }
 
@@ -161,7 +173,7 @@ bind_flag (C3Planner *self, const char *flag)
   g_autofree char *key = g_strndup (flag, sign != NULL ? sign - flag : 0);
   C3Host host;
   /* The text is not repeated, as it may be the secret itself. */
-  if (*key == '\0' || strchr (key, '=') != NULL)
+  if (!c3_key_is_name (key))
     return c3_fail (self->error, C3_ERROR_INVALID,
                     _ ("--secret takes the name of a key and a host, such as API_KEY@api.example.com."));
   if (!c3_bound_host_parse (sign + 1, &host, self->error) || !c3_plan_admit_host (self, &host))
@@ -201,6 +213,8 @@ bind_lasting (const C3Planner *self, const C3BindingEntry *entry)
 {
   Search search = { { entry->host, .key = entry->key, .reason = (char *) "c3 secrets bind",
                       .origin = C3_BINDING_LASTING } };
+  g_autoptr (C3Names) names =
+      entry->file != NULL ? c3_view_resolve (c3_policy_get_view (self->policy), "/", entry->file) : NULL;
   g_autoptr (C3Decision) decision =
       entry->file != NULL ? c3_policy_check (self->policy, entry->file, C3_OP_READ) : NULL;
   if (!c3_plan_reaches_host (self->plan, &search.binding)
@@ -213,8 +227,10 @@ bind_lasting (const C3Planner *self, const C3BindingEntry *entry)
     note_obstacle (&search, g_strdup (_ (unattested)));
   else if (decision == NULL)
     bind_variable (self->plan, &search);
-  else if (decision->file != NULL)
-    bind_in_file (self, decision, &search);
+  else if (names->problem != NULL || strcmp (names->entry, entry->file) != 0)
+    note_obstacle (&search, g_strdup (_ ("The path of its file now leads elsewhere. Bind it again.")));
+  else
+    bind_in_file (self, names, decision, &search);
   g_autofree char *obstacle = search.obstacle;
   if (!search.is_bound)
     c3_plan_add_gap (self->plan, C3_GAP_KNOWN, _ ("The binding of %s to %s is inert. %s"), entry->key,
@@ -240,6 +256,7 @@ c3_plan_bindings (C3Planner *self)
 void
 c3_plan_withhold_bindings (C3Plan *self)
 {
+  c3_npm_settings_clear (&self->npm);
   for (guint i = 0; i < self->bindings->len;)
     {
       const C3Binding *binding = C3_BINDING_AT (self, i);

@@ -6,6 +6,9 @@
 #include "base/path.h"
 #include "policy/glob/braces.h"
 #include "sandbox/plan/copies.h"
+#include "secrets/secret.h"
+
+#include <string.h>
 
 static gboolean
 is_bound (const C3Plan *plan, const C3Binding *wanted)
@@ -17,23 +20,48 @@ is_bound (const C3Plan *plan, const C3Binding *wanted)
   return FALSE;
 }
 
+void
+c3_npm_settings_clear (C3NpmSettings *self)
+{
+  g_free (self->file);
+  g_free (self->cafile);
+  *self = (C3NpmSettings){ 0 };
+}
+
 static void
-bind_keys (C3Plan *plan, const C3Decision *decision, const GArray *keys)
+note_npm_settings (C3NpmSettings *npm, const char *file, const GArray *keys)
+{
+  npm->file = g_strdup (file);
+  for (guint i = 0; i < keys->len; i++)
+    {
+      const C3KeyNote *note = &g_array_index (keys, C3KeyNote, i);
+      if (note->state != C3_KEY_SETTING)
+        continue;
+      if (g_str_has_prefix (note->key, "cafile="))
+        npm->cafile = g_strdup (note->key + strlen ("cafile="));
+      else
+        {
+          npm->has_route = TRUE;
+          npm->has_proxy_login = strstr (note->key, C3_STAND_IN_MARK) != NULL;
+        }
+    }
+}
+
+static void
+bind_keys (C3Plan *plan, const C3Decision *decision, C3Binder binder, const GArray *keys)
 {
   g_autoptr (GPtrArray) hostless = g_ptr_array_new ();
   g_autoptr (GPtrArray) cleartext = g_ptr_array_new ();
   for (guint i = 0; i < keys->len; i++)
     {
       const C3KeyNote *key = &g_array_index (keys, C3KeyNote, i);
-      const C3Binding binding = { key->host,
-                                  decision->file,
-                                  decision->mask.kind,
-                                  key->key,
-                                  _ ("the file names this host"),
-                                  C3_BINDING_FILE,
-                                  key->state == C3_KEY_BOUND_ANY_PORT };
+      const C3Binding binding = { key->host, decision->file, decision->mask.kind, key->key,
+                                  _ ("the file names this host"), C3_BINDING_FILE,
+                                  key->state == C3_KEY_BOUND_ANY_PORT,
+                                  /* Cargo's hosts are not in this file. */
+                                  binder != C3_BINDER_CARGO ? binder : C3_BINDER_NONE };
       const gboolean has_host = key->state == C3_KEY_BOUND || key->state == C3_KEY_BOUND_ANY_PORT;
-      if (!has_host && !is_bound (plan, &binding))
+      if (!has_host && key->state != C3_KEY_SETTING && !is_bound (plan, &binding))
         g_ptr_array_add (key->state == C3_KEY_CLEARTEXT ? cleartext : hostless, key->key);
       else if (has_host && c3_plan_reaches_host (plan, &binding))
         c3_plan_add_binding (plan, &binding);
@@ -55,7 +83,8 @@ bind_keys (C3Plan *plan, const C3Decision *decision, const GArray *keys)
 }
 
 static void
-bind_file (const C3Planner *self, const char *path, const C3Builtin *builtin, GHashTable *seen)
+bind_file (const C3Planner *self, const char *path, const C3Builtin *builtin, gboolean is_in_use,
+           GHashTable *seen)
 {
   C3Plan *plan = self->plan;
   g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (self->policy), "/", path);
@@ -69,8 +98,11 @@ bind_file (const C3Planner *self, const char *path, const C3Builtin *builtin, GH
 
   g_autoptr (GError) error = NULL;
   g_autoptr (GArray) keys = c3_copy_list_keys (plan, names->real, builtin->format, builtin->binds, &error);
+  /* Its proxy and its roots decide who gets the tokens of other files too. */
+  if (keys != NULL && builtin->binds == C3_BINDER_NPM && is_in_use && !c3_plan_may_replace (plan, path))
+    note_npm_settings (&plan->npm, names->real, keys);
   if (keys != NULL)
-    bind_keys (plan, decision, keys);
+    bind_keys (plan, decision, builtin->binds, keys);
   else
     c3_plan_add_gap (plan, C3_GAP_KNOWN, _ ("A credential file stays closed, and binds nothing: %s"),
                      error->message);
@@ -88,7 +120,7 @@ c3_plan_bind_credentials (const C3Planner *self)
         {
           g_autoptr (GPtrArray) paths = c3_policy_list_places (self->policy, spellings->pdata[i]);
           for (guint j = 0; j < paths->len; j++)
-            bind_file (self, paths->pdata[j], builtin, seen);
+            bind_file (self, paths->pdata[j], builtin, j == 0, seen);
         }
     }
 }

@@ -32,6 +32,7 @@ gboolean c3_plan_frozen_files (C3Planner *self);
 /* Parts of c3_plan_bindings(). It copies the texts, and drops a repeat. */
 void c3_plan_add_binding (C3Plan *self, const C3Binding *binding);
 void c3_plan_bind_credentials (const C3Planner *self);
+void c3_npm_settings_clear (C3NpmSettings *self);
 /* Whether the list of hosts, if there is one, lets a request with @binding through. */
 gboolean c3_plan_reaches_host (const C3Plan *self, const C3Binding *binding);
 /* Lets the run reach a host that a flag binds, unless a project's list leaves it out. */

@@ -95,6 +95,18 @@ c3_plan_is_scratch (const C3Plan *self, const char *path)
 }
 
 gboolean
+c3_plan_may_replace (const C3Plan *self, const char *path)
+{
+  g_autoptr (C3View) view = c3_view_new (self->cwd, self->home);
+  g_autoptr (C3Names) names = c3_view_resolve (view, "/", path);
+  gboolean may = names->problem != NULL || c3_places_find (self->writable, names->absolute) != NULL
+                 || c3_places_find (self->writable, names->real) != NULL;
+  for (guint i = 0; !may && names->via != NULL && i < names->via->len; i++)
+    may = c3_places_find (self->writable, names->via->pdata[i]) != NULL;
+  return may;
+}
+
+gboolean
 c3_plan_reaches (const C3Plan *self, const char *path)
 {
   /* The command of a `c3 secrets run` may have left real values there. */
@@ -277,6 +289,7 @@ c3_plan_free (C3Plan *self)
   g_hash_table_unref (self->client_files);
   g_ptr_array_unref (self->hosts);
   g_ptr_array_unref (self->environment);
+  c3_npm_settings_clear (&self->npm);
   g_free (self->id);
   g_free (self->cwd);
   g_free (self->home);

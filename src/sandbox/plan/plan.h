@@ -111,7 +111,17 @@ typedef struct
   char *reason; /* For a person. */
   C3BindingOrigin origin;
   gboolean takes_any_port; /* Else a host without a port means that of HTTPS. */
+  C3Binder binder;         /* Finds the host in @file again, after each change. */
 } C3Binding;
+
+/* What the user's own npmrc says on reaching a registry. */
+typedef struct
+{
+  char *file;               /* NULL when there is none that counts. */
+  char *cafile;             /* As it is written, or NULL. */
+  gboolean has_route;       /* It names a proxy or exceptions, by which npm would pass c3-proxy by. */
+  gboolean has_proxy_login; /* The masked copy lacks it. */
+} C3NpmSettings;
 
 typedef struct
 {
@@ -159,6 +169,7 @@ typedef struct
   gboolean masks;    /* Programs get the masked copy of a denied file that has one. */
   gboolean may_mask; /* They would with --mask. */
   GArray *bindings;  /* C3Binding. */
+  C3NpmSettings npm;
 
   C3Network network;
   GPtrArray *hosts;       /* Texts, as policy/config/host.h reads them. */
@@ -189,6 +200,8 @@ const C3Place *c3_places_find (const GArray *places, const char *path);
 gboolean c3_places_any_within (const GArray *places, const char *folder);
 /* Whether @path is in TMPDIR or a cache, where tier 1 does not reach. */
 gboolean c3_plan_is_scratch (const C3Plan *self, const char *path);
+/* Whether the absolute @path, or a link on its way, lies where the run may write. */
+gboolean c3_plan_may_replace (const C3Plan *self, const char *path);
 
 /* Whether the run may read the resolved @path if no rule objects. What is out of reach has no masked copy. */
 gboolean c3_plan_reaches (const C3Plan *self, const char *path);

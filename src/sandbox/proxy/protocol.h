@@ -13,10 +13,13 @@
 #define C3_PROXY_CHANNEL 0
 
 /* Whether the network is open; whether the run has a network of its own; the hosts; the bindings as host,
- * whether it takes any port, file ("" for a variable), format and key; the folder for the files below;
- * NAME=VALUE of the user's variables. */
-#define C3_PROXY_BINDINGS "a(aybayuay)"
-#define C3_PROXY_ORDERS "(bbaay" C3_PROXY_BINDINGS "ayaay)"
+ * whether it takes any port, file ("" for a variable), format, binder and key; the folder for the files
+ * below; NAME=VALUE of the user's variables; the files of the user's own roots; the user's npmrc, or "". */
+#define C3_PROXY_BINDINGS "a(aybayuuay)"
+#define C3_PROXY_ORDERS "(bbaay" C3_PROXY_BINDINGS "ayaayaayay)"
+
+/* The name with which npm logs in when its own proxy is to come next. */
+#define C3_PROXY_NPM_LOGIN "npm:npm"
 
 /* What c3-proxy writes for the run's programs. It never reads them. */
 #define C3_PROXY_BUNDLE "bundle.crt"

@@ -7,6 +7,7 @@
 #include "sandbox/launch/listener.h"
 #include "sandbox/launch/packet.h"
 #include "sandbox/proxy/protocol.h"
+#include "sandbox/proxy/trust.h"
 #include "sandbox/proxy/variables.h"
 
 #include <errno.h>
@@ -46,7 +47,7 @@ count_bindings (const C3Plan *plan)
 gboolean
 c3_proxy_is_needed (const C3Plan *plan)
 {
-  return plan->network == C3_NETWORK_HOSTS || count_bindings (plan) > 0;
+  return plan->network == C3_NETWORK_HOSTS || count_bindings (plan) > 0 || plan->npm.has_proxy_login;
 }
 
 static GVariant *
@@ -56,16 +57,18 @@ make_orders (const C3Plan *plan)
   for (guint i = 0; i < count_bindings (plan); i++)
     {
       const C3Binding *binding = C3_BINDING_AT (plan, i);
-      g_variant_builder_add (&bindings, "(^ayb^ayu^ay)", binding->host, binding->takes_any_port,
-                             binding->file != NULL ? binding->file : "", binding->format, binding->key);
+      g_variant_builder_add (&bindings, "(^ayb^ayuu^ay)", binding->host, binding->takes_any_port,
+                             binding->file != NULL ? binding->file : "", binding->format, binding->binder,
+                             binding->key);
     }
   const gboolean is_open = plan->network == C3_NETWORK_OPEN;
   g_autofree char *folder = c3_proxy_folder (plan);
   g_auto (GStrv) variables = c3_proxy_list_variables (plan);
+  g_auto (GStrv) roots = count_bindings (plan) > 0 ? c3_proxy_list_roots (plan) : g_new0 (char *, 1);
   return g_variant_ref_sink (g_variant_new (
-      "(bb@aay" C3_PROXY_BINDINGS "^ay^aay)", is_open, !is_open && plan->backend->own_proxy_port != 0,
+      "(bb@aay" C3_PROXY_BINDINGS "^ay^aay^aay^ay)", is_open, !is_open && plan->backend->own_proxy_port != 0,
       g_variant_new_bytestring_array ((const char *const *) plan->hosts->pdata, plan->hosts->len), &bindings,
-      folder != NULL ? folder : "", variables));
+      folder != NULL ? folder : "", variables, roots, plan->npm.file != NULL ? plan->npm.file : ""));
 }
 
 static gboolean

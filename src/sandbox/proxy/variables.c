@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "sandbox/proxy/protocol.h"
+#include "sandbox/proxy/trust.h"
 
 char *
 c3_proxy_folder (const C3Plan *plan)
@@ -75,6 +76,17 @@ point_at (GPtrArray *environment, const char *const *names, const char *folder, 
     c3_environment_set (environment, *names, path);
 }
 
+/* Else the bundle would take the place of the roots that Node.js and pip bring with them, and hold none. */
+static gboolean
+has_roots_for_bundle (const C3Plan *plan)
+{
+  for (const char *const *name = (const char *const[]){ C3_PROXY_BUNDLE_VARIABLES, NULL }; *name != NULL;
+       name++)
+    if (g_getenv (*name) != NULL)
+      return TRUE;
+  return plan->npm.cafile != NULL || c3_proxy_find_system_roots () != NULL;
+}
+
 void
 c3_proxy_announce (const C3RunContext *context, GPtrArray *environment)
 {
@@ -92,11 +104,20 @@ c3_proxy_announce (const C3RunContext *context, GPtrArray *environment)
     c3_environment_set (environment, settings[i][0], settings[i][1]);
   if (must_lead_node (plan))
     c3_environment_set (environment, "NODE_USE_ENV_PROXY", "1");
+  if (plan->npm.has_route)
+    {
+      g_autofree char *for_npm =
+          g_strdup_printf ("http://" C3_PROXY_NPM_LOGIN "@127.0.0.1:%u", context->proxy_port);
+      c3_environment_set (environment, "npm_config_https_proxy", for_npm);
+      /* npm skips an empty variable. */
+      c3_environment_set (environment, "npm_config_noproxy", direct != NULL ? direct : "invalid");
+    }
 
   g_autofree char *folder = c3_proxy_folder (plan);
   if (folder == NULL)
     return;
-  point_at (environment, (const char *const[]){ C3_PROXY_BUNDLE_VARIABLES, NULL }, folder, C3_PROXY_BUNDLE);
+  if (has_roots_for_bundle (plan))
+    point_at (environment, (const char *const[]){ C3_PROXY_BUNDLE_VARIABLES, NULL }, folder, C3_PROXY_BUNDLE);
   point_at (environment, (const char *const[]){ C3_PROXY_EXTRA_VARIABLES, NULL }, folder, C3_PROXY_EXTRA);
   point_at (environment, (const char *const[]){ "SYSTEM_WGETRC", NULL }, folder, C3_PROXY_WGETRC);
 }

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "policy/config/binding.h"
-#include "secrets/document.h"
+#include "secrets/hosts.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -19,8 +19,10 @@ typedef struct
 
 typedef struct
 {
+  char *host;
   char *file; /* Empty for a variable. */
   C3MaskKind format;
+  C3Binder binder;
   char *key;
   Version version;
 } Source;
@@ -47,6 +49,20 @@ read_variable (const C3Bindings *self, const Source *source, GArray *secrets, GE
   return TRUE;
 }
 
+/* A login to another registry may put that one's token under the same key. */
+static gboolean
+names_host (const C3Document *document, const Source *source)
+{
+  g_autoptr (GArray) notes = c3_hosts_find (document, source->binder, NULL, NULL);
+  for (guint i = 0; notes != NULL && i < notes->len; i++)
+    {
+      const C3KeyNote *note = &g_array_index (notes, C3KeyNote, i);
+      if (strcmp (note->key, source->key) == 0 && strcmp (note->host, source->host) == 0)
+        return TRUE;
+    }
+  return FALSE;
+}
+
 /* Without the file's template, which only decides whether the run is given a stand-in. */
 static gboolean
 read_file (const Source *source, GArray *secrets, GError **error)
@@ -62,6 +78,8 @@ read_file (const Source *source, GArray *secrets, GError **error)
       g_prefix_error (error, "%s: ", source->file);
       return FALSE;
     }
+  if (source->binder != C3_BINDER_NONE && !names_host (document, source))
+    return TRUE;
   for (guint i = 0; i < document->secrets->len; i++)
     if (strcmp (g_array_index (document->secrets, C3Secret, i).key, source->key) == 0)
       c3_secrets_add (secrets, &g_array_index (document->secrets, C3Secret, i));
@@ -134,13 +152,12 @@ c3_bindings_new (GVariant *orders, GStrv variables, GError **error)
                         .sources = g_array_new (FALSE, FALSE, sizeof (Source)), .known = c3_secrets_new () };
   for (gsize i = 0; i < g_variant_n_children (orders); i++)
     {
-      g_autofree char *name = NULL;
       Source source = { 0 };
       C3Host host;
       gboolean takes_any_port = FALSE;
-      g_variant_get_child (orders, i, "(^ayb^ayu^ay)", &name, &takes_any_port, &source.file, &source.format,
-                           &source.key);
-      if (!c3_bound_host_parse (name, &host, error))
+      g_variant_get_child (orders, i, "(^ayb^ayuu^ay)", &source.host, &takes_any_port, &source.file,
+                           &source.format, &source.binder, &source.key);
+      if (!c3_bound_host_parse (source.host, &host, error))
         return NULL;
       host.port = host.port != 0 || takes_any_port ? host.port : C3_HTTPS_PORT;
       g_array_append_val (self->hosts, host);

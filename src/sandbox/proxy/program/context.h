@@ -14,6 +14,7 @@ typedef struct
 {
   const GPtrArray *hosts; /* Texts. NULL: the network is open. */
   GStrv variables;        /* The user's. */
+  GStrv npm_variables;    /* The same, with the proxy of the user's npmrc. */
   int own_network;        /* A socket in the run's own network, or -1 where it shares this machine's. */
   C3Owners *owners;
   /* These are NULL when nothing is bound. */

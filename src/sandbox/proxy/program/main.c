@@ -5,6 +5,7 @@
 #include "sandbox/launch/packet.h"
 #include "sandbox/launch/reaper.h"
 #include "sandbox/proxy/program/context.h"
+#include "sandbox/proxy/program/npm.h"
 #include "sandbox/proxy/program/request.h"
 #include "sandbox/proxy/program/serve.h"
 #include "sandbox/proxy/protocol.h"
@@ -31,13 +32,15 @@ receive_orders (void)
 }
 
 static gboolean
-bind_values (C3ProxyContext *context, GVariant *bindings, const char *folder)
+bind_values (C3ProxyContext *context, GVariant *bindings, const char *folder, GStrv root_files,
+             const char *inline_roots)
 {
   g_autoptr (GError) error = NULL;
   context->idle = c3_idle_servers_new ();
   context->bindings = c3_bindings_new (bindings, context->variables, &error);
   if (context->bindings != NULL)
-    context->tls = c3_tls_new (c3_bindings_get_hosts (context->bindings), context->variables, folder, &error);
+    context->tls = c3_tls_new (c3_bindings_get_hosts (context->bindings),
+                               &(C3OwnRoots){ root_files, inline_roots, context->variables }, folder, &error);
   C3ProxyReport report = { error == NULL ? C3_PROXY_READY : C3_PROXY_FAILED };
   g_strlcpy (report.problem, error != NULL ? error->message : "", sizeof report.problem);
   return c3_packet_send (C3_PROXY_CHANNEL, &report, sizeof report, -1) && error == NULL;
@@ -80,14 +83,19 @@ main (void)
   GStrv hosts = NULL;
   GVariant *bindings = NULL;
   char *folder = NULL;
-  g_variant_get (orders, "(bb^aay@" C3_PROXY_BINDINGS "^ay^aay)", &is_open, &has_own_network, &hosts,
-                 &bindings, &folder, &context.variables);
+  GStrv root_files = NULL;
+  char *npmrc = NULL;
+  g_variant_get (orders, "(bb^aay@" C3_PROXY_BINDINGS "^ay^aay^aay^ay)", &is_open, &has_own_network, &hosts,
+                 &bindings, &folder, &context.variables, &root_files, &npmrc);
+  GString *inline_roots = g_string_new (NULL);
+  context.npm_variables = c3_npm_read (npmrc, context.variables, inline_roots);
   const GPtrArray listed = { (gpointer *) hosts, g_strv_length (hosts) };
   context.hosts = is_open ? NULL : &listed;
 
   pid_t reaper = 0;
   C3Fd socket = -1;
-  if ((g_variant_n_children (bindings) > 0 && !bind_values (&context, bindings, folder))
+  if ((g_variant_n_children (bindings) > 0
+       && !bind_values (&context, bindings, folder, root_files, inline_roots->str))
       || !c3_packet_receive (C3_PROXY_CHANNEL, &reaper, sizeof reaper, &socket))
     _exit (1);
   context.own_network = has_own_network ? socket : -1;

@@ -31,6 +31,7 @@ proxy_parts = files(
   'http.c',
   'idle.c',
   'inject.c',
+  'npm.c',
   'owner.c',
   'peer.c',
   'range.c',

@@ -1,6 +1,7 @@
 #include "sandbox/proxy/program/request.h"
 
 #include "sandbox/proxy/program/http.h"
+#include "sandbox/proxy/protocol.h"
 
 #include <string.h>
 
@@ -43,6 +44,14 @@ has_bare_line_feed (const char *head, gsize length)
   return FALSE;
 }
 
+static gboolean
+is_npms (const C3HttpMessage *message)
+{
+  g_autofree char *login = c3_http_get_header (message, "Proxy-Authorization");
+  g_autofree char *npms = g_base64_encode ((const guchar *) C3_PROXY_NPM_LOGIN, strlen (C3_PROXY_NPM_LOGIN));
+  return login != NULL && g_str_has_suffix (login, npms);
+}
+
 gboolean
 c3_proxy_request_parse (const char *head, gsize length, C3ProxyRequest *request)
 {
@@ -63,7 +72,8 @@ c3_proxy_request_parse (const char *head, gsize length, C3ProxyRequest *request)
     return FALSE;
   host.port = host.port != 0 ? host.port : C3_HTTP_PORT;
   *request =
-      (C3ProxyRequest){ host, is_tunnel ? NULL : rewrite (message, authority, start + strlen (authority)) };
+      (C3ProxyRequest){ host, is_tunnel ? NULL : rewrite (message, authority, start + strlen (authority)),
+                        is_npms (message) };
   return TRUE;
 }
 

@@ -7,6 +7,7 @@ typedef struct
 {
   C3Host host;
   GString *forwarded; /* The head to send on, or NULL for CONNECT. */
+  gboolean is_npms;   /* It has C3_PROXY_NPM_LOGIN. */
 } C3ProxyRequest;
 
 /* A C3Service's measure(). */

@@ -36,9 +36,12 @@ tunnel (const C3ProxyContext *context, const C3Connection *connection, const C3P
 {
   g_auto (C3Route) route = { .fd = -1 };
   const GString *head = request->forwarded;
+  /* A script that waits for its own server would take any answer, even a 502, for that server's. */
+  const gboolean fails_silently =
+      head != NULL && context->hosts == NULL && c3_host_is_loopback (&request->host);
   if (!c3_route_open (context, &request->host, head != NULL ? C3_CARGO_REQUEST : C3_CARGO_TUNNEL, &route,
-                      error))
-    return FALSE;
+                      fails_silently ? NULL : error))
+    return fails_silently;
   g_autoptr (GString) first = g_string_new (head != NULL ? head->str : NULL);
   if (route.login != NULL)
     c3_proxy_request_readdress (first, route.login);
@@ -92,10 +95,12 @@ serve (const C3ProxyContext *context, const C3Connection *connection, GError **e
     return c3_fail (error, C3_ERROR_INVALID,
                     "this proxy takes CONNECT HOST:PORT, or a request for an http:// URL.");
   setsockopt (connection->fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof (int));
+  C3ProxyContext routed = *context;
+  routed.variables = request.is_npms ? context->npm_variables : context->variables;
   return owner == C3_OWNER_RUN && c3_bindings_cover (context->bindings, &request.host, TRUE)
                  && (context->hosts == NULL || c3_hosts_cover (context->hosts, &request.host))
-             ? serve_bound (context, connection, &request, error)
-             : tunnel (context, connection, &request, request.forwarded == NULL, error);
+             ? serve_bound (&routed, connection, &request, error)
+             : tunnel (&routed, connection, &request, request.forwarded == NULL, error);
 }
 
 void

@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "sandbox/proxy/program/authority.h"
-#include "sandbox/proxy/program/roots.h"
 
 #include <gnutls/x509.h>
 #include <string.h>
@@ -24,7 +23,7 @@ struct C3Tls
 };
 
 C3Tls *
-c3_tls_new (const GArray *hosts, GStrv variables, const char *folder, GError **error)
+c3_tls_new (const GArray *hosts, const C3OwnRoots *roots, const char *folder, GError **error)
 {
   C3Tls self = { 0 };
   if (gnutls_priority_init2 (&self.for_servers, NO_OLD_VERSIONS, NULL, GNUTLS_PRIORITY_INIT_DEF_APPEND) < 0
@@ -36,9 +35,8 @@ c3_tls_new (const GArray *hosts, GStrv variables, const char *folder, GError **e
       return NULL;
     }
   g_autofree char *authority = c3_authority_issue (hosts, self.own, error);
-  if (authority == NULL || !c3_roots_write_bundles (variables, authority, folder, error))
+  if (authority == NULL || (self.roots = c3_roots_publish (roots, authority, folder, error)) == NULL)
     return NULL;
-  self.roots = c3_roots_read_own (variables);
   return g_memdup2 (&self, sizeof self);
 }
 
@@ -104,8 +102,8 @@ c3_tls_connect (C3Tls *self, C3Peer *server, const C3Host *host, GError **error)
   const int status = c3_peer_start_tls (server, session);
   if (status == GNUTLS_E_CERTIFICATE_VERIFICATION_ERROR)
     return c3_fail (error, C3_ERROR_FAILED,
-                    "the certificate of %s cannot be verified, so it got no request. c3 trusts the system's "
-                    "roots, and the SSL_CERT_FILE that `c3 run` was started with.",
+                    "the certificate of %s cannot be verified, so it got no request. The user can add its "
+                    "authority to the system's roots, or name it in SSL_CERT_FILE for `c3 run`.",
                     host->name);
   return status == 0
          || c3_fail (error, C3_ERROR_FAILED, "TLS with %s failed: %s", host->name, gnutls_strerror (status));
