@@ -372,7 +372,7 @@ TEST_F (Bindings, NpmAloneGoesOnThroughItsOwnProxy)
   const std::string token = "//" + host + "/:_authToken=" + secret + "-token\n";
   const auto ping = [] (const std::string &at) { return "npm ping --registry https://" + at + "/json/"; };
   const auto passed = [&] {
-    const std::string log = read (top + "/upstream.log");
+    std::string log = read (top + "/upstream.log");
     write (top + "/upstream.log", "");
     return log;
   };
