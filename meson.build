@@ -70,12 +70,20 @@ subdir('data')
 subdir('src')
 subdir('po')
 
+# The tests start these thousands of times, and relocating the sanitizers' tables would take a third of each start.
+is_sanitized = get_option('b_sanitize') != 'none' and cc.get_id() == 'gcc'
+program_options = {
+  'install': true,
+  'pie': get_option('b_pie') and not is_sanitized,
+  'link_args': is_sanitized ? ['-no-pie', '-static-libasan', '-static-libubsan'] : [],
+}
+
 # Defined here so that the programs land side by side at the top of the build folder.
-c3 = executable('c3', cli_sources, dependencies: cli_dependencies, install: true)
-c3_keyring = executable('c3-keyring', helper_sources, dependencies: helper_dependencies, install: true)
+c3 = executable('c3', cli_sources, dependencies: cli_dependencies, kwargs: program_options)
+c3_keyring = executable('c3-keyring', helper_sources, dependencies: helper_dependencies, kwargs: program_options)
 programs = [c3, c3_keyring]
 if has_sandbox
-  programs += executable('c3-proxy', proxy_sources, dependencies: proxy, install: true)
+  programs += executable('c3-proxy', proxy_sources, dependencies: proxy, kwargs: program_options)
 endif
 
 subdir('packaging')

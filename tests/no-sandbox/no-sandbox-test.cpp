@@ -33,7 +33,7 @@ TEST_F (NoSandbox, TheDoctorWarns)
   c3 ({ "init", "claude" });
   const Outcome outcome = c3 ({ "doctor" });
   EXPECT_EQ (outcome.status, 0) << outcome.out;
-  EXPECT_TRUE (contains (outcome.out, "warn  sandbox  This c3 was built without its sandbox"));
+  EXPECT_TRUE (contains (outcome.out, "warn  sandbox      This c3 was built without its sandbox"));
 }
 
 TEST_F (NoSandbox, TheManualAndTheCompletionsSaySo)

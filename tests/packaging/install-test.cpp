@@ -34,8 +34,9 @@ TEST_F (Installed, TheProgramsAreHardened)
     {
       const std::string elf =
           run ({ "readelf", "--wide", "--dynamic", "--segments", "--dyn-syms", prefix + name }).out;
-      for (const char *mark : { "BIND_NOW", "PIE", "GNU_RELRO", "__stack_chk_fail" })
+      for (const char *mark : { "BIND_NOW", "GNU_RELRO", "__stack_chk_fail" })
         EXPECT_NE (elf.find (mark), std::string::npos) << name << " lacks " << mark;
+      EXPECT_EQ (elf.find ("PIE") != std::string::npos, !is_sanitized) << name;
       EXPECT_EQ (elf.find (" RWE "), std::string::npos);
       EXPECT_EQ (elf.find ("RUNPATH"), std::string::npos);
       EXPECT_EQ (elf.find ("libsecret") != std::string::npos, name == "/bin/c3-keyring");
