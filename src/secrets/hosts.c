@@ -145,16 +145,8 @@ note_npm_settings (const C3Document *document, GArray *notes)
 static void
 find_pypi (const Finder *self)
 {
-  const char *section = self->field->path[0];
-  const char *url = look_up (self->document, section, "repository");
-  if (!is_named (self, NAMES ("username", "password", "repository")))
-    return;
-  if (url == NULL && strcmp (section, "pypi") == 0)
-    note (self, C3_KEY_BOUND, "upload.pypi.org");
-  else if (url == NULL && strcmp (section, "testpypi") == 0)
-    note (self, C3_KEY_BOUND, "test.pypi.org");
-  else
-    note_url (self, url);
+  if (is_named (self, NAMES ("username", "password", "repository")))
+    note_url (self, look_up (self->document, self->field->path[0], "repository"));
 }
 
 static void
@@ -187,10 +179,7 @@ find_cargo (const Finder *self)
   if (!is_named (self, NAMES ("token")) || self->field->path[1] == NULL)
     return;
   g_autofree char *section = g_strndup (key, strlen (key) - strlen (".token"));
-  if (strcmp (section, "registry") == 0)
-    note (self, C3_KEY_BOUND, "crates.io");
-  else
-    note_url (self, look_up (self->settings, section, "index"));
+  note_url (self, look_up (self->settings, section, "index"));
 }
 
 GArray *

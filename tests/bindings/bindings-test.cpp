@@ -183,7 +183,7 @@ TEST_F (Bindings, EachCredentialGoesToTheHostThatItsFileNames)
     { "~/.pypirc",
       "[pypi]\nusername = __token__\npassword = " + s
           + "\n[own]\nrepository = https://a.test/legacy/\npassword = " + s,
-      "pypi.password@upload.pypi.org own.password@a.test " },
+      "own.password@a.test ", "no HTTPS host for pypi.password," },
     { "~/.config/git/credentials", "https://me:" + s + "@a.test\nhttp://me:" + s + "@b.test\n",
       "https://a.test.password@a.test ", "http://b.test.password for plain HTTP" },
     { "~/.git-credentials", "https://me:" + s + "@a.test\n", "" },
@@ -193,8 +193,8 @@ TEST_F (Bindings, EachCredentialGoesToTheHostThatItsFileNames)
       "github.com.oauth_token@github.com github.com.oauth_token@api.github.com "
       "github.com.oauth_token@uploads.github.com a.test.users.me.oauth_token@a.test " },
     { "~/.cargo/credentials.toml",
-      "[registry]\ntoken = \"" + s + "\"\n[registries.own]\ntoken = \"" + s + "\"",
-      "registry.token@crates.io ", "no HTTPS host for registries.own.token" },
+      "[registry]\ntoken = \"" + s + "\"\n[registries.own]\ntoken = \"" + s + "\"", "",
+      "no HTTPS host for registry.token, registries.own.token" },
   };
   for (const auto &row : cases)
     {
