@@ -220,7 +220,7 @@ may_be_dotfile (const C3Policy *policy, const C3Key *key)
 }
 
 /* The folders above c3's own programs are not among the builtins' folder names. */
-static gboolean
+static inline gboolean
 may_match (const C3Rule *rule, const Sieve *sieve)
 {
   return rule->kind <= sieve->weakest
