@@ -180,6 +180,14 @@ c3_cli_get_gate (C3Cli *self)
   return self->gate;
 }
 
+void
+c3_cli_record (C3Cli *self, const C3AuditRecord *record)
+{
+  g_autoptr (GError) error = NULL;
+  if (!c3_gate_record (c3_cli_get_gate (self), record, &error))
+    c3_print_problem ("%s", error->message);
+}
+
 C3Policy *
 c3_cli_get_policy (C3Cli *self)
 {

@@ -104,11 +104,10 @@ run_enable (C3Cli *cli, GError **error)
     changed |= holds_attestation (keyring, &change.claim);
 
   /* Tightening stands even when it cannot be logged. */
-  g_autoptr (GError) unlogged = NULL;
   const C3AuditRecord record =
       c3_builtin_change_make_record (&change, "enable", keyring_error != NULL ? "keyring not cleared" : NULL);
-  if (changed && !c3_gate_record (c3_cli_get_gate (cli), &record, &unlogged))
-    c3_print_problem ("%s", unlogged->message);
+  if (changed)
+    c3_cli_record (cli, &record);
   if (!config_cleared
       || (!changed && change.builtin == NULL && !c3_cli_fail_no_builtin (cli, change.name, error))
       || !require_closed (cli, &change, error))

@@ -185,9 +185,7 @@ unbind (C3Cli *cli, const C3BindingState *state, GError **config_error, GError *
   /* Tightening stands even when it cannot be logged. */
   C3AuditRecord record = make_record (&state->entry, "unbind", config);
   record.detail = is_revoked ? NULL : "keyring not cleared";
-  g_autoptr (GError) unlogged = NULL;
-  if (!c3_gate_record (c3_cli_get_gate (cli), &record, &unlogged))
-    c3_print_problem ("%s", unlogged->message);
+  c3_cli_record (cli, &record);
   g_autofree char *what = describe (cli, &state->entry);
   if (!cli->json)
     c3_print_line (C3_STYLE_GOOD, _ ("Unbound: %s"), what);

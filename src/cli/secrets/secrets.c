@@ -88,9 +88,7 @@ c3_secrets_record (C3Cli *cli, const C3Decision *admitted, const char *detail)
     .project = admitted->root,
     .detail = detail,
   };
-  g_autoptr (GError) error = NULL;
-  if (!c3_gate_record (c3_cli_get_gate (cli), &record, &error))
-    c3_print_problem ("%s", error->message);
+  c3_cli_record (cli, &record);
 }
 
 const C3Command c3_secrets_command = {

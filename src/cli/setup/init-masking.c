@@ -31,9 +31,8 @@ turn_on (C3Cli *cli, gboolean *changed, GError **error)
       g_prefix_error (error, "%s ", _ ("Masked copies stay off."));
       return FALSE;
     }
-  g_autoptr (GError) unrecorded = NULL;
-  if (*changed && !c3_gate_record (c3_cli_get_gate (cli), &record, &unrecorded))
-    c3_print_problem ("%s", unrecorded->message);
+  if (*changed)
+    c3_cli_record (cli, &record);
   return TRUE;
 }
 
