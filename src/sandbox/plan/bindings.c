@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "policy/config/binding.h"
 #include "sandbox/plan/copies.h"
 #include "secrets/secret.h"
@@ -126,12 +127,6 @@ bind_in_file (const C3Planner *self, const C3Names *names, const C3Decision *dec
   search->is_bound = TRUE;
 }
 
-static int
-compare_names (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(char *const *) a, *(char *const *) b);
-}
-
 static void
 bind_in_folder (const C3Planner *self, const char *folder, Search *search)
 {
@@ -139,7 +134,7 @@ bind_in_folder (const C3Planner *self, const char *folder, Search *search)
   g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
   for (const char *name = NULL; listing != NULL && (name = g_dir_read_name (listing)) != NULL;)
     g_ptr_array_add (paths, c3_path_join (folder, name));
-  g_ptr_array_sort (paths, compare_names);
+  c3_texts_sort (paths);
   for (guint i = 0; i < paths->len; i++)
     {
       g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (self->policy), "/", paths->pdata[i]);

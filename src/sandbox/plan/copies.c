@@ -128,20 +128,22 @@ c3_copy_list_keys (const C3Plan *plan, const char *real, C3MaskKind format, C3Bi
 
 /* Whether `git add -A` could take the file. */
 static gboolean
-is_seen_by_git (C3Policy *policy, const char *path)
+is_seen_by_git (const C3Planner *self, const char *path)
 {
   g_autofree char *folder = g_path_get_dirname (path);
-  const C3Root *checkout = c3_policy_find_checkout (policy, folder);
+  const C3Root *checkout = c3_policy_find_checkout (self->policy, folder);
   if (checkout == NULL)
     return FALSE;
 
   const C3GitSource disk = { 0 };
   const char *name = c3_path_below (checkout->path, path);
   g_auto (C3GitFolders) folders = c3_git_find_real_folders (checkout->path);
-  g_autoptr (C3GitIndex) index = c3_git_index_load (&disk, &folders);
+  /* A monorepo has many such files and one large index, which the planner has read already. */
+  const gboolean is_own = checkout == self->checkout;
+  g_autoptr (C3GitIndex) other = is_own ? NULL : c3_git_index_load (&disk, &folders);
   g_autoptr (C3Ignores) ignores = c3_ignores_new (&disk, &(C3IgnoreOptions){ C3_IGNORE_AS_GIT });
   C3TrackedFile tracked;
-  return c3_git_index_find (index, name, &tracked) != C3_GIT_NO
+  return c3_git_index_find (is_own ? self->index : other, name, &tracked) != C3_GIT_NO
          || c3_ignores_cover (ignores, &(C3Entry){ .path = path, .relative = name, .type = C3_FILE_REGULAR })
                 != C3_GIT_YES;
 }
@@ -161,7 +163,7 @@ c3_plan_copies (C3Planner *self)
       place->mask = decision->mask;
       place->mask.columns = g_strdup (decision->mask.columns);
       place->is_seen_by_git =
-          c3_places_find (plan->writable, place->path) != NULL && is_seen_by_git (self->policy, place->path);
+          c3_places_find (plan->writable, place->path) != NULL && is_seen_by_git (self, place->path);
     }
   return TRUE;
 }

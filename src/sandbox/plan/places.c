@@ -59,9 +59,7 @@ add_one_path (const C3Planner *self)
 static void
 add_git_folder (C3Planner *self)
 {
-  const C3Root *root = c3_policy_get_project (self->policy);
-  while (root != NULL && !root->has_git)
-    root = root->parent;
+  const C3Root *root = c3_policy_find_checkout (self->policy, c3_policy_get_project (self->policy)->path);
   if (root == NULL || !c3_git_find_trusted_folders (root->path, &self->git))
     return;
   self->checkout = root;
