@@ -9,6 +9,7 @@ git = declare_dependency(
       'index.c',
       'keys.c',
       'names.c',
+      'objects.c',
       'pattern.c',
       'source.c',
     ),

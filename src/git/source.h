@@ -1,5 +1,5 @@
-/* How this folder comes by git's files. Git itself is never started, as a repository's settings can make it
- * run code. */
+/* How this folder comes by git's files. Only objects.c starts git itself, as a repository's settings can
+ * make it run code. */
 #pragma once
 
 #include <glib.h>

@@ -525,3 +525,31 @@ TEST_F (GitCommand, AFolderInPlaceOfATrackedFileIsUntracked)
 }
 
 }
+
+TEST_F (Git, ObjectsAreCheckedAgainstTheirIds)
+{
+  for (const std::string format : { "sha1", "sha256" })
+    {
+      const std::string ids =
+          sh ("git init -q --object-format=" + format + " " + format + "; cd " + format + R"sh(
+        put () { echo "$1" | git hash-object -w --stdin; }
+        file () { echo .git/objects/$(echo $1 | sed 's,..,&/,'); }
+        echo packed > a; git add a; git commit -qm a; git gc -q; git rev-parse HEAD:a HEAD
+        seq 1000 | git hash-object -w --stdin
+        a=$(put replaced); b=$(put other); git replace $a $b; echo $a
+        c=$(put forged); cp -f $(file $b) $(file $c); echo $c
+        echo HEAD:a; echo absent | git hash-object --stdin; echo $b)sh");
+      EXPECT_EQ (take (c3_harness_blobs (path (format + "/.git").c_str (), ids.c_str ())),
+                 "packed\nmissing\nlarge\nreplaced\ninvalid\ninvalid\nmissing\nother\n");
+    }
+}
+
+TEST_F (Git, AMissingObjectStartsNoProgram)
+{
+  const std::string id = sh ("git config remote.origin.url .; git config remote.origin.promisor true;"
+                             "git config remote.origin.uploadpack \": > $PWD/ran; false\";"
+                             "echo absent | git hash-object --stdin");
+  EXPECT_NE (take (c3_harness_blobs (path (".git").c_str (), id.c_str ())), "absent\n");
+  EXPECT_FALSE (exists ("ran"));
+  sh ("git cat-file -e " + id.substr (0, 40) + " || test -e ran");
+}

@@ -1,9 +1,11 @@
 #include "git/harness.h"
 
+#include "base/error.h"
 #include "base/path.h"
 #include "git/config.h"
 #include "git/ignore.h"
 #include "git/index.h"
+#include "git/objects.h"
 
 #include <string.h>
 
@@ -113,6 +115,25 @@ c3_harness_ignored (const char *home, const char *checkout, const char *names)
       const C3GitAnswer answer = c3_ignores_cover (ignores, &entry);
       if (answer != C3_GIT_NO)
         g_string_append_printf (out, "%s%s\n", answer == C3_GIT_UNKNOWN ? "?" : "", *name);
+    }
+  return g_string_free (out, FALSE);
+}
+
+char *
+c3_harness_blobs (const char *git_folder, const char *ids)
+{
+  static const char *const failures[] = { [C3_ERROR_FAILED] = "failed\n",
+                                          [C3_ERROR_INVALID] = "invalid\n",
+                                          [C3_ERROR_LIMIT] = "large\n",
+                                          [C3_ERROR_NOT_FOUND] = "missing\n" };
+  g_autoptr (C3GitObjects) objects = c3_git_objects_new (git_folder);
+  g_auto (GStrv) lines = g_strsplit (ids, "\n", -1);
+  GString *out = g_string_new (NULL);
+  for (char **id = lines; **id != '\0'; id++)
+    {
+      g_autoptr (GError) error = NULL;
+      g_autoptr (GString) blob = c3_git_objects_read (objects, *id, C3_GIT_BLOB, 1000, &error);
+      g_string_append (out, blob != NULL ? blob->str : failures[error->code]);
     }
   return g_string_free (out, FALSE);
 }

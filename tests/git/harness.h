@@ -21,6 +21,9 @@ extern "C"
   /* Those lines of @names that are ignored, and after a "?" those that may be. */
   char *c3_harness_ignored (const char *home, const char *checkout, const char *names);
 
+  /* A line for each of the blobs @ids, all read through one child: its text, or the kind of failure. */
+  char *c3_harness_blobs (const char *git_folder, const char *ids);
+
 #ifdef __cplusplus
 }
 #endif
