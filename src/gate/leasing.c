@@ -126,7 +126,7 @@ c3_gate_apply_leases (C3Gate *self, const GPtrArray *decisions, C3Answer *answer
     {
       C3Decision *decision = decisions->pdata[i];
       if (decision->op != C3_OP_READ && decision->file != NULL)
-        add_write (self, batch, decision, takes);
+        add_write (self, batch, decision, takes && !decision->takes_no_lease);
     }
   if (batch->len == 0 || !open_or_refuse (batch, takes ? C3_STORE_WRITE : C3_STORE_READ))
     return;

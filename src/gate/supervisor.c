@@ -42,7 +42,8 @@ static C3Decision *
 take_stricter_claim (const Claimed *claimed, C3Decision *own)
 {
   C3Decision *decision = own != NULL ? own : g_new0 (C3Decision, 1);
-  const gboolean is_kept = claimed->cause == C3_CAUSE_INPUT || claimed->cause == C3_CAUSE_RESERVED;
+  const gboolean is_kept = claimed->cause == C3_CAUSE_INPUT || claimed->cause == C3_CAUSE_RESERVED
+                           || claimed->cause == C3_CAUSE_LOSS;
   c3_decision_overrule (decision, claimed->verdict, is_kept ? claimed->cause : C3_CAUSE_UNKNOWN);
   return decision;
 }

@@ -19,6 +19,7 @@ typedef enum
   C3_CAUSE_NETWORK, /* The host is not listed. */
   C3_CAUSE_SANDBOX, /* No rule objects, but the run's plan does not reach that far. */
   C3_CAUSE_SECRET,  /* A `c3 secrets` command would set a value, or hand real ones out. */
+  C3_CAUSE_LOSS,    /* Work would be lost that c3 cannot save. */
   C3_N_CAUSES,
 } C3Cause;
 
@@ -113,6 +114,10 @@ struct C3Decision
   char *tree;     /* The folder, resolved, when all that it holds was judged as one. Else NULL. */
   char *root;     /* The innermost project above @file, or NULL. */
   char *endpoint; /* What a connection would reach: "HOST:PORT", or the path of a socket. */
+
+  /* Of a change that a destructive command makes. */
+  gboolean discards;       /* What the file holds is gone for good, unless the undo store saves it. */
+  gboolean takes_no_lease; /* It honours the leases of others, but starts no work on the file. */
 
   /* The particulars of the cause. */
   char *rule;    /* The deciding glob, or NULL. */
