@@ -3,6 +3,7 @@ base = declare_dependency(
     'base',
     files(
       'clock.c',
+      'diff.c',
       'error.c',
       'expand.c',
       'file.c',

@@ -128,3 +128,23 @@ TEST (Clock, ReadsDurations)
   for (const auto &c : cases)
     EXPECT_EQ (take (c3_harness_duration (c[0])), c[1]) << c[0];
 }
+
+TEST (Diff, GivesUnifiedHunks)
+{
+  const struct
+  {
+    const char *why, *before, *after, *expected;
+  } cases[] = {
+    { "equal", "a\n", "a\n", "" },
+    { "a new file", "", "a\n", "@@ -0,0 +1,1 @@\n+a\n" },
+    { "an emptied file", "a\n", "", "@@ -1,1 +0,0 @@\n-a\n" },
+    { "the last newline", "a\n", "a", "@@ -1,1 +1,1 @@\n-a\n+a\n\\ No newline at end of file\n" },
+    { "changes far apart", "a\n1\n2\n3\n4\n5\n6\n7\nz\n", "A\n1\n2\n3\n4\n5\n6\n7\n",
+      "@@ -1,4 +1,4 @@\n-a\n+A\n 1\n 2\n 3\n@@ -6,4 +6,3 @@\n 5\n 6\n 7\n-z\n" },
+  };
+  for (const auto &c : cases)
+    EXPECT_EQ (take (c3_harness_diff (c.before, c.after)), c.expected) << c.why;
+
+  const std::string many = "x\n" + std::string (2000, '\n');
+  EXPECT_TRUE (contains (take (c3_harness_diff ("x\n", many.c_str ())), "@@ -1,1 +1,2001 @@\n-x\n+x\n+\n"));
+}

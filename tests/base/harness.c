@@ -1,6 +1,7 @@
 #include "base/harness.h"
 
 #include "base/clock.h"
+#include "base/diff.h"
 #include "base/json-writer.h"
 #include "base/json.h"
 #include "base/path.h"
@@ -44,4 +45,10 @@ c3_harness_duration (const char *text)
 {
   gint64 seconds = 0;
   return c3_duration_parse (text, &seconds, NULL) ? c3_duration_format (seconds) : g_strdup ("error");
+}
+
+char *
+c3_harness_diff (const char *before, const char *after)
+{
+  return c3_diff (before, after);
 }

@@ -12,6 +12,7 @@ extern "C"
   char *c3_harness_safe (const char *text);
   char *c3_harness_shell_word (const char *text);
   char *c3_harness_normalize (const char *folder, const char *path);
+  char *c3_harness_diff (const char *before, const char *after);
   /* Parsed and formatted again, or "error". */
   char *c3_harness_duration (const char *text);
 
