@@ -10,6 +10,7 @@ static const gsize text_offsets[] = {
   offsetof (C3Decision, path),
   offsetof (C3Decision, file),
   offsetof (C3Decision, tree),
+  offsetof (C3Decision, source),
   offsetof (C3Decision, root),
   offsetof (C3Decision, endpoint),
   offsetof (C3Decision, rule),

@@ -112,8 +112,10 @@ struct C3Decision
   char *path;     /* As asked. NULL when the decision is not about one path. */
   char *file;     /* Absolute and resolved: what the access reaches. For a refused tree, the file in it. */
   char *tree;     /* The folder, resolved, when all that it holds was judged as one. Else NULL. */
+  char *source;   /* The folder, resolved, whose files a copy or move puts into @tree. Else NULL. */
   char *root;     /* The innermost project above @file, or NULL. */
   char *endpoint; /* What a connection would reach: "HOST:PORT", or the path of a socket. */
+  gboolean is_destructive; /* The change discards work, so the gate asks unless it can save the old files. */
 
   /* Of a change that a destructive command makes. */
   gboolean discards;       /* What the file holds is gone for good, unless the undo store saves it. */

@@ -180,6 +180,7 @@ finish (const Tree *self)
 {
   if (self->result->tree == NULL)
     self->result->tree = g_strdup (self->top->real);
+  self->result->source = self->source != NULL ? g_strdup (self->source->real) : NULL;
   return self->result;
 }
 

@@ -11,7 +11,7 @@ static const struct
   gboolean may_be_foreign; /* A config may hold another tool's value under this name, of any type. */
 } sections[] = {
   { "audit", TRUE, NULL },   { "sandbox", TRUE, "hosts" },     { "locks", FALSE, NULL },
-  { "labels", FALSE, NULL }, { "secrets", FALSE, NULL, TRUE },
+  { "labels", FALSE, NULL }, { "secrets", FALSE, NULL, TRUE }, { "undo", TRUE, NULL },
 };
 
 static const struct
@@ -26,6 +26,10 @@ static const struct
   [C3_SETTING_LOCKS_ENABLED] = { "locks", "enabled", TRUE, 0 },
   [C3_SETTING_LOCKS_TTL_S] = { "locks", "default_ttl_s", 900, 31536000 },
   [C3_SETTING_SECRETS_MASK] = { "secrets", "mask", FALSE, 0 },
+  [C3_SETTING_UNDO_ENABLED] = { "undo", "enabled", TRUE, 0 },
+  /* For 30 days git keeps a commit that no branch has any more, and the store relies on that. */
+  [C3_SETTING_UNDO_MAX_DAYS] = { "undo", "max_days", 14, 30 },
+  [C3_SETTING_UNDO_MAX_MB] = { "undo", "max_mb", 2048, 1000000 },
 };
 
 gint64
