@@ -20,6 +20,13 @@ profile_table = custom_target(
   command: [python, files('profiles/compile.py'), '@OUTPUT@', '@INPUT@'],
 )
 
+kit_data = files('profiles/kits.json')
+kit_table = custom_target(
+  input: kit_data,
+  output: 'kits.c',
+  command: [python, files('profiles/compile-kits.py'), '@OUTPUT@', '@INPUT@'],
+)
+
 # Each but the first is a group. c3 lists them in this order.
 builtin_files = [
   'tier0', 'env-files', 'keys', 'passwords', 'code-hosts', 'registries', 'clouds', 'databases', 'browsers',

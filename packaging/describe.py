@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Write the manual page and the shell completions from c3's own --help, so that they cannot drift from it.
 
-usage: describe.py C3 'CLIENT...' MANUAL-TEMPLATE MANUAL BASH ZSH FISH
+usage: describe.py C3 'CLIENT...' KITS.json MANUAL-TEMPLATE MANUAL BASH ZSH FISH
 """
+import json
 import re
 import shlex
 import subprocess
@@ -11,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Iterator
 
-# By the placeholder that the help shows. Any other completes as a file. The build gives those for CLIENT.
+# By the placeholder that the help shows. Any other completes as a file. The build gives those for CLIENT and KIT.
 CHOICES = {
     "OP": "read write create delete",
     "VERDICT": "allow deny ask",
@@ -136,8 +137,9 @@ def fish(root: Command) -> Iterator[str]:
             yield f"{start} -l {option.name[2:]}{value if option.placeholder else ''} -d {quote(option.summary)}"
 
 
-def main(c3: str, clients: str, template: str, manual_file: str, *completion_files: str) -> None:
+def main(c3: str, clients: str, kits: str, template: str, manual_file: str, *completion_files: str) -> None:
     CHOICES["CLIENT"] = clients
+    CHOICES["KIT"] = " ".join(json.loads(Path(kits).read_text(encoding="utf-8")))
     root = read_command(str(Path(c3).resolve()), "c3")
     page = Path(template).read_text(encoding="utf-8").replace("@COMMANDS@", "\n".join(manual(root)))
     Path(manual_file).write_text(page, encoding="utf-8")

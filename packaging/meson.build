@@ -3,7 +3,7 @@ datadir = get_option('datadir')
 custom_target(
   input: 'c3.1.in',
   output: ['c3.1', 'c3', '_c3', 'c3.fish'],
-  command: [python, files('describe.py'), c3, ' '.join(client_names), '@INPUT@', '@OUTPUT@'],
+  command: [python, files('describe.py'), c3, ' '.join(client_names), kit_data, '@INPUT@', '@OUTPUT@'],
   install: true,
   install_dir: [
     get_option('mandir') / 'man1',

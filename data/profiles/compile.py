@@ -8,7 +8,8 @@ import sys
 from pathlib import Path
 from typing import Any, Iterable
 
-LISTS = ("programs", "env", "network_env", "temporary_env", "unsaved", "dispensable", "readable")
+LISTS = ("programs", "env", "settings_env", "network_env", "direct_env", "temporary_env", "unsaved", "dispensable",
+         "probes", "readable")
 # In the order in which they are tried.
 PARTS = ("code", "fixed_login", "login", "sessions", "data")
 Json = dict[str, Any]
@@ -33,9 +34,9 @@ def array(row_type: str, rows: Iterable[str]) -> str:
 
 
 def folder_row(source: Path, folder: Json) -> str:
-    check_keys(source, folder, ("path", "for", "folders", "dispensable", *PARTS))
+    check_keys(source, folder, ("path", "for", "variable", "seed", "folders", "dispensable", *PARTS))
     entries = (f"{json.dumps(pattern)}, C3_CLIENT_{part.upper()}" for part in PARTS for pattern in folder.get(part, []))
-    return f"{text(folder, 'path')}, {text(folder, 'for')}, {array('C3ProfileEntry', entries)}"
+    return ", ".join([*(text(folder, key) for key in ("path", "for", "variable", "seed")), array("C3ProfileEntry", entries)])
 
 
 def paths_in_state(profile: Json, key: str) -> list[str]:

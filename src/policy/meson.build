@@ -10,6 +10,7 @@ policy_library = static_library(
     'config/grant.c',
     'config/host.c',
     'config/json.c',
+    'config/kit.c',
     'config/lists.c',
     'config/mask.c',
     'config/rule.c',
@@ -39,6 +40,7 @@ policy_library = static_library(
     'tree.c',
   ),
   builtin_tables,
+  kit_table,
   dependencies: [git, yaml],
   gnu_symbol_visibility: 'hidden',
 )

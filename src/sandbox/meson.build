@@ -54,6 +54,7 @@ sandbox_sources = files(
   'plan/environment.c',
   'plan/grants.c',
   'plan/home.c',
+  'plan/kits.c',
   'plan/names.c',
   'plan/network.c',
   'plan/places.c',
@@ -66,6 +67,7 @@ sandbox_sources = files(
   'proxy/trust.c',
   'proxy/variables.c',
   'run.c',
+  'seeds.c',
 ) + [profile_table, filter_table]
 sandbox_dependencies = [gate, dependency('threads')]
 

@@ -8,6 +8,7 @@
 #include "sandbox/plan/temporary.h"
 #include "sandbox/proxy/proxy.h"
 #include "sandbox/proxy/variables.h"
+#include "sandbox/seeds.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -78,6 +79,7 @@ make_places (C3Run *self, GError **error)
   if (plan->temporary != NULL && !self->has_temporary)
     return c3_fail_errno (error, _ ("Set TMPDIR to a folder that you can write; %s cannot be made"),
                           plan->temporary);
+  c3_seeds_plant (plan);
   return plan->hook_socket == NULL
          || (self->hook_socket = c3_hook_socket_new (&self->context, error)) != NULL;
 }

@@ -72,6 +72,15 @@ check_backend_name (const C3Cli *cli, const char *name, GError **error)
   return name == NULL || c3_cli_fail_usage (cli, error, _ ("There is no back end '%s'."), name);
 }
 
+static gboolean
+check_kits (char **names, GError **error)
+{
+  for (; names != NULL && *names != NULL; names++)
+    if (c3_kit_find (*names, error) == NULL)
+      return FALSE;
+  return TRUE;
+}
+
 /* A server that cannot start shows in most clients as a bare failure, so it starts, and refuses each call. */
 static C3Runtime
 choose_runtime (const char *name)
@@ -112,6 +121,7 @@ run (C3Cli *cli, GError **error)
     return c3_run_group (cli, error);
 
   g_autofree char *backend = NULL;
+  g_auto (GStrv) with = NULL;
   gboolean mask = FALSE;
   gboolean no_mask = FALSE;
   const GOptionEntry options[] = {
@@ -120,17 +130,23 @@ run (C3Cli *cli, GError **error)
     { "mask", 0, 0, G_OPTION_ARG_NONE, &mask,
       N_ ("Give its tools masked copies of .env files and their like") },
     { "no-mask", 0, 0, G_OPTION_ARG_NONE, &no_mask, N_ ("Refuse those files, whatever the config says") },
+    { "with", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &with,
+      N_ ("Grant its commands what a tool needs, such as ssh-agent, gpg or browser"), "KIT" },
     { NULL },
   };
   C3McpChannel channel;
   if (!c3_cli_parse (cli, options, 0, 0, error) || !check_backend_name (cli, backend, error)
-      || !open_channel (&channel, error))
+      || !check_kits (with, error) || !open_channel (&channel, error))
     return C3_EXIT_ERROR;
   if (isatty (STDIN_FILENO))
     warn (_ ("This is a server for an agent's client to start. It waits for JSON-RPC; Ctrl-D ends it."));
 
   g_autofree char *session = c3_identity_of_hook (NULL);
-  const C3McpSetup setup = { cli->path, session, choose_runtime (backend), warn,
+  const C3McpSetup setup = { cli->path,
+                             session,
+                             choose_runtime (backend),
+                             warn,
+                             .with = (const char *const *) with,
                              .masking = no_mask ? C3_MASKING_OFF
                                         : mask  ? C3_MASKING_ON
                                                 : C3_MASKING_AS_CONFIGURED };

@@ -34,6 +34,8 @@ c3_run_options_parse (C3RunOptions *self, C3Cli *cli, GError **error)
       N_ ("Put this key of .env, or this variable, into requests to HOST; it sees a stand-in"), "KEY@HOST" },
     { "no-secrets", 0, 0, G_OPTION_ARG_NONE, &self->no_secrets,
       N_ ("Put no secret into any request, not even those of ~/.npmrc or gh") },
+    { "with", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->with,
+      N_ ("Grant what a tool needs, such as ssh-agent, gpg, docker or browser"), "KIT" },
     { "write", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->writable,
       N_ ("Also let it write DIR, made if missing"), "DIR" },
     { "allow-read", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->allow_read,
@@ -80,6 +82,7 @@ c3_run_options_plan (C3RunOptions *self, C3Cli *cli, gboolean explains, GError *
     .allow_read = (const char *const *) self->allow_read,
     .env = (const char *const *) self->env,
     .sockets = (const char *const *) self->sockets,
+    .with = (const char *const *) self->with,
     .secrets = (const char *const *) self->secrets,
     .binds_nothing = self->no_secrets,
     .hides_home = self->hides_home,
@@ -93,8 +96,8 @@ c3_run_options_plan (C3RunOptions *self, C3Cli *cli, gboolean explains, GError *
 void
 c3_run_options_clear (C3RunOptions *self)
 {
-  const GStrv lists[] = { self->writable, self->allow_read, self->env,    self->sockets,
-                          self->hosts,    self->secrets,    self->command };
+  const GStrv lists[] = { self->writable, self->allow_read, self->env,     self->sockets,
+                          self->hosts,    self->secrets,    self->command, self->with };
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
     g_strfreev (lists[i]);
   g_free (self->backend);

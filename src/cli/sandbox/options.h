@@ -7,6 +7,7 @@
 typedef struct
 {
   char *backend;
+  GStrv with;
   GStrv writable;
   GStrv allow_read;
   GStrv env;

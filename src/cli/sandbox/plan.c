@@ -93,6 +93,24 @@ add_bindings (GString *out, const C3Plan *plan)
 }
 
 static void
+add_kits (GString *out, const C3Plan *plan)
+{
+  c3_json_begin_array (out, "with");
+  for (guint i = 0; i < plan->kits->len; i++)
+    {
+      const C3GrantedKit *granted = &g_array_index (plan->kits, C3GrantedKit, i);
+      c3_json_begin_object (out, NULL);
+      c3_json_add_string (out, "name", granted->kit->name);
+      c3_json_add_string (out, "opens", granted->kit->about);
+      c3_json_add_string (out, "risk", c3_risk_name (granted->kit->risk));
+      c3_json_add_string (out, "warning", granted->kit->warning);
+      c3_json_add_string (out, "reason", granted->reason);
+      c3_json_end_object (out);
+    }
+  c3_json_end_array (out);
+}
+
+static void
 print_json (const C3Plan *plan, const GPtrArray *passed_over)
 {
   g_autoptr (GString) out = g_string_new (NULL);
@@ -111,6 +129,7 @@ print_json (const C3Plan *plan, const GPtrArray *passed_over)
   c3_json_add_string (out, "network", c3_network_name (plan->network));
   add_texts (out, "hosts", (char **) plan->hosts->pdata, plan->hosts->len);
   add_bindings (out, plan);
+  add_kits (out, plan);
   add_texts (out, "env", variables, plan->environment->len);
   add_gaps (out, "unenforced", plan, C3_GAP_UNENFORCED);
   add_gaps (out, "gaps", plan, C3_GAP_KNOWN);
@@ -184,6 +203,16 @@ print_text (const C3Plan *plan, const GPtrArray *passed_over)
   g_autofree char *joined = g_strjoinv (" ", variables);
   putchar ('\n');
   c3_print_line (C3_STYLE_PLAIN, _ ("Variables: %s"), joined);
+  for (guint i = 0; i < plan->kits->len; i++)
+    {
+      const C3GrantedKit *granted = &g_array_index (plan->kits, C3GrantedKit, i);
+      const C3Kit *kit = granted->kit;
+      c3_print_line (C3_STYLE_PLAIN, _ ("With %s (%s), the run has %s."), kit->name, granted->reason,
+                     _ (kit->about));
+      if (kit->warning != NULL)
+        c3_print_line (kit->risk >= C3_RISK_SECRET ? C3_STYLE_BAD : C3_STYLE_WARNING, "  %s",
+                       _ (kit->warning));
+    }
   if (plan->bindings->len > 0)
     c3_print_line (C3_STYLE_WARNING, "%s",
                    _ ("The run sees only a stand-in for each secret, but an agent can act with it at that "

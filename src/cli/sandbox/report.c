@@ -77,6 +77,12 @@ c3_report_start (const C3Plan *plan, const C3RunOptions *options)
   if (!options->quiet && plan->hides_home && plan->enforcement != C3_ENFORCEMENT_NONE)
     c3_print_problem ("%s",
                       _ ("Your home folder is hidden, but for those places, toolchains and git's settings."));
+  for (guint i = 0; !options->quiet && i < plan->kits->len; i++)
+    {
+      const C3Kit *kit = g_array_index (plan->kits, C3GrantedKit, i).kit;
+      if (kit->warning != NULL)
+        c3_print_problem ("--with %s: %s", kit->name, _ (kit->warning));
+    }
   if (!options->quiet && plan->bindings->len > 0)
     list_bindings (plan);
   for (guint i = 0; i < plan->gaps->len; i++)

@@ -35,6 +35,7 @@ c3_run_spec_plan (const C3RunSpec *self, const C3Backend *backend, GError **erro
     .writes_path = self->work.writes_path,
     .network = self->work.network,
     .masking = self->work.masking,
+    .with = self->work.with,
     .serves_hooks = self->work.has_errands,
   };
   return c3_backend_plan (backend, c3_gate_get_policy (self->gate), &request, error);

@@ -14,6 +14,7 @@ typedef struct
   gboolean writes_path;
   C3Network network;
   C3Masking masking;
+  const char *const *with;
   gboolean has_errands; /* The `c3 secrets` commands work in it, as they do in a run. */
 
   /* Either a serialized job. */

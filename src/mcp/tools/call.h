@@ -14,6 +14,7 @@ typedef struct
   void (*warn) (const char *message);
   const C3Stages *stages; /* May be NULL. */
   C3Masking masking;
+  const char *const *with; /* The kits for commands. May be NULL. */
 } C3McpSetup;
 
 typedef struct

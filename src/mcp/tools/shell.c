@@ -67,6 +67,7 @@ c3_mcp_call_run_command (C3McpCall *call, const char *command, const char *const
     .reach = C3_REACH_PROJECT,
     .network = C3_NETWORK_NONE,
     .masking = call->setup->masking,
+    .with = call->setup->with,
     .has_errands = TRUE,
     .argv = argv,
     .output = { .head_limit = C3_MCP_MAX_OUTPUT - TAIL_SIZE, .tail_limit = TAIL_SIZE },

@@ -36,6 +36,7 @@ c3_config_new (const char *file, C3Scope scope)
 static void
 clear_lists (C3Config *self)
 {
+  g_clear_pointer (&self->project_grants, g_array_unref);
   for (C3Grant grant = 0; grant < C3_N_GRANTS; grant++)
     g_clear_pointer (&self->grants[grant], g_strfreev);
   for (C3Label label = 0; label < C3_N_LABELS; label++)

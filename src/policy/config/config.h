@@ -40,8 +40,16 @@ typedef enum
   C3_GRANT_ENV,
   C3_GRANT_SOCKETS,
   C3_GRANT_HOSTS,
+  C3_GRANT_WITH,
   C3_N_GRANTS,
 } C3Grant;
+
+/* An entry of the "projects" in that section. */
+typedef struct
+{
+  char *project;
+  GStrv grants[C3_N_GRANTS];
+} C3ProjectGrants;
 
 /* The lists of the "labels" section. */
 typedef enum
@@ -62,6 +70,7 @@ typedef struct
   GArray *switches;               /* C3Switch. */
   GArray *bindings;               /* C3BindingEntry. Only the global config has any. */
   GStrv grants[C3_N_GRANTS];      /* NULL where the key is absent. */
+  GArray *project_grants;         /* C3ProjectGrants, or NULL. Only the global config has any. */
   GPtrArray *labels[C3_N_LABELS]; /* C3Glob. Likewise. */
   gsize globs_size;
   struct
@@ -79,6 +88,9 @@ C3Config *c3_config_load_agent_lock (const char *file);
 gboolean c3_config_is_foreign_lock (const char *file);
 /* Both tiers. @programs (NULL-terminated, may be NULL) are the absolute paths of c3's own programs. */
 C3Config *c3_config_new_builtins (const char *const *programs);
+
+/* What holds only for the project at the resolved path @project, or NULL. */
+const char *const *c3_config_get_project_grants (const C3Config *self, const char *project, C3Grant grant);
 
 void c3_config_free (C3Config *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Config, c3_config_free)

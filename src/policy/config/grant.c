@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "policy/config/host.h"
+#include "policy/config/kit.h"
 
 static gboolean
 check_path (const char *text, GError **error)
@@ -34,15 +35,20 @@ check_host (const char *text, GError **error)
                      text);
 }
 
+static gboolean
+check_kit (const char *text, GError **error)
+{
+  return c3_kit_find (text, error) != NULL;
+}
+
 static const struct
 {
   const char *name;
   gboolean (*check) (const char *text, GError **error);
 } grants[C3_N_GRANTS] = {
-  [C3_GRANT_WRITABLE] = { "writable", check_path },
-  [C3_GRANT_ENV] = { "env", check_variable },
-  [C3_GRANT_SOCKETS] = { "sockets", check_path },
-  [C3_GRANT_HOSTS] = { "hosts", check_host },
+  [C3_GRANT_WRITABLE] = { "writable", check_path }, [C3_GRANT_ENV] = { "env", check_variable },
+  [C3_GRANT_SOCKETS] = { "sockets", check_path },   [C3_GRANT_HOSTS] = { "hosts", check_host },
+  [C3_GRANT_WITH] = { "with", check_kit },
 };
 
 const char *

@@ -40,9 +40,7 @@ c3_plan_gives_copy (const C3Plan *self, const C3Decision *decision)
   if (decision->effect != C3_EFFECT_MASK)
     return FALSE;
   /* Without its copy, the tool would lose its settings too. */
-  const C3Builtin *builtin = decision->match.builtin;
-  gboolean gives =
-      self->masks || (self->reach == C3_REACH_PROJECT && builtin != NULL && builtin->binds != C3_BINDER_NONE);
+  gboolean gives = self->masks || c3_plan_binds_builtin (self, decision->match.builtin);
   for (guint i = 0; !gives && i < self->bindings->len; i++)
     gives = g_strcmp0 (C3_BINDING_AT (self, i)->file, decision->file) == 0;
   return gives;

@@ -115,7 +115,7 @@ c3_plan_bind_credentials (const C3Planner *self)
   for (const C3Builtin *builtin = c3_tier1_builtins; builtin->glob != NULL; builtin++)
     {
       g_autoptr (GPtrArray) spellings =
-          builtin->binds != C3_BINDER_NONE ? c3_braces_expand (builtin->glob, NULL) : NULL;
+          c3_plan_binds_builtin (self->plan, builtin) ? c3_braces_expand (builtin->glob, NULL) : NULL;
       for (guint i = 0; spellings != NULL && i < spellings->len; i++)
         {
           g_autoptr (GPtrArray) paths = c3_policy_list_places (self->policy, spellings->pdata[i]);

@@ -1,6 +1,7 @@
 /* The environment crosses by name. */
 #include "sandbox/plan/plan-private.h"
 
+#include "base/i18n.h"
 #include "gate/supervisor.h"
 #include "policy/config/grant.h"
 
@@ -46,6 +47,43 @@ add_granted_names (const C3Planner *self, GPtrArray *names)
   return TRUE;
 }
 
+/* As in a registry's address with a password, or in -Dhttps.proxyPassword=. */
+static gboolean
+seems_to_hold_login (const char *entry)
+{
+  return g_regex_match_simple (
+      "://[^/ ]*@|[?]|passw|passphrase|token|secret|credential|api.?key|auth[^=/ ]*=", strchr (entry, '='),
+      G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+static gboolean
+is_among (const char *const *names, const char *entry)
+{
+  while (*names != NULL && !selects (*names, entry))
+    names++;
+  return *names != NULL;
+}
+
+static void
+pass_on (C3Plan *plan, const char *entry)
+{
+  g_autofree char *name = g_strndup (entry, strcspn (entry, "=*"));
+  if (entry[strlen (name)] == '=')
+    c3_environment_set (plan->environment, name, entry + strlen (name) + 1);
+}
+
+/* A tool without its registry's address would turn to the public one, so the person is told. */
+static void
+pass_on_setting (C3Plan *plan, const char *entry)
+{
+  g_autofree char *name = g_strndup (entry, strcspn (entry, "="));
+  if (!seems_to_hold_login (entry))
+    pass_on (plan, entry);
+  else
+    c3_plan_add_gap (plan, C3_GAP_KNOWN,
+                     _ ("%s seems to hold a login, so the run lacks it. --env %s passes it on."), name, name);
+}
+
 static void
 point_at_temporary (C3Plan *plan, const C3Profile *profile)
 {
@@ -63,17 +101,32 @@ c3_plan_environment (C3Planner *self)
     add_names (names, c3_base_profile.network_env);
   if (plan->client != NULL)
     add_names (names, plan->client->env);
+  for (guint i = 0; i < plan->kits->len; i++)
+    add_names (names, g_array_index (plan->kits, C3GrantedKit, i).kit->env);
   if (plan->reach == C3_REACH_PROJECT && !add_granted_names (self, names))
     return FALSE;
 
   for (char **entry = environ; *entry != NULL; entry++)
     if (g_ptr_array_find_with_equal_func (names, *entry, selects, NULL))
-      g_ptr_array_add (plan->environment, g_strdup (*entry));
+      pass_on (plan, *entry);
+    else if (plan->reach == C3_REACH_PROJECT && is_among (c3_base_profile.settings_env, *entry))
+      pass_on_setting (plan, *entry);
 
   point_at_temporary (plan, &c3_base_profile);
   if (plan->client != NULL)
     point_at_temporary (plan, plan->client);
   c3_environment_set (plan->environment, "PWD", plan->cwd);
   c3_environment_set (plan->environment, C3_RUN_VARIABLE, plan->hook_socket != NULL ? plan->id : NULL);
+  return TRUE;
+}
+
+gboolean
+c3_plan_direct_environment (C3Planner *self)
+{
+  C3Plan *plan = self->plan;
+  for (char **entry = environ; plan->network == C3_NETWORK_OPEN && plan->bindings->len == 0 && *entry != NULL;
+       entry++)
+    if (is_among (c3_base_profile.direct_env, *entry))
+      pass_on (plan, *entry);
   return TRUE;
 }

@@ -112,6 +112,12 @@ add_one (const C3Planner *self, const C3Granted *granted, AddFunc add)
   return add (self, granted, names);
 }
 
+gboolean
+c3_plan_add_socket (const C3Planner *self, const C3Granted *granted)
+{
+  return add_one (self, granted, add_socket);
+}
+
 static gboolean
 add_all (const C3Planner *self, const GArray *granted, AddFunc add)
 {

@@ -224,6 +224,8 @@ c3_plan_shown (C3Planner *self)
   show_profile (self, c3_base_profile.readable, 0, _ ("a toolchain"));
   show_way_to_folders (self, c3_base_profile.caches);
   show_path (self);
+  for (guint i = 0; i < plan->kits->len; i++)
+    show_profile (self, g_array_index (plan->kits, C3GrantedKit, i).kit->readable, 0, _ ("needed by --with"));
   if (plan->client != NULL)
     show_client (self);
   if (self->checkout != NULL)

@@ -15,7 +15,8 @@ waives (const C3Rule *rule, const char *name, C3Op op, gpointer data)
 {
   if (rule->builtin == NULL)
     return FALSE;
-  return c3_plan_is_scratch (data, name) || c3_plan_exempts_client (data, rule, name, op)
+  return c3_plan_is_scratch (data, name) || c3_plan_exempts_kit (data, rule, op)
+         || c3_plan_exempts_client (data, rule, name, op)
          || (strcmp (rule->text, C3_GIT_BUILTIN) == 0
              && c3_git_name_parse_at (name, name).part == C3_GIT_DATA);
 }
@@ -100,15 +101,19 @@ take_found (const C3Found *found, gpointer data)
       note_git_place (self, names->real, C3_FILE_FOLDER);
       return C3_WALK_CONTINUE;
     }
+  /* An SSH agent's socket may lie among the keys. */
+  const gboolean holds_socket = names->problem == NULL && c3_places_any_within (plan->sockets, names->real)
+                                && found->decision->scope == C3_SCOPE_BUILTIN;
   /* People link a file to /dev/null to silence it. */
   if (names->problem != NULL || names->type == C3_FILE_MISSING
-      || (names->type == C3_FILE_SPECIAL && names->entry_type == C3_FILE_LINK))
+      || (names->type == C3_FILE_SPECIAL && (names->entry_type == C3_FILE_LINK || holds_socket)))
     return C3_WALK_PRUNE;
 
   const gboolean holds_copies =
       plan->masks && names->type == C3_FILE_FOLDER && found->decision->mask.kind != C3_MASK_NONE;
   /* To one who overrides modes, a closed folder looks empty, and git would take its files as deleted. */
   const gboolean stays_visible = c3_places_any_within (plan->opened, names->real) || holds_copies
+                                 || holds_socket
                                  || (plan->overrides_modes && names->entry_type == C3_FILE_FOLDER
                                      && c3_path_below (plan->project, names->real) != NULL);
   const gboolean is_hidden = found->decision->op == C3_OP_READ && !stays_visible;

@@ -70,32 +70,55 @@ add_git_folder (C3Planner *self)
 }
 
 static gboolean
-is_wanted (const C3ProfileFolder *folder)
+is_wanted (const C3Plan *plan, const C3ProfileFolder *folder)
 {
-  if (folder->program == NULL || folder->program[0] == '\0')
-    return folder->program == NULL;
-  g_autofree char *program = g_find_program_in_path (folder->program);
-  return program != NULL;
+  g_auto (GStrv) signs = g_strsplit (folder->program != NULL ? folder->program : "", "|", -1);
+  for (char **sign = signs; *sign != NULL; sign++)
+    {
+      g_autofree char *file =
+          **sign == '.' ? c3_path_join (plan->project, *sign) : g_find_program_in_path (*sign);
+      if (file != NULL && g_file_test (file, G_FILE_TEST_EXISTS))
+        return TRUE;
+    }
+  return folder->program == NULL;
 }
 
-/* A variable or a link may point one of these anywhere, so what holds more than a program's own files is left
- * out. So is a cache in the project, where tier 1 must go on reaching. */
+/* A variable or a link may point it anywhere, so what holds more than a program's own files is left out. So
+ * is a cache in the project, where tier 1 must go on reaching. */
+const char *
+c3_plan_add_cache (const C3Planner *self, const char *path, const char *reason)
+{
+  C3Plan *plan = self->plan;
+  g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (self->policy), "/", path);
+  if (names->problem != NULL || c3_path_below (names->real, plan->home) != NULL
+      || c3_path_below (names->real, plan->project) != NULL
+      || c3_places_find (plan->writable, names->real) != NULL)
+    return NULL;
+  g_autoptr (C3Decision) decision = c3_policy_decide_alone (self->policy, names, C3_OP_WRITE);
+  if (decision->verdict != C3_VERDICT_ALLOW)
+    return NULL;
+  c3_places_add (plan->writable, names->real, C3_PLACE_CACHE, names->type, reason);
+  return C3_PLACE_AT (plan->writable, plan->writable->len - 1)->path;
+}
+
 static void
 add_caches (const C3Planner *self, const C3ProfileFolder *folder, const char *reason)
 {
   C3Plan *plan = self->plan;
   for (; folder->path != NULL; folder++)
     {
-      g_autofree char *absolute = c3_path_expand (folder->path, plan->home);
-      g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (self->policy), "/", absolute);
-      if (names->problem != NULL || (names->type == C3_FILE_MISSING && !is_wanted (folder))
-          || c3_path_below (names->real, plan->home) != NULL
-          || c3_path_below (names->real, plan->project) != NULL
-          || c3_places_find (plan->writable, names->real) != NULL)
+      g_autofree char *path = c3_path_expand (folder->path, plan->home);
+      const char *real =
+          g_file_test (path, G_FILE_TEST_EXISTS) || is_wanted (plan, folder) ? c3_plan_add_cache (
+              self, path, folder->variable != NULL ? _ ("a cache that only runs use") : reason)
+                                                                             : NULL;
+      if (real != NULL && folder->variable != NULL)
+        c3_environment_set (plan->environment, folder->variable, real);
+      if (real == NULL || folder->seed == NULL)
         continue;
-      g_autoptr (C3Decision) decision = c3_policy_decide_alone (self->policy, names, C3_OP_WRITE);
-      if (decision->verdict == C3_VERDICT_ALLOW)
-        c3_places_add (plan->writable, names->real, C3_PLACE_CACHE, names->type, reason);
+      g_autofree char *seed = c3_path_expand (folder->seed, plan->home);
+      g_autofree char *copy = g_strconcat (real, strrchr (seed, '/'), NULL);
+      c3_plan_add_seed (self, seed, copy);
     }
 }
 

@@ -21,10 +21,12 @@ gboolean c3_plan_masking (C3Planner *self);
 gboolean c3_plan_network (C3Planner *self);
 gboolean c3_plan_places (C3Planner *self);
 gboolean c3_plan_grants (C3Planner *self);
+gboolean c3_plan_kits (C3Planner *self);
 gboolean c3_plan_shown (C3Planner *self);
 gboolean c3_plan_environment (C3Planner *self);
 gboolean c3_plan_tracked_env_files (C3Planner *self);
 gboolean c3_plan_bindings (C3Planner *self);
+gboolean c3_plan_direct_environment (C3Planner *self);
 gboolean c3_plan_names (C3Planner *self);
 gboolean c3_plan_copies (C3Planner *self);
 gboolean c3_plan_frozen_files (C3Planner *self);
@@ -39,6 +41,10 @@ gboolean c3_plan_reaches_host (const C3Plan *self, const C3Binding *binding);
 gboolean c3_plan_admit_host (C3Planner *self, const C3Host *bound);
 /* Part of c3_plan_places(). */
 void c3_plan_add_client (const C3Planner *self);
+/* Makes the folder at the absolute @path a cache, and returns it resolved. NULL where it cannot be one. */
+const char *c3_plan_add_cache (const C3Planner *self, const char *path, const char *reason);
+/* Has the launch copy the file or folder at @from, if that exists and the rules let the run read it. */
+void c3_plan_add_seed (const C3Planner *self, const char *from, const char *to);
 /* Whether the resolved @folder is one of a client's that is on the way to data. */
 gboolean c3_plan_holds_client_data (const C3Plan *self, const char *folder);
 /* Keeps the symlinks that lead to @names in sight, if home is hidden. */
@@ -55,6 +61,9 @@ typedef struct
   const char *source; /* The flag or the config file. */
 } C3Granted;
 
-/* C3Granted: those of the system's and the user's config, then @flags (may be NULL). */
+/* Part of c3_plan_grants(). */
+gboolean c3_plan_add_socket (const C3Planner *self, const C3Granted *granted);
+/* C3Granted: those of the system's and the user's config, @flags (may be NULL), and those saved for the
+ * project. */
 GArray *c3_planner_list_grants (const C3Planner *self, C3Grant grant, const char *const *flags,
                                 const char *flag);

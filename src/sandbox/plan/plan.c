@@ -41,6 +41,19 @@ clear_client_folder (C3ClientFolder *self)
   g_free (self->real);
 }
 
+static void
+clear_kit (C3GrantedKit *self)
+{
+  g_free (self->reason);
+}
+
+static void
+clear_seed (C3Seed *self)
+{
+  g_free (self->from);
+  g_free (self->to);
+}
+
 GArray *
 c3_places_new (void)
 {
@@ -148,6 +161,12 @@ c3_planner_list_grants (const C3Planner *self, C3Grant grant, const char *const 
         add_granted (all, (const char *const *) config->grants[grant], config->file);
     }
   add_granted (all, flags, flag);
+
+  /* A saved host joins a list of hosts, and starts none. */
+  const C3Config *global = c3_policy_get_global (self->policy);
+  if (grant != C3_GRANT_HOSTS || all->len > 0 || global->grants[grant] != NULL)
+    add_granted (all, c3_config_get_project_grants (global, self->plan->project, grant),
+                 _ ("saved for this project in ~/.c3/config.json"));
   return all;
 }
 
@@ -232,6 +251,8 @@ new_empty (C3Policy *policy, const C3PlanRequest *request)
     .logins = c3_places_new (),
     .shown = c3_places_new (),
     .client_folders = g_array_new (FALSE, FALSE, sizeof (C3ClientFolder)),
+    .kits = g_array_new (FALSE, FALSE, sizeof (C3GrantedKit)),
+    .seeds = g_array_new (FALSE, FALSE, sizeof (C3Seed)),
     .hides_home = request->reach == C3_REACH_PROJECT && request->hides_home,
     .hidden = c3_places_new (),
     .read_only = c3_places_new (),
@@ -245,6 +266,8 @@ new_empty (C3Policy *policy, const C3PlanRequest *request)
     .gaps = g_array_new (FALSE, FALSE, sizeof (C3Gap)),
   };
   g_array_set_clear_func (self->client_folders, (GDestroyNotify) clear_client_folder);
+  g_array_set_clear_func (self->kits, (GDestroyNotify) clear_kit);
+  g_array_set_clear_func (self->seeds, (GDestroyNotify) clear_seed);
   g_array_set_clear_func (self->gaps, (GDestroyNotify) clear_gap);
   g_array_set_clear_func (self->bindings, (GDestroyNotify) clear_binding);
   return self;
@@ -254,9 +277,20 @@ C3Plan *
 c3_plan_new (C3Policy *policy, const C3PlanRequest *request, gboolean lists_names, GError **error)
 {
   static gboolean (*const steps[]) (C3Planner *) = {
-    make_id,          c3_plan_masking, c3_plan_network,     c3_plan_places,
-    c3_plan_grants,   c3_plan_shown,   c3_plan_environment, c3_plan_tracked_env_files,
-    c3_plan_bindings, c3_plan_names,   c3_plan_copies,      c3_plan_frozen_files,
+    make_id,
+    c3_plan_masking,
+    c3_plan_network,
+    c3_plan_places,
+    c3_plan_grants,
+    c3_plan_kits,
+    c3_plan_shown,
+    c3_plan_environment,
+    c3_plan_tracked_env_files,
+    c3_plan_bindings,
+    c3_plan_direct_environment,
+    c3_plan_names,
+    c3_plan_copies,
+    c3_plan_frozen_files,
   };
   const C3Config *corrupt = c3_policy_find_corrupt (policy);
   if (corrupt != NULL)
@@ -283,13 +317,14 @@ c3_plan_free (C3Plan *self)
   GArray *const arrays[] = { self->writable,   self->readable,  self->opened, self->sockets,
                              self->hidden,     self->read_only, self->frozen, self->gaps,
                              self->git_places, self->logins,    self->shown,  self->client_folders,
-                             self->bindings };
+                             self->bindings,   self->kits,      self->seeds };
   for (gsize i = 0; i < G_N_ELEMENTS (arrays); i++)
     g_array_unref (arrays[i]);
   g_hash_table_unref (self->client_files);
   g_ptr_array_unref (self->hosts);
   g_ptr_array_unref (self->environment);
   c3_npm_settings_clear (&self->npm);
+  g_free (self->gpgconf);
   g_free (self->id);
   g_free (self->cwd);
   g_free (self->home);

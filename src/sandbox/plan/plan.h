@@ -2,6 +2,7 @@
  * nothing else. Making one changes nothing on disk. Every path in it is absolute and resolved. */
 #pragma once
 
+#include "policy/config/kit.h"
 #include "policy/policy.h"
 #include "sandbox/plan/profile.h"
 
@@ -31,12 +32,13 @@ typedef struct
   const char *const *hosts;
   C3Masking masking;
 
-  /* The rest counts only with C3_REACH_PROJECT, as do the config's "writable", "env" and "sockets". */
+  /* The rest counts only with C3_REACH_PROJECT, as do the config's grants but "hosts". */
   const char *const *command; /* Picks a client's profile. */
   const char *const *writable;
   const char *const *allow_read;
   const char *const *env;
   const char *const *sockets;
+  const char *const *with;    /* The names of kits. */
   const char *const *secrets; /* KEY@HOST. */
   gboolean binds_nothing;
   gboolean hides_home;
@@ -130,6 +132,20 @@ typedef struct
   const C3ProfileEntry *entries;
 } C3ClientFolder;
 
+typedef struct
+{
+  const C3Kit *kit;
+  char *reason; /* The flag or the config file. */
+} C3GrantedKit;
+
+/* A file that the launch puts into a private folder of the run. */
+typedef struct
+{
+  char *from; /* NULL for an empty folder. */
+  char *to;
+  gboolean is_link; /* Else it is copied, unless @to is newer. */
+} C3Seed;
+
 /* It serves one launch, as it names that launch's temporary folder and socket. */
 typedef struct
 {
@@ -162,6 +178,10 @@ typedef struct
   GArray *git_places;
   GHashTable *client_files; /* Path to text, or to NULL for a folder: what the launch makes for the client,
                                which may not. */
+
+  GArray *kits;  /* C3GrantedKit. */
+  GArray *seeds; /* C3Seed. */
+  char *gpgconf; /* The program by which the launch starts GnuPG's agent, or NULL. */
 
   GArray *client_folders; /* C3ClientFolder. */
   gboolean hides_home;
@@ -212,6 +232,12 @@ gboolean c3_plan_is_client_code (const C3Plan *self, const char *path);
 GArray *c3_plan_list_client_code (const C3Plan *self);
 /* Whether the builtin @rule is set aside for @name, as that is the client's own login or data. */
 gboolean c3_plan_exempts_client (const C3Plan *self, const C3Rule *rule, const char *name, C3Op op);
+
+gboolean c3_plan_has_kit (const C3Plan *self, const C3Kit *kit);
+/* Whether a kit sets the builtin @rule aside. */
+gboolean c3_plan_exempts_kit (const C3Plan *self, const C3Rule *rule, C3Op op);
+/* Whether the files of @builtin (may be NULL) bind themselves in this run. */
+gboolean c3_plan_binds_builtin (const C3Plan *self, const C3Builtin *builtin);
 
 /* Replaces a variable among NAME=VALUE texts. A NULL @value removes it. */
 void c3_environment_set (GPtrArray *environment, const char *name, const char *value);

@@ -1,5 +1,6 @@
 #include "sandbox/plan/profile.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 static const char *const launchers[] = { "env", "npx", "bunx", "pnpx", NULL };
@@ -27,4 +28,14 @@ c3_profile_find (const char *const *command)
       break;
     }
   return NULL;
+}
+
+gboolean
+c3_profile_is_probe (const char *path)
+{
+  g_autofree char *name = g_path_get_basename (path);
+  for (const char *const *pattern = c3_base_profile.probes; *pattern != NULL; pattern++)
+    if (fnmatch (*pattern, name, 0) == 0)
+      return TRUE;
+  return FALSE;
 }

@@ -23,7 +23,11 @@ typedef struct
 {
   /* Choices between "|". One that starts with $NAME counts when that variable holds an absolute path. */
   const char *path;
-  const char *program; /* A missing folder is made only when this is on the PATH; never, if it is empty. */
+  /* A missing folder is made only when one of these, between "|", is on the PATH. "./NAME" is a file of the
+   * project. */
+  const char *program;
+  const char *variable; /* Leads the tool to a cache that only runs use. May be NULL, as may the next. */
+  const char *seed;     /* A file of the tool's usual cache, which is copied into that one. */
   const C3ProfileEntry *entries; /* Of a client's folder. The first that matches counts. */
 } C3ProfileFolder;
 
@@ -38,9 +42,12 @@ typedef struct
 typedef struct
 {
   const char *name;
-  const char *const *programs;      /* What the client is started as. */
-  const char *const *env;           /* Variables that cross. */
-  const char *const *network_env;   /* Those that cross only with a network. */
+  const char *const *programs;     /* What the client is started as. */
+  const char *const *env;          /* Variables that cross. */
+  const char *const *settings_env; /* Those that cross unless their value seems to hold a login. */
+  const char *const *network_env;  /* Those that cross only with a network. */
+  const char *const
+      *direct_env; /* Those that would lead a tool past c3's proxy, and cross only without it. */
   const char *const *temporary_env; /* Those that are set to the run's temporary folder. */
   const C3ProfileFolder *state;     /* Read-only but for their entries. */
   const C3ProfileFolder *caches;    /* Writable, and out of tier 1's reach. */
@@ -49,6 +56,7 @@ typedef struct
   const char *const *unsaved;
   /* Likewise, but a person need not hear of it. Each is the start of a path. */
   const char *const *dispensable;
+  const char *const *probes;   /* For fnmatch(): see c3_profile_is_probe(). */
   const char *const *readable; /* What stays in sight when home is hidden. */
 } C3Profile;
 
@@ -57,3 +65,7 @@ extern const C3Profile c3_client_profiles[];
 
 /* The client that @command (may be NULL) starts, also through a launcher such as npx, or NULL. */
 const C3Profile *c3_profile_find (const char *const *command);
+
+/* Whether a tool makes @path only to learn where it could write. Told EACCES, pnpm goes on to the next folder
+ * and ends up with a store in the project. Told EROFS, it keeps its usual store. */
+gboolean c3_profile_is_probe (const char *path);

@@ -29,7 +29,7 @@
 /* The variables that name a file of roots: in place of the system's, and in addition to a program's own. */
 #define C3_PROXY_BUNDLE_VARIABLES                                                                            \
   "SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "GIT_SSL_CAINFO", "PIP_CERT", "AWS_CA_BUNDLE",    \
-      "CARGO_HTTP_CAINFO", "npm_config_cafile"
+      "CARGO_HTTP_CAINFO", "npm_config_cafile", "NPM_CONFIG_CAFILE"
 #define C3_PROXY_EXTRA_VARIABLES "NODE_EXTRA_CA_CERTS", "DENO_CERT"
 
 typedef enum

@@ -1,5 +1,6 @@
 /* What only a person may run. */
 #include "base/identity.h"
+#include "policy/config/kit.h"
 #include "shell/programs/handlers.h"
 
 #include <string.h>
@@ -43,6 +44,14 @@ c3_call_enter_path (C3ProgramCall *call)
     call->place = c3_place_enter (&call->place, c3_call_get (call, "--path"));
 }
 
+/* c3 itself refuses a name that is no kit's. */
+static gboolean
+may_hand_out_secret (const char *kit_name)
+{
+  const C3Kit *kit = c3_kit_find (kit_name, NULL);
+  return kit != NULL ? kit->risk >= C3_RISK_BINDING : !c3_is_known (kit_name);
+}
+
 void
 c3_follow_sandbox (C3ProgramCall *call)
 {
@@ -52,6 +61,13 @@ c3_follow_sandbox (C3ProgramCall *call)
             "Only a person may give '%s' the flag --secret, which hands out a secret. Ask the user to run "
             "it, or use `c3 secrets run -- COMMAND`.",
             name);
+  C3_EACH_ARGUMENT (argument, call)
+    if (g_strcmp0 (argument->option, "--with") == 0 && argument->value != NULL
+        && may_hand_out_secret (argument->value))
+      refuse (
+          call,
+          "Only a person may give '%s' the flag --with %s, which hands out a secret. Ask the user to run it.",
+          name, c3_is_known (argument->value) ? argument->value : "and a name that c3 cannot tell");
   if (c3_call_has (call, "--errand"))
     refuse (call, "The flags --errand and --inside of '%s' are for c3's own use.", name);
   c3_call_enter_path (call);

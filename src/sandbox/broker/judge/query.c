@@ -66,7 +66,8 @@ waives (const C3Rule *rule, const char *name, C3Op op, gpointer data)
   if (rule->scope != C3_SCOPE_BUILTIN || self->query->skips_builtins)
     return rule->scope == C3_SCOPE_BUILTIN;
 
-  if (c3_plan_is_scratch (self->plan, name) || c3_plan_exempts_client (self->plan, rule, name, op))
+  if (c3_plan_is_scratch (self->plan, name) || c3_plan_exempts_kit (self->plan, rule, op)
+      || c3_plan_exempts_client (self->plan, rule, name, op))
     return TRUE;
   return strcmp (rule->text, C3_GIT_BUILTIN) == 0 && waives_git (self, name, op);
 }

@@ -106,6 +106,8 @@ note_outside (C3Job *self, C3Op op, const C3Target *target)
 int
 c3_job_refuse_outside (C3Job *self, C3Op op, const C3Target *target)
 {
+  if (op == C3_OP_CREATE && c3_profile_is_probe (target->names.real))
+    return -EROFS;
   note_outside (self, op, target);
   return -EACCES;
 }
