@@ -113,7 +113,7 @@ c3_diff (const char *before, const char *after)
   guint new_at = 0;
   for (const char *mark = marks; mark[strspn (mark, " ")] != '\0';)
     {
-      const guint skipped = MAX (strspn (mark, " "), CONTEXT) - CONTEXT;
+      const guint skipped = MAX ((guint) strspn (mark, " "), CONTEXT) - CONTEXT;
       const guint old_start = old_at += skipped;
       const guint new_start = new_at += skipped;
       mark += skipped;
