@@ -189,6 +189,133 @@ TEST_F (Guard, OnlyItsOwnSharedMemoryCanBeReached)
   outside ("rm -r " + stem + "-*");
 }
 
+// $T starts names of this test's own in /tmp, and $V in /var/tmp.
+class Temporary : public Guard
+{
+protected:
+  void SetUp () override
+  {
+    Guard::SetUp ();
+    const std::string name = std::filesystem::path (top).filename ();
+    env["T"] = "/tmp/" + name + "-";
+    env["V"] = "/var/tmp/" + name + "-";
+    env["COMMON"] = "/tmp/hsperfdata_" + name;
+  }
+
+  void TearDown () override { outside (R"(rm -rf "${T:?}"* "${V:?}"* "${COMMON:?}")"); }
+
+  std::string left () const
+  {
+    return run ({ "sh", "-c",
+                  R"(find "$T"* "$V"* "$COMMON" | sed "s|$T||; s|$COMMON|common|" | sort | xargs)" })
+        .out;
+  }
+
+  const Words variables = { "--env", "T", "--env", "V", "--env", "COMMON" };
+};
+
+TEST_F (Temporary, WhatARunMakesIsItsOwnAndGoesWithIt)
+{
+  const std::string serve =
+      "python3 -c 'import socket, sys; a = socket.socket(1); a.bind(sys.argv[1]); a.listen(); "
+      "socket.socket(1).connect(sys.argv[1])' ";
+  for (int i = 0; i < 2; i++)
+    {
+      start (variables);
+      expect ({
+          { true, "echo a > ${T}f; echo b >> ${T}f; chmod 600 ${T}f; touch ${T}f; truncate -s 1 ${T}f" },
+          { true, "mkdir -p ${V}d/e; echo > ${V}d/e/f" },
+          { true, "mv ${V}d ${V}moved; echo >> ${V}moved/e/f; chmod 500 ${V}moved/e" },
+          { true,
+            "ln ${T}f ${T}hard; ln -s $PWD ${T}link; mkfifo ${T}pipe; cat ${T}pipe & echo > ${T}pipe; wait" },
+          { true, serve + "${T}socket" },
+          { true, "for i in $(seq 50); do : >>${T}$i & : >>${T}$i; wait $!; done" },
+          { true, "echo > ${T}out; mv ${T}out out; echo > in; mv in ${T}in; echo >> ${T}in" },
+          { false, "echo > ${T}link/.env" },
+          { false, "mkdir /tmp/tmux-4294967294" },
+      });
+      finish ();
+      EXPECT_EQ (left (), "\n");
+      EXPECT_TRUE (exists ("plain") && exists ("out"));
+    }
+}
+
+TEST_F (Temporary, OthersFilesStayAsTheyAre)
+{
+  outside ("echo mine > ${T}f; mkdir ${T}d ${T}empty $COMMON; echo > $COMMON/1; ln -s f ${T}link; mkfifo "
+           "${T}pipe");
+  start (variables);
+  expect ({
+      { true, "cat ${T}f; echo > ${T}own; mkdir ${T}folder; echo > $COMMON/2" },
+      { false, "echo x >> ${T}f" },
+      { false, "python3 -c 'import os, sys; os.truncate(sys.argv[1], 0)' ${T}f" },
+      { false, "chmod 666 ${T}f" },
+      { false, "chmod 1777 /tmp" },
+      { false, "rm ${T}f" },
+      { false, "rm $COMMON/1" },
+      { false, "rmdir ${T}empty" },
+      { false, "mv ${T}f ${T}g" },
+      { false, "mv ${T}f stolen" },
+      { false, "mv ${T}own ${T}f" },
+      { false, "mv -T ${T}folder ${T}empty" },
+      { false, "echo > ${T}d/new" },
+      { false, "mv ${T}own ${T}d/" },
+      { false, "true <> ${T}pipe" },
+      { false, "mv $TMPDIR ${T}taken" },
+      { true, "for f in f link; do if ln -P $T$f ${T}hard || ln -P $T$f hard; then exit 1; fi; done" },
+  });
+  EXPECT_TRUE (contains (finish (), "--write " + env["T"] + "f\n"));
+  EXPECT_EQ (left (), "common common/1 d empty f link pipe\n");
+  EXPECT_EQ (read (env["T"] + "f"), "mine\n");
+}
+
+TEST_F (Temporary, WhatOthersPutThereMeanwhileIsLeft)
+{
+  write ("old/file");
+  write ("lone");
+  start (variables);
+  expect ({ { true, "mkdir ${T}d ${T}kept; touch ${T}d/own ${T}kept/f ${T}replaced ${T}saved" },
+            { true, "mv old ${T}old; mv lone ${T}lone; ln plain ${T}hard; echo >> ${T}old/file" } });
+  outside ("echo > ${T}d/theirs; rm ${T}replaced; echo > ${T}replaced; echo > ${T}new; mv ${T}new ${T}saved; "
+           "mv ${T}kept ${T}rescued; ln -s $PWD ${T}kept");
+  EXPECT_NE (c3 (brokered ({ "sh", "-c", "echo > ${T}second; echo > ${T}d/own" }, variables)).status, 0);
+  expect ({ { false, "echo > ${T}replaced" },
+            { false, "rm ${T}saved" },
+            { false, "rm ${T}d/theirs" },
+            { false, "mv ${T}d d" },
+            { true, "echo > ${T}d/own" } });
+  finish ();
+  EXPECT_EQ (left (), "d d/theirs kept lone old old/file replaced rescued rescued/f saved\n");
+  EXPECT_TRUE (exists ("plain"));
+}
+
+TEST_F (Temporary, WhatWriteNamesStays)
+{
+  const std::string command = "echo > ${T}out/f; echo > ${T}other; ! mv ${T}out ${T}moved";
+  Words flags = variables;
+  flags.insert (flags.end (), { "--write", env["T"] + "out" });
+  EXPECT_EQ (c3 (brokered ({ "sh", "-ec", command }, flags)).status, 0);
+  EXPECT_EQ (left (), "out out/f\n");
+  flags.back () = "/tmp";
+  EXPECT_EQ (c3 (brokered ({ "sh", "-ec", "echo > ${T}other" }, flags)).status, 0);
+  EXPECT_EQ (left (), "other out out/f\n");
+}
+
+TEST_F (Temporary, TheNextRunTidiesUpAfterOneThatWasKilled)
+{
+  start (variables, { "sh", "-c", "echo $$ > ../pid; exec \"$@\"", "sh" });
+  // Enough names come and go for the journal to be written anew.
+  expect ({ { true, "mkdir ${T}d; touch ${T}d/f ${T}replaced; python3 -c 'import os, sys\n"
+                    "for i in range(4200): os.symlink(\"a\", sys.argv[1]); os.unlink(sys.argv[1])' ${T}l; "
+                    "touch ${T}last" } });
+  outside ("kill -9 $(cat ../pid); rm ${T}replaced; echo > ${T}replaced");
+  shell->finish ();
+  EXPECT_EQ (left (), "d d/f last replaced\n");
+  EXPECT_EQ (c3 (brokered ({ "true" })).status, 0);
+  EXPECT_EQ (left (), "replaced\n");
+  EXPECT_EQ (list ("~/.c3/run"), Words{});
+}
+
 TEST_F (Guard, AGrantIsOfferedWholeOrNotAtAll)
 {
   inside ("set +e; echo > ~/.env; echo > ~/new; echo > ~/.c3/x");

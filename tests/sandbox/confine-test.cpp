@@ -110,6 +110,22 @@ touch ~/granted/new/a "$TMPDIR/.env" a
   EXPECT_EQ (list (top + "/tmp"), Words{});
 }
 
+TEST_P (Confined, ZshHasAPlaceForHereDocuments)
+{
+  EXPECT_EQ (inside ("zsh -c 'cat <<< hello'").out, "hello\n");
+}
+
+TEST_P (Mount, TheTemporaryFoldersAreItsOwn)
+{
+  const std::string stem = "/var/tmp/" + std::filesystem::path (top).filename ().string ();
+  ASSERT_TRUE (succeeds (outside ("mkdir " + stem + "; echo theirs >" + stem + "-file")));
+  const Outcome outcome =
+      inside ("T=" + stem + R"(; echo own >$T-own; echo x >>$T-file; rm -f $T-file; touch $T/new
+                                  cat $T-own $T-file)");
+  EXPECT_EQ (outcome.out, "own\ntheirs\n") << outcome.err;
+  EXPECT_EQ (outside ("find " + stem + "*; rm -r " + stem + "*").out, stem + "\n" + stem + "-file\n");
+}
+
 TEST_P (Confined, OutsideProcessesAreOutOfReach)
 {
   REQUIRE_OR_SKIP (backend == "mount" || landlock_abi () >= 6);

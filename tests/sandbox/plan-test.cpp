@@ -181,7 +181,7 @@ TEST_F (Plan, TheEnvironmentCrossesByName)
                 { "ANTHROPIC_API_KEY", secret },
                 { "MINE", "x" },
                 { "SSH_AUTH_SOCK", "x" } });
-  const std::string own = " TMPDIR TMP TEMP PWD C3_RUN";
+  const std::string own = " TMPDIR TMP TEMP TMUX_TMPDIR TMPPREFIX PWD C3_RUN";
   EXPECT_EQ (joined ("env"), "GIT_CONFIG_NOSYSTEM HOME LC_ALL PATH" + own);
   write ("~/.c3/config.json", R"({"sandbox":{"env":["MINE"]}})");
   EXPECT_EQ (joined ("env", { "--env", "AWS_*" }),

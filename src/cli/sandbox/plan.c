@@ -16,6 +16,7 @@ static const struct
   C3Style style;
 } lists[] = {
   { offsetof (C3Plan, writable), "writable", N_ ("writable"), C3_STYLE_GOOD },
+  { offsetof (C3Plan, shared), "shared", N_ ("writable"), C3_STYLE_GOOD },
   { offsetof (C3Plan, hidden), "hidden", N_ ("hidden"), C3_STYLE_BAD },
   { offsetof (C3Plan, read_only), "read_only", N_ ("read-only"), C3_STYLE_WARNING },
   { offsetof (C3Plan, opened), "opened", N_ ("readable"), C3_STYLE_GOOD },

@@ -7,6 +7,7 @@
 #include "sandbox/broker/trial.h"
 #include "sandbox/landlock/ruleset.h"
 #include "sandbox/launch/confinement.h"
+#include "sandbox/plan/temporary.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -49,6 +50,9 @@ assess_network (C3Plan *plan)
 static void
 assess (C3Plan *plan)
 {
+  for (const char *const *folder = (const char *const[]){ C3_SHARED_TEMPORARY, NULL }; *folder != NULL;
+       folder++)
+    c3_temporary_share (plan, *folder, _ ("only what the run makes there, which is removed at the end"));
   const guint n_gaps = plan->gaps->len;
   c3_ruleset_add_gaps (plan, C3_CONFINE_SIGNALS);
   if (!c3_broker_can_take_sockets ())
@@ -87,7 +91,7 @@ finish (gpointer data)
   c3_git_files_free (shared->git_files);
   c3_judge_free (shared->judge);
   c3_servers_free (shared->servers);
-  c3_shared_memory_free (shared->shared_memory);
+  c3_ownership_finish (shared->ownership);
   c3_terminals_free (shared->terminals);
   c3_clones_free (shared->clones);
   pthread_rwlock_destroy (&shared->tree_lock);
@@ -108,6 +112,11 @@ open_descriptors (State *self, const C3RunContext *context, GError **error)
   if ((self->outer_ruleset = c3_ruleset_new (plan, outer, 0, error)) < 0
       || (self->inner.ruleset = c3_ruleset_new (plan, inner, context->proxy_port, error)) < 0)
     return FALSE;
+  /* Only the workers get these, as only they can tell what is the run's. */
+  for (guint i = 0; i < plan->shared->len; i++)
+    if (!c3_ruleset_add_folder (self->outer_ruleset, plan->landlock_abi, C3_PLACE_AT (plan->shared, i)->path,
+                                FALSE, error))
+      return FALSE;
   if ((self->line.proc = open ("/proc", O_PATH | O_CLOEXEC)) < 0
       || (self->shared.own_fds = openat (self->line.proc, "self/fd", O_PATH | O_CLOEXEC)) < 0)
     return c3_fail_errno (error, _ ("The broker cannot open /proc"));
@@ -133,7 +142,7 @@ prepare (const C3RunContext *context, GError **error)
   State *self = g_new (State, 1);
   *self = (State){
     .shared = { context, context->plan, c3_clones_new (), .servers = c3_servers_new (),
-                .shared_memory = c3_shared_memory_new (context->plan), .terminals = c3_terminals_new (),
+                .ownership = c3_ownership_new (context->plan), .terminals = c3_terminals_new (),
                 .waits = c3_waits_new (), .own_fds = -1,
                 /* Else a stream of opens would hold a rename off for ever. */
                 .tree_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP },

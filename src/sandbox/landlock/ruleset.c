@@ -239,10 +239,10 @@ c3_ruleset_new (const C3Plan *plan, C3RulesetParts parts, guint16 proxy_port, GE
 }
 
 gboolean
-c3_ruleset_add_devices (int ruleset, int abi, const char *folder)
+c3_ruleset_add_folder (int ruleset, int abi, const char *folder, gboolean has_devices, GError **error)
 {
-  const Builder builder = { .ruleset = ruleset, .handled = find_handled (abi, C3_CONFINE_WRITES, FALSE) };
-  return grant (&builder, folder, FS_WRITING | FS_IOCTL_DEV);
+  const Builder builder = { NULL, ruleset, find_handled (abi, C3_CONFINE_WRITES, FALSE), error };
+  return grant (&builder, folder, FS_WRITING | (has_devices ? FS_IOCTL_DEV : 0));
 }
 
 void

@@ -32,8 +32,9 @@ gboolean c3_landlock_require (GError **error);
 
 /* Returns a ruleset, or -1. The plan's ABI must be able to confine one of @parts. */
 C3Fd c3_ruleset_new (const C3Plan *plan, C3RulesetParts parts, guint16 proxy_port, GError **error);
-/* Makes one more folder writable, with its devices, in a ruleset of ABI @abi. Sets errno. */
-gboolean c3_ruleset_add_devices (int ruleset, int abi, const char *folder);
+/* Makes one more folder writable in a ruleset of ABI @abi. */
+gboolean c3_ruleset_add_folder (int ruleset, int abi, const char *folder, gboolean has_devices,
+                                GError **error);
 
 /* For a back end's assess(): adds a gap for each of @parts that the plan's ABI lacks. */
 void c3_ruleset_add_gaps (C3Plan *plan, C3RulesetParts parts);

@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "gate/supervisor.h"
 #include "sandbox/launch/errand.h"
+#include "sandbox/launch/ledger.h"
 #include "sandbox/launch/listener.h"
 
 #include "sandbox/plan/temporary.h"
@@ -60,7 +61,10 @@ sweep (const char *folder, const C3Plan *plan)
       const gboolean is_old = lstat (path, &info) == 0
                               && g_get_real_time () - info.st_mtime * G_USEC_PER_SEC > 30 * G_TIME_SPAN_DAY;
       if (is_old || g_file_test (temporary, G_FILE_TEST_IS_DIR))
-        unlink (path);
+        {
+          c3_ledger_close_abandoned (path);
+          unlink (path);
+        }
       c3_temporary_remove (temporary);
     }
 }

@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #define MAX_ORDERS_SIZE (64 * C3_MIB)
-/* Version, directory, command, environment, git's places, and the numbers. */
-#define ORDERS_TYPE "(sayaayaay" C3_LEFTOVERS_ORDERS_TYPE "ay)"
+/* Version, directory, command, environment, shared folders, git's places, and the numbers. */
+#define ORDERS_TYPE "(sayaayaayaay" C3_LEFTOVERS_ORDERS_TYPE "ay)"
 
 typedef struct
 {
@@ -28,13 +28,13 @@ typedef struct
 
 /* A file, as arguments show in `ps` and an environment would act on bubblewrap itself. */
 C3Fd
-c3_mount_write_orders (const C3Reaper *reaper, const C3Confinement *confinement, int landlock_abi,
+c3_mount_write_orders (const C3Reaper *reaper, const C3Confinement *confinement, const C3Plan *plan,
                        GVariant *git_places, GError **error)
 {
   const C3Launch *launch = &reaper->launch;
   Numbers numbers = {
     .confinement = *confinement,
-    .landlock_abi = landlock_abi,
+    .landlock_abi = plan->landlock_abi,
     .stdio = { launch->stdio[0], launch->stdio[1], launch->stdio[2] },
     .control = reaper->control,
     .deadline = launch->deadline,
@@ -44,9 +44,12 @@ c3_mount_write_orders (const C3Reaper *reaper, const C3Confinement *confinement,
   };
   if (numbers.has_mask)
     numbers.mask = *launch->signal_mask;
+  g_autofree const char **shared = g_new0 (const char *, plan->shared->len + 1);
+  for (guint i = 0; i < plan->shared->len; i++)
+    shared[i] = C3_PLACE_AT (plan->shared, i)->path;
   g_autoptr (GVariant) orders = g_variant_ref_sink (g_variant_new (
-      "(s^ay^aay^aay@r@ay)", C3_VERSION, reaper->cwd, launch->argv, reaper->environment, git_places,
-      g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, &numbers, sizeof numbers, 1)));
+      "(s^ay^aay^aay^aay@r@ay)", C3_VERSION, reaper->cwd, launch->argv, reaper->environment, shared,
+      git_places, g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, &numbers, sizeof numbers, 1)));
 
   g_auto (C3Fd) fd = memfd_create ("c3-orders", MFD_CLOEXEC);
   if (fd >= 0 && c3_fd_write (fd, g_variant_get_data (orders), g_variant_get_size (orders))
@@ -75,9 +78,11 @@ c3_mount_follow_orders (int orders, GError **error)
   const char *cwd = NULL;
   g_auto (GStrv) argv = NULL;
   g_auto (GStrv) environment = NULL;
+  g_auto (GStrv) shared = NULL;
   g_autoptr (GVariant) git_places = NULL;
   g_autoptr (GVariant) bytes = NULL;
-  g_variant_get (parsed, "(&s^&ay^aay^aay@r@ay)", &version, &cwd, &argv, &environment, &git_places, &bytes);
+  g_variant_get (parsed, "(&s^&ay^aay^aay^aay@r@ay)", &version, &cwd, &argv, &environment, &shared,
+                 &git_places, &bytes);
   Numbers numbers;
   if (strcmp (version, C3_VERSION) != 0 || g_variant_get_size (bytes) != sizeof numbers || argv[0] == NULL)
     {
@@ -86,13 +91,13 @@ c3_mount_follow_orders (int orders, GError **error)
     }
   g_variant_store (bytes, &numbers);
 
-  /* This /dev is the run's own, so the supervisor could not name it. */
-  if (numbers.confinement.ruleset >= 0
-      && !c3_ruleset_add_devices (numbers.confinement.ruleset, numbers.landlock_abi, "/dev"))
-    {
-      c3_fail_errno (error, _ ("Landlock takes no rule for %s"), "/dev");
+  /* These are the run's own, so the supervisor could not name them. */
+  const int ruleset = numbers.confinement.ruleset;
+  if (ruleset >= 0 && !c3_ruleset_add_folder (ruleset, numbers.landlock_abi, "/dev", TRUE, error))
+    return;
+  for (char **folder = shared; ruleset >= 0 && *folder != NULL; folder++)
+    if (!c3_ruleset_add_folder (ruleset, numbers.landlock_abi, *folder, FALSE, error))
       return;
-    }
   C3Leftovers *leftovers = c3_leftovers_new (git_places, error);
   if (leftovers == NULL)
     return;

@@ -3,6 +3,7 @@
 
 #include "base/path.h"
 #include "sandbox/landlock/ruleset.h"
+#include "sandbox/plan/temporary.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -57,6 +58,36 @@ add_readable (GPtrArray *options, const C3Plan *plan, const char *program)
       g_autofree char *target = g_file_read_link (links[i], NULL);
       if (target != NULL)
         ADD (options, "--symlink", target, links[i]);
+    }
+}
+
+/* A tool makes its folder anew, and another run's TMPDIR is none of this one's business. */
+static gboolean
+is_left_out (const C3Plan *plan, const char *path, const char *name)
+{
+  g_autofree char *inside = g_strconcat (path, "/", NULL);
+  return (c3_temporary_find_fixture (name) != C3_FIXTURE_NONE
+          || c3_temporary_is_foreign (plan->temporary, inside))
+         && c3_path_below (path, plan->home) == NULL && !c3_places_any_within (plan->writable, path)
+         && !c3_places_any_within (plan->sockets, path) && !c3_places_any_within (plan->opened, path)
+         && (plan->callers_temporary == NULL || strcmp (plan->callers_temporary, path) != 0);
+}
+
+/* A folder in memory, in which each entry of the real one is a mount. */
+static void
+add_shared (GPtrArray *options, const C3Plan *plan, const char *folder)
+{
+  ADD (options, "--perms", "1777", "--tmpfs", folder);
+  g_autoptr (C3Listing) listing = c3_listing_new (folder);
+  for (guint i = 0; listing != NULL && i < listing->children->len; i++)
+    {
+      const C3Child *child = &g_array_index (listing->children, C3Child, i);
+      g_autofree char *path = c3_path_join (folder, child->name);
+      g_autofree char *target = child->type == C3_FILE_LINK ? g_file_read_link (path, NULL) : NULL;
+      if (target != NULL)
+        ADD (options, "--symlink", target, path);
+      else if (!is_left_out (plan, path, child->name))
+        ADD (options, "--ro-bind-try", path, path);
     }
 }
 
@@ -219,6 +250,8 @@ c3_mount_layout (const C3Plan *plan, const char *program, const int *copies, GEr
   g_autoptr (GPtrArray) options = g_ptr_array_new_with_free_func (g_free);
   add_namespaces (options, plan);
   add_readable (options, plan, program);
+  for (guint i = 0; i < plan->shared->len; i++)
+    add_shared (options, plan, C3_PLACE_AT (plan->shared, i)->path);
   if (plan->reach == C3_REACH_PROJECT)
     add_pins (options, plan);
   if (plan->hides_home)

@@ -10,6 +10,7 @@
 #include "sandbox/mount/client-code.h"
 #include "sandbox/mount/copies.h"
 #include "sandbox/mount/leftovers.h"
+#include "sandbox/plan/temporary.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -19,6 +20,7 @@
 
 /* Each mount makes bubblewrap read the whole mount table again. */
 #define MAX_PROTECTED_NAMES 1000
+#define MAX_TEMPORARY_ENTRIES 300
 #define PROXY_PORT 61080
 #define FIRST_OWN_FD 3
 
@@ -92,6 +94,19 @@ assess_links (C3Plan *plan)
 }
 
 static void
+assess_temporary (C3Plan *plan, const char *folder)
+{
+  g_autoptr (C3Listing) listing =
+      c3_places_find (plan->writable, folder) == NULL ? c3_listing_new (folder) : NULL;
+  if (listing != NULL && listing->children->len > MAX_TEMPORARY_ENTRIES)
+    c3_plan_add_gap (
+        plan, C3_GAP_KNOWN,
+        _ ("%s stays read-only, as it has more than 300 entries. Tidy it, or use --backend broker."), folder);
+  else if (listing != NULL)
+    c3_temporary_share (plan, folder, _ ("the run's own, with what is there at the start read-only"));
+}
+
+static void
 assess (C3Plan *plan)
 {
   if (plan->landlock_abi < C3_ABI_SCOPES && plan->network == C3_NETWORK_OPEN)
@@ -109,6 +124,9 @@ assess (C3Plan *plan)
   if (plan->reach != C3_REACH_PROJECT)
     return;
 
+  for (const char *const *folder = (const char *const[]){ C3_SHARED_TEMPORARY, NULL }; *folder != NULL;
+       folder++)
+    assess_temporary (plan, *folder);
   c3_plan_withhold_copies (plan, TRUE);
   if (plan->masks)
     c3_plan_add_gap (
@@ -215,9 +233,9 @@ start_bubblewrap (const Mount *self, const C3Reaper *reaper, int complaints, GEr
   const GArray *copies = self->copies->fds;
   g_autoptr (GPtrArray) argv =
       program != NULL ? c3_mount_layout (self->plan, program, (const int *) copies->data, error) : NULL;
-  g_auto (C3Fd) orders = argv != NULL ? c3_mount_write_orders (
-                             reaper, &self->confinement, self->plan->landlock_abi, self->git_places, error)
-                                      : -1;
+  g_auto (C3Fd) orders =
+      argv != NULL ? c3_mount_write_orders (reaper, &self->confinement, self->plan, self->git_places, error)
+                   : -1;
   if (orders < 0)
     return -1;
 

@@ -16,7 +16,7 @@ GPtrArray *c3_mount_layout (const C3Plan *plan, const char *program, const int *
 /* inside.c: handing the reaper's orders across the exec. */
 
 /* Returns a descriptor of them, or -1. */
-C3Fd c3_mount_write_orders (const C3Reaper *reaper, const C3Confinement *confinement, int landlock_abi,
+C3Fd c3_mount_write_orders (const C3Reaper *reaper, const C3Confinement *confinement, const C3Plan *plan,
                             GVariant *git_places, GError **error);
 /* Becomes the reaper. Returns only on failure. */
 void c3_mount_follow_orders (int orders, GError **error);

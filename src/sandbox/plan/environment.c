@@ -113,6 +113,9 @@ c3_plan_environment (C3Planner *self)
       pass_on_setting (plan, *entry);
 
   point_at_temporary (plan, &c3_base_profile);
+  /* zsh puts its here-documents there, and heeds no TMPDIR. */
+  g_autofree char *prefix = plan->temporary != NULL ? g_build_filename (plan->temporary, "zsh", NULL) : NULL;
+  c3_environment_set (plan->environment, "TMPPREFIX", prefix);
   if (plan->client != NULL)
     point_at_temporary (plan, plan->client);
   c3_environment_set (plan->environment, "PWD", plan->cwd);

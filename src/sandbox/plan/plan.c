@@ -245,6 +245,7 @@ new_empty (C3Policy *policy, const C3PlanRequest *request)
     .lease_root = lease_root != NULL ? g_strdup (lease_root->path) : NULL,
     .client = request->reach == C3_REACH_PROJECT ? c3_profile_find (request->command) : NULL,
     .writable = c3_places_new (),
+    .shared = c3_places_new (),
     .readable = c3_places_new (),
     .opened = c3_places_new (),
     .sockets = c3_places_new (),
@@ -320,6 +321,7 @@ c3_plan_free (C3Plan *self)
                              self->bindings,   self->kits,      self->seeds };
   for (gsize i = 0; i < G_N_ELEMENTS (arrays); i++)
     g_array_unref (arrays[i]);
+  g_array_unref (self->shared);
   g_hash_table_unref (self->client_files);
   g_ptr_array_unref (self->hosts);
   g_ptr_array_unref (self->environment);

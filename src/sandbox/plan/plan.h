@@ -163,6 +163,7 @@ typedef struct
 
   /* Each holds C3Place. A folder stands for all below it. */
   GArray *writable; /* The rules still hold inside. */
+  GArray *shared; /* /tmp and its like, where only what the run makes is writable. The back end adds them. */
   GArray *readable; /* "/" when the reach is the project. What is writable is readable too. */
   GArray *opened;   /* Files that programs may read although a rule denies them. */
   GArray *sockets;

@@ -45,8 +45,9 @@ static gboolean
 is_writable_place (const C3Job *job, const C3Target *target)
 {
   const C3Place *place = c3_places_find (job->broker->plan->writable, target->names.real);
+  const C3Place *shared = c3_places_find (job->broker->plan->shared, target->names.real);
   if (place == NULL)
-    return target->is_nameless
+    return target->is_nameless || (shared != NULL && strcmp (shared->path, target->names.real) != 0)
            || (target->info.st_nlink == 0 && g_str_has_prefix (target->names.real, "/memfd:"));
   if (S_ISCHR (target->info.st_mode))
     return job->arguments.action == C3_ACTION_SET_TIMES

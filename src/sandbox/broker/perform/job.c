@@ -85,6 +85,13 @@ c3_job_return_umask (C3Job *self, mode_t own)
   errno = failure;
 }
 
+gboolean
+c3_job_may_write (const C3Job *self, const char *path)
+{
+  const C3Plan *plan = self->broker->plan;
+  return c3_places_find (plan->writable, path) != NULL || c3_places_find (plan->shared, path) != NULL;
+}
+
 /* Only where the flag would help: the user has to be able to write there. */
 static void
 note_outside (C3Job *self, C3Op op, const C3Target *target)
@@ -98,9 +105,12 @@ note_outside (C3Job *self, C3Op op, const C3Target *target)
     return;
   const C3FileType type =
       self->arguments.action == C3_ACTION_MAKE_FOLDER ? C3_FILE_FOLDER : target->names.type;
-  c3_judge_note (
-      self->broker->judge,
-      c3_decision_new_outside (op, path, c3_remedy_for_place (self->broker->plan, op, path, type)));
+  /* The run can already make a draft beside a file in /tmp. */
+  const C3Place *shared = c3_places_find (self->broker->plan->shared, path);
+  const C3Remedy remedy = op == C3_OP_WRITE && shared != NULL && strcmp (shared->path, folder) == 0
+                              ? (C3Remedy){ C3_REMEDY_GRANT_WRITE, g_strdup (path) }
+                              : c3_remedy_for_place (self->broker->plan, op, path, type);
+  c3_judge_note (self->broker->judge, c3_decision_new_outside (op, path, remedy));
 }
 
 int
@@ -120,25 +130,49 @@ c3_job_conclude (C3Job *self, long returned, C3Op op, const C3Target *target)
   return result == -EACCES ? c3_job_refuse_outside (self, op, target) : result;
 }
 
-int
-c3_job_check_owner (C3Job *self, const C3Target *target, C3Op op)
+/* Another program's temporary file is left to the caller, in *@read_only. */
+static int
+check_owner (C3Job *self, const C3Query *query, const C3Query **read_only)
 {
   const C3Broker *broker = self->broker;
-  const char *path = target->names.real;
+  const C3Op op = query->op;
+  const char *path = query->target->names.real;
+  const C3Owner owner = c3_ownership_check (broker->ownership, query);
   C3Remedy remedy;
-  if (c3_terminals_is_foreign (broker->terminals, &self->trap, broker->plan, target))
+  if (c3_terminals_is_foreign (broker->terminals, &self->trap, broker->plan, query->target))
     remedy = (C3Remedy){ C3_REMEDY_GRANT_WRITE, g_strdup (path) };
-  else if (!c3_shared_memory_is_foreign (broker->shared_memory, target, op))
-    return 0;
   /* Another worker may have made it, and not yet have noted that. */
-  else if (!self->is_alone)
+  else if (owner != C3_OWNER_RUN && !self->is_alone)
     return C3_AGAIN_ALONE;
+  else if (owner != C3_OWNER_PRIVATE)
+    {
+      *read_only = owner == C3_OWNER_READ_ONLY ? query : *read_only;
+      return 0;
+    }
   else if (op == C3_OP_READ || op == C3_OP_WRITE)
     remedy = (C3Remedy){ op == C3_OP_READ ? C3_REMEDY_GRANT_READ : C3_REMEDY_GRANT_WRITE, g_strdup (path) };
   else
     remedy = c3_remedy_for_place (broker->plan, op, path, C3_FILE_REGULAR);
   c3_judge_note (broker->judge, c3_decision_new_outside (op, path, remedy));
   return -EACCES;
+}
+
+/* As Landlock would elsewhere. A program that cannot link a file for this reason copies it. */
+static int
+refuse_read_only (C3Job *self, const C3Query *query)
+{
+  if (self->arguments.action == C3_ACTION_LINK && query->op == C3_OP_WRITE)
+    return -EXDEV;
+  return c3_job_refuse_outside (self, query->op, query->target);
+}
+
+int
+c3_job_check_owner (C3Job *self, const C3Target *target, C3Op op)
+{
+  const C3Query query = { target, op };
+  const C3Query *read_only = NULL;
+  const int status = check_owner (self, &query, &read_only);
+  return read_only != NULL ? refuse_read_only (self, read_only) : status;
 }
 
 typedef struct
@@ -201,11 +235,14 @@ c3_job_ask (C3Job *self, const C3Query *queries, guint n_queries)
   if (has_tree && !self->is_alone)
     return C3_AGAIN_ALONE;
   /* A write comes after its read, and its grant covers both. */
+  const C3Query *read_only = NULL;
   for (guint i = n_queries; status == 0 && i-- > 0;)
-    status = c3_job_check_owner (self, queries[i].target, queries[i].op);
-  return status != 0 ? status
-         : has_tree  ? ask_about_trees (self, queries, n_queries)
-                     : c3_judge_ask (self->broker->judge, queries, n_queries);
+    status = check_owner (self, &queries[i], &read_only);
+  /* A rule is the better reason, so the rules come first. */
+  if (status == 0)
+    status = has_tree ? ask_about_trees (self, queries, n_queries)
+                      : c3_judge_ask (self->broker->judge, queries, n_queries);
+  return status == 0 && read_only != NULL ? refuse_read_only (self, read_only) : status;
 }
 
 void
@@ -234,7 +271,7 @@ c3_job_follow_name (C3Job *self, const C3Target *target, C3Op op)
       || g_str_has_suffix (path, "/" C3_CONFIG_FILE))
     c3_judge_forget_tree (broker->judge);
 
-  c3_shared_memory_follow (broker->shared_memory, target, op);
+  c3_ownership_follow (broker->ownership, target, op);
   if (op == C3_OP_DELETE && S_ISDIR (target->info.st_mode))
     c3_clones_move (broker->clones, path, NULL);
   /* A clone starts in an empty folder. `git init` among files frees none of them. */

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "sandbox/broker/judge/git-files.h"
+#include "sandbox/broker/perform/ownership.h"
 #include "sandbox/broker/perform/servers.h"
-#include "sandbox/broker/perform/shared-memory.h"
 #include "sandbox/broker/perform/terminals.h"
 #include "sandbox/broker/perform/waits.h"
 
@@ -25,7 +25,7 @@ typedef struct
   C3Judge *judge;
   C3GitFiles *git_files;
   C3Servers *servers;
-  C3SharedMemory *shared_memory;
+  C3Ownership *ownership;
   C3Terminals *terminals;
   C3Waits *waits;
   int own_fds; /* The folder /proc/self/fd. */
@@ -73,10 +73,12 @@ void c3_job_return_umask (C3Job *self, mode_t own);
 /* Turns what a system call that was to change @target returned into the result, and lists the call if the
  * ruleset has refused it. */
 int c3_job_conclude (C3Job *self, long returned, C3Op op, const C3Target *target);
-/* The same refusal, where Landlock would not give it. */
+/* Whether the workers' ruleset lets them change @path. */
+gboolean c3_job_may_write (const C3Job *self, const char *path);
+/* That ruleset's refusal, where Landlock would not give it. */
 int c3_job_refuse_outside (C3Job *self, C3Op op, const C3Target *target);
-/* 0 unless @target is a terminal or shared memory that is not the run's. Else lists it, and returns the
- * call's result. */
+/* 0 unless @target is a terminal, or an entry of a shared folder, that is not the run's. Else lists it, and
+ * returns the call's result. */
 int c3_job_check_owner (C3Job *self, const C3Target *target, C3Op op);
 /* That check of each, and then c3_judge_ask(). */
 int c3_job_ask (C3Job *self, const C3Query *queries, guint n_queries);

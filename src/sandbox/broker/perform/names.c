@@ -99,7 +99,8 @@ c3_perform_link (C3Job *job)
                               { &from, C3_OP_READ },
                               { &from, C3_OP_WRITE } };
   const gboolean has_content = !S_ISLNK (from.info.st_mode) && !S_ISDIR (from.info.st_mode);
-  if ((status = c3_job_ask (job, queries, has_content ? G_N_ELEMENTS (queries) : 1)) < 0)
+  if ((S_ISLNK (from.info.st_mode) && (status = c3_job_check_owner (job, &from, C3_OP_WRITE)) < 0)
+      || (status = c3_job_ask (job, queries, has_content ? G_N_ELEMENTS (queries) : 1)) < 0)
     return status;
 
   c3_job_tell_read (job, &from);
@@ -189,7 +190,12 @@ follow_rename (C3Job *job, const C3Target *from, const C3Target *to)
       c3_judge_forget_tree (broker->judge);
       c3_clones_move (broker->clones, from->names.real, to->names.real);
     }
-  c3_job_follow_name (job, from, (job->arguments.flags & RENAME_EXCHANGE) != 0 ? C3_OP_WRITE : C3_OP_DELETE);
+  const gboolean is_exchange = (job->arguments.flags & RENAME_EXCHANGE) != 0;
+  if (S_ISDIR (from->info.st_mode))
+    c3_ownership_follow_tree (broker->ownership, from->names.real, to->names.real);
+  if (S_ISDIR (to->info.st_mode) && is_exchange)
+    c3_ownership_follow_tree (broker->ownership, to->names.real, from->names.real);
+  c3_job_follow_name (job, from, is_exchange ? C3_OP_WRITE : C3_OP_DELETE);
   c3_job_follow_name (job, to, C3_OP_WRITE);
 }
 
@@ -226,7 +232,7 @@ c3_perform_rename (C3Job *job)
     }
   else if ((status = judge_rename (job, &from, &to)) == 0)
     {
-      const gboolean stays_in = c3_places_find (job->broker->plan->writable, to.names.real) != NULL;
+      const gboolean stays_in = c3_job_may_write (job, to.names.real);
       status = c3_job_conclude (job, renameat2 (from.folder, from.name, to.folder, to.name, arguments->flags),
                                 stays_in ? C3_OP_DELETE : C3_OP_CREATE, stays_in ? &from : &to);
     }

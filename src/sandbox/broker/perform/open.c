@@ -148,7 +148,7 @@ open_existing (C3Job *job, C3Target *target, int flags)
     return status;
 
   if ((flags & O_TRUNC) != 0 && broker->plan->landlock_abi < C3_ABI_TRUNCATE && S_ISREG (target->info.st_mode)
-      && c3_places_find (broker->plan->writable, target->names.real) == NULL)
+      && !c3_job_may_write (job, target->names.real))
     return c3_job_refuse_outside (job, C3_OP_WRITE, target);
   if (may_block (target, flags))
     {
@@ -209,9 +209,10 @@ open_nameless (C3Job *job, const C3Target *folder, int flags)
 {
   const C3Plan *plan = job->broker->plan;
   if (strcmp (folder->names.real, P_tmpdir) == 0 && plan->temporary != NULL
-      && c3_places_find (plan->writable, P_tmpdir) == NULL)
+      && !c3_job_may_write (job, P_tmpdir))
     return create_at (job, AT_FDCWD, plan->temporary, flags | O_NOFOLLOW, folder);
-  return create_at (job, folder->object, ".", flags, folder);
+  const int status = S_ISDIR (folder->info.st_mode) ? c3_job_check_owner (job, folder, C3_OP_WRITE) : 0;
+  return status < 0 ? status : create_at (job, folder->object, ".", flags, folder);
 }
 
 static int

@@ -135,7 +135,7 @@ bind_to_path (C3Job *job, int socket)
   if (name != NULL)
     {
       c3_servers_add_name (job->broker->servers, name);
-      c3_shared_memory_follow (job->broker->shared_memory, &target, C3_OP_CREATE);
+      c3_ownership_follow (job->broker->ownership, &target, C3_OP_CREATE);
     }
   /* So as to keep no folder busy. */
   return chdir ("/") == 0 ? status : -errno;
