@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 SENTENCES = ("about", "warning")
-LISTS = ("env", "sockets", "readable", "caches", "opens", "binds", "replaces", "places", "signs")
+LISTS = ("env", "sockets", "readable", "caches", "opens", "binds", "replaces", "places", "programs")
 
 
 def words(texts: list[str]) -> str:

@@ -48,6 +48,7 @@ if has_sandbox
     'sandbox/errand.c',
     'sandbox/mcp-reset.c',
     'sandbox/mcp.c',
+    'sandbox/offer.c',
     'sandbox/options.c',
     'sandbox/plan.c',
     'sandbox/report.c',

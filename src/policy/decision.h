@@ -77,11 +77,12 @@ typedef enum
   C3_REMEDY_RELEASE_LEASE,
   C3_REMEDY_SWEEP_LEASES,
   C3_REMEDY_OPEN_NETWORK,
-  /* These four have an argument. */
+  /* These have an argument. */
   C3_REMEDY_GRANT_READ,
   C3_REMEDY_GRANT_WRITE,
   C3_REMEDY_GRANT_SOCKET,
   C3_REMEDY_GRANT_HOST,
+  C3_REMEDY_GRANT_NEW_FILE, /* It must be made first, as its folder holds too much to be granted. */
   C3_N_REMEDIES,
 } C3RemedyKind;
 

@@ -333,6 +333,12 @@ c3_run_get_notices (const C3Run *self)
 }
 
 gboolean
+c3_run_has_succeeded (const C3Run *self)
+{
+  return self->outcome.state == C3_RUN_EXITED && self->outcome.value == 0;
+}
+
+gboolean
 c3_run_has_lost_proxy (const C3Run *self)
 {
   return c3_proxy_was_lost (self->proxy);

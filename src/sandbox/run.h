@@ -26,6 +26,7 @@ void c3_run_cancel (C3Run *self);
 /* These are for after the end. */
 const GArray *c3_run_get_notices (const C3Run *self);
 const C3Refusals *c3_run_get_refusals (const C3Run *self);
+gboolean c3_run_has_succeeded (const C3Run *self);
 /* Whether c3-proxy ended before the run did. */
 gboolean c3_run_has_lost_proxy (const C3Run *self);
 /* Writes the run's notices and its summary to the audit log. */

@@ -12,6 +12,7 @@ static C3FormatReader *const readers[C3_N_MASK_KINDS] = {
   [C3_MASK_NPMRC] = c3_format_read_npmrc,   [C3_MASK_JSON] = c3_format_read_json,
   [C3_MASK_YAML] = c3_format_read_yaml,     [C3_MASK_TOML] = c3_format_read_toml,
   [C3_MASK_NETRC] = c3_format_read_netrc,   [C3_MASK_URLS] = c3_format_read_urls,
+  [C3_MASK_MAVEN] = c3_format_read_maven,
 };
 
 static void

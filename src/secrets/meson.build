@@ -10,6 +10,7 @@ secrets_sources = files(
   'formats/json.c',
   'formats/lines.c',
   'formats/masker.c',
+  'formats/maven.c',
   'formats/netrc.c',
   'formats/npmrc.c',
   'formats/settings.c',

@@ -320,9 +320,7 @@ TEST_F (Guard, AGrantIsOfferedWholeOrNotAtAll)
 {
   inside ("set +e; echo > ~/.env; echo > ~/new; echo > ~/.c3/x");
   const std::string said = finish ();
-  for (const char *line :
-       { "~/.env; to allow it: --write ~ (all of your home folder), after c3 access builtin",
-         "~/new; to allow it: --write ~ (", "~/.c3/x; no flag allows it" })
+  for (const char *line : { "~/.env; no flag allows it", "/new, after touch ", "~/.c3/x; no flag allows it" })
     EXPECT_TRUE (contains (said, line));
 }
 

@@ -108,14 +108,26 @@ find_among (const C3Plan *plan, const C3Decision *decision, const char *const *p
   return NULL;
 }
 
-/* The audit log has these too. */
-static gboolean
-is_housekeeping (const C3Plan *plan, const C3Refusal *refusal)
+gboolean
+c3_refusal_is_housekeeping (const C3Plan *plan, const C3Refusal *refusal)
 {
   g_autofree char *file = find_among (plan, refusal->decision, c3_base_profile.dispensable);
   if (file == NULL && plan->client != NULL)
     file = find_among (plan, refusal->decision, plan->client->dispensable);
   return file != NULL && refusal->asker == C3_ASKER_PROGRAM;
+}
+
+/* A name that a program has made up tells a person nothing, and there may be many. */
+static char *
+name_resource (const C3Plan *plan, const C3Decision *decision)
+{
+  const char *resource = c3_decision_get_resource (decision);
+  if (decision->cause != C3_CAUSE_SANDBOX || decision->file == NULL || decision->op != C3_OP_CREATE
+      || !c3_name_is_random (resource))
+    return c3_path_abbreviate (resource, plan->cwd, plan->home);
+  g_autofree char *folder = g_path_get_dirname (resource);
+  g_autofree char *name = c3_path_abbreviate (folder, plan->cwd, plan->home);
+  return g_strdup_printf (_ ("a new name in %s"), name);
 }
 
 static char *
@@ -125,8 +137,8 @@ describe_refusal (const C3Plan *plan, const C3Refusal *refusal)
   g_autofree char *unsaved = plan->client != NULL && c3_decision_changes_file (decision)
                                  ? find_among (plan, decision, plan->client->unsaved)
                                  : NULL;
-  g_autofree char *name = c3_path_abbreviate (unsaved != NULL ? unsaved : c3_decision_get_resource (decision),
-                                              plan->cwd, plan->home);
+  g_autofree char *name =
+      unsaved != NULL ? c3_path_abbreviate (unsaved, plan->cwd, plan->home) : name_resource (plan, decision);
   if (unsaved != NULL)
     return g_strdup_printf (_ ("refused to write %s, which sets what the client may run; log in, trust the "
                                "project and add MCP servers outside a run"),
@@ -134,6 +146,9 @@ describe_refusal (const C3Plan *plan, const C3Refusal *refusal)
   const char *action = c3_decision_get_action (decision);
   g_autofree char *remedy = refusal->asker == C3_ASKER_HOOK ? c3_remedy_word_for_hook (decision, plan)
                                                             : c3_remedy_word_for_program (decision, plan);
+  if (decision->effect == C3_EFFECT_MASKED)
+    return g_strdup_printf (_ ("gave stand-ins for the secrets of %s; to let a tool log in with them: %s"),
+                            name, remedy);
   if (decision->mask_failure != NULL)
     return g_strdup_printf (_ ("refused to read %s, which has no masked copy: %s"), name,
                             decision->mask_failure);
@@ -147,15 +162,26 @@ describe_refusal (const C3Plan *plan, const C3Refusal *refusal)
                          : g_steal_pointer (&line);
 }
 
-static void
-list_refusals (const C3Plan *plan, const C3Refusals *refusals)
+/* ssh tries the file of each key, even if the agent has that key. */
+static gboolean
+is_try_of_key (const C3Plan *plan, const C3Refusal *refusal)
 {
+  const C3Kit *kit = refusal->asker == C3_ASKER_PROGRAM ? c3_remedy_find_kit (plan, refusal->decision) : NULL;
+  return kit != NULL && kit->programs[0] != NULL && c3_plan_has_kit (plan, kit)
+         && refusal->decision->file != NULL;
+}
+
+static void
+list_refusals (const C3Plan *plan, const C3Run *run)
+{
+  const C3Refusals *refusals = c3_run_get_refusals (run);
   const GPtrArray *list = c3_refusals_list (refusals);
   g_autoptr (GHashTable) lines = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   guint64 n_more = c3_refusals_count_unlisted (refusals);
   for (guint i = 0; i < list->len; i++)
     {
-      if (is_housekeeping (plan, list->pdata[i]))
+      if (c3_refusal_is_housekeeping (plan, list->pdata[i])
+          || (c3_run_has_succeeded (run) && is_try_of_key (plan, list->pdata[i])))
         continue;
       char *line = describe_refusal (plan, list->pdata[i]);
       if (!g_hash_table_add (lines, line))
@@ -240,7 +266,7 @@ c3_report_end (const C3Plan *plan, const C3Run *run, const C3RunOptions *options
 {
   if (!options->quiet)
     {
-      list_refusals (plan, c3_run_get_refusals (run));
+      list_refusals (plan, run);
       list_written (plan, c3_run_get_notices (run));
     }
   list_set_aside (plan, c3_run_get_notices (run));

@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/sandbox/errand.h"
+#include "cli/sandbox/offer.h"
 #include "cli/sandbox/options.h"
 #include "cli/sandbox/report.h"
 #include "cli/sandbox/supervise.h"
@@ -26,7 +27,7 @@ conclude (C3RunEvent outcome, const C3RunOptions *options)
 }
 
 static int
-launch (const C3Plan *plan, const C3RunOptions *options, const char *const *flags, GError **error)
+launch (C3Cli *cli, const C3Plan *plan, const C3RunOptions *options, GError **error)
 {
   g_autofree char *session = c3_identity_of_run ();
   const C3Caller caller = { .cwd = plan->cwd,
@@ -41,7 +42,7 @@ launch (const C3Plan *plan, const C3RunOptions *options, const char *const *flag
     .allow_unenforced = options->allow_unenforced,
     .is_foreground = TRUE,
     .signal_mask = &foreground.original_mask,
-    .errand_flags = flags,
+    .errand_flags = (const char *const *) cli->arguments + 1,
   };
   if (options->allow_unenforced || c3_plan_find_unenforced (plan) == NULL)
     c3_report_start (plan, options);
@@ -56,6 +57,8 @@ launch (const C3Plan *plan, const C3RunOptions *options, const char *const *flag
   if (!c3_run_record (run, gate, &unrecorded))
     c3_print_problem ("%s", unrecorded->message);
   c3_report_end (plan, run, options);
+  if (!options->quiet && outcome.state == C3_RUN_EXITED)
+    c3_offer_grants (cli, plan, run, &foreground);
   return conclude (outcome, options);
 }
 
@@ -79,8 +82,7 @@ run (C3Cli *cli, GError **error)
   g_autoptr (C3Plan) plan = c3_run_options_plan (&options, cli, FALSE, error);
   for (guint i = 0; plan != NULL && i < options.passed_over->len; i++)
     c3_print_problem ("%s", (const char *) options.passed_over->pdata[i]);
-  return plan != NULL ? launch (plan, &options, (const char *const *) cli->arguments + 1, error)
-                      : C3_EXIT_RUN_FAILED;
+  return plan != NULL ? launch (cli, plan, &options, error) : C3_EXIT_RUN_FAILED;
 }
 
 const C3Command c3_run_command = {

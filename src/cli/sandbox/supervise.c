@@ -2,12 +2,19 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "base/text.h"
 
 #include <fcntl.h>
 #include <poll.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
+
+/* For the terminal's replies to what the run has asked of it. */
+#define SETTLE_US (G_USEC_PER_SEC / 4)
+#define ANSWER_MS 60000
 
 static const int passed_on[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2,
                                  SIGALRM, SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT, SIGWINCH };
@@ -24,7 +31,7 @@ c3_foreground_begin (C3Foreground *self, GError **error)
   sigprocmask (SIG_BLOCK, &caught, &self->original_mask);
 
   self->terminal = open ("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  if (tcgetpgrp (self->terminal) != getpgrp ())
+  if (tcgetpgrp (self->terminal) != getpgrp () || tcgetattr (self->terminal, &self->modes) != 0)
     c3_fd_clear (&self->terminal);
   return self->signals >= 0 || c3_fail_errno (error, _ ("No process can be started"));
 }
@@ -106,6 +113,45 @@ c3_foreground_supervise (const C3Foreground *self, C3Run *run)
           return event;
         }
     }
+}
+
+gboolean
+c3_foreground_has_person (const C3Foreground *self)
+{
+  return isatty (STDIN_FILENO) && isatty (STDERR_FILENO) && tcgetpgrp (self->terminal) == getpgrp ()
+         && (self->modes.c_lflag & ICANON) != 0;
+}
+
+static gboolean
+await_line (const C3Foreground *self)
+{
+  for (;;)
+    {
+      struct pollfd polled[] = { { self->signals, POLLIN }, { self->terminal, POLLIN } };
+      struct signalfd_siginfo info;
+      if (poll (polled, G_N_ELEMENTS (polled), ANSWER_MS) <= 0)
+        return FALSE;
+      if (read (self->signals, &info, sizeof info) != sizeof info)
+        return TRUE;
+      if (info.ssi_signo != SIGWINCH)
+        return FALSE;
+    }
+}
+
+/* The run may have left the terminal in any mode, and with input that nobody has read. */
+char *
+c3_foreground_ask (const C3Foreground *self, const char *question)
+{
+  g_usleep (SETTLE_US);
+  if (tcsetattr (self->terminal, TCSAFLUSH, &self->modes) != 0)
+    return NULL;
+  g_autofree char *safe = c3_text_safe (question);
+  fprintf (stderr, "%s ", safe);
+  char line[PATH_MAX] = "";
+  if (await_line (self) && read (self->terminal, line, sizeof line - 1) > 0 && g_str_has_suffix (line, "\n"))
+    return g_strdup (g_strstrip (line));
+  fputc ('\n', stderr);
+  return NULL;
 }
 
 void

@@ -42,18 +42,28 @@ c3_mcp_call_judge_folder (C3McpCall *call, const C3Names *folder)
 }
 
 static gboolean
+is_within_any (C3Policy *policy, const char *const *grants, const char *path)
+{
+  for (; grants != NULL && *grants != NULL; grants++)
+    {
+      g_autoptr (C3Names) place = c3_view_resolve (c3_policy_get_view (policy), NULL, *grants);
+      if (place->problem == NULL && c3_path_below (place->real, path) != NULL)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static gboolean
 is_writable_place (C3Policy *policy, const char *path)
 {
+  const char *project = c3_policy_get_project (policy)->path;
   g_autoptr (GArray) sources = c3_policy_list_sources (policy, NULL);
   for (guint i = 0; i < sources->len; i++)
     {
       const C3Config *config = g_array_index (sources, C3Source, i).config;
-      for (char **grant = config->grants[C3_GRANT_WRITABLE]; grant != NULL && *grant != NULL; grant++)
-        {
-          g_autoptr (C3Names) place = c3_view_resolve (c3_policy_get_view (policy), NULL, *grant);
-          if (place->problem == NULL && c3_path_below (place->real, path) != NULL)
-            return TRUE;
-        }
+      if (is_within_any (policy, (const char *const *) config->grants[C3_GRANT_WRITABLE], path)
+          || is_within_any (policy, c3_config_get_project_grants (config, project, C3_GRANT_WRITABLE), path))
+        return TRUE;
     }
   return FALSE;
 }

@@ -3,6 +3,10 @@
 #include "base/error.h"
 #include "base/i18n.h"
 
+#include <string.h>
+
+#define UNIX_SCHEME "unix://"
+
 const C3Kit *
 c3_kit_find (const char *name, GError **error)
 {
@@ -16,6 +20,15 @@ c3_kit_find (const char *name, GError **error)
   c3_fail (error, C3_ERROR_INVALID, _ ("\"%.80s\" is unknown to --with, which takes one of: %s"), name,
            known->str);
   return NULL;
+}
+
+const char *
+c3_kit_get_named_socket (const C3Kit *self)
+{
+  const char *address = self->socket_variable != NULL ? g_getenv (self->socket_variable) : NULL;
+  if (address == NULL || *address == '\0')
+    return NULL;
+  return g_str_has_prefix (address, UNIX_SCHEME) ? address + strlen (UNIX_SCHEME) : address;
 }
 
 const char *

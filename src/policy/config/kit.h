@@ -36,7 +36,7 @@ typedef struct
   /* These tell which refusals the kit would mend. */
   const char *const *replaces;
   const char *const *places;
-  const char *const *signs;
+  const char *const *programs;
 } C3Kit;
 
 /* It ends with a row of NULLs. */
@@ -44,5 +44,7 @@ extern const C3Kit c3_kits[];
 
 /* For an unknown name, the message lists the known ones. */
 const C3Kit *c3_kit_find (const char *name, GError **error);
+/* What its socket_variable holds, without "unix://". NULL where that is not set. */
+const char *c3_kit_get_named_socket (const C3Kit *self);
 /* The word of the JSON output. */
 const char *c3_risk_name (C3Risk risk);

@@ -104,12 +104,14 @@ read_projects (const C3ConfigReader *reader, JsonNode *projects)
     {
       const char *project = key->data;
       C3JsonPath where = C3_JSON_PATH ("sandbox", "projects", project);
-      if (project[0] != '/')
-        return c3_config_fail (reader, where, _ ("\"%.80s\" must be a project's path, which starts with /"),
+      g_autofree char *plain = c3_path_normalize ("/", project);
+      if (!g_str_equal (project, plain))
+        return c3_config_fail (reader, where,
+                               _ ("\"%.80s\" must be a project's full path, without a slash at its end"),
                                project);
       if (!c3_json_is_object (c3_json_member (projects, project)))
         return c3_config_fail (reader, where, _ ("\"%s\" must be an object, {...}"), project);
-      g_array_append_vals (all, &(C3ProjectGrants){ c3_path_normalize ("/", project) }, 1);
+      g_array_append_vals (all, &(C3ProjectGrants){ g_strdup (project) }, 1);
       if (!read_grants (reader, where, NULL, g_array_index (all, C3ProjectGrants, all->len - 1).grants))
         return FALSE;
     }
@@ -131,7 +133,7 @@ c3_config_get_project_grants (const C3Config *self, const char *project, C3Grant
   for (guint i = 0; self->project_grants != NULL && i < self->project_grants->len; i++)
     {
       const C3ProjectGrants *entry = &g_array_index (self->project_grants, C3ProjectGrants, i);
-      if (g_str_equal (entry->project, project) && entry->grants[grant] != NULL)
+      if (g_str_equal (entry->project, project))
         return (const char *const *) entry->grants[grant];
     }
   return NULL;

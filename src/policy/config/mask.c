@@ -12,6 +12,7 @@ static const char *const names[C3_N_MASK_KINDS] = {
   [C3_MASK_YAML] = "yaml",
   [C3_MASK_TOML] = "toml",
   [C3_MASK_NETRC] = "netrc",
+  [C3_MASK_MAVEN] = "maven",
   [C3_MASK_URLS] = "urls",
   [C3_MASK_REDACT_SECRETS] = "redact_secrets",
   [C3_MASK_REDACT_COLUMNS] = "redact_columns",
@@ -32,10 +33,19 @@ c3_mask_guess_format (const char *path, C3MaskKind fallback)
     char ending[20];
     C3MaskKind format;
   } endings[] = {
-    { ".json", C3_MASK_JSON },   { ".jsonc", C3_MASK_JSON }, { ".yaml", C3_MASK_YAML },
-    { ".yml", C3_MASK_YAML },    { ".toml", C3_MASK_TOML },  { ".ini", C3_MASK_INI },
-    { ".cnf", C3_MASK_INI },     { ".pypirc", C3_MASK_INI }, { ".npmrc", C3_MASK_NPMRC },
-    { ".netrc", C3_MASK_NETRC }, { ".env", C3_MASK_DOTENV }, { ".git-credentials", C3_MASK_URLS },
+    { ".json", C3_MASK_JSON },
+    { ".jsonc", C3_MASK_JSON },
+    { ".yaml", C3_MASK_YAML },
+    { ".yml", C3_MASK_YAML },
+    { ".toml", C3_MASK_TOML },
+    { ".ini", C3_MASK_INI },
+    { ".cnf", C3_MASK_INI },
+    { ".pypirc", C3_MASK_INI },
+    { ".npmrc", C3_MASK_NPMRC },
+    { ".netrc", C3_MASK_NETRC },
+    { ".env", C3_MASK_DOTENV },
+    { ".git-credentials", C3_MASK_URLS },
+    { "/.m2/settings.xml", C3_MASK_MAVEN },
   };
   g_autofree char *lower = g_ascii_strdown (path, -1);
   for (gsize i = 0; i < G_N_ELEMENTS (endings); i++)

@@ -14,6 +14,7 @@ typedef enum
   C3_MASK_YAML,
   C3_MASK_TOML,
   C3_MASK_NETRC,
+  C3_MASK_MAVEN,
   C3_MASK_URLS, /* One on each line, as git stores its credentials. */
   /* The presets that a "mask" rule names. */
   C3_MASK_REDACT_SECRETS,

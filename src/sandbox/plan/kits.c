@@ -7,10 +7,6 @@
 #include "base/i18n.h"
 #include "base/path.h"
 
-#include <string.h>
-
-#define UNIX_SCHEME "unix://"
-
 gboolean
 c3_plan_has_kit (const C3Plan *self, const C3Kit *kit)
 {
@@ -132,12 +128,9 @@ add_folder (const C3Planner *self, const C3Kit *kit, const char *reason)
 static gboolean
 add_sockets (const C3Planner *self, const C3Kit *kit, const char *reason)
 {
-  const char *address = g_getenv (kit->socket_variable);
-  if (address != NULL && *address != '\0')
-    {
-      const char *path = address + (g_str_has_prefix (address, UNIX_SCHEME) ? strlen (UNIX_SCHEME) : 0);
-      return path[0] != '/' || c3_plan_add_socket (self, &(C3Granted){ path, reason });
-    }
+  const char *named = c3_kit_get_named_socket (kit);
+  if (named != NULL)
+    return named[0] != '/' || c3_plan_add_socket (self, &(C3Granted){ named, reason });
 
   const guint n_before = self->plan->sockets->len;
   for (const char *const *usual = kit->sockets; *usual != NULL; usual++)

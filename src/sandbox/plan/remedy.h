@@ -1,10 +1,7 @@
-/* How a person can grant what a run was refused. */
+/* How a person can grant what a run was refused, in words. */
 #pragma once
 
-#include "sandbox/plan/plan.h"
-
-/* For a change outside the writable places. @type is what is at @path, or was to be made there. */
-C3Remedy c3_remedy_for_place (const C3Plan *plan, C3Op op, const char *path, C3FileType type);
+#include "sandbox/plan/narrowest.h"
 
 /* For what a hook, and a program, was refused. Each returns flags of `c3 run` or a command, or NULL where
  * none would help. */

@@ -7,4 +7,4 @@
 typedef gboolean C3FormatReader (C3Masker *masker, const char *text, GError **error);
 
 C3FormatReader c3_format_read_dotenv, c3_format_read_ini, c3_format_read_npmrc, c3_format_read_json,
-    c3_format_read_yaml, c3_format_read_toml, c3_format_read_netrc, c3_format_read_urls;
+    c3_format_read_yaml, c3_format_read_toml, c3_format_read_netrc, c3_format_read_urls, c3_format_read_maven;

@@ -6,6 +6,7 @@
 #include "sandbox/broker/judge/copy-cache.h"
 #include "sandbox/broker/judge/freshness.h"
 #include "sandbox/broker/trap/threads.h"
+#include "sandbox/plan/narrowest.h"
 
 #include <errno.h>
 #include <string.h>
@@ -174,6 +175,10 @@ make_copy (C3Judge *self, const C3Query *query, C3Decision *decision)
       return FALSE;
     }
   decision->effect = C3_EFFECT_MASKED;
+  /* A tool that logs in with a stand-in fails without a word from c3. */
+  const C3Kit *kit = c3_remedy_find_kit (self->context->plan, decision);
+  if (kit != NULL && !c3_plan_has_kit (self->context->plan, kit))
+    c3_refusals_add (self->context->refusals, decision, C3_ASKER_PROGRAM);
   if (is_unrecorded (self, C3_VERDICT_ALLOW, decision->file))
     c3_gate_record_decision (self->gate, decision, NULL);
   return TRUE;

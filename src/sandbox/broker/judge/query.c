@@ -175,6 +175,12 @@ c3_query_decide (const C3Query *self, C3Policy *policy, const C3Plan *plan, C3Cl
       c3_decision_free (decide (self, &self->target->names, policy));
     }
   c3_policy_set_exemptions (policy, NULL);
+  if (decision->verdict == C3_VERDICT_ASK && c3_decision_changes_file (decision) && decision->file != NULL
+      && c3_places_find (plan->writable, self->target->names.real) == NULL)
+    {
+      g_autoptr (C3Decision) question = decision;
+      return c3_decision_new_unanswerable (plan, question);
+    }
   if (!changes_client_code (self, plan, decision->verdict))
     return decision;
   c3_decision_free (decision);

@@ -92,6 +92,24 @@ c3_job_may_write (const C3Job *self, const char *path)
   return c3_places_find (plan->writable, path) != NULL || c3_places_find (plan->shared, path) != NULL;
 }
 
+static C3Remedy
+find_remedy (const C3Job *self, C3Op op, const C3Target *target)
+{
+  const C3Arguments *call = &self->arguments;
+  const C3Plan *plan = self->broker->plan;
+  const char *path = target->names.real;
+  /* The run can already make a draft beside a file in /tmp. */
+  const C3Place *shared = c3_places_find (plan->shared, path);
+  if (op == C3_OP_WRITE && shared != NULL && strchr (c3_path_below (shared->path, path), '/') == NULL)
+    return (C3Remedy){ C3_REMEDY_GRANT_WRITE, g_strdup (path) };
+  if (call->action == C3_ACTION_MAKE_FOLDER)
+    return (call->mode & ACCESSPERMS) == S_IRWXU ? c3_remedy_for_private_folder (plan, path)
+                                                 : c3_remedy_for_place (plan, op, path, C3_FILE_FOLDER);
+  const gboolean takes_existing = call->action == C3_ACTION_OPEN && (call->flags & O_EXCL) == 0;
+  return c3_remedy_for_place (plan, op, path,
+                              op != C3_OP_CREATE || takes_existing ? target->names.type : C3_FILE_REGULAR);
+}
+
 /* Only where the flag would help: the user has to be able to write there. */
 static void
 note_outside (C3Job *self, C3Op op, const C3Target *target)
@@ -103,14 +121,7 @@ note_outside (C3Job *self, C3Op op, const C3Target *target)
   g_autofree char *folder = g_path_get_dirname (path);
   if (access (op == C3_OP_WRITE ? path : folder, W_OK) != 0)
     return;
-  const C3FileType type =
-      self->arguments.action == C3_ACTION_MAKE_FOLDER ? C3_FILE_FOLDER : target->names.type;
-  /* The run can already make a draft beside a file in /tmp. */
-  const C3Place *shared = c3_places_find (self->broker->plan->shared, path);
-  const C3Remedy remedy = op == C3_OP_WRITE && shared != NULL && strcmp (shared->path, folder) == 0
-                              ? (C3Remedy){ C3_REMEDY_GRANT_WRITE, g_strdup (path) }
-                              : c3_remedy_for_place (self->broker->plan, op, path, type);
-  c3_judge_note (self->broker->judge, c3_decision_new_outside (op, path, remedy));
+  c3_judge_note (self->broker->judge, c3_decision_new_outside (op, path, find_remedy (self, op, target)));
 }
 
 int
@@ -249,6 +260,7 @@ void
 c3_job_tell_read (const C3Job *self, const C3Target *target)
 {
   const C3RunContext *context = self->broker->context;
+  c3_job_note_unmet_need (self, target->names.real);
   if (context->on_read != NULL)
     context->on_read (target->names.real, context->on_read_data);
 }

@@ -85,5 +85,7 @@ int c3_job_ask (C3Job *self, const C3Query *queries, guint n_queries);
 /* Tells whoever watches the run's reads. A file that gets another name counts, as it can then be read by
  * that. */
 void c3_job_tell_read (const C3Job *self, const C3Target *target);
+/* Part of that: see unmet.c. */
+void c3_job_note_unmet_need (const C3Job *self, const char *path);
 /* Tells the judge and the lists what they need to know of a name that has just come or gone. */
 void c3_job_follow_name (C3Job *self, const C3Target *target, C3Op op);
