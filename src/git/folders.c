@@ -117,6 +117,16 @@ c3_git_find_trusted_folders (const char *checkout, C3GitFolders *folders)
 }
 
 char *
+c3_git_find_worktree (const char *own)
+{
+  g_autofree char *marker = follow (&(C3GitSource){ 0 }, own, "gitdir", NULL, resolve, NULL);
+  g_autofree char *checkout = marker != NULL ? g_path_get_dirname (marker) : NULL;
+  g_auto (C3GitFolders) folders =
+      checkout != NULL ? c3_git_find_real_folders (checkout) : (C3GitFolders){ 0 };
+  return g_strcmp0 (folders.own, own) == 0 ? g_steal_pointer (&checkout) : NULL;
+}
+
+char *
 c3_git_get_main_checkout (const C3GitFolders *self)
 {
   g_autofree char *common = NULL;

@@ -24,6 +24,9 @@ C3GitFolders c3_git_find_real_folders (const char *checkout);
  * could choose what a run may write. Both are resolved. */
 gboolean c3_git_find_trusted_folders (const char *checkout, C3GitFolders *folders);
 
+/* The linked worktree whose records are in the resolved folder @own, if it points back to them. Else NULL. */
+char *c3_git_find_worktree (const char *own);
+
 /* The checkout that a linked worktree was added to, or NULL. */
 char *c3_git_get_main_checkout (const C3GitFolders *self);
 

@@ -11,6 +11,7 @@ git = declare_dependency(
       'names.c',
       'objects.c',
       'pattern.c',
+      'refs.c',
       'source.c',
     ),
     dependencies: base,

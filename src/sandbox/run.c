@@ -209,10 +209,20 @@ new_run (const C3Plan *plan, const C3Launch *launch)
   return self;
 }
 
+static void
+open_provenance (C3Run *self)
+{
+  const C3Plan *plan = self->context.plan;
+  if (plan->reach == C3_REACH_PROJECT)
+    self->context.provenance =
+        c3_provenance_open (plan->home, plan->git_folder != NULL ? plan->git_folder : plan->project);
+}
+
 static gboolean
 start (C3Run *self, const C3Launch *launch, GError **error)
 {
   const C3Backend *backend = self->context.plan->backend;
+  open_provenance (self);
   return make_places (self, error) && open_proxy (self, error)
          && (backend->prepare == NULL || (self->state = backend->prepare (&self->context, error)) != NULL)
          && (self->proxy == NULL || c3_proxy_await (self->proxy, error)) && start_reaper (self, launch, error)
@@ -253,6 +263,7 @@ end (C3Run *self)
   c3_proxy_stop (self->proxy);
   if (self->state != NULL && plan->backend->finish != NULL)
     self->detail = plan->backend->finish (g_steal_pointer (&self->state));
+  g_clear_pointer (&self->context.provenance, c3_provenance_close);
   /* No signal has this number. It tells the reaper that nothing is left to tidy up. */
   c3_run_signal (self, 0);
   shutdown (self->control, SHUT_RDWR);

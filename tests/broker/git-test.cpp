@@ -158,3 +158,80 @@ TEST_F (Git, WhatIsWrittenLateOrInPlaceIsJudgedToo)
   EXPECT_FALSE (exists ("work/b/.git/config"));
   EXPECT_EQ (read (".git/config.worktree"), "[user] name = x\n");
 }
+
+TEST_F (Git, AWorktreeOfAnEarlierRunIsStagedAndRemoved)
+{
+  outside ("for w in a b c; do git worktree add -q .claude/worktrees/$w; touch "
+           ".claude/worktrees/$w/.env.test; done;"
+           "echo DUMMY > .claude/worktrees/c/.env.test");
+  expect ({
+      { true, "cd .claude/worktrees/a; echo y >> plain; git add -A; git commit -qm y" },
+      { false, "rm .claude/worktrees/a/migrations/1.sql" },
+      { false, "rm -r .claude/worktrees/a/migrations" },
+      { false, "git -C .claude/worktrees/a rm migrations/1.sql" },
+      { false, "echo x > .claude/worktrees/a/.env.test" },
+      { true, "git worktree remove .claude/worktrees/a" },
+      { true, "rm -rf .claude/worktrees/b; git worktree prune" },
+      { false, "cat .claude/worktrees/c/.env.test" },
+      { false, "rm -rf .claude/worktrees/c" },
+  });
+  EXPECT_FALSE (exists (".claude/worktrees/a") || exists (".claude/worktrees/b")
+                || exists (".git/worktrees/b"));
+  EXPECT_EQ (read (".claude/worktrees/c/.env.test"), "DUMMY\n");
+}
+
+TEST_F (Git, ANestedRepositoryIsDeletedButForItsSecrets)
+{
+  outside ("for r in a/one a/two b c d; do git clone -q . work/$r; done; echo DUMMY > work/c/.env;"
+           "mkdir -p old/.claude; cp .claude/settings.json old/.claude");
+  expect ({
+      { true, "rm -rf work/a" },
+      { true, "rm -rf work/b/.git; rm -r work/b" },
+      { false, "rm -rf work/c" },
+      { false, "find . -name settings.json -delete" },
+      { false, "git init -q old; rm -rf old" },
+      { true, "git clean -qffdx work/d" },
+  });
+  EXPECT_FALSE (exists ("work/a") || exists ("work/b") || exists ("work/d"));
+  EXPECT_TRUE (exists ("work/c/.env") && exists ("old/.claude/settings.json"));
+}
+
+TEST_F (Git, AModuleThatShipsEnvFilesIsVendored)
+{
+  const std::string vendor = "rm -rf vendor/m; mkdir -p vendor/m; echo 'use flake' > vendor/m/.envrc;"
+                             "chmod 644 vendor/m/.envrc; cat vendor/m/.envrc";
+  write ("vendor/mine/.env", dummy_secret);
+  expect ({ { false, vendor }, { true, "touch go.mod;" + vendor } });
+  finish ();
+  expect ({
+      { true, "git add vendor/m;" + vendor },
+      { false, "cat vendor/mine/.env" },
+      { false, "rm vendor/mine/.env" },
+      { false, "echo x > vendor/.envrc" },
+      { false, "mv vendor/m out" },
+      { false, "ln -s ../../.env vendor/m/.env.link; cat vendor/m/.env.link" },
+  });
+  outside ("echo DUMMY > saved; mv saved vendor/m/.envrc");
+  expect ({ { false, "cat vendor/m/.envrc" } });
+}
+
+TEST_F (Git, AHookMayBeInstalledAgainAsItIs)
+{
+  outside ("echo : > hook; install hook .git/hooks/pre-commit; cp /bin/rm lefthook");
+  expect ({
+      { true, "cp hook .git/hooks/pre-commit; chmod 755 .git/hooks/pre-commit" },
+      { true, "npm_lifecycle_event=prepare sh -c 'cat hook > .git/hooks/pre-commit'" },
+      { true, "./lefthook .git/hooks/pre-commit; cp hook .git/hooks/pre-commit" },
+  });
+  EXPECT_FALSE (contains (finish (), "refused"));
+  expect ({
+      { false, "echo x > .git/hooks/pre-commit" },
+      { false, "chmod 644 .git/hooks/pre-commit" },
+      { false, "rm .git/hooks/pre-commit" },
+      { false, "cp hook .git/hooks/pre-push" },
+  });
+  finish ();
+  inside ("cp plain .git/hooks/pre-commit");
+  EXPECT_TRUE (contains (finish (), ".git/hooks/pre-commit"));
+  EXPECT_EQ (read (".git/hooks/pre-commit"), ":\n");
+}

@@ -10,6 +10,7 @@
 #include "gate/gate.h"
 #include "sandbox/launch/refusals.h"
 #include "sandbox/plan/plan.h"
+#include "sandbox/provenance/provenance.h"
 
 typedef struct C3Backend C3Backend;
 typedef struct C3Reaper C3Reaper;
@@ -47,6 +48,7 @@ typedef struct
   gpointer on_read_data;
   GArray *notices;                 /* C3Notice. Only finish() adds to it. */
   const char *const *errand_flags; /* See errand.h. NULL: the run gets none. */
+  C3Provenance *provenance;        /* Of the project. May be NULL. */
 } C3RunContext;
 
 /* The steps are in the order of their calls. Only @assess is required. */

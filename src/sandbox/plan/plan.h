@@ -6,6 +6,8 @@
 #include "policy/policy.h"
 #include "sandbox/plan/profile.h"
 
+#define C3_ENV_BUILTIN "**/.env*"
+
 /* Ordered from strictest. */
 typedef enum
 {

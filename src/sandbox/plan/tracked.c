@@ -7,12 +7,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define ENV_BUILTIN "**/.env*"
-
 static gboolean
 waives_env_files (const C3Rule *rule, const char *name, C3Op op G_GNUC_UNUSED, gpointer path)
 {
-  return rule->builtin != NULL && strcmp (rule->text, ENV_BUILTIN) == 0 && strcmp (name, path) == 0;
+  return rule->builtin != NULL && strcmp (rule->text, C3_ENV_BUILTIN) == 0 && strcmp (name, path) == 0;
 }
 
 static gboolean
@@ -43,16 +41,22 @@ mentions_env (const char *name)
   return FALSE;
 }
 
+typedef struct
+{
+  const C3Planner *planner;
+  const char *path;
+} Checkout;
+
 static void
 open_if_env_file (const C3TrackedFile *file, gpointer data)
 {
-  const C3Planner *self = data;
+  const C3Planner *self = ((const Checkout *) data)->planner;
+  const char *checkout = ((const Checkout *) data)->path;
   if (!S_ISREG (file->mode) || !mentions_env (file->name))
     return;
-  g_autoptr (C3Names) names =
-      c3_view_resolve (c3_policy_get_view (self->policy), self->checkout->path, file->name);
+  g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (self->policy), checkout, file->name);
   if (names->type != C3_FILE_REGULAR || strcmp (names->real, names->absolute) != 0
-      || c3_path_below (self->checkout->path, names->real) == NULL
+      || c3_path_below (checkout, names->real) == NULL
       || c3_places_find (self->plan->opened, names->real) != NULL
       || !is_hidden_only_as_env_file (self->policy, names))
     return;
@@ -65,7 +69,26 @@ open_if_env_file (const C3TrackedFile *file, gpointer data)
         self->plan, C3_GAP_KNOWN,
         _ ("%s differs from what git holds, so it stays hidden, and `git add -A` and `git stash` "
            "fail. If it holds no secret, stage it."),
-        file->name);
+        c3_path_below (self->checkout->path, names->real));
+}
+
+/* Those inside the checkout, where agents put theirs. */
+static void
+open_in_worktrees (const C3Planner *self)
+{
+  g_autofree char *records = c3_path_join (self->git.common, "worktrees");
+  g_autoptr (C3Listing) listing = c3_listing_new (records);
+  for (guint i = 0; listing != NULL && i < listing->children->len; i++)
+    {
+      g_autofree char *own = c3_path_join (records, g_array_index (listing->children, C3Child, i).name);
+      g_autofree char *path = c3_git_find_worktree (own);
+      const char *name = path != NULL ? c3_path_below (self->checkout->path, path) : NULL;
+      if (name == NULL || *name == '\0')
+        continue;
+      g_autoptr (C3GitIndex) index =
+          c3_git_index_load (&(C3GitSource){ 0 }, &(C3GitFolders){ own, self->git.common });
+      c3_git_index_list (index, open_if_env_file, &(Checkout){ self, path });
+    }
 }
 
 gboolean
@@ -74,7 +97,8 @@ c3_plan_tracked_env_files (C3Planner *self)
   if (self->checkout == NULL)
     return TRUE;
   self->index = c3_git_index_load (&(C3GitSource){ 0 }, &self->git);
-  c3_git_index_list (self->index, open_if_env_file, self);
+  c3_git_index_list (self->index, open_if_env_file, &(Checkout){ self, self->checkout->path });
+  open_in_worktrees (self);
   if (self->index == NULL)
     c3_plan_add_gap (self->plan, C3_GAP_KNOWN, "%s",
                      _ ("c3 cannot read git's index, so the .env files that git tracks stay hidden."));

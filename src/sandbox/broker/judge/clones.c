@@ -94,9 +94,9 @@ c3_clones_touch (C3Clones *self, const char *path)
   return FALSE;
 }
 
-/* With its time of birth, as inode numbers are used again. NULL once it has changed. */
-static char *
-identify (int at, const char *path, int flags)
+/* With its time of birth, as inode numbers are used again. */
+char *
+c3_identify_new_file (int at, const char *path, int flags)
 {
   struct statx info;
   if (statx (at, path, flags, STATX_INO | STATX_BTIME | STATX_CTIME, &info) != 0
@@ -109,7 +109,7 @@ identify (int at, const char *path, int flags)
 void
 c3_clones_add_own_file (C3Clones *self, int fd)
 {
-  char *identity = identify (fd, "", AT_EMPTY_PATH);
+  char *identity = c3_identify_new_file (fd, "", AT_EMPTY_PATH);
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   if (g_hash_table_size (self->own_files) == MAX_OWN_FILES)
     g_hash_table_remove_all (self->own_files);
@@ -122,7 +122,7 @@ c3_clones_is_own_file (C3Clones *self, const char *path)
 {
   if (c3_clones_count_below (self, path) <= 0)
     return FALSE;
-  g_autofree char *identity = identify (AT_FDCWD, path, AT_SYMLINK_NOFOLLOW);
+  g_autofree char *identity = c3_identify_new_file (AT_FDCWD, path, AT_SYMLINK_NOFOLLOW);
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   return identity != NULL && g_hash_table_contains (self->own_files, identity);
 }

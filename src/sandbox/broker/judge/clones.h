@@ -21,6 +21,8 @@ gboolean c3_clones_touch (C3Clones *self, const char *path);
  * until someone changes it. */
 void c3_clones_add_own_file (C3Clones *self, int fd);
 gboolean c3_clones_is_own_file (C3Clones *self, const char *path);
+/* Tells the file from every other. NULL if it has changed since it was first written. As for statx(). */
+char *c3_identify_new_file (int at, const char *path, int flags);
 
 /* The run may write @path, although @rule protects it. */
 void c3_clones_note_protected (C3Clones *self, const char *path, const char *rule);

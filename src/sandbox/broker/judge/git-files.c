@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "git/folders.h"
 #include "git/keys.h"
+#include "sandbox/broker/judge/invocation.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -93,6 +94,8 @@ sets_no_code (C3GitFiles *self, const char *path, const GString *before, const G
   if (git.part == C3_GIT_CONFIG)
     return c3_git_config_runs_same_code (before, after, git.in_module)
            && c3_git_config_keeps_identity (before, after);
+  if (git.part == C3_GIT_CODE)
+    return FALSE;
   if (after->len == 0)
     return before->len == 0;
   if (git.part == C3_GIT_COMMON_DIR)
@@ -150,14 +153,47 @@ c3_git_files_replace (C3GitFiles *self, const C3Target *from, const C3Target *to
   return is_itself || unlinkat (from->folder, from->name, 0) == 0 ? 0 : -errno;
 }
 
-gboolean
-c3_git_files_takes_draft (C3GitFiles *self, const C3Target *target, int flags)
+static gboolean
+is_guarded_hook (C3GitFiles *self, const C3Target *target)
 {
+  return S_ISREG (target->info.st_mode)
+         && c3_judge_parse_git_name (self->judge, target->names.real).part == C3_GIT_CODE
+         && c3_judge_would_refuse (self->judge, &(C3Query){ target, C3_OP_WRITE });
+}
+
+/* A shell would not learn that its draft was dropped, and outside a package's script it installs no hook. */
+static gboolean
+may_reinstall_hook (C3GitFiles *self, const C3Trap *trap)
+{
+  static const char *const shells[] = { "sh", "bash", "dash", "zsh", "fish", "ksh", "ash", NULL };
+  g_auto (C3Invocation) invocation = c3_invocation_read (trap->thread, self->plan);
+  return invocation.git_command == NULL
+         && (!g_strv_contains (shells, invocation.info.name)
+             || c3_invocation_is_package_script (&invocation));
+}
+
+gboolean
+c3_git_files_keeps_hook (C3GitFiles *self, const C3Trap *trap, const C3Target *target)
+{
+  if (strstr (target->names.real, "/hooks/") == NULL || !is_guarded_hook (self, target))
+    return FALSE;
+  g_auto (C3Invocation) invocation = c3_invocation_read (trap->thread, self->plan);
+  return g_str_has_prefix (invocation.info.name, "lefthook")
+         && !g_strv_contains ((const char *const *) invocation.arguments, "uninstall");
+}
+
+C3GitRule
+c3_git_files_find_rule (C3GitFiles *self, const C3Trap *trap, const C3Target *target, int flags)
+{
+  if ((flags & O_TRUNC) != 0 && is_guarded_hook (self, target))
+    return may_reinstall_hook (self, trap) ? C3_GIT_RULE_UNCHANGED : C3_GIT_RULE_NARROW;
   /* A draft that fails does so after its writer has gone on, so a config with content is refused outright.
    * Git itself replaces those by rename. */
   return (target->info.st_size == 0 || (flags & O_TRUNC) != 0) && c3_git_files_covers (self, target)
-         && (target->info.st_size == 0
-             || c3_judge_parse_git_name (self->judge, target->names.real).part != C3_GIT_CONFIG);
+                 && (target->info.st_size == 0
+                     || c3_judge_parse_git_name (self->judge, target->names.real).part != C3_GIT_CONFIG)
+             ? C3_GIT_RULE_VETTED
+             : C3_GIT_RULE_NARROW;
 }
 
 int
@@ -199,6 +235,8 @@ commit (C3GitFiles *self, Draft *draft)
   g_autoptr (GString) before = read_all (draft->file);
   /* If it has moved, its content would be judged for the wrong place. */
   if (!is_still_at (draft->file, draft->path))
+    return;
+  if (!draft->is_new && before != NULL && after != NULL && g_string_equal (before, after))
     return;
 
   const C3Target target = c3_target_from_name (draft->path, C3_FILE_MISSING);

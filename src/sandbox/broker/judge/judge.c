@@ -16,7 +16,7 @@
 struct C3Judge
 {
   const C3RunContext *context;
-  C3Clones *clones;
+  C3RunFacts facts;
   C3Freshness *freshness;
   C3CopyCache *copies;
   GStrv programs;
@@ -59,7 +59,7 @@ c3_judge_new (const C3RunContext *context, C3Clones *clones, GError **error)
     return NULL;
   C3Judge *self = g_new0 (C3Judge, 1);
   self->context = context;
-  self->clones = clones;
+  self->facts = (C3RunFacts){ context->plan, context->provenance, clones, c3_removals_new (context->plan) };
   self->freshness = c3_freshness_new ();
   self->copies = c3_copy_cache_new (context->plan);
   self->programs = c3_programs_list ();
@@ -81,11 +81,18 @@ c3_judge_free (C3Judge *self)
   c3_policy_free (self->policy);
   c3_freshness_free (self->freshness);
   c3_copy_cache_free (self->copies);
+  c3_removals_free (self->facts.removals);
   g_hash_table_unref (self->recorded);
   g_free (self->last_refused_file);
   g_free (self->own_state);
   g_strfreev (self->programs);
   g_free (self);
+}
+
+const C3RunFacts *
+c3_judge_get_facts (const C3Judge *self)
+{
+  return &self->facts;
 }
 
 void
@@ -194,8 +201,7 @@ ask_gate (gpointer data)
     {
       const C3Query *query = &call->queries[i];
       refresh_gate (self, call->queries, i == 0 ? call->n_queries : 0);
-      g_ptr_array_add (decisions, c3_query_decide (query, c3_gate_get_policy (self->gate),
-                                                   self->context->plan, self->clones));
+      g_ptr_array_add (decisions, c3_query_decide (query, c3_gate_get_policy (self->gate), &self->facts));
       if (query->span == C3_SPAN_TRANSFER)
         self->gate_age = (C3PolicyAge){ 0 };
     }
@@ -288,8 +294,7 @@ settle_here (C3Judge *self, const C3Query *queries, guint n_queries)
   refresh_policy (self, queries, n_queries);
   for (guint i = 0; i < n_queries; i++)
     {
-      g_autoptr (C3Decision) decision =
-          c3_query_decide (&queries[i], self->policy, self->context->plan, self->clones);
+      g_autoptr (C3Decision) decision = c3_query_decide (&queries[i], self->policy, &self->facts);
       /* It may have been read half written. */
       if (decision->cause == C3_CAUSE_CONFIG)
         c3_freshness_spoil (self->freshness);
@@ -339,7 +344,7 @@ c3_judge_ask (C3Judge *self, const C3Query *queries, guint n_queries)
 static gboolean
 refuses (C3Judge *self, const C3Query *query)
 {
-  g_autoptr (C3Decision) decision = c3_query_decide (query, self->policy, self->context->plan, self->clones);
+  g_autoptr (C3Decision) decision = c3_query_decide (query, self->policy, &self->facts);
   return decision->verdict != C3_VERDICT_ALLOW;
 }
 

@@ -14,6 +14,7 @@ typedef struct C3Judge C3Judge;
 /* Must be called on a thread that is not confined. */
 C3Judge *c3_judge_new (const C3RunContext *context, C3Clones *clones, GError **error);
 void c3_judge_free (C3Judge *self);
+const C3RunFacts *c3_judge_get_facts (const C3Judge *self);
 
 /* The call goes ahead whole or not at all. Returns 0 or -EACCES, also where the first query gets a copy. */
 int c3_judge_ask (C3Judge *self, const C3Query *queries, guint n_queries);

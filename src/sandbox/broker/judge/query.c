@@ -1,6 +1,7 @@
 #include "sandbox/broker/judge/query.h"
 
 #include "base/path.h"
+#include "sandbox/broker/judge/vendored.h"
 #include "sandbox/plan/remedy.h"
 
 #include <string.h>
@@ -10,6 +11,8 @@ typedef struct
   const C3Query *query;
   const C3Plan *plan;
   C3Clones *clones;
+  const C3RunFacts *facts;
+  const char *removed; /* The nested repository that the caller is deleting, or NULL. */
 } Asking;
 
 static guint
@@ -47,9 +50,25 @@ waives_git (const Asking *self, const char *name, C3Op op)
       return git.part != C3_GIT_CODE;
     case C3_GIT_RULE_CARRIED:
       return git.depth > count_components (self->query->target->names.real);
+    case C3_GIT_RULE_UNCHANGED:
+      return TRUE;
     default:
       return FALSE;
     }
+}
+
+static gboolean
+waives_env (const Asking *self, const char *name, C3Op op)
+{
+  if (self->removed != NULL && c3_removals_is_public (self->facts->removals, name))
+    return TRUE;
+  if (!c3_is_vendored (name))
+    return FALSE;
+  const C3Place *opened = c3_places_find (self->plan->opened, name);
+  struct stat info;
+  return lstat (name, &info) != 0 ? op == C3_OP_CREATE
+                                  : (opened != NULL && opened->kind == C3_PLACE_TRACKED)
+                                        || c3_vendored_is_own_file (self->facts->provenance, name);
 }
 
 static gboolean
@@ -69,6 +88,8 @@ waives (const C3Rule *rule, const char *name, C3Op op, gpointer data)
   if (c3_plan_is_scratch (self->plan, name) || c3_plan_exempts_kit (self->plan, rule, op)
       || c3_plan_exempts_client (self->plan, rule, name, op))
     return TRUE;
+  if (strcmp (rule->text, C3_ENV_BUILTIN) == 0)
+    return waives_env (self, name, op);
   return strcmp (rule->text, C3_GIT_BUILTIN) == 0 && waives_git (self, name, op);
 }
 
@@ -77,6 +98,8 @@ find_ceiling (const char *name, gpointer data)
 {
   const Asking *self = data;
   const C3Query *query = self->query;
+  if (self->removed != NULL && c3_path_below (self->removed, name) != NULL)
+    return count_components (self->removed);
   int below = c3_clones_count_below (self->clones, name);
 
   /* A clone that is moved is a clone still, but a folder that is moved out of one is not. */
@@ -158,14 +181,36 @@ changes_client_code (const C3Query *self, const C3Plan *plan, C3Verdict verdict)
          && c3_plan_is_client_code (plan, names->real);
 }
 
-C3Decision *
-c3_query_decide (const C3Query *self, C3Policy *policy, const C3Plan *plan, C3Clones *clones)
+/* A nested repository takes its protected files with it, but not its secrets. Takes @refusal. */
+static C3Decision *
+reconsider_removal (Asking *self, C3Policy *policy, C3Decision *refusal)
 {
-  Asking asking = { self, plan, clones };
+  const C3Query *query = self->query;
+  const C3Names *names = &query->target->names;
+  g_autofree char *removed = c3_removals_find (self->facts->removals, names->real, query->trap->thread);
+  if (removed == NULL)
+    return refusal;
+  self->removed = removed;
+  g_autoptr (C3Decision) reading = c3_policy_decide_alone (policy, names, C3_OP_READ);
+  const gboolean holds_secret = reading->verdict != C3_VERDICT_ALLOW && names->type != C3_FILE_FOLDER;
+  C3Decision *decision = holds_secret ? c3_decision_copy (refusal) : decide (query, names, policy);
+  self->removed = NULL;
+  c3_decision_free (refusal);
+  return decision;
+}
+
+C3Decision *
+c3_query_decide (const C3Query *self, C3Policy *policy, const C3RunFacts *facts)
+{
+  const C3Plan *plan = facts->plan;
+  C3Clones *clones = facts->clones;
+  Asking asking = { self, plan, clones, facts };
   c3_policy_set_exemptions (
       policy,
       &(C3Exemptions){ .waives = waives, .ceiling = find_ceiling, .excuses = excuses, .data = &asking });
   C3Decision *decision = decide (self, &self->target->names, policy);
+  if (decision->verdict != C3_VERDICT_ALLOW && self->op == C3_OP_DELETE && self->trap != NULL)
+    decision = reconsider_removal (&asking, policy, decision);
   if (decision->verdict != C3_VERDICT_DENY && (self->op == C3_OP_CREATE || self->op == C3_OP_WRITE)
       && (c3_clones_count_below (clones, self->target->names.real) > 0
           || (self->source != NULL && c3_clones_touch (clones, self->source->names.real))))

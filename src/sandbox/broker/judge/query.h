@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sandbox/broker/judge/clones.h"
+#include "sandbox/broker/judge/removals.h"
 #include "sandbox/broker/trap/resolve.h"
 #include "sandbox/plan/plan.h"
 
@@ -17,10 +18,11 @@ typedef enum
 /* How much of git's own folder is read-only. */
 typedef enum
 {
-  C3_GIT_RULE_NARROW,  /* What makes git run code. */
-  C3_GIT_RULE_WHOLE,   /* All: a link or a whole folder could stand in for any of that. */
-  C3_GIT_RULE_VETTED,  /* Only the hooks: the broker knows that this change sets no code. */
-  C3_GIT_RULE_CARRIED, /* Nothing: it was as well guarded where it comes from. */
+  C3_GIT_RULE_NARROW,    /* What makes git run code. */
+  C3_GIT_RULE_WHOLE,     /* All: a link or a whole folder could stand in for any of that. */
+  C3_GIT_RULE_VETTED,    /* Only the hooks: the broker knows that this change sets no code. */
+  C3_GIT_RULE_CARRIED,   /* Nothing: it was as well guarded where it comes from. */
+  C3_GIT_RULE_UNCHANGED, /* Nothing: the broker will leave the file as it is. */
 } C3GitRule;
 
 typedef struct
@@ -31,14 +33,22 @@ typedef struct
   C3GitRule git;
   const C3Target *source;
   gboolean skips_builtins; /* Of tier 1. */
-  /* For an open that only reads, else NULL: its caller, and where to put the masked copy if it gets one. */
-  const C3Trap *trap;
-  C3Fd *copy;
+  const C3Trap *trap;      /* The caller of an open that reads, or of a removal. Else NULL. */
+  C3Fd *copy;              /* For an open that only reads: where to put the masked copy if it gets one. */
 } C3Query;
+
+/* What the broker knows of its run. */
+typedef struct
+{
+  const C3Plan *plan;
+  C3Provenance *provenance;
+  C3Clones *clones;
+  C3Removals *removals;
+} C3RunFacts;
 
 /* A project's rules hold only while its ".git", ".c3" or config is there. Returns the nested project that
  * @self could strip of them, or NULL. */
 char *c3_query_find_unruled (const C3Query *self, const C3Plan *plan);
 
 /* After a transfer @policy has a false picture of the tree, and must not be used again. */
-C3Decision *c3_query_decide (const C3Query *self, C3Policy *policy, const C3Plan *plan, C3Clones *clones);
+C3Decision *c3_query_decide (const C3Query *self, C3Policy *policy, const C3RunFacts *facts);

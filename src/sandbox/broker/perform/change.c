@@ -92,6 +92,12 @@ c3_perform_change (C3Job *job)
   if (status < 0)
     return status;
 
+  /* As after a hook is installed again. */
+  if (arguments->action == C3_ACTION_SET_MODE && S_ISREG (target.info.st_mode)
+      && ((arguments->mode ^ target.info.st_mode) & ALLPERMS) == 0
+      && c3_judge_parse_git_name (job->broker->judge, target.names.real).part == C3_GIT_CODE)
+    return 0;
+
   C3Query query = { &target, C3_OP_WRITE, closes_folder (arguments, &target) ? C3_SPAN_TREE : C3_SPAN_FILE };
   if (query.span == C3_SPAN_FILE && is_harmless_to_git (job, &target))
     query.git = C3_GIT_RULE_VETTED;

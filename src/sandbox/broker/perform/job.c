@@ -284,6 +284,8 @@ c3_job_follow_name (C3Job *self, const C3Target *target, C3Op op)
     c3_judge_forget_tree (broker->judge);
 
   c3_ownership_follow (broker->ownership, target, op);
+  if (is_git)
+    c3_removals_follow (c3_judge_get_facts (broker->judge)->removals, path, op);
   if (op == C3_OP_DELETE && S_ISDIR (target->info.st_mode))
     c3_clones_move (broker->clones, path, NULL);
   /* A clone starts in an empty folder. `git init` among files frees none of them. */

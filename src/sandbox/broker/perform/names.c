@@ -128,9 +128,12 @@ c3_perform_remove (C3Job *job)
           (wants_folder || !has_slash (&target)) && faccessat (target.folder, ".", W_OK, 0) != 0;
       return is_closed ? -errno : wants_folder ? -ENOTDIR : -EISDIR;
     }
+  if (c3_git_files_keeps_hook (job->broker->git_files, &job->trap, &target))
+    return 0;
+  c3_removals_prepare (c3_judge_get_facts (job->broker->judge)->removals, target.names.real);
   /* Only an empty folder can go, and that holds no code. */
   const C3Query query = { &target, C3_OP_DELETE,
-                          .git = wants_folder ? C3_GIT_RULE_VETTED : C3_GIT_RULE_NARROW };
+                          .git = wants_folder ? C3_GIT_RULE_VETTED : C3_GIT_RULE_NARROW, .trap = &job->trap };
   if ((!target.is_dot && (status = c3_job_ask (job, &query, 1)) < 0)
       || (status = c3_job_conclude (job, unlinkat (target.folder, target.name, arguments->flags),
                                     C3_OP_DELETE, &target))

@@ -1,5 +1,6 @@
 #include "sandbox/broker/perform/job.h"
 
+#include "sandbox/broker/judge/vendored.h"
 #include "sandbox/landlock/ruleset.h"
 
 #include <errno.h>
@@ -131,13 +132,13 @@ open_existing (C3Job *job, C3Target *target, int flags)
   if (S_ISDIR (target->info.st_mode) && (writes (flags) || (flags & O_CREAT) != 0))
     return -EISDIR;
 
-  const gboolean is_draft = writes (flags) && c3_git_files_takes_draft (broker->git_files, target, flags);
+  const C3GitRule git = writes (flags) ? c3_git_files_find_rule (broker->git_files, &job->trap, target, flags)
+                                       : C3_GIT_RULE_NARROW;
+  const gboolean is_draft = git != C3_GIT_RULE_NARROW;
   const gboolean is_listing =
       S_ISDIR (target->info.st_mode) && c3_plan_reaches (broker->plan, target->names.real);
   g_auto (C3Fd) copy = -1;
-  const int status = is_listing ? 0
-                                : judge_existing (job, target, flags,
-                                                  is_draft ? C3_GIT_RULE_VETTED : C3_GIT_RULE_NARROW, &copy);
+  const int status = is_listing ? 0 : judge_existing (job, target, flags, git, &copy);
   if (copy >= 0)
     {
       /* Each caller needs an offset of its own. */
@@ -185,8 +186,9 @@ static int
 open_new (C3Job *job, const C3Target *target, int flags)
 {
   C3Broker *broker = job->broker;
-  const gboolean is_draft = c3_git_files_takes_draft (broker->git_files, target, flags);
-  const C3Query query = { target, C3_OP_CREATE, .git = is_draft ? C3_GIT_RULE_VETTED : C3_GIT_RULE_NARROW };
+  const C3GitRule git = c3_git_files_find_rule (broker->git_files, &job->trap, target, flags);
+  const gboolean is_draft = git != C3_GIT_RULE_NARROW;
+  const C3Query query = { target, C3_OP_CREATE, .git = git };
   const int status = c3_job_ask (job, &query, 1);
   if (status < 0)
     return status;
@@ -199,6 +201,8 @@ open_new (C3Job *job, const C3Target *target, int flags)
   if (c3_clones_count_below (broker->clones, target->names.real) > 0
       && c3_judge_would_refuse (broker->judge, &(C3Query){ target, C3_OP_READ }))
     c3_clones_add_own_file (broker->clones, fd);
+  if (strcasestr (target->names.real, "/.env") != NULL && c3_is_vendored (target->names.real))
+    c3_vendored_add_own_file (broker->context->provenance, fd);
   c3_job_follow_name (job, target, C3_OP_CREATE);
   return is_draft ? c3_git_files_draft (broker->git_files, target, fd, flags) : fd;
 }

@@ -1,0 +1,20 @@
+/* The repositories and worktrees inside the project that a run is deleting. The policy lets one go as a
+ * whole, but the broker sees that only file by file. Safe from any thread; past a limit it exempts less. */
+#pragma once
+
+#include "sandbox/plan/plan.h"
+
+typedef struct C3Removals C3Removals;
+
+C3Removals *c3_removals_new (const C3Plan *plan);
+void c3_removals_free (C3Removals *self);
+
+/* To be called before the run deletes @path, while git's index can still be found. */
+void c3_removals_prepare (C3Removals *self, const char *path);
+/* The run has made or deleted the name @path. */
+void c3_removals_follow (C3Removals *self, const char *path, C3Op op);
+
+/* The outermost such repository that holds @path and that @thread is deleting, or NULL. */
+char *c3_removals_find (C3Removals *self, const char *path, pid_t thread);
+/* After that: whether @path is a .env file that equals git's copy. */
+gboolean c3_removals_is_public (C3Removals *self, const char *path);

@@ -1,0 +1,241 @@
+#include "sandbox/provenance/provenance.h"
+
+#include "base/file.h"
+#include "git/refs.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define FOLDER ".c3/run/provenance-1"
+#define MAX_SIZE (256 * C3_MIB)
+#define LOCK_ATTEMPTS 5000
+#define LOCK_PAUSE_US 1000
+
+/* The first character of a line. A line that is not understood is passed over. */
+typedef enum
+{
+  LINE_OUTSIDE = 'o', /* These two go on with an id and a time. */
+  LINE_RUN = 'r',
+  LINE_FACT = 'f',
+  LINE_UNSEEN = 'u', /* Until the next LINE_SEEN, a run may have written refs without a claim. */
+  LINE_SEEN = 's',
+} Line;
+
+/* The bytes of the file that are locked. */
+typedef enum
+{
+  BYTE_WRITER,
+  BYTE_UNSEEN_RUNS,
+} Byte;
+
+struct C3Provenance
+{
+  char *folder;
+  C3Fd fd;
+  GMutex mutex;
+  gboolean looks_away;
+  gint64 last_writer;
+
+  /* What the file holds, up to @offset. */
+  off_t offset;
+  GArray *tips;
+  GHashTable *known; /* Ids, and the digests of facts. */
+  gboolean is_unseen;
+};
+
+C3Provenance *
+c3_provenance_open (const char *home, const char *folder)
+{
+  /* Not by its path, so that a project that is moved keeps its past. */
+  struct statx info;
+  g_autofree char *store = g_build_filename (home, FOLDER, NULL);
+  if (statx (AT_FDCWD, folder, 0, STATX_INO | STATX_BTIME, &info) != 0
+      || !c3_folder_make (store, S_IRWXU, NULL))
+    return NULL;
+  g_autofree char *path = g_strdup_printf ("%s/%llx-%llx", store, info.stx_ino,
+                                           (info.stx_mask & STATX_BTIME) != 0 ? info.stx_btime.tv_sec : 0);
+  const C3Fd fd = open (path, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (fd < 0)
+    return NULL;
+  C3Provenance *self = g_new (C3Provenance, 1);
+  *self = (C3Provenance){ g_strdup (folder), fd, .tips = g_array_new (FALSE, FALSE, sizeof (C3Tip)),
+                          .known = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL) };
+  return self;
+}
+
+static void
+read_line (C3Provenance *self, char *line)
+{
+  char *time = strchr (line, ' ');
+  if (*line == LINE_UNSEEN || *line == LINE_SEEN)
+    self->is_unseen = *line == LINE_UNSEEN;
+  if (time == NULL || time == line)
+    return;
+  *time++ = '\0';
+  C3Tip tip = { .is_from_run = *line != LINE_OUTSIDE, .noted_at = g_ascii_strtoll (time, NULL, 10) };
+  g_strlcpy (tip.id, line + 1, sizeof tip.id);
+  if (c3_git_is_id (line + 1) && g_hash_table_add (self->known, g_strdup (tip.id)) && *line != LINE_FACT)
+    g_array_append_val (self->tips, tip);
+}
+
+/* Reads what has been added, but for a line that is still being written. */
+static gboolean
+catch_up (C3Provenance *self)
+{
+  g_autoptr (GString) text =
+      lseek (self->fd, self->offset, SEEK_SET) >= 0 ? c3_fd_read (self->fd, "", MAX_SIZE, NULL) : NULL;
+  if (text == NULL)
+    return FALSE;
+  for (char *line = text->str, *end; (end = memchr (line, '\n', text->str + text->len - line)) != NULL;
+       line = end + 1)
+    {
+      *end = '\0';
+      self->offset += end + 1 - line;
+      read_line (self, line);
+    }
+  return TRUE;
+}
+
+/* The newline before it ends what a full disk has cut short. */
+static void
+add_line (GString *lines, Line kind, const char *id)
+{
+  g_string_append_printf (lines, "%s%c%s %" G_GINT64_FORMAT "\n", lines->len == 0 ? "\n" : "", kind, id,
+                          g_get_real_time ());
+}
+
+/* Also a line of the kind @last, unless that is 0. @ids may be NULL. */
+static gboolean
+append (C3Provenance *self, Line kind, GHashTable *ids, Line last)
+{
+  g_autoptr (GString) lines = g_string_new (NULL);
+  g_autoptr (GList) list = ids != NULL ? g_hash_table_get_keys (ids) : NULL;
+  for (const GList *id = list; id != NULL; id = id->next)
+    if (!g_hash_table_contains (self->known, id->data))
+      add_line (lines, kind, id->data);
+  if (last != 0)
+    add_line (lines, last, "");
+  return c3_fd_write (self->fd, lines->str, lines->len) && catch_up (self);
+}
+
+static gboolean
+lock (const C3Provenance *self, Byte byte, short type)
+{
+  for (guint i = 0; fcntl (self->fd, F_OFD_SETLK, &(struct flock){ type, SEEK_SET, byte, 1 }) != 0; i++)
+    if (i < LOCK_ATTEMPTS)
+      g_usleep (LOCK_PAUSE_US);
+    else
+      return FALSE;
+  return TRUE;
+}
+
+static GHashTable *
+new_set (void)
+{
+  return g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+}
+
+/* The file is read after the refs, as a claim comes before its ref. */
+static gboolean
+note_refs (C3Provenance *self, gboolean starts_unseen)
+{
+  if (!lock (self, BYTE_WRITER, F_WRLCK))
+    return FALSE;
+  struct flock other = { F_WRLCK, SEEK_SET, BYTE_UNSEEN_RUNS, 1 };
+  const gboolean is_alone = fcntl (self->fd, F_OFD_GETLK, &other) == 0 && other.l_type == F_UNLCK;
+  g_autoptr (GHashTable) ids = new_set ();
+  const gboolean is_whole = c3_git_list_tips (self->folder, ids);
+  const gboolean is_noted = catch_up (self) && (!starts_unseen || lock (self, BYTE_UNSEEN_RUNS, F_RDLCK))
+                            && append (self, self->is_unseen ? LINE_RUN : LINE_OUTSIDE, ids,
+                                       starts_unseen                             ? LINE_UNSEEN
+                                       : self->is_unseen && is_alone && is_whole ? LINE_SEEN
+                                                                                 : 0);
+  lock (self, BYTE_WRITER, F_UNLCK);
+  return is_noted;
+}
+
+gboolean
+c3_provenance_note_refs (C3Provenance *self)
+{
+  if (self == NULL)
+    return TRUE;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  return note_refs (self, FALSE);
+}
+
+gboolean
+c3_provenance_claim (C3Provenance *self, const GString *text, gint64 writer)
+{
+  if (self == NULL)
+    return TRUE;
+  g_autoptr (GHashTable) ids = new_set ();
+  c3_git_parse_tips (text, ids);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  if ((writer != self->last_writer || writer == 0) && !note_refs (self, FALSE))
+    return FALSE;
+  self->last_writer = writer;
+  return append (self, LINE_RUN, ids, 0);
+}
+
+gboolean
+c3_provenance_look_away (C3Provenance *self)
+{
+  return self == NULL || (self->looks_away = note_refs (self, TRUE));
+}
+
+void
+c3_provenance_close (C3Provenance *self)
+{
+  if (self == NULL)
+    return;
+  if (self->looks_away)
+    {
+      note_refs (self, FALSE);
+      lock (self, BYTE_UNSEEN_RUNS, F_UNLCK);
+    }
+  c3_fd_clear (&self->fd);
+  g_hash_table_unref (self->known);
+  g_array_unref (self->tips);
+  g_free (self->folder);
+  g_free (self);
+}
+
+GArray *
+c3_provenance_list_tips (C3Provenance *self)
+{
+  if (self == NULL)
+    return g_array_new (FALSE, FALSE, sizeof (C3Tip));
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  return g_array_copy (self->tips);
+}
+
+/* The prefix keeps it from being the id of an object. */
+static char *
+digest (const char *fact)
+{
+  g_autofree char *text = g_strconcat ("fact ", fact, NULL);
+  return g_compute_checksum_for_string (G_CHECKSUM_SHA256, text, -1);
+}
+
+void
+c3_provenance_add_fact (C3Provenance *self, const char *fact)
+{
+  if (self == NULL)
+    return;
+  g_autoptr (GHashTable) digests = new_set ();
+  g_hash_table_add (digests, digest (fact));
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  append (self, LINE_FACT, digests, 0);
+}
+
+gboolean
+c3_provenance_has_fact (C3Provenance *self, const char *fact)
+{
+  if (self == NULL)
+    return FALSE;
+  g_autofree char *key = digest (fact);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  return catch_up (self) && g_hash_table_contains (self->known, key);
+}
