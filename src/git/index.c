@@ -3,10 +3,11 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "git/config.h"
+#include "git/objects.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define MAX_COMPARED_SIZE (4 * C3_MIB)
 #define MAX_INDEX_SIZE (256 * C3_MIB)
@@ -16,6 +17,7 @@
 #define SIZE_OFFSET 36
 #define HASH_OFFSET 40
 #define FLAG_EXTENDED 0x4000
+#define FLAG_SKIPS_WORK_TREE 0x40 /* In the first byte of the extended flags. */
 #define STAGE_MASK 0x3000
 #define LENGTH_MASK 0x0fff
 
@@ -34,6 +36,9 @@ typedef struct
   const guint8 *checksum;
   const guint8 *link; /* The extension that makes it a split index, or NULL. */
   const guint8 *link_end;
+  const guint8 *trees; /* The extension that has the ids of folders, or NULL. */
+  const guint8 *trees_end;
+  struct timespec written;
 } Part;
 
 struct C3GitIndex
@@ -117,6 +122,11 @@ read_extensions (Part *part, const guint8 *at)
           part->link = at + 8;
           part->link_end = next;
         }
+      else if (memcmp (at, "TREE", 4) == 0)
+        {
+          part->trees = at + 8;
+          part->trees_end = next;
+        }
       else if (!g_ascii_isupper (*at) && memcmp (at, "sdir", 4) != 0)
         return FALSE;
       at = next;
@@ -130,7 +140,9 @@ read_part (C3GitIndex *self, Part *part, const C3GitFile *file)
 {
   /* Mapped, as it takes megabytes in a large project. Git replaces it, and never cuts it short. */
   g_auto (C3Fd) fd = file->text == NULL ? open (file->real, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
-  part->file = fd >= 0 ? g_mapped_file_new_from_fd (fd, FALSE, NULL) : NULL;
+  struct stat info = { 0 };
+  part->file = fd >= 0 && fstat (fd, &info) == 0 ? g_mapped_file_new_from_fd (fd, FALSE, NULL) : NULL;
+  part->written = info.st_mtim;
   const gsize size = part->file != NULL ? g_mapped_file_get_length (part->file) : 0;
   if (size < HEADER_SIZE + self->hash_size || size > MAX_INDEX_SIZE)
     return FALSE;
@@ -313,12 +325,23 @@ static C3TrackedFile
 describe (const C3GitIndex *self, const Entry *entry)
 {
   const guint8 *at = entry->fields;
-  return (C3TrackedFile){ entry->name,
-                          read_32 (at + MODE_OFFSET),
-                          { read_32 (at + MTIME_OFFSET), read_32 (at + MTIME_OFFSET + 4),
-                            read_32 (at + SIZE_OFFSET) },
-                          at + HASH_OFFSET,
-                          self->hash_type };
+  const guint flags = read_flags (self, entry);
+  C3GitStamp stamp = { read_32 (at + MTIME_OFFSET), read_32 (at + MTIME_OFFSET + 4),
+                       read_32 (at + SIZE_OFFSET), read_32 (at), read_32 (at + 4) };
+  const struct timespec *written = &self->own.written;
+  stamp.is_racy = stamp.seconds > (guint32) written->tv_sec
+                  || (stamp.seconds == (guint32) written->tv_sec
+                      && (stamp.nanoseconds == 0 || stamp.nanoseconds >= (guint32) written->tv_nsec));
+  return (C3TrackedFile){
+    .name = entry->name,
+    .mode = read_32 (at + MODE_OFFSET),
+    .stamp = stamp,
+    .hash = at + HASH_OFFSET,
+    .hash_type = self->hash_type,
+    .is_unmerged = (flags & STAGE_MASK) != 0,
+    .skips_work_tree =
+        (flags & FLAG_EXTENDED) != 0 && (at[HASH_OFFSET + self->hash_size + 2] & FLAG_SKIPS_WORK_TREE) != 0,
+  };
 }
 
 gboolean
@@ -372,6 +395,46 @@ c3_git_index_has_below (const C3GitIndex *self, const char *folder)
   return find_prefix (self, prefix, &entry);
 }
 
+/* An entry is a name, a NUL, the numbers of its files and its folders, a line end and a hash. Its folders
+ * follow. Without a known hash the first number is negative. Returns where it ends, or NULL. */
+static const guint8 *
+read_tree (const C3GitIndex *self, const guint8 *at, GString *path, GHashTable *ids)
+{
+  const guint8 *end = self->own.trees_end;
+  const guint8 *numbers = memchr (at, '\0', end - at);
+  const guint8 *line_end = numbers != NULL ? memchr (numbers, '\n', end - numbers) : NULL;
+  const guint8 *space = line_end != NULL ? memchr (numbers, ' ', line_end - numbers) : NULL;
+  if (space == NULL || !g_ascii_isdigit (space[1]) || path->len > PATH_MAX
+      || (*at == '\0') != (at == self->own.trees))
+    return NULL;
+  if (*at != '\0')
+    g_string_append_c (g_string_append (path, (const char *) at), '/');
+  at = line_end + 1;
+  if (numbers[1] != '-')
+    {
+      if ((gsize) (end - at) < self->hash_size)
+        return NULL;
+      char id[C3_GIT_ID_SIZE];
+      c3_git_format_id (at, self->hash_size, id);
+      g_hash_table_insert (ids, g_strdup (path->str), g_strdup (id));
+      at += self->hash_size;
+    }
+  const gsize length = path->len;
+  for (gulong n = strtoul ((const char *) space + 1, NULL, 10); n > 0 && at != NULL; n--)
+    at = read_tree (self, at, g_string_truncate (path, length), ids);
+  return at;
+}
+
+GHashTable *
+c3_git_index_list_trees (const C3GitIndex *self)
+{
+  GHashTable *ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  g_autoptr (GString) path = g_string_new (NULL);
+  if (self != NULL && self->own.trees != NULL && read_tree (self, self->own.trees, path, ids) == NULL)
+    g_hash_table_remove_all (ids);
+  return ids;
+}
+
 static gboolean
 has_hash (const GString *content, const C3TrackedFile *file)
 {
@@ -399,4 +462,32 @@ c3_git_is_unchanged (const C3TrackedFile *file, const char *path)
     if (content->str[i] != '\r' || content->str[i + 1] != '\n')
       content->str[length++] = content->str[i];
   return has_hash (g_string_truncate (content, length), file);
+}
+
+static gboolean
+is_at (const struct timespec *time, guint32 seconds, guint32 nanoseconds)
+{
+  return (guint32) time->tv_sec == seconds && (nanoseconds == 0 || (guint32) time->tv_nsec == nanoseconds);
+}
+
+gboolean
+c3_git_file_matches (const C3TrackedFile *file, const char *path, const struct stat *info,
+                     gboolean heeds_mode)
+{
+  const C3GitStamp *stamp = &file->stamp;
+  if ((info->st_mode & S_IFMT) != (file->mode & S_IFMT)
+      || (heeds_mode && S_ISREG (file->mode) && ((info->st_mode ^ file->mode) & S_IXUSR) != 0))
+    return FALSE;
+  /* Git gives an entry the size 0 where it does not trust its stamp. */
+  if (stamp->size != (guint32) info->st_size && stamp->size != 0)
+    return FALSE;
+  if (stamp->size == (guint32) info->st_size && !stamp->is_racy
+      && is_at (&info->st_mtim, stamp->seconds, stamp->nanoseconds)
+      && is_at (&info->st_ctim, stamp->change_seconds, stamp->change_nanoseconds))
+    return TRUE;
+  if (!S_ISLNK (info->st_mode))
+    return c3_git_is_unchanged (file, path);
+  g_autofree char *target = g_file_read_link (path, NULL);
+  g_autoptr (GString) content = g_string_new (target);
+  return has_hash (content, file);
 }

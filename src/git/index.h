@@ -4,12 +4,17 @@
 
 #include "git/folders.h"
 
+#include <sys/stat.h>
+
 /* What the file was like when git last looked at it. */
 typedef struct
 {
   guint32 seconds;
   guint32 nanoseconds; /* 0 where git keeps none. */
   guint32 size;
+  guint32 change_seconds;
+  guint32 change_nanoseconds;
+  gboolean is_racy; /* The file may have changed again within the same tick of the clock. */
 } C3GitStamp;
 
 typedef struct
@@ -19,6 +24,8 @@ typedef struct
   C3GitStamp stamp;
   const guint8 *hash;
   GChecksumType hash_type;
+  gboolean is_unmerged;
+  gboolean skips_work_tree; /* A sparse checkout leaves it out. */
 } C3TrackedFile;
 
 #define C3_GIT_SUBMODULE_MODE 0160000
@@ -40,7 +47,14 @@ gboolean c3_git_index_list (const C3GitIndex *self, C3TrackedFunc found, gpointe
 C3GitAnswer c3_git_index_find (const C3GitIndex *self, const char *name, C3TrackedFile *file);
 /* Whether it tracks anything in @folder, which is "" for the top. */
 C3GitAnswer c3_git_index_has_below (const C3GitIndex *self, const char *folder);
+/* The id of each folder that git knows to be just as in some tree, by its name and a slash. The top's name is
+ * empty. */
+GHashTable *c3_git_index_list_trees (const C3GitIndex *self);
 
 /* Whether @path holds just what the index says. A run can put any name in the index, but not the hash of a
  * file that it cannot read. */
 gboolean c3_git_is_unchanged (const C3TrackedFile *file, const char *path);
+/* Whether git would call the file or link at @path unchanged. @info is its lstat(). Like git, it trusts a
+ * stamp that fits, and otherwise compares the content. */
+gboolean c3_git_file_matches (const C3TrackedFile *file, const char *path, const struct stat *info,
+                              gboolean heeds_mode);

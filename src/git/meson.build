@@ -12,6 +12,7 @@ git = declare_dependency(
       'objects.c',
       'pattern.c',
       'refs.c',
+      'snapshot.c',
       'source.c',
     ),
     dependencies: base,

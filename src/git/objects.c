@@ -16,6 +16,7 @@
 #define SHA1_DIGITS 40
 #define SHA256_DIGITS 64
 #define PATIENCE_S 10
+#define MAX_NAME_LENGTH 1024
 
 static const char *const type_names[] = {
   [C3_GIT_BLOB] = "blob", [C3_GIT_TREE] = "tree", [C3_GIT_COMMIT] = "commit", [C3_GIT_TAG] = "tag"
@@ -141,6 +142,30 @@ c3_git_objects_read (C3GitObjects *self, const char *id, C3GitObjectType type, g
   else
     return g_steal_pointer (&content);
   return NULL;
+}
+
+char *
+c3_git_objects_resolve (C3GitObjects *self, const char *name)
+{
+  if (strchr (name, '\n') != NULL || strlen (name) > MAX_NAME_LENGTH
+      || (self->line == NULL && !start (self, NULL)))
+    return NULL;
+  g_autofree char *request = g_strconcat (name, "\n", NULL);
+  char header[2 * MAX_NAME_LENGTH] = "";
+  if (send (fileno (self->line), request, strlen (request), MSG_NOSIGNAL) != (ssize_t) strlen (request)
+      || fgets (header, sizeof header, self->line) == NULL)
+    stop (self);
+
+  g_auto (GStrv) words = g_strsplit (g_strchomp (header), " ", 3);
+  guint64 size = 0;
+  if (g_strv_length (words) != 3 || !c3_git_is_id (words[0])
+      || !g_ascii_string_to_unsigned (words[2], 10, 0, G_MAXINT64, &size, NULL))
+    return NULL;
+  /* The content follows, and a line end. */
+  for (guint64 i = 0; i <= size && self->line != NULL; i++)
+    if (size > C3_MIB || fgetc (self->line) == EOF)
+      stop (self);
+  return g_strdup (words[0]);
 }
 
 gboolean

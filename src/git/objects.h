@@ -28,6 +28,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3GitObjects, c3_git_objects_free)
 GString *c3_git_objects_read (C3GitObjects *self, const char *id, C3GitObjectType type, gsize limit,
                               GError **error);
 
+/* The id of what git calls @name, such as "HEAD~2^{tree}", or NULL. It takes git's word for that. */
+char *c3_git_objects_resolve (C3GitObjects *self, const char *name);
+
 /* Whether @text is an id, and no other name that git would understand. */
 gboolean c3_git_is_id (const char *text);
 /* Spells out the @size bytes of a hash, as the index and trees hold it. */

@@ -10,6 +10,28 @@
 #include <string.h>
 
 #define MAX_FILE_SIZE (64 * C3_MIB)
+#define SYMBOLIC "ref: "
+
+C3GitAnswer
+c3_git_read_symbolic_ref (const C3GitSource *source, const char *folder, const char *name, const char *prefix,
+                          char **target)
+{
+  g_autofree char *path = folder != NULL ? c3_path_join (folder, name) : NULL;
+  g_autoptr (GString) text = NULL;
+  const C3GitAnswer exists = path != NULL ? c3_git_read (source, path, &text, NULL) : C3_GIT_UNKNOWN;
+  if (exists != C3_GIT_YES)
+    return exists;
+  if (!g_str_has_prefix (text->str, SYMBOLIC))
+    return C3_GIT_NO;
+  const char *ref = g_strstrip (text->str + strlen (SYMBOLIC));
+  /* A repository that keeps its refs in a reftable has this in HEAD. */
+  if (strcmp (ref, C3_GIT_BRANCHES ".invalid") == 0)
+    return C3_GIT_UNKNOWN;
+  if (!g_str_has_prefix (ref, prefix))
+    return C3_GIT_NO;
+  *target = g_strdup (ref + strlen (prefix));
+  return C3_GIT_YES;
+}
 
 gboolean
 c3_git_is_ref_file (const char *name)
@@ -26,7 +48,7 @@ gboolean
 c3_git_is_ref_text (const GString *text)
 {
   g_autofree char *line = g_strchomp (g_strdup (text->str));
-  return c3_git_is_id (line) || g_str_has_prefix (line, "ref: refs/");
+  return c3_git_is_id (line) || g_str_has_prefix (line, SYMBOLIC "refs/");
 }
 
 void
@@ -45,6 +67,7 @@ c3_git_parse_tips (const GString *text, GHashTable *ids)
 typedef struct
 {
   const char *git_folder;
+  void (*take) (const char *name, const GString *text, GHashTable *ids);
   GHashTable *ids;
   gboolean is_whole;
 } Listing;
@@ -68,16 +91,59 @@ list_folder (Listing *self, const char *folder)
           g_autoptr (GError) error = NULL;
           g_autoptr (GString) text = c3_file_read (path, MAX_FILE_SIZE, &error);
           if (text != NULL)
-            c3_git_parse_tips (text, self->ids);
+            self->take (name, text, self->ids);
           self->is_whole &= text != NULL || error->code == C3_ERROR_NOT_FOUND;
         }
     }
 }
 
+static void
+take_tips (G_GNUC_UNUSED const char *name, const GString *text, GHashTable *ids)
+{
+  c3_git_parse_tips (text, ids);
+}
+
 gboolean
 c3_git_list_tips (const char *git_folder, GHashTable *ids)
 {
-  Listing listing = { git_folder, ids, TRUE };
+  Listing listing = { git_folder, take_tips, ids, TRUE };
   list_folder (&listing, git_folder);
+  return listing.is_whole;
+}
+
+/* Keeps each id by its ref's name. A ref's own file outranks its line in packed-refs. */
+static void
+take_refs (const char *name, const GString *text, GHashTable *ids)
+{
+  if (g_str_has_prefix (name, "refs/"))
+    g_hash_table_insert (ids, g_strdup (name), g_strchomp (g_strdup (text->str)));
+  g_auto (GStrv) lines = g_strsplit (strcmp (name, "packed-refs") == 0 ? text->str : "", "\n", -1);
+  for (char **line = lines; *line != NULL; line++)
+    {
+      const char *space = strstr (*line, " refs/");
+      if (space != NULL && !g_hash_table_contains (ids, space + 1))
+        g_hash_table_insert (ids, g_strdup (space + 1), g_strndup (*line, space - *line));
+    }
+}
+
+gboolean
+c3_git_is_all_pushed (const char *git_folder)
+{
+  g_autoptr (GHashTable) ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  g_autofree char *table = c3_path_join (git_folder, "reftable");
+  Listing listing = { git_folder, take_refs, ids, !g_file_test (table, G_FILE_TEST_EXISTS) };
+  list_folder (&listing, git_folder);
+
+  g_autoptr (GHashTable) pushed = g_hash_table_new (g_str_hash, g_str_equal);
+  GHashTableIter iter;
+  g_hash_table_iter_init (&iter, ids);
+  for (gpointer name, id; g_hash_table_iter_next (&iter, &name, &id);)
+    if (g_str_has_prefix (name, "refs/remotes/"))
+      g_hash_table_add (pushed, id);
+  g_hash_table_iter_init (&iter, ids);
+  for (gpointer name, id; g_hash_table_iter_next (&iter, &name, &id);)
+    if ((g_str_has_prefix (name, C3_GIT_BRANCHES) || strcmp (name, "refs/stash") == 0)
+        && !g_hash_table_contains (pushed, id))
+      return FALSE;
   return listing.is_whole;
 }

@@ -15,6 +15,20 @@ const char *c3_last_name (const char *path);
 
 typedef struct
 {
+  const char *text;
+  const C3Word *origin; /* The word that it came from, or NULL. */
+} C3Field;
+
+/* A list in the arena. A copy shares the items, so only the original may grow. */
+typedef struct
+{
+  C3Field *items;
+  guint n;
+  guint capacity;
+} C3Fields;
+
+typedef struct
+{
   C3Policy *policy;
   C3View *view;
   C3Arena *arena;
@@ -28,6 +42,9 @@ typedef struct
   GHashTable *judged;    /* The accesses that are already among the decisions. */
   GHashTable *made;      /* Absolute path to what the command has put there. */
   GHashTable *guessed;   /* Absolute path to the unread file that would tell whether a tool takes it. */
+  GHashTable *checkouts; /* See staging.h. It lives in the arena, as do the next two. */
+  GPtrArray *scratch_folders;
+  C3Fields moves; /* The source and the destination of each. */
 
   gint64 walk_deadline;
   guint n_steps;
@@ -35,10 +52,12 @@ typedef struct
   guint depth;
   guint code_depth; /* Of the inline code that is being followed, in all programs. */
   guint n_wrappers; /* Programs that are running the current one. */
+  guint n_sweeps;   /* Those of them that act on each file of a tree or a list. */
   guint n_loops;
   guint n_guesses; /* Text that is only guessed to be a command may be anything, and so never asks. */
   guint doubt;     /* How many of the enclosing conditions may fail. */
   gboolean is_stopped;
+  gboolean has_asked_about_delete;
   gboolean reads_indirectly; /* A program may get a file without opening it, as `git show` does. */
 
   const char *limit;            /* See c3_shell_give_up(). */
@@ -76,20 +95,6 @@ const char *c3_shell_append_escape (C3Shell *self, GString *out, const char *at)
 gboolean c3_shell_step (C3Shell *self);
 /* Whether @text may grow further. */
 gboolean c3_shell_has_room (C3Shell *self, const GString *text);
-
-typedef struct
-{
-  const char *text;
-  const C3Word *origin; /* The word that it came from, or NULL. */
-} C3Field;
-
-/* A list in the arena. A copy shares the items, so only the original may grow. */
-typedef struct
-{
-  C3Field *items;
-  guint n;
-  guint capacity;
-} C3Fields;
 
 void c3_fields_add (C3Shell *shell, C3Fields *self, const char *text, const C3Word *origin);
 void c3_fields_add_all (C3Shell *shell, C3Fields *self, C3Fields more);

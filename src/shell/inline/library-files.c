@@ -1,6 +1,7 @@
 /* The functions that touch files, or start commands. What they return says nothing of a file's name. */
 #include "shell/inline/library.h"
 
+#include "shell/eval/losses.h"
 #include "shell/programs/filter.h"
 #include "shell/programs/handlers.h"
 
@@ -42,8 +43,10 @@ touch_path (const C3ShellPlace *place, char letter, const char *path)
 {
   if (letter == 'r' || letter == 'w')
     c3_place_touch (place, path, letter == 'r' ? C3_OP_READ : C3_OP_WRITE);
-  else if (letter == 't' || letter == 'd')
-    c3_place_touch_tree (place, path, letter == 't' ? C3_OP_READ : C3_OP_DELETE, NULL);
+  else if (letter == 't')
+    c3_place_touch_tree (place, path, C3_OP_READ, NULL);
+  else if (letter == 'd')
+    c3_place_delete (place, path, c3_place_get_type (place, path) == C3_FILE_FOLDER);
   else if (letter == 'R' || (letter == 'b' && c3_place_get_type (place, path) == C3_FILE_REGULAR))
     c3_place_read_if_file (place, path);
   else if (letter == 'W' || letter == 'b')

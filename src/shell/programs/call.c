@@ -1,6 +1,7 @@
 /* Turns the roles of a program's arguments into accesses. What a role cannot say is a handler's job. */
 #include "shell/programs/call.h"
 
+#include "shell/eval/losses.h"
 #include "shell/programs/filter.h"
 #include "shell/programs/handlers.h"
 
@@ -103,10 +104,11 @@ apply_delete (const C3ProgramCall *self, const char *path)
 {
   /* rm leaves a folder alone without -r. */
   g_autoptr (C3Names) names = c3_place_resolve (&self->place, path);
-  if (c3_call_is (self, C3_FLAG_RECURSIVE))
+  const gboolean is_recursive = c3_call_is (self, C3_FLAG_RECURSIVE);
+  if (c3_call_is (self, C3_FLAG_TRASHES))
     c3_place_touch_tree (&self->place, path, C3_OP_DELETE, NULL);
-  else if (names != NULL && names->entry_type != C3_FILE_FOLDER)
-    c3_place_touch (&self->place, path, C3_OP_DELETE);
+  else if (is_recursive || (names != NULL && names->entry_type != C3_FILE_FOLDER))
+    c3_place_delete (&self->place, path, is_recursive);
   c3_place_assume_gone (&self->place, path);
 }
 
@@ -273,6 +275,7 @@ c3_call_program (C3ShellStates *states, const C3Io *io, C3Fields argv)
   c3_call_set_up_git (self);
   if (!c3_call_is (self, C3_FLAG_INERT))
     {
+      shell->n_sweeps += c3_call_is (self, C3_FLAG_SWEEPS);
       apply_arguments (self);
       c3_call_judge_disclosure (self);
       const guint first = shell->pipeline_start;
@@ -280,6 +283,7 @@ c3_call_program (C3ShellStates *states, const C3Io *io, C3Fields argv)
         c3_followers[self->program->follower](self);
       c3_call_choose_alternative (self, first);
       run_children (self);
+      shell->n_sweeps -= c3_call_is (self, C3_FLAG_SWEEPS);
       shell->reads_indirectly |= self->place.is_remote || g_str_has_prefix (self->program->name, "git")
                                  || c3_is_one_of (c3_last_name (argv.items[0].text), "hg jj svn");
     }

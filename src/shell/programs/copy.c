@@ -2,7 +2,7 @@
 #include "shell/programs/handlers.h"
 
 #include "base/path.h"
-
+#include "shell/eval/losses.h"
 #include "shell/programs/filter.h"
 
 #include <string.h>
@@ -104,7 +104,7 @@ land_folder (const C3ProgramCall *call, C3Filter *filter, const C3Names *from, c
       g_autofree char *source = c3_path_join (from->real, relative);
       g_autofree char *destination = c3_path_join (to->real, relative);
       if (!g_file_test (source, G_FILE_TEST_EXISTS))
-        c3_place_touch (place, destination, C3_OP_DELETE);
+        c3_place_delete (place, destination, FALSE);
       else if (g_file_test (destination, G_FILE_TEST_IS_REGULAR))
         c3_place_touch (place, destination, C3_OP_WRITE);
     }
@@ -170,6 +170,8 @@ transfer (const C3ProgramCall *call, C3Filter *filter, const char *source, const
     transfer (call, filter, c3_place_join (place, source, made.items[i].text),
               c3_place_join (place, destination, made.items[i].text));
 
+  if (moves && from != NULL)
+    c3_shell_note_move (call->shell, from->entry, to->entry);
   if (moves)
     c3_place_assume_gone (place, source);
 }

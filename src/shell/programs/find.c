@@ -2,6 +2,7 @@
  * way. */
 #include "shell/programs/find.h"
 
+#include "shell/eval/losses.h"
 #include "shell/eval/regex.h"
 
 #include <fnmatch.h>
@@ -276,7 +277,7 @@ c3_follow_find (C3ProgramCall *call)
       else if (action->kind == TERM_EXEC)
         execute (call, action);
       for (guint i = 0; action->kind == TERM_DELETE && i < action->hits.n; i++)
-        c3_place_touch (&call->place, action->hits.items[i].text, C3_OP_DELETE);
+        c3_place_delete (&call->place, action->hits.items[i].text, FALSE);
     }
 }
 

@@ -121,3 +121,48 @@ c3_follow_git_setting (C3ProgramCall *call, const char *setting)
   c3_call_run_script (
       call, c3_arena_concat (call->shell->arena, is_git ? "git " : "", value + (*value == '!'), ""));
 }
+
+/* For a subcommand that the table lacks. */
+void
+c3_follow_git_alias (C3ProgramCall *call)
+{
+  C3Shell *shell = call->shell;
+  const C3Argument *name = NULL;
+  C3_EACH_ARGUMENT (argument, call)
+    name = name == NULL && argument->option == NULL ? argument : name;
+  const C3Selection *selection = name != NULL ? c3_selection_new (call, 0) : NULL;
+  if (selection == NULL)
+    return;
+  g_autoptr (C3GitConfig) config = c3_selection_load_config (selection);
+  g_autofree char *lower = g_ascii_strdown (name->value, -1);
+  g_autofree char *key = g_strconcat ("alias.", lower, NULL);
+  const char *value = NULL;
+  if (c3_git_config_get (config, key, &value) != C3_GIT_YES || value == NULL)
+    return;
+
+  /* A shell's command starts at the top. Git's own options, such as -C, stay in front of any other. */
+  C3ProgramCall expanded = *call;
+  C3Fields argv = { 0 };
+  g_auto (GStrv) words = NULL;
+  if (*value == '!')
+    {
+      expanded.place = selection->top;
+      const char *script =
+          c3_arena_concat (shell->arena, value + 1, name->index + 1 < call->argv.n ? " \"$@\"" : "", "");
+      const char *const start[] = { "sh", "-c", script, "sh" };
+      for (gsize i = 0; i < G_N_ELEMENTS (start); i++)
+        c3_fields_add (shell, &argv, start[i], NULL);
+    }
+  else if (g_shell_parse_argv (value, NULL, &words, NULL) && strcmp (*words, name->value) != 0)
+    {
+      expanded.place = call->states->items[0].place;
+      c3_fields_add_all (shell, &argv, (C3Fields){ call->argv.items, name->index });
+      for (char **word = words; *word != NULL; word++)
+        c3_fields_add (shell, &argv, c3_arena_dup (shell->arena, *word), NULL);
+    }
+  else
+    return;
+  c3_fields_add_all (shell, &argv, c3_fields_from (call->argv, name->index + 1));
+  c3_call_run (&expanded, argv);
+  call->has_printed = TRUE;
+}

@@ -165,7 +165,8 @@ take_places (C3GitSetup *self, C3ProgramCall *call)
 void
 c3_call_set_up_git (C3ProgramCall *call)
 {
-  const gboolean is_git = g_str_has_prefix (call->program->name, "git/");
+  const gboolean is_git =
+      g_str_has_prefix (call->program->name, "git/") || strcmp (call->program->name, "git") == 0;
   if (!is_git && !c3_call_is (call, C3_FLAG_GIT_IGNORES))
     return;
   call->git = c3_git_setup_new (call->shell);

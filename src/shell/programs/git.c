@@ -1,23 +1,13 @@
-/* Git commands that work on chosen files. Work on whole branches has rows without a handler, and passes. */
+/* Git commands that read chosen files, or list them. */
 #include "shell/programs/handlers.h"
 
 #include "base/path.h"
 #include "shell/programs/patch.h"
-#include "shell/programs/repository.h"
 #include "shell/programs/search.h"
+#include "shell/programs/staging.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static C3Fields
-list_pathspecs (const C3ProgramCall *call)
-{
-  C3Fields paths = c3_call_list (call, C3_ROLE_PATH);
-  if (c3_call_list (call, C3_ROLE_NAMES_FROM).n > 0)
-    c3_fields_add_all (call->shell, &paths,
-                       c3_fields_split (call->shell, c3_call_read_all (call, C3_ROLE_NAMES_FROM), "\n"));
-  return paths;
-}
 
 /* Before "--", a word that names no file is a revision. */
 static C3Fields
@@ -32,28 +22,6 @@ list_paths_among_revisions (const C3ProgramCall *call)
   return paths;
 }
 
-/* @stays_here: with no path to take, it keeps to the working directory. */
-static C3Selection *
-select_files (const C3ProgramCall *call, guint wanted, C3Fields pathspecs, gboolean stays_here)
-{
-  C3Selection *selection = c3_selection_new (call, wanted);
-  if (selection == NULL)
-    return NULL;
-  selection->enters_nested = c3_call_has (call, "--no-index");
-  if (selection->enters_nested || c3_call_has (call, "--recurse-submodules")
-      || g_strcmp0 (c3_call_get (call, "--submodule"), "diff") == 0)
-    selection->enters_submodules = C3_GIT_YES;
-  const GArray *patterns = selection->filter->patterns;
-  for (guint i = 0; i < pathspecs.n; i++)
-    {
-      c3_filter_add (selection->filter, C3_ROLE_GLOB, pathspecs.items[i].text);
-      stays_here &= !g_array_index (patterns, C3Pattern, patterns->len - 1).includes;
-    }
-  if (stays_here)
-    c3_filter_add (selection->filter, C3_ROLE_GLOB, ".");
-  return selection;
-}
-
 static void
 read_selected (const C3ProgramCall *call, guint wanted, C3Fields pathspecs)
 {
@@ -62,7 +30,7 @@ read_selected (const C3ProgramCall *call, guint wanted, C3Fields pathspecs)
   for (guint i = 0; i < pathspecs.n && are_files; i++)
     are_files = c3_place_get_type (&call->place, pathspecs.items[i].text) == C3_FILE_REGULAR;
   C3Selection *selection =
-      are_files && wanted >= C3_GIT_UNTRACKED ? NULL : select_files (call, wanted, pathspecs, FALSE);
+      are_files && wanted >= C3_GIT_UNTRACKED ? NULL : c3_selection_new_of (call, wanted, pathspecs, FALSE);
   if (selection != NULL)
     c3_selection_read (selection);
 }
@@ -80,130 +48,30 @@ read_named (const C3ShellPlace *place, C3Fields paths)
     }
 }
 
-static void
-touch_selected (C3Selection *selection, C3Op op)
-{
-  const C3Fields paths = selection != NULL ? c3_selection_list (selection) : (C3Fields){ 0 };
-  for (guint i = 0; i < paths.n; i++)
-    {
-      /* Git replaces a link, and never writes through it. */
-      g_autofree char *path = c3_path_join (selection->top.folder, paths.items[i].text);
-      c3_place_touch (&selection->top, paths.items[i].text,
-                      g_file_test (path, G_FILE_TEST_IS_SYMLINK) ? C3_OP_DELETE : op);
-    }
-}
-
 void
 c3_follow_git_add (C3ProgramCall *call)
 {
-  const C3Fields pathspecs = list_pathspecs (call);
+  const C3Fields pathspecs = c3_call_list_pathspecs (call);
   const gboolean only_tracked = c3_call_has (call, "-u") || c3_call_has (call, "-p");
   if (pathspecs.n == 0 && !only_tracked && !c3_call_has (call, "-A"))
     return;
   read_named (&call->place, pathspecs);
-  read_selected (
-      call,
-      C3_GIT_CHANGED
-          | (only_tracked ? 0 : C3_GIT_UNTRACKED | (c3_call_has (call, "-f") ? C3_GIT_IGNORED : 0)),
-      pathspecs);
+  const guint others = only_tracked ? 0 : C3_GIT_UNTRACKED | (c3_call_has (call, "-f") ? C3_GIT_IGNORED : 0);
+  read_selected (call, C3_GIT_CHANGED | others, pathspecs);
+  C3Selection *added = others != 0 ? c3_selection_new_of (call, others, pathspecs, FALSE) : NULL;
+  if (added != NULL)
+    c3_selection_note_added (added);
 }
 
 void
 c3_follow_git_commit (C3ProgramCall *call)
 {
-  const C3Fields pathspecs = list_pathspecs (call);
+  const C3Fields pathspecs = c3_call_list_pathspecs (call);
   if (pathspecs.n > 0 || c3_call_has (call, "-a"))
     read_selected (call, C3_GIT_CHANGED, pathspecs);
-}
-
-/* Files that git does not track would be put where `git stash show` reads them. */
-void
-c3_follow_git_stash (C3ProgramCall *call)
-{
-  if (c3_call_has (call, "-a") || c3_call_has (call, "-u"))
-    {
-      C3Selection *selection =
-          select_files (call, C3_GIT_UNTRACKED | (c3_call_has (call, "-a") ? C3_GIT_IGNORED : 0),
-                        list_pathspecs (call), FALSE);
-      if (selection != NULL)
-        c3_selection_read (selection);
-    }
-}
-
-void
-c3_follow_git_rm (C3ProgramCall *call)
-{
-  const C3Fields pathspecs = list_pathspecs (call);
-  if (pathspecs.n > 0)
-    touch_selected (select_files (call, C3_GIT_TRACKED, pathspecs, FALSE), C3_OP_DELETE);
-}
-
-void
-c3_follow_git_clean (C3ProgramCall *call)
-{
-  const C3Fields pathspecs = list_pathspecs (call);
-  const guint wanted = c3_call_has (call, "-X")
-                           ? C3_GIT_IGNORED
-                           : C3_GIT_UNTRACKED | (c3_call_has (call, "-x") ? C3_GIT_IGNORED : 0);
-  C3Selection *selection = select_files (call, wanted, pathspecs, TRUE);
-  if (selection == NULL)
-    return;
-  selection->enters_untracked = c3_call_has (call, "-d") || pathspecs.n > 0;
-  C3_EACH_ARGUMENT (argument, call)
-    if (g_strcmp0 (argument->option, "-e") == 0 && *argument->value != '!' && !c3_call_has (call, "-X"))
-      {
-        const C3IgnoreRule rule = c3_ignore_rule_parse (c3_arena_dup (call->shell->arena, argument->value));
-        const char *glob = c3_arena_concat (call->shell->arena, ":(top,exclude,glob)",
-                                            rule.is_anchored ? "" : "**/", rule.glob);
-        c3_filter_add (selection->filter, C3_ROLE_GLOB, glob);
-        c3_filter_add (selection->filter, C3_ROLE_GLOB,
-                       c3_arena_concat (call->shell->arena, glob, "/**", ""));
-      }
-  touch_selected (selection, C3_OP_DELETE);
-}
-
-static void
-restore (const C3ProgramCall *call, C3Fields pathspecs)
-{
-  for (guint i = 0; i < pathspecs.n; i++)
-    if (*pathspecs.items[i].text != ':')
-      {
-        if (c3_place_get_type (&call->place, pathspecs.items[i].text) == C3_FILE_REGULAR)
-          c3_place_touch (&call->place, pathspecs.items[i].text, C3_OP_WRITE);
-        else
-          c3_place_write_if_refused (&call->place, pathspecs.items[i].text);
-      }
-  if (pathspecs.n > 0)
-    touch_selected (select_files (call, C3_GIT_CHANGED, pathspecs, FALSE), C3_OP_WRITE);
-}
-
-void
-c3_follow_git_restore (C3ProgramCall *call)
-{
-  if (!c3_call_has (call, "-S") || c3_call_has (call, "-W"))
-    restore (call, list_pathspecs (call));
-}
-
-void
-c3_follow_git_checkout (C3ProgramCall *call)
-{
-  C3Fields paths = list_paths_among_revisions (call);
-  const gboolean has_dashes = call->n_arguments > 0 && call->arguments[call->n_arguments - 1].after_dashes;
-  C3Selection *selection = paths.n > 0 && !has_dashes ? c3_selection_new (call, 0) : NULL;
-  if (selection != NULL && c3_call_list (call, C3_ROLE_PATH).n == 1)
-    {
-      /* One word is a branch first. */
-      const char *name = paths.items[0].text;
-      g_autofree char *branch =
-          g_strconcat (c3_selection_find_git_folder (selection), "/refs/heads/", name, NULL);
-      const char *relative =
-          c3_path_below (selection->top.folder, c3_place_enter (&call->place, name).folder);
-      if (g_file_test (branch, G_FILE_TEST_IS_REGULAR)
-          || (relative != NULL && strpbrk (name, ":*") == NULL
-              && c3_selection_tracks (selection, relative) == C3_TRUTH_FALSE))
-        return;
-    }
-  restore (call, paths);
+  C3Selection *selection = pathspecs.n == 0 ? c3_selection_new (call, 0) : NULL;
+  if (selection != NULL)
+    c3_selection_note_commit (selection);
 }
 
 /* REVISION:PATH names a file in history by its place in the work tree. */
@@ -263,7 +131,7 @@ select_searched (const C3ProgramCall *call)
   const gboolean has_ignored =
       c3_call_has (call, "--no-exclude-standard")
       || (c3_call_has (call, "--no-index") && !c3_call_has (call, "--exclude-standard"));
-  C3Selection *selection = select_files (
+  C3Selection *selection = c3_selection_new_of (
       call, C3_GIT_TRACKED | (has_others ? C3_GIT_UNTRACKED | (has_ignored ? C3_GIT_IGNORED : 0) : 0),
       list_paths_among_revisions (call), TRUE);
   if (selection != NULL && selection->enters_submodules == C3_GIT_NO
@@ -315,7 +183,7 @@ c3_print_git_ls_files (const C3ProgramCall *call, GString *out)
                      : C3_GIT_UNTRACKED | (c3_call_has (call, "--exclude-standard") ? 0 : C3_GIT_IGNORED);
   wanted = (c3_call_has (call, "-o") ? wanted : 0) | (c3_call_has (call, "-m") ? C3_GIT_CHANGED : 0);
   wanted |= wanted == 0 || c3_call_has (call, "-c") ? C3_GIT_TRACKED : 0;
-  C3Selection *selection = select_files (call, wanted, list_pathspecs (call), TRUE);
+  C3Selection *selection = c3_selection_new_of (call, wanted, c3_call_list_pathspecs (call), TRUE);
   c3_append_names (call->shell, out,
                    selection != NULL ? list_from_here (selection)
                                      : c3_fields_single (call->shell, C3_UNKNOWN));
@@ -332,7 +200,8 @@ c3_print_git_status (const C3ProgramCall *call, GString *out)
   for (gsize i = 0; c3_call_has (call, "-s") && i < G_N_ELEMENTS (kinds) - !c3_call_has (call, "--ignored");
        i++)
     {
-      C3Selection *selection = select_files (call, kinds[i].state, list_pathspecs (call), FALSE);
+      C3Selection *selection =
+          c3_selection_new_of (call, kinds[i].state, c3_call_list_pathspecs (call), FALSE);
       const C3Fields paths = selection != NULL ? list_from_here (selection) : (C3Fields){ 0 };
       for (guint j = 0; j < paths.n; j++)
         c3_append_name (call->shell, g_string_append (out, kinds[i].mark), paths.items[j].text);
@@ -344,9 +213,10 @@ c3_print_git_status (const C3ProgramCall *call, GString *out)
 void
 c3_print_git_diff (const C3ProgramCall *call, GString *out)
 {
-  C3Selection *selection = c3_call_has (call, "--name-only") && !c3_call_has (call, "--cached")
-                               ? select_files (call, C3_GIT_CHANGED, list_paths_among_revisions (call), FALSE)
-                               : NULL;
+  C3Selection *selection =
+      c3_call_has (call, "--name-only") && !c3_call_has (call, "--cached")
+          ? c3_selection_new_of (call, C3_GIT_CHANGED, list_paths_among_revisions (call), FALSE)
+          : NULL;
   if (selection != NULL)
     c3_append_names (call->shell, out, c3_selection_list (selection));
   g_string_append (out, C3_UNKNOWN "\n");
@@ -355,6 +225,11 @@ c3_print_git_diff (const C3ProgramCall *call, GString *out)
 void
 c3_print_git_rev_parse (const C3ProgramCall *call, GString *out)
 {
+  if (c3_call_has (call, "--show-current"))
+    {
+      c3_print_git_branch (call, out);
+      return;
+    }
   const C3Selection *selection = c3_selection_new (call, 0);
   const char *answer = C3_UNKNOWN;
   if (selection != NULL && c3_call_has (call, "--show-toplevel"))

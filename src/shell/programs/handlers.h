@@ -63,11 +63,20 @@ C3Printer c3_print_sed;
 C3Follower c3_follow_interpreter, c3_follow_sqlite;
 
 /* git.c and git-config.c */
-C3Follower c3_follow_git_add, c3_follow_git_apply, c3_follow_git_check_ignore, c3_follow_git_checkout,
-    c3_follow_git_clean, c3_follow_git_clone, c3_follow_git_commit, c3_follow_git_config, c3_follow_git_diff,
-    c3_follow_git_grep, c3_follow_git_restore, c3_follow_git_rm, c3_follow_git_show, c3_follow_git_stash;
+C3Follower c3_follow_git_add, c3_follow_git_alias, c3_follow_git_apply, c3_follow_git_check_ignore,
+    c3_follow_git_clone, c3_follow_git_commit, c3_follow_git_config, c3_follow_git_diff, c3_follow_git_grep,
+    c3_follow_git_show;
 C3Printer c3_print_git_diff, c3_print_git_grep, c3_print_git_ls_files, c3_print_git_rev_parse,
     c3_print_git_status;
+
+/* git-discard.c */
+C3Follower c3_follow_git_abort, c3_follow_git_checkout, c3_follow_git_checkout_index, c3_follow_git_clean,
+    c3_follow_git_read_tree, c3_follow_git_reset, c3_follow_git_restore, c3_follow_git_rm,
+    c3_follow_git_stash, c3_follow_git_switch, c3_follow_git_worktree_remove;
+
+/* git-history.c */
+C3Follower c3_follow_git_push, c3_follow_git_reflog_expire, c3_follow_git_stash_clear;
+C3Printer c3_print_git_branch;
 
 /* Shared between them. */
 

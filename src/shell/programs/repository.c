@@ -1,13 +1,12 @@
 #include "shell/programs/repository.h"
 
 #include "base/path.h"
-#include "git/config.h"
 
 #include <string.h>
 #include <sys/stat.h>
 
-static C3GitFolders
-find_folders (const C3Selection *self)
+C3GitFolders
+c3_selection_find_folders (const C3Selection *self)
 {
   return c3_git_find_folders (&self->git->source, self->top.folder, NULL);
 }
@@ -15,16 +14,34 @@ find_folders (const C3Selection *self)
 const char *
 c3_selection_find_git_folder (const C3Selection *self)
 {
-  g_auto (C3GitFolders) folders = find_folders (self);
+  g_auto (C3GitFolders) folders = c3_selection_find_folders (self);
   return folders.common != NULL ? c3_arena_dup (self->top.shell->arena, folders.common) : C3_UNKNOWN;
+}
+
+C3GitConfig *
+c3_selection_load_config (const C3Selection *self)
+{
+  g_auto (C3GitFolders) folders = c3_selection_find_folders (self);
+  return c3_git_config_load (&self->git->source, &folders);
 }
 
 C3GitAnswer
 c3_selection_has_setting (const C3Selection *self, const char *key)
 {
-  g_auto (C3GitFolders) folders = find_folders (self);
-  g_autoptr (C3GitConfig) config = c3_git_config_load (&self->git->source, &folders);
+  g_autoptr (C3GitConfig) config = c3_selection_load_config (self);
   return c3_git_config_get_boolean (config, key);
+}
+
+gboolean
+c3_selection_is_merging (const C3Selection *self)
+{
+  static const char *const marks[] = { "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge",
+                                       "rebase-apply" };
+  g_auto (C3GitFolders) folders = c3_selection_find_folders (self);
+  for (gsize i = 0; folders.own != NULL && i < G_N_ELEMENTS (marks); i++)
+    if (g_file_test (c3_place_join (&self->top, folders.own, marks[i]), G_FILE_TEST_EXISTS))
+      return TRUE;
+  return FALSE;
 }
 
 static const C3GitIndex *
@@ -45,6 +62,12 @@ get_index (C3Selection *self, const char *submodule)
   index = c3_arena_own (arena, c3_git_index_load (&source, &folders), (GDestroyNotify) c3_git_index_free);
   g_hash_table_insert (self->indexes, c3_arena_dup (arena, submodule), index);
   return index;
+}
+
+const C3GitIndex *
+c3_selection_get_index (C3Selection *self)
+{
+  return get_index (self, "");
 }
 
 /* The index that speaks for @relative. @name is set to what that index calls it. */
@@ -182,6 +205,37 @@ c3_selection_new (const C3ProgramCall *call, guint states)
   self->filter->admits = admits;
   self->filter->data = self;
   return self;
+}
+
+C3Fields
+c3_call_list_pathspecs (const C3ProgramCall *call)
+{
+  C3Fields paths = c3_call_list (call, C3_ROLE_PATH);
+  if (c3_call_list (call, C3_ROLE_NAMES_FROM).n > 0)
+    c3_fields_add_all (call->shell, &paths,
+                       c3_fields_split (call->shell, c3_call_read_all (call, C3_ROLE_NAMES_FROM), "\n"));
+  return paths;
+}
+
+C3Selection *
+c3_selection_new_of (const C3ProgramCall *call, guint wanted, C3Fields pathspecs, gboolean stays_here)
+{
+  C3Selection *selection = c3_selection_new (call, wanted);
+  if (selection == NULL)
+    return NULL;
+  selection->enters_nested = c3_call_has (call, "--no-index");
+  if (selection->enters_nested || c3_call_has (call, "--recurse-submodules")
+      || g_strcmp0 (c3_call_get (call, "--submodule"), "diff") == 0)
+    selection->enters_submodules = C3_GIT_YES;
+  const GArray *patterns = selection->filter->patterns;
+  for (guint i = 0; i < pathspecs.n; i++)
+    {
+      c3_filter_add (selection->filter, C3_ROLE_GLOB, pathspecs.items[i].text);
+      stays_here &= !g_array_index (patterns, C3Pattern, patterns->len - 1).includes;
+    }
+  if (stays_here)
+    c3_filter_add (selection->filter, C3_ROLE_GLOB, ".");
+  return selection;
 }
 
 typedef struct

@@ -71,6 +71,8 @@ typedef enum
   C3_FLAG_HOSTS = 1 << 21,
   C3_FLAG_REMOTE = 1 << 22,
   C3_FLAG_PRINTS_ENVIRONMENT = 1 << 23,
+  C3_FLAG_SWEEPS = 1 << 24,
+  C3_FLAG_TRASHES = 1 << 25,
 } C3Flag;
 
 /* How a program reads its patterns, or its code. */
