@@ -39,6 +39,8 @@ cli_sources = files(
   'stores/deck.c',
   'stores/locks-force.c',
   'stores/locks.c',
+  'stores/requests-question.c',
+  'stores/requests-watch.c',
   'stores/requests.c',
 )
 cli_dependencies = [gate, shell, clients, deck]

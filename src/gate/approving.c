@@ -2,7 +2,7 @@
 #include "gate/gate-private.h"
 
 #include "base/identity.h"
-
+#include "gate/waiting.h"
 #include "stores/approvals/store.h"
 
 #include <sys/stat.h>
@@ -39,6 +39,14 @@ clear_asker (Asker *self)
   g_free (self->call);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Asker, clear_asker)
+
+static Asker
+make_asker (C3Gate *gate)
+{
+  g_autofree char *identity = c3_identity_of_hook (gate->caller.session);
+  return (Asker){ gate, c3_view_get_home (c3_policy_get_view (gate->policy))->real,
+                  digest_of ((const char *const[]){ identity }, 1) };
+}
 
 /* A folder that a rule matches by its own name stands for all that it holds, too. */
 static gboolean
@@ -171,12 +179,7 @@ c3_gate_apply_approvals (C3Gate *self, const GPtrArray *decisions, C3Answer *ans
   if (answer->verdict != C3_VERDICT_ASK)
     return;
 
-  g_autofree char *identity = c3_identity_of_hook (self->caller.session);
-  g_auto (Asker) asker = {
-    .gate = self,
-    .home = c3_view_get_home (c3_policy_get_view (self->policy))->real,
-    .holder = digest_of ((const char *const[]){ identity }, 1),
-  };
+  g_auto (Asker) asker = make_asker (self);
   g_autoptr (GError) error = NULL;
   g_autoptr (GPtrArray) requests = c3_requests_list (asker.home, &error);
   if (error != NULL)
@@ -195,4 +198,64 @@ c3_gate_apply_approvals (C3Gate *self, const GPtrArray *decisions, C3Answer *ans
     }
   if (open->len > 0 && !self->caller.can_ask)
     refuse_open_questions (&asker, requests, open, answer);
+}
+
+C3Patience
+c3_patience_make (guint seconds, int cancel_fd)
+{
+  return (C3Patience){ g_get_monotonic_time () + (gint64) seconds * G_USEC_PER_SEC, cancel_fd };
+}
+
+gboolean
+c3_gate_needs_approval (const C3Gate *self, const GPtrArray *decisions)
+{
+  const C3Decision *strictest = c3_decisions_find_strictest (decisions);
+  return strictest != NULL && strictest->verdict == C3_VERDICT_ASK && !self->caller.can_ask;
+}
+
+C3Inquiry *
+c3_gate_inquire (C3Gate *self, const GPtrArray *decisions, const char *preview, gint64 deadline)
+{
+  if (!c3_gate_needs_approval (self, decisions))
+    return NULL;
+  g_auto (Asker) asker = make_asker (self);
+  g_autoptr (GPtrArray) requests = c3_requests_list (asker.home, NULL);
+  g_autoptr (GPtrArray) open = g_ptr_array_new ();
+  for (guint i = 0; i < decisions->len; i++)
+    {
+      C3Decision *decision = decisions->pdata[i];
+      if (decision->verdict != C3_VERDICT_ASK
+          || find_answer (&asker, requests, C3_REQUEST_APPROVED, decision) != NULL)
+        continue;
+      if (find_answer (&asker, requests, C3_REQUEST_DENIED, decision) != NULL)
+        return NULL;
+      g_ptr_array_add (open, decision);
+    }
+
+  g_autoptr (C3Inquiry) inquiry = open->len > 0 ? c3_inquiry_new (asker.home, deadline) : NULL;
+  g_autoptr (C3Request) draft = inquiry != NULL ? draft_request (&asker, open) : NULL;
+  g_autofree char *id = draft != NULL ? c3_requests_file (asker.home, draft, NULL) : NULL;
+  if (id == NULL)
+    return NULL;
+  c3_inquiry_send (inquiry, id, preview);
+  return g_steal_pointer (&inquiry);
+}
+
+gboolean
+c3_gate_await (C3Gate *self, const GPtrArray *decisions, const char *preview, C3Patience *patience)
+{
+  if (!c3_gate_needs_approval (self, decisions) || g_get_monotonic_time () >= patience->deadline)
+    return FALSE;
+  if (c3_gate_is_remote (self))
+    return c3_gate_forward_wait (self, decisions, preview, &patience->deadline);
+
+  g_autoptr (C3Inquiry) inquiry = c3_gate_inquire (self, decisions, preview, patience->deadline);
+  if (inquiry == NULL)
+    return FALSE;
+  C3InquiryEnd end = C3_INQUIRY_INTERRUPTED;
+  while (end == C3_INQUIRY_INTERRUPTED)
+    end = c3_inquiry_await (inquiry, patience->cancel_fd);
+  if (end != C3_INQUIRY_APPROVED)
+    patience->deadline = 0;
+  return TRUE;
 }

@@ -33,6 +33,9 @@ void c3_gate_record_call (C3Gate *self, const GPtrArray *decisions, C3Answer *an
 char *c3_gate_find_supervisor (C3View *view);
 /* @answer comes in as the strictest of @decisions. A refusal stays one, and no question is left. */
 gboolean c3_gate_forward_call (C3Gate *self, const GPtrArray *decisions, C3Answer *answer, GError **error);
+/* As c3_gate_await(). */
+gboolean c3_gate_forward_wait (C3Gate *self, const GPtrArray *decisions, const char *preview,
+                               gint64 *deadline);
 C3Attestation c3_gate_forward_claim (const C3Gate *self, const C3Claim *claim);
 gboolean c3_gate_forward_end_turn (C3Gate *self, GError **error);
 /* As c3_gate_serve_locks(). */

@@ -8,6 +8,7 @@ gate = declare_dependency(
       'lease-glance.c',
       'leasing.c',
       'ordering.c',
+      'preview.c',
       'recording.c',
       'remote.c',
       'supervisor.c',

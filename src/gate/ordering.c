@@ -79,7 +79,7 @@ describe (const C3Order *order, const char *cwd, GError **error)
 }
 
 gboolean
-c3_gate_approve_order (const C3Caller *caller, const C3Order *order, GError **error)
+c3_gate_approve_order (const C3Caller *caller, const C3Order *order, C3Patience *patience, GError **error)
 {
   const gboolean sets = order->kind == C3_ORDER_SET;
   g_autofree char *line = describe (order, caller->cwd, error);
@@ -104,6 +104,8 @@ c3_gate_approve_order (const C3Caller *caller, const C3Order *order, GError **er
                                sets ? "you change a secret file" : "a command gets real secrets");
       g_ptr_array_add (decisions, decision);
     }
+  if (c3_gate_await (gate, decisions, NULL, patience))
+    return FALSE;
   g_autoptr (C3Answer) answer = c3_gate_pass (gate, decisions);
   return answer->verdict == C3_VERDICT_ALLOW || c3_fail (error, C3_ERROR_REFUSED, "%s", answer->reason);
 }

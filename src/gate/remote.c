@@ -5,6 +5,7 @@
 #include "base/i18n.h"
 #include "base/os/socket.h"
 #include "gate/supervisor.h"
+#include "gate/waiting.h"
 #include "gate/wire.h"
 
 #include <errno.h>
@@ -61,10 +62,10 @@ c3_gate_ask_for_errand (const C3Gate *self, GError **error)
 }
 
 static GVariant *
-ask (const C3Gate *self, C3WireKind kind, GVariant *body, GError **error)
+ask_within (const C3Gate *self, C3WireKind kind, GVariant *body, time_t wait_s, GError **error)
 {
   g_autoptr (GBytes) request = c3_wire_pack (kind, body);
-  g_auto (C3Fd) fd = send_request (self->supervisor, request, WAIT_S, error);
+  g_auto (C3Fd) fd = send_request (self->supervisor, request, wait_s, error);
   g_autoptr (GString) reply =
       fd >= 0 ? c3_fd_read (fd, self->supervisor, C3_SUPERVISOR_MAX_REQUEST, error) : NULL;
   const C3WireHeader *header = reply != NULL ? (const C3WireHeader *) reply->str : NULL;
@@ -87,6 +88,12 @@ ask (const C3Gate *self, C3WireKind kind, GVariant *body, GError **error)
   g_variant_get (result, "(y^&ay)", &code, &message);
   c3_fail (error, code, "%s", message);
   return NULL;
+}
+
+static GVariant *
+ask (const C3Gate *self, C3WireKind kind, GVariant *body, GError **error)
+{
+  return ask_within (self, kind, body, WAIT_S, error);
 }
 
 /* A plain read leaves no trace, and a refused call touches nothing. */
@@ -148,6 +155,22 @@ c3_gate_forward_call (C3Gate *self, const GPtrArray *decisions, C3Answer *answer
   if (c3_wire_get_text (reply, 2) != NULL)
     c3_answer_warn (answer, c3_wire_get_text (reply, 2));
   return TRUE;
+}
+
+gboolean
+c3_gate_forward_wait (C3Gate *self, const GPtrArray *decisions, const char *preview, gint64 *deadline)
+{
+  g_autofree char *start = g_strndup (preview, C3_MAX_PREVIEW + 1);
+  GVariant *body =
+      g_variant_new ("(@" C3_WIRE_PASS_TYPE "@ayx)", describe_call (self, decisions, C3_VERDICT_ASK),
+                     c3_wire_text (start), *deadline);
+  const time_t left_s = MAX (*deadline - g_get_monotonic_time (), 0) / G_USEC_PER_SEC;
+  g_autoptr (GVariant) reply = ask_within (self, C3_WIRE_WAIT, body, left_s + WAIT_S, NULL);
+  gboolean has_waited = TRUE;
+  *deadline = 0;
+  if (reply != NULL)
+    g_variant_get (reply, "(bx)", &has_waited, deadline);
+  return has_waited;
 }
 
 C3Attestation

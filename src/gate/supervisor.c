@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "gate/gate-private.h"
 #include "gate/leasing.h"
+#include "gate/waiting.h"
 #include "gate/wire.h"
 
 #include <string.h>
@@ -121,24 +122,70 @@ label (GVariant *request, gsize index)
   return text != NULL ? g_strndup (text, MAX_LABEL_LENGTH) : NULL;
 }
 
+/* A hook's call, as the supervisor has judged it. */
+typedef struct
+{
+  char *client;
+  char *tool;
+  char *digest;
+  C3Gate *gate;
+  GPtrArray *decisions;
+} Call;
+
+static void
+clear_call (Call *self)
+{
+  g_clear_pointer (&self->decisions, g_ptr_array_unref);
+  c3_gate_free (self->gate);
+  g_free (self->client);
+  g_free (self->tool);
+  g_free (self->digest);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Call, clear_call)
+
+static gboolean
+read_call (const C3Supervisor *self, GVariant *request, Call *call, GError **error)
+{
+  const char *cwd = is_absolute (c3_wire_get_text (request, 2)) ? c3_wire_get_text (request, 2) : "/";
+  call->client = label (request, 0);
+  call->tool = label (request, 1);
+  call->digest =
+      c3_wire_get_text (request, 3) != NULL ? g_strconcat (c3_wire_get_text (request, 3), cwd, NULL) : NULL;
+  call->gate = c3_gate_new (&(C3Caller){ .cwd = self->caller->cwd,
+                                         .client = call->client,
+                                         .session = self->caller->session,
+                                         .tool = call->tool,
+                                         .call = call->digest,
+                                         .stages = self->caller->stages });
+  g_autoptr (GVariant) accesses = g_variant_get_child_value (request, 5);
+  call->decisions = judge_all (self, call->gate->policy, cwd, accesses, error);
+  return call->decisions != NULL;
+}
+
+static GVariant *
+await (const C3Supervisor *self, GVariant *request, GError **error)
+{
+  g_autoptr (GVariant) described = g_variant_get_child_value (request, 0);
+  g_auto (Call) call = { 0 };
+  if (!read_call (self, described, &call, error))
+    return NULL;
+  gint64 wanted = 0;
+  g_variant_get_child (request, 2, "x", &wanted);
+  C3Patience patience = c3_patience_make (C3_MAX_WAIT_S, self->connection);
+  patience.deadline = MIN (patience.deadline, wanted);
+  const gboolean has_waited =
+      c3_gate_await (call.gate, call.decisions, c3_wire_get_text (request, 1), &patience);
+  return g_variant_new ("(bx)", has_waited, patience.deadline);
+}
+
 static GVariant *
 pass (const C3Supervisor *self, GVariant *request, GError **error)
 {
-  g_autofree char *client = label (request, 0);
-  g_autofree char *tool = label (request, 1);
-  const char *cwd = is_absolute (c3_wire_get_text (request, 2)) ? c3_wire_get_text (request, 2) : "/";
-  g_autofree char *call =
-      c3_wire_get_text (request, 3) != NULL ? g_strconcat (c3_wire_get_text (request, 3), cwd, NULL) : NULL;
-  g_autoptr (C3Gate) gate = c3_gate_new (&(C3Caller){ .cwd = self->caller->cwd,
-                                                      .client = client,
-                                                      .session = self->caller->session,
-                                                      .tool = tool,
-                                                      .call = call,
-                                                      .stages = self->caller->stages });
-  g_autoptr (GVariant) accesses = g_variant_get_child_value (request, 5);
-  g_autoptr (GPtrArray) decisions = judge_all (self, gate->policy, cwd, accesses, error);
-  if (decisions == NULL)
+  g_auto (Call) call = { 0 };
+  if (!read_call (self, request, &call, error))
     return NULL;
+  C3Gate *gate = call.gate;
+  const GPtrArray *decisions = call.decisions;
 
   gboolean takes = FALSE;
   g_variant_get_child (request, 4, "b", &takes);
@@ -223,10 +270,8 @@ GBytes *
 c3_supervisor_answer (const C3Supervisor *self, const guint8 *data, gsize length)
 {
   static GVariant *(*const handlers[C3_N_WIRE_KINDS]) (const C3Supervisor *, GVariant *, GError **) = {
-    [C3_WIRE_PASS] = pass,
-    [C3_WIRE_ATTEST] = attest,
-    [C3_WIRE_END_TURN] = end_turn,
-    [C3_WIRE_LOCKS] = locks,
+    [C3_WIRE_PASS] = pass,   [C3_WIRE_ATTEST] = attest, [C3_WIRE_END_TURN] = end_turn,
+    [C3_WIRE_LOCKS] = locks, [C3_WIRE_WAIT] = await,
   };
   C3WireHeader header;
   memcpy (&header, data, sizeof header);

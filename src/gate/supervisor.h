@@ -25,6 +25,7 @@ typedef struct
   gpointer data;
   /* `c3 secrets set` can change a file only through an errand, which asks. So a hook need not ask too. */
   gboolean asks_about_orders;
+  int connection; /* Of the request at hand. A wait ends when the hook hangs up. */
 } C3Supervisor;
 
 /* The size of the request that @data starts: 0 while that is not known, -1 when it is no request. */

@@ -14,7 +14,8 @@ static const struct
   [C3_WIRE_ATTEST] = { "(yayay)", "(y)" },           /* Mode, glob, the one path; the state. */
   [C3_WIRE_END_TURN] = { "()", "()" },
   [C3_WIRE_ERRAND] = { "()", "()" },
-  [C3_WIRE_LOCKS] = { "(ayay)", "(ay)" }, /* Working directory, JSON; JSON. */
+  [C3_WIRE_LOCKS] = { "(ayay)", "(ay)" },         /* Working directory, JSON; JSON. */
+  [C3_WIRE_WAIT] = { C3_WIRE_WAIT_TYPE, "(bx)" }, /* Whether it has waited, and the deadline that is left. */
 };
 
 char *

@@ -14,6 +14,7 @@ typedef enum
   C3_WIRE_END_TURN,
   C3_WIRE_LOCKS,
   C3_WIRE_ERRAND, /* It has no reply: the connection goes to another process. */
+  C3_WIRE_WAIT,
   C3_N_WIRE_KINDS,
 } C3WireKind;
 
@@ -27,6 +28,8 @@ typedef struct
 
 /* Client, tool, working directory, digest of the call, whether it takes leases, and the accesses. */
 #define C3_WIRE_PASS_TYPE "(ayayayayba" C3_WIRE_ACCESS_TYPE ")"
+/* The call, its preview and the deadline. */
+#define C3_WIRE_WAIT_TYPE "(" C3_WIRE_PASS_TYPE "ayx)"
 /* Op, verdict, cause, path, file, tree, reason. */
 #define C3_WIRE_ACCESS_TYPE "(yyyayayayay)"
 

@@ -412,7 +412,10 @@ static int
 fuzz_supervisor (const char *text, size_t length, const char *home)
 {
   static const char *const types[C3_N_WIRE_KINDS + 1] = {
-    [C3_WIRE_PASS] = (C3_WIRE_PASS_TYPE), [C3_WIRE_ATTEST] = "(yayay)", [C3_WIRE_LOCKS] = "(ayay)"
+    [C3_WIRE_PASS] = (C3_WIRE_PASS_TYPE),
+    [C3_WIRE_ATTEST] = "(yayay)",
+    [C3_WIRE_LOCKS] = "(ayay)",
+    [C3_WIRE_WAIT] = (C3_WIRE_WAIT_TYPE),
   };
   c3_supervisor_measure ((const guint8 *) text, length);
   if (length == 0)

@@ -7,5 +7,6 @@ need_sandbox = [
   'Commands.ASlipSuggestsTheRightWord',
   'Data/EachClient.ItsProgramGetsItsProfile/*',
   'Gate.ARunIsOneHolder',
+  'WatchARun.*',
 ]
 test_arguments += '--gtest_filter=-' + ':'.join(need_sandbox)

@@ -25,6 +25,8 @@
 
 /* From SIGTERM to SIGKILL, once the program that waited for the command is gone. */
 #define GRACE_MS 500
+/* In place of a status: it has waited for a person, and is to be planned and judged afresh. */
+#define AGAIN (-1)
 
 /* Passes one signal on, so that the command can clean up. A second ends this process, and with it the
  * command. Ctrl-Z would stop only this process, and leave the command reading the terminal. */
@@ -75,6 +77,7 @@ typedef struct
   const C3RunOptions *options;
   C3Plan *plan;
   int connection;
+  C3Patience *patience;
 } Errand;
 
 /* While it is set, this process dies of SIGIO when the program that waits for it goes. */
@@ -193,12 +196,16 @@ carry_out (const Errand *self, GError **error)
   const C3OrderKind kind = self->order->kind;
   if (!resolve_paths (self, error))
     return kind == C3_ORDER_RUN ? C3_EXIT_RUN_FAILED : C3_EXIT_REFUSED;
+  if (kind == C3_ORDER_SET && !check_change (self, error))
+    return c3_exit_for_error (*error);
+  if ((kind == C3_ORDER_RUN || kind == C3_ORDER_SET)
+      && !c3_gate_approve_order (self->caller, self->order, self->patience, error))
+    return *error == NULL         ? AGAIN
+           : kind == C3_ORDER_RUN ? C3_EXIT_RUN_FAILED
+                                  : (int) c3_exit_for_error (*error);
   if (kind == C3_ORDER_RUN)
-    return c3_gate_approve_order (self->caller, self->order, error) ? run_apart (self, error)
-                                                                    : C3_EXIT_RUN_FAILED;
-  if (kind == C3_ORDER_SET
-      && !(check_change (self, error) && c3_gate_approve_order (self->caller, self->order, error)
-           && check_change (self, error)))
+    return run_apart (self, error);
+  if (kind == C3_ORDER_SET && !check_change (self, error))
     return c3_exit_for_error (*error);
   return c3_secrets_perform (self->cli, self->order, error);
 }
@@ -221,15 +228,20 @@ c3_errand_serve (C3Cli *cli)
   /* Else a tool that loads the .env by itself would crash on it. */
   options.masking = options.masking == C3_MASKING_OFF ? C3_MASKING_OFF : C3_MASKING_ON;
   options.is_errand = TRUE;
-  cli->gate = c3_gate_new (&caller);
   cli->json = order.json;
-  g_autoptr (C3Plan) plan = is_parsed ? c3_run_options_plan (&options, cli, FALSE, &error) : NULL;
 
-  int status = order.kind == C3_ORDER_RUN ? C3_EXIT_RUN_FAILED : C3_EXIT_ERROR;
-  if (plan != NULL)
+  C3Patience patience = c3_patience_make (C3_MAX_WAIT_S, -1);
+  int status = AGAIN;
+  while (status == AGAIN)
     {
+      c3_gate_free (cli->gate);
+      cli->gate = c3_gate_new (&caller);
+      g_autoptr (C3Plan) plan = is_parsed ? c3_run_options_plan (&options, cli, FALSE, &error) : NULL;
+      status = order.kind == C3_ORDER_RUN ? C3_EXIT_RUN_FAILED : C3_EXIT_ERROR;
+      if (plan == NULL)
+        break;
       plan->callers_temporary = *all[3] != '\0' ? all[3] : NULL;
-      status = carry_out (&(Errand){ cli, &caller, &order, &options, plan, connection }, &error);
+      status = carry_out (&(Errand){ cli, &caller, &order, &options, plan, connection, &patience }, &error);
     }
   c3_errand_conclude (connection, c3_cli_conclude (cli, status, error));
   g_clear_pointer (&cli->gate, c3_gate_free);

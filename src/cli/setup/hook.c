@@ -60,11 +60,13 @@ static int
 run_hook (C3Cli *cli, GError **error)
 {
   gboolean is_probe = FALSE;
+  gboolean may_wait = cli->arguments[1] != NULL && g_strcmp0 (cli->arguments[2], "--" C3_WAIT_OPTION) == 0;
   const GOptionEntry options[] = {
+    { C3_WAIT_OPTION, 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &may_wait },
     { C3_PROBE_OPTION, 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &is_probe },
     { NULL },
   };
-  const gboolean is_plain = cli->arguments[1] != NULL && cli->arguments[2] == NULL;
+  const gboolean is_plain = cli->arguments[1] != NULL && cli->arguments[may_wait ? 3 : 2] == NULL;
   const C3Client *client = is_plain ? c3_client_find (cli->arguments[1]) : NULL;
   if (client == NULL && !c3_cli_parse (cli, options, 1, C3_ANY_NUMBER, error))
     return C3_EXIT_ERROR;
@@ -85,7 +87,8 @@ run_hook (C3Cli *cli, GError **error)
     }
 
   const sigset_t fatal = refuse_on_failure (client);
-  g_autoptr (C3Reply) reply = c3_hook_answer (client, STDIN_FILENO, is_probe);
+  g_autoptr (C3Reply) reply =
+      c3_hook_answer (client, STDIN_FILENO, &(C3HookTerms){ is_probe, may_wait ? alarm : NULL });
   /* Two replies would be broken JSON, which lets the call run. */
   sigprocmask (SIG_BLOCK, &fatal, NULL);
   _exit (send_reply (reply)); /* Nothing is buffered, and the libraries' exit handlers would add 3%. */

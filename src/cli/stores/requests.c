@@ -1,16 +1,16 @@
 /* `requests list`, `requests approve` and `requests deny`. */
+#include "cli/stores/requests.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/i18n.h"
 #include "base/json-writer.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "stores/approvals/store.h"
 
 #include <stdio.h>
 
-static const char *
-home_of (C3Cli *cli)
+const char *
+c3_cli_get_home (C3Cli *cli)
 {
   return c3_view_get_home (c3_policy_get_view (c3_cli_get_policy (cli)))->real;
 }
@@ -62,7 +62,7 @@ static int
 run_list (C3Cli *cli, GError **error)
 {
   g_autoptr (GPtrArray) requests =
-      c3_cli_parse (cli, NULL, 0, 0, error) ? c3_requests_list (home_of (cli), error) : NULL;
+      c3_cli_parse (cli, NULL, 0, 0, error) ? c3_requests_list (c3_cli_get_home (cli), error) : NULL;
   if (requests == NULL)
     return C3_EXIT_ERROR;
 
@@ -129,46 +129,60 @@ report (const C3Cli *cli, const C3Request *request)
                    request->id);
 }
 
-static int
-run_approve (C3Cli *cli, GError **error)
+static C3Request *
+approve (C3Cli *cli, const char *id, GError **error)
 {
-  if (!c3_cli_parse (cli, NULL, 1, 1, error) || !c3_cli_require_person (cli, error))
-    return c3_exit_for_error (*error);
-  const char *id = cli->operands[0];
-  g_autoptr (GPtrArray) requests = c3_requests_list (home_of (cli), error);
+  g_autoptr (GPtrArray) requests = c3_requests_list (c3_cli_get_home (cli), error);
   if (requests == NULL)
-    return C3_EXIT_ERROR;
+    return NULL;
 
   /* Logged first: a loosening that cannot be logged does not happen. */
   const C3Request *request = c3_requests_find (requests, id);
   if (request == NULL ? !c3_requests_fail_unknown (id, error) : !record (cli, request, "approve", error))
-    return c3_exit_for_error (*error);
-  g_autoptr (C3Request) approved = c3_requests_answer (home_of (cli), id, C3_REQUEST_APPROVED, error);
+    return NULL;
+  C3Request *approved = c3_requests_answer (c3_cli_get_home (cli), id, C3_REQUEST_APPROVED, error);
   if (approved == NULL)
-    {
-      record (cli, request, "approve-failed", NULL);
-      return c3_exit_for_error (*error);
-    }
-  report (cli, approved);
+    record (cli, request, "approve-failed", NULL);
+  return approved;
+}
+
+C3Request *
+c3_cli_answer_request (C3Cli *cli, const char *id, C3RequestState state, GError **error)
+{
+  if (state == C3_REQUEST_APPROVED)
+    return approve (cli, id, error);
+
+  /* Tightening stands even when it cannot be logged. */
+  C3Request *denied = c3_requests_answer (c3_cli_get_home (cli), id, state, error);
+  g_autoptr (GError) unlogged = NULL;
+  if (denied != NULL && !record (cli, denied, "deny", &unlogged))
+    c3_print_problem ("%s", unlogged->message);
+  return denied;
+}
+
+static int
+run_answer (C3Cli *cli, C3RequestState state, GError **error)
+{
+  if (!c3_cli_parse (cli, NULL, 1, 1, error)
+      || (state == C3_REQUEST_APPROVED && !c3_cli_require_person (cli, error)))
+    return c3_exit_for_error (*error);
+  g_autoptr (C3Request) request = c3_cli_answer_request (cli, cli->operands[0], state, error);
+  if (request == NULL)
+    return c3_exit_for_error (*error);
+  report (cli, request);
   return C3_EXIT_OK;
+}
+
+static int
+run_approve (C3Cli *cli, GError **error)
+{
+  return run_answer (cli, C3_REQUEST_APPROVED, error);
 }
 
 static int
 run_deny (C3Cli *cli, GError **error)
 {
-  g_autoptr (C3Request) denied =
-      c3_cli_parse (cli, NULL, 1, 1, error)
-          ? c3_requests_answer (home_of (cli), cli->operands[0], C3_REQUEST_DENIED, error)
-          : NULL;
-  if (denied == NULL)
-    return c3_exit_for_error (*error);
-
-  /* Tightening stands even when it cannot be logged. */
-  g_autoptr (GError) unlogged = NULL;
-  if (!record (cli, denied, "deny", &unlogged))
-    c3_print_problem ("%s", unlogged->message);
-  report (cli, denied);
-  return C3_EXIT_OK;
+  return run_answer (cli, C3_REQUEST_DENIED, error);
 }
 
 static const C3Command list_command = {
@@ -201,5 +215,6 @@ const C3Command c3_requests_command = {
   .name = "requests",
   .summary = N_ ("Answer the questions of agents that cannot ask you themselves"),
   .example = "c3 requests list",
-  .children = (const C3Command *const[]){ &list_command, &approve_command, &deny_command, NULL },
+  .children = (const C3Command *const[]){ &list_command, &c3_requests_watch_command, &approve_command,
+                                          &deny_command, NULL },
 };

@@ -15,6 +15,10 @@ static const char *const folder_keys[] = {
 /* NULL: the arguments are the patch itself. */
 static const char *const patch_keys[] = { "command", "patchText", "patch", "input", NULL };
 static const char *const search_keys[] = { "path", "paths", "dir_path", "file_path", NULL };
+static const char *const old_text_keys[] = { "old_string", "old_str", "oldString", NULL };
+static const char *const new_text_keys[] = { "content", "file_text", "new_string",
+                                             "new_str", "newString", NULL };
+static const char *const replace_all_keys[] = { "replace_all", "replaceAll", "allow_multiple", NULL };
 
 /* Adds the text under each of @keys, or each text of a list there. */
 static gboolean
@@ -193,4 +197,32 @@ c3_tool_call_judge (const C3ToolCall *self, GError **error)
       break;
     }
   return c3_tool_call_judge_other (self, error);
+}
+
+static JsonNode *
+find_first (JsonNode *arguments, const char *const *keys)
+{
+  JsonNode *found = NULL;
+  for (; found == NULL && *keys != NULL; keys++)
+    found = c3_json_member (arguments, *keys);
+  return found;
+}
+
+C3Proposal
+c3_tool_call_get_proposal (const C3ToolCall *self)
+{
+  JsonNode *arguments = self->payload->arguments;
+  if (c3_json_string (arguments) != NULL)
+    return (C3Proposal){ .patch = c3_json_string (arguments) };
+  if (self->tool->kind == C3_TOOL_PATCH)
+    return (C3Proposal){ .patch = c3_json_string (find_first (arguments, patch_keys)) };
+  if (self->tool->kind == C3_TOOL_SHELL)
+    return (C3Proposal){ .command = c3_json_member_string (arguments, "command") };
+  const C3Proposal edit = {
+    .new_text = c3_json_string (find_first (arguments, new_text_keys)),
+    .old_text = c3_json_string (find_first (arguments, old_text_keys)),
+    .replaces_all = c3_json_boolean (find_first (arguments, replace_all_keys), FALSE),
+  };
+  return edit.new_text != NULL ? edit
+                               : (C3Proposal){ .command = c3_json_member_string (arguments, "command") };
 }

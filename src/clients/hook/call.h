@@ -2,6 +2,7 @@
 #pragma once
 
 #include "clients/hook/payload.h"
+#include "gate/preview.h"
 
 /* The shell's evaluator takes this byte for a text that it does not know, so no real name given to it may
  * hold one. */
@@ -20,6 +21,9 @@ typedef struct
 gboolean c3_tool_call_judge (const C3ToolCall *self, GError **error);
 /* For C3_TOOL_OTHER: judges the arguments that are plainly paths or commands. */
 gboolean c3_tool_call_judge_other (const C3ToolCall *self, GError **error);
+
+/* Its texts belong to the payload. */
+C3Proposal c3_tool_call_get_proposal (const C3ToolCall *self);
 
 /* Judges every file that the client may take @path for. A write to a missing file is a create, and reading a
  * folder is listing it. */

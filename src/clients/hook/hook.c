@@ -3,6 +3,7 @@
 #include "base/identity.h"
 #include "base/text.h"
 #include "clients/hook/call.h"
+#include "gate/waiting.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -72,9 +73,25 @@ refuse_unreadable (const GError *cause)
                                   cause->message);
 }
 
-/* @unreadable is why there is no call to judge, or NULL. */
+static gboolean
+await_approval (C3Gate *gate, const C3ToolCall *call, const C3HookTerms *terms, C3Patience *patience)
+{
+  if (!c3_gate_needs_approval (gate, call->decisions))
+    return FALSE;
+  const C3Proposal proposal = c3_tool_call_get_proposal (call);
+  g_autofree char *preview = c3_proposal_preview (&proposal, call->policy, call->decisions);
+  if (terms->move_deadline != NULL)
+    terms->move_deadline (C3_MAX_WAIT_S + C3_HOOK_DEADLINE_S);
+  const gboolean has_waited = c3_gate_await (gate, call->decisions, preview, patience);
+  if (terms->move_deadline != NULL)
+    terms->move_deadline (C3_HOOK_DEADLINE_S);
+  return has_waited;
+}
+
+/* @unreadable is why there is no call to judge, or NULL. Returns NULL if it has only waited for a person. */
 static C3Reply *
-answer_call (const C3Payload *payload, const GError *unreadable, gboolean is_probe)
+answer_call (const C3Payload *payload, const GError *unreadable, const C3HookTerms *terms,
+             C3Patience *patience)
 {
   const C3Tool *tool = c3_client_find_tool (payload->client, payload->tool != NULL ? payload->tool : "");
   const gboolean edits =
@@ -83,7 +100,7 @@ answer_call (const C3Payload *payload, const GError *unreadable, gboolean is_pro
   C3Caller caller = describe_caller (payload);
   caller.call = call;
   caller.leasing = edits ? C3_LEASING_TAKE : C3_LEASING_HONOUR;
-  caller.is_probe = is_probe && tool->kind == C3_TOOL_READ;
+  caller.is_probe = terms->is_probe && tool->kind == C3_TOOL_READ;
   g_autoptr (C3Gate) gate = c3_gate_new (&caller);
 
   g_autoptr (GPtrArray) decisions = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_decision_free);
@@ -98,6 +115,9 @@ answer_call (const C3Payload *payload, const GError *unreadable, gboolean is_pro
       c3_gate_free (gate);
       gate = c3_gate_new (&caller);
     }
+  if (await_approval (gate, &(C3ToolCall){ c3_gate_get_policy (gate), payload, tool, decisions }, terms,
+                      patience))
+    return NULL;
   g_autoptr (C3Answer) answer = c3_gate_pass (gate, decisions);
   C3Reply *reply = c3_reply_new (payload->client, answer);
   reply->spent = g_steal_pointer (&gate);
@@ -126,8 +146,10 @@ drain (int fd)
 }
 
 C3Reply *
-c3_hook_answer (const C3Client *client, int fd, gboolean is_probe)
+c3_hook_answer (const C3Client *client, int fd, const C3HookTerms *terms)
 {
+  C3Patience patience =
+      c3_patience_make (terms->move_deadline != NULL ? C3_MAX_WAIT_S : C3_HOOK_DEADLINE_S - 1, -1);
   g_autoptr (GError) error = NULL;
   g_autoptr (GString) text = c3_fd_read (fd, "it", C3_PAYLOAD_MAX_SIZE, &error);
   if (text == NULL)
@@ -138,6 +160,10 @@ c3_hook_answer (const C3Client *client, int fd, gboolean is_probe)
   const gboolean is_read = root != NULL && c3_payload_read (&payload, client, root, &error);
   g_autofree char *session = c3_identity_of_hook (payload.session);
   payload.session = session;
-  return is_read && payload.event != C3_HOOK_TOOL_CALL ? answer_event (&payload)
-                                                       : answer_call (&payload, error, is_probe);
+  if (is_read && payload.event != C3_HOOK_TOOL_CALL)
+    return answer_event (&payload);
+  C3Reply *reply = NULL;
+  while (reply == NULL)
+    reply = answer_call (&payload, error, terms, &patience);
+  return reply;
 }

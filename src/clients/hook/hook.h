@@ -8,6 +8,15 @@
  */
 #define C3_PROBE_OPTION "probe"
 
-/* Reads the payload from @fd to its end. Whatever cannot be read is refused. With @is_probe, a read is not
- * logged. Never NULL. */
-C3Reply *c3_hook_answer (const C3Client *client, int fd, gboolean is_probe);
+/* The option with which a registration says that its client will not give up on the hook. */
+#define C3_WAIT_OPTION "wait"
+
+typedef struct
+{
+  gboolean is_probe; /* A read is not logged. */
+  /* Sets the hook's deadline anew. Where it is NULL, a wait for a person ends before the first one. */
+  guint (*move_deadline) (guint seconds);
+} C3HookTerms;
+
+/* Reads the payload from @fd to its end. Whatever cannot be read is refused. Never NULL. */
+C3Reply *c3_hook_answer (const C3Client *client, int fd, const C3HookTerms *terms);

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "base/json.h"
+#include "gate/preview.h"
+#include "gate/waiting.h"
 #include "mcp/runtime/runtime.h"
 #include "mcp/tools/label.h"
 
@@ -44,6 +46,9 @@ typedef struct
   C3Taint project_taint;
   gboolean is_unlabelled; /* A label could not be saved, so the result must be withheld. */
   C3McpResult *result;
+  C3Proposal proposal;
+  C3Patience *patience;
+  gboolean has_waited; /* For a person. Nothing was done, and the call is to be made afresh. */
 } C3McpCall;
 
 const char *c3_mcp_call_get_text (const C3McpCall *self, const char *name, const char *fallback);
@@ -66,7 +71,8 @@ void c3_mcp_call_note_copy (C3McpCall *self, const C3Decision *decision);
 /* Makes an allowing @decision a question, by one of the server's own rules. It then needs a finding. */
 void c3_mcp_ask_by_rule (C3Decision *decision, const char *rule);
 
-/* Takes the call's decisions through the gate. NULL once the result holds the refusal. */
+/* Takes the call's decisions through the gate. NULL once the result holds the refusal, or the call has
+ * waited. */
 C3RunSpec *c3_mcp_call_admit (C3McpCall *self, const C3Work *work);
 /* Returns whether the work came to its own end. If not, the result holds a fixed sentence. */
 gboolean c3_mcp_call_run (C3McpCall *self, const C3RunSpec *spec, C3Outcome *outcome);

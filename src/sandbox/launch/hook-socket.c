@@ -13,13 +13,13 @@
 
 #include "sandbox/plan/temporary.h"
 
-#include <errno.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define MAX_THREADS 4
+/* A hook that waits for a person keeps one. */
+#define MAX_THREADS 32
 #define MAX_ANCESTORS 1024
 #define LOCK_WAIT_MS 200
 
@@ -32,16 +32,6 @@ struct C3HookSocket
   C3Listener *listener;
 };
 
-static gboolean
-is_abandoned (const char *path)
-{
-  struct sockaddr_un address;
-  g_auto (C3Fd) folder = c3_socket_address (path, &address);
-  g_auto (C3Fd) probe = socket (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-  return folder >= 0 && connect (probe, (const struct sockaddr *) &address, sizeof address) != 0
-         && errno == ECONNREFUSED;
-}
-
 /* The host's name is not in a socket's, so on a shared home another machine's looks abandoned too. Its
  * temporary folder tells them apart. */
 static void
@@ -53,7 +43,7 @@ sweep (const char *folder, const C3Plan *plan)
     {
       const char *name = g_array_index (listing->children, C3Child, i).name;
       g_autofree char *path = c3_path_join (folder, name);
-      if (!g_str_has_suffix (name, C3_RUN_SOCKET_SUFFIX) || !is_abandoned (path))
+      if (!g_str_has_suffix (name, C3_RUN_SOCKET_SUFFIX) || !c3_socket_is_abandoned (path))
         continue;
       g_autofree char *id = g_strndup (name, C3_RUN_ID_LENGTH);
       g_autofree char *temporary = c3_temporary_path (temporary_parent, id);
@@ -80,14 +70,10 @@ open_socket (const C3Plan *plan, GError **error)
   if (lock >= 0)
     sweep (folder, plan);
 
-  struct sockaddr_un address;
-  g_auto (C3Fd) folder_fd = c3_socket_address (plan->hook_socket, &address);
-  g_auto (C3Fd) fd = socket (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  if (folder_fd >= 0 && fd >= 0 && bind (fd, (const struct sockaddr *) &address, sizeof address) == 0
-      && listen (fd, SOMAXCONN) == 0)
-    return g_steal_fd (&fd);
-  c3_fail_errno (error, _ ("No socket can be made in %s"), folder);
-  return -1;
+  const C3Fd fd = c3_socket_listen (plan->hook_socket, SOMAXCONN);
+  if (fd < 0)
+    c3_fail_errno (error, _ ("No socket can be made in %s"), folder);
+  return fd;
 }
 
 static void
@@ -144,8 +130,10 @@ answer (const C3Connection *connection, gpointer data)
       c3_errand_start (connection->fd, context->caller, context->plan, context->errand_flags, NULL);
       return;
     }
+  C3Supervisor supervisor = self->supervisor;
+  supervisor.connection = connection->fd;
   g_autoptr (GBytes) reply =
-      c3_supervisor_answer (&self->supervisor, connection->received->data, connection->request_size);
+      c3_supervisor_answer (&supervisor, connection->received->data, connection->request_size);
   c3_connection_send (connection, connection->fd, g_bytes_get_data (reply, NULL), g_bytes_get_size (reply));
 }
 

@@ -7,10 +7,8 @@
 #include "base/lock.h"
 #include "base/path.h"
 #include "base/replace.h"
-#include "policy/config/config.h"
 
-#define FOLDER C3_STATE_FOLDER "/requests"
-#define FILE_NAME FOLDER "/requests.json"
+#define FILE_NAME C3_REQUESTS_FOLDER "/requests.json"
 #define FORMAT_VERSION 1
 
 #define MAX_REQUESTS 200
@@ -146,10 +144,10 @@ save (const char *home, const GString *text, GError **error)
   return c3_file_replace (file, text->str, text->len, 0600, error);
 }
 
-static C3Fd
-lock (const char *home, GError **error)
+C3Fd
+c3_requests_lock (const char *home, GError **error)
 {
-  g_autofree char *folder = c3_path_join (home, FOLDER);
+  g_autofree char *folder = c3_path_join (home, C3_REQUESTS_FOLDER);
   return c3_folder_make (folder, 0700, error) ? c3_lock_folder (folder, LOCK_WAIT_MS, error) : -1;
 }
 
@@ -199,7 +197,7 @@ save_with (const char *home, GPtrArray *requests, const C3Request *added, GError
 char *
 c3_requests_file (const char *home, const C3Request *draft, GError **error)
 {
-  g_auto (C3Fd) locked = lock (home, error);
+  g_auto (C3Fd) locked = c3_requests_lock (home, error);
   if (locked < 0)
     return NULL;
   g_autoptr (GError) cause = NULL;
@@ -238,7 +236,7 @@ c3_requests_fail_unknown (const char *id, GError **error)
 C3Request *
 c3_requests_answer (const char *home, const char *id, C3RequestState state, GError **error)
 {
-  g_auto (C3Fd) locked = lock (home, error);
+  g_auto (C3Fd) locked = c3_requests_lock (home, error);
   g_autoptr (GPtrArray) requests = locked >= 0 ? c3_requests_list (home, error) : NULL;
   if (requests == NULL)
     return NULL;

@@ -1,10 +1,16 @@
 /* The requests of all projects, in one bounded file under ~/.c3/requests/. @home is the real home folder. */
 #pragma once
 
+#include "base/file.h"
+#include "policy/config/config.h"
 #include "stores/approvals/request.h"
 
+#define C3_REQUESTS_FOLDER C3_STATE_FOLDER "/requests"
 #define C3_REQUEST_WAIT_S 3600
 #define C3_REQUEST_ANSWER_S 600
+
+/* Makes the folder, and returns the descriptor that holds its lock, or -1. */
+C3Fd c3_requests_lock (const char *home, GError **error);
 
 /* C3Request, oldest first, without those that have expired. Takes no lock and writes nothing. */
 GPtrArray *c3_requests_list (const char *home, GError **error);

@@ -43,6 +43,7 @@ typedef struct
   const C3Query *queries;
   guint n_queries;
   gboolean is_allowed;
+  C3Hold *hold;
 } GateCall;
 
 typedef struct
@@ -208,6 +209,8 @@ ask_gate (gpointer data)
   if (wants_copy (self, call->queries, decisions->pdata[0])
       && make_copy (self, call->queries, decisions->pdata[0]))
     return;
+  if (c3_hold_begin (call->hold, self->gate, decisions))
+    return;
   g_autoptr (C3Answer) answer = c3_gate_settle (self->gate, decisions);
   report (self, decisions, answer->verdict);
   call->is_allowed = answer->verdict == C3_VERDICT_ALLOW;
@@ -310,10 +313,10 @@ settle_here (C3Judge *self, const C3Query *queries, guint n_queries)
 }
 
 static int
-ask (C3Judge *self, const C3Query *queries, guint n_queries)
+ask (C3Judge *self, const C3Query *queries, guint n_queries, C3Hold *hold)
 {
   const C3Verdict verdict = settle_here (self, queries, n_queries);
-  GateCall call = { self, queries, n_queries, verdict == C3_VERDICT_ALLOW };
+  GateCall call = { self, queries, n_queries, verdict == C3_VERDICT_ALLOW, .hold = hold };
   if (verdict == C3_VERDICT_ASK)
     c3_executor_run (self->executor, ask_gate, &call);
   return call.is_allowed ? 0 : -EACCES;
@@ -322,7 +325,13 @@ ask (C3Judge *self, const C3Query *queries, guint n_queries)
 int
 c3_judge_ask (C3Judge *self, const C3Query *queries, guint n_queries)
 {
-  int status = ask (self, queries, n_queries);
+  return c3_judge_ask_or_hold (self, queries, n_queries, NULL);
+}
+
+int
+c3_judge_ask_or_hold (C3Judge *self, const C3Query *queries, guint n_queries, C3Hold *hold)
+{
+  int status = ask (self, queries, n_queries, hold);
   for (guint i = 0; status == 0 && i < n_queries; i++)
     {
       /* Even with home writable and that builtin off. */
@@ -336,7 +345,7 @@ c3_judge_ask (C3Judge *self, const C3Query *queries, guint n_queries)
       g_autofree char *project = c3_query_find_unruled (&queries[i], self->context->plan);
       const C3Target target = c3_target_from_name (project, C3_FILE_FOLDER);
       if (project != NULL)
-        status = ask (self, &(C3Query){ &target, C3_OP_READ, C3_SPAN_TREE, .skips_builtins = TRUE }, 1);
+        status = ask (self, &(C3Query){ &target, C3_OP_READ, C3_SPAN_TREE, .skips_builtins = TRUE }, 1, hold);
     }
   return status;
 }

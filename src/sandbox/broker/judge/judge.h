@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "sandbox/broker/judge/hold.h"
 #include "sandbox/broker/judge/query.h"
 #include "sandbox/launch/backend.h"
 
@@ -18,6 +19,8 @@ const C3RunFacts *c3_judge_get_facts (const C3Judge *self);
 
 /* The call goes ahead whole or not at all. Returns 0 or -EACCES, also where the first query gets a copy. */
 int c3_judge_ask (C3Judge *self, const C3Query *queries, guint n_queries);
+/* The same. If it sets the inquiry of @hold, the refusal is not listed, and the call is to wait. */
+int c3_judge_ask_or_hold (C3Judge *self, const C3Query *queries, guint n_queries, C3Hold *hold);
 /* A dry run, with every builtin on. */
 gboolean c3_judge_would_refuse (C3Judge *self, const C3Query *query);
 /* As c3_policy_parse_git_name(). */

@@ -54,12 +54,23 @@ hand_over (C3Job *self, int fd)
 void
 c3_job_run (C3Job *self)
 {
-  int result = c3_decode (&self->arguments, &self->trap);
-  if (result == 0)
-    result = perform (self, actions[self->arguments.action].stops_tree);
+  const int status = c3_decode (&self->arguments, &self->trap);
+  self->hold = (C3Hold){ self->trap.thread };
+  if (status == 0)
+    c3_job_finish (self);
+  else
+    c3_trap_answer (&self->trap, status);
+}
+
+void
+c3_job_finish (C3Job *self)
+{
+  int result = perform (self, actions[self->arguments.action].stops_tree);
   if (result == C3_AGAIN_ALONE)
     result = perform (self, TRUE);
-  if (result >= 0 && self->arguments.action == C3_ACTION_OPEN)
+  if (self->hold.inquiry != NULL)
+    c3_job_await_approval (self);
+  else if (result >= 0 && self->arguments.action == C3_ACTION_OPEN)
     hand_over (self, result);
   else if (result != C3_ANSWERED)
     c3_trap_answer (&self->trap, result);
@@ -227,7 +238,7 @@ ask_about_trees (C3Job *self, const C3Query *queries, guint n_queries)
       open_if_closed (top, closed);
       c3_walk (&walk, top, NULL);
     }
-  const int status = c3_judge_ask (self->broker->judge, queries, n_queries);
+  const int status = c3_judge_ask_or_hold (self->broker->judge, queries, n_queries, &self->hold);
   for (guint i = closed->len; i-- > 0;)
     {
       g_autofree char *path = g_array_index (closed, ClosedFolder, i).path;
@@ -252,7 +263,7 @@ c3_job_ask (C3Job *self, const C3Query *queries, guint n_queries)
   /* A rule is the better reason, so the rules come first. */
   if (status == 0)
     status = has_tree ? ask_about_trees (self, queries, n_queries)
-                      : c3_judge_ask (self->broker->judge, queries, n_queries);
+                      : c3_judge_ask_or_hold (self->broker->judge, queries, n_queries, &self->hold);
   return status == 0 && read_only != NULL ? refuse_read_only (self, read_only) : status;
 }
 

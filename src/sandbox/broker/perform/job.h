@@ -44,6 +44,7 @@ typedef struct
   gboolean has_own_fs; /* This thread's umask and working directory are its own. */
   C3Trap trap;
   C3Arguments arguments;
+  C3Hold hold;
   gboolean is_alone;  /* It holds the tree lock for writing. */
   struct stat opened; /* Of the file that an open has found. */
   guint64 n_reads;    /* Files opened to read, and */
@@ -52,6 +53,10 @@ typedef struct
 
 /* Answers the call in self->trap. */
 void c3_job_run (C3Job *self);
+/* Its second half, once the arguments and the hold are set. */
+void c3_job_finish (C3Job *self);
+/* Takes the hold's inquiry, and finishes a copy of the job on another thread once that has ended. */
+void c3_job_await_approval (C3Job *self);
 
 /* Each returns the call's result. */
 int c3_perform_open (C3Job *job);

@@ -45,7 +45,9 @@ conclude (Waiter *self, int result)
 {
   c3_fd_clear (&self->wait.fds[0]);
   c3_fd_clear (&self->wait.fds[1]);
-  if (result >= 0 && self->wait.gives_fd)
+  if (self->wait.resume != NULL)
+    self->wait.resume (self->wait.data, result);
+  else if (result >= 0 && self->wait.gives_fd)
     c3_trap_answer_with_fd (&self->trap, result, (self->wait.flags & O_CLOEXEC) != 0, TRUE);
   else
     c3_trap_answer (&self->trap, result);

@@ -1,5 +1,5 @@
-/* Calls that may block for ever, such as opening a FIFO. Each gets a thread, so that it holds up no other,
- * and is given up when its caller dies or has a signal to handle. */
+/* Calls that may block for ever, such as opening a FIFO or waiting for a person. Each gets a thread, so that
+ * it holds up no other, and is given up when its caller dies or has a signal to handle. */
 #pragma once
 
 #include "sandbox/broker/trap/trap.h"
@@ -17,6 +17,9 @@ typedef struct C3Wait
   int flags;  /* As for open(). */
   struct sockaddr_storage address;
   socklen_t address_size;
+  /* May be NULL. It gets the result in place of the caller, whom it then answers itself. */
+  void (*resume) (gpointer data, int result);
+  gpointer data;
 } C3Wait;
 
 C3Waits *c3_waits_new (void);

@@ -1,0 +1,393 @@
+/* `requests watch`. stores/approvals/watchers.h has the other end of its socket. */
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/i18n.h"
+#include "cli/output.h"
+#include "cli/stores/requests-question.h"
+#include "cli/stores/requests.h"
+#include "stores/approvals/watchers.h"
+
+#include <errno.h>
+#include <glib-unix.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <termios.h>
+#include <unistd.h>
+
+#define DEFAULT_WAIT_S 90
+#define MAX_CALLS 256
+#define MAX_MESSAGE (C3_MAX_PREVIEW + C3_KIB)
+/* For a call to say which request it waits for. */
+#define GREETING_US G_USEC_PER_SEC
+/* After a question has gone by itself, so that an answer that was meant for it does not meet the next. */
+#define PAUSE_US G_USEC_PER_SEC
+
+typedef struct
+{
+  C3Fd fd;
+  GString *message; /* Once it is whole, only the request's id. */
+  gint64 came_at;
+  gboolean is_whole;
+} Call;
+
+/* What this watcher knows of a waiting request. */
+typedef struct
+{
+  char *preview;
+  gint64 due_at; /* When its calls stop waiting. 0 until one has come. */
+  gboolean is_skipped;
+  gboolean is_overdue;
+} Note;
+
+typedef struct
+{
+  C3Cli *cli;
+  gint64 wait_s;
+  C3Fd socket;
+  GMainLoop *loop;
+  GPtrArray *calls;
+  GHashTable *notes; /* By id. */
+  char *shown;       /* The id of the question that the next line answers, or NULL. */
+  gint64 paused_until;
+  char *problem; /* The last that was printed. */
+} Watcher;
+
+static void
+free_call (Call *self)
+{
+  close (self->fd);
+  g_string_free (self->message, TRUE);
+  g_free (self);
+}
+
+static void
+free_note (Note *self)
+{
+  g_free (self->preview);
+  g_free (self);
+}
+
+static Note *
+get_note (const Watcher *self, const char *id)
+{
+  if (!g_hash_table_contains (self->notes, id))
+    g_hash_table_insert (self->notes, g_strdup (id), g_new0 (Note, 1));
+  return g_hash_table_lookup (self->notes, id);
+}
+
+static void
+withdraw_question (Watcher *self, const char *reason)
+{
+  printf ("\n%s\n", reason);
+  g_clear_pointer (&self->shown, g_free);
+  self->paused_until = g_get_monotonic_time () + PAUSE_US;
+}
+
+static void
+take_message (Watcher *self, Call *call)
+{
+  char *id = call->message->str;
+  char *preview = id + strcspn (id, "\n");
+  if (*preview != '\0')
+    *preview++ = '\0';
+  call->is_whole = TRUE;
+
+  Note *note = get_note (self, id);
+  if (note->due_at == 0)
+    note->due_at = call->came_at + self->wait_s * G_USEC_PER_SEC;
+  if (*preview == '\0' || g_strcmp0 (note->preview, preview) == 0)
+    return;
+  g_free (note->preview);
+  note->preview = g_strdup (preview);
+  if (g_strcmp0 (self->shown, id) == 0)
+    withdraw_question (self, _ ("The agent has asked anew."));
+}
+
+/* Returns whether the call is worth keeping. */
+static gboolean
+receive (Watcher *self, Call *call)
+{
+  char bytes[MAX_MESSAGE];
+  const ssize_t length = recv (call->fd, bytes, sizeof bytes - call->message->len, MSG_DONTWAIT);
+  if (length <= 0)
+    return length < 0 && errno == EAGAIN && g_get_monotonic_time () < call->came_at + GREETING_US;
+  g_string_append_len (call->message, bytes, length);
+  if (bytes[length - 1] == '\0')
+    take_message (self, call);
+  return TRUE;
+}
+
+/* Returns whether each has said what it waits for. */
+static gboolean
+receive_calls (Watcher *self)
+{
+  for (int fd; (fd = accept (self->socket, NULL, NULL)) >= 0;)
+    if (self->calls->len < MAX_CALLS)
+      g_ptr_array_add (self->calls, g_memdup2 (&(Call){ fd, g_string_new (NULL), g_get_monotonic_time () },
+                                               sizeof (Call)));
+    else
+      close (fd);
+
+  gboolean are_whole = TRUE;
+  for (guint i = self->calls->len; i-- > 0;)
+    {
+      Call *call = self->calls->pdata[i];
+      if (!call->is_whole && !receive (self, call))
+        g_ptr_array_remove_index (self->calls, i);
+      else
+        are_whole &= call->is_whole;
+    }
+  return are_whole;
+}
+
+static gboolean
+is_waiting (const GPtrArray *requests, const char *id)
+{
+  const C3Request *request = c3_requests_find (requests, id);
+  return request != NULL && request->state == C3_REQUEST_WAITING;
+}
+
+static gboolean
+is_done_with (gpointer id, gpointer note G_GNUC_UNUSED, gpointer requests)
+{
+  return !is_waiting (requests, id);
+}
+
+static gboolean
+is_due (const Note *note)
+{
+  return note->due_at != 0 && g_get_monotonic_time () >= note->due_at;
+}
+
+/* While the question on the screen is overdue, the person is away, and no call waits behind it. */
+static void
+hold_calls (const Watcher *self)
+{
+  const gboolean is_away = self->shown != NULL && is_due (get_note (self, self->shown));
+  for (guint i = self->calls->len; i-- > 0;)
+    {
+      const Call *call = self->calls->pdata[i];
+      const Note *note = call->is_whole ? g_hash_table_lookup (self->notes, call->message->str) : NULL;
+      if (call->is_whole
+          && (note == NULL || note->is_skipped || is_due (note) || is_away
+              || send (call->fd, "", 1, MSG_NOSIGNAL | MSG_DONTWAIT) != 1))
+        g_ptr_array_remove_index (self->calls, i);
+    }
+}
+
+static void
+prompt (void)
+{
+  printf ("%s ", _ ("Allow this to that session for ten minutes? [y]es, [n]o, [s]kip:"));
+}
+
+static void
+follow_shown (Watcher *self, const GPtrArray *requests)
+{
+  Note *note = g_hash_table_lookup (self->notes, self->shown);
+  const C3Request *request = c3_requests_find (requests, self->shown);
+  if (note == NULL)
+    withdraw_question (self, request == NULL                         ? _ ("It has expired.")
+                             : request->state == C3_REQUEST_APPROVED ? _ ("It was approved elsewhere.")
+                                                                     : _ ("It was denied elsewhere."));
+  else if (is_due (note) && !note->is_overdue)
+    {
+      note->is_overdue = TRUE;
+      printf ("\n%s\n", _ ("The call has stopped waiting, and none will wait until you answer."));
+      prompt ();
+    }
+}
+
+static gboolean
+has_call (const Watcher *self, const char *id)
+{
+  for (guint i = 0; i < self->calls->len; i++)
+    if (strcmp (((const Call *) self->calls->pdata[i])->message->str, id) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+/* The oldest that holds up a call, or else the oldest. */
+static void
+show_next (Watcher *self, const GPtrArray *requests)
+{
+  const C3Request *next = NULL;
+  for (guint i = 0; i < requests->len; i++)
+    {
+      const C3Request *request = requests->pdata[i];
+      if (request->state == C3_REQUEST_WAITING && !get_note (self, request->id)->is_skipped
+          && (next == NULL || (has_call (self, request->id) && !has_call (self, next->id))))
+        next = request;
+    }
+  if (next == NULL)
+    return;
+  /* What was typed before the question appeared is no answer to it. */
+  tcflush (STDIN_FILENO, TCIFLUSH);
+  self->shown = g_strdup (next->id);
+  c3_print_question (next, get_note (self, next->id)->preview);
+  if (c3_wants_colour (STDOUT_FILENO))
+    putchar ('\a');
+  prompt ();
+}
+
+/* A store that cannot be read has no requests, so no call waits. */
+static GPtrArray *
+list_requests (Watcher *self)
+{
+  g_autoptr (GError) error = NULL;
+  GPtrArray *requests = c3_requests_list (c3_cli_get_home (self->cli), &error);
+  if (error != NULL && g_strcmp0 (error->message, self->problem) != 0)
+    c3_print_problem ("%s", error->message);
+  g_free (self->problem);
+  self->problem = error != NULL ? g_strdup (error->message) : NULL;
+  return requests != NULL ? requests : g_ptr_array_new ();
+}
+
+/* A call connects, files its request and then names it. So a request is read after its message, and is not
+ * shown while its preview may be on the way. */
+static gboolean
+update (gpointer data)
+{
+  Watcher *self = data;
+  const gboolean are_whole = receive_calls (self);
+  g_autoptr (GPtrArray) requests = list_requests (self);
+  g_hash_table_foreach_remove (self->notes, is_done_with, requests);
+  if (self->shown != NULL)
+    follow_shown (self, requests);
+  hold_calls (self);
+  if (self->shown == NULL && are_whole && g_get_monotonic_time () >= self->paused_until)
+    show_next (self, requests);
+  fflush (stdout);
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+answer (Watcher *self, const char *id, C3RequestState state)
+{
+  const gboolean was_held = has_call (self, id);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (C3Request) request = c3_cli_answer_request (self->cli, id, state, &error);
+  if (request == NULL)
+    {
+      c3_print_problem ("%s", error->message);
+      get_note (self, id)->is_skipped = TRUE;
+    }
+  else if (state == C3_REQUEST_DENIED)
+    c3_print_line (C3_STYLE_BAD, "%s", _ ("Denied."));
+  else
+    c3_print_line (C3_STYLE_GOOD, "%s",
+                   was_held ? _ ("Approved.") : _ ("Approved. Tell the agent to try again."));
+}
+
+static gboolean
+is_word (const char *typed, const char *word)
+{
+  return g_ascii_strcasecmp (typed, word) == 0 || (g_ascii_tolower (typed[0]) == word[0] && typed[1] == '\0');
+}
+
+static void
+take_line (Watcher *self, const char *typed)
+{
+  if (is_word (typed, "yes") || is_word (typed, "no"))
+    answer (self, self->shown, is_word (typed, "yes") ? C3_REQUEST_APPROVED : C3_REQUEST_DENIED);
+  else if (is_word (typed, "skip"))
+    get_note (self, self->shown)->is_skipped = TRUE;
+  else
+    {
+      prompt ();
+      return;
+    }
+  g_clear_pointer (&self->shown, g_free);
+}
+
+static gboolean
+stop (gpointer loop)
+{
+  g_main_loop_quit (loop);
+  return G_SOURCE_CONTINUE;
+}
+
+static gboolean
+read_line (int fd, GIOCondition condition G_GNUC_UNUSED, gpointer data)
+{
+  Watcher *self = data;
+  char typed[4 * C3_KIB + 1] = "";
+  if (read (fd, typed, sizeof typed - 1) <= 0)
+    return stop (self->loop);
+  if (self->shown != NULL)
+    take_line (self, g_strstrip (typed));
+  return update (self);
+}
+
+static void
+watch (Watcher *self)
+{
+  g_autofree char *limit = c3_duration_format (self->wait_s);
+  c3_print_line (C3_STYLE_PLAIN,
+                 _ ("Watching for requests. A call waits up to %s for your answer. Ctrl-C ends."), limit);
+  /* Input goes first, as update() may flush it, and the read would then block. */
+  const guint sources[] = {
+    g_unix_fd_add_full (G_PRIORITY_HIGH, STDIN_FILENO, G_IO_IN | G_IO_HUP | G_IO_ERR, read_line, self, NULL),
+    g_timeout_add (C3_PULSE_INTERVAL_MS, update, self),
+    g_unix_signal_add (SIGINT, stop, self->loop),
+    g_unix_signal_add (SIGTERM, stop, self->loop),
+    g_unix_signal_add (SIGHUP, stop, self->loop),
+  };
+  update (self);
+  g_main_loop_run (self->loop);
+  for (gsize i = 0; i < G_N_ELEMENTS (sources); i++)
+    g_source_remove (sources[i]);
+  putchar ('\n');
+}
+
+static gboolean
+check_start (C3Cli *cli, gint64 wait_s, GError **error)
+{
+  if (wait_s > C3_MAX_WAIT_S)
+    return c3_cli_fail_usage (cli, error, _ ("A call can wait for at most ten minutes."));
+  if (c3_gate_is_remote (c3_cli_get_gate (cli)))
+    return c3_fail (error, C3_ERROR_REFUSED, _ ("`%s` does not work inside `c3 run`. Use another terminal."),
+                    cli->title);
+  return c3_cli_require_person (cli, error)
+         && (isatty (STDOUT_FILENO)
+             || c3_fail (error, C3_ERROR_REFUSED, _ ("`%s` must show its questions on the terminal."),
+                         cli->title));
+}
+
+static int
+run_watch (C3Cli *cli, GError **error)
+{
+  g_autofree char *wait = NULL;
+  const GOptionEntry options[] = {
+    { "wait", 0, 0, G_OPTION_ARG_FILENAME, &wait, N_ ("Let a call wait this long, instead of 90s"),
+      "DURATION" },
+    { NULL },
+  };
+  gint64 wait_s = DEFAULT_WAIT_S;
+  if (!c3_cli_parse (cli, options, 0, 0, error) || (wait != NULL && !c3_duration_parse (wait, &wait_s, error))
+      || !check_start (cli, wait_s, error))
+    return c3_exit_for_error (*error);
+  g_autofree char *path = NULL;
+  g_auto (C3Fd) socket = c3_watcher_listen (c3_cli_get_home (cli), &path, error);
+  if (socket < 0)
+    return C3_EXIT_ERROR;
+
+  g_autoptr (GMainLoop) loop = g_main_loop_new (NULL, FALSE);
+  g_autoptr (GPtrArray) calls = g_ptr_array_new_with_free_func ((GDestroyNotify) free_call);
+  g_autoptr (GHashTable) notes =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) free_note);
+  Watcher watcher = { cli, wait_s, socket, loop, calls, notes };
+  watch (&watcher);
+  unlink (path);
+  g_free (watcher.shown);
+  g_free (watcher.problem);
+  return C3_EXIT_OK;
+}
+
+const C3Command c3_requests_watch_command = {
+  .name = "watch",
+  .summary = N_ ("Answer each request as it comes, while its call waits; needs a terminal"),
+  .example = "c3 requests watch",
+  .run = run_watch,
+};

@@ -1,0 +1,14 @@
+/* A call's wait for a person who has `c3 requests watch` open. */
+#pragma once
+
+#include "gate/waiting.h"
+
+typedef struct
+{
+  pid_t caller; /* The thread whose command line is shown. 0: the call may not wait. */
+  C3Inquiry *inquiry;
+} C3Hold;
+
+/* On the gate's thread. Returns whether the call is to wait, for the inquiry that it sets. @self may be NULL.
+ */
+gboolean c3_hold_begin (C3Hold *self, C3Gate *gate, const GPtrArray *decisions);
