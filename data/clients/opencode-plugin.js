@@ -1,5 +1,5 @@
 // c3's hook for OpenCode. `c3 hook install opencode` writes this file, and `c3 hook uninstall` removes it.
-import { spawnSync } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 
 const PROGRAM = "c3";
 
@@ -9,25 +9,28 @@ export const C3 = async ({ directory, client }) => {
   const working = new Set();
   const top = (session) => (parents.has(session) ? top(parents.get(session)) : session);
 
-  const send = (payload) =>
-    spawnSync(PROGRAM, ["hook", "opencode"], {
-      input: JSON.stringify({ directory, ...payload }),
-      encoding: "utf8",
-      timeout: 10000,
-      killSignal: "SIGKILL",
+  // A call may wait for an answer in `c3 requests watch`, and OpenCode must go on meanwhile.
+  const ask = (payload) =>
+    new Promise((resolve) => {
+      const limits = { timeout: 630000, killSignal: "SIGKILL" };
+      const hook = execFile(PROGRAM, ["hook", "opencode", "wait"], limits, (error, _, stderr) =>
+        resolve({ error, said: stderr?.trim() }),
+      );
+      hook.stdin?.on("error", () => {}).end(JSON.stringify({ directory, ...payload }));
     });
   const endTurn = (session) => {
-    if (working.delete(session)) send({ type: "session.idle", session });
+    const input = JSON.stringify({ directory, type: "session.idle", session });
+    if (working.delete(session))
+      spawnSync(PROGRAM, ["hook", "opencode"], { input, timeout: 10000, killSignal: "SIGKILL" });
   };
 
   return {
     "tool.execute.before": async (input, output) => {
       const session = top(input.sessionID);
       working.add(session);
-      const reply = send({ session, input, output });
-      const said = reply.stderr?.trim();
-      if (reply.status !== 0) {
-        const cause = reply.error?.message ?? reply.signal ?? `status ${reply.status}`;
+      const { error, said } = await ask({ session, input, output });
+      if (error) {
+        const cause = error.signal ?? error.code;
         throw new Error(
           said || `[c3-access:denied] c3 did not answer (${cause}). Ask the user to run \`c3 doctor\`.`,
         );

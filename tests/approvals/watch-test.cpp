@@ -29,7 +29,7 @@ protected:
 
   // Each starts a process that waits. The hook is OpenCode's, which cannot ask its user.
   std::string hook_line (const std::string &tool, const std::string &arguments,
-                         const std::string &flag = "--wait")
+                         const std::string &flag = "wait")
   {
     const std::string name = "payload" + std::to_string (n_payloads++);
     write (name, R"({"directory": )" + json_quote (cwd) + R"(, "input": {"tool": ")" + tool
@@ -37,7 +37,7 @@ protected:
     return build_path ("c3") + " hook opencode " + flag + " < " + name;
   }
 
-  Process hook (const std::string &tool, const std::string &arguments, const std::string &flag = "--wait")
+  Process hook (const std::string &tool, const std::string &arguments, const std::string &flag = "wait")
   {
     return { { "sh", "-c", hook_line (tool, arguments, flag) }, cwd, env };
   }

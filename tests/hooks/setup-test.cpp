@@ -102,7 +102,7 @@ TEST_F (Setup, AFileThatCannotBeParsedIsLeftWithWhatToPaste)
       const Outcome outcome = c3 ({ "hook", "install", "claude", "qwen" });
       EXPECT_EQ (outcome.status, 2);
       EXPECT_TRUE (contains (outcome.err, cause));
-      EXPECT_TRUE (contains (outcome.err, "hook claude || exit 2"));
+      EXPECT_TRUE (contains (outcome.err, "hook claude wait || exit 2"));
       EXPECT_EQ (read ("~/.claude/settings.json"), text);
     }
   EXPECT_EQ (state ("qwen"), "active");
@@ -119,6 +119,32 @@ TEST_F (Setup, ABlankOrLinkedFileIsFilledIn)
   symlink ("~/.claude/settings.json", "../dotfiles/claude.json");
   EXPECT_EQ (c3 ({ "hook", "install", "claude" }).status, 0);
   EXPECT_EQ (json_at (read ("~/dotfiles/claude.json"), "hooks.PreToolUse.0.hooks.0.onFailure"), "block");
+}
+
+TEST_F (Setup, WhatTheFirstReleaseRegisteredStaysActive)
+{
+  const auto group = [] (const std::string &tail, const std::string &more) {
+    return R"([{"hooks":[{"type":"command","command":)"
+           + json_quote (build_path ("c3") + " hook claude" + tail) + "," + more + "}]}]";
+  };
+  const std::string end = group (" >/dev/null || true", R"("timeout":3)");
+  write ("~/.claude/settings.json", R"({"hooks":{"PreToolUse":)"
+                                        + group (" || exit 2", R"("timeout":10,"onFailure":"block")")
+                                        + R"(,"Stop":)" + end + R"(,"SessionEnd":)" + end + "}}");
+  std::string plugin = read (source_path ("tests/hooks/released-plugin.js"));
+  plugin.replace (plugin.find ("\"c3\""), 4, json_quote (build_path ("c3")));
+  write ("~/.config/opencode/plugins/c3.js", plugin + "\n");
+  EXPECT_EQ (state ("opencode"), "outdated");
+  write ("~/.config/opencode/plugins/c3.js", plugin);
+
+  for (const char *client : { "claude", "opencode" })
+    {
+      EXPECT_EQ (state (client), "active") << client;
+      EXPECT_TRUE (contains (c3 ({ "hook", "status", client }).out, "c3 requests watch"));
+      c3 ({ "hook", "install", client });
+      EXPECT_FALSE (contains (c3 ({ "hook", "status", client }).out, "c3 requests watch"));
+    }
+  EXPECT_EQ (json_at (read ("~/.claude/settings.json"), "hooks.PreToolUse.#"), "1");
 }
 
 TEST_F (Setup, AnEntryWrittenByHandIsBroughtUpToDate)
@@ -207,7 +233,7 @@ TEST_F (Setup, PrintGivesTheSystemFilesAndWritesNothing)
                               .out;
   EXPECT_EQ (json_at (out, "files.0.file"), "/etc/github-copilot/policy.d/c3.json");
   EXPECT_EQ (json_at (json_at (out, "files.0.content"), "hooks.preToolUse.0.bash"),
-             "/usr/bin/c3 hook copilot || exit 2");
+             "/usr/bin/c3 hook copilot wait || exit 2");
   EXPECT_EQ (json_at (json_at (out, "files.2.content"), "plugin.0"),
              "file://" + json_at (out, "files.1.file"));
   EXPECT_EQ (list ("~/"), Words{ "app" });
@@ -221,8 +247,9 @@ TEST_F (Setup, CodexTrustsTheHookAndKeepsTheRestOfItsConfig)
   EXPECT_EQ (c3_on_terminal ({ "hook", "install", "codex", "--program", "/bin/true" }).status, 0);
   // The recipe that the real Codex accepts, worked out here by another program.
   const std::string digest =
-      run ({ "/usr/bin/sha256sum" }, R"({"event_name":"pre_tool_use","hooks":[{"async":false,"command":)"
-                                     R"("/bin/true hook codex || exit 2","timeout":10,"type":"command"}]})")
+      run ({ "/usr/bin/sha256sum" },
+           R"({"event_name":"pre_tool_use","hooks":[{"async":false,"command":)"
+           R"("/bin/true hook codex wait || exit 2","timeout":630,"type":"command"}]})")
           .out.substr (0, 64);
   const std::string trusted = read ("~/.codex/config.toml");
   EXPECT_TRUE (contains (trusted, config + "\r\n[hooks.state.\"" + home
@@ -291,7 +318,7 @@ TEST_F (Setup, CodexIsMadeToTrustOnlyAProjectThatBringsNothingElse)
 
 TEST_F (Setup, WhatSwitchesAHookOffIsFoundAndNamed)
 {
-  const std::string skipped = json_quote (build_path ("c3") + " hook gemini || exit 2");
+  const std::string skipped = json_quote (build_path ("c3") + " hook gemini wait || exit 2");
   const struct
   {
     const char *client, *file;

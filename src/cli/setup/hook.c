@@ -60,9 +60,8 @@ static int
 run_hook (C3Cli *cli, GError **error)
 {
   gboolean is_probe = FALSE;
-  gboolean may_wait = cli->arguments[1] != NULL && g_strcmp0 (cli->arguments[2], "--" C3_WAIT_OPTION) == 0;
+  const gboolean may_wait = cli->arguments[1] != NULL && g_strcmp0 (cli->arguments[2], C3_WAIT_OPERAND) == 0;
   const GOptionEntry options[] = {
-    { C3_WAIT_OPTION, 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &may_wait },
     { C3_PROBE_OPTION, 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &is_probe },
     { NULL },
   };

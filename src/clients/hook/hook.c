@@ -3,7 +3,6 @@
 #include "base/identity.h"
 #include "base/text.h"
 #include "clients/hook/call.h"
-#include "gate/waiting.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -148,8 +147,7 @@ drain (int fd)
 C3Reply *
 c3_hook_answer (const C3Client *client, int fd, const C3HookTerms *terms)
 {
-  C3Patience patience =
-      c3_patience_make (terms->move_deadline != NULL ? C3_MAX_WAIT_S : C3_HOOK_DEADLINE_S - 1, -1);
+  const C3Patience brief = c3_patience_make (C3_HOOK_DEADLINE_S - 1, -1);
   g_autoptr (GError) error = NULL;
   g_autoptr (GString) text = c3_fd_read (fd, "it", C3_PAYLOAD_MAX_SIZE, &error);
   if (text == NULL)
@@ -162,6 +160,9 @@ c3_hook_answer (const C3Client *client, int fd, const C3HookTerms *terms)
   payload.session = session;
   if (is_read && payload.event != C3_HOOK_TOOL_CALL)
     return answer_event (&payload);
+  /* A client that runs another's hook may not obey its timeout, and would run the call when it gives up. */
+  C3Patience patience =
+      terms->move_deadline != NULL && payload.client == client ? c3_patience_make (C3_MAX_WAIT_S, -1) : brief;
   C3Reply *reply = NULL;
   while (reply == NULL)
     reply = answer_call (&payload, error, terms, &patience);

@@ -2,14 +2,18 @@
 #pragma once
 
 #include "clients/hook/reply.h"
+#include "gate/waiting.h"
 
 #define C3_HOOK_DEADLINE_S 5
+/* Of a hook that waits for a person, and judges the call before and after that. */
+#define C3_HOOK_LONGEST_S (C3_MAX_WAIT_S + 3 * C3_HOOK_DEADLINE_S)
 /* The option of `c3 hook CLIENT` for `c3 doctor`'s probes. It is an argument, as no payload can choose one.
  */
 #define C3_PROBE_OPTION "probe"
 
-/* The option with which a registration says that its client will not give up on the hook. */
-#define C3_WAIT_OPTION "wait"
+/* After the client's name, it says that the client's timeout leaves room to wait for a person. It is no
+ * option, as a teammate's older c3 would refuse every call over one. */
+#define C3_WAIT_OPERAND "wait"
 
 typedef struct
 {

@@ -2,6 +2,7 @@
 
 #include "base/json-writer.h"
 #include "base/text.h"
+#include "clients/hook/hook.h"
 #include "clients/setup/variables.h"
 
 #include <string.h>
@@ -9,11 +10,14 @@
 /* Only status 2 blocks everywhere, and a program that is missing or killed leaves another. The shell says
  * why. Both tails mean the same in fish, as Codex uses the login shell. */
 #define CALL_TAIL " || exit 2"
+#define WAIT_TAIL " " C3_WAIT_OPERAND CALL_TAIL
 /* At the end of a turn, a refusal would order the agent to go on. */
 #define END_TAIL " >/dev/null || true"
 #define N_EVENTS 3
 /* The most that Codex allows at the end of a session. */
 #define END_TIMEOUT_S 3
+
+G_STATIC_ASSERT (C3_PATIENT_TIMEOUT_S > C3_HOOK_LONGEST_S);
 
 static const char *
 event_at (const C3Registration *registration, guint index)
@@ -39,7 +43,7 @@ c3_tool_call_command (const C3Client *client, const char *program, const char *o
 static char *
 find_program (const C3Client *client, const char *command)
 {
-  static const char *const tails[] = { CALL_TAIL, END_TAIL, "" };
+  static const char *const tails[] = { WAIT_TAIL, CALL_TAIL, END_TAIL, "" };
   for (gsize i = 0; command != NULL && i < G_N_ELEMENTS (tails); i++)
     {
       g_autofree char *ending = g_strconcat (" hook ", client->name, tails[i], NULL);
@@ -58,7 +62,9 @@ find_program (const C3Client *client, const char *command)
 static char *
 find_direct_program (const C3Client *client, const char *command, JsonNode *args)
 {
-  return c3_json_length (args) == 2 && g_strcmp0 (c3_json_string (c3_json_element (args, 0)), "hook") == 0
+  const gboolean waits = g_strcmp0 (c3_json_string (c3_json_element (args, 2)), C3_WAIT_OPERAND) == 0;
+  return c3_json_length (args) == (waits ? 3 : 2)
+                 && g_strcmp0 (c3_json_string (c3_json_element (args, 0)), "hook") == 0
                  && g_strcmp0 (c3_json_string (c3_json_element (args, 1)), client->name) == 0
              ? g_strdup (command)
              : NULL;
@@ -144,8 +150,13 @@ make_entry (const C3Registration *registration, const char *event, const char *p
 {
   const C3Setup *setup = registration->setup;
   const gboolean is_call = event == setup->call_event;
-  g_autofree char *command = make_command (registration->client, program, is_call ? CALL_TAIL : END_TAIL);
-  const gint64 seconds = is_call ? C3_CLIENT_TIMEOUT_S : END_TIMEOUT_S;
+  /* Nobody has seen an untried client obey a long timeout. */
+  const gboolean waits = is_call && !registration->is_released && !registration->client->is_untried;
+  g_autofree char *command = make_command (registration->client, program,
+                                           waits     ? WAIT_TAIL
+                                           : is_call ? CALL_TAIL
+                                                     : END_TAIL);
+  const gint64 seconds = waits ? C3_PATIENT_TIMEOUT_S : is_call ? C3_CLIENT_TIMEOUT_S : END_TIMEOUT_S;
 
   GString *json = g_string_new (NULL);
   c3_json_begin_object (json, NULL);
@@ -157,6 +168,8 @@ make_entry (const C3Registration *registration, const char *event, const char *p
       c3_json_begin_array (json, "args");
       c3_json_add_string (json, NULL, "hook");
       c3_json_add_string (json, NULL, registration->client->name);
+      if (waits)
+        c3_json_add_string (json, NULL, C3_WAIT_OPERAND);
       c3_json_end_array (json);
     }
   c3_json_add_integer (json, setup->timeout_key, setup->counts_milliseconds ? seconds * 1000 : seconds);

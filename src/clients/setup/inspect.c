@@ -71,6 +71,17 @@ check_current (const C3Registration *registration, C3HookStatus *status, gboolea
                           "leave leases held.")));
 }
 
+/* It guards as well as ever, so it stays active. */
+static gboolean
+check_edition (const C3Registration *registration, C3HookStatus *status, gboolean is_latest)
+{
+  return is_latest
+         || needs_install (
+             registration, status, C3_HOOK_ACTIVE,
+             g_strdup (_ ("The hook works, but a call waits only a few seconds for your answer in "
+                          "`c3 requests watch`.")));
+}
+
 static gboolean
 inspect_plugin (const C3Registration *registration, const GString *text, C3HookStatus *status)
 {
@@ -83,7 +94,9 @@ inspect_plugin (const C3Registration *registration, const GString *text, C3HookS
       || !c3_registration_check_switches (registration, NULL, status))
     return FALSE;
   g_autofree char *wanted = c3_plugin_print (status->program);
-  return check_current (registration, status, strcmp (wanted, text->str) == 0);
+  const gboolean is_latest = strcmp (wanted, text->str) == 0;
+  return check_current (registration, status, is_latest || c3_plugin_is_released (text->str, status->program))
+         && check_edition (registration, status, is_latest);
 }
 
 static gboolean
@@ -121,10 +134,15 @@ inspect_settings (const C3Registration *registration, const GString *text, C3Hoo
       own = entry->program != NULL && entry->event == registration->setup->call_event ? entry : NULL;
     }
   status->program = own != NULL ? g_strdup (own->program) : NULL;
-  return check_program (registration, status, own != NULL && !own->is_direct)
-         && c3_registration_check_switches (registration, own, status)
-         && check_current (registration, status, is_current (registration, text, status->program))
-         && c3_registration_check_trust (registration, own, status);
+  if (!check_program (registration, status, own != NULL && !own->is_direct)
+      || !c3_registration_check_switches (registration, own, status))
+    return FALSE;
+  C3Registration released = *registration;
+  released.is_released = TRUE;
+  const gboolean is_latest = is_current (registration, text, status->program);
+  return check_current (registration, status, is_latest || is_current (&released, text, status->program))
+         && c3_registration_check_trust (registration, own, status)
+         && check_edition (registration, status, is_latest);
 }
 
 C3HookStatus *

@@ -21,7 +21,7 @@ typedef struct
 {
   C3HookState state;
   char *program; /* NULL when nothing is registered. */
-  char *problem; /* These two are translated, and NULL when it is active. */
+  char *problem; /* These two are translated, and NULL when nothing is to be done. */
   char *fix;
 } C3HookStatus;
 

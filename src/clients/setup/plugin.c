@@ -6,17 +6,36 @@
 
 #define FIRST_WORDS "// c3's hook for OpenCode."
 #define DECLARATION "const PROGRAM = "
+/* Of the first release's plugin, where its program is "c3". */
+#define RELEASED_SHA256 "a82709af9e0e0a9dbf7fd7252bbf36e2182b6ebf4b0c3faf7d989a9bf49d13cf"
 
 /* Compiled from data/clients/opencode-plugin.js. */
 extern const char c3_opencode_plugin[];
 
+static char *
+replace_program (const char *text, const char *from, const char *to)
+{
+  g_autofree char *quoted_from = c3_json_quote (from);
+  g_autofree char *quoted_to = c3_json_quote (to);
+  g_autofree char *before = g_strconcat (DECLARATION, quoted_from, NULL);
+  g_autofree char *after = g_strconcat (DECLARATION, quoted_to, NULL);
+  GString *out = g_string_new (text);
+  g_string_replace (out, before, after, 1);
+  return g_string_free (out, FALSE);
+}
+
 char *
 c3_plugin_print (const char *program)
 {
-  g_autofree char *quoted = c3_json_quote (program);
-  const char *value = strstr (c3_opencode_plugin, DECLARATION) + strlen (DECLARATION);
-  return g_strdup_printf ("%.*s%s%s", (int) (value - c3_opencode_plugin), c3_opencode_plugin, quoted,
-                          c3_json_skip_value (value));
+  return replace_program (c3_opencode_plugin, "c3", program);
+}
+
+gboolean
+c3_plugin_is_released (const char *text, const char *program)
+{
+  g_autofree char *plain = replace_program (text, program, "c3");
+  g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, plain, -1);
+  return strcmp (digest, RELEASED_SHA256) == 0;
 }
 
 char *

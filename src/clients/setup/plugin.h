@@ -7,6 +7,8 @@
 #define C3_OPENCODE_CONFIG "opencode.json"
 
 char *c3_plugin_print (const char *program);
+/* Whether @text is what the first release wrote for @program. */
+gboolean c3_plugin_is_released (const char *text, const char *program);
 /* The program that the plugin in @text runs, or NULL when it is not c3's. */
 char *c3_plugin_find_program (const char *text);
 

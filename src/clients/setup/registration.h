@@ -8,6 +8,8 @@
 #define C3_SETTINGS_MAX_SIZE (16 * C3_MIB)
 /* What a client is told to wait. Above c3's own deadline, as most run the call when they give up. */
 #define C3_CLIENT_TIMEOUT_S 10
+/* Likewise, for a hook that may wait for a person. */
+#define C3_PATIENT_TIMEOUT_S 630
 
 typedef enum
 {
@@ -65,6 +67,7 @@ typedef struct
   C3Level level;
   C3Policy *policy;
   char *file;
+  gboolean is_released; /* Its entries are written as the first release wrote them. */
 } C3Registration;
 
 C3Registration *c3_registration_new (const C3Client *client, C3Level level, C3Policy *policy);
