@@ -163,8 +163,8 @@ c3_refusal_word (const C3Decision *decision, const C3View *view)
   if (decision->verdict == C3_VERDICT_ALLOW)
     return NULL;
   g_autofree char *start =
-      decision->finding != NULL ? g_strdup (decision->finding)
-      : decision->rule != NULL  ? word_rule (decision, view)
+      decision->finding != NULL                                       ? g_strdup (decision->finding)
+      : decision->rule != NULL && decision->cause != C3_CAUSE_SANDBOX ? word_rule (decision, view)
       : decision->cause == C3_CAUSE_NETWORK
           ? word_host (decision)
           : c3_refusal_tag (C3_KIND_DENY, "That is outside this sandbox. Do not work around this.");

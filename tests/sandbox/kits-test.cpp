@@ -20,7 +20,7 @@ protected:
   {
     const std::string said = inside (script, flags).err;
     std::smatch found;
-    return std::regex_search (said, found, std::regex ("to allow it: (.*)")) ? found.str (1) : "none";
+    return std::regex_search (said, found, std::regex ("to allow it: ([^;\n]*)")) ? found.str (1) : "none";
   }
 
   // Plays a person at a terminal, who answers each question once it is shown.
@@ -127,6 +127,7 @@ TEST_F (Tools, AProgramThatARunCouldHaveLeftIsNotStartedOutside)
 
 TEST_P (Kit, OpensItsOwnCredentialsAndNoOthers)
 {
+  write ("~/.aws/credentials", "[dev]\naws_secret_access_key = " + secret + "\n");
   write ("~/clusters/prod", "token: kube-" + secret + "\n");
   write ("~/.config/gcloud/credentials.db", "gcloud-" + secret + "\n");
   env.insert ({ { "KUBECONFIG", path ("~/clusters/prod") }, { "AWS_PROFILE", "dev" } });
@@ -229,7 +230,7 @@ TEST_F (Tools, EachHintIsNarrowAndWorks)
       EXPECT_TRUE (contains (inside (script).err, "; no flag allows it")) << script;
     }
   EXPECT_EQ (hint ("cat ~/.ssh/id_ed25519"), "--with ssh-agent, once your SSH agent holds the key");
-  EXPECT_EQ (hint ("mkdir ~/.config/chromium-headless"), "--with browser");
+  EXPECT_EQ (hint ("mkdir ~/.cache/ms-playwright"), "--with browser");
 }
 
 TEST_F (Tools, NoRequestIsRaisedThatAYesWouldNotMend)

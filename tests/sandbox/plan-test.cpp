@@ -181,7 +181,9 @@ TEST_F (Plan, TheEnvironmentCrossesByName)
                 { "ANTHROPIC_API_KEY", secret },
                 { "MINE", "x" },
                 { "SSH_AUTH_SOCK", "x" } });
-  const std::string own = " TMPDIR TMP TEMP TMUX_TMPDIR TMPPREFIX PWD C3_RUN";
+  // An installed tool may add the variable of its cache.
+  env["PATH"].erase (env["PATH"].find (':'));
+  const std::string own = " TMPDIR TMP TEMP TMUX_TMPDIR CHROME_CONFIG_HOME TMPPREFIX PWD C3_RUN";
   EXPECT_EQ (joined ("env"), "GIT_CONFIG_NOSYSTEM HOME LC_ALL PATH" + own);
   write ("~/.c3/config.json", R"({"sandbox":{"env":["MINE"]}})");
   EXPECT_EQ (joined ("env", { "--env", "AWS_*" }),

@@ -6,15 +6,15 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The broker does not see a program start. Those in question all load this library then, and few others do.
- */
+/* The broker does not see a program start, but it sees these programs load this library. */
 #define SIGN_OF_START "/libcrypto.so"
 
 static gboolean
 is_among (const C3Trap *trap, const char *const *programs)
 {
+  g_autofree char *link = g_strdup_printf ("%d/exe", trap->thread);
   char path[PATH_MAX] = "";
-  return readlinkat (trap->proc, "exe", path, sizeof path - 1) > 0 && path[0] == '/'
+  return readlinkat (trap->proc, link, path, sizeof path - 1) > 0 && path[0] == '/'
          && g_strv_contains (programs, strrchr (path, '/') + 1);
 }
 
