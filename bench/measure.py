@@ -114,15 +114,20 @@ def ratio(what: str, command: Command, baseline: Command, limit: float, rounds: 
     return Row(what, measured / reference, "x", limit, f"{measured * 1000:.2f} ms against {reference * 1000:.2f} ms")
 
 
+def compile_command(scratch: Scratch) -> list[str]:
+    """Copies c3's sources into the project. The command compiles its policy engine."""
+    for folder in ("src", "include"):
+        shutil.copytree(BUILD.parent / folder, scratch.project / folder)
+    flags = subprocess.check_output(["pkg-config", "--cflags", "json-glib-1.0"], text=True).split()
+    files = sorted(str(path.relative_to(scratch.project)) for path in (scratch.project / "src/policy").rglob("*.c"))
+    return ["cc", "-O2", "-g", "-D_GNU_SOURCE", "-Isrc", "-Iinclude", f"-I{BUILD}", *flags, "-c", *files]
+
+
 def compile_ratio(backend: str, limit: float) -> Row:
-    """c3's own policy engine, in a whole `c3 run` and natively."""
+    """In a whole `c3 run` and natively."""
     with Scratch() as scratch:
-        for folder in ("src", "include"):
-            shutil.copytree(BUILD.parent / folder, scratch.project / folder)
-        flags = subprocess.check_output(["pkg-config", "--cflags", "json-glib-1.0"], text=True).split()
-        files = sorted(str(path.relative_to(scratch.project)) for path in (scratch.project / "src/policy").rglob("*.c"))
-        argv = ["cc", "-O2", "-g", "-D_GNU_SOURCE", "-Isrc", "-Iinclude", f"-I{BUILD}", *flags, "-c", *files]
-        return ratio(f"{backend}: compile {len(files)} of c3's files, against native",
+        argv = compile_command(scratch)
+        return ratio(f"{backend}: compile {sum(word.endswith('.c') for word in argv)} of c3's files, against native",
                      Command(scratch, [C3, "run", "--backend", backend, "--", *argv]), Command(scratch, argv), limit, 5)
 
 

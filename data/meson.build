@@ -53,5 +53,11 @@ opencode_plugin = custom_target(
 secret_lists = custom_target(
   input: files('secrets/keys.txt', 'secrets/prefixes.txt', 'secrets/settings.txt', 'secrets/urls.txt'),
   output: 'secret-lists.c',
-  command: [python, files('secrets/compile.py'), '@OUTPUT@', '@INPUT@'],
+  command: [python, files('compile-lists.py'), 'secrets/lists.h', '@OUTPUT@', '@INPUT@'],
+)
+
+undo_lists = custom_target(
+  input: files('undo/folders.txt'),
+  output: 'undo-lists.c',
+  command: [python, files('compile-lists.py'), 'stores/undo/scope.h', '@OUTPUT@', '@INPUT@'],
 )

@@ -8,6 +8,7 @@ const choices = new URLSearchParams(location.hash.slice(1));
 const HOUR = 3600;
 const MOST_RULES = 40;
 const MOST_FILES = 50;
+const MOST_SESSIONS = 5;
 const RELOAD_MS = 5000;
 const KINDS = { deny: "Denied", read_only: "Read-only", confirm: "Asks first" };
 const SCOPES = { system: "System", global: "Yours", builtin: "Built in" };
@@ -84,7 +85,8 @@ function narrow(project) {
   if (!project.available) return null;
   const locks = project.locks.filter((l) => matches(project.name, l.path, l.agent_id, l.session_id, l.intent));
   const rules = project.rules.filter((rule) => matches(project.name, rule.glob, rule.kind));
-  return locks.length + rules.length > 0 ? { ...project, locks, rules, isNarrowed: true } : null;
+  const sessions = (project.sessions ?? []).filter((s) => s.changes.some((c) => matches(project.name, c.path, s.client, s.session)));
+  return locks.length + rules.length + sessions.length > 0 ? { ...project, locks, rules, sessions, isNarrowed: true } : null;
 }
 
 // What needs attention. The filter never hides any of it.
@@ -214,6 +216,27 @@ function drawHolder(leases) {
     make("ul", leases.slice(0, MOST_FILES).map(drawLease)), rest > 0 && make("p.quiet", `and ${rest} more`));
 }
 
+// Which sessions are unfolded is a choice too, as a live page reloads itself.
+function drawSession(project, session) {
+  const kinds = ["created", "modified", "deleted"].filter((kind) => session[kind] > 0);
+  const rest = sum(kinds, (kind) => session[kind]) - session.changes.length;
+  const node = make("details.session",
+    titled(make("summary", kinds.map((kind) => `${session[kind].toLocaleString("en")} ${kind}`).join(", "),
+      make("span.quiet", ` · ${session.client} ${shortSession(session.session)} · ${ago(session.time)}`)), `Session ${session.session}`),
+    make("ul", session.changes.map(({ change, path }) => make("li", make("span.quiet", change), make("code", below(project.root, path) ?? fromHome(path))))),
+    rest > 0 && make("p.quiet", `and ${rest} more`), make("code.command", `c3 undo --session ${shellWord(session.session)}`));
+  const choice = `open-${session.session}`;
+  node.open = choices.has(choice);
+  node.addEventListener("toggle", () => remember(choice, node.open && "1"));
+  return node;
+}
+
+function drawSessions(project) {
+  const sessions = project.sessions ?? [];
+  return sessions.length > 0 && make("div", sessions.slice(0, MOST_SESSIONS).map((session) => drawSession(project, session)),
+    sessions.length > MOST_SESSIONS && make("p.quiet", prose("`c3 changes` lists the earlier sessions.")));
+}
+
 function drawLastRefusal(project) {
   const last = project.refusals?.last;
   const total = sum(countRefusals([project]), (column) => column.rule + column.lease);
@@ -232,7 +255,7 @@ function drawProject(project) {
   const idle = !project.isNarrowed && holders.length === 0 && make("p.quiet", prose(project.note ?? "Nobody holds a file here."));
   const rules = drawRules(project.rules) || (!project.isNarrowed && make("p.quiet", "No rules of its own."));
   return make("article.card.project", head(project.isNarrowed ? "Matches only" : project.leases_enabled ? count(project.locks.length, "lease") : "Leases off"),
-    holders.map(drawHolder), idle, make("footer", rules, drawLastRefusal(project)));
+    holders.map(drawHolder), idle, drawSessions(project), make("footer", rules, drawLastRefusal(project)));
 }
 
 // The whole.
@@ -270,10 +293,14 @@ function draw() {
   drawSharedRules();
 }
 
-function choose(name, value) {
+function remember(name, value) {
   if (value) choices.set(name, value);
   else choices.delete(name);
   history.replaceState(null, "", `#${choices}`);
+}
+
+function choose(name, value) {
+  remember(name, value);
   draw();
 }
 

@@ -17,6 +17,7 @@ base = declare_dependency(
       'os/folder.c',
       'os/process.c',
       'os/program.c',
+      'os/sharing.c',
       'os/socket.c',
       'os/uptime.c',
       'os/xattr.c',

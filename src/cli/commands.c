@@ -33,6 +33,8 @@ const C3Command c3_root_command = {
           &c3_audit_command,
           &c3_requests_command,
           &c3_locks_command,
+          &c3_changes_command,
+          &c3_undo_command,
           &c3_deck_command,
           &c3_plan_command,
           &c3_run_command,

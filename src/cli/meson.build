@@ -35,6 +35,7 @@ cli_sources = files(
   'setup/install.c',
   'stores/audit-verify.c',
   'stores/audit.c',
+  'stores/changes.c',
   'stores/deck-text.c',
   'stores/deck.c',
   'stores/locks-force.c',
@@ -42,6 +43,8 @@ cli_sources = files(
   'stores/requests-question.c',
   'stores/requests-watch.c',
   'stores/requests.c',
+  'stores/sessions.c',
+  'stores/undo.c',
 )
 cli_dependencies = [gate, shell, clients, deck]
 

@@ -9,6 +9,7 @@ static const C3Envelope claude_envelope = {
   .arguments = "tool_input",
   .cwd = { "cwd" },
   .session = { "session_id" },
+  .call_id = "tool_use_id",
 };
 
 static const C3Envelope copilot_envelope = {
@@ -27,6 +28,7 @@ static const C3Envelope opencode_envelope = {
   .arguments = "output.args",
   .cwd = { "directory" },
   .session = { "session", "input.sessionID", "properties.sessionID" },
+  .call_id = "input.callID",
 };
 
 static const C3Envelope cursor_envelope = {
@@ -35,6 +37,7 @@ static const C3Envelope cursor_envelope = {
   .arguments = "tool_input",
   .cwd = { "cwd", "workspace_roots.0" },
   .session = { "conversation_id", "session_id" },
+  .call_id = "tool_use_id",
 };
 
 static const C3Tool claude_tools[] = {

@@ -34,6 +34,7 @@ typedef struct
   const char *cwd[2];     /* The first that is present. */
   const char *session[3]; /* Likewise. */
   const char *parent;     /* In a sub-agent's payload, the session that started it. */
+  const char *call_id;
 } C3Envelope;
 
 typedef enum

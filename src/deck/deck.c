@@ -9,12 +9,20 @@
 #include <unistd.h>
 
 static void
+free_session (C3DeckSession *self)
+{
+  g_ptr_array_unref (self->changes);
+  g_free (self);
+}
+
+static void
 free_project (C3DeckProject *self)
 {
   g_free (self->root);
   g_free (self->name);
   g_free (self->problem);
   g_free (self->note);
+  g_ptr_array_unref (self->sessions);
   g_clear_pointer (&self->leases, g_ptr_array_unref);
   g_clear_pointer (&self->sources, g_array_unref);
   c3_lease_store_free (self->store);
@@ -30,6 +38,7 @@ c3_deck_free (C3Deck *self)
   g_array_unref (self->sources);
   g_clear_pointer (&self->switches, g_array_unref);
   g_clear_pointer (&self->requests, g_ptr_array_unref);
+  g_clear_pointer (&self->sessions, g_ptr_array_unref);
   g_ptr_array_unref (self->problems);
   g_free (self);
 }
@@ -97,6 +106,7 @@ find_project (C3Deck *self, GHashTable *by_root, const char *folder, gboolean ma
 
   project = g_new0 (C3DeckProject, 1);
   project->root = g_steal_pointer (&root);
+  project->sessions = g_ptr_array_new_with_free_func ((GDestroyNotify) free_session);
   const char *below_home = c3_path_below (get_home (self), project->root);
   project->name = below_home != NULL ? g_build_filename ("~", below_home, NULL) : g_strdup (project->root);
   project->problem = problem != NULL ? g_steal_pointer (&problem) : read_project (self, project);
@@ -195,6 +205,47 @@ gather_requests (C3Deck *self, GHashTable *by_root)
 }
 
 static void
+add_change (C3DeckProject *project, const C3Session *session, C3Change *change)
+{
+  C3DeckSession *first = project->sessions->len > 0 ? project->sessions->pdata[0] : NULL;
+  if (first == NULL || first->session != session)
+    {
+      first = g_memdup2 (&(C3DeckSession){ session, g_ptr_array_new () }, sizeof *first);
+      g_ptr_array_insert (project->sessions, 0, first);
+    }
+  g_ptr_array_add (first->changes, change);
+  first->counts[c3_change_get_kind (change)]++;
+}
+
+static void
+gather_changes (C3Deck *self, GHashTable *by_root)
+{
+  g_auto (C3UndoStore) store = c3_undo_store_locate (self->policy);
+  g_autoptr (GError) error = NULL;
+  if ((self->sessions = c3_sessions_load (&store, &error)) == NULL)
+    g_ptr_array_add (self->problems, g_strdup_printf (_ ("Changes are unknown. %s"), error->message));
+  g_autoptr (GHashTable) by_folder = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  for (guint i = 0; self->sessions != NULL && i < self->sessions->len; i++)
+    {
+      const C3Session *session = self->sessions->pdata[i];
+      g_autoptr (GPtrArray) all = c3_session_select (session, (const char *const[]){ "/", NULL });
+      g_autoptr (GPtrArray) shown = c3_changes_without_parents (all);
+      if (session->damage != NULL)
+        g_ptr_array_add (self->problems, g_strdup (session->damage));
+      for (guint j = 0; session->damage == NULL && j < shown->len; j++)
+        {
+          C3Change *change = shown->pdata[j];
+          g_autofree char *folder = g_strndup (change->path, change->project_length);
+          if (!g_hash_table_contains (by_folder, folder))
+            g_hash_table_insert (by_folder, g_strdup (folder), find_project (self, by_root, folder, FALSE));
+          C3DeckProject *project = g_hash_table_lookup (by_folder, folder);
+          if (project != NULL)
+            add_change (project, session, change);
+        }
+    }
+}
+
+static void
 gather_shared_rules (C3Deck *self)
 {
   self->sources = c3_policy_list_sources (self->policy, NULL);
@@ -222,6 +273,7 @@ c3_deck_gather (C3Policy *policy, C3History *history, const char *const *folders
   g_autoptr (GHashTable) by_root = g_hash_table_new (g_str_hash, g_str_equal);
   gather_shared_rules (self);
   gather_projects (self, history, folders, by_root);
+  gather_changes (self, by_root);
   gather_requests (self, folders[0] != NULL ? by_root : NULL);
   return self;
 }

@@ -1,11 +1,21 @@
-/* Several projects at one moment: leases, rules, switched-off builtins, requests and refusals. Gathering it
- * takes no lock and writes nothing. What cannot be read is marked so, and never shown as empty. */
+/* Several projects at one moment: leases, changes, rules, switched-off builtins, requests and refusals.
+ * Gathering it takes no lock and writes nothing. What cannot be read is marked so, and never shown as empty.
+ */
 #pragma once
 
 #include "deck/history.h"
 #include "stores/approvals/request.h"
 #include "stores/keyring/switches.h"
 #include "stores/leases/store.h"
+#include "stores/undo/session.h"
+
+/* What one session has changed in one project. */
+typedef struct
+{
+  const C3Session *session;
+  GPtrArray *changes; /* C3Change. */
+  guint counts[C3_N_CHANGE_KINDS];
+} C3DeckSession;
 
 typedef struct
 {
@@ -16,6 +26,7 @@ typedef struct
   char *note;                     /* Why it has no leases at all, or NULL. */
   C3LeaseStore *store;            /* NULL with a note. */
   GPtrArray *leases;              /* C3Lease. */
+  GPtrArray *sessions;            /* C3DeckSession, the latest first. */
   GArray *sources;                /* C3Source: its own rules, and those of the roots above it. */
   C3Hour hours[C3_HISTORY_HOURS]; /* Oldest first. The last is the present one. */
   const C3AuditEntry *last_refusal;
@@ -29,6 +40,7 @@ typedef struct
   GArray *sources;     /* C3Source: the rules of every project. */
   GArray *switches;    /* C3SwitchState. NULL when the global config cannot be read. */
   GPtrArray *requests; /* C3Request: those that wait. NULL when they cannot be read. */
+  GPtrArray *sessions; /* C3Session. NULL when they cannot be read. */
   gboolean knows_refusals;
   GPtrArray *problems; /* Sentences on what could not be read, apart from projects. */
 } C3Deck;

@@ -4,6 +4,8 @@
 #include "base/json-writer.h"
 #include "deck/page.h"
 
+#define MOST_CHANGES 50
+
 static void
 add_rule (GString *out, const C3Deck *deck, const C3Source *source, const C3Rule *rule)
 {
@@ -55,6 +57,28 @@ add_refusals (GString *out, const C3DeckProject *project)
 }
 
 static void
+add_session (GString *out, const C3DeckSession *shown)
+{
+  c3_json_begin_object (out, NULL);
+  c3_json_add_string (out, "session", shown->session->header.session);
+  c3_json_add_string (out, "client", shown->session->header.client);
+  c3_json_add_integer (out, "time", shown->session->time / G_USEC_PER_SEC);
+  for (C3ChangeKind kind = 0; kind < C3_N_CHANGE_KINDS; kind++)
+    c3_json_add_integer (out, c3_change_kind_name (kind), shown->counts[kind]);
+  c3_json_begin_array (out, "changes");
+  for (guint i = 0; i < MIN (shown->changes->len, MOST_CHANGES); i++)
+    {
+      const C3Change *change = shown->changes->pdata[i];
+      c3_json_begin_object (out, NULL);
+      c3_json_add_string (out, "path", change->path);
+      c3_json_add_string (out, "change", c3_change_kind_name (c3_change_get_kind (change)));
+      c3_json_end_object (out);
+    }
+  c3_json_end_array (out);
+  c3_json_end_object (out);
+}
+
+static void
 add_project (GString *out, const C3Deck *deck, const C3DeckProject *project)
 {
   c3_json_add_string (out, "root", project->root);
@@ -74,6 +98,12 @@ add_project (GString *out, const C3Deck *deck, const C3DeckProject *project)
   add_rules (out, deck, project->sources);
   if (deck->knows_refusals)
     add_refusals (out, project);
+  if (deck->sessions == NULL)
+    return;
+  c3_json_begin_array (out, "sessions");
+  for (guint i = 0; i < project->sessions->len; i++)
+    add_session (out, project->sessions->pdata[i]);
+  c3_json_end_array (out);
 }
 
 static void

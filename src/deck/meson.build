@@ -3,7 +3,7 @@ deck_page = custom_target(
   output: 'page.c',
   command: [python, files('../../data/deck/compile-page.py'), '@OUTPUT@', '@INPUT@'],
 )
-deck_dependencies = [policy, audit, keyring, approvals, leases]
+deck_dependencies = [policy, audit, keyring, approvals, leases, undo]
 deck = declare_dependency(
   link_with: static_library(
     'deck',

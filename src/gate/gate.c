@@ -92,23 +92,44 @@ take_strictest (const C3Gate *self, const GPtrArray *decisions, C3Answer *answer
   answer->reason = strictest != NULL ? c3_policy_word (self->policy, strictest) : NULL;
 }
 
-gboolean
-c3_caller_watches_changes (const C3Caller *self)
+static void
+ask_about_loss (const C3Gate *self, C3Decision *decision)
 {
-  return self->stages != NULL && self->stages->before_change != NULL;
+  g_autofree char *name = c3_view_abbreviate (c3_policy_get_view (self->policy),
+                                              decision->tree != NULL ? decision->tree : decision->file);
+  c3_decision_overrule (decision, C3_VERDICT_ASK, C3_CAUSE_LOSS);
+  decision->kind = C3_KIND_CONFIRM;
+  c3_decision_set_finding (
+      decision,
+      "The user must approve this command: it discards what is in %s, and c3 cannot save that "
+      "for `c3 undo`. Do not work around this with another tool, path or command.",
+      name);
 }
 
 /* Also while the user is being asked, as no later event comes before the change. */
 static void
-announce_changes (C3Gate *self, const GPtrArray *decisions, C3Answer *answer)
+save_old_files (C3Gate *self, const GPtrArray *decisions, C3Answer *answer)
 {
-  const C3Stages *stages = self->caller.stages;
-  for (guint i = 0; c3_caller_watches_changes (&self->caller) && i < decisions->len; i++)
+  g_autoptr (GError) warning = NULL;
+  g_autoptr (GPtrArray) lost = self->caller.saver != NULL
+                                   ? c3_saver_save (self->caller.saver, self->policy, decisions, &warning)
+                                   : NULL;
+  if (warning != NULL)
+    c3_answer_warn (answer, warning->message);
+
+  gboolean asks = FALSE;
+  for (guint i = 0; lost != NULL && i < lost->len; i++)
     {
-      g_autoptr (GError) error = NULL;
-      if (c3_decision_changes_file (decisions->pdata[i])
-          && !stages->before_change (decisions->pdata[i], stages->data, &error))
-        c3_answer_warn (answer, error->message);
+      C3Decision *decision = lost->pdata[i];
+      if (!decision->discards || decision->cause != C3_CAUSE_NONE)
+        continue;
+      ask_about_loss (self, decision);
+      asks = TRUE;
+    }
+  if (asks)
+    {
+      answer->verdict = C3_VERDICT_ASK;
+      c3_gate_apply_approvals (self, decisions, answer);
     }
 }
 
@@ -118,7 +139,7 @@ c3_gate_settle (C3Gate *self, const GPtrArray *decisions)
   static void (*const stages[]) (C3Gate *, const GPtrArray *, C3Answer *) = {
     c3_gate_apply_approvals,
     c3_gate_apply_leases,
-    announce_changes,
+    save_old_files,
   };
   C3Answer *answer = g_new0 (C3Answer, 1);
   for (gsize i = 0;
@@ -161,8 +182,18 @@ c3_gate_finish_call (C3Gate *self, GString *output)
 }
 
 gboolean
+c3_gate_end_call (C3Gate *self, GError **error)
+{
+  return c3_gate_is_remote (self) || c3_saver_end_call (self->caller.saver, self->policy, error);
+}
+
+gboolean
 c3_gate_end_turn (C3Gate *self, GError **error)
 {
-  return c3_gate_is_remote (self) ? c3_gate_forward_end_turn (self, error)
-                                  : c3_gate_release_turn (self, error);
+  if (c3_gate_is_remote (self))
+    return c3_gate_forward_end_turn (self, error);
+  const gboolean is_released = c3_gate_release_turn (self, error);
+  return (self->caller.saver == NULL
+          || c3_saver_end_turn (self->caller.saver, self->policy, is_released ? error : NULL))
+         && is_released;
 }

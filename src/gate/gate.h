@@ -1,6 +1,7 @@
 /* The one pipeline that every surface sends its accesses through. */
 #pragma once
 
+#include "gate/saver.h"
 #include "policy/policy.h"
 #include "stores/audit/record.h"
 
@@ -12,13 +13,9 @@ typedef enum
   C3_LEASING_TAKE,   /* And a write that goes ahead takes a lease until the turn ends. */
 } C3Leasing;
 
-/* What the gate does around a call that goes ahead, such as saving a file or redacting an output. Neither
- * stage can change a verdict, and either may be NULL. Any thread may call them. */
+/* What the gate does after a call, such as redacting its output. Any thread may call it. */
 typedef struct
 {
-  /* For each file that is about to be made, written or deleted, once approvals and leases let the whole call
-   * go on. The file is still as it was. A failure becomes the answer's warning. */
-  gboolean (*before_change) (const C3Decision *change, gpointer data, GError **error);
   /* May rewrite what the model is about to be shown. */
   void (*after_call) (GString *output, gpointer data);
   gpointer data;
@@ -37,11 +34,9 @@ typedef struct
   gboolean can_ask;       /* It can put a question to its user. Otherwise a question becomes a request. */
   C3Leasing leasing;
   gboolean is_probe;      /* c3 is trying itself, so nothing is logged. */
-  const C3Stages *stages; /* May be NULL. */
+  const C3Stages *stages; /* May be NULL, as may the next. */
+  C3Saver *saver;
 } C3Caller;
-
-/* Whether every change has to pass the gate, also one that no rule or lease could stop. */
-gboolean c3_caller_watches_changes (const C3Caller *self);
 
 C3Gate *c3_gate_new (const C3Caller *caller);
 void c3_gate_free (C3Gate *self);
@@ -68,8 +63,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Answer, c3_answer_free)
 /* Takes the policy's decisions (C3Decision) on one tool call through the rest of the pipeline. The call goes
  * ahead whole or not at all. Never NULL. */
 C3Answer *c3_gate_pass (C3Gate *self, const GPtrArray *decisions);
-/* The same without the audit log, for a supervisor that does not log every call: approvals, leases and the
- * stage before a change. */
+/* The same without the audit log, for a supervisor that does not log every call: approvals, leases and
+ * saving. */
 C3Answer *c3_gate_settle (C3Gate *self, const GPtrArray *decisions);
 /* Logs one decision as it stands. */
 gboolean c3_gate_record_decision (C3Gate *self, const C3Decision *decision, GError **error);
@@ -77,7 +72,9 @@ gboolean c3_gate_record_decision (C3Gate *self, const C3Decision *decision, GErr
 /* The call is over, and @output is what it has for the model. */
 void c3_gate_finish_call (C3Gate *self, GString *output);
 
-/* The caller's turn is over: ends the leases that its edits took. */
+/* A hook's call is over: notes what it has left in its files. */
+gboolean c3_gate_end_call (C3Gate *self, GError **error);
+/* The caller's turn is over: does so for all its files, and ends the leases that its edits took. */
 gboolean c3_gate_end_turn (C3Gate *self, GError **error);
 
 /* Logs a change that a person or a command makes. The caller's fields are filled in where they are NULL. */

@@ -1,4 +1,4 @@
-gate_dependencies = [policy, secrets, audit, keyring, approvals, leases]
+gate_dependencies = [policy, secrets, audit, keyring, approvals, leases, undo]
 gate = declare_dependency(
   link_with: static_library(
     'gate',
@@ -7,10 +7,12 @@ gate = declare_dependency(
       'gate.c',
       'lease-glance.c',
       'leasing.c',
+      'noting.c',
       'ordering.c',
       'preview.c',
       'recording.c',
       'remote.c',
+      'saver.c',
       'supervisor.c',
       'wire.c',
     ),

@@ -156,7 +156,7 @@ read_call (const C3Supervisor *self, GVariant *request, Call *call, GError **err
                                          .session = self->caller->session,
                                          .tool = call->tool,
                                          .call = call->digest,
-                                         .stages = self->caller->stages });
+                                         .saver = self->caller->saver });
   g_autoptr (GVariant) accesses = g_variant_get_child_value (request, 5);
   call->decisions = judge_all (self, call->gate->policy, cwd, accesses, error);
   return call->decisions != NULL;
@@ -229,7 +229,9 @@ static GVariant *
 end_turn (const C3Supervisor *self, GVariant *request G_GNUC_UNUSED, GError **error)
 {
   g_autoptr (C3Gate) gate = c3_gate_new (self->caller);
-  return self->lease_root == NULL || c3_gate_end_turn (gate, error) ? g_variant_new ("()") : NULL;
+  if (self->caller->saver != NULL)
+    c3_saver_end_turn (self->caller->saver, gate->policy, NULL);
+  return self->lease_root == NULL || c3_gate_release_turn (gate, error) ? g_variant_new ("()") : NULL;
 }
 
 static gboolean

@@ -116,7 +116,6 @@ struct C3Decision
   char *source;   /* The folder, resolved, whose files a copy or move puts into @tree. Else NULL. */
   char *root;     /* The innermost project above @file, or NULL. */
   char *endpoint; /* What a connection would reach: "HOST:PORT", or the path of a socket. */
-  gboolean is_destructive; /* The change discards work, so the gate asks unless it can save the old files. */
 
   /* Of a change that a destructive command makes. */
   gboolean discards;       /* What the file holds is gone for good, unless the undo store saves it. */

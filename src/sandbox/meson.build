@@ -19,6 +19,7 @@ sandbox_sources = files(
   'broker/judge/query.c',
   'broker/judge/removals.c',
   'broker/judge/vendored.c',
+  'broker/noter.c',
   'broker/perform/approval.c',
   'broker/perform/change.c',
   'broker/perform/job.c',

@@ -1,6 +1,10 @@
 #include "base/os/folder.h"
 
+#include "base/file.h"
+
 #include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
 
 #define BLOCK_SIZE 8192 /* The stack guard touches each page of it. */
 
@@ -19,4 +23,22 @@ c3_folder_read (int folder, C3FolderFunc each, gpointer data)
         at += entry->d_reclen;
       }
   return length == 0;
+}
+
+int
+c3_folder_open_without_links (const char *path)
+{
+  const int flags = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
+  g_auto (GStrv) names = g_strsplit (path, "/", -1);
+  int fd = open ("/", flags);
+  for (char **name = names; fd >= 0 && *name != NULL; name++)
+    if (**name != '\0')
+      {
+        C3Fd above = fd;
+        fd = openat (above, *name, flags);
+        const int cause = errno;
+        c3_fd_clear (&above);
+        errno = cause;
+      }
+  return fd;
 }

@@ -30,9 +30,9 @@ static int
 launch (C3Cli *cli, const C3Plan *plan, const C3RunOptions *options, GError **error)
 {
   g_autofree char *session = c3_identity_of_run ();
-  const C3Caller caller = { .cwd = plan->cwd,
-                            .client = plan->client != NULL ? plan->client->name : "run",
-                            .session = session };
+  const char *client = plan->client != NULL ? plan->client->name : "run";
+  g_autoptr (C3Saver) saver = c3_saver_new (&(C3SaverOptions){ session, client });
+  const C3Caller caller = { .cwd = plan->cwd, .client = client, .session = session, .saver = saver };
   g_auto (C3Foreground) foreground = { .signals = -1, .terminal = -1 };
   const C3Launch settings = {
     .argv = (const char *const *) options->command,
@@ -56,6 +56,9 @@ launch (C3Cli *cli, const C3Plan *plan, const C3RunOptions *options, GError **er
   g_autoptr (GError) unrecorded = NULL;
   if (!c3_run_record (run, gate, &unrecorded))
     c3_print_problem ("%s", unrecorded->message);
+  g_autoptr (GError) unsaved = NULL;
+  if (!c3_saver_finish (saver, &unsaved))
+    c3_print_problem ("%s", unsaved->message);
   c3_report_end (plan, run, options);
   if (!options->quiet && outcome.state == C3_RUN_EXITED)
     c3_offer_grants (cli, plan, run, &foreground);
@@ -79,6 +82,7 @@ run (C3Cli *cli, GError **error)
   if (!c3_run_options_parse (&options, cli, error)
       || (options.command[0] == NULL && !c3_cli_fail_usage (cli, error, _ ("Missing the command to run."))))
     return C3_EXIT_RUN_FAILED;
+  c3_saver_make_folder (c3_cli_get_policy (cli));
   g_autoptr (C3Plan) plan = c3_run_options_plan (&options, cli, FALSE, error);
   for (guint i = 0; plan != NULL && i < options.passed_over->len; i++)
     c3_print_problem ("%s", (const char *) options.passed_over->pdata[i]);

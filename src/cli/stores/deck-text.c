@@ -7,6 +7,7 @@
 
 #define HOURS_DRAWN 24
 #define MOST_GLOBS 6
+#define MOST_SESSIONS 5
 #define WIDEST_PATH 48
 #define SESSION_SHOWN 8
 
@@ -167,6 +168,26 @@ add_leases (const View *view, const C3DeckProject *project)
     }
 }
 
+static void
+add_sessions (const View *view, const GPtrArray *sessions)
+{
+  for (guint i = 0; i < MIN (sessions->len, MOST_SESSIONS); i++, end_line (view))
+    {
+      const C3DeckSession *shown = sessions->pdata[i];
+      g_autofree char *time = c3_time_format (shown->session->time / G_USEC_PER_SEC);
+      add (view, C3_STYLE_FAINT, "  %-9s  ", i == 0 ? _ ("changes") : "");
+      add (view, C3_STYLE_PLAIN, _ ("%u created, %u modified, %u deleted"), shown->counts[C3_CHANGE_CREATED],
+           shown->counts[C3_CHANGE_MODIFIED], shown->counts[C3_CHANGE_DELETED]);
+      add (view, C3_STYLE_FAINT, "  %s %s  %s", shown->session->header.client, shown->session->header.session,
+           time);
+    }
+  if (sessions->len > MOST_SESSIONS)
+    {
+      add (view, C3_STYLE_FAINT, "  %-9s  %s", "", _ ("`c3 changes` lists the earlier sessions."));
+      end_line (view);
+    }
+}
+
 /* Builtins are left to `c3 access list`. */
 static void
 add_rules_of_kind (const View *view, const GArray *sources, C3Kind kind)
@@ -237,6 +258,7 @@ add_project (const View *view, const C3DeckProject *project)
       return;
     }
   add_leases (view, project);
+  add_sessions (view, project->sessions);
   add_rules (view, project->sources);
   if (view->deck->knows_refusals)
     add_refusals (view, project);

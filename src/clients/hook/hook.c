@@ -7,6 +7,16 @@
 #include <string.h>
 #include <unistd.h>
 
+/* The rest of a hook's time is for its answer. */
+#define SAVING_TIME_US ((C3_HOOK_DEADLINE_S - 2) * G_USEC_PER_SEC)
+
+static C3Saver *
+new_saver (const C3Payload *payload)
+{
+  return c3_saver_new (&(C3SaverOptions){ payload->session, payload->client->name, payload->call_id,
+                                          g_get_monotonic_time () + SAVING_TIME_US, TRUE });
+}
+
 static C3Caller
 describe_caller (const C3Payload *payload)
 {
@@ -97,6 +107,8 @@ answer_call (const C3Payload *payload, const GError *unreadable, const C3HookTer
       tool->kind == C3_TOOL_WRITE || tool->kind == C3_TOOL_PATCH || tool->kind == C3_TOOL_DELETE;
   g_autofree char *call = describe_call (payload, tool);
   C3Caller caller = describe_caller (payload);
+  g_autoptr (C3Saver) saver = new_saver (payload);
+  caller.saver = saver;
   caller.call = call;
   caller.leasing = edits ? C3_LEASING_TAKE : C3_LEASING_HONOUR;
   caller.is_probe = terms->is_probe && tool->kind == C3_TOOL_READ;
@@ -127,11 +139,15 @@ answer_call (const C3Payload *payload, const GError *unreadable, const C3HookTer
 static C3Reply *
 answer_event (const C3Payload *payload)
 {
-  const C3Caller caller = describe_caller (payload);
-  g_autoptr (C3Gate) gate = payload->event == C3_HOOK_TURN_END ? c3_gate_new (&caller) : NULL;
+  g_autoptr (C3Saver) saver = new_saver (payload);
+  C3Caller caller = describe_caller (payload);
+  caller.saver = saver;
+  const gboolean ends_turn = payload->event == C3_HOOK_TURN_END;
+  g_autoptr (C3Gate) gate = ends_turn || payload->event == C3_HOOK_CALL_END ? c3_gate_new (&caller) : NULL;
   g_autoptr (GError) error = NULL;
-  g_autofree char *warning =
-      gate != NULL && !c3_gate_end_turn (gate, &error) ? c3_text_safe (error->message) : NULL;
+  g_autofree char *warning = gate != NULL && !(ends_turn ? c3_gate_end_turn : c3_gate_end_call) (gate, &error)
+                                 ? c3_text_safe (error->message)
+                                 : NULL;
   return c3_reply_new (payload->client, &(C3Answer){ .verdict = C3_VERDICT_ALLOW, .warning = warning });
 }
 

@@ -10,11 +10,11 @@ static const struct
   const char *name;
   C3HookEvent event;
 } named_events[] = {
-  { "PreToolUse", C3_HOOK_TOOL_CALL },    { "BeforeTool", C3_HOOK_TOOL_CALL },
-  { "Stop", C3_HOOK_TURN_END },           { "AfterAgent", C3_HOOK_TURN_END },
-  { "SessionEnd", C3_HOOK_TURN_END },     { "session.idle", C3_HOOK_TURN_END },
-  { "PostToolUse", C3_HOOK_OTHER_EVENT }, { "PostToolUseFailure", C3_HOOK_OTHER_EVENT },
-  { "AfterTool", C3_HOOK_OTHER_EVENT },   { "PermissionRequest", C3_HOOK_OTHER_EVENT },
+  { "PreToolUse", C3_HOOK_TOOL_CALL }, { "BeforeTool", C3_HOOK_TOOL_CALL },
+  { "Stop", C3_HOOK_TURN_END },        { "AfterAgent", C3_HOOK_TURN_END },
+  { "SessionEnd", C3_HOOK_TURN_END },  { "session.idle", C3_HOOK_TURN_END },
+  { "PostToolUse", C3_HOOK_CALL_END }, { "PostToolUseFailure", C3_HOOK_CALL_END },
+  { "AfterTool", C3_HOOK_CALL_END },   { "PermissionRequest", C3_HOOK_OTHER_EVENT },
 };
 
 /* Copilot and OpenCode leave most events unnamed, and a key that only that event has tells it. */
@@ -24,9 +24,9 @@ static const struct
   gboolean names_tool;
   C3HookEvent event;
 } marked_events[] = {
-  { "toolResult", TRUE, C3_HOOK_OTHER_EVENT },    { "error", TRUE, C3_HOOK_OTHER_EVENT },
-  { "output.output", TRUE, C3_HOOK_OTHER_EVENT }, { "agentName", FALSE, C3_HOOK_OTHER_EVENT },
-  { "source", FALSE, C3_HOOK_OTHER_EVENT },       { "stopReason", FALSE, C3_HOOK_TURN_END },
+  { "toolResult", TRUE, C3_HOOK_CALL_END },    { "error", TRUE, C3_HOOK_CALL_END },
+  { "output.output", TRUE, C3_HOOK_CALL_END }, { "agentName", FALSE, C3_HOOK_OTHER_EVENT },
+  { "source", FALSE, C3_HOOK_OTHER_EVENT },    { "stopReason", FALSE, C3_HOOK_TURN_END },
   { "reason", FALSE, C3_HOOK_TURN_END },
 };
 
@@ -148,6 +148,7 @@ c3_payload_read (C3Payload *self, const C3Client *registered, JsonNode *root, GE
     return FALSE;
 
   self->mode = c3_json_member_string (root, "permission_mode");
+  self->call_id = c3_json_string (find (root, envelope->call_id));
   self->arguments = find (root, envelope->arguments);
   for (gsize i = 0; i < G_N_ELEMENTS (tool_events); i++)
     if (g_strcmp0 (event, tool_events[i].name) == 0)

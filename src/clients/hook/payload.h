@@ -9,6 +9,7 @@
 typedef enum
 {
   C3_HOOK_TOOL_CALL,
+  C3_HOOK_CALL_END,
   C3_HOOK_TURN_END, /* Or the end of the session. */
   C3_HOOK_OTHER_EVENT,
 } C3HookEvent;
@@ -22,6 +23,7 @@ typedef struct
   const char *session; /* That of the agent at the top. May be NULL. */
   const char *tool;
   const char *mcp_tool; /* An MCP tool's own name, where the client tells it. Else NULL. */
+  const char *call_id;  /* The same before and after a call. May be NULL. */
   const char *mode;     /* The client's permission mode. May be NULL. */
   JsonNode *arguments;  /* May be NULL. */
 } C3Payload;

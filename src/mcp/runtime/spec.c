@@ -38,6 +38,8 @@ c3_run_spec_plan (const C3RunSpec *self, const C3Backend *backend, GError **erro
     .with = self->work.with,
     .serves_hooks = self->work.has_errands,
   };
+  if (backend->needs_names)
+    c3_saver_make_folder (c3_gate_get_policy (self->gate));
   return c3_backend_plan (backend, c3_gate_get_policy (self->gate), &request, error);
 }
 

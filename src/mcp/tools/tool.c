@@ -205,14 +205,17 @@ try_call (const C3McpTool *self, const C3McpSetup *setup, const char *client, Js
   g_autofree char *qualifier = self->qualify != NULL ? self->qualify (arguments) : NULL;
   g_autofree char *name = g_strjoin (" ", self->name, qualifier, NULL);
   const gboolean takes_leases = (self->traits & C3_TRAIT_EDITS) != 0 && setup->runtime.backend != NULL;
+  client = client != NULL ? client : "mcp";
+  g_autoptr (C3Saver) saver = c3_saver_new (&(C3SaverOptions){ setup->session, client });
   const C3Caller caller = {
     .cwd = setup->cwd,
-    .client = client != NULL ? client : "mcp",
+    .client = client,
     .session = setup->session,
     .tool = name,
     .call = self->subject != NULL ? c3_json_member_string (arguments, self->subject) : NULL,
     .leasing = takes_leases ? C3_LEASING_TAKE : C3_LEASING_HONOUR,
     .stages = setup->stages,
+    .saver = saver,
   };
   g_autoptr (C3Gate) gate = c3_gate_new (&caller);
   g_autoptr (GPtrArray) decisions = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_decision_free);
@@ -234,6 +237,9 @@ try_call (const C3McpTool *self, const C3McpSetup *setup, const char *client, Js
   self->run (&call);
   if (call.has_waited)
     return FALSE;
+  g_autoptr (GError) unsaved = NULL;
+  if (!c3_saver_finish (saver, &unsaved))
+    setup->warn (unsaved->message);
   settle_label (&call);
   c3_gate_finish_call (gate, result->text);
   return TRUE;

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "sandbox/broker/noter.h"
 #include "sandbox/broker/pool.h"
 #include "sandbox/broker/trap/threads.h"
 #include "sandbox/broker/trial.h"
@@ -22,6 +23,7 @@ typedef struct
   C3Trap line;
   C3Executor *confined; /* The thread that the reaper and the workers descend from. */
   C3Pool *pool;
+  C3Noter *noter;
 } State;
 
 typedef struct
@@ -75,6 +77,7 @@ finish (gpointer data)
   g_autofree State *self = data;
   C3Broker *shared = &self->shared;
   const C3Tally tally = self->pool != NULL ? c3_pool_finish (self->pool) : (C3Tally){ 0 };
+  c3_noter_stop (self->noter);
   c3_waits_free (shared->waits);
   char *summary = NULL;
   if (shared->judge != NULL)
@@ -208,6 +211,7 @@ serve (gpointer data, GError **error)
   if ((self->line.listener = c3_trap_take_listener (self->channel)) < 0)
     return TRUE;
   c3_executor_run (self->confined, start_workers, &(Step){ self, .error = error });
+  self->noter = c3_noter_start (&self->shared);
   return self->pool != NULL;
 }
 

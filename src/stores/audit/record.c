@@ -29,7 +29,8 @@ static const struct
 const char *
 c3_event_name (C3Event event)
 {
-  static const char *const names[] = { "access", "policy", "approval", "lease", "run", "expire", "repair" };
+  static const char *const names[] = { "access", "policy", "approval", "lease",
+                                       "run",    "expire", "repair",   "undo" };
   return names[event];
 }
 

@@ -14,6 +14,7 @@ typedef enum
   C3_EVENT_RUN,      /* The summary of a sandboxed run. */
   C3_EVENT_EXPIRE,   /* The log's oldest segments were deleted. */
   C3_EVENT_REPAIR,   /* A torn line was cut off the log. */
+  C3_EVENT_UNDO,     /* A person put a session's files back. */
 } C3Event;
 
 const char *c3_event_name (C3Event event);

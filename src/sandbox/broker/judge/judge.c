@@ -305,7 +305,7 @@ settle_here (C3Judge *self, const C3Query *queries, guint n_queries)
         return finds_copy (self, &queries[i], decision) ? C3_VERDICT_DENY : C3_VERDICT_ASK;
       if (decision->verdict != C3_VERDICT_ALLOW)
         return repeats_refusal (self, decision) ? C3_VERDICT_DENY : C3_VERDICT_ASK;
-      if ((c3_caller_watches_changes (self->context->caller) && c3_decision_changes_file (decision))
+      if (c3_saver_wants (self->context->caller->saver, self->policy, decision)
           || may_be_leased (self, decision))
         return C3_VERDICT_ASK;
     }

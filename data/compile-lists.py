@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Turn lists of words into the C strings that src/secrets/lists.h declares.
+"""Turn lists of words into the C strings that a header declares.
 
-usage: compile.py OUTPUT.c INPUT...
+usage: compile-lists.py HEADER OUTPUT.c INPUT...
 
 A line "[name]" starts a list, and a line that starts with "#" is a comment. A list becomes one string with a
 space on both sides of each word, as a table of pointers would cost every start of c3 its relocations.
@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 
-def main(output: str, *sources: str) -> None:
+def main(header: str, output: str, *sources: str) -> None:
     lists: dict[str, list[str]] = {}
     for source in sources:
         for line in Path(source).read_text(encoding="ascii").splitlines():
@@ -20,7 +20,7 @@ def main(output: str, *sources: str) -> None:
             elif line and not line.startswith("#"):
                 words += line.split()
     lines = [f"const char c3_list_{name}[] = {json.dumps(' '.join(['', *words, '']))};" for name, words in lists.items()]
-    Path(output).write_text("\n".join(['#include "secrets/lists.h"', *lines, ""]))
+    Path(output).write_text("\n".join([f'#include "{header}"', *lines, ""]))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,270 @@
+/* Saving the old files. noting.c has the other half. */
+#include "gate/saver-private.h"
+
+#include "base/error.h"
+#include "base/i18n.h"
+#include "base/path.h"
+
+#include <string.h>
+
+/* One decision on its way into the store. */
+typedef struct
+{
+  C3Saver *saver;
+  C3Policy *policy;
+  const C3Decision *decision;
+  const char *project;
+  C3Cursor cursor;
+  gboolean is_whole;
+  GError **warning;
+} Saving;
+
+C3Saver *
+c3_saver_new (const C3SaverOptions *options)
+{
+  C3Saver *self = g_new0 (C3Saver, 1);
+  self->options = *options;
+  self->call = options->call_id != NULL ? g_str_hash (options->call_id) | 1U << 31 : 0;
+  self->unnoted = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  self->waiting = g_hash_table_new (g_str_hash, g_str_equal);
+  return self;
+}
+
+void
+c3_saver_free (C3Saver *self)
+{
+  if (self == NULL)
+    return;
+  c3_journal_free (self->journal);
+  c3_undo_scope_free (self->scope);
+  g_hash_table_unref (self->waiting);
+  g_hash_table_unref (self->unnoted);
+  g_free (self->first_loss);
+  g_free (self);
+}
+
+void
+c3_saver_make_folder (C3Policy *policy)
+{
+  g_autofree char *folder =
+      c3_path_join (c3_view_get_home (c3_policy_get_view (policy))->real, C3_UNDO_FOLDER);
+  c3_folder_make (folder, S_IRWXU, NULL);
+}
+
+C3Journal *
+c3_saver_get_journal (C3Saver *self, C3Policy *policy)
+{
+  if (self->journal == NULL)
+    {
+      g_auto (C3UndoStore) store = c3_undo_store_locate (policy);
+      self->journal = c3_journal_new (&store, self->options.session, self->options.client, NULL);
+    }
+  return self->journal;
+}
+
+void
+c3_saver_count_loss (C3Saver *self, const char *message)
+{
+  if (self->n_lost++ == 0)
+    self->first_loss = g_strdup (message);
+}
+
+static const char *
+get_top (const C3Decision *decision)
+{
+  return decision->tree != NULL ? decision->tree : decision->file;
+}
+
+/* NULL where the change is none of the store's business. */
+static const char *
+find_project (C3Saver *self, C3Policy *policy, const C3Decision *decision)
+{
+  if (!c3_decision_changes_file (decision))
+    return NULL;
+  const char *home = c3_view_get_home (c3_policy_get_view (policy))->real;
+  const char *project = c3_policy_get_project (policy)->path;
+  if (c3_path_below (project, get_top (decision)) == NULL)
+    project =
+        self->options.takes_any_project && g_strcmp0 (decision->root, home) != 0 ? decision->root : NULL;
+  if (project == NULL || c3_path_below (project, get_top (decision)) == NULL)
+    return NULL;
+  if (self->scope == NULL)
+    self->scope = c3_undo_scope_new (home);
+  return !c3_undo_scope_leaves_out_parent (self->scope, project, get_top (decision)) ? project : NULL;
+}
+
+/* NULL unless the path is saved already. */
+static const C3Unnoted *
+renew (C3Saver *self, const char *path)
+{
+  gpointer key = NULL;
+  C3Unnoted *unnoted = NULL;
+  if (!g_hash_table_lookup_extended (self->unnoted, path, &key, (gpointer *) &unnoted))
+    return NULL;
+  unnoted->serial = ++self->serial;
+  g_hash_table_add (self->waiting, key);
+  return unnoted;
+}
+
+gboolean
+c3_saver_wants (C3Saver *self, C3Policy *policy, const C3Decision *decision)
+{
+  if (self == NULL || decision->op == C3_OP_READ
+      || !c3_policy_get_setting (policy, NULL, C3_SETTING_UNDO_ENABLED))
+    return FALSE;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  return find_project (self, policy, decision) != NULL
+         && (decision->tree != NULL || renew (self, decision->file) == NULL);
+}
+
+static void
+warn (Saving *self, const char *path, const GError *cause)
+{
+  g_autofree char *name = c3_view_abbreviate (c3_policy_get_view (self->policy), path);
+  g_autofree char *message = g_strdup_printf (_ ("%s is not saved for `c3 undo`. %s."), name, cause->message);
+  c3_saver_count_loss (self->saver, message);
+  if (*self->warning == NULL)
+    c3_fail (self->warning, cause->code, "%s", message);
+  self->is_whole = FALSE;
+}
+
+/* Git's copy is of no use if the repository goes too. */
+static gboolean
+keeps_repository (const Saving *self)
+{
+  return self->decision->op != C3_OP_DELETE || strcmp (get_top (self->decision), self->project) != 0;
+}
+
+static void
+save_path (Saving *self, const char *path)
+{
+  C3Saver *saver = self->saver;
+  const C3Unnoted *known = renew (saver, path);
+  if (known != NULL)
+    {
+      self->is_whole &= !known->is_lost;
+      return;
+    }
+
+  g_auto (C3Look) look = C3_LOOK_INIT;
+  g_autoptr (GError) error = NULL;
+  if (!c3_look_at (&look, &self->cursor, path, &error))
+    {
+      warn (self, path, error);
+      return;
+    }
+  if (S_ISDIR (look.state.mode) && strcmp (path, self->project) != 0
+      && c3_undo_scope_leaves_out (saver->scope, self->project, path))
+    return;
+  if (!c3_look_is_open_to_agents (&look, self->policy))
+    {
+      self->is_whole &= look.state.mode == 0;
+      return;
+    }
+  g_autofree char *folder = look.lacks_folder ? g_path_get_dirname (path) : NULL;
+  if (folder != NULL && strlen (folder) > strlen (self->project))
+    save_path (self, folder);
+
+  c3_look_measure (&look);
+  const C3UndoRecord record = { .project_length = (guint) strlen (self->project), .call = saver->call };
+  const gboolean is_saved = c3_journal_save (c3_saver_get_journal (saver, self->policy), &look, record,
+                                             keeps_repository (self), &error);
+  if (!is_saved)
+    warn (self, path, error);
+  g_hash_table_insert (saver->unnoted, g_strdup (path),
+                       g_memdup2 (&(C3Unnoted){ 0, !is_saved }, sizeof (C3Unnoted)));
+  renew (saver, path);
+}
+
+static gboolean
+is_late (const Saving *self, GError **error)
+{
+  const gint64 deadline = self->saver->options.deadline;
+  return deadline != 0 && g_get_monotonic_time () > deadline
+         && !c3_fail (error, C3_ERROR_TIMED_OUT, _ ("A hook has too little time for so many files"));
+}
+
+/* A repository that goes or comes as a whole is work like any other. */
+static gboolean
+is_left_out (const Saving *self, const char *folder)
+{
+  return g_str_has_suffix (folder, "/.git")
+             ? self->decision->op == C3_OP_WRITE
+             : c3_undo_scope_leaves_out (self->saver->scope, self->project, folder);
+}
+
+static C3WalkStep
+visit (const C3Entry *entry, gpointer data)
+{
+  Saving *self = data;
+  g_autofree char *path = c3_path_join (get_top (self->decision), entry->relative);
+  g_autoptr (GError) error = NULL;
+  if (entry->type == C3_FILE_FOLDER && is_left_out (self, path))
+    return C3_WALK_PRUNE;
+  if (is_late (self, &error))
+    {
+      warn (self, get_top (self->decision), error);
+      return C3_WALK_STOP;
+    }
+  save_path (self, path);
+  return C3_WALK_CONTINUE;
+}
+
+static void
+meet_closed (const char *folder, gpointer data)
+{
+  g_autoptr (GError) error = g_error_new_literal (C3_ERROR, C3_ERROR_FAILED, _ ("It cannot be read"));
+  warn (data, folder, error);
+}
+
+static void
+save_decision (Saving *self)
+{
+  const C3Decision *decision = self->decision;
+  const char *top = get_top (decision);
+  g_autoptr (GError) error = NULL;
+  if (decision->tree != NULL && strcmp (top, self->project) != 0
+      && c3_undo_scope_leaves_out (self->saver->scope, self->project, top))
+    return;
+  if (!is_late (self, &error))
+    save_path (self, top);
+  /* A transfer changes the places where the source's files land. */
+  if (error == NULL && decision->tree != NULL)
+    c3_walk (&(C3Walk){ visit, .data = self, .deadline = G_MAXINT64, .meet_closed = meet_closed },
+             decision->source != NULL ? decision->source : top, &error);
+  if (error != NULL)
+    warn (self, top, error);
+}
+
+GPtrArray *
+c3_saver_save (C3Saver *self, C3Policy *policy, const GPtrArray *decisions, GError **warning)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  const gboolean is_enabled = c3_policy_get_setting (policy, NULL, C3_SETTING_UNDO_ENABLED) != 0;
+  const guint64 serial = self->serial;
+  g_autoptr (GPtrArray) taken = g_ptr_array_new ();
+  g_autoptr (GPtrArray) lost = g_ptr_array_new ();
+  Saving saving = { self, policy, .cursor = C3_CURSOR_INIT, .warning = warning };
+  for (guint i = 0; i < decisions->len; i++)
+    {
+      saving.decision = decisions->pdata[i];
+      if ((saving.project = find_project (self, policy, saving.decision)) == NULL)
+        continue;
+      if ((saving.is_whole = is_enabled))
+        save_decision (&saving);
+      g_ptr_array_add (taken, decisions->pdata[i]);
+      if (!saving.is_whole)
+        g_ptr_array_add (lost, decisions->pdata[i]);
+    }
+  c3_cursor_clear (&saving.cursor);
+
+  g_autoptr (GError) error = NULL;
+  if (self->journal == NULL || c3_journal_commit (self->journal, &error) || taken->len == 0)
+    return g_steal_pointer (&lost);
+  warn (&saving, get_top (taken->pdata[0]), error);
+  GHashTableIter iter;
+  g_hash_table_iter_init (&iter, self->unnoted);
+  for (C3Unnoted *unnoted; g_hash_table_iter_next (&iter, NULL, (gpointer *) &unnoted);)
+    unnoted->is_lost |= unnoted->serial > serial;
+  return g_steal_pointer (&taken);
+}

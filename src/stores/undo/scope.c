@@ -1,0 +1,116 @@
+#include "stores/undo/scope.h"
+
+#include "base/path.h"
+#include "git/ignore.h"
+#include "git/index.h"
+#include "stores/undo/committed.h"
+
+#include <string.h>
+
+#define LIFETIME_US (5 * G_USEC_PER_SEC)
+
+struct C3UndoScope
+{
+  C3GitSource source;
+  GHashTable *answers; /* By folder. */
+  char *checkout;      /* Of @index. */
+  C3GitIndex *index;
+  gint64 expires_at;
+};
+
+C3UndoScope *
+c3_undo_scope_new (const char *home)
+{
+  C3UndoScope *self = g_new0 (C3UndoScope, 1);
+  self->source.home = g_strdup (home);
+  self->answers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  return self;
+}
+
+void
+c3_undo_scope_free (C3UndoScope *self)
+{
+  if (self == NULL)
+    return;
+  g_free ((char *) self->source.home);
+  g_hash_table_unref (self->answers);
+  g_free (self->checkout);
+  c3_git_index_free (self->index);
+  g_free (self);
+}
+
+static gboolean
+is_listed (const char *list, const char *name)
+{
+  const gsize length = strlen (name);
+  for (const char *at = list;
+       length > 0 && strchr (name, ' ') == NULL && (at = strstr (at + 1, name)) != NULL;)
+    if (at[-1] == ' ' && at[length] == ' ')
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+may_be_tracked (C3UndoScope *self, const char *checkout, const char *folder)
+{
+  if (g_strcmp0 (checkout, self->checkout) != 0)
+    {
+      g_auto (C3GitFolders) folders = c3_git_find_folders (&self->source, checkout, NULL);
+      g_free (self->checkout);
+      self->checkout = g_strdup (checkout);
+      c3_git_index_free (self->index);
+      self->index = c3_git_index_load (&self->source, &folders);
+    }
+  return c3_git_index_has_below (self->index, c3_path_below (checkout, folder)) != C3_GIT_NO;
+}
+
+static gboolean
+holds_no_work (C3UndoScope *self, const char *project, const char *folder, gboolean is_generated)
+{
+  g_autofree char *parent = g_path_get_dirname (folder);
+  g_autofree char *checkout = c3_find_checkout (parent);
+  if (checkout != NULL && may_be_tracked (self, checkout, folder))
+    return FALSE;
+  if (is_generated || strcmp (parent, project) == 0)
+    return TRUE;
+  g_autoptr (C3Ignores) ignores = c3_ignores_new (&self->source, &(C3IgnoreOptions){ C3_IGNORE_AS_GIT });
+  return c3_ignores_match (ignores, folder, TRUE, NULL) == C3_IGNORE_EXCLUDED;
+}
+
+gboolean
+c3_undo_scope_leaves_out (C3UndoScope *self, const char *project, const char *folder)
+{
+  const char *name = strrchr (folder, '/') + 1;
+  const gboolean is_generated = is_listed (c3_list_generated_folders, name);
+  if (!is_generated && !is_listed (c3_list_output_folders, name))
+    return FALSE;
+
+  if (g_get_monotonic_time () > self->expires_at)
+    {
+      g_hash_table_remove_all (self->answers);
+      g_clear_pointer (&self->checkout, g_free);
+      self->expires_at = g_get_monotonic_time () + LIFETIME_US;
+    }
+  gpointer answer = NULL;
+  if (!g_hash_table_lookup_extended (self->answers, folder, NULL, &answer))
+    {
+      answer = GINT_TO_POINTER (holds_no_work (self, project, folder, is_generated));
+      g_hash_table_insert (self->answers, g_strdup (folder), answer);
+    }
+  return GPOINTER_TO_INT (answer);
+}
+
+gboolean
+c3_undo_scope_leaves_out_parent (C3UndoScope *self, const char *project, const char *path)
+{
+  g_autofree char *folder = g_strdup (path);
+  for (char *slash = folder + (c3_path_below (project, path) - path); (slash = strchr (slash, '/')) != NULL;
+       slash++)
+    {
+      *slash = '\0';
+      if (g_str_has_suffix (folder, "/.git") || c3_undo_scope_leaves_out (self, project, folder))
+        return TRUE;
+      *slash = '/';
+    }
+  return FALSE;
+}

@@ -1,0 +1,19 @@
+/* Which folders hold no work, as they are filled by a package manager, a build or git. */
+#pragma once
+
+#include <glib.h>
+
+/* From data/undo/folders.txt. Each is its words, with a space on both sides of each. */
+extern const char c3_list_generated_folders[];
+extern const char c3_list_output_folders[];
+
+/* Remembers its answers for a moment. For one thread at a time. */
+typedef struct C3UndoScope C3UndoScope;
+
+C3UndoScope *c3_undo_scope_new (const char *home);
+void c3_undo_scope_free (C3UndoScope *self);
+
+/* Whether the absolute @folder, which lies below @project, is one of those. Git's own is not among them. */
+gboolean c3_undo_scope_leaves_out (C3UndoScope *self, const char *project, const char *folder);
+/* Whether @path lies in one, or in git's. */
+gboolean c3_undo_scope_leaves_out_parent (C3UndoScope *self, const char *project, const char *path);

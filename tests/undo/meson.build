@@ -1,0 +1,1 @@
+suites += {'undo': {'sources': files('faults-test.cpp', 'saving-test.cpp', 'undo-test.cpp')}}
