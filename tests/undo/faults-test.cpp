@@ -92,7 +92,7 @@ TEST_F (UndoFaults, ARunThatIsKilledCanBeUndone)
 TEST_F (UndoFaults, DamageIsReportedAndRestoresNothing)
 {
   agent ("echo new >draft");
-  for (const std::string file : { stored (".data"), stored (".journal") })
+  for (const std::string &file : { stored (".data"), stored (".journal") })
     {
       const std::string whole = read (file);
       std::string flipped = whole;
