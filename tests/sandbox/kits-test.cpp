@@ -279,6 +279,19 @@ TEST_F (Tools, ASecretOrAWayOutMustBeRetyped)
   EXPECT_EQ (plan ("with.0.name"), "aws");
 }
 
+TEST_F (Tools, ASavedGrantThatHasGoneStaleIsLeftOut)
+{
+  folder ("~/elsewhere");
+  ASSERT_TRUE (succeeds (outside ("mkdir ~/data && ln -s ../elsewhere ~/data/out")));
+  write ("~/.c3/config.json", R"({"sandbox":{"projects":{)" + json_quote (project)
+                                  + R"(:{"writable":["~/data/out","~/data/"],"sockets":["~/gone.sock"]}}}})");
+  const Outcome outcome = inside ("echo > ~/data/a; echo > ~/data/out/a");
+  EXPECT_TRUE (exists ("~/data/a"));
+  EXPECT_FALSE (exists ("~/elsewhere/a"));
+  EXPECT_TRUE (contains (outcome.err, "~/data/out cannot be granted: a link leads"));
+  EXPECT_TRUE (contains (outcome.err, "~/gone.sock cannot be granted: no socket"));
+}
+
 TEST_F (Tools, ASavedHostJoinsAListAndStartsNone)
 {
   write ("~/.c3/config.json",

@@ -182,7 +182,7 @@ TEST_F (Plan, TheEnvironmentCrossesByName)
                 { "MINE", "x" },
                 { "SSH_AUTH_SOCK", "x" } });
   // An installed tool may add the variable of its cache.
-  outside ("mkdir ~/tools && ln -s $(command -v bwrap) ~/tools");
+  outside ("mkdir ~/tools && ln -s $(command -v bwrap) $(command -v jq) ~/tools");
   env["PATH"] = path ("~/tools");
   const std::string own = " TMPDIR TMP TEMP TMUX_TMPDIR CHROME_CONFIG_HOME TMPPREFIX PWD C3_RUN";
   EXPECT_EQ (joined ("env"), "GIT_CONFIG_NOSYSTEM HOME LC_ALL PATH" + own);

@@ -41,13 +41,14 @@ c3_mcp_call_judge_folder (C3McpCall *call, const C3Names *folder)
   return granted;
 }
 
+/* As in a run, a grant that was saved for the project follows no link. */
 static gboolean
-is_within_any (C3Policy *policy, const char *const *grants, const char *path)
+is_within_any (C3Policy *policy, const char *const *grants, gboolean are_saved, const char *path)
 {
   for (; grants != NULL && *grants != NULL; grants++)
     {
       g_autoptr (C3Names) place = c3_view_resolve (c3_policy_get_view (policy), NULL, *grants);
-      if (place->problem == NULL && c3_path_below (place->real, path) != NULL)
+      if (place->problem == NULL && c3_path_below (are_saved ? place->absolute : place->real, path) != NULL)
         return TRUE;
     }
   return FALSE;
@@ -61,8 +62,9 @@ is_writable_place (C3Policy *policy, const char *path)
   for (guint i = 0; i < sources->len; i++)
     {
       const C3Config *config = g_array_index (sources, C3Source, i).config;
-      if (is_within_any (policy, (const char *const *) config->grants[C3_GRANT_WRITABLE], path)
-          || is_within_any (policy, c3_config_get_project_grants (config, project, C3_GRANT_WRITABLE), path))
+      if (is_within_any (policy, (const char *const *) config->grants[C3_GRANT_WRITABLE], FALSE, path)
+          || is_within_any (policy, c3_config_get_project_grants (config, project, C3_GRANT_WRITABLE), TRUE,
+                            path))
         return TRUE;
     }
   return FALSE;

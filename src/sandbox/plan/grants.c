@@ -1,4 +1,5 @@
-/* The places that flags and the config ask for. One that cannot be honoured stops the plan. */
+/* The places that flags and the config ask for. One that cannot be honoured stops the plan, unless it was
+ * saved for the project: a server that has since gone must not stop every run. */
 #include "sandbox/plan/plan-private.h"
 
 #include "base/error.h"
@@ -104,8 +105,10 @@ add_one (const C3Planner *self, const C3Granted *granted, AddFunc add)
     return refuse (self, granted, names->problem);
   if (is_own_state (self, names))
     return refuse (self, granted, _ ("it is c3's own state."));
-  /* An earlier run may have put the link there. */
-  if (c3_places_find (self->plan->writable, names->absolute) != NULL
+  /* An earlier run may have put the link there. A path is saved without links, and a run of any project may
+   * have written there since. */
+  if ((granted->is_saved ? strcmp (names->absolute, names->real) != 0
+                         : c3_places_find (self->plan->writable, names->absolute) != NULL)
       && c3_places_find (self->plan->writable, names->real) == NULL)
     return refuse (self, granted, _ ("a link leads from there to a place outside. Name that place itself."));
   c3_plan_show_way (self, names);
@@ -122,8 +125,17 @@ static gboolean
 add_all (const C3Planner *self, const GArray *granted, AddFunc add)
 {
   for (guint i = 0; i < granted->len; i++)
-    if (!add_one (self, &g_array_index (granted, C3Granted, i), add))
-      return FALSE;
+    {
+      const C3Granted *one = &g_array_index (granted, C3Granted, i);
+      g_autoptr (GError) lack = NULL;
+      C3Planner planner = *self;
+      planner.error = one->is_saved ? &lack : self->error;
+      if (add_one (&planner, one, add))
+        continue;
+      if (!one->is_saved)
+        return FALSE;
+      c3_plan_add_gap (self->plan, C3_GAP_KNOWN, "%s", lack->message);
+    }
   return TRUE;
 }
 

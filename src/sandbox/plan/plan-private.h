@@ -59,6 +59,7 @@ typedef struct
 {
   const char *text;
   const char *source; /* The flag or the config file. */
+  gboolean is_saved;  /* For this project, in the global config. */
 } C3Granted;
 
 /* Part of c3_plan_grants(). */

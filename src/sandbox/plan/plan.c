@@ -143,10 +143,10 @@ c3_plan_explain (const C3Decision *decision)
 }
 
 static void
-add_granted (GArray *all, const char *const *texts, const char *source)
+add_granted (GArray *all, const char *const *texts, const char *source, gboolean is_saved)
 {
   for (; texts != NULL && *texts != NULL; texts++)
-    g_array_append_vals (all, &(C3Granted){ *texts, source }, 1);
+    g_array_append_vals (all, &(C3Granted){ *texts, source, is_saved }, 1);
 }
 
 GArray *
@@ -158,15 +158,15 @@ c3_planner_list_grants (const C3Planner *self, C3Grant grant, const char *const 
     {
       const C3Config *config = g_array_index (sources, C3Source, i).config;
       if (config->scope != C3_SCOPE_PROJECT)
-        add_granted (all, (const char *const *) config->grants[grant], config->file);
+        add_granted (all, (const char *const *) config->grants[grant], config->file, FALSE);
     }
-  add_granted (all, flags, flag);
+  add_granted (all, flags, flag, FALSE);
 
   /* A saved host joins a list of hosts, and starts none. */
   const C3Config *global = c3_policy_get_global (self->policy);
   if (grant != C3_GRANT_HOSTS || all->len > 0 || global->grants[grant] != NULL)
     add_granted (all, c3_config_get_project_grants (global, self->plan->project, grant),
-                 _ ("saved for this project in ~/.c3/config.json"));
+                 _ ("saved for this project in ~/.c3/config.json"), TRUE);
   return all;
 }
 
