@@ -72,6 +72,14 @@ TEST_F (Tools, PnpmsSearchForAStoreEndsAtOnceAndIsNotListed)
   EXPECT_FALSE (contains (said, "refused"));
 }
 
+TEST_F (Tools, ALinkThatARunLeavesInOneCacheOpensNoOtherFolder)
+{
+  folder ("~/go/pkg");
+  folder ("~/elsewhere");
+  ASSERT_TRUE (succeeds (inside ("ln -s ~/elsewhere ~/go/pkg/sumdb")));
+  EXPECT_NE (inside ("echo > ~/elsewhere/a").status, 0);
+}
+
 TEST_P (Kit, PreCommitHasACacheOfItsOwnThatKnowsTheInstalledHooks)
 {
   write (".pre-commit-config.yaml");

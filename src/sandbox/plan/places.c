@@ -84,15 +84,15 @@ is_wanted (const C3Plan *plan, const C3ProfileFolder *folder)
 }
 
 /* A variable or a link may point it anywhere, so what holds more than a program's own files is left out. So
- * is a cache in the project, where tier 1 must go on reaching. */
+ * is a cache in the project, where tier 1 must go on reaching, and one that a run could have turned into a
+ * link. */
 const char *
 c3_plan_add_cache (const C3Planner *self, const char *path, const char *reason)
 {
   C3Plan *plan = self->plan;
   g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (self->policy), "/", path);
   if (names->problem != NULL || c3_path_below (names->real, plan->home) != NULL
-      || c3_path_below (names->real, plan->project) != NULL
-      || c3_places_find (plan->writable, names->real) != NULL)
+      || c3_path_below (names->real, plan->project) != NULL || c3_plan_may_replace (plan, path))
     return NULL;
   g_autoptr (C3Decision) decision = c3_policy_decide_alone (self->policy, names, C3_OP_WRITE);
   if (decision->verdict != C3_VERDICT_ALLOW)
