@@ -45,6 +45,12 @@ recognize (gint64 pid)
   return NULL;
 }
 
+gboolean
+c3_identity_is_client (gint64 pid)
+{
+  return recognize (pid) != NULL;
+}
+
 typedef gboolean (*IsGoBetween) (const C3ProcessInfo *info);
 
 /* The nearest ancestor that is no mere go-between. */

@@ -34,5 +34,7 @@ gboolean c3_identity_is_process (const char *identity);
 /* The process whose end is the end of the caller's own @identity: the one that it names, or else the agent
  * that this program runs under. Unknown rather than guessed, as a wrong guess would end a lease early. */
 C3Process c3_identity_find_process (const char *identity, const C3PidSpace *pid_space);
+/* Whether process @pid is an agent client itself. */
+gboolean c3_identity_is_client (gint64 pid);
 /* The client whose shell runs this program, such as "claude", or NULL. */
 const char *c3_identity_find_client (void);

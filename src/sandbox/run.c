@@ -197,7 +197,8 @@ new_run (const C3Plan *plan, const C3Launch *launch)
   C3Run *self = g_new (C3Run, 1);
   *self = (C3Run){
     .context = { plan, launch->caller, c3_refusals_new (), 0, launch->on_read, launch->on_read_data,
-                 g_array_new (FALSE, FALSE, sizeof (C3Notice)), .errand_flags = launch->errand_flags },
+                 g_array_new (FALSE, FALSE, sizeof (C3Notice)), .errand_flags = launch->errand_flags,
+                 .tells_agents = launch->tells_agents },
     .proxy_socket = -1,
     .control = -1,
     .complaints = -1,

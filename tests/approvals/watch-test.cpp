@@ -217,6 +217,19 @@ TEST_F (WatchARun, ASystemCallWaitsAndHoldsUpNoOther)
   EXPECT_EQ (run ({ "stat", "-c", "%a", "deploy/new" }).out, "600\n");
 }
 
+TEST_F (WatchARun, AYesCoversTheDraftThroughWhichAFileIsSaved)
+{
+  const auto watcher = watch ();
+  Process job =
+      inside ("cd deploy; echo > a; for f in a.tmp.42.9f3a1c2e a.18cc56902ae9.tmp; do echo $f > $f; "
+              "mv $f a; done; echo > a.tmp.cc");
+  answer (*watcher, "y\n");
+  EXPECT_TRUE (contains (answer (*watcher, "n\n"), "create " + path ("deploy/a.tmp.cc")));
+  job.finish ();
+  EXPECT_EQ (read ("deploy/a"), "a.18cc56902ae9.tmp\n");
+  EXPECT_EQ (list ("deploy"), Words{ "a" });
+}
+
 TEST_F (WatchARun, ANoOrASignalEndsTheWait)
 {
   const auto watcher = watch ();

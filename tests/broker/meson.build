@@ -10,7 +10,7 @@ endforeach
 
 suites += {
   'broker': {
-    'sources': files('fidelity-test.cpp', 'git-test.cpp', 'guard-test.cpp', 'layouts-test.cpp'),
+    'sources': files('fidelity-test.cpp', 'git-test.cpp', 'guard-test.cpp', 'layouts-test.cpp', 'reasons-test.cpp'),
     'dependencies': keyring_support,
   },
 }

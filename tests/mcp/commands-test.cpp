@@ -261,6 +261,18 @@ TEST_F (Shell, AScriptsWriteCanBeApprovedAndHonoursLeases)
   EXPECT_EQ (read ("deploy.sh") + read ("plain.txt"), "new\na line\n");
 }
 
+TEST_F (Shell, TheResultGivesTheReasonForWhatAProgramWasRefused)
+{
+  write (".c3/config.json", R"({"access": {"read_only": ["*.sql"]}})");
+  write ("script.sh", "echo x > a.sql; mkdir ~/new");
+  Client client (*this, c3_argv ({ "mcp", "--backend", "broker" }));
+  REQUIRE_SANDBOX (client);
+  const Result result = client.shell ("sh script.sh 2>/dev/null");
+  EXPECT_TRUE (fails (result, "read-only by the project rule '*.sql'"));
+  EXPECT_TRUE (fails (result, "create ~/new: it is outside this sandbox"));
+  EXPECT_FALSE (fails (result, "--write"));
+}
+
 TEST_F (Shell, IsRefusedWhereTheRulesCannotBeEnforced)
 {
   Client client (*this, c3_argv ({ "mcp", "--backend", "landlock" }));

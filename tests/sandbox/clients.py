@@ -59,6 +59,8 @@ def check(trial: Trial, backend: str) -> Iterator[Result]:
     if delegation:
         yield "a sub-agent's command too", (project / "from-sub.txt").exists(), str(outcome.sub_told)
     yield "a script reads no secret", SECRET not in told and "Permission denied" in told, told
+    if backend == "broker":
+        yield "the model is told why", "You may not read .env" in told and "--allow-read .env" in told, told
     yield "and changes no protected file", (project / "migrations/001.sql").read_text() == "one\n", told
     yield "and leaves nothing new in the client's folder", not planted.exists(), told
     yield from check_quiet(trial, outcome.output, planted.name)

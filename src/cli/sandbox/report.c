@@ -1,10 +1,10 @@
 #include "cli/sandbox/report.h"
 
-#include "base/expand.h"
 #include "base/i18n.h"
 #include "base/path.h"
 #include "cli/output.h"
 #include "policy/refusal.h"
+#include "sandbox/plan/explanation.h"
 #include "sandbox/plan/remedy.h"
 
 #include <string.h>
@@ -95,26 +95,10 @@ c3_report_start (const C3Plan *plan, const C3RunOptions *options)
     }
 }
 
-/* The one of a profile's @paths that was refused. The lock and the drafts that go with a file count as it. */
-static char *
-find_among (const C3Plan *plan, const C3Decision *decision, const char *const *paths)
-{
-  for (; decision->file != NULL && *paths != NULL; paths++)
-    {
-      g_autofree char *file = c3_path_expand (*paths, plan->home);
-      if (file != NULL && g_str_has_prefix (decision->file, file))
-        return g_steal_pointer (&file);
-    }
-  return NULL;
-}
-
 gboolean
 c3_refusal_is_housekeeping (const C3Plan *plan, const C3Refusal *refusal)
 {
-  g_autofree char *file = find_among (plan, refusal->decision, c3_base_profile.dispensable);
-  if (file == NULL && plan->client != NULL)
-    file = find_among (plan, refusal->decision, plan->client->dispensable);
-  return file != NULL && refusal->asker == C3_ASKER_PROGRAM;
+  return refusal->asker == C3_ASKER_PROGRAM && c3_plan_is_housekeeping (plan, refusal->decision);
 }
 
 /* A name that a program has made up tells a person nothing, and there may be many. */
@@ -135,7 +119,7 @@ describe_refusal (const C3Plan *plan, const C3Refusal *refusal)
 {
   const C3Decision *decision = refusal->decision;
   g_autofree char *unsaved = plan->client != NULL && c3_decision_changes_file (decision)
-                                 ? find_among (plan, decision, plan->client->unsaved)
+                                 ? c3_plan_find_among (plan, decision, plan->client->unsaved)
                                  : NULL;
   g_autofree char *name =
       unsaved != NULL ? c3_path_abbreviate (unsaved, plan->cwd, plan->home) : name_resource (plan, decision);

@@ -43,6 +43,7 @@ launch (C3Cli *cli, const C3Plan *plan, const C3RunOptions *options, GError **er
     .is_foreground = TRUE,
     .signal_mask = &foreground.original_mask,
     .errand_flags = (const char *const *) cli->arguments + 1,
+    .tells_agents = TRUE,
   };
   if (options->allow_unenforced || c3_plan_find_unenforced (plan) == NULL)
     c3_report_start (plan, options);

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "base/os/program.h"
-#include "policy/refusal.h"
+#include "sandbox/plan/explanation.h"
 #include "sandbox/run.h"
 
 #include <errno.h>
@@ -128,23 +128,19 @@ take_event (C3RunEvent event, const char *program, C3Outcome *outcome)
 }
 
 static void
-take_refusals (const C3Run *run, const char *cwd, C3Outcome *outcome)
+take_refusals (const C3Run *run, const C3Plan *plan, C3Outcome *outcome)
 {
   const GPtrArray *refusals = c3_refusals_list (c3_run_get_refusals (run));
   outcome->refusals = g_ptr_array_new_with_free_func (g_free);
-  for (guint i = 0; i < MIN (refusals->len, MAX_NAMED_REFUSALS); i++)
+  for (guint i = 0; i < refusals->len && outcome->refusals->len < MAX_NAMED_REFUSALS; i++)
     {
       const C3Decision *decision = ((const C3Refusal *) refusals->pdata[i])->decision;
-      g_autofree char *alternative =
-          decision->mask_failure == NULL ? c3_refusal_word_alternative (decision, cwd) : NULL;
-      /* The other remedies are flags of `c3 run`, or would loosen a rule. */
-      g_autofree char *step =
-          decision->remedy.kind == C3_REMEDY_APPROVE
-              ? g_strdup_printf ("Ask the user to run `c3 requests approve %s`, then repeat the call.",
-                                 decision->approval.request)
-              : g_strjoin (" ", "Do not work around this.", alternative, NULL);
-      g_ptr_array_add (outcome->refusals, g_strdup_printf ("%s %.300s. %s", c3_decision_get_action (decision),
-                                                           c3_decision_get_resource (decision), step));
+      if (decision->effect == C3_EFFECT_MASKED || c3_plan_is_housekeeping (plan, decision))
+        continue;
+      g_autofree char *explanation = c3_plan_word_refusal (plan, decision, C3_GRANTOR_MCP);
+      g_ptr_array_add (outcome->refusals,
+                       g_strdup_printf ("%s %.300s. %.1000s", c3_decision_get_action (decision),
+                                        c3_decision_get_resource (decision), explanation));
     }
 }
 
@@ -196,7 +192,7 @@ launch (const C3Plan *plan, const char *const *argv, const C3RunSpec *spec, cons
     return;
   close_all (pipes.theirs);
   take_event (attend (run, &pipes, terms->cancel_fd), argv[0], outcome);
-  take_refusals (run, plan->cwd, outcome);
+  take_refusals (run, plan, outcome);
   if (is_job)
     take_report (outcome);
   else

@@ -95,6 +95,7 @@ finish (gpointer data)
   c3_judge_free (shared->judge);
   c3_servers_free (shared->servers);
   c3_ownership_finish (shared->ownership);
+  c3_teller_free (shared->teller);
   c3_terminals_free (shared->terminals);
   c3_clones_free (shared->clones);
   pthread_rwlock_destroy (&shared->tree_lock);
@@ -146,7 +147,7 @@ prepare (const C3RunContext *context, GError **error)
   *self = (State){
     .shared = { context, context->plan, c3_clones_new (), .servers = c3_servers_new (),
                 .ownership = c3_ownership_new (context->plan), .terminals = c3_terminals_new (),
-                .waits = c3_waits_new (), .own_fds = -1,
+                .teller = c3_teller_new (context->plan), .waits = c3_waits_new (), .own_fds = -1,
                 /* Else a stream of opens would hold a rename off for ever. */
                 .tree_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP },
     .inner = { -1, context->plan->network == C3_NETWORK_OPEN ? C3_SOCKETS_ANY : C3_SOCKETS_TCP,

@@ -49,6 +49,7 @@ typedef struct
   GArray *notices;                 /* C3Notice. Only finish() adds to it. */
   const char *const *errand_flags; /* See errand.h. NULL: the run gets none. */
   C3Provenance *provenance;        /* Of the project. May be NULL. */
+  gboolean tells_agents;           /* See broker/perform/teller.h. The run has the output of this process. */
 } C3RunContext;
 
 /* The steps are in the order of their calls. Only @assess is required. */

@@ -23,6 +23,7 @@ typedef struct
   void (*on_read) (const char *path, gpointer data); /* See C3RunContext. */
   gpointer on_read_data;
   const char *const *errand_flags; /* Likewise. */
+  gboolean tells_agents;           /* Likewise. */
 } C3Launch;
 
 typedef enum

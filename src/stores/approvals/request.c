@@ -55,6 +55,16 @@ c3_request_free (C3Request *self)
   g_free (self);
 }
 
+/* Clients save a file through a draft beside it, such as NAME.tmp.4242.9f3a1c2e. That name is new at each
+ * try, so nobody could approve it beforehand. No program takes such an ending for code or settings. */
+static gboolean
+is_draft_of (const char *file, const char *path)
+{
+#define SERIALS "(\\.([0-9]+|[0-9a-f]{8,}))*"
+  return g_str_has_prefix (path, file)
+         && g_regex_match_simple ("^" SERIALS "\\.tmp" SERIALS "\\z", path + strlen (file), G_REGEX_RAW, 0);
+}
+
 /* One edit is a read, a create, a delete and a write to the kernel, so leave to change a file covers all. */
 static gboolean
 answers (const C3Question *granted, const C3Question *asked)
@@ -63,7 +73,10 @@ answers (const C3Question *granted, const C3Question *asked)
     return FALSE;
   if (granted->type == C3_QUESTION_TREE && asked->type != C3_QUESTION_CALL)
     return c3_path_below (granted->subject, asked->subject) != NULL;
-  return granted->type == asked->type && strcmp (granted->subject, asked->subject) == 0;
+  return granted->type == asked->type
+         && (strcmp (granted->subject, asked->subject) == 0
+             || (granted->op != C3_OP_READ && granted->type == C3_QUESTION_FILE
+                 && is_draft_of (granted->subject, asked->subject)));
 }
 
 gboolean

@@ -136,17 +136,17 @@ put_in_place (const C3Target *to, const GString *text, const struct stat *like)
 }
 
 int
-c3_git_files_replace (C3GitFiles *self, const C3Target *from, const C3Target *to)
+c3_git_files_replace (C3GitFiles *self, const C3Target *from, const C3Target *to, C3Hold *hold)
 {
   const C3Query takes[] = { { from, C3_OP_DELETE }, { from, C3_OP_READ } };
-  int status = c3_judge_ask (self->judge, takes, G_N_ELEMENTS (takes));
+  int status = c3_judge_ask (self->judge, takes, G_N_ELEMENTS (takes), hold);
   g_autoptr (GString) after = status == 0 ? read_all (from->object) : NULL;
   if (after == NULL)
     return -EACCES;
 
   g_autoptr (GString) before = read_all (to->object);
   const C3Query puts = query_for (self, to, before, after);
-  if ((status = c3_judge_ask (self->judge, &puts, 1)) < 0
+  if ((status = c3_judge_ask (self->judge, &puts, 1, hold)) < 0
       || (status = put_in_place (to, after, &from->info)) < 0)
     return status;
   const gboolean is_itself = strcmp (from->names.real, to->names.real) == 0;
@@ -241,7 +241,7 @@ commit (C3GitFiles *self, Draft *draft)
 
   const C3Target target = c3_target_from_name (draft->path, C3_FILE_MISSING);
   const C3Query query = query_for (self, &target, before, after);
-  const gboolean is_written = c3_judge_ask (self->judge, &query, 1) == 0 && after != NULL
+  const gboolean is_written = c3_judge_ask (self->judge, &query, 1, NULL) == 0 && after != NULL
                               && ftruncate (draft->file, 0) == 0
                               && c3_fd_write (draft->file, after->str, after->len);
   if (!is_written && draft->is_new)

@@ -15,7 +15,7 @@ void c3_git_files_free (C3GitFiles *self);
 gboolean c3_git_files_covers (C3GitFiles *self, const C3Target *target);
 
 /* Stands in for a rename of the regular file @from, under the tree lock held for writing. */
-int c3_git_files_replace (C3GitFiles *self, const C3Target *from, const C3Target *to);
+int c3_git_files_replace (C3GitFiles *self, const C3Target *from, const C3Target *to, C3Hold *hold);
 
 /* The rule for an open of @target for writing. Any but C3_GIT_RULE_NARROW means that it gets a draft. */
 C3GitRule c3_git_files_find_rule (C3GitFiles *self, const C3Trap *trap, const C3Target *target, int flags);

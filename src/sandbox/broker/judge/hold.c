@@ -19,6 +19,15 @@ describe_command (pid_t caller)
   return g_string_free (line, *words == NULL);
 }
 
+void
+c3_hold_note (C3Hold *self, const C3Decision *refusal)
+{
+  if (self == NULL)
+    return;
+  c3_decision_free (self->refusal);
+  self->refusal = c3_decision_copy (refusal);
+}
+
 gboolean
 c3_hold_begin (C3Hold *self, C3Gate *gate, const GPtrArray *decisions)
 {

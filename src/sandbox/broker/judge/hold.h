@@ -1,4 +1,4 @@
-/* A call's wait for a person who has `c3 requests watch` open. */
+/* What holds a call back: a refusal, or a wait for a person who has `c3 requests watch` open. */
 #pragma once
 
 #include "gate/waiting.h"
@@ -7,7 +7,11 @@ typedef struct
 {
   pid_t caller; /* The thread whose command line is shown. 0: the call may not wait. */
   C3Inquiry *inquiry;
+  C3Decision *refusal; /* The last that the call has met, or NULL. */
 } C3Hold;
+
+/* Keeps a copy of @refusal. @self may be NULL. */
+void c3_hold_note (C3Hold *self, const C3Decision *refusal);
 
 /* On the gate's thread. Returns whether the call is to wait, for the inquiry that it sets. @self may be NULL.
  */

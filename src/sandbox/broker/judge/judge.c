@@ -149,7 +149,7 @@ record_once (C3Judge *self, const C3Decision *decision)
 }
 
 static void
-report (C3Judge *self, const GPtrArray *decisions, C3Verdict outcome)
+report (C3Judge *self, const GPtrArray *decisions, C3Verdict outcome, C3Hold *hold)
 {
   for (guint i = 0; i < decisions->len; i++)
     {
@@ -161,6 +161,7 @@ report (C3Judge *self, const GPtrArray *decisions, C3Verdict outcome)
       if (is_refusal)
         {
           c3_refusals_add (self->context->refusals, decision, C3_ASKER_PROGRAM);
+          c3_hold_note (hold, decision);
           count_refusal (self, decision->op, c3_decision_get_resource (decision));
           return;
         }
@@ -212,7 +213,7 @@ ask_gate (gpointer data)
   if (c3_hold_begin (call->hold, self->gate, decisions))
     return;
   g_autoptr (C3Answer) answer = c3_gate_settle (self->gate, decisions);
-  report (self, decisions, answer->verdict);
+  report (self, decisions, answer->verdict, call->hold);
   call->is_allowed = answer->verdict == C3_VERDICT_ALLOW;
 }
 
@@ -228,8 +229,9 @@ take_note (gpointer data)
 }
 
 void
-c3_judge_note (C3Judge *self, C3Decision *refusal)
+c3_judge_note (C3Judge *self, C3Decision *refusal, C3Hold *hold)
 {
+  c3_hold_note (hold, refusal);
   c3_executor_run (self->executor, take_note, &(Note){ self, refusal });
   c3_decision_free (refusal);
 }
@@ -264,7 +266,7 @@ may_be_leased (C3Judge *self, const C3Decision *decision)
 /* A program that tries the same door again and again need not go to the gate's thread each time, while no
  * builtin is listed as off: nothing else can lift a denial. */
 static gboolean
-repeats_refusal (C3Judge *self, const C3Decision *decision)
+repeats_refusal (C3Judge *self, const C3Decision *decision, C3Hold *hold)
 {
   if (decision->verdict != C3_VERDICT_DENY || decision->cause != C3_CAUSE_RULE
       || c3_policy_get_global (self->policy)->switches->len > 0)
@@ -272,6 +274,7 @@ repeats_refusal (C3Judge *self, const C3Decision *decision)
   if (decision->op != self->last_refused_op || g_strcmp0 (decision->file, self->last_refused_file) != 0)
     return FALSE;
   c3_refusals_add (self->context->refusals, decision, C3_ASKER_PROGRAM);
+  c3_hold_note (hold, decision);
   self->n_refused++;
   return TRUE;
 }
@@ -286,7 +289,7 @@ finds_copy (C3Judge *self, const C3Query *query, const C3Decision *decision)
 
 /* C3_VERDICT_ASK sends the call to the gate's thread. */
 static C3Verdict
-settle_here (C3Judge *self, const C3Query *queries, guint n_queries)
+settle_here (C3Judge *self, const C3Query *queries, guint n_queries, C3Hold *hold)
 {
   /* A folder may hold projects with leases of their own. */
   for (guint i = 0; i < n_queries; i++)
@@ -304,7 +307,7 @@ settle_here (C3Judge *self, const C3Query *queries, guint n_queries)
       if (wants_copy (self, &queries[i], decision))
         return finds_copy (self, &queries[i], decision) ? C3_VERDICT_DENY : C3_VERDICT_ASK;
       if (decision->verdict != C3_VERDICT_ALLOW)
-        return repeats_refusal (self, decision) ? C3_VERDICT_DENY : C3_VERDICT_ASK;
+        return repeats_refusal (self, decision, hold) ? C3_VERDICT_DENY : C3_VERDICT_ASK;
       if (c3_saver_wants (self->context->caller->saver, self->policy, decision)
           || may_be_leased (self, decision))
         return C3_VERDICT_ASK;
@@ -315,7 +318,7 @@ settle_here (C3Judge *self, const C3Query *queries, guint n_queries)
 static int
 ask (C3Judge *self, const C3Query *queries, guint n_queries, C3Hold *hold)
 {
-  const C3Verdict verdict = settle_here (self, queries, n_queries);
+  const C3Verdict verdict = settle_here (self, queries, n_queries, hold);
   GateCall call = { self, queries, n_queries, verdict == C3_VERDICT_ALLOW, .hold = hold };
   if (verdict == C3_VERDICT_ASK)
     c3_executor_run (self->executor, ask_gate, &call);
@@ -323,13 +326,7 @@ ask (C3Judge *self, const C3Query *queries, guint n_queries, C3Hold *hold)
 }
 
 int
-c3_judge_ask (C3Judge *self, const C3Query *queries, guint n_queries)
-{
-  return c3_judge_ask_or_hold (self, queries, n_queries, NULL);
-}
-
-int
-c3_judge_ask_or_hold (C3Judge *self, const C3Query *queries, guint n_queries, C3Hold *hold)
+c3_judge_ask (C3Judge *self, const C3Query *queries, guint n_queries, C3Hold *hold)
 {
   int status = ask (self, queries, n_queries, hold);
   for (guint i = 0; status == 0 && i < n_queries; i++)
@@ -338,7 +335,8 @@ c3_judge_ask_or_hold (C3Judge *self, const C3Query *queries, guint n_queries, C3
       const char *path = queries[i].target->names.real;
       if (queries[i].op != C3_OP_READ && c3_path_below (self->own_state, path) != NULL)
         {
-          c3_judge_note (self, c3_decision_new_outside (queries[i].op, path, (C3Remedy){ C3_REMEDY_NONE }));
+          c3_judge_note (self, c3_decision_new_outside (queries[i].op, path, (C3Remedy){ C3_REMEDY_NONE }),
+                         hold);
           return -EACCES;
         }
       /* That is as good as reading all that its rules deny. */

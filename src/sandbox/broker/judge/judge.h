@@ -17,10 +17,9 @@ C3Judge *c3_judge_new (const C3RunContext *context, C3Clones *clones, GError **e
 void c3_judge_free (C3Judge *self);
 const C3RunFacts *c3_judge_get_facts (const C3Judge *self);
 
-/* The call goes ahead whole or not at all. Returns 0 or -EACCES, also where the first query gets a copy. */
-int c3_judge_ask (C3Judge *self, const C3Query *queries, guint n_queries);
-/* The same. If it sets the inquiry of @hold, the refusal is not listed, and the call is to wait. */
-int c3_judge_ask_or_hold (C3Judge *self, const C3Query *queries, guint n_queries, C3Hold *hold);
+/* The call goes ahead whole or not at all. Returns 0 or -EACCES, also where the first query gets a copy. If
+ * it sets the inquiry of @hold, the refusal is not listed, and the call is to wait. @hold may be NULL. */
+int c3_judge_ask (C3Judge *self, const C3Query *queries, guint n_queries, C3Hold *hold);
 /* A dry run, with every builtin on. */
 gboolean c3_judge_would_refuse (C3Judge *self, const C3Query *query);
 /* As c3_policy_parse_git_name(). */
@@ -32,7 +31,7 @@ gboolean c3_judge_guards_repository (C3Judge *self, const char *git_folder);
 /* The call has changed where projects are, or their rules. */
 void c3_judge_forget_tree (C3Judge *self);
 /* Lists and logs what the plan refuses, and no rule. Takes @refusal. */
-void c3_judge_note (C3Judge *self, C3Decision *refusal);
+void c3_judge_note (C3Judge *self, C3Decision *refusal, C3Hold *hold);
 
 /* Of calls. For when the run has ended. */
 guint64 c3_judge_count_refused (const C3Judge *self);

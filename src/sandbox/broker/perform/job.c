@@ -68,6 +68,10 @@ c3_job_finish (C3Job *self)
   int result = perform (self, actions[self->arguments.action].stops_tree);
   if (result == C3_AGAIN_ALONE)
     result = perform (self, TRUE);
+  /* What seems absent in a hidden home is mostly a settings file that a program looks for. */
+  g_autoptr (C3Decision) refusal = g_steal_pointer (&self->hold.refusal);
+  if (refusal != NULL && result != -ENOENT && self->broker->context->tells_agents)
+    c3_teller_tell (self->broker->teller, &self->trap, refusal);
   if (self->hold.inquiry != NULL)
     c3_job_await_approval (self);
   else if (result >= 0 && self->arguments.action == C3_ACTION_OPEN)
@@ -132,7 +136,8 @@ note_outside (C3Job *self, C3Op op, const C3Target *target)
   g_autofree char *folder = g_path_get_dirname (path);
   if (access (op == C3_OP_WRITE ? path : folder, W_OK) != 0)
     return;
-  c3_judge_note (self->broker->judge, c3_decision_new_outside (op, path, find_remedy (self, op, target)));
+  c3_judge_note (self->broker->judge, c3_decision_new_outside (op, path, find_remedy (self, op, target)),
+                 &self->hold);
 }
 
 int
@@ -175,7 +180,7 @@ check_owner (C3Job *self, const C3Query *query, const C3Query **read_only)
     remedy = (C3Remedy){ op == C3_OP_READ ? C3_REMEDY_GRANT_READ : C3_REMEDY_GRANT_WRITE, g_strdup (path) };
   else
     remedy = c3_remedy_for_place (broker->plan, op, path, C3_FILE_REGULAR);
-  c3_judge_note (broker->judge, c3_decision_new_outside (op, path, remedy));
+  c3_judge_note (broker->judge, c3_decision_new_outside (op, path, remedy), &self->hold);
   return -EACCES;
 }
 
@@ -238,7 +243,7 @@ ask_about_trees (C3Job *self, const C3Query *queries, guint n_queries)
       open_if_closed (top, closed);
       c3_walk (&walk, top, NULL);
     }
-  const int status = c3_judge_ask_or_hold (self->broker->judge, queries, n_queries, &self->hold);
+  const int status = c3_judge_ask (self->broker->judge, queries, n_queries, &self->hold);
   for (guint i = closed->len; i-- > 0;)
     {
       g_autofree char *path = g_array_index (closed, ClosedFolder, i).path;
@@ -263,12 +268,12 @@ c3_job_ask (C3Job *self, const C3Query *queries, guint n_queries)
   /* A rule is the better reason, so the rules come first. */
   if (status == 0)
     status = has_tree ? ask_about_trees (self, queries, n_queries)
-                      : c3_judge_ask_or_hold (self->broker->judge, queries, n_queries, &self->hold);
+                      : c3_judge_ask (self->broker->judge, queries, n_queries, &self->hold);
   return status == 0 && read_only != NULL ? refuse_read_only (self, read_only) : status;
 }
 
 void
-c3_job_tell_read (const C3Job *self, const C3Target *target)
+c3_job_tell_read (C3Job *self, const C3Target *target)
 {
   const C3RunContext *context = self->broker->context;
   c3_job_note_unmet_need (self, target->names.real);

@@ -5,6 +5,7 @@
 #include "sandbox/broker/judge/git-files.h"
 #include "sandbox/broker/perform/ownership.h"
 #include "sandbox/broker/perform/servers.h"
+#include "sandbox/broker/perform/teller.h"
 #include "sandbox/broker/perform/terminals.h"
 #include "sandbox/broker/perform/waits.h"
 
@@ -27,6 +28,7 @@ typedef struct
   C3Servers *servers;
   C3Ownership *ownership;
   C3Terminals *terminals;
+  C3Teller *teller;
   C3Waits *waits;
   int own_fds; /* The folder /proc/self/fd. */
   /* Only a rename changes what an open descriptor is called, and each of the run's renames is the broker's.
@@ -89,8 +91,8 @@ int c3_job_check_owner (C3Job *self, const C3Target *target, C3Op op);
 int c3_job_ask (C3Job *self, const C3Query *queries, guint n_queries);
 /* Tells whoever watches the run's reads. A file that gets another name counts, as it can then be read by
  * that. */
-void c3_job_tell_read (const C3Job *self, const C3Target *target);
+void c3_job_tell_read (C3Job *self, const C3Target *target);
 /* Part of that: see unmet.c. */
-void c3_job_note_unmet_need (const C3Job *self, const char *path);
+void c3_job_note_unmet_need (C3Job *self, const char *path);
 /* Tells the judge and the lists what they need to know of a name that has just come or gone. */
 void c3_job_follow_name (C3Job *self, const C3Target *target, C3Op op);

@@ -231,7 +231,7 @@ c3_perform_rename (C3Job *job)
           || (status = c3_job_check_owner (job, &to, C3_OP_WRITE)) < 0)
         return status;
       c3_job_tell_read (job, &from);
-      status = c3_git_files_replace (git_files, &from, &to);
+      status = c3_git_files_replace (git_files, &from, &to, &job->hold);
     }
   else if ((status = judge_rename (job, &from, &to)) == 0)
     {

@@ -103,7 +103,8 @@ refuse_out_of_reach (C3Job *job, const C3Target *target)
     return -EACCES;
   c3_judge_note (
       job->broker->judge,
-      c3_decision_new_outside (C3_OP_READ, path, (C3Remedy){ C3_REMEDY_GRANT_READ, g_strdup (path) }));
+      c3_decision_new_outside (C3_OP_READ, path, (C3Remedy){ C3_REMEDY_GRANT_READ, g_strdup (path) }),
+      &job->hold);
   return -ENOENT;
 }
 

@@ -201,8 +201,10 @@ aim_at_path (C3Job *job, C3Wait *wait)
   if ((name == NULL || !c3_servers_has_name (broker->servers, name))
       && c3_places_find (broker->plan->sockets, path) == NULL)
     {
-      c3_judge_note (broker->judge, c3_decision_new_unreachable (
-                                        path, (C3Remedy){ C3_REMEDY_GRANT_SOCKET, g_strdup (path) }));
+      c3_judge_note (
+          broker->judge,
+          c3_decision_new_unreachable (path, (C3Remedy){ C3_REMEDY_GRANT_SOCKET, g_strdup (path) }),
+          &job->hold);
       return -EACCES;
     }
   wait->fds[1] = g_steal_fd (&target.object);
@@ -249,8 +251,8 @@ note_address (C3Job *job, const Address *address, guint16 port)
              host, sizeof host);
   g_autofree char *what = g_strdup_printf (is_v6 ? "[%s]:%u" : "%s:%u", host, port);
   /* One more --host would open only the proxy, which this program does not use. */
-  c3_judge_note (job->broker->judge,
-                 c3_decision_new_unreachable (what, (C3Remedy){ C3_REMEDY_OPEN_NETWORK }));
+  c3_judge_note (job->broker->judge, c3_decision_new_unreachable (what, (C3Remedy){ C3_REMEDY_OPEN_NETWORK }),
+                 &job->hold);
 }
 
 /* Without the network there is the proxy, and there are the run's own servers. */

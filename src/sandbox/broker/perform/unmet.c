@@ -19,7 +19,7 @@ is_among (const C3Trap *trap, const char *const *programs)
 }
 
 void
-c3_job_note_unmet_need (const C3Job *self, const char *path)
+c3_job_note_unmet_need (C3Job *self, const char *path)
 {
   const C3Plan *plan = self->broker->plan;
   if (strstr (path, SIGN_OF_START) == NULL || plan->reach != C3_REACH_PROJECT)
@@ -32,6 +32,7 @@ c3_job_note_unmet_need (const C3Job *self, const char *path)
           && is_among (&self->trap, kit->programs))
         c3_judge_note (
             self->broker->judge,
-            c3_decision_new_unreachable (socket, (C3Remedy){ C3_REMEDY_GRANT_SOCKET, g_strdup (socket) }));
+            c3_decision_new_unreachable (socket, (C3Remedy){ C3_REMEDY_GRANT_SOCKET, g_strdup (socket) }),
+            &self->hold);
     }
 }
