@@ -452,13 +452,14 @@ fuzz_proxy (const char *text, size_t length, const char *home G_GNUC_UNUSED)
   return TRUE;
 }
 
-/* A digit that picks the format, then the file. Its copy reads as the same keys, with the values that were
- * said to show. */
+/* A character from "0" on that picks the format, then the file. Its copy reads as the same keys, with the
+ * values that were said to show. */
 static int
 fuzz_document (const char *text, size_t length, const char *home G_GNUC_UNUSED)
 {
-  static const char *const files[] = { "/.env",   "/.envrc", "/a.ini",  "/.my.cnf", "/.npmrc",
-                                       "/a.json", "/a.yml",  "/a.toml", "/.netrc",  "/.git-credentials" };
+  static const char *const files[] = { "/.env",   "/.envrc",           "/a.ini",           "/.my.cnf",
+                                       "/.npmrc", "/a.json",           "/a.yml",           "/a.toml",
+                                       "/.netrc", "/.git-credentials", "/.m2/settings.xml" };
   const char *file = files[(guchar) (text[0] - '0') % G_N_ELEMENTS (files)];
   const C3MaskKind format = c3_mask_guess_format (file, C3_MASK_DOTENV);
   g_autoptr (GString) bytes = g_string_new_len (text + (length > 0), (gssize) (length - (length > 0)));

@@ -99,12 +99,13 @@ TEST_P (Errands, AnApprovalIsForTheFileAndNotForALinkToIt)
 TEST_P (Errands, TheCommandReadsTheRunsScratchFilesAndCleansUpAfterASignal)
 {
   const std::string command = program + " secrets run -- sh $TMPDIR/job";
-  approve (step ("echo 'trap \"sleep 0.7; echo tidy; exit 4\" TERM; touch ~/$API_KEY; touch build/up; sleep "
-                 "9 & wait' >$TMPDIR/job; "
-                 + command));
+  approve (
+      step ("echo 'trap \"sleep 0.7; echo tidy; exit 4\" TERM; touch ~/.c3/$API_KEY; touch build/up; sleep "
+            "9 & wait' >$TMPDIR/job; "
+            + command));
   const std::string told = step (command + " & until [ -e build/up ]; do sleep 0.02; done; kill $!; wait $!");
   EXPECT_TRUE (contains (told, "tidy") && contains (told, "status 4")) << told;
-  EXPECT_EQ (contains (told, "refused to create ~/c3mask"), backend != "mount") << told;
+  EXPECT_EQ (contains (told, "refused to create ~/.c3/c3mask"), backend != "mount") << told;
 }
 
 TEST_P (Errands, AReferenceReachesOnlyTheRunsVariables)
