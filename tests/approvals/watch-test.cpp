@@ -152,9 +152,16 @@ TEST_F (Watch, WithoutAnAnswerTheCallIsRefusedAndTheQuestionStays)
 TEST_F (Watch, AHookWhoseClientWouldGiveUpStopsWaitingInTime)
 {
   const auto watcher = watch ();
-  const Outcome outcome = hook ("write", R"({"filePath": "deploy/a"})", "").finish ();
-  EXPECT_EQ (outcome.status, 2);
-  EXPECT_TRUE (contains (outcome.err, "c3 requests approve"));
+  Process released = hook ("write", R"({"filePath": "deploy/a"})", "");
+  write ("cursor", R"({"cursor_version": "1", "hook_event_name": "preToolUse", "tool_name": "Write", )"
+                   R"("tool_input": {"file_path": "deploy/b"}})");
+  Process borrowed ({ "sh", "-c", "\"$0\" hook claude wait < cursor", build_path ("c3") }, cwd, env);
+  for (Process *call : { &released, &borrowed })
+    {
+      const Outcome outcome = call->finish ();
+      EXPECT_EQ (outcome.status, 2);
+      EXPECT_TRUE (contains (outcome.err, "c3 requests approve"));
+    }
 }
 
 TEST_F (Watch, AnAnswerFromElsewhereCounts)
