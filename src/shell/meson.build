@@ -61,6 +61,7 @@ shell = declare_dependency(
       'programs/git-discard.c',
       'programs/git-history.c',
       'programs/git-setup.c',
+      'programs/git-submodule.c',
       'programs/git.c',
       'programs/grep.c',
       'programs/guarded.c',

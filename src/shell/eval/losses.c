@@ -184,6 +184,21 @@ ask_if_outside (const C3ShellPlace *place, const char *path, C3FileType type)
   return TRUE;
 }
 
+/* A last name that is only partly known may be that of anything in its folder which it fits. */
+static void
+ask_about_candidates (const C3ShellPlace *place, const char *path)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_autofree char *pattern = g_strdelimit (g_path_get_basename (path), C3_UNKNOWN, '*');
+  const C3Fields names = c3_is_known (folder) ? c3_place_list (place, folder) : (C3Fields){ 0 };
+  for (guint i = 0; i < names.n && !place->shell->has_asked_about_delete && c3_shell_step (place->shell); i++)
+    if (g_pattern_match_simple (pattern, names.items[i].text))
+      {
+        g_autoptr (C3Names) candidate = c3_view_resolve (place->shell->view, folder, names.items[i].text);
+        ask_if_outside (place, candidate->entry, candidate->entry_type);
+      }
+}
+
 void
 c3_shell_note_move (C3Shell *self, const char *from, const char *to)
 {
@@ -205,6 +220,9 @@ c3_place_delete (const C3ShellPlace *self, const char *path, gboolean is_recursi
   if (names == NULL || names->problem != NULL || (!is_recursive && names->entry_type == C3_FILE_FOLDER))
     return;
 
+  if (!c3_is_known (names->entry) && !c3_place_starts_unknown (self, path)
+      && !c3_shell_is_scratch (shell, names->entry))
+    ask_about_candidates (self, names->entry);
   if (ask_if_outside (self, names->entry, names->entry_type))
     return;
   c3_shell_note_losses (shell, first);

@@ -15,6 +15,15 @@ select_paths (const C3ProgramCall *call, C3Fields pathspecs)
   return c3_selection_new_of (call, C3_GIT_TRACKED, pathspecs, FALSE);
 }
 
+static void
+recurse_if_asked (const C3ProgramCall *call, const C3Selection *selection, C3Fields pathspecs)
+{
+  if (selection != NULL && !c3_call_has (call, "--no-recurse-submodules")
+      && (c3_call_has (call, "--recurse-submodules")
+          || c3_selection_has_setting (selection, "submodule.recurse") != C3_GIT_NO))
+    c3_call_reset_submodules (call, pathspecs, TRUE);
+}
+
 /* Splits "[REVISION] [--] PATH...". Returns the revision, or NULL. */
 static const char *
 split_operands (const C3ProgramCall *call, C3Fields *paths)
@@ -57,7 +66,10 @@ c3_follow_git_reset (C3ProgramCall *call)
   if (selection == NULL)
     return;
   if (c3_call_has (call, "--hard"))
-    c3_selection_revert (selection, revision, C3_DISCARD_MOVES_HEAD);
+    {
+      c3_selection_revert (selection, revision, C3_DISCARD_MOVES_HEAD);
+      recurse_if_asked (call, selection, NO_FIELDS);
+    }
   else if (c3_call_has (call, "--merge") || c3_call_has (call, "--keep"))
     c3_selection_revert (selection, revision,
                          C3_DISCARD_MOVES_HEAD | C3_DISCARD_KEEPS_UNSTAGED
@@ -109,6 +121,7 @@ restore (const C3ProgramCall *call, const char *revision, C3Fields pathspecs, C3
         c3_place_write_if_refused (&call->place, path);
     }
   c3_selection_revert (selection, revision, flags);
+  recurse_if_asked (call, selection, pathspecs);
 }
 
 void
@@ -143,6 +156,7 @@ switch_branch (const C3ProgramCall *call, const char *revision)
   if (revision != NULL && !c3_selection_has_revision (selection, revision))
     revision = c3_arena_concat (call->shell->arena, "origin/", revision, "");
   c3_selection_revert (selection, revision != NULL ? revision : "HEAD", C3_DISCARD_MOVES_HEAD);
+  recurse_if_asked (call, selection, NO_FIELDS);
 }
 
 void

@@ -78,8 +78,13 @@ C3Follower c3_follow_git_abort, c3_follow_git_checkout, c3_follow_git_checkout_i
 C3Follower c3_follow_git_push, c3_follow_git_reflog_expire, c3_follow_git_stash_clear;
 C3Printer c3_print_git_branch;
 
+/* git-submodule.c */
+C3Follower c3_follow_git_submodule_foreach, c3_follow_git_submodule_update;
+
 /* Shared between them. */
 
+/* Judges throwing away the changes in the submodules that @pathspecs take. */
+void c3_call_reset_submodules (const C3ProgramCall *call, C3Fields pathspecs, gboolean is_recursive);
 /* Moves a call of c3 to the folder that its --path names. */
 void c3_call_enter_path (C3ProgramCall *call);
 void c3_append_line (GString *out, const char *line);

@@ -85,7 +85,8 @@ judge_file (Revert *self, const char *name, const C3TrackedFile *indexed)
   const C3TrackedFile *head = self->head != NULL ? c3_git_snapshot_find (self->head, name, indexed) : staged;
   const C3TrackedFile *target =
       self->target != NULL ? c3_git_snapshot_find (self->target, name, indexed) : staged;
-  if (target == NULL ? staged == NULL || (self->flags & C3_DISCARD_OVERLAYS) != 0
+  const gboolean is_tracked = staged != NULL || (head != NULL && (self->flags & C3_DISCARD_STASHES) != 0);
+  if (target == NULL ? !is_tracked || (self->flags & C3_DISCARD_OVERLAYS) != 0
                      : target->mode == C3_GIT_SUBMODULE_MODE)
     return;
 
@@ -168,8 +169,10 @@ c3_selection_revert (C3Selection *self, const char *revision, C3DiscardFlags fla
     revert.target = revert.head;
 
   c3_git_index_list (c3_selection_get_index (self), judge_indexed, &revert);
-  if (revert.target != NULL)
-    c3_git_snapshot_list_unindexed (revert.target, judge_unindexed, &revert);
+  /* An earlier reset may have put HEAD's files back into the index. */
+  const C3GitSnapshot *source = revert.target != NULL ? revert.target : revert.head;
+  if (source != NULL)
+    c3_git_snapshot_list_unindexed (source, judge_unindexed, &revert);
 
   const GPtrArray *added = c3_selection_list_added (self);
   const gboolean drops_added =
