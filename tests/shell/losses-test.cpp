@@ -95,6 +95,8 @@ TEST_F (Losses, SubmodulesLoseWorkOnlyWhereGitEntersThem)
   };
   for (const Case &each : cases)
     EXPECT_EQ (judge (each.command), each.verdict) << each.command;
+  sh ("git config -f .gitmodules submodule.lib.path lib; rm -rf lib/deep; git submodule absorbgitdirs");
+  EXPECT_TRUE (contains (judge ("git rm -f lib"), "allow write lib/file"));
 }
 
 TEST_F (Losses, AForcedPushAsksUnlessItHasALeaseOnAnotherBranch)
@@ -134,6 +136,14 @@ TEST_F (Losses, ARecursiveDeleteOutsideAsks)
   setenv ("XDG_CACHE_HOME", (home + "/papers").c_str (), 1);
   expect ("allow", { "rm -rf ~/papers" });
   unsetenv ("XDG_CACHE_HOME");
+}
+
+TEST_F (Losses, DiscardingAsksWhereNoProjectHoldsTheFile)
+{
+  sh (R"(git clone -q . ~/other; cd; git init -q --bare dot; echo a >.vimrc; git --git-dir dot --work-tree . add .vimrc
+    echo work | tee -a .vimrc >>other/README.md)");
+  expect ("allow", { "git -C ~/other reset --hard" });
+  expect ("ask", { "cd; git --git-dir dot --work-tree . checkout -- .vimrc" });
 }
 
 TEST_F (Losses, TheOnlyCopyOfACommitAsks)

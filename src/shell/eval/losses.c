@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define MAX_COUNTED_FILES 1000
+#define OUTSIDE "That is outside the project, so c3 cannot bring it back"
 /* Caches by their name, wherever they lie. A folder such as "build" may be a person's own. */
 #define REMADE_FOLDERS                                                                                       \
   "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .venv .next .turbo"
@@ -91,14 +92,28 @@ c3_shell_is_scratch (C3Shell *self, const char *path)
   return FALSE;
 }
 
+/* The undo store keeps what lies in this project or in another, and the home does not count as one. */
+static gboolean
+is_in_a_project (const C3Shell *self, const C3Decision *decision)
+{
+  return c3_path_below (c3_policy_get_project (self->policy)->path, decision->file) != NULL
+         || (decision->root != NULL && strcmp (decision->root, c3_view_get_home (self->view)->real) != 0);
+}
+
 void
 c3_shell_note_losses (C3Shell *self, guint first)
 {
-  for (guint i = first; i < self->decisions->len; i++)
+  for (guint i = first, end = self->decisions->len; i < end; i++)
     {
       C3Decision *decision = self->decisions->pdata[i];
       decision->discards = c3_decision_changes_file (decision) && decision->op != C3_OP_CREATE
                            && !c3_shell_is_scratch (self, decision->file);
+      if (!decision->discards || self->has_asked_about_outside || is_in_a_project (self, decision))
+        continue;
+      self->has_asked_about_outside = TRUE;
+      g_autofree char *name = c3_view_abbreviate (self->view, decision->file);
+      c3_shell_ask_about_loss (self, "Use `git stash` instead, or leave it to the user.",
+                               "discard what is in %s. " OUTSIDE, name);
     }
 }
 
@@ -166,10 +181,10 @@ ask_if_outside (const C3ShellPlace *place, const char *path, C3FileType type)
   guint count = type == C3_FILE_REGULAR;
   if (type == C3_FILE_FOLDER)
     c3_place_walk (place, path, (C3Walk){ .visit = count_file, .data = &count });
-  if (count == 0 || shell->has_asked_about_delete)
+  if (count == 0 || shell->has_asked_about_outside)
     return count > 0;
 
-  shell->has_asked_about_delete = TRUE;
+  shell->has_asked_about_outside = TRUE;
   g_autofree char *name = c3_view_abbreviate (shell->view, path);
   g_autofree char *contents = type != C3_FILE_FOLDER
                                   ? g_strdup ("")
@@ -179,8 +194,7 @@ ask_if_outside (const C3ShellPlace *place, const char *path, C3FileType type)
                                                                                  : "or more files");
   c3_shell_ask_about_loss (shell, "Move it aside or use `gio trash` instead, or leave it to the user.",
                            "delete %s%s. %s", name, contents,
-                           inside != NULL ? "That is the whole project"
-                                          : "That is outside the project, so c3 cannot bring it back");
+                           inside != NULL ? "That is the whole project" : OUTSIDE);
   return TRUE;
 }
 
@@ -191,7 +205,8 @@ ask_about_candidates (const C3ShellPlace *place, const char *path)
   g_autofree char *folder = g_path_get_dirname (path);
   g_autofree char *pattern = g_strdelimit (g_path_get_basename (path), C3_UNKNOWN, '*');
   const C3Fields names = c3_is_known (folder) ? c3_place_list (place, folder) : (C3Fields){ 0 };
-  for (guint i = 0; i < names.n && !place->shell->has_asked_about_delete && c3_shell_step (place->shell); i++)
+  for (guint i = 0; i < names.n && !place->shell->has_asked_about_outside && c3_shell_step (place->shell);
+       i++)
     if (g_pattern_match_simple (pattern, names.items[i].text))
       {
         g_autoptr (C3Names) candidate = c3_view_resolve (place->shell->view, folder, names.items[i].text);
@@ -225,7 +240,8 @@ c3_place_delete (const C3ShellPlace *self, const char *path, gboolean is_recursi
     ask_about_candidates (self, names->entry);
   if (ask_if_outside (self, names->entry, names->entry_type))
     return;
-  c3_shell_note_losses (shell, first);
+  if (c3_path_below (c3_policy_get_project (shell->policy)->path, names->entry) != NULL)
+    c3_shell_note_losses (shell, first);
   if (names->entry_type == C3_FILE_FOLDER)
     c3_shell_judge_histories (shell, names->entry);
   for (guint i = 0; i + 1 < shell->moves.n && c3_shell_step (shell); i += 2)

@@ -57,7 +57,7 @@ typedef struct
   guint n_guesses; /* Text that is only guessed to be a command may be anything, and so never asks. */
   guint doubt;     /* How many of the enclosing conditions may fail. */
   gboolean is_stopped;
-  gboolean has_asked_about_delete;
+  gboolean has_asked_about_outside;
   gboolean reads_indirectly; /* A program may get a file without opening it, as `git show` does. */
 
   const char *limit;            /* See c3_shell_give_up(). */

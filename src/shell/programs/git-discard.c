@@ -276,4 +276,7 @@ c3_follow_git_rm (C3ProgramCall *call)
     c3_place_touch (&selection->top, paths.items[i].text, C3_OP_DELETE);
   if (c3_call_has (call, "-f"))
     c3_shell_note_losses (call->shell, first);
+  for (guint i = 0; i < paths.n; i++)
+    if (c3_place_get_type (&selection->top, paths.items[i].text) == C3_FILE_FOLDER)
+      remove_checkout (call, c3_place_join (&call->place, selection->top.folder, paths.items[i].text));
 }
