@@ -21,6 +21,7 @@ struct C3Saver
   C3UndoScope *scope;
   GHashTable *unnoted; /* Path to C3Unnoted. */
   GHashTable *waiting; /* The set of those paths that may be noted before the end. It shares their texts. */
+  GHashTable *hard_links; /* Inode to a GPtrArray of its paths. Made when the first is met. */
   guint64 serial;
   gboolean is_marked; /* A broker tells it of each change. */
   guint n_lost;

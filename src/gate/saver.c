@@ -39,6 +39,7 @@ c3_saver_free (C3Saver *self)
   c3_undo_scope_free (self->scope);
   g_hash_table_unref (self->waiting);
   g_hash_table_unref (self->unnoted);
+  g_clear_pointer (&self->hard_links, g_hash_table_unref);
   g_free (self->first_loss);
   g_free (self);
 }
@@ -135,6 +136,46 @@ keeps_repository (const Saving *self)
   return self->decision->op != C3_OP_DELETE || strcmp (get_top (self->decision), self->project) != 0;
 }
 
+static C3WalkStep
+find_hard_link (const C3Entry *entry, gpointer data)
+{
+  const Saving *self = data;
+  g_autofree char *path = c3_path_join (self->project, entry->relative);
+  if (entry->type == C3_FILE_FOLDER)
+    return g_str_has_suffix (path, "/.git")
+                   || c3_undo_scope_leaves_out (self->saver->scope, self->project, path)
+               ? C3_WALK_PRUNE
+               : C3_WALK_CONTINUE;
+  struct stat info;
+  if (lstat (path, &info) != 0 || info.st_nlink == 1)
+    return C3_WALK_CONTINUE;
+  gpointer inode = GSIZE_TO_POINTER (info.st_ino);
+  if (!g_hash_table_contains (self->saver->hard_links, inode))
+    g_hash_table_insert (self->saver->hard_links, inode, g_ptr_array_new_with_free_func (g_free));
+  g_ptr_array_add (g_hash_table_lookup (self->saver->hard_links, inode), g_steal_pointer (&path));
+  return C3_WALK_CONTINUE;
+}
+
+static void save_path (Saving *self, const char *path);
+
+/* A write changes a file under all its names. One walk is enough, as making a link saves both of them. */
+static void
+save_other_names (Saving *self, gpointer inode)
+{
+  C3Saver *saver = self->saver;
+  if (saver->hard_links == NULL)
+    {
+      saver->hard_links = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_ptr_array_unref);
+      const gint64 deadline = saver->options.deadline != 0 ? saver->options.deadline : G_MAXINT64;
+      c3_walk (&(C3Walk){ find_hard_link, .data = self, .deadline = deadline }, self->project, NULL);
+    }
+  /* They stay saved, as the outcome of such a file is noted only at the end. */
+  g_autoptr (GPtrArray) paths = NULL;
+  g_hash_table_steal_extended (saver->hard_links, inode, NULL, (gpointer *) &paths);
+  for (guint i = 0; paths != NULL && i < paths->len; i++)
+    save_path (self, paths->pdata[i]);
+}
+
 static void
 save_path (Saving *self, const char *path)
 {
@@ -174,6 +215,8 @@ save_path (Saving *self, const char *path)
   g_hash_table_insert (saver->unnoted, g_strdup (path),
                        g_memdup2 (&(C3Unnoted){ 0, !is_saved }, sizeof (C3Unnoted)));
   renew (saver, path);
+  if (S_ISREG (look.info.st_mode) && look.info.st_nlink > 1)
+    save_other_names (self, GSIZE_TO_POINTER (look.info.st_ino));
 }
 
 static gboolean

@@ -82,18 +82,19 @@ TEST_F (Saving, NothingIsSavedForACallThatIsStopped)
 
 TEST_F (Saving, TheStoreNeverHoldsADeniedFile)
 {
-  write (".c3/config.json", R"({"access":{"deny":["secrets/**"],"mask":["masked.json"]}})");
+  write (".c3/config.json",
+         R"({"access":{"deny":["secrets/**"],"mask":[{"glob":"masked.json","preset":"redact_secrets"}]}})");
   write ("masked.json", R"({"token":")" + secret + "\"}");
   hard_link ("second-name", ".env");
   for (const std::string command :
-       { "rm second-name", "echo >>second-name", "echo >notes.txt", "rm masked.json", "rm -rf services",
-         "mv services s", "git clean -fdx", "rm notes.txt" })
+       { "echo >>second-name", "rm second-name", "echo >notes.txt", "rm masked.json", "rm -rf services",
+         "mv services s", "git clean -fdx", "rm README.md" })
     {
       hook ("PreToolUse", command);
       inside (command, { "--mask", "--allow-read", ".env.local" });
     }
   inside ("rm .env.local", { "--allow-read", ".env.local" });
-  EXPECT_EQ (changes (), "deleted notes.txt; ");
+  EXPECT_EQ (changes (), "deleted README.md; ");
   EXPECT_FALSE (contains (whole_store (), secret));
 }
 

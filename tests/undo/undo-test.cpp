@@ -14,7 +14,8 @@ TEST_F (Undo, RandomCallsInARunAreUndoneByteForByte)
       SCOPED_TRACE (seed);
       if (seed == 3)
         become_ordinary_user ();
-      ASSERT_TRUE (succeeds (outside ("python3 -S calls.py " + std::to_string (-seed * 1000) + " 150")));
+      outside ("chmod -R u+w play; rm -r play");
+      ASSERT_TRUE (succeeds (outside ("python3 -S calls.py " + std::to_string (seed + 100000) + " 300")));
       const auto first = tree ();
       ASSERT_TRUE (succeeds (inside ("python3 -S calls.py " + std::to_string (seed) + " 150")));
       const auto changed = tree ();

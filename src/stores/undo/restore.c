@@ -310,6 +310,25 @@ conclude (Restorer *self, C3UndoStep *step, GError **error)
   return TRUE;
 }
 
+typedef gboolean (*Pass) (Restorer *self, C3UndoStep *step, GError **error);
+
+/* A file can have been changed in a read-only folder. That is opened for the one step. */
+static gboolean
+take (Restorer *self, Pass pass, C3UndoStep *step, GError **error)
+{
+  struct stat info;
+  if (pass (self, step, error))
+    return TRUE;
+  g_auto (C3Fd) folder = g_steal_fd (&self->cursor.fd);
+  if (fstat (folder, &info) != 0 || (info.st_mode & S_IWUSR) != 0
+      || fchmodat (folder, ".", (info.st_mode & ALLPERMS) | S_IWUSR, 0) != 0)
+    return FALSE;
+  g_clear_error (error);
+  const gboolean is_taken = pass (self, step, error);
+  fchmodat (folder, ".", info.st_mode & ALLPERMS, 0);
+  return is_taken;
+}
+
 static void
 save_present (C3UndoStep *step, C3Cursor *cursor, C3Journal *journal, C3Policy *policy)
 {
@@ -339,7 +358,7 @@ c3_undo_perform (GArray *steps, const C3Session *session, C3Journal *journal, C3
 {
   static const struct
   {
-    gboolean (*take) (Restorer *self, C3UndoStep *step, GError **error);
+    Pass pass;
     gboolean is_bottom_up;
   } passes[] = { { open_folder }, { remove_new, TRUE }, { put_back }, { conclude, TRUE } };
 
@@ -357,7 +376,7 @@ c3_undo_perform (GArray *steps, const C3Session *session, C3Journal *journal, C3
         {
           C3UndoStep *step = C3_STEP_AT (steps, passes[pass].is_bottom_up ? steps->len - 1 - i : i);
           GError *failure = NULL;
-          if (step->state == C3_STEP_READY && !passes[pass].take (&self, step, &failure))
+          if (step->state == C3_STEP_READY && !take (&self, passes[pass].pass, step, &failure))
             fail_step (step, failure);
         }
     }
