@@ -1,4 +1,4 @@
-"""What a lease adds to a hook call, and the deck for 100 projects."""
+"""What leases add to a hook call and to a run's writes, and the deck for 100 projects."""
 import json
 import subprocess
 from pathlib import Path
@@ -20,13 +20,27 @@ def hook(scratch: Scratch, project: Path, name: str, status: int = 0) -> Command
     return Command(scratch, [C3, "hook", "claude"], payload, status)
 
 
+def take_leases(scratch: Scratch, count: int) -> None:
+    for holder in range(count // 10):
+        c3(scratch, "locks", "acquire", "--session", f"session-{holder:028}", "--intent", "Rework the parser",
+           *(f"src/module{holder}/file{i}.c" for i in range(10)))
+
+
+def writes(scratch: Scratch, others: int) -> Command:
+    """A whole run that writes 1,000 times, beside the leases of others."""
+    scratch.write(".c3/config.json", "{}")
+    scratch.write("src/module0/file0.c")
+    take_leases(scratch, others)
+    run = [C3, "run", "--quiet", "--backend", "broker", "--", "sh", "-ec"]
+    Command(scratch, [*run, "echo > src/module0/file0.c || exit 1"], status=1 if others else 0).run()
+    return Command(scratch, [*run, "for i in $(seq 1000); do : > src/module0/out.o; done"])
+
+
 def edit(scratch: Scratch, enabled: bool, others: int) -> Command:
     """An edit that takes a new lease each time, beside the leases of others."""
     scratch.write("src/main.c")
     scratch.write(".c3/config.json", json.dumps({"locks": {"enabled": enabled}}))
-    for holder in range(others // 10):
-        c3(scratch, "locks", "acquire", "--session", f"session-{holder:028}", "--intent", "Rework the parser",
-           *(f"src/module{holder}/file{i}.c" for i in range(10)))
+    take_leases(scratch, others)
     command = hook(scratch, scratch.project, "src/main.c")
     if enabled:
         command.run()
@@ -56,6 +70,10 @@ def deck(scratch: Scratch, count: int) -> Command:
 
 
 def rows(scale: int) -> Iterator[Row]:
+    if scale == 1:
+        with Scratch() as crowded, Scratch() as alone:
+            yield ratio("leases: a run's 1,000 writes beside 1,000 live ones, against beside none",
+                        writes(crowded, 1000), writes(alone, 0), 1.2, 40)
     with Scratch() as off, Scratch() as alone, Scratch() as crowded:
         baseline = edit(off, False, 0)
         if scale == 1:

@@ -2,6 +2,7 @@
 
 #include "gate/gate.h"
 #include "stores/keyring/client.h"
+#include "stores/leases/glance.h"
 
 struct C3Gate
 {
@@ -10,6 +11,7 @@ struct C3Gate
   char *audit_folder;
   C3Keyring *keyring; /* Read on first use. A failure is remembered too, so a hung keyring costs one wait. */
   char *supervisor;   /* Inside a sandboxed run, the path of its socket. Else NULL. */
+  C3LeaseGlance *glance; /* May be NULL. */
 };
 
 /* A C3AttestFunc for a gate, and for the claims of its own global config. */

@@ -1,19 +1,21 @@
 #include "gate/lease-glance.h"
 
-#include "base/path.h"
-#include "stores/leases/store.h"
+#include "gate/gate-private.h"
 
-char *
-c3_gate_find_lease_file (C3Policy *policy, const C3Decision *decision)
+void
+c3_gate_use_glance (C3Gate *self, C3LeaseGlance *glance)
 {
-  if (decision->op == C3_OP_READ || decision->root == NULL)
-    return NULL;
-  const C3Root *home = c3_leases_find_home (c3_policy_find_root (policy, decision->root));
-  return home != NULL ? c3_path_join (home->path, C3_STATE_FOLDER "/locks.json") : NULL;
+  self->glance = glance;
 }
 
 gboolean
-c3_gate_may_hold_back (const C3Decision *decision)
+c3_gate_may_hold_back (C3LeaseGlance *glance, C3Policy *policy, const C3Decision *decision)
 {
-  return c3_leases_may_bind (decision->root);
+  if (decision->op == C3_OP_READ || decision->root == NULL || decision->file == NULL
+      || c3_leases_find_home (c3_policy_find_root (policy, decision->root)) == NULL)
+    return FALSE;
+  g_auto (C3LeaseTarget) target = { .with_contents = decision->op == C3_OP_DELETE };
+  const C3Root *root = c3_lease_locate (policy, decision->file, &target);
+  return root != NULL && c3_leases_check_enabled (policy, root, NULL) == C3_LEASES_SOUND
+         && !c3_lease_glance_is_clear (glance, root->path, &target);
 }

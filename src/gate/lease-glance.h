@@ -1,11 +1,11 @@
-/* For a surface that sees too many writes to take each through the gate: whether a lease could stop one at
- * all. Neither function takes a lock or writes. */
+/* For a surface that sees too many writes to read the leases for each, and takes none. All the gates that
+ * share a glance must have the same caller. */
 #pragma once
 
-#include "policy/policy.h"
+#include "gate/gate.h"
+#include "stores/leases/glance.h"
 
-/* The file that would hold a lease against @decision, whether or not it exists. NULL where leases do not
- * apply. */
-char *c3_gate_find_lease_file (C3Policy *policy, const C3Decision *decision);
-/* FALSE only if, as that file now stands, the gate's leases would refuse nobody. */
-gboolean c3_gate_may_hold_back (const C3Decision *decision);
+/* The gate keeps in @glance what it reads, and reads again only where that leaves a doubt. */
+void c3_gate_use_glance (C3Gate *self, C3LeaseGlance *glance);
+/* FALSE only if no lease could stop @decision, which is about one file. Safe from any thread. */
+gboolean c3_gate_may_hold_back (C3LeaseGlance *glance, C3Policy *policy, const C3Decision *decision);

@@ -79,6 +79,20 @@ open_or_refuse (GArray *batch, C3StoreMode mode)
 }
 
 static gboolean
+is_known_to_be_clear (const C3Gate *self, const GArray *batch)
+{
+  for (guint i = 0; self->glance != NULL && i < batch->len; i++)
+    {
+      const C3LeasePart *part = &g_array_index (batch, C3LeasePart, i);
+      for (guint j = 0; j < part->targets->len; j++)
+        if (!c3_lease_glance_is_clear (self->glance, part->root->path,
+                                       &g_array_index (part->targets, C3LeaseTarget, j)))
+          return FALSE;
+    }
+  return self->glance != NULL;
+}
+
+static gboolean
 has_losses (GArray *batch, C3Holder *holder)
 {
   g_autoptr (GArray) losses = c3_lease_batch_find (batch, c3_lease_table_find_losses, holder);
@@ -128,10 +142,13 @@ c3_gate_apply_leases (C3Gate *self, const GPtrArray *decisions, C3Answer *answer
       if (decision->op != C3_OP_READ && decision->file != NULL)
         add_write (self, batch, decision, takes && !decision->takes_no_lease);
     }
-  if (batch->len == 0 || !open_or_refuse (batch, takes ? C3_STORE_WRITE : C3_STORE_READ))
+  if (batch->len == 0 || (!takes && is_known_to_be_clear (self, batch))
+      || !open_or_refuse (batch, takes ? C3_STORE_WRITE : C3_STORE_READ))
     return;
 
   g_autoptr (C3Holder) holder = make_holder (self);
+  for (guint i = 0; self->glance != NULL && i < batch->len; i++)
+    c3_lease_glance_note (self->glance, &g_array_index (batch, C3LeasePart, i), holder);
   if (!takes && has_losses (batch, holder) && !open_or_refuse (batch, C3_STORE_WRITE))
     return;
   const gboolean is_refused = refuse_stale_or_held (batch, holder);

@@ -68,7 +68,8 @@ typedef struct
   gboolean (*selects) (const C3Entry *entry, gpointer data);
   gpointer data;
   gboolean follow_links;
-  gint64 deadline; /* As g_get_monotonic_time(). 0: C3_WALK_BUDGET_US from now. */
+  gint64 deadline;   /* As g_get_monotonic_time(). 0: C3_WALK_BUDGET_US from now. */
+  guint max_entries; /* Not 0: this limits the walk instead of any deadline, whatever the machine's load. */
 } C3TreeOptions;
 
 /* Judges @op on @top and all that it holds, and returns the strictest answer. A tree too large to walk

@@ -207,6 +207,20 @@ meet_closed (const char *folder, gpointer data)
   ask_about_top (self, why);
 }
 
+static C3WalkStep
+count_entry (const C3Entry *entry G_GNUC_UNUSED, gpointer room)
+{
+  return --*(gint64 *) room >= 0 ? C3_WALK_CONTINUE : C3_WALK_STOP;
+}
+
+/* Counting is far quicker than judging, so a folder past the limit is turned down at once. */
+static gboolean
+holds_more_than (const char *folder, gint64 room)
+{
+  c3_walk (&(C3Walk){ count_entry, .data = &room, .deadline = G_MAXINT64 }, folder, NULL);
+  return room < 0;
+}
+
 static C3Decision *
 walk_tree (Tree *self, C3Walk walk, const char *folder)
 {
@@ -214,13 +228,20 @@ walk_tree (Tree *self, C3Walk walk, const char *folder)
   walk.data = self;
   walk.meet_closed = meet_closed;
   walk.follow_links = self->options->follow_links;
-  walk.deadline =
-      self->options->deadline != 0 ? self->options->deadline : g_get_monotonic_time () + C3_WALK_BUDGET_US;
-  if (self->result->verdict == C3_VERDICT_DENY || c3_walk (&walk, folder, &error))
+  const guint most = self->options->max_entries;
+  walk.deadline = most != 0                      ? G_MAXINT64
+                  : self->options->deadline != 0 ? self->options->deadline
+                                                 : g_get_monotonic_time () + C3_WALK_BUDGET_US;
+  if (self->result->verdict == C3_VERDICT_DENY
+      || ((most == 0 || !holds_more_than (folder, most)) && c3_walk (&walk, folder, &error)))
     return finish (self);
 
-  g_autofree char *why = g_strdup_printf (
-      "c3 gives a tree 2 seconds, and %s. Name a smaller folder if you can.", error->message);
+  g_autofree char *why =
+      error == NULL ? g_strdup_printf ("c3 looks through at most %u files and folders at once, and %s holds "
+                                       "more. Name a smaller folder if you can.",
+                                       most, folder)
+                    : g_strdup_printf ("%s%s. Name a smaller folder if you can.",
+                                       most == 0 ? "c3 gives a tree 2 seconds, and " : "", error->message);
   ask_about_top (self, why);
   return finish (self);
 }

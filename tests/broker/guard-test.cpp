@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <filesystem>
 #include <netinet/in.h>
+#include <sys/inotify.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -405,6 +406,36 @@ TEST_F (Guard, AnothersLeaseStopsWritesUntilItEnds)
   ASSERT_EQ (c3 ({ "locks", "release", "--session", "other" }).status, 0);
   expect ({ { true, "echo 3 > src/a.c" } });
   EXPECT_TRUE (contains (finish (), "c3 locks force-release src/a.c"));
+}
+
+TEST_F (Guard, ALeaseTakenBetweenTwoWritesIsNeverMissed)
+{
+  write ("src/deep/a.c");
+  ASSERT_EQ (c3 ({ "locks", "acquire", "elsewhere", "--session", "third" }).status, 0);
+  for (const char *leased : { "src/deep/a.c", "SRC/Deep/A.c", "src/deep", "src" })
+    {
+      expect ({ { true, "echo 1 > src/deep/a.c" } });
+      ASSERT_EQ (c3 ({ "locks", "acquire", leased, "--session", "other" }).status, 0);
+      expect ({ { true, "echo 2 > plain" }, { false, "echo 2 > src/deep/a.c" }, { false, "mv src lib" } });
+      ASSERT_EQ (c3 ({ "locks", "release", "--session", "other" }).status, 0);
+    }
+  expect ({ { true, "echo 3 > plain" } });
+  outside ("echo damage >> .c3/locks.json");
+  expect ({ { false, "echo 4 > plain" } });
+}
+
+TEST_F (Guard, WritesBesideLeasesDoNotReadThem)
+{
+  ASSERT_EQ (c3 ({ "locks", "acquire", "src/held.c", "--session", "other" }).status, 0);
+  expect ({ { true, "echo 1 > plain" } });
+  const int watch = inotify_init1 (IN_NONBLOCK | IN_CLOEXEC);
+  ASSERT_GE (inotify_add_watch (watch, path (".c3/locks.json").c_str (), IN_OPEN), 0);
+  inotify_event event = {};
+  expect ({ { true, "mkdir -p src/a; echo 2 > src/a/b.c; mv src/a src/b; rm -r src/b; echo 2 > plain" } });
+  EXPECT_EQ (::read (watch, &event, sizeof event), -1);
+  expect ({ { false, "echo 2 > src/held.c" } });
+  EXPECT_GT (::read (watch, &event, sizeof event), 0);
+  close (watch);
 }
 
 TEST_F (Guard, ABuiltinIsOffOnlyWithBothKeys)

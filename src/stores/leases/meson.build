@@ -4,6 +4,7 @@ leases = declare_dependency(
     files(
       'batch.c',
       'format.c',
+      'glance.c',
       'lease.c',
       'refusal.c',
       'request.c',

@@ -11,7 +11,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define STATE_FILE C3_STATE_FOLDER "/locks.json"
 #define LOCK_FILE C3_STATE_FOLDER "/locks.lock"
 #define MAX_STATE_SIZE (16 * C3_MIB)
 #define LOCK_WAIT_MS 3000
@@ -20,6 +19,8 @@
 struct C3LeaseStore
 {
   char *file;
+  C3Fd source; /* The file that was read, and its state before that. */
+  struct stat source_info;
   C3Fd lock;
   GError *lock_failure;
   gint64 mark; /* The highest token, kept in the lock file too, so that it outlives the state. */
@@ -67,29 +68,6 @@ c3_leases_check (const C3Policy *policy, const C3Root *root, char **explanation)
   return store != NULL ? C3_LEASES_SOUND : C3_LEASES_DAMAGED;
 }
 
-static gboolean
-binds (const char *root)
-{
-  g_autofree char *file = c3_path_join (root, STATE_FILE);
-  struct stat info;
-  if (lstat (file, &info) != 0 && (errno == ENOENT || errno == ENOTDIR))
-    return FALSE;
-  g_autoptr (C3LeaseStore) store = c3_lease_store_open (root, C3_STORE_READ, NULL);
-  for (guint i = 0; store != NULL && i < store->table->leases->len; i++)
-    if (((const C3Lease *) store->table->leases->pdata[i])->fate != C3_LEASE_LAPSED)
-      return TRUE;
-  return store == NULL;
-}
-
-gboolean
-c3_leases_may_bind (const char *folder)
-{
-  g_autoptr (GString) path = g_string_new (folder);
-  while (path->len > 0 && !binds (path->str))
-    c3_lease_key_go_up (path);
-  return path->len > 0;
-}
-
 static gint64
 read_mark (int lock)
 {
@@ -133,26 +111,25 @@ require_lock (const C3LeaseStore *self, GError **error)
 
 /* A link is not followed: a supervisor reads this for a sandbox, which may have made it. */
 static GString *
-read_state (const char *file, GError **error)
+read_state (C3LeaseStore *self, GError **error)
 {
-  struct stat info;
-  g_auto (C3Fd) fd = open (file, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+  const int fd = self->source = open (self->file, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
   if (fd < 0 && errno == ENOTDIR)
     errno = ENOENT;
   if (fd < 0 && errno != ELOOP)
     c3_fail_errno (error, _ ("it cannot be opened"));
-  else if (fd < 0 || fstat (fd, &info) != 0 || !S_ISREG (info.st_mode))
+  else if (fd < 0 || fstat (fd, &self->source_info) != 0 || !S_ISREG (self->source_info.st_mode))
     c3_fail (error, C3_ERROR_INVALID, _ ("it is not a regular file"));
   else
-    return c3_fd_read (fd, file, MAX_STATE_SIZE, error);
+    return c3_fd_read (fd, self->file, MAX_STATE_SIZE, error);
   return NULL;
 }
 
 static C3LeaseTable *
-load (const char *file, GError **error)
+load (C3LeaseStore *self, GError **error)
 {
   g_autoptr (GError) cause = NULL;
-  GString *text = read_state (file, &cause);
+  GString *text = read_state (self, &cause);
   /* After the read, so that no lease in it is from the future. */
   const C3Moment now = c3_moment_now ();
   if (g_error_matches (cause, C3_ERROR, C3_ERROR_NOT_FOUND))
@@ -163,7 +140,7 @@ load (const char *file, GError **error)
         error, C3_ERROR_INVALID,
         _ ("%s is damaged or unreadable (%s), so c3 cannot tell who holds what. `c3 locks sweep` sets it "
            "aside and starts afresh."),
-        file, cause->message);
+        self->file, cause->message);
   return table;
 }
 
@@ -193,12 +170,12 @@ C3LeaseStore *
 c3_lease_store_open (const char *root, C3StoreMode mode, GError **error)
 {
   g_autoptr (C3LeaseStore) self = g_new0 (C3LeaseStore, 1);
-  self->file = c3_path_join (root, STATE_FILE);
-  self->lock = -1;
+  self->file = c3_path_join (root, C3_LEASE_STATE_FILE);
+  self->source = self->lock = -1;
   if (mode != C3_STORE_READ && !take_lock (self, root, error))
     return NULL;
 
-  self->table = load (self->file, mode == C3_STORE_REPAIR ? NULL : error);
+  self->table = load (self, mode == C3_STORE_REPAIR ? NULL : error);
   if (self->table == NULL && (mode != C3_STORE_REPAIR || !set_aside (self, error)))
     return NULL;
   self->table->fencing = MAX (self->table->fencing, self->mark);
@@ -210,6 +187,7 @@ c3_lease_store_free (C3LeaseStore *self)
 {
   if (self == NULL)
     return;
+  c3_fd_clear (&self->source);
   c3_fd_clear (&self->lock);
   g_clear_error (&self->lock_failure);
   c3_lease_table_free (self->table);
@@ -222,6 +200,13 @@ C3LeaseTable *
 c3_lease_store_get_table (C3LeaseStore *self)
 {
   return self->table;
+}
+
+C3Fd
+c3_lease_store_take_source (C3LeaseStore *self, struct stat *info)
+{
+  *info = self->source_info;
+  return g_steal_fd (&self->source);
 }
 
 const char *

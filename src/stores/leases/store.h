@@ -1,8 +1,13 @@
 /* A project's leases on disk: .c3/locks.json, replaced whole under the lock on .c3/locks.lock. */
 #pragma once
 
+#include "base/file.h"
 #include "policy/policy.h"
 #include "stores/leases/table.h"
+
+#include <sys/stat.h>
+
+#define C3_LEASE_STATE_FILE C3_STATE_FOLDER "/locks.json"
 
 /* The nearest root at or above @root (may be NULL) that holds a .c3/, or NULL. */
 const C3Root *c3_leases_find_home (const C3Root *root);
@@ -21,10 +26,6 @@ C3LeaseHealth c3_leases_check_enabled (const C3Policy *policy, const C3Root *roo
 /* The same, and reads them. Writes nothing. */
 C3LeaseHealth c3_leases_check (const C3Policy *policy, const C3Root *root, char **explanation);
 
-/* A cheap test for a supervisor that sees every write: FALSE when no root at or above the absolute @folder
- * has a lease, a loss to tell or damage, so that the gate would refuse nobody. Safe on any thread. */
-gboolean c3_leases_may_bind (const char *folder);
-
 typedef struct C3LeaseStore C3LeaseStore;
 
 typedef enum
@@ -41,6 +42,8 @@ void c3_lease_store_free (C3LeaseStore *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3LeaseStore, c3_lease_store_free)
 
 C3LeaseTable *c3_lease_store_get_table (C3LeaseStore *self);
+/* The file that the table was read from, or -1 if there was none. @info is from before the read. */
+C3Fd c3_lease_store_take_source (C3LeaseStore *self, struct stat *info);
 /* Where a repair has put the damaged file, or NULL. */
 const char *c3_lease_store_get_set_aside (const C3LeaseStore *self);
 /* Does nothing when the table has not changed. */

@@ -19,6 +19,7 @@ struct C3Judge
   C3RunFacts facts;
   C3Freshness *freshness;
   C3CopyCache *copies;
+  C3LeaseGlance *leases;
   GStrv programs;
   char *own_state; /* ~/.c3, resolved. */
 
@@ -28,7 +29,6 @@ struct C3Judge
   C3Op last_refused_op; /* What the gate's thread has last listed and logged. */
   char *last_refused_file;
   guint64 n_refused;
-  guint64 idle_leases; /* The stamp of the last lease file that held nobody back. */
 
   /* Only the gate's thread touches these. */
   C3Executor *executor;
@@ -63,6 +63,7 @@ c3_judge_new (const C3RunContext *context, C3Clones *clones, GError **error)
   self->facts = (C3RunFacts){ context->plan, context->provenance, clones, c3_removals_new (context->plan) };
   self->freshness = c3_freshness_new ();
   self->copies = c3_copy_cache_new (context->plan);
+  self->leases = c3_lease_glance_new ();
   self->programs = c3_programs_list ();
   g_autoptr (C3View) view = c3_view_new ("/", context->plan->home);
   g_autoptr (C3Names) state = c3_view_resolve (view, context->plan->home, C3_STATE_FOLDER);
@@ -83,6 +84,7 @@ c3_judge_free (C3Judge *self)
   c3_freshness_free (self->freshness);
   c3_copy_cache_free (self->copies);
   c3_removals_free (self->facts.removals);
+  c3_lease_glance_free (self->leases);
   g_hash_table_unref (self->recorded);
   g_free (self->last_refused_file);
   g_free (self->own_state);
@@ -118,6 +120,7 @@ refresh_gate (C3Judge *self, const C3Query *queries, guint n_queries)
   c3_gate_free (self->gate);
   self->gate_age = c3_freshness_begin (self->freshness);
   self->gate = c3_gate_new (self->context->caller);
+  c3_gate_use_glance (self->gate, self->leases);
   c3_freshness_end (self->freshness, &self->gate_age, c3_gate_get_policy (self->gate));
 }
 
@@ -253,16 +256,6 @@ refresh_policy (C3Judge *self, const C3Query *queries, guint n_queries)
   c3_freshness_end (self->freshness, &self->policy_age, self->policy);
 }
 
-static gboolean
-may_be_leased (C3Judge *self, const C3Decision *decision)
-{
-  g_autofree char *file = c3_gate_find_lease_file (self->policy, decision);
-  const guint64 stamp = file != NULL ? c3_file_stamp (file) : 0;
-  if (stamp != 0 && stamp != self->idle_leases && !c3_gate_may_hold_back (decision))
-    self->idle_leases = stamp;
-  return stamp != 0 && stamp != self->idle_leases;
-}
-
 /* A program that tries the same door again and again need not go to the gate's thread each time, while no
  * builtin is listed as off: nothing else can lift a denial. */
 static gboolean
@@ -309,7 +302,7 @@ settle_here (C3Judge *self, const C3Query *queries, guint n_queries, C3Hold *hol
       if (decision->verdict != C3_VERDICT_ALLOW)
         return repeats_refusal (self, decision, hold) ? C3_VERDICT_DENY : C3_VERDICT_ASK;
       if (c3_saver_wants (self->context->caller->saver, self->policy, decision)
-          || may_be_leased (self, decision))
+          || c3_gate_may_hold_back (self->leases, self->policy, decision))
         return C3_VERDICT_ASK;
     }
   return C3_VERDICT_ALLOW;

@@ -232,7 +232,7 @@ static int
 ask_about_trees (C3Job *self, const C3Query *queries, guint n_queries)
 {
   g_autoptr (GArray) closed = g_array_new (FALSE, FALSE, sizeof (ClosedFolder));
-  const C3Walk walk = { open_entry, .data = closed, .deadline = g_get_monotonic_time () + C3_WALK_BUDGET_US };
+  const C3Walk walk = { open_entry, .data = closed, .deadline = G_MAXINT64 };
   for (guint i = 0; i < n_queries; i++)
     {
       const char *top = queries[i].target->names.real;
