@@ -157,9 +157,17 @@ await_start (C3Run *self, GError **error)
 {
   C3Report report = { 0 };
   do
-    if (!c3_report_receive (self->control, &report, self->proxy_socket < 0 ? &self->proxy_socket : NULL))
-      return fail_silent_reaper (self, error);
-  while (report.kind == C3_REPORT_EVENT && report.event.state >= C3_RUN_STOPPED);
+    {
+      g_auto (C3Fd) passed = -1;
+      if (!c3_report_receive (self->control, &report, &passed))
+        return fail_silent_reaper (self, error);
+      if (report.kind == C3_REPORT_LISTENING)
+        c3_proxy_forward (self->proxy, g_steal_fd (&passed));
+      else if (self->proxy_socket < 0)
+        self->proxy_socket = g_steal_fd (&passed);
+    }
+  while (report.kind == C3_REPORT_LISTENING
+         || (report.kind == C3_REPORT_EVENT && report.event.state >= C3_RUN_STOPPED));
 
   if (report.kind == C3_REPORT_FAILED)
     return c3_fail (error, C3_ERROR_FAILED, _ ("The sandbox could not be set up: %s: %s"), report.step,

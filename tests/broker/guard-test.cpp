@@ -559,6 +559,32 @@ TEST_F (Guard, WithoutTheNetworkARunReachesOnlyItsOwnServers)
     }
 }
 
+TEST_F (Guard, AListedPortOfThisMachineTakesPlainTcpBesideTheRunsOwnServers)
+{
+  const Listener database;
+  const Listener other;
+  const auto reach = [] (const std::string &address, const Listener &server) {
+    return python ("create_connection((\"" + address + "\", " + server.port + "))");
+  };
+  for (const std::string name : { "localhost:", "127.0.0.1:" })
+    {
+      start ({ "--host", name + database.port });
+      expect ({
+          { true, reach ("localhost", database) },
+          { true, reach ("0.0.0.0", database) },
+          { false, reach ("127.0.0.2", database) },
+          { false, reach ("127.0.0.1", other) },
+          { true, serve_and_connect ("AF_INET", "(\"127.0.0.1\", 0)") },
+          { true, "echo $NO_PROXY | grep localhost" },
+      });
+      const std::string said = finish ();
+      EXPECT_TRUE (contains (said, "--host 127.0.0.1:" + other.port)) << said;
+      EXPECT_FALSE (contains (said, "[::1]")) << said;
+    }
+  start ({ "--host", "localhost" });
+  expect ({ { false, reach ("127.0.0.1", database) } });
+}
+
 TEST_F (Guard, InsideARunTheTrialSaysWhyThereIsNoBroker)
 {
   const Outcome nested = inside (build_path ("c3") + " run --backend broker -- touch started");

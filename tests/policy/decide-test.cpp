@@ -127,6 +127,20 @@ TEST_F (Decide, StartingHigherOrLowerDropsNoRule)
     }
 }
 
+TEST_F (Decide, ACountLimitsATreeInsteadOfTheClock)
+{
+  for (const char *name : { "large/a", "large/deep/b", "large/deep/c" })
+    write (name);
+  const auto told = [&] (unsigned most) {
+    const std::unique_ptr<char, decltype (&free)> text (
+        c3_harness_check_counted (cwd.c_str (), home.c_str (), "large", most), free);
+    return std::string (text.get ());
+  };
+  EXPECT_EQ (told (4), "allow");
+  EXPECT_TRUE (contains (told (3), "at most 3 files and folders")) << told (3);
+  EXPECT_TRUE (contains (told (0), "2 seconds")) << told (0);
+}
+
 TEST_F (Decide, ALinkedWorktreeGetsItsMainCheckoutsRules)
 {
   remove (".git");

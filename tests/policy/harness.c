@@ -39,3 +39,13 @@ c3_harness_check (const char *cwd, const char *home, const char *system_config, 
   return g_strconcat (decision->cause == C3_CAUSE_CONFIG ? "error" : c3_verdict_name (decision->verdict),
                       scope != NULL ? " by " : NULL, scope, NULL);
 }
+
+char *
+c3_harness_check_counted (const char *cwd, const char *home, const char *folder, unsigned max_entries)
+{
+  g_autoptr (C3Policy) policy = c3_policy_new (&(C3PolicyOptions){ .cwd = cwd, .home = home });
+  g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (policy), NULL, folder);
+  g_autoptr (C3Decision) decision = c3_policy_decide_tree (
+      policy, names, C3_OP_DELETE, &(C3TreeOptions){ .deadline = 1, .max_entries = max_entries });
+  return decision->verdict == C3_VERDICT_ALLOW ? g_strdup ("allow") : c3_policy_word (policy, decision);
+}

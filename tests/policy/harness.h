@@ -14,6 +14,11 @@ extern "C"
   char *c3_harness_check (const char *cwd, const char *home, const char *system_config, int attested,
                           const char *op, const char *path);
 
+  /* What deleting @folder is told when at most @max_entries are looked through and the deadline has passed.
+   */
+  char *c3_harness_check_counted (const char *cwd, const char *home, const char *folder,
+                                  unsigned max_entries);
+
 #ifdef __cplusplus
 }
 #endif

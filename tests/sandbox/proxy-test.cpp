@@ -146,16 +146,52 @@ TEST_P (Network, IsOpenOrCutOff)
   EXPECT_EQ (inside ("curl -s " + url + "; echo $?", { "--no-network" }).out, "7\n");
 }
 
-TEST_P (Network, AListedHostIsReachedOnlyThroughTheProxy)
+TEST_P (Network, AHostWithoutAPortIsReachedOnlyThroughTheProxy)
 {
   write (top + "/site/large", std::string (3000000, 'x'));
   const std::string by_name = "http://localhost:" + port;
   const Outcome outcome = inside ("curl -s " + url + " " + by_name + "; curl -sp " + url
                                       + "large | wc -c; curl -s --noproxy '*' " + url + "; echo $?",
-                                  { "--host", "127.0.0.1:" + port, "--host", "localhost" });
+                                  { "--host", "127.0.0.1", "--host", "localhost" });
   // Before ABI 4 the plan says that a program can ignore the proxy.
   const std::string direct = backend != "landlock" || landlock_abi () >= 4 ? "7\n" : "served\n0\n";
   EXPECT_EQ (outcome.out, "served\nserved\n3000000\n" + direct) << outcome.err;
+}
+
+TEST_P (Network, AListedPortOfThisMachineTakesPlainTcp)
+{
+  write ("greet.py", "import socket\n"
+                     "server = socket.create_server(('127.0.0.1', 0))\n"
+                     "print(server.getsockname()[1], 'listens', flush=True)\n"
+                     "while client := server.accept()[0]:\n"
+                     "  client.sendall(b'hello '); client.sendall(client.recv(9)); client.close()\n");
+  write ("ask.py",
+         "import socket, sys\n"
+         "client = socket.create_connection((sys.argv[1], sys.argv[2]))\n"
+         "first = client.recv(9); client.sendall(b'you'); print((first + client.recv(9)).decode())\n");
+  Process greeter ({ "python3", "greet.py" }, cwd, env);
+  ASSERT_TRUE (greeter.wait_for ("listens"));
+  const std::string listed = std::to_string (std::stoi (greeter.seen.out));
+  const std::string script = "python3 ask.py localhost " + listed + "; python3 ask.py 127.0.0.1 " + listed
+                             + "; curl -s --noproxy '*' " + url + "; echo $?";
+  const std::string unlisted = backend != "landlock" || landlock_abi () >= 4 ? "7\n" : "served\n0\n";
+  for (const std::string name : { "localhost:", "127.0.0.1:" })
+    EXPECT_EQ (inside (script, { "--host", name + listed }).out, "hello you\nhello you\n" + unlisted) << name;
+}
+
+TEST_P (Network, AScriptCanWaitForItsOwnServerBesideAListedPort)
+{
+  if (backend == "landlock")
+    return; // It lets no server start.
+  write ("index.html", "own\n");
+  const Outcome outcome =
+      inside ("curl -s localhost:8123 || python3 -m http.server -b 127.0.0.1 8123 >/dev/null 2>&1 &"
+              "until curl -s localhost:8123; do sleep 0.05; done; curl -s "
+                  + url,
+              { "--host", "127.0.0.1:" + port });
+  EXPECT_EQ (lines_of (outcome.out).back (), "served");
+  EXPECT_TRUE (contains (outcome.out, "own\n")) << outcome.out;
+  EXPECT_FALSE (contains (outcome.err, "to allow it")) << outcome.err;
 }
 
 TEST_P (Network, WhatIsRefusedIsListedWithItsFlagAndLogged)

@@ -46,7 +46,7 @@ c3_run_options_parse (C3RunOptions *self, C3Cli *cli, GError **error)
     { "socket", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->sockets, N_ ("Let it connect to this socket"),
       "PATH" },
     { "host", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->hosts,
-      N_ ("Let it reach only the hosts so named, such as *.example.com"), "NAME" },
+      N_ ("Let it reach only the hosts so named, such as *.example.com or localhost:5432"), "NAME" },
     { "no-network", 0, 0, G_OPTION_ARG_NONE, &self->no_network, N_ ("Cut the network off") },
     { "timeout", 0, 0, G_OPTION_ARG_FILENAME, &timeout, N_ ("End it after this long, such as 90s or 1h"),
       "TIME" },

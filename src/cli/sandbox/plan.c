@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/sandbox/options.h"
+#include "sandbox/plan/ports.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -146,6 +147,15 @@ add_row (C3Table *table, C3Style style, const char *access, const char *what, co
   c3_table_add (table, C3_STYLE_FAINT, reason);
 }
 
+static const char *
+explain_host (const char *text)
+{
+  C3Host host;
+  return c3_host_parse (text, &host) && c3_host_is_local_port (&host)
+             ? _ ("listed; a port of this machine, also for plain TCP")
+             : _ ("listed; through c3's proxy");
+}
+
 static void
 print_table (const C3Plan *plan)
 {
@@ -171,7 +181,8 @@ print_table (const C3Plan *plan)
   add_row (table, C3_STYLE_WARNING, _ ("read-only"), _ ("all else"), _ ("outside the writable folders"));
 
   for (guint i = 0; i < plan->hosts->len; i++)
-    add_row (table, C3_STYLE_GOOD, _ ("network"), plan->hosts->pdata[i], _ ("listed; through c3's proxy"));
+    add_row (table, C3_STYLE_GOOD, _ ("network"), plan->hosts->pdata[i],
+             explain_host (plan->hosts->pdata[i]));
   if (plan->network == C3_NETWORK_OPEN)
     add_row (table, C3_STYLE_GOOD, _ ("network"), _ ("open"), _ ("no --host or --no-network"));
   else if (plan->hosts->len == 0)

@@ -57,7 +57,8 @@ assess (C3Plan *plan)
     c3_temporary_share (plan, *folder, _ ("only what the run makes there, which is removed at the end"));
   const guint n_gaps = plan->gaps->len;
   c3_ruleset_add_gaps (plan, C3_CONFINE_SIGNALS);
-  if (!c3_broker_can_take_sockets ())
+  plan->judges_connections = c3_broker_can_take_sockets ();
+  if (!plan->judges_connections)
     {
       c3_ruleset_add_gaps (plan, C3_CONFINE_SOCKETS);
       c3_plan_add_gap (plan, C3_GAP_KNOWN,

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "base/path.h"
+#include "sandbox/plan/ports.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -215,15 +216,29 @@ find_handled (int abi, C3RulesetParts parts, gboolean closes_network)
   return handled;
 }
 
+static gboolean
+grant_port (int ruleset, guint16 port)
+{
+  return syscall (SYS_landlock_add_rule, ruleset, RULE_PORT, &(PortRule){ NET_CONNECT_TCP, port }, 0) == 0;
+}
+
+static gboolean
+grant_ports (int ruleset, const C3Plan *plan, guint16 proxy_port)
+{
+  g_autoptr (GArray) ports = c3_plan_list_local_ports (plan);
+  for (guint i = 0; !plan->judges_connections && i < ports->len; i++)
+    if (!grant_port (ruleset, g_array_index (ports, C3Host, i).port))
+      return FALSE;
+  return grant_port (ruleset, proxy_port);
+}
+
 C3Fd
 c3_ruleset_new (const C3Plan *plan, C3RulesetParts parts, guint16 proxy_port, GError **error)
 {
   const Handled handled = find_handled (plan->landlock_abi, parts, plan->network != C3_NETWORK_OPEN);
   g_auto (C3Fd) ruleset = (int) syscall (SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
-  const PortRule proxy = { NET_CONNECT_TCP, proxy_port };
   if (ruleset < 0
-      || (handled.net != 0 && plan->network == C3_NETWORK_HOSTS
-          && syscall (SYS_landlock_add_rule, ruleset, RULE_PORT, &proxy, 0) != 0))
+      || (handled.net != 0 && plan->network == C3_NETWORK_HOSTS && !grant_ports (ruleset, plan, proxy_port)))
     {
       c3_fail_errno (error, _ ("Landlock cannot be set up"));
       return -1;

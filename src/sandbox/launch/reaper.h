@@ -24,6 +24,7 @@ typedef enum
   C3_REPORT_STARTED,
   C3_REPORT_FAILED, /* The event's value is errno. */
   C3_REPORT_EVENT,
+  C3_REPORT_LISTENING, /* Before the start. It brings a socket whose port the proxy is to forward. */
 } C3ReportKind;
 
 typedef struct

@@ -4,14 +4,16 @@
 #include "base/i18n.h"
 #include "sandbox/landlock/ruleset.h"
 #include "sandbox/mount/leftovers.h"
+#include "sandbox/mount/ports.h"
 
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #define MAX_ORDERS_SIZE (64 * C3_MIB)
-/* Version, directory, command, environment, shared folders, git's places, and the numbers. */
-#define ORDERS_TYPE "(sayaayaayaay" C3_LEFTOVERS_ORDERS_TYPE "ay)"
+/* Version, directory, command, environment, shared folders, git's places, the ports to forward, and the
+ * numbers. */
+#define ORDERS_TYPE "(sayaayaayaay" C3_LEFTOVERS_ORDERS_TYPE "ayay)"
 
 typedef struct
 {
@@ -47,9 +49,10 @@ c3_mount_write_orders (const C3Reaper *reaper, const C3Confinement *confinement,
   g_autofree const char **shared = g_new0 (const char *, plan->shared->len + 1);
   for (guint i = 0; i < plan->shared->len; i++)
     shared[i] = C3_PLACE_AT (plan->shared, i)->path;
-  g_autoptr (GVariant) orders = g_variant_ref_sink (g_variant_new (
-      "(s^ay^aay^aay^aay@r@ay)", C3_VERSION, reaper->cwd, launch->argv, reaper->environment, shared,
-      git_places, g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, &numbers, sizeof numbers, 1)));
+  g_autoptr (GVariant) orders = g_variant_ref_sink (
+      g_variant_new ("(s^ay^aay^aay^aay@r@ay@ay)", C3_VERSION, reaper->cwd, launch->argv, reaper->environment,
+                     shared, git_places, c3_mount_list_served_ports (plan),
+                     g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, &numbers, sizeof numbers, 1)));
 
   g_auto (C3Fd) fd = memfd_create ("c3-orders", MFD_CLOEXEC);
   if (fd >= 0 && c3_fd_write (fd, g_variant_get_data (orders), g_variant_get_size (orders))
@@ -80,9 +83,10 @@ c3_mount_follow_orders (int orders, GError **error)
   g_auto (GStrv) environment = NULL;
   g_auto (GStrv) shared = NULL;
   g_autoptr (GVariant) git_places = NULL;
+  g_autoptr (GVariant) ports = NULL;
   g_autoptr (GVariant) bytes = NULL;
-  g_variant_get (parsed, "(&s^&ay^aay^aay^aay@r@ay)", &version, &cwd, &argv, &environment, &shared,
-                 &git_places, &bytes);
+  g_variant_get (parsed, "(&s^&ay^aay^aay^aay@r@ay@ay)", &version, &cwd, &argv, &environment, &shared,
+                 &git_places, &ports, &bytes);
   Numbers numbers;
   if (strcmp (version, C3_VERSION) != 0 || g_variant_get_size (bytes) != sizeof numbers || argv[0] == NULL)
     {
@@ -101,6 +105,7 @@ c3_mount_follow_orders (int orders, GError **error)
   C3Leftovers *leftovers = c3_leftovers_new (git_places, error);
   if (leftovers == NULL)
     return;
+  c3_mount_listen_on_ports (ports, numbers.control);
   c3_reaper_run (&(C3Reaper){
       .launch = { .argv = (const char *const *) argv,
                   .stdio = { numbers.stdio[0], numbers.stdio[1], numbers.stdio[2] },

@@ -195,7 +195,9 @@ typedef struct
   C3NpmSettings npm;
 
   C3Network network;
-  GPtrArray *hosts;       /* Texts, as policy/config/host.h reads them. */
+  GPtrArray *hosts; /* Texts, as policy/config/host.h reads them. */
+  gboolean
+      judges_connections; /* The back end tells the run's own servers and the listed ports from the rest. */
   GPtrArray *environment; /* NAME=VALUE. The launch adds the proxy's variables. */
 
   gboolean overrides_modes; /* Root works in another user's project. */

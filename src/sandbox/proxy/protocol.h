@@ -4,6 +4,7 @@
  *   to c3-proxy      one byte, with a file that holds the orders
  *   from it          READY or FAILED, if the orders hold a binding
  *   to it            the reaper's process id, with the listening socket
+ *   to it            one byte for each port that it is to forward, with the socket that listens there
  *   from it          REFUSED and USED, as they happen
  */
 #pragma once

@@ -30,7 +30,8 @@ struct C3Proxy
   pid_t pid;
   C3Fd channel;
   C3Fd socket;
-  int is_stopping; /* Atomic. */
+  GArray *forwarded; /* C3Fd, until they are served. */
+  int is_stopping;   /* Atomic. */
   GThread *thread;
   /* Only that thread touches these while it runs. */
   guint64 *uses; /* For each binding. */
@@ -114,7 +115,9 @@ c3_proxy_start (const C3RunContext *context, GError **error)
   g_auto (C3Fd) its_end = ends[1];
   C3Proxy *self = g_new (C3Proxy, 1);
   *self = (C3Proxy){ context, .channel = ends[0], .socket = -1,
+                     .forwarded = g_array_new (FALSE, FALSE, sizeof (C3Fd)),
                      .uses = g_new0 (guint64, count_bindings (context->plan)) };
+  g_array_set_clear_func (self->forwarded, (GDestroyNotify) c3_fd_clear);
   if (has_channel && send_orders (self) && spawn (self, program, its_end))
     return self;
   c3_fail_errno (error, _ ("This run needs %s, which is installed with c3, and it cannot be started"),
@@ -188,12 +191,21 @@ hear_reports (gpointer data)
   return NULL;
 }
 
+void
+c3_proxy_forward (C3Proxy *self, C3Fd socket)
+{
+  g_array_append_val (self->forwarded, socket);
+}
+
 gboolean
 c3_proxy_serve (C3Proxy *self, C3Fd socket, pid_t reaper, GError **error)
 {
   self->socket = socket;
   /* If the program is gone, the thread finds that out. */
   c3_packet_send (self->channel, &reaper, sizeof reaper, socket);
+  for (guint i = 0; i < self->forwarded->len; i++)
+    c3_packet_send (self->channel, "", 1, g_array_index (self->forwarded, C3Fd, i));
+  g_array_set_size (self->forwarded, 0);
   self->thread = c3_thread_start ("proxy", hear_reports, self, error);
   return self->thread != NULL;
 }
@@ -247,6 +259,7 @@ c3_proxy_free (C3Proxy *self)
   if (self->pid > 0)
     TEMP_FAILURE_RETRY (waitpid (self->pid, NULL, 0));
   c3_fd_clear (&self->channel);
+  g_array_unref (self->forwarded);
   g_free (self->uses);
   g_free (self);
 }

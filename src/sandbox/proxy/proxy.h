@@ -14,6 +14,8 @@ gboolean c3_proxy_is_needed (const C3Plan *plan);
 C3Proxy *c3_proxy_start (const C3RunContext *context, GError **error);
 /* Waits until it has read the bound values and written the run's certificates, if there is a binding. */
 gboolean c3_proxy_await (C3Proxy *self, GError **error);
+/* Takes @socket, which listens in the run's own network on a listed port of this machine. */
+void c3_proxy_forward (C3Proxy *self, C3Fd socket);
 /* Takes @socket, on which it then serves the descendants of @reaper. */
 gboolean c3_proxy_serve (C3Proxy *self, C3Fd socket, pid_t reaper, GError **error);
 /* Ends the program, and takes its last reports. Accepts NULL. */

@@ -1,6 +1,7 @@
 #include "sandbox/proxy/variables.h"
 
 #include "base/path.h"
+#include "sandbox/plan/ports.h"
 #include "sandbox/proxy/protocol.h"
 #include "sandbox/proxy/trust.h"
 
@@ -46,10 +47,18 @@ is_loopback (const char *text)
 }
 
 static gboolean
+is_reached_directly (const C3Plan *plan, const char *text)
+{
+  C3Host host;
+  return plan->judges_connections && plan->reach == C3_REACH_PROJECT && c3_host_parse (text, &host)
+         && c3_host_is_local_port (&host);
+}
+
+static gboolean
 wants_loopback (const C3Plan *plan)
 {
   for (guint i = 0; i < plan->hosts->len; i++)
-    if (is_loopback (plan->hosts->pdata[i]))
+    if (is_loopback (plan->hosts->pdata[i]) && !is_reached_directly (plan, plan->hosts->pdata[i]))
       return TRUE;
   for (guint i = 0; i < plan->bindings->len; i++)
     if (is_loopback (C3_BINDING_AT (plan, i)->host))

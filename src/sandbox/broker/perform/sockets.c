@@ -1,7 +1,8 @@
 /* bind, connect and listen, which the broker does on the caller's own socket. */
 #include "sandbox/broker/perform/job.h"
+#include "sandbox/launch/endpoint.h"
+#include "sandbox/plan/ports.h"
 
-#include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/openat2.h>
@@ -18,8 +19,6 @@ typedef union
 {
   struct sockaddr any;
   struct sockaddr_un local;
-  struct sockaddr_in v4;
-  struct sockaddr_in6 v6;
   struct sockaddr_storage storage;
 } Address;
 
@@ -224,59 +223,72 @@ check_abstract (C3Job *job)
   return -ECONNREFUSED;
 }
 
-/* An IPv6 address may be an IPv4 one in disguise. */
-static Address
-unmap (Address address)
+/* For 0.0.0.0 and :: the kernel would choose some address of this machine, so they become the loopback one.
+ */
+static C3Host
+settle_destination (C3Endpoint *endpoint)
 {
-  if (address.any.sa_family != AF_INET6 || !IN6_IS_ADDR_V4MAPPED (&address.v6.sin6_addr))
-    return address;
-  return (Address){ .v4 = { AF_INET, address.v6.sin6_port, { address.v6.sin6_addr.s6_addr32[3] } } };
+  guint32 *last = endpoint->any.sa_family == AF_INET ? &endpoint->four.sin_addr.s_addr
+                                                     : &endpoint->six.sin6_addr.s6_addr32[3];
+  const C3Host given = c3_endpoint_get_host (endpoint);
+  if (strcmp (given.name, "0.0.0.0") == 0 || strcmp (given.name, "::") == 0)
+    *last = g_htonl (c3_address_is_ipv4 (&given.address) ? INADDR_LOOPBACK : 1);
+  return c3_endpoint_get_host (endpoint);
 }
 
-static gboolean
-is_this_machine (const Address *address)
-{
-  if (address->any.sa_family == AF_INET6)
-    return IN6_IS_ADDR_LOOPBACK (&address->v6.sin6_addr) || IN6_IS_ADDR_UNSPECIFIED (&address->v6.sin6_addr);
-  const guint32 host = g_ntohl (address->v4.sin_addr.s_addr);
-  return host >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET || host == INADDR_ANY;
-}
-
-static void
-note_address (C3Job *job, const Address *address, guint16 port)
-{
-  const gboolean is_v6 = address->any.sa_family == AF_INET6;
-  char host[INET6_ADDRSTRLEN] = "";
-  inet_ntop (address->any.sa_family, is_v6 ? (const void *) &address->v6.sin6_addr : &address->v4.sin_addr,
-             host, sizeof host);
-  g_autofree char *what = g_strdup_printf (is_v6 ? "[%s]:%u" : "%s:%u", host, port);
-  /* One more --host would open only the proxy, which this program does not use. */
-  c3_judge_note (job->broker->judge, c3_decision_new_unreachable (what, (C3Remedy){ C3_REMEDY_OPEN_NETWORK }),
-                 &job->hold);
-}
-
-/* Without the network there is the proxy, and there are the run's own servers. */
+/* 0 for a listed port. A program tries each address of "localhost" in turn, so the one that is not listed is
+ * closed without a word. */
 static int
-check_address (C3Job *job, int socket)
+check_listed (const C3Plan *plan, const C3Host *host)
 {
-  const Address address = unmap (copy_address (&job->arguments));
-  const int family = address.any.sa_family;
-  if (family != AF_INET && family != AF_INET6)
-    return family == AF_UNSPEC ? 0 : -EAFNOSUPPORT;
+  g_autoptr (GArray) ports = c3_plan_list_local_ports (plan);
+  int status = -EACCES;
+  for (guint i = 0; i < ports->len; i++)
+    {
+      const C3Host *listed = &g_array_index (ports, C3Host, i);
+      if (c3_host_covers (listed, host))
+        return 0;
+      if (listed->port == host->port
+          && c3_address_is_ipv4 (&listed->address) != c3_address_is_ipv4 (&host->address))
+        status = -ECONNREFUSED;
+    }
+  return status;
+}
 
-  const guint16 port = g_ntohs (family == AF_INET ? address.v4.sin_port : address.v6.sin6_port);
-  if (job->broker->plan->network == C3_NETWORK_HOSTS && port == job->broker->context->proxy_port
-      && family == AF_INET && address.v4.sin_addr.s_addr == g_htonl (INADDR_LOOPBACK))
+static int
+refuse_destination (C3Job *job, const C3Host *host)
+{
+  g_autofree char *what = c3_host_format (host);
+  /* For another machine, one more --host would open only the proxy, which this program does not use. */
+  const C3Remedy remedy = job->broker->plan->network == C3_NETWORK_HOSTS && c3_host_is_local_port (host)
+                              ? (C3Remedy){ C3_REMEDY_GRANT_HOST, g_strdup (what) }
+                              : (C3Remedy){ C3_REMEDY_OPEN_NETWORK };
+  c3_judge_note (job->broker->judge, c3_decision_new_unreachable (what, remedy), &job->hold);
+  return -EACCES;
+}
+
+/* Without the network there are the proxy, the listed ports of this machine and the run's own servers. */
+static int
+check_address (C3Job *job, int socket, C3Endpoint *endpoint)
+{
+  const C3Broker *broker = job->broker;
+  if (endpoint->any.sa_family != AF_INET && endpoint->any.sa_family != AF_INET6)
+    return endpoint->any.sa_family == AF_UNSPEC ? 0 : -EAFNOSUPPORT;
+
+  const C3Host host = settle_destination (endpoint);
+  struct stat info;
+  if (!c3_address_is_loopback (&host.address) || fstat (socket, &info) != 0)
+    return refuse_destination (job, &host);
+  const int listed = check_listed (broker->plan, &host);
+  if (listed == 0
+      || (broker->plan->network == C3_NETWORK_HOSTS && host.port == broker->context->proxy_port
+          && strcmp (host.name, "127.0.0.1") == 0))
     return 0;
 
-  struct stat info;
-  const C3PortUse use = is_this_machine (&address) && fstat (socket, &info) == 0
-                            ? c3_servers_check_port (job->broker->servers, port, info.st_dev)
-                            : C3_PORT_FOREIGN;
-  if (use != C3_PORT_FOREIGN)
-    return use == C3_PORT_OWN ? 0 : -ECONNREFUSED;
-  note_address (job, &address, port);
-  return -EACCES;
+  const C3PortUse use = c3_servers_check_port (broker->servers, host.port, info.st_dev);
+  if (use == C3_PORT_OWN)
+    return 0;
+  return use == C3_PORT_SILENT || listed == -ECONNREFUSED ? -ECONNREFUSED : refuse_destination (job, &host);
 }
 
 static int
@@ -298,7 +310,7 @@ c3_perform_connect (C3Job *job)
                   .address_size = (socklen_t) job->arguments.size };
   int status = take_path (&job->arguments, family) ? aim_at_path (job, &wait)
                : family == AF_UNIX                 ? check_abstract (job)
-               : is_restricted (job, family)       ? check_address (job, socket)
+               : is_restricted (job, family)       ? check_address (job, socket, (C3Endpoint *) &wait.address)
                                                    : 0;
   if (status < 0)
     return status;

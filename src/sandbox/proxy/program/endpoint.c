@@ -9,7 +9,6 @@
 #include <netinet/tcp.h>
 #include <poll.h>
 #include <sched.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -18,16 +17,6 @@
 #define HEAD_START_MS 250
 #define CONNECT_MS (10 * 1000)
 #define SOCKET_TYPE (SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK)
-
-C3Endpoint
-c3_endpoint_new (const C3Address *address, guint16 port)
-{
-  C3Endpoint self = { .six = { AF_INET6, g_htons (port) } };
-  memcpy (&self.six.sin6_addr, address, sizeof *address);
-  if (c3_address_is_ipv4 (address))
-    return (C3Endpoint){ .four = { AF_INET, g_htons (port), { self.six.sin6_addr.s6_addr32[3] } } };
-  return self;
-}
 
 GArray *
 c3_resolve_host (const C3Host *host)
@@ -44,13 +33,8 @@ c3_resolve_host (const C3Host *host)
     return addresses;
   for (const struct addrinfo *each = found; each != NULL; each = each->ai_next)
     {
-      const C3Endpoint *endpoint = (const C3Endpoint *) each->ai_addr;
-      C3Address address;
-      if (each->ai_family == AF_INET)
-        address = c3_address_from_ipv4 (&endpoint->four.sin_addr);
-      else
-        memcpy (&address, &endpoint->six.sin6_addr, sizeof address);
-      g_array_append_val (addresses, address);
+      const C3Host resolved = c3_endpoint_get_host ((const C3Endpoint *) each->ai_addr);
+      g_array_append_val (addresses, resolved.address);
     }
   freeaddrinfo (found);
   return addresses;

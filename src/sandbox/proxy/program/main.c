@@ -5,6 +5,7 @@
 #include "sandbox/launch/packet.h"
 #include "sandbox/launch/reaper.h"
 #include "sandbox/proxy/program/context.h"
+#include "sandbox/proxy/program/forward.h"
 #include "sandbox/proxy/program/npm.h"
 #include "sandbox/proxy/program/request.h"
 #include "sandbox/proxy/program/serve.h"
@@ -105,6 +106,7 @@ main (void)
   setsockopt (socket, IPPROTO_TCP, TCP_DEFER_ACCEPT, &(int){ SILENCE_S }, sizeof (int));
   const C3Service service = { NULL, c3_proxy_measure, c3_proxy_serve_connection, &context, MAX_CONNECTIONS };
   if (c3_listener_new (socket, &service, NULL) != NULL)
-    c3_packet_receive (C3_PROXY_CHANNEL, &(char){ 0 }, 1, NULL);
+    for (C3Fd port = -1; c3_packet_receive (C3_PROXY_CHANNEL, &(char){ 0 }, 1, &port); port = -1)
+      c3_forward_start (port);
   _exit (0);
 }

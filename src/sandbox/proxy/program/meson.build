@@ -28,6 +28,7 @@ proxy_parts = files(
   'decoder.c',
   'endpoint.c',
   'exchange.c',
+  'forward.c',
   'http.c',
   'idle.c',
   'inject.c',

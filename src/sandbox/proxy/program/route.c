@@ -60,7 +60,7 @@ c3_route_open (const C3ProxyContext *context, const C3Host *host, C3Cargo cargo,
   *route = (C3Route){ .fd = -1 };
   C3ProxyReport refusal = { 0 };
   if (!allows (context, host, NULL, &refusal))
-    return reach_own_server (context, host, route) || refuse (context, &refusal, error);
+    return reach_own_server (context, host, route) || (error != NULL && refuse (context, &refusal, error));
 
   g_autofree char *upstream = cargo != C3_CARGO_PLAIN_SECRET
                                   ? c3_upstream_find (context->variables, host,

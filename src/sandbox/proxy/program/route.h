@@ -18,7 +18,8 @@ typedef struct
   char *login;     /* Set when it leads to a proxy that takes the request: the header lines for that. */
 } C3Route;
 
-/* A refusal is reported to the supervisor. */
+/* A refusal is reported to the supervisor, unless @error is NULL, as the program is then not told of it
+ * either. */
 gboolean c3_route_open (const C3ProxyContext *context, const C3Host *host, C3Cargo cargo, C3Route *route,
                         GError **error);
 void c3_route_clear (C3Route *self);

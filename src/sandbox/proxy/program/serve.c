@@ -30,6 +30,20 @@ open_client (const C3Connection *connection, gsize start)
                       connection->received->len - start);
 }
 
+/* In this machine's network. */
+static gboolean
+has_listener (const C3ProxyContext *context, const C3Host *host)
+{
+  g_autoptr (GArray) addresses = c3_resolve_host (host);
+  for (guint i = 0; i < addresses->len; i++)
+    {
+      const C3Endpoint endpoint = c3_endpoint_new (&g_array_index (addresses, C3Address, i), host->port);
+      if (c3_owner_of_listener (context->owners, &endpoint) != C3_OWNER_UNKNOWN)
+        return TRUE;
+    }
+  return FALSE;
+}
+
 static gboolean
 tunnel (const C3ProxyContext *context, const C3Connection *connection, const C3ProxyRequest *request,
         gboolean must_confirm, GError **error)
@@ -38,7 +52,8 @@ tunnel (const C3ProxyContext *context, const C3Connection *connection, const C3P
   const GString *head = request->forwarded;
   /* A script that waits for its own server would take any answer, even a 502, for that server's. */
   const gboolean fails_silently =
-      head != NULL && context->hosts == NULL && c3_host_is_loopback (&request->host);
+      head != NULL && c3_host_is_loopback (&request->host)
+      && (context->hosts == NULL || (context->own_network >= 0 && !has_listener (context, &request->host)));
   if (!c3_route_open (context, &request->host, head != NULL ? C3_CARGO_REQUEST : C3_CARGO_TUNNEL, &route,
                       fails_silently ? NULL : error))
     return fails_silently;
