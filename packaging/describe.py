@@ -14,6 +14,7 @@ from typing import Iterator
 
 # By the placeholder that the help shows. Any other completes as a file. The build gives those for CLIENT and KIT.
 CHOICES = {
+    "SHELL": "bash zsh fish",
     "OP": "read write create delete",
     "VERDICT": "allow deny ask",
     "KIND": "deny read_only confirm",

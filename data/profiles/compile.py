@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Iterable
 
 LISTS = ("programs", "env", "settings_env", "network_env", "direct_env", "temporary_env", "unsaved", "dispensable",
-         "probes", "readable")
+         "probes", "readable", "no_sandbox_args", "no_sandbox_env", "leading_commands")
 # In the order in which they are tried.
 PARTS = ("code", "fixed_login", "login", "sessions", "data")
 Json = dict[str, Any]

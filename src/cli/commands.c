@@ -38,6 +38,7 @@ const C3Command c3_root_command = {
           &c3_deck_command,
           &c3_plan_command,
           &c3_run_command,
+          &c3_shell_init_command,
           &c3_mcp_command,
           &c3_install_command,
           NULL,

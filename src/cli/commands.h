@@ -41,4 +41,5 @@ extern const C3Command c3_secrets_scan_command;
 extern const C3Command c3_secrets_set_command;
 extern const C3Command c3_secrets_show_command;
 extern const C3Command c3_secrets_unbind_command;
+extern const C3Command c3_shell_init_command;
 extern const C3Command c3_undo_command;

@@ -60,8 +60,9 @@ if has_sandbox
     'sandbox/run.c',
     'sandbox/supervise.c',
     'setup/doctor-sandbox.c',
+    'setup/shell-init.c',
   )
   cli_dependencies += [sandbox, mcp]
 else
-  cli_sources += files('no-sandbox.c', 'secrets/no-sandbox.c', 'setup/doctor-no-sandbox.c')
+  cli_sources += files('no-sandbox.c', 'secrets/no-sandbox.c', 'setup/doctor-no-sandbox.c', 'setup/init-no-sandbox.c')
 endif

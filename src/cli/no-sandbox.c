@@ -27,3 +27,6 @@ const C3Command c3_plan_command = {
 const C3Command c3_run_command = {
   .name = "run", .summary = SUMMARY, .example = "c3 run -- claude", .run = refuse
 };
+const C3Command c3_shell_init_command = {
+  .name = "shell-init", .summary = SUMMARY, .example = "c3 shell-init bash", .run = refuse
+};

@@ -14,6 +14,7 @@ TEST_F (NoSandbox, ACommandThatNeedsItNamesTheCauseAndStartsNothing)
     { { "run", "--backend", "none", "--allow-unenforced", "--", "touch", "ran" }, 125 },
     { { "run", "touch", "ran", "--help" }, 125 },
     { { "plan", "--no-network" }, 2 },
+    { { "shell-init", "bash" }, 2 },
     { { "mcp" }, 2 },
     { { "mcp", "reset" }, 2 },
   };

@@ -8,6 +8,7 @@
 #include "cli/setup/hook-commands.h"
 #include "cli/setup/init-masking.h"
 #include "cli/setup/init-secrets.h"
+#include "cli/setup/shell-init.h"
 #include "policy/config/edit.h"
 
 #include <stdio.h>
@@ -110,7 +111,8 @@ run_init (C3Cli *cli, GError **error)
   const GOptionEntry options[] = {
     { "project", 0, 0, G_OPTION_ARG_NONE, &project,
       N_ ("Put the hooks in this project's settings, not the user's") },
-    { "yes", 'y', 0, G_OPTION_ARG_NONE, &yes, N_ ("Turn masked copies on without asking") },
+    { "yes", 'y', 0, G_OPTION_ARG_NONE, &yes,
+      N_ ("Ask nothing: turn masked copies on, and leave your shell's files alone") },
     { NULL },
   };
   if (!c3_cli_parse (cli, options, 0, C3_ANY_NUMBER, error))
@@ -139,7 +141,8 @@ run_init (C3Cli *cli, GError **error)
                    _ ("No agent client was found, so no hook guards this project yet. Once you have one, run "
                       "`c3 hook install`."));
   report_secrets (cli, json);
-  if (!c3_init_offer_masking (cli, yes, json, error))
+  if (!c3_init_offer_masking (cli, yes, json, error)
+      || (!cli->json && !c3_init_offer_shell (cli, !yes && clients->len > 0, error)))
     return C3_EXIT_ERROR;
   c3_json_end_object (json);
   if (cli->json)

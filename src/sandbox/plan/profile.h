@@ -58,6 +58,11 @@ typedef struct
   const char *const *dispensable;
   const char *const *probes;   /* For fnmatch(): see c3_profile_is_probe(). */
   const char *const *readable; /* What stays in sight when home is hidden. */
+  /* What switches its own sandbox off: its first arguments, and NAME=VALUE. */
+  const char *const *no_sandbox_args;
+  const char *const *no_sandbox_env;
+  const char *const
+      *leading_commands; /* Its subcommands that must come first, and so get no such arguments. */
 } C3Profile;
 
 extern const C3Profile c3_base_profile;
