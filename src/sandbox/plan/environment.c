@@ -116,8 +116,9 @@ c3_plan_environment (C3Planner *self)
   /* zsh puts its here-documents there, and heeds no TMPDIR. */
   g_autofree char *prefix = plan->temporary != NULL ? g_build_filename (plan->temporary, "zsh", NULL) : NULL;
   c3_environment_set (plan->environment, "TMPPREFIX", prefix);
-  if (plan->client != NULL)
-    point_at_temporary (plan, plan->client);
+  /* A script may start any client, whose folder in /tmp is there from before and so is not the run's. */
+  for (const C3Profile *client = c3_client_profiles; client->name != NULL; client++)
+    point_at_temporary (plan, client);
   c3_environment_set (plan->environment, "PWD", plan->cwd);
   c3_environment_set (plan->environment, C3_RUN_VARIABLE, plan->hook_socket != NULL ? plan->id : NULL);
   return TRUE;
