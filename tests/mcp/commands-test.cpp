@@ -270,7 +270,10 @@ TEST_F (Shell, TheResultGivesTheReasonForWhatAProgramWasRefused)
   const Result result = client.shell ("sh script.sh 2>/dev/null");
   EXPECT_TRUE (fails (result, "read-only by the project rule '*.sql'"));
   EXPECT_TRUE (fails (result, "create ~/new: it is outside this sandbox"));
-  EXPECT_FALSE (fails (result, "--write"));
+  EXPECT_TRUE (fails (result, "sandbox.writable in ~/.c3/config.json: " + path ("~/new")));
+
+  write ("~/.c3/config.json", R"({"sandbox": {"writable": ["~/new"]}})");
+  EXPECT_TRUE (succeeds (client.shell ("mkdir -p ~/new && echo made > ~/new/a && cat ~/new/a"), "made"));
 }
 
 TEST_F (Shell, IsRefusedWhereTheRulesCannotBeEnforced)

@@ -40,6 +40,18 @@ word_outside (const C3Plan *plan, const C3Decision *refusal)
   return c3_refusal_tag (C3_KIND_DENY, text);
 }
 
+static char *
+word_server_remedy (const C3Plan *plan, const C3Decision *refusal)
+{
+  const C3Kit *kit = c3_remedy_find_kit (plan, refusal);
+  if (kit != NULL && !c3_plan_has_kit (plan, kit))
+    return g_strconcat ("If you need it, ask the user to start `c3 mcp` with: --with ", kit->name, NULL);
+  return refusal->remedy.kind == C3_REMEDY_GRANT_WRITE ? g_strconcat (
+             "If you need it, ask the user to add this to sandbox.writable in ~/.c3/config.json: ",
+             refusal->remedy.argument, NULL)
+                                                       : NULL;
+}
+
 /* A request and a lease say by themselves what comes next. */
 static char *
 word_remedy (const C3Plan *plan, const C3Decision *refusal, C3Grantor grantor)
@@ -47,12 +59,7 @@ word_remedy (const C3Plan *plan, const C3Decision *refusal, C3Grantor grantor)
   if (refusal->cause != C3_CAUSE_RULE && refusal->cause != C3_CAUSE_SANDBOX)
     return NULL;
   if (grantor == C3_GRANTOR_MCP)
-    {
-      const C3Kit *kit = c3_remedy_find_kit (plan, refusal);
-      return kit != NULL && !c3_plan_has_kit (plan, kit) ? g_strdup_printf (
-                 "If you need it, ask the user to start `c3 mcp` with: --with %s", kit->name)
-                                                         : NULL;
-    }
+    return word_server_remedy (plan, refusal);
   const locale_t english = newlocale (LC_ALL_MASK, "C", NULL);
   const locale_t own = uselocale (english);
   g_autofree char *remedy = c3_remedy_word_for_program (refusal, plan);

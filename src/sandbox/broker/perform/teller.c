@@ -19,7 +19,7 @@
 
 typedef struct
 {
-  pid_t command;
+  pid_t command; /* Or a thread, negated. */
   guint refusal; /* A hash. */
   gint64 forgotten_at;
 } Memory;
@@ -120,10 +120,12 @@ is_try_of_key (const C3Plan *plan, const C3Trap *trap, const C3Decision *refusal
 void
 c3_teller_tell (C3Teller *self, const C3Trap *trap, const C3Decision *refusal)
 {
+  /* A thread that tries again and again is spared the walk through its ancestors. */
+  if (c3_plan_is_housekeeping (self->plan, refusal) || !is_news (self, -trap->thread, refusal))
+    return;
   pid_t command = 0;
   g_auto (C3Fd) stream = take_stream (trap, &command);
-  if (stream < 0 || c3_plan_is_housekeeping (self->plan, refusal) || is_try_of_key (self->plan, trap, refusal)
-      || !is_news (self, command, refusal))
+  if (stream < 0 || is_try_of_key (self->plan, trap, refusal) || !is_news (self, command, refusal))
     return;
   g_autofree char *explanation = c3_plan_word_refusal (self->plan, refusal, C3_GRANTOR_RUN);
   g_autofree char *line = g_strdup_printf ("%.*s\n", PIPE_BUF - 1, explanation);
