@@ -81,7 +81,7 @@ TEST_P (ShellInit, InitAddsTheLineOnlyWhenAPersonSaysSo)
   EXPECT_TRUE (succeeds (c3_on_terminal ({ "init", "claude" }, "y\n")));
   EXPECT_EQ (lines_of (read (start_up))[0], "# mine");
   const Outcome outcome = run ({ shell, "-c", "source " + path (start_up) + "; opencode a" });
-  EXPECT_EQ (outcome.out, "<a>\n") << outcome.err;
+  EXPECT_TRUE (contains (outcome.out, "<a>\nAPI_KEY=c3mask")) << outcome.err;
   EXPECT_FALSE (contains (c3 ({ "init", "claude" }).out, "shell-init"));
 }
 

@@ -236,6 +236,12 @@ settle_destination (C3Endpoint *endpoint)
   return c3_endpoint_get_host (endpoint);
 }
 
+static gboolean
+is_localhost (const C3Host *host)
+{
+  return strcmp (host->name, "127.0.0.1") == 0 || strcmp (host->name, "::1") == 0;
+}
+
 /* 0 for a listed port. A program tries each address of "localhost" in turn, so the one that is not listed is
  * closed without a word. */
 static int
@@ -248,8 +254,7 @@ check_listed (const C3Plan *plan, const C3Host *host)
       const C3Host *listed = &g_array_index (ports, C3Host, i);
       if (c3_host_covers (listed, host))
         return 0;
-      if (listed->port == host->port
-          && c3_address_is_ipv4 (&listed->address) != c3_address_is_ipv4 (&host->address))
+      if (listed->port == host->port && is_localhost (listed) && is_localhost (host))
         status = -ECONNREFUSED;
     }
   return status;
