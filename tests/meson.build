@@ -47,6 +47,7 @@ if has_sandbox
   subdir('faults')
   subdir('fuzz')
   subdir('packaging')
+  subdir('day')
 else
   subdir('no-sandbox')
 endif
