@@ -169,8 +169,11 @@ trap (scmp_filter_ctx filter, const C3Syscall *call, gboolean traps_listings)
     BITS (flags, O_PATH | O_CREAT, O_CREAT),
     BITS (flags, O_PATH | TMPFILE_BIT, TMPFILE_BIT),
   };
+  const struct scmp_arg_cmp is_copiers_fd = IS (0, C3_COPIERS_FD);
+  const unsigned n_tests = call->action == C3_ACTION_DESCRIBE;
   if (flags < 0)
-    check (seccomp_rule_add (filter, SCMP_ACT_NOTIFY, call->number, 0), "a trapped call");
+    check (seccomp_rule_add_array (filter, SCMP_ACT_NOTIFY, call->number, n_tests, &is_copiers_fd),
+           "a trapped call");
   for (gsize i = 0; flags >= 0 && i < G_N_ELEMENTS (opens_file); i++)
     check (seccomp_rule_add_array (filter, SCMP_ACT_NOTIFY, call->number, 1, &opens_file[i]), "open");
 }

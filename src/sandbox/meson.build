@@ -22,6 +22,7 @@ sandbox_sources = files(
   'broker/noter.c',
   'broker/perform/approval.c',
   'broker/perform/change.c',
+  'broker/perform/copiers.c',
   'broker/perform/job.c',
   'broker/perform/names.c',
   'broker/perform/open.c',

@@ -23,6 +23,24 @@ TEST_P (Copies, AProgramReadsWhatShowPrints)
   EXPECT_EQ (inside ("tar cf - .env | tar xOf -", { "--mask" }).out, shown);
 }
 
+TEST_P (Copies, CpAndInstallWriteTheCopy)
+{
+  const std::string told = masked ("set -e; for copy in cp 'cp -p' 'cp --sparse=always' install; do "
+                                   "$copy .env $TMPDIR/x; cat .env | cmp - $TMPDIR/x; rm $TMPDIR/x; done; "
+                                   "cp -a services .env $TMPDIR; cd $TMPDIR; cat services/api/.env .env");
+  EXPECT_TRUE (contains (told, "API_KEY=c3mask")) << told;
+}
+
+TEST_P (Copies, AProgramsOwnDescriptorIsNotTakenForCp)
+{
+  write ("five", "12345");
+  write ("own.py", "import os\n"
+                   "os.dup2(os.open('five', os.O_RDONLY), 1000)\n"
+                   "print(os.fstat(1000).st_size, flush=True)\n"
+                   "os.execvp('cp', ['cp', '.env', '/dev/fd/1000', os.environ['TMPDIR']])\n");
+  EXPECT_EQ (inside ("python3 own.py; cat $TMPDIR/1000", { "--mask" }).out, "5\n12345");
+}
+
 TEST_P (Copies, NothingChangesTheFileOrTheCopy)
 {
   const std::string before = read (".env");

@@ -98,6 +98,7 @@ finish (gpointer data)
   c3_ownership_finish (shared->ownership);
   c3_teller_free (shared->teller);
   c3_terminals_free (shared->terminals);
+  c3_copiers_free (shared->copiers);
   c3_clones_free (shared->clones);
   pthread_rwlock_destroy (&shared->tree_lock);
   int *const fds[] = { &self->outer_ruleset, &self->inner.ruleset, &self->channel,  &self->inner.broker,
@@ -158,6 +159,7 @@ prepare (const C3RunContext *context, GError **error)
     .line = { -1, -1 },
   };
   if (!open_descriptors (self, context, error) || (self->confined = c3_executor_new (error)) == NULL
+      || (self->shared.copiers = c3_copiers_new (error)) == NULL
       || (self->shared.judge = c3_judge_new (context, self->shared.clones, error)) == NULL)
     {
       g_free (finish (self));

@@ -21,6 +21,7 @@ static const struct
   [C3_ACTION_SET_TIMES] = { c3_perform_change },    [C3_ACTION_SET_XATTR] = { c3_perform_change },
   [C3_ACTION_REMOVE_XATTR] = { c3_perform_change }, [C3_ACTION_BIND] = { c3_perform_bind, TRUE },
   [C3_ACTION_CONNECT] = { c3_perform_connect },     [C3_ACTION_LISTEN] = { c3_perform_listen },
+  [C3_ACTION_DESCRIBE] = { c3_perform_describe },
 };
 
 static int

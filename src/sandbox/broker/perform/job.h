@@ -1,8 +1,9 @@
 /* One call on its way through a worker: decoded, resolved, judged, and then carried out by the broker on the
- * descriptors that were judged. No call is ever sent back to the kernel to continue. */
+ * descriptors that were judged. No judged call is ever sent back to the kernel to continue. */
 #pragma once
 
 #include "sandbox/broker/judge/git-files.h"
+#include "sandbox/broker/perform/copiers.h"
 #include "sandbox/broker/perform/ownership.h"
 #include "sandbox/broker/perform/servers.h"
 #include "sandbox/broker/perform/teller.h"
@@ -28,6 +29,7 @@ typedef struct
   C3Servers *servers;
   C3Ownership *ownership;
   C3Terminals *terminals;
+  C3Copiers *copiers;
   C3Teller *teller;
   C3Waits *waits;
   int own_fds; /* The folder /proc/self/fd. */
@@ -67,6 +69,7 @@ int c3_perform_link (C3Job *job);
 int c3_perform_remove (C3Job *job);
 int c3_perform_rename (C3Job *job);
 int c3_perform_change (C3Job *job);
+int c3_perform_describe (C3Job *job);
 int c3_perform_bind (C3Job *job);
 int c3_perform_connect (C3Job *job);
 int c3_perform_listen (C3Job *job);

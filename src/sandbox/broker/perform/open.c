@@ -143,8 +143,11 @@ open_existing (C3Job *job, C3Target *target, int flags)
   if (copy >= 0)
     {
       /* Each caller needs an offset of its own. */
-      const int fd = reopen (job, copy, flags & READING_FLAGS);
-      return fd >= 0 ? fd : -errno;
+      g_auto (C3Fd) fd = reopen (job, copy, flags & READING_FLAGS);
+      if (fd < 0)
+        return -errno;
+      return c3_copiers_serve (broker->copiers, &job->trap, fd, flags, &target->info) ? C3_ANSWERED
+                                                                                      : g_steal_fd (&fd);
     }
   if (status < 0)
     return status;
@@ -247,4 +250,11 @@ c3_perform_open (C3Job *job)
   for (int i = 1; result == -EEXIST && (flags & O_EXCL) == 0 && i < MAX_ATTEMPTS; i++)
     result = open_once (job, flags);
   return result;
+}
+
+int
+c3_perform_describe (C3Job *job)
+{
+  c3_copiers_describe (job->broker->copiers, &job->trap, job->arguments.number);
+  return C3_ANSWERED;
 }

@@ -40,6 +40,8 @@ const C3Syscall c3_syscalls[] = {
   CALL (removexattr,  REMOVE_XATTR, { A (PATH), A (TEXT) }),
   CALL (lremovexattr, REMOVE_XATTR, { A (PATH), A (TEXT) }, 0, AT_SYMLINK_NOFOLLOW),
   CALL (fremovexattr, REMOVE_XATTR, { A (FD), A (TEXT) }),
+  CALL (fstat,        DESCRIBE,     { A (FD), A (NUMBER) }),
+  CALL (newfstatat,   DESCRIBE,     { A (FD), A (NONE), A (NUMBER) }),
   CALL (bind,         BIND,         { A (FD), A (ADDRESS), A (SIZE) }),
   CALL (connect,      CONNECT,      { A (FD), A (ADDRESS), A (SIZE) }),
   CALL (listen,       LISTEN,       { A (FD), A (NUMBER) }),

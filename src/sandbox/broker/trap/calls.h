@@ -11,6 +11,8 @@
 #endif
 
 #define C3_CALL_MAX_ARGS 5
+/* See perform/copiers.h. Few programs have so many files open, and the usual limit is 1,024. */
+#define C3_COPIERS_FD 1000
 
 typedef enum
 {
@@ -27,6 +29,7 @@ typedef enum
   C3_ACTION_SET_TIMES,
   C3_ACTION_SET_XATTR,
   C3_ACTION_REMOVE_XATTR,
+  C3_ACTION_DESCRIBE, /* Trapped only for C3_COPIERS_FD. */
   /* From here on the broker needs the caller's socket. */
   C3_ACTION_BIND,
   C3_ACTION_CONNECT,
@@ -47,7 +50,7 @@ typedef enum
   C3_ARG_FLAGS,
   C3_ARG_XATTR_FLAGS,
   C3_ARG_MODE,
-  C3_ARG_NUMBER, /* A length, device or backlog. */
+  C3_ARG_NUMBER, /* A length, device or backlog, or the address of a result. */
   C3_ARG_USER,
   C3_ARG_GROUP,
   C3_ARG_UTIMBUF,

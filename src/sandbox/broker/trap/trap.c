@@ -77,6 +77,36 @@ c3_trap_answer_with_fd (const C3Trap *self, int fd, gboolean close_on_exec, gboo
     c3_trap_answer (self, result);
 }
 
+gboolean
+c3_trap_place_fd (const C3Trap *self, int fd, int number, gboolean close_on_exec)
+{
+  struct seccomp_notif_addfd gift = { self->id, SECCOMP_ADDFD_FLAG_SETFD, fd, number,
+                                      close_on_exec ? O_CLOEXEC : 0 };
+  char link[C3_TRAP_LINK_SIZE];
+  c3_trap_name_fd (self, number, link);
+  return faccessat (self->proc, link, F_OK, 0) != 0
+         && ioctl (self->listener, SECCOMP_IOCTL_NOTIF_ADDFD, &gift) >= 0;
+}
+
+void
+c3_trap_pass (const C3Trap *self)
+{
+  struct seccomp_notif_resp response = { .id = self->id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE };
+  TEMP_FAILURE_RETRY (ioctl (self->listener, SECCOMP_IOCTL_NOTIF_SEND, &response));
+}
+
+int
+c3_trap_write (const C3Trap *self, guint64 address, const void *bytes, gsize length)
+{
+  /* The open file stays the caller's, while process_vm_writev() could meet the next owner of its id. */
+  char path[C3_TRAP_LINK_SIZE];
+  snprintf (path, sizeof path, "%d/mem", self->thread);
+  g_auto (C3Fd) memory = openat (self->proc, path, O_WRONLY | O_CLOEXEC);
+  if (memory < 0 || !c3_trap_is_waiting (self))
+    return -EACCES;
+  return pwrite (memory, bytes, length, (off_t) address) == (ssize_t) length ? 0 : -EFAULT;
+}
+
 int
 c3_trap_read (const C3Trap *self, guint64 address, void *out, gsize length)
 {
@@ -172,6 +202,14 @@ find_field (const char *status, const char *label, guint base, guint64 otherwise
 {
   const char *line = strstr (status, label);
   return line != NULL ? g_ascii_strtoull (line + strlen (label), NULL, base) : otherwise;
+}
+
+char *
+c3_trap_get_name (const C3Trap *self)
+{
+  char name[REPORT_SIZE];
+  read_report (self, "comm", name);
+  return g_strdup (g_strchomp (name));
 }
 
 pid_t

@@ -43,7 +43,13 @@ void c3_trap_answer (const C3Trap *self, int result);
 /* Takes @fd, and makes the call return it. With @lets_go_first the broker's copy is closed before the caller
  * runs again, which is slower; a copy that lingers would hold a lock, a pipe's end or a program's text. */
 void c3_trap_answer_with_fd (const C3Trap *self, int fd, gboolean close_on_exec, gboolean lets_go_first);
+/* Gives the caller @fd as @number, unless that is in use or past its limit. The call is not answered. */
+gboolean c3_trap_place_fd (const C3Trap *self, int fd, int number, gboolean close_on_exec);
+/* Lets the kernel make the call. Only for one that is never judged, as its arguments can still change. */
+void c3_trap_pass (const C3Trap *self);
 
+/* Fails on a thread that is under the ruleset. */
+int c3_trap_write (const C3Trap *self, guint64 address, const void *bytes, gsize length);
 int c3_trap_read (const C3Trap *self, guint64 address, void *out, gsize length);
 /* -ENAMETOOLONG unless the text and its NUL fit in @size. */
 int c3_trap_read_text (const C3Trap *self, guint64 address, char *out, gsize size);
@@ -55,6 +61,8 @@ ssize_t c3_trap_read_fd_link (C3Trap *self, int fd, char *out, gsize size);
 /* The caller's own open file, not a new one. */
 int c3_trap_take_fd (const C3Trap *self, int fd);
 
+/* What the caller calls itself, which it is free to choose. */
+char *c3_trap_get_name (const C3Trap *self);
 pid_t c3_trap_get_process (const C3Trap *self);
 int c3_trap_get_umask (const C3Trap *self);
 /* The device number of the controlling terminal, or 0. */
