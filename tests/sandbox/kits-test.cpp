@@ -315,10 +315,11 @@ TEST_F (Tools, MavenKeepsItsMirrorAndLosesItsPasswords)
          "--><mirror><id>corp-nexus</id><mirrorOf>*,!a</mirrorOf>"
          "<url>https://me:C3DUMMY@repo.example/a</url></mirror><server>C3DUMMY<password><![CDATA[C3DUMMY]]></"
          "password>"
-         "</server><properties><id>C3DUMMY</id></properties><offline>true</offline></settings>");
+         "</server><properties><id>C3DUMMY</id><maven.compiler.source>1.8</maven.compiler.source>"
+         "</properties><offline>true</offline></settings>");
   const std::string copy = inside ("cat ~/.m2/settings.xml", { "--mask" }).out;
   for (const char *part : { "<id>corp-nexus</id>", "<mirrorOf>*,!a<", "@repo.example/a</url>",
-                            "<password>c3mask", "<offline>true<" })
+                            "<password>c3mask", "<offline>true<", "<maven.compiler.source>1.8<" })
     EXPECT_TRUE (contains (copy, part));
   EXPECT_FALSE (contains (copy, secret));
   write ("~/.m2/settings.xml", "<settings><password>C3DUMMY&</password>");
