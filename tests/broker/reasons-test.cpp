@@ -78,7 +78,7 @@ TEST_F (Reasons, ACommandHearsOfAFewAndOfNoHousekeeping)
   const Words lines = lines_of (told (flood));
   ASSERT_EQ (lines.size (), 8U);
   EXPECT_TRUE (contains (lines.back (), "7.sql"));
-  EXPECT_EQ (told ("touch ~/.python_history 2>/dev/null"), "");
+  EXPECT_EQ (told ("touch ~/.python_history ~/.viminfo ~/.zcompdump.host.1 2>/dev/null"), "");
   write ("~/notes");
   EXPECT_EQ (told ("cat ~/notes 2>/dev/null", { "--hide-home" }), "");
 }
