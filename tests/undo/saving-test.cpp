@@ -164,6 +164,20 @@ TEST_F (Saving, AFailureWarnsAndTheChangeGoesOn)
   EXPECT_TRUE (contains (outcome.err, "b is not saved"));
 }
 
+TEST_F (Saving, ACommandThatDiscardsWorkAsksIfThatFails)
+{
+  write ("README.md", "my work");
+  EXPECT_EQ (agent ("git reset -q --hard"), "");
+  EXPECT_TRUE (succeeds (undo ()));
+  EXPECT_EQ (read ("README.md"), "my work");
+
+  remove ("~/.c3/undo");
+  write ("~/.c3/undo", "no folder");
+  const Outcome reply = hook ("PreToolUse", "git reset -q --hard");
+  EXPECT_EQ (json_at (reply.out, "hookSpecificOutput.permissionDecision"), "ask");
+  EXPECT_TRUE (contains (reply.out, "README.md"));
+}
+
 TEST_F (Saving, CanBeSwitchedOff)
 {
   set_limits (R"("enabled":false)");

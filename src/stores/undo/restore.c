@@ -320,6 +320,7 @@ take (Restorer *self, Pass pass, C3UndoStep *step, GError **error)
   if (pass (self, step, error))
     return TRUE;
   g_auto (C3Fd) folder = g_steal_fd (&self->cursor.fd);
+  c3_cursor_clear (&self->cursor);
   if (fstat (folder, &info) != 0 || (info.st_mode & S_IWUSR) != 0
       || fchmodat (folder, ".", (info.st_mode & ALLPERMS) | S_IWUSR, 0) != 0)
     return FALSE;

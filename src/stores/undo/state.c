@@ -36,12 +36,14 @@ c3_cursor_enter (C3Cursor *self, const char *path)
 {
   const char *slash = strrchr (path, '/');
   const gsize length = slash - path;
-  if (self->fd < 0 || strncmp (self->path, path, length) != 0 || self->path[length] != '\0')
+  if (self->path == NULL || strncmp (self->path, path, length) != 0 || self->path[length] != '\0')
     {
       c3_cursor_clear (self);
       self->path = g_strndup (path, length);
       self->fd = c3_folder_open_without_links (self->path);
+      self->failure = errno;
     }
+  errno = self->failure;
   return self->fd >= 0 ? slash + 1 : NULL;
 }
 

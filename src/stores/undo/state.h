@@ -30,6 +30,7 @@ typedef struct
 {
   char *path;
   C3Fd fd;
+  int failure; /* The errno, where @fd is -1. */
 } C3Cursor;
 
 #define C3_CURSOR_INIT                                                                                       \
