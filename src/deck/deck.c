@@ -220,9 +220,8 @@ add_change (C3DeckProject *project, const C3Session *session, C3Change *change)
 static void
 gather_changes (C3Deck *self, GHashTable *by_root)
 {
-  g_auto (C3UndoStore) store = c3_undo_store_locate (self->policy);
   g_autoptr (GError) error = NULL;
-  if ((self->sessions = c3_sessions_load (&store, &error)) == NULL)
+  if ((self->sessions = c3_sessions_load (self->policy, &error)) == NULL)
     g_ptr_array_add (self->problems, g_strdup_printf (_ ("Changes are unknown. %s"), error->message));
   g_autoptr (GHashTable) by_folder = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   for (guint i = 0; self->sessions != NULL && i < self->sessions->len; i++)

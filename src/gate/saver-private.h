@@ -22,6 +22,7 @@ struct C3Saver
   GHashTable *unnoted; /* Path to C3Unnoted. */
   GHashTable *waiting; /* The set of those paths that may be noted before the end. It shares their texts. */
   GHashTable *hard_links; /* Inode to a GPtrArray of its paths. Made when the first is met. */
+  GHashTable *histories;  /* The set of folders from c3_saver_include_history(). */
   guint64 serial;
   gboolean is_marked; /* A broker tells it of each change. */
   guint n_lost;

@@ -26,6 +26,7 @@ c3_saver_new (const C3SaverOptions *options)
   self->options = *options;
   self->call = options->call_id != NULL ? g_str_hash (options->call_id) | 1U << 31 : 0;
   self->unnoted = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  self->histories = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->waiting = g_hash_table_new (g_str_hash, g_str_equal);
   return self;
 }
@@ -40,6 +41,7 @@ c3_saver_free (C3Saver *self)
   g_hash_table_unref (self->waiting);
   g_hash_table_unref (self->unnoted);
   g_clear_pointer (&self->hard_links, g_hash_table_unref);
+  g_hash_table_unref (self->histories);
   g_free (self->first_loss);
   g_free (self);
 }
@@ -70,6 +72,13 @@ c3_saver_count_loss (C3Saver *self, const char *message)
     self->first_loss = g_strdup (message);
 }
 
+void
+c3_saver_include_history (C3Saver *self, const char *folder)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  g_hash_table_add (self->histories, g_strdup (folder));
+}
+
 static const char *
 get_top (const C3Decision *decision)
 {
@@ -91,7 +100,9 @@ find_project (C3Saver *self, C3Policy *policy, const C3Decision *decision)
     return NULL;
   if (self->scope == NULL)
     self->scope = c3_undo_scope_new (home);
-  return !c3_undo_scope_leaves_out_parent (self->scope, project, get_top (decision)) ? project : NULL;
+  return !c3_undo_scope_leaves_out_parent (self->scope, project, get_top (decision), self->histories)
+             ? project
+             : NULL;
 }
 
 /* NULL unless the path is saved already. */

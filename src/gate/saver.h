@@ -23,6 +23,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Saver, c3_saver_free)
 /* Makes the store's folder, so that a back end that covers only the names that exist can hide it. */
 void c3_saver_make_folder (C3Policy *policy);
 
+/* The repositories at or below the absolute @folder are being deleted file by file, so git's own files there
+ * count as work from now on. */
+void c3_saver_include_history (C3Saver *self, const char *folder);
+
 /* Whether an allowed access has to pass c3_saver_save(). It writes nothing. @self may be NULL. */
 gboolean c3_saver_wants (C3Saver *self, C3Policy *policy, const C3Decision *decision);
 /* Saves what the @decisions (C3Decision) of one call would change. Returns those for which something would be

@@ -120,11 +120,25 @@ TEST_F (Saving, DependencyAndBuildFoldersAreLeftOut)
   ASSERT_TRUE (succeeds (inside (command)));
   EXPECT_EQ (whole_store (), "");
 
+  ASSERT_TRUE (succeeds (inside ("mkdir -p node_modules/a && touch node_modules/a/i.js out")));
+  EXPECT_EQ (changes (), "created out; ");
+  remove (store);
+
   write ("src/build/rules.c");
   write ("vendor/patched.c");
   ASSERT_TRUE (succeeds (outside ("git add vendor")));
   agent ("rm -r src/build vendor");
   EXPECT_EQ (changes (), "deleted src/build/rules.c; deleted vendor/patched.c; ");
+}
+
+TEST_F (Saving, ANestedRepositoryComesBackWithItsHistory)
+{
+  ASSERT_TRUE (succeeds (outside ("git init -q libs/one && cd libs/one && echo a >a && git add a && git -c "
+                                  "user.name=A -c user.email=a@example.invalid commit -qm a")));
+  ASSERT_TRUE (succeeds (inside ("git -C libs/one status; rm -rf libs")));
+  EXPECT_TRUE (succeeds (undo ()));
+  EXPECT_TRUE (succeeds (outside ("git -C libs/one fsck && git -C libs/one diff --exit-code HEAD")));
+  EXPECT_TRUE (exists ("libs/one/.git/HEAD"));
 }
 
 TEST_F (Saving, WhatGitHoldsIsNotCopied)

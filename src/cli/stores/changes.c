@@ -183,8 +183,7 @@ run (C3Cli *cli, GError **error)
   if (!c3_cli_parse (cli, options, 0, 0, error)
       || (since != NULL && !c3_moment_parse (since, &self.since, error)))
     return C3_EXIT_ERROR;
-  g_auto (C3UndoStore) store = c3_undo_store_locate (c3_cli_get_policy (cli));
-  g_autoptr (GPtrArray) sessions = c3_cli_load_sessions (cli, &store, error);
+  g_autoptr (GPtrArray) sessions = c3_cli_load_sessions (cli, error);
   const C3Session *only = sessions != NULL && id != NULL ? c3_sessions_find (sessions, id, error) : NULL;
   if (sessions == NULL || (id != NULL && only == NULL))
     return c3_exit_for_error (*error);

@@ -10,7 +10,7 @@
 #define KIND_WIDTH 10
 
 GPtrArray *
-c3_cli_load_sessions (C3Cli *cli, const C3UndoStore *store, GError **error)
+c3_cli_load_sessions (C3Cli *cli, GError **error)
 {
   if (c3_gate_is_remote (c3_cli_get_gate (cli)))
     {
@@ -21,8 +21,9 @@ c3_cli_load_sessions (C3Cli *cli, const C3UndoStore *store, GError **error)
   /* The limits of a corrupt config are unknown. */
   if (!c3_cli_require_sound_config (cli, error))
     return NULL;
-  c3_undo_store_make_room (store, 0, (const char *const[]){ NULL });
-  return c3_sessions_load (store, error);
+  g_auto (C3UndoStore) store = c3_undo_store_locate (c3_cli_get_policy (cli));
+  c3_undo_store_make_room (&store, 0, (const char *const[]){ NULL });
+  return c3_sessions_load (c3_cli_get_policy (cli), error);
 }
 
 const C3Session *

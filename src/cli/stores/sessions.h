@@ -6,7 +6,7 @@
 #include "stores/undo/restore.h"
 
 /* C3Session, the oldest first. Those that have expired are removed. */
-GPtrArray *c3_cli_load_sessions (C3Cli *cli, const C3UndoStore *store, GError **error);
+GPtrArray *c3_cli_load_sessions (C3Cli *cli, GError **error);
 /* The session whose id is @typed, or the only one whose id starts so. */
 const C3Session *c3_sessions_find (const GPtrArray *sessions, const char *typed, GError **error);
 

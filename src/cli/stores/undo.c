@@ -268,8 +268,8 @@ run (C3Cli *cli, GError **error)
   if (g_error_matches (unlocked, C3_ERROR, C3_ERROR_TIMED_OUT))
     c3_fail (error, C3_ERROR_FAILED, _ ("Another `c3 undo` is under way. Nothing was changed."));
   if (*error != NULL || !resolve_paths (&self, chosen != NULL, error)
-      || (self.sessions = c3_cli_load_sessions (cli, &self.store, error)) == NULL
-      || !choose (&self, chosen, error) || !check_operands (&self, error) || !honour_leases (&self, error))
+      || (self.sessions = c3_cli_load_sessions (cli, error)) == NULL || !choose (&self, chosen, error)
+      || !check_operands (&self, error) || !honour_leases (&self, error))
     return c3_exit_for_error (*error);
 
   show (&self);

@@ -101,13 +101,18 @@ c3_undo_scope_leaves_out (C3UndoScope *self, const char *project, const char *fo
 }
 
 gboolean
-c3_undo_scope_leaves_out_parent (C3UndoScope *self, const char *project, const char *path)
+c3_undo_scope_leaves_out_parent (C3UndoScope *self, const char *project, const char *path,
+                                 GHashTable *histories)
 {
+  gboolean takes_history = FALSE;
   g_autofree char *folder = g_strdup (path);
   for (char *slash = folder + (c3_path_below (project, path) - path); (slash = strchr (slash, '/')) != NULL;
        slash++)
     {
       *slash = '\0';
+      takes_history |= g_hash_table_contains (histories, folder);
+      if (takes_history && g_str_has_suffix (folder, "/.git"))
+        return FALSE;
       if (g_str_has_suffix (folder, "/.git") || c3_undo_scope_leaves_out (self, project, folder))
         return TRUE;
       *slash = '/';

@@ -12,8 +12,10 @@ typedef struct C3UndoScope C3UndoScope;
 
 C3UndoScope *c3_undo_scope_new (const char *home);
 void c3_undo_scope_free (C3UndoScope *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3UndoScope, c3_undo_scope_free)
 
 /* Whether the absolute @folder, which lies below @project, is one of those. Git's own is not among them. */
 gboolean c3_undo_scope_leaves_out (C3UndoScope *self, const char *project, const char *folder);
-/* Whether @path lies in one, or in git's. */
-gboolean c3_undo_scope_leaves_out_parent (C3UndoScope *self, const char *project, const char *path);
+/* Whether @path lies in one, or in git's. The latter counts only outside the set of folders @histories. */
+gboolean c3_undo_scope_leaves_out_parent (C3UndoScope *self, const char *project, const char *path,
+                                          GHashTable *histories);

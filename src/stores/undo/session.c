@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "base/path.h"
+#include "stores/undo/scope.h"
 
 #include <string.h>
 
@@ -197,6 +198,17 @@ infer (C3Change *self, const GPtrArray *sessions, C3Cursor *cursor)
   self->is_doubtful |= was_doubtful;
 }
 
+/* A new "build" could as well have become a file, so it was noted. */
+static void
+forget_if_left_out (C3Change *self, C3UndoScope *scope)
+{
+  g_autofree char *project = self->first.mode == 0 && S_ISDIR (self->after.mode)
+                                 ? g_strndup (self->path, self->project_length)
+                                 : NULL;
+  if (project != NULL && c3_undo_scope_leaves_out (scope, project, self->path))
+    self->before = self->after;
+}
+
 static int
 compare_times (gconstpointer a, gconstpointer b)
 {
@@ -205,9 +217,10 @@ compare_times (gconstpointer a, gconstpointer b)
 }
 
 GPtrArray *
-c3_sessions_load (const C3UndoStore *store, GError **error)
+c3_sessions_load (C3Policy *policy, GError **error)
 {
-  g_autoptr (GPtrArray) names = c3_undo_store_list (store, error);
+  g_auto (C3UndoStore) store = c3_undo_store_locate (policy);
+  g_autoptr (GPtrArray) names = c3_undo_store_list (&store, error);
   if (names == NULL)
     return NULL;
   GPtrArray *sessions = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_session_free);
@@ -216,6 +229,7 @@ c3_sessions_load (const C3UndoStore *store, GError **error)
   g_ptr_array_sort (sessions, compare_times);
 
   g_auto (C3Cursor) cursor = C3_CURSOR_INIT;
+  g_autoptr (C3UndoScope) scope = c3_undo_scope_new (c3_view_get_home (c3_policy_get_view (policy))->real);
   for (guint i = 0; i < sessions->len; i++)
     {
       const GPtrArray *changes = ((const C3Session *) sessions->pdata[i])->changes;
@@ -224,6 +238,7 @@ c3_sessions_load (const C3UndoStore *store, GError **error)
           C3Change *change = changes->pdata[j];
           if (change->is_open || change->is_inferred)
             infer (change, sessions, &cursor);
+          forget_if_left_out (change, scope);
         }
     }
   return sessions;

@@ -60,7 +60,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Session, c3_session_free)
 
 /* C3Session: all that the store has, the oldest first. What a journal leaves open is taken from the other
  * sessions and from the files as they are now. */
-GPtrArray *c3_sessions_load (const C3UndoStore *store, GError **error);
+GPtrArray *c3_sessions_load (C3Policy *policy, GError **error);
 
 /* C3Change: the real ones at or below one of the NULL-terminated absolute @paths. */
 GPtrArray *c3_session_select (const C3Session *self, const char *const *paths);

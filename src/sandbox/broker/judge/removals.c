@@ -99,15 +99,19 @@ survey (C3Removals *self, const char *checkout)
   c3_git_index_list (index, note_if_public, &(Survey){ self, checkout });
 }
 
-void
-c3_removals_prepare (C3Removals *self, const char *path)
+char *
+c3_removals_prepare (C3Removals *self, const char *path, pid_t thread)
 {
   const char *rest = c3_git_below_folder (path);
   if (rest == NULL)
-    return;
+    return NULL;
   g_autofree char *checkout = g_strndup (path, rest - path - strlen (*rest != '\0' ? "/.git/" : "/.git"));
-  if (is_inside_project (self, checkout))
-    survey (self, checkout);
+  if (!is_inside_project (self, checkout))
+    return NULL;
+  survey (self, checkout);
+  /* `git worktree` deletes only records there. */
+  g_auto (C3Invocation) invocation = c3_invocation_read (thread, self->plan);
+  return g_strcmp0 (invocation.git_command, "worktree") != 0 ? c3_removals_find (self, path, thread) : NULL;
 }
 
 void

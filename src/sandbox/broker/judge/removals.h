@@ -9,8 +9,9 @@ typedef struct C3Removals C3Removals;
 C3Removals *c3_removals_new (const C3Plan *plan);
 void c3_removals_free (C3Removals *self);
 
-/* To be called before the run deletes @path, while git's index can still be found. */
-void c3_removals_prepare (C3Removals *self, const char *path);
+/* To be called before the run deletes @path, while git's index can still be found. Where @path is
+ * part of the history of a repository that @thread is deleting, returns that repository. */
+char *c3_removals_prepare (C3Removals *self, const char *path, pid_t thread);
 /* The run has made or deleted the name @path. */
 void c3_removals_follow (C3Removals *self, const char *path, C3Op op);
 

@@ -130,7 +130,10 @@ c3_perform_remove (C3Job *job)
     }
   if (c3_git_files_keeps_hook (job->broker->git_files, &job->trap, &target))
     return 0;
-  c3_removals_prepare (c3_judge_get_facts (job->broker->judge)->removals, target.names.real);
+  g_autofree char *repository = c3_removals_prepare (c3_judge_get_facts (job->broker->judge)->removals,
+                                                     target.names.real, job->trap.thread);
+  if (repository != NULL && job->broker->context->caller->saver != NULL)
+    c3_saver_include_history (job->broker->context->caller->saver, repository);
   /* Only an empty folder can go, and that holds no code. */
   const C3Query query = { &target, C3_OP_DELETE,
                           .git = wants_folder ? C3_GIT_RULE_VETTED : C3_GIT_RULE_NARROW, .trap = &job->trap };
