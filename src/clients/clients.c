@@ -151,6 +151,7 @@ const C3Client c3_clients[C3_N_CLIENTS] = {
     .reply = C3_REPLY_GEMINI,
     .shows_warnings = TRUE,
   },
+  /* It runs the call once a hook has taken a minute. */
   [C3_CLIENT_QWEN] = {
     C3_CLIENT_QWEN_DATA,
     .title = "Qwen Code",
@@ -161,6 +162,7 @@ const C3Client c3_clients[C3_N_CLIENTS] = {
     .reply = C3_REPLY_CLAUDE,
     .shows_warnings = TRUE,
     .can_ask = TRUE,
+    .max_wait_s = 45,
   },
   [C3_CLIENT_COPILOT] = {
     C3_CLIENT_COPILOT_DATA,

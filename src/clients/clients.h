@@ -72,6 +72,7 @@ typedef struct
   gboolean refuses_with_zero; /* It drops the reason of a hook that exits with 2. */
   gboolean shows_warnings;    /* It shows a reply's "systemMessage" to the person. */
   gboolean can_ask;
+  guint max_wait_s; /* For a person, where it gives up on a hook in spite of a longer timeout. Else 0. */
   const char *attended_variable; /* "0" in it means that nobody is there to ask. May be NULL. */
   /* In this "permission_mode" it answers a question itself, with yes, when the call writes to a file that it
    * has a warning of its own for: a hidden one, or one whose name starts with any of these. May be NULL. */

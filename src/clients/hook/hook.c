@@ -178,7 +178,9 @@ c3_hook_answer (const C3Client *client, int fd, const C3HookTerms *terms)
     return answer_event (&payload);
   /* A client that runs another's hook may not obey its timeout, and would run the call when it gives up. */
   C3Patience patience =
-      terms->move_deadline != NULL && payload.client == client ? c3_patience_make (C3_MAX_WAIT_S, -1) : brief;
+      terms->move_deadline != NULL && payload.client == client
+          ? c3_patience_make (client->max_wait_s != 0 ? client->max_wait_s : C3_MAX_WAIT_S, -1)
+          : brief;
   C3Reply *reply = NULL;
   while (reply == NULL)
     reply = answer_call (&payload, error, terms, &patience);
