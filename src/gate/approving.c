@@ -62,6 +62,9 @@ question_of (Asker *asker, const C3Decision *decision)
 {
   const C3Caller *caller = &asker->gate->caller;
   const gboolean is_ruled = decision->cause == C3_CAUSE_RULE;
+  /* Leave for one content is none for another. */
+  if (is_ruled && decision->order != NULL)
+    return (C3Question){ C3_QUESTION_CALL, decision->order, .command = decision->order };
   if (decision->file != NULL && is_ruled && !is_about_tree (decision))
     return (C3Question){ C3_QUESTION_FILE, decision->file, decision->op, decision->rule };
   if (decision->file != NULL && (is_ruled || caller->call == NULL))
@@ -132,7 +135,9 @@ draft_request (Asker *asker, const GPtrArray *open)
         continue;
       question.subject = g_strdup (question.subject);
       question.rule = g_strdup (question.rule);
-      question.command = question.type == C3_QUESTION_CALL ? show_call (caller, open) : NULL;
+      question.command = question.command == NULL && question.type == C3_QUESTION_CALL
+                             ? show_call (caller, open)
+                             : g_strdup (question.command);
       g_array_append_val (draft->questions, question);
     }
   return g_steal_pointer (&draft);

@@ -25,6 +25,7 @@ c3_gate_new (const C3Caller *caller)
     .programs = (const char *const *) programs,
     .attest = c3_gate_attest,
     .attest_data = self,
+    .former_configs = caller->former_configs != NULL ? g_atomic_pointer_get (caller->former_configs) : NULL,
   };
 
   self->caller = *caller;

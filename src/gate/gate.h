@@ -36,6 +36,8 @@ typedef struct
   gboolean is_probe;      /* c3 is trying itself, so nothing is logged. */
   const C3Stages *stages; /* May be NULL, as may the next. */
   C3Saver *saver;
+  /* May be NULL. Where a run keeps C3PolicyOptions.former_configs, to be read and set atomically. */
+  GSList **former_configs;
 } C3Caller;
 
 C3Gate *c3_gate_new (const C3Caller *caller);

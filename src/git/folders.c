@@ -159,3 +159,13 @@ c3_git_is_usual_common_dir (const GString *text)
 {
   return text->len == strlen ("../..\n") && strcmp (text->str, "../..\n") == 0;
 }
+
+char *
+c3_git_find_checkout (const char *folder)
+{
+  g_autofree char *marker = c3_path_join (folder, ".git");
+  g_autofree char *parent = g_path_get_dirname (folder);
+  if (g_file_test (marker, G_FILE_TEST_EXISTS))
+    return g_strdup (folder);
+  return strcmp (parent, folder) != 0 ? c3_git_find_checkout (parent) : NULL;
+}

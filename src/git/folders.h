@@ -13,6 +13,9 @@ typedef struct
 void c3_git_folders_clear (C3GitFolders *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (C3GitFolders, c3_git_folders_clear)
 
+/* The nearest folder at or above the absolute @folder that has a ".git", or NULL. */
+char *c3_git_find_checkout (const char *folder);
+
 /* Those that git would use, whether or not they exist. Whoever wrote the ".git" file chose them.
  * @error is set only where a file on the way cannot be read. */
 C3GitFolders c3_git_find_folders (const C3GitSource *source, const char *checkout, GError **error);

@@ -14,6 +14,7 @@ git = declare_dependency(
       'refs.c',
       'snapshot.c',
       'source.c',
+      'trees.c',
     ),
     dependencies: base,
     gnu_symbol_visibility: 'hidden',

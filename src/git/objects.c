@@ -22,6 +22,16 @@ static const char *const type_names[] = {
   [C3_GIT_BLOB] = "blob", [C3_GIT_TREE] = "tree", [C3_GIT_COMMIT] = "commit", [C3_GIT_TAG] = "tag"
 };
 
+/* A partial clone fetches a missing object by starting more programs. Older versions of git know no switch
+ * for that, so they are left with no program to find and no protocol to use. */
+static const char *const environment[] = { "GIT_CONFIG_NOSYSTEM=1",
+                                           "GIT_NO_REPLACE_OBJECTS=1",
+                                           "GIT_NO_LAZY_FETCH=1",
+                                           "GIT_ALLOW_PROTOCOL=none",
+                                           "PATH=/dev/null",
+                                           "GIT_EXEC_PATH=/dev/null",
+                                           NULL };
+
 struct C3GitObjects
 {
   char *git_folder;
@@ -73,15 +83,6 @@ find_git (void)
 static gboolean
 start (C3GitObjects *self, GError **error)
 {
-  /* A partial clone fetches a missing object by starting more programs. Older versions of git know no switch
-   * for that, so they are left with no program to find and no protocol to use. */
-  static const char *const environment[] = { "GIT_CONFIG_NOSYSTEM=1",
-                                             "GIT_NO_REPLACE_OBJECTS=1",
-                                             "GIT_NO_LAZY_FETCH=1",
-                                             "GIT_ALLOW_PROTOCOL=none",
-                                             "PATH=/dev/null",
-                                             "GIT_EXEC_PATH=/dev/null",
-                                             NULL };
   const char *const argv[] = { find_git (), "--git-dir", self->git_folder, "cat-file", "--batch", NULL };
   int ends[2];
   if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
@@ -169,6 +170,21 @@ c3_git_objects_resolve (C3GitObjects *self, const char *name)
 }
 
 gboolean
+c3_git_objects_pack (const C3GitObjects *self, int input, const char *stem)
+{
+  const char *const argv[] = { find_git (),           "--git-dir", self->git_folder,
+                               "pack-objects",        "--revs",    "--non-empty",
+                               "--missing=allow-any", stem,        NULL };
+  GPid child = 0;
+  int status = -1;
+  return g_spawn_async_with_fds ("/", (char **) argv, (char **) environment,
+                                 G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL
+                                     | G_SPAWN_STDERR_TO_DEV_NULL,
+                                 NULL, NULL, &child, input, -1, -1, NULL)
+         && TEMP_FAILURE_RETRY (waitpid (child, &status, 0)) == child && status == 0;
+}
+
+gboolean
 c3_git_is_id (const char *text)
 {
   const gsize length = strspn (text, "0123456789abcdef");
@@ -183,13 +199,25 @@ c3_git_format_id (const guint8 *hash, gsize size, char id[C3_GIT_ID_SIZE])
   id[2 * size] = '\0';
 }
 
+GChecksumType
+c3_git_hash_of (const char *id)
+{
+  return strlen (id) == SHA1_DIGITS ? G_CHECKSUM_SHA1 : G_CHECKSUM_SHA256;
+}
+
+char *
+c3_git_compute_id (const GString *content, C3GitObjectType type, GChecksumType hash)
+{
+  g_autofree char *header = g_strdup_printf ("%s %" G_GSIZE_FORMAT, type_names[type], content->len);
+  g_autoptr (GChecksum) checksum = g_checksum_new (hash);
+  g_checksum_update (checksum, (const guchar *) header, (gssize) strlen (header) + 1);
+  g_checksum_update (checksum, (const guchar *) content->str, (gssize) content->len);
+  return g_strdup (g_checksum_get_string (checksum));
+}
+
 gboolean
 c3_git_has_id (const GString *content, C3GitObjectType type, const char *id)
 {
-  g_autofree char *header = g_strdup_printf ("%s %" G_GSIZE_FORMAT, type_names[type], content->len);
-  g_autoptr (GChecksum) checksum =
-      g_checksum_new (strlen (id) == SHA1_DIGITS ? G_CHECKSUM_SHA1 : G_CHECKSUM_SHA256);
-  g_checksum_update (checksum, (const guchar *) header, (gssize) strlen (header) + 1);
-  g_checksum_update (checksum, (const guchar *) content->str, (gssize) content->len);
-  return strcmp (g_checksum_get_string (checksum), id) == 0;
+  g_autofree char *computed = c3_git_compute_id (content, type, c3_git_hash_of (id));
+  return strcmp (computed, id) == 0;
 }

@@ -31,9 +31,15 @@ GString *c3_git_objects_read (C3GitObjects *self, const char *id, C3GitObjectTyp
 /* The id of what git calls @name, such as "HEAD~2^{tree}", or NULL. It takes git's word for that. */
 char *c3_git_objects_resolve (C3GitObjects *self, const char *name);
 
+/* Packs what the revisions in the file @input lead to, as git-rev-list(1) takes them, into files whose names
+ * start with @stem. */
+gboolean c3_git_objects_pack (const C3GitObjects *self, int input, const char *stem);
+
 /* Whether @text is an id, and no other name that git would understand. */
 gboolean c3_git_is_id (const char *text);
 /* Spells out the @size bytes of a hash, as the index and trees hold it. */
 void c3_git_format_id (const guint8 *hash, gsize size, char id[C3_GIT_ID_SIZE]);
+GChecksumType c3_git_hash_of (const char *id);
+char *c3_git_compute_id (const GString *content, C3GitObjectType type, GChecksumType hash);
 /* Whether an object of this @type and @content would have this @id. */
 gboolean c3_git_has_id (const GString *content, C3GitObjectType type, const char *id);

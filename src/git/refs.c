@@ -7,6 +7,7 @@
 #include "git/objects.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <string.h>
 
 #define MAX_FILE_SIZE (64 * C3_MIB)
@@ -33,40 +34,33 @@ c3_git_read_symbolic_ref (const C3GitSource *source, const char *folder, const c
   return C3_GIT_YES;
 }
 
-gboolean
-c3_git_is_ref_file (const char *name)
-{
-  const char *slash =
-      g_str_has_prefix (name, "worktrees/") ? strchr (name + strlen ("worktrees/"), '/') : NULL;
-  if (slash != NULL)
-    return strcmp (slash, "/HEAD") == 0;
-  return strcmp (name, "HEAD") == 0 || strcmp (name, "packed-refs") == 0
-         || (g_str_has_prefix (name, "refs/") && !g_str_has_suffix (name, ".lock"));
-}
+#define HELD "?(worktrees/*/)@(HEAD|refs/*)|packed-refs"
+#define FOLDERS "@(refs?(/*)|logs?(/refs)|worktrees?(/+([!/])))"
 
-gboolean
-c3_git_is_ref_text (const GString *text)
-{
-  g_autofree char *line = g_strchomp (g_strdup (text->str));
-  return c3_git_is_id (line) || g_str_has_prefix (line, SYMBOLIC "refs/");
-}
+static const char *const ref_files[] = {
+  [C3_GIT_TIPS_HELD] = "@(" HELD ")",
+  [C3_GIT_TIPS_ALL] = "@(" HELD "|?(worktrees/*/)FETCH_HEAD|logs/refs/stash)",
+};
 
-void
-c3_git_parse_tips (const GString *text, GHashTable *ids)
+/* An id starts its line, in either case. A log has two, and a caret stands before the commit of a tag. */
+static void
+take_tips (G_GNUC_UNUSED const char *name, const GString *text, GHashTable *ids)
 {
-  for (const char *line = text->str; line != NULL; line = strchr (line, '\n'))
-    {
-      /* In packed-refs, a caret stands before the commit of a tag. */
-      line += strspn (line, "\n^");
-      g_autofree char *id = g_strndup (line, strcspn (line, " \r\n"));
-      if (c3_git_is_id (id))
-        g_hash_table_add (ids, g_steal_pointer (&id));
-    }
+  for (const char *at = text->str; at != NULL; at = strchr (at, '\n'))
+    for (gsize length = 1; length > 0; at += length)
+      {
+        at += strspn (at, "\n^ ");
+        g_autofree char *id = g_ascii_strdown (at, (gssize) strspn (at, "0123456789abcdefABCDEF"));
+        length = c3_git_is_id (id) ? strlen (id) : 0;
+        if (length > 0)
+          g_hash_table_add (ids, g_steal_pointer (&id));
+      }
 }
 
 typedef struct
 {
   const char *git_folder;
+  C3GitTips which;
   void (*take) (const char *name, const GString *text, GHashTable *ids);
   GHashTable *ids;
   gboolean is_whole;
@@ -83,10 +77,12 @@ list_folder (Listing *self, const char *folder)
       const C3Child *child = &g_array_index (listing->children, C3Child, i);
       g_autofree char *path = c3_path_join (folder, child->name);
       const char *name = c3_path_below (self->git_folder, path);
-      g_autofree char *head = c3_path_join (name, "HEAD");
-      if (child->type == C3_FILE_FOLDER && (c3_git_is_ref_file (head) || strcmp (name, "worktrees") == 0))
+      const gboolean is_on_way = fnmatch (FOLDERS, name, FNM_EXTMATCH) == 0;
+      const gboolean is_ref = fnmatch (ref_files[self->which], name, FNM_EXTMATCH) == 0;
+      self->is_whole &= child->type != C3_FILE_LINK || (!is_on_way && !is_ref);
+      if (child->type == C3_FILE_FOLDER && is_on_way)
         list_folder (self, path);
-      else if (child->type == C3_FILE_REGULAR && c3_git_is_ref_file (name))
+      else if (child->type == C3_FILE_REGULAR && is_ref)
         {
           g_autoptr (GError) error = NULL;
           g_autoptr (GString) text = c3_file_read (path, MAX_FILE_SIZE, &error);
@@ -97,16 +93,10 @@ list_folder (Listing *self, const char *folder)
     }
 }
 
-static void
-take_tips (G_GNUC_UNUSED const char *name, const GString *text, GHashTable *ids)
-{
-  c3_git_parse_tips (text, ids);
-}
-
 gboolean
-c3_git_list_tips (const char *git_folder, GHashTable *ids)
+c3_git_list_tips (const char *git_folder, C3GitTips which, GHashTable *ids)
 {
-  Listing listing = { git_folder, take_tips, ids, TRUE };
+  Listing listing = { git_folder, which, take_tips, ids, TRUE };
   list_folder (&listing, git_folder);
   return listing.is_whole;
 }
@@ -131,7 +121,8 @@ c3_git_is_all_pushed (const char *git_folder)
 {
   g_autoptr (GHashTable) ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   g_autofree char *table = c3_path_join (git_folder, "reftable");
-  Listing listing = { git_folder, take_refs, ids, !g_file_test (table, G_FILE_TEST_EXISTS) };
+  Listing listing = { git_folder, C3_GIT_TIPS_HELD, take_refs, ids,
+                      !g_file_test (table, G_FILE_TEST_EXISTS) };
   list_folder (&listing, git_folder);
 
   g_autoptr (GHashTable) pushed = g_hash_table_new (g_str_hash, g_str_equal);

@@ -134,7 +134,9 @@ struct C3Decision
   C3Mask mask; /* How the file's copy is made. Also set for a change, and for a file that is missing. */
   char *mask_failure; /* Why a run could not make that copy, for a person. Else NULL. */
   C3Alternative alternative;
-  char *order; /* With C3_CAUSE_SECRET: the command without its value, for a request to show. Or NULL. */
+  /* For a request to show: a `c3 secrets` command without its value, or the content that git is to give a
+   * protected file. Or NULL. */
+  char *order;
 
   /* Safe English that only refusal.c reads. Each may be NULL. */
   char

@@ -26,7 +26,7 @@ c3_policy_new (const C3PolicyOptions *options)
 {
   C3Policy *self = g_new0 (C3Policy, 1);
   self->view = c3_view_new (options->cwd, options->home);
-  self->roots = c3_roots_new (self->view);
+  self->roots = c3_roots_new (self->view, options->former_configs);
   self->attest = options->attest;
   self->attest_data = options->attest_data;
   self->key = c3_key_new ("/");

@@ -23,6 +23,7 @@ typedef struct
   const char *const *programs; /* c3's own programs, which are read-only. May be NULL. */
   C3AttestFunc attest;         /* NULL: every builtin is on. */
   gpointer attest_data;
+  const GSList *former_configs; /* As for c3_roots_new(). */
 } C3PolicyOptions;
 
 /* Never fails: a corrupt scope shows in each decision. */

@@ -23,6 +23,8 @@
 
 struct C3Run
 {
+  C3Caller caller;
+  GSList *former_configs;
   C3RunContext context;
   gpointer state; /* The back end's. */
   gboolean has_temporary;
@@ -204,7 +206,8 @@ new_run (const C3Plan *plan, const C3Launch *launch)
 {
   C3Run *self = g_new (C3Run, 1);
   *self = (C3Run){
-    .context = { plan, launch->caller, c3_refusals_new (), 0, launch->on_read, launch->on_read_data,
+    .caller = *launch->caller,
+    .context = { plan, &self->caller, c3_refusals_new (), 0, launch->on_read, launch->on_read_data,
                  g_array_new (FALSE, FALSE, sizeof (C3Notice)), .errand_flags = launch->errand_flags,
                  .tells_agents = launch->tells_agents },
     .proxy_socket = -1,
@@ -214,6 +217,7 @@ new_run (const C3Plan *plan, const C3Launch *launch)
     /* What stands if the reaper is killed, which takes the command with it. */
     .outcome = { C3_RUN_SIGNALLED, SIGKILL },
   };
+  self->caller.former_configs = &self->former_configs;
   g_array_set_clear_func (self->context.notices, (GDestroyNotify) clear_notice);
   return self;
 }
@@ -225,6 +229,8 @@ open_provenance (C3Run *self)
   if (plan->reach == C3_REACH_PROJECT)
     self->context.provenance =
         c3_provenance_open (plan->home, plan->git_folder != NULL ? plan->git_folder : plan->project);
+  if (plan->git_folder != NULL)
+    c3_provenance_begin_run (self->context.provenance);
 }
 
 static gboolean
@@ -318,6 +324,7 @@ c3_run_free (C3Run *self)
   c3_proxy_free (self->proxy);
   c3_refusals_free (self->context.refusals);
   g_array_unref (self->context.notices);
+  g_slist_free_full (self->former_configs, (GDestroyNotify) c3_config_free);
   g_free (self->detail);
   g_free (self);
 }
@@ -370,6 +377,8 @@ record_notice (const C3Notice *notice, C3Gate *gate, GError **error)
   static const char *const details[] = {
     [C3_NOTICE_WRITTEN] = "a protected file in a new clone",
     [C3_NOTICE_MORE_WRITTEN] = "more protected files in new clones",
+    [C3_NOTICE_CHECKED_OUT] = "a protected file that git has checked out",
+    [C3_NOTICE_CHECKOUT_DELETED] = "a protected file that a checkout has deleted",
     [C3_NOTICE_SET_ASIDE] = "set aside at the end of the run",
     [C3_NOTICE_LEFT] = "could not be set aside at the end of the run",
     [C3_NOTICE_PUT_BACK] = "a link that was put back at the end of the run",
@@ -383,7 +392,7 @@ record_notice (const C3Notice *notice, C3Gate *gate, GError **error)
                                         || notice->kind == C3_NOTICE_CLIENT_SET_ASIDE
                                     ? C3_VERDICT_DENY
                                     : C3_VERDICT_ALLOW),
-    .op = c3_op_name (C3_OP_WRITE),
+    .op = c3_op_name (notice->kind == C3_NOTICE_CHECKOUT_DELETED ? C3_OP_DELETE : C3_OP_WRITE),
     .path = notice->path,
     .rule = notice->rule,
     .detail = details[notice->kind],

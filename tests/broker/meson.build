@@ -10,7 +10,14 @@ endforeach
 
 suites += {
   'broker': {
-    'sources': files('fidelity-test.cpp', 'git-test.cpp', 'guard-test.cpp', 'layouts-test.cpp', 'reasons-test.cpp'),
+    'sources': files(
+      'checkout-test.cpp',
+      'fidelity-test.cpp',
+      'git-test.cpp',
+      'guard-test.cpp',
+      'layouts-test.cpp',
+      'reasons-test.cpp',
+    ),
     'dependencies': keyring_support,
   },
 }

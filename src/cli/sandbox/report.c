@@ -210,6 +210,31 @@ list_written (const C3Plan *plan, const GArray *notices)
     c3_print_problem ("%s", _ ("more protected files were written in a new clone; see `c3 audit`"));
 }
 
+static gboolean
+is_checkout (const C3Notice *notice)
+{
+  return notice->kind == C3_NOTICE_CHECKED_OUT || notice->kind == C3_NOTICE_CHECKOUT_DELETED;
+}
+
+static void
+list_checked_out (const C3Plan *plan, const GArray *notices)
+{
+  guint n_files = 0;
+  for (guint i = 0; i < notices->len; i++)
+    {
+      const C3Notice *notice = &g_array_index (notices, C3Notice, i);
+      if (!is_checkout (notice) || ++n_files > MAX_SHOWN_REFUSALS)
+        continue;
+      g_autofree char *name = c3_path_abbreviate (notice->path, plan->cwd, plan->home);
+      c3_print_problem (notice->kind == C3_NOTICE_CHECKED_OUT
+                            ? _ ("git has checked out the protected file %s")
+                            : _ ("git has deleted the protected file %s"),
+                        name);
+    }
+  if (n_files > MAX_SHOWN_REFUSALS)
+    c3_print_problem ("%s", _ ("git has changed more protected files; see `c3 audit`"));
+}
+
 /* Even a quiet run says this, as c3 has changed the repository, or the person has to. */
 static void
 list_set_aside (const C3Plan *plan, const GArray *notices)
@@ -222,6 +247,9 @@ list_set_aside (const C3Plan *plan, const GArray *notices)
         c3_print_problem (
             _ ("%s changed during the run and could make git run code, so c3 has added .refused to its name"),
             name);
+      else if (is_checkout (notice) && c3_is_config_name (notice->path))
+        c3_print_problem (
+            _ ("git has changed the rules in %s. This run kept the old ones, but the next will not."), name);
       else if (notice->kind == C3_NOTICE_PUT_BACK)
         c3_print_problem (_ ("the link %s to git's files was removed during the run, so c3 has put it back"),
                           name);
@@ -252,6 +280,7 @@ c3_report_end (const C3Plan *plan, const C3Run *run, const C3RunOptions *options
     {
       list_refusals (plan, run);
       list_written (plan, c3_run_get_notices (run));
+      list_checked_out (plan, c3_run_get_notices (run));
     }
   list_set_aside (plan, c3_run_get_notices (run));
   if (c3_run_has_lost_proxy (run))

@@ -16,6 +16,7 @@
 struct C3Roots
 {
   const C3View *view;
+  const GSList *former_configs;
   GHashTable *roots;     /* Path to C3Root, owned. */
   GHashTable *innermost; /* Any folder to its C3Root or NULL. */
   GHashTable *configs;   /* File to C3Config, owned. */
@@ -33,10 +34,11 @@ free_root (C3Root *root)
 }
 
 C3Roots *
-c3_roots_new (const C3View *view)
+c3_roots_new (const C3View *view, const GSList *former_configs)
 {
   C3Roots *self = g_new (C3Roots, 1);
   self->view = view;
+  self->former_configs = former_configs;
   self->roots = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) free_root);
   self->innermost = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->configs = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) c3_config_free);
@@ -54,6 +56,12 @@ c3_roots_free (C3Roots *self)
   g_ptr_array_unref (self->faults);
   g_string_free (self->scratch, TRUE);
   g_free (self);
+}
+
+gboolean
+c3_is_config_name (const char *path)
+{
+  return g_str_has_suffix (path, "/" C3_CONFIG_FILE) || g_str_has_suffix (path, "/" C3_AGENT_LOCK);
 }
 
 gboolean
@@ -150,12 +158,34 @@ has_agent_lock (Probe *self, const char *folder)
          && load_config (self->roots, folder, C3_AGENT_LOCK)->exists;
 }
 
-static void
-add_config (C3Roots *self, C3Root *root, const char *folder, const char *name)
+/* Returns whether the file has any. @configs may be NULL. */
+static gboolean
+add_former_configs (const C3Roots *self, GPtrArray *configs, const char *folder, const char *name)
 {
-  C3Config *config = load_config (self, folder, name);
-  if (config->exists)
-    g_ptr_array_add (root->configs, config);
+  gboolean has_any = FALSE;
+  for (const GSList *link = self->former_configs; link != NULL; link = link->next)
+    {
+      C3Config *config = link->data;
+      if (g_strcmp0 (c3_path_below (folder, config->file), name) != 0)
+        continue;
+      has_any = TRUE;
+      if (configs != NULL && config->exists && config->problem == NULL)
+        g_ptr_array_add (configs, config);
+    }
+  return has_any;
+}
+
+static void
+add_config (C3Roots *self, C3Root *root, const char *folder, const char *name, gboolean may_exist)
+{
+  const gboolean has_former = add_former_configs (self, root->configs, folder, name);
+  C3Config *config = may_exist ? load_config (self, folder, name) : NULL;
+  /* Were a broken one to refuse all, no checkout could replace it again. */
+  if (config == NULL || !config->exists || (has_former && config->problem != NULL))
+    return;
+  if (has_former)
+    memset (config->settings, 0, sizeof config->settings);
+  g_ptr_array_add (root->configs, config);
 }
 
 static C3GitAnswer
@@ -194,28 +224,29 @@ add_root (C3Roots *self, const char *folder, const C3Root *parent)
 static const C3Root *
 probe (C3Roots *self, const char *folder, const C3Root *parent)
 {
-  if (c3_view_knows_missing (self->view, folder))
+  const gboolean was_root = add_former_configs (self, NULL, folder, C3_CONFIG_FILE)
+                            || add_former_configs (self, NULL, folder, C3_AGENT_LOCK);
+  if (!was_root && c3_view_knows_missing (self->view, folder))
     return parent;
   Probe look = { self, NULL };
   const C3FileType git = marker_type (&look, folder, ".git");
   const gboolean has_state = has_project_state (&look, folder);
   const gboolean has_lock = has_agent_lock (&look, folder);
-  if (git == C3_FILE_MISSING && !has_state && !has_lock && look.fault == NULL)
+  if (git == C3_FILE_MISSING && !has_state && !has_lock && !was_root && look.fault == NULL)
     return parent;
 
   C3Root *root = add_root (self, folder, parent);
   root->has_state = has_state;
   root->has_git = git != C3_FILE_MISSING;
-  if (has_state)
-    add_config (self, root, folder, C3_CONFIG_FILE);
-  if (has_lock)
-    add_config (self, root, folder, C3_AGENT_LOCK);
+  add_config (self, root, folder, C3_CONFIG_FILE, has_state);
+  add_config (self, root, folder, C3_AGENT_LOCK, has_lock);
 
   g_autofree char *checkout = git == C3_FILE_REGULAR ? find_main_checkout (&look, folder) : NULL;
-  if (checkout != NULL && has_project_state (&look, checkout))
-    add_config (self, root, checkout, C3_CONFIG_FILE);
-  if (checkout != NULL && has_agent_lock (&look, checkout))
-    add_config (self, root, checkout, C3_AGENT_LOCK);
+  if (checkout != NULL)
+    {
+      add_config (self, root, checkout, C3_CONFIG_FILE, has_project_state (&look, checkout));
+      add_config (self, root, checkout, C3_AGENT_LOCK, has_agent_lock (&look, checkout));
+    }
 
   /* Rules may lie behind what could not be seen, so the folder counts as a root with a corrupt config. */
   if (look.fault != NULL)

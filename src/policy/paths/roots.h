@@ -16,7 +16,9 @@ typedef struct C3Root
 
 typedef struct C3Roots C3Roots;
 
-C3Roots *c3_roots_new (const C3View *view);
+/* @former_configs (const C3Config) are what projects' files held earlier. They go on holding, and a file that
+ * has replaced one only adds rules. */
+C3Roots *c3_roots_new (const C3View *view, const GSList *former_configs);
 void c3_roots_free (C3Roots *self);
 
 /* The innermost root at or above the absolute @folder, or NULL. Roots live as long as @self. */
@@ -28,5 +30,7 @@ GPtrArray *c3_roots_list_below (const C3Roots *self, const char *folder);
 /* A root without rules, for a working directory that is in no project. */
 const C3Root *c3_roots_add_bare (C3Roots *self, const char *folder);
 
+/* Whether the absolute @path would hold a project's rules. */
+gboolean c3_is_config_name (const char *path);
 /* Whether a folder with this listing may be a root. */
 gboolean c3_roots_has_marker (const C3Listing *listing);

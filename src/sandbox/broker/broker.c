@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "sandbox/broker/noter.h"
+#include "sandbox/broker/perform/checkouts.h"
 #include "sandbox/broker/pool.h"
 #include "sandbox/broker/trap/threads.h"
 #include "sandbox/broker/trial.h"
@@ -84,6 +85,8 @@ finish (gpointer data)
   if (shared->judge != NULL)
     {
       c3_git_files_settle (shared->git_files);
+      c3_checkouts_finish (shared->checkouts);
+      c3_git_history_free (shared->history);
       c3_clones_report (shared->clones, shared->context->notices);
       summary = g_strdup_printf ("%" G_GUINT64_FORMAT " calls, %" G_GUINT64_FORMAT
                                  " reads, %" G_GUINT64_FORMAT " changes, %" G_GUINT64_FORMAT " denied",
@@ -166,6 +169,8 @@ prepare (const C3RunContext *context, GError **error)
       return NULL;
     }
   self->shared.git_files = c3_git_files_new (self->shared.judge, context->plan);
+  self->shared.history = c3_git_history_new (context);
+  self->shared.checkouts = c3_checkouts_new (context, self->shared.judge);
   return self;
 }
 

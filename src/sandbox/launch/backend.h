@@ -19,6 +19,8 @@ typedef enum
 {
   C3_NOTICE_WRITTEN,          /* A protected file in a new clone. */
   C3_NOTICE_MORE_WRITTEN,     /* A folder that has more of those than c3 keeps count of. */
+  C3_NOTICE_CHECKED_OUT,      /* A protected file that git has written, */
+  C3_NOTICE_CHECKOUT_DELETED, /* or deleted. */
   C3_NOTICE_SET_ASIDE,        /* It would have made git run code, and has been renamed. */
   C3_NOTICE_LEFT,             /* Likewise, but that has failed. */
   C3_NOTICE_PUT_BACK,         /* A link to git's files that was gone. */
@@ -32,7 +34,7 @@ typedef struct
 {
   C3NoticeKind kind;
   char *path;
-  char *rule; /* With C3_NOTICE_WRITTEN. */
+  char *rule; /* Of a protected file, or NULL. */
 } C3Notice;
 
 /* It and all that it points to last until finish() returns. */

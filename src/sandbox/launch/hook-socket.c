@@ -126,8 +126,10 @@ answer (const C3Connection *connection, gpointer data)
     {
       if (context->on_read != NULL)
         context->on_read (NULL, context->on_read_data);
-      /* If it fails, the caller finds the connection closed. */
-      c3_errand_start (connection->fd, context->caller, context->plan, context->errand_flags, NULL);
+      /* If it fails, the caller finds the connection closed. An errand would load the rules that a checkout
+       * has left on the disk. */
+      if (g_atomic_pointer_get (context->caller->former_configs) == NULL)
+        c3_errand_start (connection->fd, context->caller, context->plan, context->errand_flags, NULL);
       return;
     }
   C3Supervisor supervisor = self->supervisor;

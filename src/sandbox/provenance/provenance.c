@@ -10,24 +10,26 @@
 
 #define FOLDER ".c3/run/provenance-1"
 #define MAX_SIZE (256 * C3_MIB)
+#define IDLE_MODE (S_IRUSR | S_IWUSR)
+/* The file has this mode while a run may have written refs that it does not list. That takes no room, so it
+ * works on a full disk too. */
+#define RUNNING_MODE S_IRWXU
 #define LOCK_ATTEMPTS 5000
 #define LOCK_PAUSE_US 1000
 
-/* The first character of a line. A line that is not understood is passed over. */
+/* The first character of a line, which goes on with an id. A line that is not understood is passed over. */
 typedef enum
 {
-  LINE_OUTSIDE = 'o', /* These two go on with an id and a time. */
+  LINE_OUTSIDE = 'o',
   LINE_RUN = 'r',
   LINE_FACT = 'f',
-  LINE_UNSEEN = 'u', /* Until the next LINE_SEEN, a run may have written refs without a claim. */
-  LINE_SEEN = 's',
 } Line;
 
 /* The bytes of the file that are locked. */
 typedef enum
 {
   BYTE_WRITER,
-  BYTE_UNSEEN_RUNS,
+  BYTE_RUNS,
 } Byte;
 
 struct C3Provenance
@@ -35,14 +37,12 @@ struct C3Provenance
   char *folder;
   C3Fd fd;
   GMutex mutex;
-  gboolean looks_away;
-  gint64 last_writer;
+  gboolean is_running;
 
   /* What the file holds, up to @offset. */
   off_t offset;
   GArray *tips;
   GHashTable *known; /* Ids, and the digests of facts. */
-  gboolean is_unseen;
 };
 
 C3Provenance *
@@ -56,7 +56,7 @@ c3_provenance_open (const char *home, const char *folder)
     return NULL;
   g_autofree char *path = g_strdup_printf ("%s/%llx-%llx", store, info.stx_ino,
                                            (info.stx_mask & STATX_BTIME) != 0 ? info.stx_btime.tv_sec : 0);
-  const C3Fd fd = open (path, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  const C3Fd fd = open (path, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, IDLE_MODE);
   if (fd < 0)
     return NULL;
   C3Provenance *self = g_new (C3Provenance, 1);
@@ -68,13 +68,9 @@ c3_provenance_open (const char *home, const char *folder)
 static void
 read_line (C3Provenance *self, char *line)
 {
-  char *time = strchr (line, ' ');
-  if (*line == LINE_UNSEEN || *line == LINE_SEEN)
-    self->is_unseen = *line == LINE_UNSEEN;
-  if (time == NULL || time == line)
+  if (*line == '\0')
     return;
-  *time++ = '\0';
-  C3Tip tip = { .is_from_run = *line != LINE_OUTSIDE, .noted_at = g_ascii_strtoll (time, NULL, 10) };
+  C3Tip tip = { .is_from_run = *line != LINE_OUTSIDE };
   g_strlcpy (tip.id, line + 1, sizeof tip.id);
   if (c3_git_is_id (line + 1) && g_hash_table_add (self->known, g_strdup (tip.id)) && *line != LINE_FACT)
     g_array_append_val (self->tips, tip);
@@ -98,25 +94,15 @@ catch_up (C3Provenance *self)
   return TRUE;
 }
 
-/* The newline before it ends what a full disk has cut short. */
-static void
-add_line (GString *lines, Line kind, const char *id)
-{
-  g_string_append_printf (lines, "%s%c%s %" G_GINT64_FORMAT "\n", lines->len == 0 ? "\n" : "", kind, id,
-                          g_get_real_time ());
-}
-
-/* Also a line of the kind @last, unless that is 0. @ids may be NULL. */
 static gboolean
-append (C3Provenance *self, Line kind, GHashTable *ids, Line last)
+append (C3Provenance *self, Line kind, GHashTable *ids)
 {
   g_autoptr (GString) lines = g_string_new (NULL);
-  g_autoptr (GList) list = ids != NULL ? g_hash_table_get_keys (ids) : NULL;
+  g_autoptr (GList) list = g_hash_table_get_keys (ids);
+  /* The first newline ends what a full disk has cut short. */
   for (const GList *id = list; id != NULL; id = id->next)
     if (!g_hash_table_contains (self->known, id->data))
-      add_line (lines, kind, id->data);
-  if (last != 0)
-    add_line (lines, last, "");
+      g_string_append_printf (lines, "%s%c%s\n", lines->len == 0 ? "\n" : "", kind, (const char *) id->data);
   return c3_fd_write (self->fd, lines->str, lines->len) && catch_up (self);
 }
 
@@ -137,52 +123,46 @@ new_set (void)
   return g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 }
 
-/* The file is read after the refs, as a claim comes before its ref. */
+/* Returns whether it has noted them all. */
 static gboolean
-note_refs (C3Provenance *self, gboolean starts_unseen)
+note_refs (C3Provenance *self, Line kind)
 {
-  if (!lock (self, BYTE_WRITER, F_WRLCK))
-    return FALSE;
-  struct flock other = { F_WRLCK, SEEK_SET, BYTE_UNSEEN_RUNS, 1 };
-  const gboolean is_alone = fcntl (self->fd, F_OFD_GETLK, &other) == 0 && other.l_type == F_UNLCK;
   g_autoptr (GHashTable) ids = new_set ();
-  const gboolean is_whole = c3_git_list_tips (self->folder, ids);
-  const gboolean is_noted = catch_up (self) && (!starts_unseen || lock (self, BYTE_UNSEEN_RUNS, F_RDLCK))
-                            && append (self, self->is_unseen ? LINE_RUN : LINE_OUTSIDE, ids,
-                                       starts_unseen                             ? LINE_UNSEEN
-                                       : self->is_unseen && is_alone && is_whole ? LINE_SEEN
-                                                                                 : 0);
-  lock (self, BYTE_WRITER, F_UNLCK);
-  return is_noted;
+  const gboolean is_whole = c3_git_list_tips (self->folder, C3_GIT_TIPS_ALL, ids);
+  return catch_up (self) && append (self, kind, ids) && is_whole;
 }
 
-gboolean
+void
+c3_provenance_begin_run (C3Provenance *self)
+{
+  if (self == NULL)
+    return;
+  struct stat info;
+  if (lock (self, BYTE_WRITER, F_WRLCK) && fstat (self->fd, &info) == 0)
+    note_refs (self, (info.st_mode & ALLPERMS) == RUNNING_MODE ? LINE_RUN : LINE_OUTSIDE);
+  self->is_running = lock (self, BYTE_RUNS, F_RDLCK);
+  fchmod (self->fd, RUNNING_MODE);
+  lock (self, BYTE_WRITER, F_UNLCK);
+}
+
+void
 c3_provenance_note_refs (C3Provenance *self)
 {
   if (self == NULL)
-    return TRUE;
+    return;
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
-  return note_refs (self, FALSE);
+  note_refs (self, LINE_RUN);
 }
 
-gboolean
-c3_provenance_claim (C3Provenance *self, const GString *text, gint64 writer)
+static void
+end_run (C3Provenance *self)
 {
-  if (self == NULL)
-    return TRUE;
-  g_autoptr (GHashTable) ids = new_set ();
-  c3_git_parse_tips (text, ids);
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
-  if ((writer != self->last_writer || writer == 0) && !note_refs (self, FALSE))
-    return FALSE;
-  self->last_writer = writer;
-  return append (self, LINE_RUN, ids, 0);
-}
-
-gboolean
-c3_provenance_look_away (C3Provenance *self)
-{
-  return self == NULL || (self->looks_away = note_refs (self, TRUE));
+  struct flock other = { F_WRLCK, SEEK_SET, BYTE_RUNS, 1 };
+  if (lock (self, BYTE_WRITER, F_WRLCK) && note_refs (self, LINE_RUN)
+      && fcntl (self->fd, F_OFD_GETLK, &other) == 0 && other.l_type == F_UNLCK)
+    fchmod (self->fd, IDLE_MODE);
+  lock (self, BYTE_RUNS, F_UNLCK);
+  lock (self, BYTE_WRITER, F_UNLCK);
 }
 
 void
@@ -190,11 +170,8 @@ c3_provenance_close (C3Provenance *self)
 {
   if (self == NULL)
     return;
-  if (self->looks_away)
-    {
-      note_refs (self, FALSE);
-      lock (self, BYTE_UNSEEN_RUNS, F_UNLCK);
-    }
+  if (self->is_running)
+    end_run (self);
   c3_fd_clear (&self->fd);
   g_hash_table_unref (self->known);
   g_array_unref (self->tips);
@@ -227,7 +204,7 @@ c3_provenance_add_fact (C3Provenance *self, const char *fact)
   g_autoptr (GHashTable) digests = new_set ();
   g_hash_table_add (digests, digest (fact));
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
-  append (self, LINE_FACT, digests, 0);
+  append (self, LINE_FACT, digests);
 }
 
 gboolean

@@ -12,24 +12,18 @@ typedef struct
 {
   char id[C3_GIT_ID_SIZE];
   gboolean is_from_run;
-  gint64 noted_at; /* By the wall clock, like a file's times. */
 } C3Tip;
 
 /* @folder is the common git folder, or the project if there is none. NULL where the file cannot be kept. */
 C3Provenance *c3_provenance_open (const char *home, const char *folder);
-/* It ends what c3_provenance_look_away() has begun. */
+/* It ends what c3_provenance_begin_run() has begun. */
 void c3_provenance_close (C3Provenance *self);
 
-/* Each returns FALSE if it could not be noted. */
-
-/* Notes where the refs stand now. An id that no run has claimed comes from outside. */
-gboolean c3_provenance_note_refs (C3Provenance *self);
-/* To be called before a run's @text becomes that of a ref file. The refs are noted first, unless the same
- * @writer has caused that last time: a fetch writes thousands. */
-gboolean c3_provenance_claim (C3Provenance *self, const GString *text, gint64 writer);
-/* For a run whose writes nobody sees. It claims each id that turns up until it ends, or, if c3 is killed,
- * until the refs are next noted. */
-gboolean c3_provenance_look_away (C3Provenance *self);
+/* A run is about to start. Each id that turns up from now on counts as a run's, until the last run has ended,
+ * or, if c3 is killed, until the next one has. */
+void c3_provenance_begin_run (C3Provenance *self);
+/* Notes where the refs stand now. */
+void c3_provenance_note_refs (C3Provenance *self);
 
 /* C3Tip, oldest first, and each id once. */
 GArray *c3_provenance_list_tips (C3Provenance *self);

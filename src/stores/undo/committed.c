@@ -24,16 +24,6 @@ struct C3Committed
   gint64 expires_at;
 };
 
-char *
-c3_find_checkout (const char *folder)
-{
-  g_autofree char *marker = c3_path_join (folder, ".git");
-  g_autofree char *parent = g_path_get_dirname (folder);
-  if (g_file_test (marker, G_FILE_TEST_EXISTS))
-    return g_strdup (folder);
-  return strcmp (parent, folder) != 0 ? c3_find_checkout (parent) : NULL;
-}
-
 C3Committed *
 c3_committed_new (void)
 {
@@ -73,7 +63,7 @@ enter_project (C3Committed *self, const char *path, guint project_length)
     {
       leave_project (self);
       self->project = g_steal_pointer (&project);
-      self->checkout = c3_find_checkout (self->project);
+      self->checkout = c3_git_find_checkout (self->project);
       if (self->checkout != NULL && c3_git_find_trusted_folders (self->checkout, &self->folders))
         self->objects = c3_git_objects_new (self->folders.common);
     }

@@ -6,9 +6,6 @@
 
 typedef struct C3Committed C3Committed;
 
-/* The nearest folder at or above the absolute @folder that has a ".git", or NULL. */
-char *c3_find_checkout (const char *folder);
-
 C3Committed *c3_committed_new (void);
 void c3_committed_free (C3Committed *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Committed, c3_committed_free)

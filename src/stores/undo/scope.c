@@ -1,9 +1,9 @@
 #include "stores/undo/scope.h"
 
 #include "base/path.h"
+#include "git/folders.h"
 #include "git/ignore.h"
 #include "git/index.h"
-#include "stores/undo/committed.h"
 
 #include <string.h>
 
@@ -68,7 +68,7 @@ static gboolean
 holds_no_work (C3UndoScope *self, const char *project, const char *folder, gboolean is_generated)
 {
   g_autofree char *parent = g_path_get_dirname (folder);
-  g_autofree char *checkout = c3_find_checkout (parent);
+  g_autofree char *checkout = c3_git_find_checkout (parent);
   if (checkout != NULL && may_be_tracked (self, checkout, folder))
     return FALSE;
   if (is_generated || strcmp (parent, project) == 0)

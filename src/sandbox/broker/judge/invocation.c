@@ -1,6 +1,7 @@
 #include "sandbox/broker/judge/invocation.h"
 
 #include "base/file.h"
+#include "base/path.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -64,6 +65,20 @@ c3_invocation_get_cwd (const C3Invocation *self)
 {
   g_autofree char *link = name_in_proc (self, "cwd");
   return g_file_read_link (link, NULL);
+}
+
+gboolean
+c3_invocation_names_any_above (const C3Invocation *self, const char *path, const char *limit)
+{
+  g_autofree char *cwd = c3_invocation_get_cwd (self);
+  for (guint i = 1; cwd != NULL && self->arguments[0] != NULL && self->arguments[i] != NULL; i++)
+    {
+      g_autofree char *named = c3_path_normalize (cwd, self->arguments[i]);
+      const char *rest = c3_path_below (limit, named);
+      if (rest != NULL && *rest != '\0' && c3_path_below (named, path) != NULL)
+        return TRUE;
+    }
+  return FALSE;
 }
 
 gboolean

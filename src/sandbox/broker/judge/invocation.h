@@ -22,5 +22,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (C3Invocation, c3_invocation_clear)
 gboolean c3_invocation_is_git (const C3Invocation *self, const char *const *commands);
 /* Its working directory, or NULL. */
 char *c3_invocation_get_cwd (const C3Invocation *self);
+/* Whether an argument names @path, or a folder above it that lies inside @limit. */
+gboolean c3_invocation_names_any_above (const C3Invocation *self, const char *path, const char *limit);
 /* Whether a package manager has started it for a script of a package.json. */
 gboolean c3_invocation_is_package_script (const C3Invocation *self);

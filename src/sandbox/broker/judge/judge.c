@@ -60,7 +60,8 @@ c3_judge_new (const C3RunContext *context, C3Clones *clones, GError **error)
     return NULL;
   C3Judge *self = g_new0 (C3Judge, 1);
   self->context = context;
-  self->facts = (C3RunFacts){ context->plan, context->provenance, clones, c3_removals_new (context->plan) };
+  self->facts = (C3RunFacts){ context->plan, context->provenance, clones, c3_removals_new (context->plan),
+                              c3_checked_out_new (context) };
   self->freshness = c3_freshness_new ();
   self->copies = c3_copy_cache_new (context->plan);
   self->leases = c3_lease_glance_new ();
@@ -83,6 +84,7 @@ c3_judge_free (C3Judge *self)
   c3_policy_free (self->policy);
   c3_freshness_free (self->freshness);
   c3_copy_cache_free (self->copies);
+  c3_checked_out_free (self->facts.checked_out);
   c3_removals_free (self->facts.removals);
   c3_lease_glance_free (self->leases);
   g_hash_table_unref (self->recorded);
@@ -251,8 +253,10 @@ refresh_policy (C3Judge *self, const C3Query *queries, guint n_queries)
   cwd = cwd != NULL && cwd[0] == '/' ? cwd : self->context->plan->cwd;
   c3_policy_free (self->policy);
   self->policy_age = c3_freshness_begin (self->freshness);
-  self->policy =
-      c3_policy_new (&(C3PolicyOptions){ .cwd = cwd, .programs = (const char *const *) self->programs });
+  self->policy = c3_policy_new (
+      &(C3PolicyOptions){ .cwd = cwd,
+                          .programs = (const char *const *) self->programs,
+                          .former_configs = g_atomic_pointer_get (self->context->caller->former_configs) });
   c3_freshness_end (self->freshness, &self->policy_age, self->policy);
 }
 
@@ -354,6 +358,15 @@ c3_judge_would_refuse (C3Judge *self, const C3Query *query)
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = c3_lock_eagerly (&self->mutex);
   refresh_policy (self, query, 1);
   return refuses (self, query);
+}
+
+char *
+c3_judge_find_rule (C3Judge *self, const C3Query *query)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = c3_lock_eagerly (&self->mutex);
+  refresh_policy (self, query, 1);
+  g_autoptr (C3Decision) decision = c3_query_decide (query, self->policy, &self->facts);
+  return g_steal_pointer (&decision->rule);
 }
 
 C3GitName

@@ -22,6 +22,8 @@ const C3RunFacts *c3_judge_get_facts (const C3Judge *self);
 int c3_judge_ask (C3Judge *self, const C3Query *queries, guint n_queries, C3Hold *hold);
 /* A dry run, with every builtin on. */
 gboolean c3_judge_would_refuse (C3Judge *self, const C3Query *query);
+/* The rule that such a dry run meets, or NULL. */
+char *c3_judge_find_rule (C3Judge *self, const C3Query *query);
 /* As c3_policy_parse_git_name(). */
 C3GitName c3_judge_parse_git_name (C3Judge *self, const char *real);
 /* Whether the run cannot freely write the config of a repository at the absolute @git_folder, which has no

@@ -1,6 +1,7 @@
 #include "sandbox/broker/judge/query.h"
 
 #include "base/path.h"
+#include "sandbox/broker/judge/invocation.h"
 #include "sandbox/broker/judge/vendored.h"
 #include "sandbox/plan/remedy.h"
 
@@ -14,6 +15,7 @@ typedef struct
   const C3Plan *plan;
   C3Clones *clones;
   const C3RunFacts *facts;
+  gboolean trusts;     /* The query's proposal. */
   const char *removed; /* The nested repository that the caller is deleting, or NULL. */
 } Asking;
 
@@ -74,6 +76,26 @@ waives_env (const Asking *self, const char *name, C3Op op)
 }
 
 static gboolean
+is_env_builtin (const C3Rule *rule)
+{
+  return rule->builtin != NULL && strcmp (rule->text, C3_ENV_BUILTIN) == 0;
+}
+
+/* Git's history shows such a file anyway. Only a .env file is opened to all programs for that. */
+static gboolean
+was_checked_out (const Asking *self, const C3Rule *rule, const char *file)
+{
+  static const char *const searches[] = { "grep", NULL };
+  C3CheckedOut *files = self->facts->checked_out;
+  const C3Trap *trap = self->query->trap;
+  if (self->query->span != C3_SPAN_FILE || is_env_builtin (rule) || trap == NULL)
+    return self->query->span == C3_SPAN_FILE && is_env_builtin (rule) && c3_checked_out_has (files, file);
+  g_auto (C3Invocation) invocation = c3_invocation_read (trap->thread, self->plan);
+  return invocation.git_command != NULL && !c3_invocation_is_git (&invocation, searches)
+         && (c3_checked_out_has (files, file) || c3_checked_out_is_in_index (files, file));
+}
+
+static gboolean
 waives (const C3Rule *rule, const char *name, C3Op op, gpointer data)
 {
   const Asking *self = data;
@@ -83,14 +105,19 @@ waives (const C3Rule *rule, const char *name, C3Op op, gpointer data)
       const char *file = self->query->span == C3_SPAN_FILE ? self->query->target->names.real : name;
       if (c3_places_find (self->plan->opened, file) != NULL || c3_clones_is_own_file (self->clones, file))
         return TRUE;
+      if (was_checked_out (self, rule, file))
+        return TRUE;
     }
+  const C3Proposal *proposal = self->query->proposal;
+  if (proposal != NULL && ((self->trusts && proposal->worktree == NULL) || is_env_builtin (rule)))
+    return TRUE;
   if (rule->scope != C3_SCOPE_BUILTIN || self->query->skips_builtins)
     return rule->scope == C3_SCOPE_BUILTIN;
 
   if (c3_plan_is_scratch (self->plan, name) || c3_plan_exempts_kit (self->plan, rule, op)
       || c3_plan_exempts_client (self->plan, rule, name, op))
     return TRUE;
-  if (strcmp (rule->text, C3_ENV_BUILTIN) == 0)
+  if (is_env_builtin (rule))
     return waives_env (self, name, op);
   return strcmp (rule->text, C3_GIT_BUILTIN) == 0 && waives_git (self, name, op);
 }
@@ -100,8 +127,9 @@ find_ceiling (const char *name, gpointer data)
 {
   const Asking *self = data;
   const C3Query *query = self->query;
-  if (self->removed != NULL && c3_path_below (self->removed, name) != NULL)
-    return count_components (self->removed);
+  const char *whole = self->trusts ? query->proposal->worktree : self->removed;
+  if (whole != NULL && c3_path_below (whole, name) != NULL)
+    return count_components (whole);
   int below = c3_clones_count_below (self->clones, name);
 
   /* A clone that is moved is a clone still, but a folder that is moved out of one is not. */
@@ -201,18 +229,34 @@ reconsider_removal (Asking *self, C3Policy *policy, C3Decision *refusal)
   return decision;
 }
 
+/* A person can allow what a trusted commit could. */
+static void
+turn_into_question (Asking *self, C3Policy *policy, C3Decision *refusal)
+{
+  self->trusts = TRUE;
+  g_autoptr (C3Decision) trusting = decide (self->query, &self->query->target->names, policy);
+  if (trusting->verdict != C3_VERDICT_ALLOW)
+    return;
+  refusal->verdict = C3_VERDICT_ASK;
+  refusal->kind = C3_KIND_CONFIRM;
+  refusal->alternative = C3_ALTERNATIVE_NONE;
+  refusal->order = g_strdup (self->query->proposal->question);
+}
+
 C3Decision *
 c3_query_decide (const C3Query *self, C3Policy *policy, const C3RunFacts *facts)
 {
   const C3Plan *plan = facts->plan;
   C3Clones *clones = facts->clones;
-  Asking asking = { self, plan, clones, facts };
+  Asking asking = { self, plan, clones, facts, self->proposal != NULL && self->proposal->is_trusted };
   c3_policy_set_exemptions (
       policy,
       &(C3Exemptions){ .waives = waives, .ceiling = find_ceiling, .excuses = excuses, .data = &asking });
   C3Decision *decision = decide (self, &self->target->names, policy);
   if (decision->verdict != C3_VERDICT_ALLOW && self->op == C3_OP_DELETE && self->trap != NULL)
     decision = reconsider_removal (&asking, policy, decision);
+  if (decision->cause == C3_CAUSE_RULE && self->proposal != NULL && !asking.trusts)
+    turn_into_question (&asking, policy, decision);
   if (decision->verdict != C3_VERDICT_DENY && (self->op == C3_OP_CREATE || self->op == C3_OP_WRITE)
       && (c3_clones_count_below (clones, self->target->names.real) > 0
           || (self->source != NULL && c3_clones_touch (clones, self->source->names.real))))

@@ -2,6 +2,7 @@
  * work. */
 #pragma once
 
+#include "sandbox/broker/judge/checked-out.h"
 #include "sandbox/broker/judge/clones.h"
 #include "sandbox/broker/judge/removals.h"
 #include "sandbox/broker/trap/resolve.h"
@@ -25,6 +26,14 @@ typedef enum
   C3_GIT_RULE_UNCHANGED, /* Nothing: the broker will leave the file as it is. */
 } C3GitRule;
 
+/* A change that git means to make to a protected file, whose new content the broker has seen. */
+typedef struct
+{
+  gboolean is_trusted;  /* Else a person is asked, */
+  const char *question; /* in these words. */
+  const char *worktree; /* If not NULL, only the rules that match wholly inside it give way. */
+} C3Proposal;
+
 typedef struct
 {
   const C3Target *target;
@@ -32,9 +41,10 @@ typedef struct
   C3Span span;
   C3GitRule git;
   const C3Target *source;
-  gboolean skips_builtins; /* Of tier 1. */
-  const C3Trap *trap;      /* The caller of an open that reads, or of a removal. Else NULL. */
-  C3Fd *copy;              /* For an open that only reads: where to put the masked copy if it gets one. */
+  gboolean skips_builtins;    /* Of tier 1. */
+  const C3Trap *trap;         /* The caller of an open that reads, or of a removal. Else NULL. */
+  C3Fd *copy;                 /* For an open that only reads: where to put the masked copy if it gets one. */
+  const C3Proposal *proposal; /* May be NULL. */
 } C3Query;
 
 /* What the broker knows of its run. */
@@ -44,6 +54,7 @@ typedef struct
   C3Provenance *provenance;
   C3Clones *clones;
   C3Removals *removals;
+  C3CheckedOut *checked_out;
 } C3RunFacts;
 
 /* A project's rules hold only while its ".git", ".c3" or config is there. Returns the nested project that

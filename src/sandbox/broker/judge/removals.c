@@ -126,18 +126,11 @@ c3_removals_follow (C3Removals *self, const char *path, C3Op op)
 static gboolean
 means_to_delete (const C3Removals *self, const C3Invocation *invocation, const char *folder)
 {
+  if (invocation->git_command == NULL)
+    return c3_invocation_names_any_above (invocation, folder, self->plan->project);
   g_autofree char *cwd = c3_invocation_get_cwd (invocation);
-  if (cwd == NULL || invocation->arguments[0] == NULL)
-    return FALSE;
-  if (invocation->git_command != NULL)
-    return strcmp (invocation->git_command, "worktree") == 0 || c3_path_below (folder, cwd) == NULL;
-  for (char **argument = invocation->arguments + 1; *argument != NULL; argument++)
-    {
-      g_autofree char *named = c3_path_normalize (cwd, *argument);
-      if (is_inside_project (self, named) && c3_path_below (named, folder) != NULL)
-        return TRUE;
-    }
-  return FALSE;
+  return strcmp (invocation->git_command, "worktree") == 0
+         || (cwd != NULL && c3_path_below (folder, cwd) == NULL);
 }
 
 char *

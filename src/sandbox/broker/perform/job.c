@@ -1,6 +1,7 @@
 #include "sandbox/broker/perform/job.h"
 
 #include "base/path.h"
+#include "sandbox/broker/perform/checkouts.h"
 #include "sandbox/plan/remedy.h"
 
 #include <errno.h>
@@ -34,7 +35,7 @@ perform (C3Job *self, gboolean is_alone)
   else
     pthread_rwlock_rdlock (&broker->tree_lock);
   c3_git_files_settle (broker->git_files);
-  const int result = actions[self->arguments.action].perform (self);
+  const int result = c3_checkouts_perform (broker->checkouts, self, actions[self->arguments.action].perform);
   pthread_rwlock_unlock (&broker->tree_lock);
   return result;
 }
@@ -266,6 +267,11 @@ c3_job_ask (C3Job *self, const C3Query *queries, guint n_queries)
   const C3Query *read_only = NULL;
   for (guint i = n_queries; status == 0 && i-- > 0;)
     status = check_owner (self, &queries[i], &read_only);
+  for (guint i = 0; status == 0 && i < n_queries; i++)
+    if (c3_git_history_is_at_stake (self->broker->history, &queries[i], &self->trap, &self->arguments))
+      status = c3_judge_ask (self->broker->judge,
+                             &(C3Query){ queries[i].target, queries[i].op, .git = C3_GIT_RULE_WHOLE }, 1,
+                             &self->hold);
   /* A rule is the better reason, so the rules come first. */
   if (status == 0)
     status = has_tree ? ask_about_trees (self, queries, n_queries)

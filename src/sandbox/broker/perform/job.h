@@ -4,6 +4,7 @@
 
 #include "sandbox/broker/judge/git-files.h"
 #include "sandbox/broker/perform/copiers.h"
+#include "sandbox/broker/judge/git-history.h"
 #include "sandbox/broker/perform/ownership.h"
 #include "sandbox/broker/perform/servers.h"
 #include "sandbox/broker/perform/teller.h"
@@ -18,6 +19,8 @@
 #define C3_AGAIN_ALONE (G_MININT + 1)
 #define C3_N_HANDOVER_LOCKS 1021
 
+typedef struct C3Checkouts C3Checkouts;
+
 /* What all of a run's workers share. */
 typedef struct
 {
@@ -26,6 +29,8 @@ typedef struct
   C3Clones *clones;
   C3Judge *judge;
   C3GitFiles *git_files;
+  C3GitHistory *history;
+  C3Checkouts *checkouts;
   C3Servers *servers;
   C3Ownership *ownership;
   C3Terminals *terminals;
