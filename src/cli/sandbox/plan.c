@@ -231,7 +231,8 @@ print_text (const C3Plan *plan, const GPtrArray *passed_over)
                       "host. --no-secrets drops them all."));
   if (plan->frozen->len > 0)
     c3_print_line (C3_STYLE_PLAIN, "%s",
-                   _ ("\"No merge\" marks tracked files that git cannot update inside the run."));
+                   _ ("\"No merge\" marks tracked files that git cannot update inside the run, except "
+                      "under the broker, from a commit made outside a run or with your approval."));
   for (guint i = 0; i < plan->gaps->len; i++)
     {
       const C3Gap *gap = &g_array_index (plan->gaps, C3Gap, i);
