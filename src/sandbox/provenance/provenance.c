@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define FOLDER ".c3/run/provenance-1"
+#define FOLDER ".c3/provenance-1"
 #define MAX_SIZE (256 * C3_MIB)
 #define IDLE_MODE (S_IRUSR | S_IWUSR)
 /* The file has this mode while a run may have written refs that it does not list. That takes no room, so it

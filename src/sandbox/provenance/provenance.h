@@ -1,4 +1,4 @@
-/* Which of a repository's commits came from a run, and which from outside. It is a file in ~/.c3/run that all
+/* Which of a repository's commits came from a run, and which from outside. It is a file in ~/.c3 that all
  * runs share and that only grows: see docs/git.md. Safe from any thread. A NULL one knows nothing, and what
  * it is told is lost. */
 #pragma once

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "sandbox/broker/judge/git-files.h"
-#include "sandbox/broker/perform/copiers.h"
 #include "sandbox/broker/judge/git-history.h"
+#include "sandbox/broker/perform/copiers.h"
 #include "sandbox/broker/perform/ownership.h"
 #include "sandbox/broker/perform/servers.h"
 #include "sandbox/broker/perform/teller.h"
