@@ -166,6 +166,17 @@ TEST_F (Saving, TheOldestSessionsMakeRoom)
   EXPECT_EQ (whole_store (), "");
 }
 
+TEST_F (Saving, ASessionThatFillsTheStoreCanBeUndone)
+{
+  set_limits (R"("max_mb":1)");
+  write ("a", noise (900000));
+  EXPECT_EQ (agent ("echo more >>a"), "");
+  EXPECT_TRUE (succeeds (undo ()));
+  EXPECT_TRUE (read ("a") == noise (900000));
+  EXPECT_TRUE (succeeds (undo ()));
+  EXPECT_TRUE (read ("a") == noise (900000) + "more\n");
+}
+
 TEST_F (Saving, AFailureWarnsAndTheChangeGoesOn)
 {
   set_limits (R"("max_mb":1)");

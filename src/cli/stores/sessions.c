@@ -22,7 +22,8 @@ c3_cli_load_sessions (C3Cli *cli, GError **error)
   if (!c3_cli_require_sound_config (cli, error))
     return NULL;
   g_auto (C3UndoStore) store = c3_undo_store_locate (c3_cli_get_policy (cli));
-  c3_undo_store_make_room (&store, 0, (const char *const[]){ NULL });
+  /* Only for their age, as an undo that was cut short may have passed the limit. */
+  c3_undo_store_make_room (&store, G_MININT64, (const char *const[]){ NULL });
   return c3_sessions_load (c3_cli_get_policy (cli), error);
 }
 

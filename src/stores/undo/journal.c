@@ -106,7 +106,8 @@ reserve (C3Journal *self, gint64 needed, GError **error)
     return TRUE;
   const gint64 room =
       c3_undo_store_make_room (&self->store, needed + step, (const char *const *) self->spared);
-  self->reserved = room >= needed + step ? used + needed + step : -1;
+  /* An undo may pass the limit, or a session that fills the store could not be undone. */
+  self->reserved = room >= needed + step || self->header.undone[0] != '\0' ? used + needed + step : -1;
   return self->reserved > 0
          || c3_fail (error, C3_ERROR_LIMIT, _ ("It does not fit into the %ld MB that \"undo.max_mb\" allows"),
                      (long) (self->store.max_bytes / (gint64) C3_MIB));
@@ -135,8 +136,6 @@ lock (C3Journal *self, GError **error)
       self->data_size = -1;
       if (self->size < info.st_size && ftruncate (self->fd, self->size) != 0)
         return c3_fail_errno (error, _ ("Cannot write %s"), self->store.folder);
-      if (self->size == 0)
-        reserve (self, 0, NULL);
     }
   return TRUE;
 }
@@ -260,14 +259,17 @@ write_pending (C3Journal *self, GError **error)
     return TRUE;
   c3_fail_errno (error, _ ("Cannot write %s"), self->store.folder);
   G_GNUC_UNUSED const int ignored = ftruncate (self->fd, self->size);
-  g_hash_table_remove_all (self->left);
   return FALSE;
 }
 
 gboolean
 c3_journal_commit (C3Journal *self, GError **error)
 {
-  const gboolean is_written = self->pending->len == 0 || (lock (self, error) && write_pending (self, error));
+  const gboolean is_written =
+      self->pending->len == 0
+      || (lock (self, error) && reserve (self, 0, error) && write_pending (self, error));
+  if (!is_written)
+    g_hash_table_remove_all (self->left);
   g_string_truncate (self->pending, 0);
   if (self->is_locked)
     flock (self->fd, LOCK_UN);
