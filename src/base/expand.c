@@ -13,8 +13,10 @@ c3_path_expand (const char *path, const char *home)
       const char *rest = *choice + strcspn (*choice, "/");
       g_autofree char *name = g_strndup (*choice + 1, rest - *choice - 1);
       const char *value = g_getenv (name);
-      if (value != NULL && value[0] == '/')
-        return g_strconcat (value, rest, NULL);
+      if (value == NULL || value[0] != '/')
+        continue;
+      g_auto (GStrv) list = g_strsplit (value, ":/", 2);
+      return g_strconcat (list[0], rest, NULL);
     }
   return *choice != NULL && **choice == '~' ? g_strconcat (home, *choice + 1, NULL) : g_strdup (*choice);
 }

@@ -55,6 +55,9 @@ TEST_F (Tools, SettingsCrossUnlessTheyHoldALoginOrLeadPastTheProxy)
                 { "NODE_USE_ENV_PROXY", "1" },
                 { "PIP_PROXY", "http://localhost:1" },
                 { "GOPROXY", "https://go.example" },
+                { "ALL_PROXY", "me:" + secret + "@localhost:1" },
+                { "UV_INDEX_URL", "https://py.example/" + secret + "aB3dE9fGh1JkL0mNoPqR7s/simple" },
+                { "JAVA_OPTS", "-Dsonar.login=" + secret },
                 { "PIP_INDEX_URL", "https://me:" + secret + "@py.example" },
                 { "MAVEN_OPTS", "-Dhttps.proxyPassword=" + secret } });
   const Outcome open = inside ("env");
@@ -63,6 +66,32 @@ TEST_F (Tools, SettingsCrossUnlessTheyHoldALoginOrLeadPastTheProxy)
   EXPECT_FALSE (contains (open.out + open.err, secret));
   EXPECT_TRUE (contains (open.err, "--env PIP_INDEX_URL"));
   EXPECT_FALSE (contains (inside ("env", { "--host", "example.com" }).out, "PIP_PROXY"));
+  const Outcome named = inside ("env", { "--env", "ALL_PROXY" });
+  EXPECT_TRUE (contains (named.out, "ALL_PROXY=me:"));
+  EXPECT_FALSE (contains (named.err, "ALL_PROXY"));
+}
+
+TEST_F (Tools, ACertificateFileInAHiddenHomeStaysReadable)
+{
+  write ("~/company/roots.pem", "roots\n");
+  env["NIX_SSL_CERT_FILE"] = path ("~/company/roots.pem");
+  EXPECT_EQ (inside ("cat $NIX_SSL_CERT_FILE", { "--hide-home" }).out, "roots\n");
+}
+
+TEST_F (Tools, GradleSharesNoDaemonWithTheWorkOutside)
+{
+  folder ("~/.gradle/daemon");
+  env["GRADLE_OPTS"] = "-Xmx1g";
+  EXPECT_TRUE (succeeds (inside (
+      R"(eval set -- $GRADLE_OPTS; [ "$*" = "-Xmx1g -Dorg.gradle.daemon.registry.base=$TMPDIR/.gradle" ])")));
+  EXPECT_NE (inside ("echo > ~/.gradle/daemon/registry.bin").status, 0);
+}
+
+TEST_F (Tools, GosCacheIsInTheFirstFolderOfItsPath)
+{
+  folder ("~/first/pkg");
+  env["GOPATH"] = path ("~/first") + ":" + path ("~/second");
+  EXPECT_TRUE (succeeds (inside ("mkdir ~/first/pkg/mod")));
 }
 
 TEST_F (Tools, PnpmsSearchForAStoreEndsAtOnceAndIsNotListed)
@@ -210,11 +239,16 @@ TEST_F (Tools, ThePlanSaysWhatEachKitOpensAndOnlyThePersonGrantsOne)
 TEST_F (Tools, EachHintIsNarrowAndWorks)
 {
   ASSERT_TRUE (succeeds (outside ("git clone -q --bare . ~/remote.git && git commit -q --allow-empty -m a && "
-                                  "mkdir -p ~/data ~/.cache ~/.config && touch ~/.ssh/known_hosts")));
+                                  "mkdir -p ~/data ~/.cache ~/.config && touch ~/.ssh/known_hosts && "
+                                  "mkdir -m 700 ~/data/tmp.Ab3xQ9 && mkdir -m 755 ~/data/BUG-12345")));
   const std::pair<const char *, std::string> rows[] = {
     { "git push -q ~/remote.git HEAD", "--write " + path ("~/remote.git") },
     { "mktemp -d ~/data/buildXXX", "--write " + path ("~/data") },
     { "mkdir ~/data/out-4711x9", "--write " + path ("~/data") },
+    { "mkdir -p ~/data/tmp.Ab3xQ9/a", "--write " + path ("~/data") },
+    { "echo > ~/data/BUG-12345/a", "--write " + path ("~/data/BUG-12345") },
+    { "mkdir -p ~/.gnupg-old", "--write " + path ("~/.gnupg-old") },
+    { "mkdir -p ~/.kube/cache", "--with kube" },
     { "mkdir -p ~/.cache/JetBrains/a", "--write " + path ("~/.cache/JetBrains") },
     { "echo >> ~/.ssh/known_hosts", "--write " + path ("~/.ssh/known_hosts") },
     { "echo > ~/.toolrc", "--write " + path ("~/.toolrc") + ", after touch " + path ("~/.toolrc") },
@@ -239,6 +273,17 @@ TEST_F (Tools, EachHintIsNarrowAndWorks)
     }
   EXPECT_EQ (hint ("cat ~/.ssh/id_ed25519"), "--with ssh-agent, once your SSH agent holds the key");
   EXPECT_EQ (hint ("mkdir ~/.cache/ms-playwright"), "--with browser");
+}
+
+TEST_F (Tools, NoHintOpensAPrivateKeyOrGnupgsOwnFolder)
+{
+  write ("~/.c3/config.json", R"({"access":{"deny":["id_*"]}})");
+  EXPECT_TRUE (contains (inside ("cat ~/.ssh/id_ed25519").err, "; no flag allows it"));
+  env["GNUPGHOME"] = path ("~/keys");
+  EXPECT_EQ (hint ("mkdir ~/.gnupg"), "--with gpg");
+  folder ("~/keys");
+  EXPECT_TRUE (contains (inside ("echo > ~/keys/a", { "--with", "gpg" }).err, "; no flag allows it"));
+  outside ("gpgconf --kill all");
 }
 
 TEST_F (Tools, NoRequestIsRaisedThatAYesWouldNotMend)
@@ -275,6 +320,15 @@ TEST_F (Tools, NothingIsSavedWithoutAFreshYes)
   EXPECT_FALSE (contains (converse (script, {}, { "--quiet" }), "[y/N]"));
   EXPECT_FALSE (contains (inside (script, {}, "y\n").err, "[y/N]"));
   EXPECT_FALSE (exists ("~/.c3/config.json"));
+}
+
+TEST_F (Tools, ASharedOrAPassingFolderIsNotOffered)
+{
+  ASSERT_TRUE (succeeds (outside ("mkdir -m 700 ~/tmp.Ab3xQ9")));
+  const std::string said = converse ("mkdir -p ~/.config/tool; echo > ~/tmp.Ab3xQ9/a", {});
+  EXPECT_TRUE (contains (said, "--write " + path ("~/.config")));
+  EXPECT_TRUE (contains (said, "--write " + path ("~/tmp.Ab3xQ9")));
+  EXPECT_FALSE (contains (said, "[y/N]"));
 }
 
 TEST_F (Tools, ASecretOrAWayOutMustBeRetyped)

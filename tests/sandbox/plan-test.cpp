@@ -185,7 +185,7 @@ TEST_F (Plan, TheEnvironmentCrossesByName)
   outside ("mkdir ~/tools && ln -s $(command -v bwrap) $(command -v jq) ~/tools");
   env["PATH"] = path ("~/tools");
   const std::string own = " TMPDIR TMP TEMP TMUX_TMPDIR CHROME_CONFIG_HOME TMPPREFIX CLAUDE_CODE_TMPDIR "
-                          "COPILOT_PKG_CACHE_HOME PWD C3_RUN";
+                          "COPILOT_PKG_CACHE_HOME GRADLE_OPTS PWD C3_RUN";
   EXPECT_EQ (joined ("env"), "GIT_CONFIG_NOSYSTEM HOME LC_ALL PATH" + own);
   write ("~/.c3/config.json", R"({"sandbox":{"env":["MINE"]}})");
   EXPECT_EQ (joined ("env", { "--env", "AWS_*" }),

@@ -58,7 +58,7 @@ may_hold_code (const C3Plan *plan, const char *path)
   g_auto (GStrv) programs = g_strsplit (g_getenv ("PATH") != NULL ? g_getenv ("PATH") : "", ":", -1);
   return (in_home != NULL ? in_home[0] == '.' && !overlaps_any (plan, data, path)
                           : overlaps_any (plan, system, path))
-         || c3_plan_is_shared_folder (plan, path) || c3_plan_is_client_code (plan, path)
+         || c3_path_below (path, plan->project) != NULL || c3_plan_is_client_code (plan, path)
          || overlaps_any (plan, (const char *const *) programs, path)
          || overlaps_any (plan, c3_base_profile.readable, path);
 }
@@ -83,6 +83,10 @@ make_offer (const C3Plan *plan, const C3Decision *decision)
                         : NULL,
                     c3_host_is_loopback (&host) };
   if (decision->remedy.kind != C3_REMEDY_GRANT_WRITE || decision->rule != NULL)
+    return (Offer){ 0 };
+  /* The one holds the files of many tools, and the other will soon be gone. */
+  g_autofree char *passing = c3_plan_find_passing_folder (plan, text);
+  if (c3_plan_is_shared_folder (plan, text) || passing != NULL)
     return (Offer){ 0 };
   const gboolean is_grave = may_hold_code (plan, text);
   return (Offer){ C3_GRANT_WRITABLE, text,

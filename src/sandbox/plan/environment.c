@@ -2,8 +2,10 @@
 #include "sandbox/plan/plan-private.h"
 
 #include "base/i18n.h"
+#include "base/text.h"
 #include "gate/supervisor.h"
 #include "policy/config/grant.h"
+#include "secrets/words.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -14,6 +16,12 @@ selects (gconstpointer name, gconstpointer entry)
   const gsize length = strcspn (name, "*");
   return strncmp (entry, name, length) == 0
          && (((const char *) name)[length] == '*' || ((const char *) entry)[length] == '=');
+}
+
+static gboolean
+is_selected (gconstpointer entry, gconstpointer name)
+{
+  return selects (name, entry);
 }
 
 static void
@@ -47,13 +55,16 @@ add_granted_names (const C3Planner *self, GPtrArray *names)
   return TRUE;
 }
 
-/* As in a registry's address with a password, or in -Dhttps.proxyPassword=. */
+/* As in -Dhttps.proxyPassword=, or in a registry's address with a password, or with a token in its path. */
 static gboolean
 seems_to_hold_login (const char *entry)
 {
+  const char *address = strstr (entry, "://");
   return g_regex_match_simple (
-      "://[^/ ]*@|[?]|passw|passphrase|token|secret|credential|api.?key|auth[^=/ ]*=", strchr (entry, '='),
-      G_REGEX_CASELESS | G_REGEX_RAW, 0);
+             "^=[^/ ]*:[^/ ]*@|://[^/ ]*@|[?]|passw|passphrase|sshpass|token|secret|credential|api.?key|"
+             "(auth[^=/ ]*|login|pass|pwd|key)=",
+             strchr (entry, '='), G_REGEX_CASELESS | G_REGEX_RAW, 0)
+         || (address != NULL && c3_looks_like_token (address));
 }
 
 static gboolean
@@ -91,6 +102,22 @@ point_at_temporary (C3Plan *plan, const C3Profile *profile)
     c3_environment_set (plan->environment, *name, plan->temporary);
 }
 
+/* Gradle hands each build, with all its variables, to any daemon that is registered in its folder. With a
+ * shared one, a run's build would happen outside the sandbox, and a build outside within it. */
+static void
+keep_gradle_daemons_apart (C3Plan *plan)
+{
+  guint index = 0;
+  const char *given = g_ptr_array_find_with_equal_func (plan->environment, "GRADLE_OPTS", is_selected, &index)
+                          ? strchr (plan->environment->pdata[index], '=') + 1
+                          : "";
+  g_autofree char *option =
+      g_strconcat ("-Dorg.gradle.daemon.registry.base=", plan->temporary, "/.gradle", NULL);
+  g_autofree char *quoted = c3_text_shell_word (option);
+  g_autofree char *all = g_strjoin (" ", given, quoted, NULL);
+  c3_environment_set (plan->environment, "GRADLE_OPTS", g_strchug (all));
+}
+
 gboolean
 c3_plan_environment (C3Planner *self)
 {
@@ -119,6 +146,8 @@ c3_plan_environment (C3Planner *self)
   /* A script may start any client, whose folder in /tmp is there from before and so is not the run's. */
   for (const C3Profile *client = c3_client_profiles; client->name != NULL; client++)
     point_at_temporary (plan, client);
+  if (plan->temporary != NULL)
+    keep_gradle_daemons_apart (plan);
   c3_environment_set (plan->environment, "PWD", plan->cwd);
   c3_environment_set (plan->environment, C3_RUN_VARIABLE, plan->hook_socket != NULL ? plan->id : NULL);
   return TRUE;
@@ -130,7 +159,8 @@ c3_plan_direct_environment (C3Planner *self)
   C3Plan *plan = self->plan;
   for (char **entry = environ; plan->network == C3_NETWORK_OPEN && plan->bindings->len == 0 && *entry != NULL;
        entry++)
-    if (is_among (c3_base_profile.direct_env, *entry))
-      pass_on (plan, *entry);
+    if (is_among (c3_base_profile.direct_env, *entry)
+        && !g_ptr_array_find_with_equal_func (plan->environment, *entry, g_str_equal, NULL))
+      pass_on_setting (plan, *entry);
   return TRUE;
 }

@@ -222,6 +222,8 @@ c3_plan_shown (C3Planner *self)
                     plan->home);
 
   show_profile (self, c3_base_profile.readable, 0, _ ("a toolchain"));
+  for (const char *const *name = c3_base_profile.network_env; *name != NULL; name++)
+    show (self, g_getenv (*name), _ ("certificate authorities"));
   show_way_to_folders (self, c3_base_profile.caches);
   show_path (self);
   for (guint i = 0; i < plan->kits->len; i++)

@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 /* A process id, a name that says so, or six letters and digits that are neither words nor a version. */
 #define RANDOM_NAME                                                                                          \
@@ -69,6 +71,42 @@ find_repository (const char *path)
   return NULL;
 }
 
+/* The name alone would also fit a folder that is named after a ticket, or after a user's id. */
+static gboolean
+is_passing (const char *folder)
+{
+  g_autofree char *parent = g_path_get_dirname (folder);
+  struct stat info;
+  return c3_name_is_random (folder) && stat (folder, &info) == 0 && S_ISDIR (info.st_mode)
+         && (info.st_mode & ACCESSPERMS) == S_IRWXU && access (parent, W_OK) == 0;
+}
+
+char *
+c3_plan_find_passing_folder (const C3Plan *plan, const char *path)
+{
+  for (const char *end = path; *end != '\0';)
+    {
+      end = strchrnul (end + 1, '/');
+      g_autofree char *folder = g_strndup (path, end - path);
+      if (is_passing (folder) && c3_path_below (folder, plan->project) == NULL
+          && !c3_plan_is_shared_folder (plan, folder))
+        return g_steal_pointer (&folder);
+    }
+  return NULL;
+}
+
+/* NULL where it holds too much to be granted, as does a sticky one such as /tmp. */
+static char *
+find_folder_around_passing (const C3Plan *plan, const char *path)
+{
+  g_autofree char *passing = c3_plan_find_passing_folder (plan, path);
+  g_autofree char *folder = passing != NULL ? g_path_get_dirname (passing) : NULL;
+  struct stat info;
+  if (folder == NULL || c3_plan_is_shared_folder (plan, folder) || stat (folder, &info) != 0)
+    return NULL;
+  return (info.st_mode & S_ISVTX) == 0 ? g_steal_pointer (&folder) : NULL;
+}
+
 C3Remedy
 c3_remedy_for_place (const C3Plan *plan, C3Op op, const char *path, C3FileType type)
 {
@@ -78,6 +116,9 @@ c3_remedy_for_place (const C3Plan *plan, C3Op op, const char *path, C3FileType t
   g_autofree char *own_state = c3_path_join (plan->home, C3_STATE_FOLDER);
   if (c3_path_below (own_state, path) != NULL || c3_path_below (path, plan->home) != NULL)
     return (C3Remedy){ C3_REMEDY_NONE };
+  char *around = find_folder_around_passing (plan, path);
+  if (around != NULL)
+    return (C3Remedy){ C3_REMEDY_GRANT_WRITE, around };
 
   g_autofree char *repository = find_repository (path);
   g_autofree char *folder = repository != NULL ? g_strdup (repository) : g_path_get_dirname (path);
@@ -116,17 +157,42 @@ c3_decision_new_unanswerable (const C3Plan *plan, const C3Decision *question)
   return refusal;
 }
 
-/* Each of @places is the start of a path. */
 static gboolean
 is_in_any (const C3Plan *plan, const char *const *places, const char *path)
 {
   for (; *places != NULL; places++)
     {
       g_autofree char *place = locate (plan, *places);
-      if (place != NULL && g_str_has_prefix (path, place))
+      if (place != NULL && c3_path_below (place, path) != NULL)
         return TRUE;
     }
   return FALSE;
+}
+
+/* A kit makes the tool's own folder along with the cache in it. */
+static gboolean
+leads_to_cache (const C3Plan *plan, const C3Kit *kit, const C3Decision *decision)
+{
+  for (const char *const *cache = kit->caches; decision->op == C3_OP_CREATE && *cache != NULL; cache++)
+    {
+      g_autofree char *place = locate (plan, *cache);
+      if (c3_path_below (decision->file, place) != NULL)
+        return !c3_plan_is_shared_folder (plan, decision->file);
+    }
+  return FALSE;
+}
+
+/* A rule of the person's own is matched before the builtins, and does not say what it guards. */
+gboolean
+c3_decision_is_of_private_key (const C3Decision *decision, const C3Plan *plan)
+{
+  static const char *const folders[] = { "~/.ssh",        "~/.gnupg",           "$GNUPGHOME",
+                                         "~/.config/age", "~/.config/sops/age", NULL };
+  const C3Builtin *builtin = decision->match.builtin;
+  if (builtin != NULL)
+    return builtin->group != NULL && strcmp (builtin->group->glob, "keys") == 0;
+  return decision->cause == C3_CAUSE_RULE && decision->file != NULL
+         && is_in_any (plan, folders, decision->file);
 }
 
 static gboolean
@@ -146,7 +212,8 @@ mends (const C3Plan *plan, const C3Kit *kit, const C3Decision *decision)
   if (decision->file == NULL || (builtin == NULL && decision->cause != C3_CAUSE_SANDBOX))
     return FALSE;
   if (decision->op != C3_OP_READ)
-    return is_in_any (plan, kit->places, decision->file) || is_in_any (plan, kit->caches, decision->file);
+    return is_in_any (plan, kit->places, decision->file) || is_in_any (plan, kit->caches, decision->file)
+           || leads_to_cache (plan, kit, decision);
   return builtin != NULL
          && (g_strv_contains (kit->opens, builtin->glob) || g_strv_contains (kit->binds, builtin->glob)
              || g_strv_contains (kit->replaces, builtin->glob));

@@ -13,7 +13,11 @@ C3Remedy c3_remedy_for_private_folder (const C3Plan *plan, const char *path);
 C3Decision *c3_decision_new_unanswerable (const C3Plan *plan, const C3Decision *question);
 /* The kit that is meant for what a program was refused, whether or not the run has it. Or NULL. */
 const C3Kit *c3_remedy_find_kit (const C3Plan *plan, const C3Decision *decision);
+/* No hint opens such a file. */
+gboolean c3_decision_is_of_private_key (const C3Decision *decision, const C3Plan *plan);
 
+/* The outermost folder on the way to the resolved @path that mkdtemp() seems to have made, or NULL. */
+char *c3_plan_find_passing_folder (const C3Plan *plan, const char *path);
 /* Whether the name of @path will be another next time. */
 gboolean c3_name_is_random (const char *path);
 /* Whether the resolved @folder holds the files of many programs, as home and ~/.config do. */

@@ -4,15 +4,6 @@
 #include "base/path.h"
 #include "base/text.h"
 
-#include <string.h>
-
-static gboolean
-is_of_private_key (const C3Decision *decision)
-{
-  const C3Builtin *builtin = decision->match.builtin;
-  return builtin != NULL && builtin->group != NULL && strcmp (builtin->group->glob, "keys") == 0;
-}
-
 static char *
 word_rule_change (const C3Decision *decision)
 {
@@ -52,15 +43,17 @@ word_own (const C3Decision *decision, const char *path)
 {
   const C3RemedyKind kind = decision->remedy.kind;
   if (kind == C3_REMEDY_REMOVE_RULE || kind == C3_REMEDY_DISABLE_BUILTIN)
-    return is_of_private_key (decision) ? NULL : word_rule_change (decision);
+    return word_rule_change (decision);
   return word (kind, kind == C3_REMEDY_APPROVE         ? decision->approval.request
                      : kind == C3_REMEDY_RELEASE_LEASE ? path
                                                        : decision->remedy.argument);
 }
 
 char *
-c3_remedy_word_for_hook (const C3Decision *decision, const C3Plan *plan G_GNUC_UNUSED)
+c3_remedy_word_for_hook (const C3Decision *decision, const C3Plan *plan)
 {
+  if (decision->cause == C3_CAUSE_RULE && c3_decision_is_of_private_key (decision, plan))
+    return NULL;
   /* The agent was told the particulars, and may long have gone on. */
   if (decision->cause == C3_CAUSE_LEASE)
     return word (C3_REMEDY_LIST_LEASES, NULL);
@@ -110,8 +103,12 @@ char *
 c3_remedy_word_for_program (const C3Decision *decision, const C3Plan *plan)
 {
   const C3Kit *kit = c3_remedy_find_kit (plan, decision);
-  if (is_of_private_key (decision))
+  if (c3_decision_is_of_private_key (decision, plan))
     return word_private_key (kit, plan);
+  /* The kit's copy is there to keep a run from the tool's own folder, and from GnuPG's full socket. */
+  if (kit != NULL && kit->folder_variable != NULL && c3_plan_has_kit (plan, kit)
+      && decision->cause == C3_CAUSE_SANDBOX)
+    return NULL;
   kit = kit != NULL && !c3_plan_has_kit (plan, kit) ? kit : NULL;
   if (kit != NULL && (decision->file == NULL || decision->op != C3_OP_READ))
     return g_strconcat ("--with ", kit->name, NULL);
