@@ -67,7 +67,7 @@ TEST_F (Checkout, ProtectedFilesFollowCommitsFromOutside)
       { false, "echo x > migrations/2.sql" },
       { false, "git rm -q migrations/2.sql" },
       { true, "git checkout -q main" + back },
-      { true, "git merge -q other" + arrived },
+      { true, "git -c checkout.workers=3 -c checkout.thresholdForParallelism=1 merge -q other" + arrived },
       { true, "git reset -q --hard HEAD^" + back },
       { true, "echo y >> plain; git commit -qam y; git cherry-pick other" + arrived },
       { true, "git revert --no-edit HEAD" + back },

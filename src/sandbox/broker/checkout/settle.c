@@ -121,7 +121,7 @@ weigh (const Settling *self, Change *change, C3Query *query)
   C3Transaction *transaction = self->transaction;
   change->stamp = c3_file_stamp (change->path);
   C3Version old;
-  int status = c3_version_save (&old, change->path, transaction->drafts);
+  int status = c3_version_save (&old, change->path, transaction->contents);
   if (status < 0 || (change->new_entry = spell_version (self, change->version)) == NULL)
     return status < 0 ? status : -EFBIG;
   change->old_entry = spell_version (self, &old);
@@ -192,7 +192,7 @@ carry_out (const Settling *self, Change *change)
 int
 c3_transaction_settle (C3Transaction *self, C3Referee *referee, C3Hold *hold)
 {
-  int status = c3_transaction_close_draft (self);
+  int status = c3_transaction_close_drafts (self, 0);
   g_autoptr (C3GitIndex) index = c3_git_index_load (&(C3GitSource){ 0 }, &self->folders);
   g_autoptr (GArray) tips = c3_provenance_list_tips (referee->context->provenance);
   const Settling settling = { self, referee, index,
@@ -221,6 +221,6 @@ c3_transaction_settle (C3Transaction *self, C3Referee *referee, C3Hold *hold)
   if (hold->inquiry != NULL)
     return -EACCES;
   g_hash_table_remove_all (self->proposals);
-  c3_fd_clear (&self->drafts);
+  c3_fd_clear (&self->contents);
   return status < 0 ? -EACCES : 0;
 }

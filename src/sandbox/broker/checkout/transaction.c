@@ -7,6 +7,13 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
+typedef struct
+{
+  pid_t writer;
+  C3Fd fd;
+  C3Version *proposal;
+} Draft;
+
 static GHashTable *
 new_table (void)
 {
@@ -23,8 +30,8 @@ c3_transaction_new (C3Process process, const char *checkout)
     .spool = -1,
     .saved = new_table (),
     .proposals = new_table (),
-    .drafts = -1,
-    .draft = -1,
+    .contents = -1,
+    .drafts = g_array_new (FALSE, FALSE, sizeof (Draft)),
     .folders_made = g_ptr_array_new_with_free_func (g_free),
     .settled = new_table (),
   };
@@ -35,8 +42,8 @@ void
 c3_transaction_free (C3Transaction *self)
 {
   c3_fd_clear (&self->spool);
-  c3_fd_clear (&self->drafts);
-  c3_fd_clear (&self->draft);
+  c3_fd_clear (&self->contents);
+  g_array_unref (self->drafts);
   g_hash_table_unref (self->saved);
   g_hash_table_unref (self->proposals);
   g_hash_table_unref (self->settled);
@@ -62,38 +69,47 @@ c3_transaction_save (C3Transaction *self, const char *path)
              : g_hash_table_insert (self->saved, g_strdup (path), g_memdup2 (&version, sizeof version));
 }
 
-/* Git writes one file after the other. What is judged is a copy, which the run cannot change. */
+/* What is judged is a copy, which the run cannot change. */
 int
-c3_transaction_close_draft (C3Transaction *self)
+c3_transaction_close_drafts (C3Transaction *self, pid_t writer)
 {
-  g_auto (C3Fd) draft = g_steal_fd (&self->draft);
-  C3Version *version = g_steal_pointer (&self->drafted);
-  if (draft < 0)
-    return 0;
-  version->offset = lseek (self->drafts, 0, SEEK_END);
-  ssize_t n_copied = 0;
-  while ((n_copied = sendfile (self->drafts, draft, &version->size, C3_MIB)) > 0)
-    ;
-  return n_copied == 0 ? 0 : -errno;
+  int status = 0;
+  for (guint i = self->drafts->len; i-- > 0;)
+    {
+      Draft *draft = &g_array_index (self->drafts, Draft, i);
+      if (writer != 0 && writer != draft->writer)
+        continue;
+      draft->proposal->offset = lseek (self->contents, 0, SEEK_END);
+      draft->proposal->size = 0;
+      ssize_t n_copied = 0;
+      while ((n_copied = sendfile (self->contents, draft->fd, &draft->proposal->size, C3_MIB)) > 0)
+        ;
+      status = n_copied == 0 ? status : -errno;
+      c3_fd_clear (&draft->fd);
+      g_array_remove_index (self->drafts, i);
+    }
+  return status;
 }
 
 int
-c3_transaction_propose (C3Transaction *self, const char *path, mode_t mode, const char *link)
+c3_transaction_propose (C3Transaction *self, const char *path, mode_t mode, const char *link, pid_t writer)
 {
-  const int status = c3_transaction_close_draft (self);
-  if (status < 0 || (self->drafts < 0 && (self->drafts = memfd_create ("drafts", MFD_CLOEXEC)) < 0))
+  /* Each process of git's writes one file after the other. */
+  const int status = c3_transaction_close_drafts (self, writer);
+  if (status < 0 || (self->contents < 0 && (self->contents = memfd_create ("contents", MFD_CLOEXEC)) < 0))
     return status < 0 ? status : -errno;
-  C3Version *version = g_new (C3Version, 1);
-  *version = (C3Version){ mode, { .tv_nsec = UTIME_NOW }, self->drafts };
-  g_hash_table_insert (self->proposals, g_strdup (path), version);
+  C3Version *proposal = g_hash_table_lookup (self->proposals, path);
+  if (proposal == NULL)
+    g_hash_table_insert (self->proposals, g_strdup (path), proposal = g_new (C3Version, 1));
+  *proposal = (C3Version){ mode, { .tv_nsec = UTIME_NOW }, self->contents };
   if (mode == 0)
     return 0;
 
-  self->drafted = version;
-  self->draft = memfd_create ("git", MFD_CLOEXEC);
+  const Draft draft = { writer, memfd_create ("git", MFD_CLOEXEC), proposal };
+  g_array_append_val (self->drafts, draft);
   if (link != NULL)
-    return c3_fd_write (self->draft, link, strlen (link)) ? 0 : -errno;
-  const int given = fcntl (self->draft, F_DUPFD_CLOEXEC, 0);
+    return c3_fd_write (draft.fd, link, strlen (link)) ? 0 : -errno;
+  const int given = fcntl (draft.fd, F_DUPFD_CLOEXEC, 0);
   return given >= 0 ? given : -errno;
 }
 
@@ -144,7 +160,7 @@ void
 c3_transaction_roll_back (C3Transaction *self, C3Referee *referee)
 {
   self->has_failed = TRUE;
-  c3_transaction_close_draft (self);
+  c3_transaction_close_drafts (self, 0);
   g_hash_table_remove_all (self->proposals);
 
   /* What was new goes from the bottom up, and then the rest comes back from the top down. */

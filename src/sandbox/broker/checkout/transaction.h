@@ -15,12 +15,11 @@ typedef struct
   C3GitFolders folders;
   gboolean has_failed;
 
-  C3Fd spool;            /* Made on first use. */
-  GHashTable *saved;     /* The C3Version that each changed path had before. */
-  GHashTable *proposals; /* The C3Version that each protected path is to get. */
-  C3Fd drafts;           /* Their contents, one after the other. */
-  C3Fd draft;            /* What git is writing for the proposal @drafted, or -1. */
-  C3Version *drafted;
+  C3Fd spool;              /* Made on first use. */
+  GHashTable *saved;       /* The C3Version that each changed path had before. */
+  GHashTable *proposals;   /* The C3Version that each protected path is to get. */
+  C3Fd contents;           /* Theirs, one after the other. */
+  GArray *drafts;          /* What git is still writing. */
   GPtrArray *folders_made; /* The protected ones. */
   GHashTable *settled;     /* The rule of each protected path that has changed. */
 } C3Transaction;
@@ -42,8 +41,9 @@ void c3_transaction_free (C3Transaction *self);
 /* Keeps what is at @path for a rollback. Returns 1 if that is the first time. */
 int c3_transaction_save (C3Transaction *self, const char *path);
 /* Proposes to delete @path, or with a @mode to give it the target @link, or else the bytes that are written
- * to the descriptor that is returned. */
-int c3_transaction_propose (C3Transaction *self, const char *path, mode_t mode, const char *link);
+ * by @writer to the descriptor that is returned. */
+int c3_transaction_propose (C3Transaction *self, const char *path, mode_t mode, const char *link,
+                            pid_t writer);
 
 /* These two need the tree lock held for writing. */
 
@@ -53,7 +53,8 @@ void c3_transaction_roll_back (C3Transaction *self, C3Referee *referee);
 
 /* For settle.c. */
 
-int c3_transaction_close_draft (C3Transaction *self);
+/* Of @writer, or all if that is 0. */
+int c3_transaction_close_drafts (C3Transaction *self, pid_t writer);
 /* As c3_version_put(), and tells those who must know. */
 int c3_transaction_put (const C3Version *version, const char *path, C3Referee *referee);
 /* To ask whether @path may get @version. It points to @target. */

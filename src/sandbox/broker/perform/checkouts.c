@@ -201,12 +201,13 @@ propose (Step *self)
   if (status < 0)
     return status;
   if (job->arguments.action == C3_ACTION_REMOVE)
-    return c3_transaction_propose (self->transaction, path, 0, NULL);
+    return c3_transaction_propose (self->transaction, path, 0, NULL, job->trap.thread);
   if (job->arguments.action == C3_ACTION_OPEN)
     return c3_transaction_propose (self->transaction, path,
-                                   S_IFREG | (job->arguments.mode & ~c3_trap_get_umask (&job->trap)), NULL);
+                                   S_IFREG | (job->arguments.mode & ~c3_trap_get_umask (&job->trap)), NULL,
+                                   job->trap.thread);
   /* Git looks at a new link at once. */
-  status = c3_transaction_propose (self->transaction, path, S_IFLNK, job->arguments.text);
+  status = c3_transaction_propose (self->transaction, path, S_IFLNK, job->arguments.text, job->trap.thread);
   return status < 0 ? status : c3_transaction_settle (self->transaction, self->referee, &self->job->hold);
 }
 
