@@ -154,6 +154,19 @@ TEST_F (Checkout, AnApprovalIsForOneContent)
   expect ({ { true, "git pull -q ~/mate main; grep new migrations/1.sql" + clean } });
 }
 
+TEST_F (Checkout, GitWaitsForAPersonWhoWatches)
+{
+  mate ("echo new > migrations/1.sql; echo x > plain");
+  Process watcher (c3_argv ({ "requests", "watch" }), cwd, env, Attach::terminal);
+  ASSERT_TRUE (watcher.wait_for ("Watching"));
+  Process pull (c3_argv (brokered ({ "sh", "-ec", "git pull -q ~/mate main" + clean })), cwd, env);
+  ASSERT_TRUE (watcher.wait_for ("[s]kip:"));
+  EXPECT_EQ (read ("migrations/1.sql"), "one\n");
+  watcher.send ("y\n");
+  EXPECT_EQ (pull.finish ().status, 0) << watcher.seen.out;
+  EXPECT_EQ (read ("migrations/1.sql"), "new\n");
+}
+
 TEST_F (Checkout, ARunsOwnCommitsOpenNothing)
 {
   for (const std::string file :

@@ -43,8 +43,8 @@ static gboolean
 fail_unanswered (GError **error)
 {
   return c3_fail (error, C3_ERROR_FAILED, "%s %s", _ ("The supervisor of this run gave no answer."),
-                  _ ("It is of another version of c3, this process is not in its run, or `c3 secrets run` "
-                     "started this process."));
+                  _ ("It is of another version of c3, this process is not in its run, `c3 secrets run` "
+                     "started this process, or git has changed the project's rules during the run."));
 }
 
 gboolean
