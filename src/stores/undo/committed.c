@@ -156,9 +156,7 @@ c3_committed_holds (C3Committed *self, const char *path, guint project_length, c
     return FALSE;
   refresh (self);
   g_autofree char *id = find_id (self, c3_path_below (self->checkout, path));
-  g_autoptr (GString) blob =
-      g_strcmp0 (id, state->digest) == 0 ? c3_committed_read (self, path, project_length, state, NULL) : NULL;
-  return blob != NULL;
+  return g_strcmp0 (id, state->digest) == 0;
 }
 
 GString *

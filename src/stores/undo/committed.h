@@ -10,8 +10,8 @@ C3Committed *c3_committed_new (void);
 void c3_committed_free (C3Committed *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Committed, c3_committed_free)
 
-/* Whether that commit has these very bytes at @path, and git can hand them out. The first @project_length
- * bytes of @path name the project. */
+/* Whether that commit has these very bytes at @path. The first @project_length bytes of @path name the
+ * project. */
 gboolean c3_committed_holds (C3Committed *self, const char *path, guint project_length,
                              const C3FileState *state);
 /* Those bytes, whatever is checked out by now. */
