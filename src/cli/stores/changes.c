@@ -155,14 +155,15 @@ list_session (Listing *self, const C3Session *session)
       const C3UndoStep *step = C3_STEP_AT (steps, i);
       g_autoptr (GError) error = NULL;
       g_autofree char *diff = self->wants_diff ? compare (self, session, step->change, &error) : NULL;
-      self->has_damage |= g_error_matches (error, C3_ERROR, C3_ERROR_INVALID);
+      const gboolean is_damaged = error != NULL && error->code == C3_ERROR_INVALID;
+      self->has_damage |= is_damaged;
       if (self->json != NULL)
         add_json (self, session, step, diff);
       else
         c3_print_step (self->cli, step);
       if (self->json == NULL && self->wants_diff)
         print_diff (self, step->change, diff, error);
-      else if (g_error_matches (error, C3_ERROR, C3_ERROR_INVALID))
+      else if (is_damaged)
         c3_print_problem ("%s: %s.", step->change->path, error->message);
     }
 }

@@ -103,12 +103,13 @@ choose (Undo *self, const char *id, GError **error)
 {
   const C3Session *latest = find_latest (self);
   const C3Session *chosen = id != NULL ? c3_sessions_find (self->sessions, id, error) : latest;
+  if (chosen == NULL && id == NULL)
+    c3_fail (error, C3_ERROR_REFUSED, "%s",
+             self->cli->operands[0] != NULL
+                 ? _ ("c3 has seen no session change that. `c3 changes` lists what it has.")
+                 : _ ("There is nothing to undo: c3 has seen no changes in this project."));
   if (chosen == NULL)
-    return id == NULL
-           && c3_fail (error, C3_ERROR_REFUSED, "%s",
-                       self->cli->operands[0] != NULL
-                           ? _ ("c3 has seen no session change that. `c3 changes` lists what it has.")
-                           : _ ("There is nothing to undo: c3 has seen no changes in this project."));
+    return FALSE;
   const C3Session *undone = latest != NULL && latest->damage == NULL && *latest->header.undone != '\0'
                                 ? c3_sessions_find (self->sessions, latest->header.undone, NULL)
                                 : NULL;
@@ -119,9 +120,9 @@ choose (Undo *self, const char *id, GError **error)
       if (id != NULL || self->resumed != NULL || count (self, C3_STEP_READY, C3_STEP_READY, FALSE) > 0)
         return TRUE;
     }
+  plan (self, chosen);
   if (chosen->damage != NULL)
     return c3_fail (error, C3_ERROR_INVALID, "%s", chosen->damage);
-  plan (self, chosen);
   return self->steps->len > 0
          || c3_fail (error, C3_ERROR_REFUSED,
                      _ ("The session %s has not changed that. `c3 changes` lists what it has."),

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 /* The rest of a hook's time is for its answer. */
-#define SAVING_TIME_US ((C3_HOOK_DEADLINE_S - 2) * G_USEC_PER_SEC)
+#define SAVING_TIME_US ((gint64) (C3_HOOK_DEADLINE_S - 2) * G_USEC_PER_SEC)
 
 static C3Saver *
 new_saver (const C3Payload *payload)

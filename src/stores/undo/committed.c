@@ -11,7 +11,7 @@
 /* An object is read whole into memory. */
 #define MAX_OBJECT_SIZE (64 * C3_MIB)
 #define HASH_SIZE (C3_DIGEST_LENGTH / 2)
-#define HEAD_LIFETIME_US (2 * G_USEC_PER_SEC)
+#define HEAD_LIFETIME_US ((gint64) 2 * G_USEC_PER_SEC)
 
 struct C3Committed
 {

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#define LIFETIME_US (5 * G_USEC_PER_SEC)
+#define LIFETIME_US ((gint64) 5 * G_USEC_PER_SEC)
 
 struct C3UndoScope
 {
