@@ -21,6 +21,7 @@ sandbox_sources = files(
   'broker/judge/hold.c',
   'broker/judge/invocation.c',
   'broker/judge/judge.c',
+  'broker/judge/packaged.c',
   'broker/judge/query.c',
   'broker/judge/removals.c',
   'broker/judge/vendored.c',

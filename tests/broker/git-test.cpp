@@ -215,6 +215,46 @@ TEST_F (Git, AModuleThatShipsEnvFilesIsVendored)
   expect ({ { false, "cat vendor/m/.envrc" } });
 }
 
+TEST_F (Git, AWorktreeGoesWithTheEnvFileThatARunGaveIt)
+{
+  expect ({ { true, "for w in a b; do git worktree add -q work/$w; cp .env.test work/$w/.env; done" } });
+  finish ();
+  outside ("echo DUMMY > saved; mv saved work/b/.env");
+  expect ({
+      { false, "cat work/a/.env" },
+      { false, "rm work/a/.env" },
+      { true, "git worktree remove work/a" },
+      { false, "git worktree remove work/b" },
+  });
+  EXPECT_FALSE (exists ("work/a"));
+  EXPECT_EQ (read ("work/b/.env"), "DUMMY\n");
+}
+
+TEST_F (Git, APackageOfTheProjectBringsItsRules)
+{
+  const auto unpack = [] (const std::string &to) {
+    return "rm -rf " + to + "; mkdir -p " + to + "; git archive HEAD .c3 plain | tar xf - -C " + to;
+  };
+  write ("work/mine/.c3/config.json", "{}");
+  outside ("git worktree add -q work/tree");
+  expect ({
+      { true, unpack ("work/package") },
+      { true,
+        "mkdir -p $TMPDIR/a/.c3; cd $TMPDIR/a; : > .c3/config.json; touch b; echo {} > .c3/config.json" },
+  });
+  EXPECT_FALSE (contains (finish (), "refused"));
+  expect ({
+      { true, unpack ("work/package") },
+      { false, unpack ("sources") },
+      { false, "mv work/package moved" },
+      { false, "mkdir work/link; ln -s ../package/.c3 work/link/.c3" },
+      { false, "echo {} > work/mine/.c3/config.json" },
+      { false, "rm -r work/mine" },
+      { false, "touch work/tree/.c3/locks.json" },
+      { false, "touch .c3/new" },
+  });
+}
+
 TEST_F (Git, AHookMayBeInstalledAgainAsItIs)
 {
   outside ("echo : > hook; install hook .git/hooks/pre-commit; cp /bin/rm lefthook");

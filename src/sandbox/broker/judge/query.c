@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "sandbox/broker/judge/invocation.h"
+#include "sandbox/broker/judge/packaged.h"
 #include "sandbox/broker/judge/vendored.h"
 #include "sandbox/plan/remedy.h"
 
@@ -64,7 +65,9 @@ waives_git (const Asking *self, const char *name, C3Op op)
 static gboolean
 waives_env (const Asking *self, const char *name, C3Op op)
 {
-  if (self->removed != NULL && c3_removals_is_public (self->facts->removals, name))
+  if (self->removed != NULL
+      && (c3_removals_is_public (self->facts->removals, name)
+          || c3_vendored_is_own_file (self->facts->provenance, name)))
     return TRUE;
   if (!c3_is_vendored (name))
     return FALSE;
@@ -119,6 +122,9 @@ waives (const C3Rule *rule, const char *name, C3Op op, gpointer data)
     return TRUE;
   if (is_env_builtin (rule))
     return waives_env (self, name, op);
+  if (strcmp (rule->text, C3_STATE_BUILTIN) == 0)
+    return self->query->span == C3_SPAN_FILE
+           && c3_packaged_may_change (self->plan, self->facts->provenance, name);
   return strcmp (rule->text, C3_GIT_BUILTIN) == 0 && waives_git (self, name, op);
 }
 
@@ -144,12 +150,13 @@ find_ceiling (const char *name, gpointer data)
   return below > 0 ? count_components (name) - below : 0;
 }
 
-/* A checkout makes the file before it has the content, and the run could as well remove it. */
+/* A checkout or a copy makes the file before it has the content, and the run could as well remove it. */
 static gboolean
 excuses (const char *config_file, gpointer data)
 {
   const Asking *self = data;
-  return c3_clones_count_below (self->clones, config_file) > 0;
+  return c3_clones_count_below (self->clones, config_file) > 0 || c3_plan_is_scratch (self->plan, config_file)
+         || c3_packaged_may_change (self->plan, self->facts->provenance, config_file);
 }
 
 /* For a second look without the ceiling, which shows each rule that a clone has set aside. */

@@ -7,6 +7,6 @@
 /* Whether @path lies in a module's folder, in a "vendor" beside a package manager's manifest. */
 gboolean c3_is_vendored (const char *path);
 
-/* The run has just made @fd at such a path. */
+/* The run has just made @fd at such a path, or at another where a later run may remove it. */
 void c3_vendored_add_own_file (C3Provenance *provenance, int fd);
 gboolean c3_vendored_is_own_file (C3Provenance *provenance, const char *path);

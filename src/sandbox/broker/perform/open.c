@@ -1,5 +1,6 @@
 #include "sandbox/broker/perform/job.h"
 
+#include "sandbox/broker/judge/packaged.h"
 #include "sandbox/broker/judge/vendored.h"
 #include "sandbox/landlock/ruleset.h"
 
@@ -202,10 +203,12 @@ open_new (C3Job *job, const C3Target *target, int flags)
       create_at (job, target->folder, target->name, (is_draft ? O_WRONLY | O_CREAT : flags) | O_EXCL, target);
   if (fd < 0)
     return fd;
-  if (c3_clones_count_below (broker->clones, target->names.real) > 0
-      && c3_judge_would_refuse (broker->judge, &(C3Query){ target, C3_OP_READ }))
+  const char *path = target->names.real;
+  const gboolean is_in_clone = c3_clones_count_below (broker->clones, path) > 0;
+  if (is_in_clone && c3_judge_would_refuse (broker->judge, &(C3Query){ target, C3_OP_READ }))
     c3_clones_add_own_file (broker->clones, fd);
-  if (strcasestr (target->names.real, "/.env") != NULL && c3_is_vendored (target->names.real))
+  if ((strcasestr (path, "/.env") != NULL && (is_in_clone || c3_is_vendored (path)))
+      || c3_is_packaged (broker->plan, path))
     c3_vendored_add_own_file (broker->context->provenance, fd);
   c3_job_follow_name (job, target, C3_OP_CREATE);
   return is_draft ? c3_git_files_draft (broker->git_files, target, fd, flags) : fd;
