@@ -215,6 +215,27 @@ protected:
   const Words variables = { "--env", "T", "--env", "V", "--env", "COMMON" };
 };
 
+TEST_F (Temporary, AFolderThatARunMakesTakesProtectedNames)
+{
+  outside ("mkdir ${T}other old; echo DUMMY > ${T}other/.env");
+  start (variables);
+  expect ({
+      { true, "mkdir ${T}d; cp -r .c3 ${T}d; cd ${T}d; echo A=1 > .env; cat .env; git init -q;"
+              "echo : > .git/hooks/pre-commit" },
+      { false, "cat ${T}other/.env" },
+      { false, "echo > ${T}other/.env.local" },
+      { false, "ln -s $PWD ${T}d/link; cat ${T}d/link/.env" },
+      { false, "echo > ${T}d/link/.env.local" },
+      { false, "mv .env ${T}d/taken" },
+      { false, "mv ${T}d d" },
+      { false, "mv old ${T}old; echo > ${T}old/.env" },
+  });
+  outside ("echo DUMMY > ${T}d/.env.theirs");
+  expect ({ { false, "cat ${T}d/.env.theirs" } });
+  finish ();
+  EXPECT_EQ (left (), "d d/.env.theirs old other other/.env\n");
+}
+
 TEST_F (Temporary, WhatARunMakesIsItsOwnAndGoesWithIt)
 {
   const std::string serve =

@@ -25,6 +25,7 @@ typedef struct
   C3Executor *confined; /* The thread that the reaper and the workers descend from. */
   C3Pool *pool;
   C3Noter *noter;
+  C3Ledger *ledger;
 } State;
 
 typedef struct
@@ -98,7 +99,8 @@ finish (gpointer data)
   c3_git_files_free (shared->git_files);
   c3_judge_free (shared->judge);
   c3_servers_free (shared->servers);
-  c3_ownership_finish (shared->ownership);
+  c3_ownership_free (shared->ownership);
+  c3_ledger_close (self->ledger);
   c3_teller_free (shared->teller);
   c3_terminals_free (shared->terminals);
   c3_copiers_free (shared->copiers);
@@ -149,9 +151,10 @@ static gpointer
 prepare (const C3RunContext *context, GError **error)
 {
   State *self = g_new (State, 1);
+  C3Ledger *ledger = c3_ledger_new (context->plan->hook_socket);
   *self = (State){
     .shared = { context, context->plan, c3_clones_new (), .servers = c3_servers_new (),
-                .ownership = c3_ownership_new (context->plan), .terminals = c3_terminals_new (),
+                .ownership = c3_ownership_new (context->plan, ledger), .terminals = c3_terminals_new (),
                 .teller = c3_teller_new (context->plan), .waits = c3_waits_new (), .own_fds = -1,
                 /* Else a stream of opens would hold a rename off for ever. */
                 .tree_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP },
@@ -160,10 +163,11 @@ prepare (const C3RunContext *context, GError **error)
     .outer_ruleset = -1,
     .channel = -1,
     .line = { -1, -1 },
+    .ledger = ledger,
   };
   if (!open_descriptors (self, context, error) || (self->confined = c3_executor_new (error)) == NULL
       || (self->shared.copiers = c3_copiers_new (error)) == NULL
-      || (self->shared.judge = c3_judge_new (context, self->shared.clones, error)) == NULL)
+      || (self->shared.judge = c3_judge_new (context, self->shared.clones, self->ledger, error)) == NULL)
     {
       g_free (finish (self));
       return NULL;

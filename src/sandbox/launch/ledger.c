@@ -137,6 +137,13 @@ c3_ledger_has (C3Ledger *self, const char *path, int fd)
   return look_up (self, key, fd >= 0 ? fd : AT_FDCWD, fd >= 0 ? "" : path) != '\0';
 }
 
+gboolean
+c3_ledger_has_made (C3Ledger *self, const char *path)
+{
+  g_autofree char *key = find_key (path);
+  return look_up (self, key, AT_FDCWD, path) == MADE;
+}
+
 static gboolean
 was_made (int folder, const char *name, gpointer self)
 {

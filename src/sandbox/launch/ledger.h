@@ -19,3 +19,5 @@ void c3_ledger_close_abandoned (const char *hook_socket);
 void c3_ledger_note (C3Ledger *self, const char *path, gboolean is_removal);
 /* @fd is the file at @path, or -1 for whichever is there now. */
 gboolean c3_ledger_has (C3Ledger *self, const char *path, int fd);
+/* Likewise, and the file is no older than the run, so that it goes at the end. */
+gboolean c3_ledger_has_made (C3Ledger *self, const char *path);

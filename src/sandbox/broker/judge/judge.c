@@ -53,15 +53,17 @@ typedef struct
 } Note;
 
 C3Judge *
-c3_judge_new (const C3RunContext *context, C3Clones *clones, GError **error)
+c3_judge_new (const C3RunContext *context, C3Clones *clones, C3Ledger *ledger, GError **error)
 {
   C3Executor *executor = c3_executor_new (error);
   if (executor == NULL)
     return NULL;
   C3Judge *self = g_new0 (C3Judge, 1);
   self->context = context;
-  self->facts = (C3RunFacts){ context->plan, context->provenance, clones, c3_removals_new (context->plan),
-                              c3_checked_out_new (context) };
+  self->facts = (C3RunFacts){
+    context->plan, context->provenance, clones, c3_removals_new (context->plan), c3_checked_out_new (context),
+    ledger
+  };
   self->freshness = c3_freshness_new ();
   self->copies = c3_copy_cache_new (context->plan);
   self->leases = c3_lease_glance_new ();

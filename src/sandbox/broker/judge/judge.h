@@ -13,7 +13,7 @@
 typedef struct C3Judge C3Judge;
 
 /* Must be called on a thread that is not confined. */
-C3Judge *c3_judge_new (const C3RunContext *context, C3Clones *clones, GError **error);
+C3Judge *c3_judge_new (const C3RunContext *context, C3Clones *clones, C3Ledger *ledger, GError **error);
 void c3_judge_free (C3Judge *self);
 const C3RunFacts *c3_judge_get_facts (const C3Judge *self);
 

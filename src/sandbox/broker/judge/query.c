@@ -6,6 +6,7 @@
 #include "sandbox/broker/judge/vendored.h"
 #include "sandbox/plan/remedy.h"
 
+#include <errno.h>
 #include <string.h>
 
 #define MAX_TREE_ENTRIES 1000000
@@ -98,6 +99,20 @@ was_checked_out (const Asking *self, const C3Rule *rule, const char *file)
          && (c3_checked_out_has (files, file) || c3_checked_out_is_in_index (files, file));
 }
 
+/* A folder that the run has made in /tmp is like TMPDIR, but for the files in it that it has not made. */
+static gboolean
+is_scratch (const Asking *self, const char *name)
+{
+  const C3Place *shared = c3_places_find (self->plan->shared, name);
+  const char *end = shared != NULL ? strchr (c3_path_below (shared->path, name), '/') : NULL;
+  g_autofree char *folder = end != NULL ? g_strndup (name, end - name) : NULL;
+  struct stat info;
+  return c3_plan_is_scratch (self->plan, name)
+         || (folder != NULL && c3_ledger_has_made (self->facts->ledger, folder)
+             && (lstat (name, &info) != 0 ? errno == ENOENT
+                                          : c3_ledger_has_made (self->facts->ledger, name)));
+}
+
 static gboolean
 waives (const C3Rule *rule, const char *name, C3Op op, gpointer data)
 {
@@ -117,7 +132,7 @@ waives (const C3Rule *rule, const char *name, C3Op op, gpointer data)
   if (rule->scope != C3_SCOPE_BUILTIN || self->query->skips_builtins)
     return rule->scope == C3_SCOPE_BUILTIN;
 
-  if (c3_plan_is_scratch (self->plan, name) || c3_plan_exempts_kit (self->plan, rule, op)
+  if (is_scratch (self, name) || c3_plan_exempts_kit (self->plan, rule, op)
       || c3_plan_exempts_client (self->plan, rule, name, op))
     return TRUE;
   if (is_env_builtin (rule))
@@ -155,7 +170,7 @@ static gboolean
 excuses (const char *config_file, gpointer data)
 {
   const Asking *self = data;
-  return c3_clones_count_below (self->clones, config_file) > 0 || c3_plan_is_scratch (self->plan, config_file)
+  return c3_clones_count_below (self->clones, config_file) > 0 || is_scratch (self, config_file)
          || c3_packaged_may_change (self->plan, self->facts->provenance, config_file);
 }
 

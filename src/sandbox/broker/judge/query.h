@@ -6,6 +6,7 @@
 #include "sandbox/broker/judge/clones.h"
 #include "sandbox/broker/judge/removals.h"
 #include "sandbox/broker/trap/resolve.h"
+#include "sandbox/launch/ledger.h"
 #include "sandbox/plan/plan.h"
 
 typedef enum
@@ -55,6 +56,7 @@ typedef struct
   C3Clones *clones;
   C3Removals *removals;
   C3CheckedOut *checked_out;
+  C3Ledger *ledger;
 } C3RunFacts;
 
 /* A project's rules hold only while its ".git", ".c3" or config is there. Returns the nested project that

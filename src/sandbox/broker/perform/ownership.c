@@ -14,20 +14,18 @@ struct C3Ownership
 };
 
 C3Ownership *
-c3_ownership_new (const C3Plan *plan)
+c3_ownership_new (const C3Plan *plan, C3Ledger *ledger)
 {
   /* On some systems it leads to /run/shm. */
   g_autofree char *folder = realpath ("/dev/shm", NULL);
   const C3Place *place = folder != NULL ? c3_places_find (plan->writable, folder) : NULL;
-  const C3Ownership self = { plan, place != NULL && place->kind == C3_PLACE_DEVICE ? place : NULL,
-                             c3_ledger_new (plan->hook_socket) };
+  const C3Ownership self = { plan, place != NULL && place->kind == C3_PLACE_DEVICE ? place : NULL, ledger };
   return g_memdup2 (&self, sizeof self);
 }
 
 void
-c3_ownership_finish (C3Ownership *self)
+c3_ownership_free (C3Ownership *self)
 {
-  c3_ledger_close (self->ledger);
   g_free (self);
 }
 

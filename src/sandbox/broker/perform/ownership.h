@@ -13,9 +13,8 @@ typedef enum
 
 typedef struct C3Ownership C3Ownership;
 
-C3Ownership *c3_ownership_new (const C3Plan *plan);
-/* Removes what the run has made in the temporary folders, and frees @self. */
-void c3_ownership_finish (C3Ownership *self);
+C3Ownership *c3_ownership_new (const C3Plan *plan, C3Ledger *ledger);
+void c3_ownership_free (C3Ownership *self);
 
 /* A call has changed what has the name of @target. */
 void c3_ownership_follow (C3Ownership *self, const C3Target *target, C3Op op);
