@@ -16,7 +16,7 @@ is_open (C3Policy *policy, const char *file)
 }
 
 static char *
-compare (const C3Proposal *self, const char *file)
+compare (const C3CallText *self, const char *file)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GString) before = c3_file_read (file, MAX_FILE_SIZE, &error);
@@ -30,7 +30,9 @@ compare (const C3Proposal *self, const char *file)
   /* Clients also take a text that is nearly there, and then only the edit itself can be shown. */
   const char *first = is_text ? strstr (before->str, self->old_text) : NULL;
   guint64 growth = 0;
-  for (const char *at = first; at != NULL; at = self->replaces_all ? strstr (at + 1, self->old_text) : NULL)
+  const gsize old_length = strlen (self->old_text);
+  for (const char *at = first; at != NULL && growth <= MAX_FILE_SIZE;
+       at = self->replaces_all ? strstr (at + old_length, self->old_text) : NULL)
     growth += strlen (self->new_text);
   if (first == NULL || growth > MAX_FILE_SIZE)
     return c3_diff (self->old_text, self->new_text);
@@ -40,7 +42,7 @@ compare (const C3Proposal *self, const char *file)
 }
 
 char *
-c3_proposal_preview (const C3Proposal *self, C3Policy *policy, const GPtrArray *decisions)
+c3_call_text_preview (const C3CallText *self, C3Policy *policy, const GPtrArray *decisions)
 {
   const char *file = NULL;
   for (guint i = 0; i < decisions->len; i++)

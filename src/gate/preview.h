@@ -11,8 +11,8 @@ typedef struct
   const char *new_text; /* It takes the place of @old_text, or else of all that the file holds. */
   const char *old_text;
   gboolean replaces_all;
-} C3Proposal;
+} C3CallText;
 
 /* The command, the patch or a diff, for the call that has led to @decisions (C3Decision). NULL where that
  * could show a secret: a value for `c3 secrets`, or part of a file that agents may not freely read. */
-char *c3_proposal_preview (const C3Proposal *self, C3Policy *policy, const GPtrArray *decisions);
+char *c3_call_text_preview (const C3CallText *self, C3Policy *policy, const GPtrArray *decisions);

@@ -127,16 +127,45 @@ TEST_F (Watch, WhatWaitsAlreadyIsShownAndEarlierKeysDoNotAnswer)
   EXPECT_TRUE (contains (put ("deploy/a").finish ().err, "c3 requests approve"));
 }
 
-TEST_F (Watch, AWatcherThatIsKilledOrStoppedLeavesTheCallRefused)
+TEST_F (Watch, AQuestionThatNoCallWaitsForSaysWhatIsBehindIt)
 {
-  for (const int number : { SIGKILL, SIGSTOP })
-    {
-      const auto watcher = watch ();
-      Process call = put ("deploy/a", std::to_string (number));
-      ASSERT_TRUE (watcher->wait_for ("| +" + std::to_string (number)));
-      kill (watcher->pid, number);
-      EXPECT_TRUE (contains (call.finish ().err, "c3 requests approve")) << number;
-    }
+  put ("deploy/a").finish ();
+  const auto watcher = watch ();
+  answer (*watcher, "");
+  Process call = put ("deploy/b");
+  ASSERT_TRUE (watcher->wait_for ("waiting with another question"));
+  EXPECT_FALSE (contains (answer (*watcher, "s\n"), "deploy/b"));
+  EXPECT_TRUE (contains (answer (*watcher, "y\n"), "deploy/b"));
+  EXPECT_EQ (call.finish ().status, 0);
+}
+
+TEST_F (Watch, ACallWithoutAPreviewDoesNotPassForTheOneBefore)
+{
+  const auto watcher = watch ();
+  const Process first = put ("deploy/a", "harmless\n");
+  EXPECT_TRUE (contains (answer (*watcher, ""), "| +harmless"));
+  const Process second = hook ("write", R"({"filePath": "deploy/a"})");
+  EXPECT_TRUE (watcher->wait_for ("asked anew"));
+}
+
+TEST_F (Watch, AnEditOfARepetitiveFileIsShownInTime)
+{
+  const auto watcher = watch ();
+  write ("deploy/a", std::string (1000000, 'a'));
+  Process edit =
+      hook ("edit", R"({"filePath": "deploy/a", "replaceAll": true, "newString": "", "oldString": ")"
+                        + std::string (500000, 'a') + "\"}");
+  answer (*watcher, "y\n");
+  EXPECT_EQ (edit.finish ().status, 0);
+}
+
+TEST_F (Watch, AWatcherThatIsKilledLeavesTheCallRefused)
+{
+  const auto watcher = watch ();
+  Process call = put ("deploy/a");
+  ASSERT_TRUE (watcher->wait_for (prompt));
+  kill (watcher->pid, SIGKILL);
+  EXPECT_TRUE (contains (call.finish ().err, "c3 requests approve"));
 }
 
 TEST_F (Watch, WithoutAnAnswerTheCallIsRefusedAndTheQuestionStays)
@@ -149,14 +178,22 @@ TEST_F (Watch, WithoutAnAnswerTheCallIsRefusedAndTheQuestionStays)
   EXPECT_EQ (put ("deploy/a").finish ().status, 0);
 }
 
-TEST_F (Watch, AHookWhoseClientWouldGiveUpStopsWaitingInTime)
+// Each case takes seconds, so they run side by side.
+TEST_F (Watch, AStoppedWatcherAndAClientThatWouldGiveUpEndTheWaitInTime)
 {
-  const auto watcher = watch ();
+  const auto watcher = watch ({ "--wait", "10m" });
   Process released = hook ("write", R"({"filePath": "deploy/a"})", "");
   write ("cursor", R"({"cursor_version": "1", "hook_event_name": "preToolUse", "tool_name": "Write", )"
                    R"("tool_input": {"file_path": "deploy/b"}})");
   Process borrowed ({ "sh", "-c", "\"$0\" hook claude wait < cursor", build_path ("c3") }, cwd, env);
-  for (Process *call : { &released, &borrowed })
+
+  write ("~/other/.keep");
+  env["HOME"] = path ("~/other");
+  const auto stopped = watch ({ "--wait", "10m" });
+  Process patient = put ("deploy/a");
+  ASSERT_TRUE (stopped->wait_for (prompt));
+  kill (stopped->pid, SIGSTOP);
+  for (Process *call : { &released, &borrowed, &patient })
     {
       const Outcome outcome = call->finish ();
       EXPECT_EQ (outcome.status, 2);
@@ -175,8 +212,12 @@ TEST_F (Watch, AnAnswerFromElsewhereCounts)
   EXPECT_EQ (call.finish ().status, 0);
   EXPECT_TRUE (first->wait_for ("approved elsewhere"));
   EXPECT_TRUE (second->wait_for ("approved elsewhere"));
+}
 
-  second->seen.out.clear ();
+TEST_F (Watch, ANoInOneWatcherCountsForAll)
+{
+  const auto first = watch ();
+  const auto second = watch ();
   Process next = put ("deploy/b");
   answer (*first, "");
   answer (*second, "no\n");
@@ -271,6 +312,16 @@ TEST_F (WatchARun, AHookAndAnErrandWaitToo)
   EXPECT_EQ (outcome.status, 0) << outcome.err;
   EXPECT_TRUE (contains (outcome.out, "c3mask"));
   EXPECT_EQ (read ("deploy/a"), "new\n");
+}
+
+TEST_F (WatchARun, AnErrandGivesItsReasonsEvenInAQuietRun)
+{
+  const auto watcher = watch ();
+  Process job (c3_argv ({ "run", "--quiet", "--backend", "broker", "--", build_path ("c3"), "secrets", "run",
+                          "--", "mkdir", path ("~/tool") }),
+               cwd, env);
+  answer (*watcher, "y\n");
+  EXPECT_TRUE (contains (job.finish ().err, "--write "));
 }
 
 TEST_F (WatchARun, AnMcpToolWaitsToo)

@@ -56,6 +56,13 @@ TEST_F (Reasons, WhatTheCommandCapturesIsUnchanged)
   EXPECT_EQ (read ("log") + read ("count"), "cat: .env: Permission denied\n1\n");
 }
 
+TEST_F (Reasons, AFileThatHasTheNumberOfAClosedStandardErrorIsUnchanged)
+{
+  write ("save.py", "f = open('data', 'w')\ntry: open('.env')\nexcept OSError: f.write(str(f.fileno()))\n");
+  c3 (brokered ({ "sh", "-c", "python3 save.py 2>&-" }));
+  EXPECT_EQ (read ("data"), "2");
+}
+
 TEST_F (Reasons, TheRunsOwnOutputAndAClientsStayClear)
 {
   const Outcome outcome =

@@ -228,6 +228,8 @@ c3_errand_serve (C3Cli *cli)
   /* Else a tool that loads the .env by itself would crash on it. */
   options.masking = options.masking == C3_MASKING_OFF ? C3_MASKING_OFF : C3_MASKING_ON;
   options.is_errand = TRUE;
+  /* Its list of refusals is for the agent, and not for the person who wanted none. */
+  options.quiet = FALSE;
   cli->json = order.json;
 
   C3Patience patience = c3_patience_make (C3_MAX_WAIT_S, -1);

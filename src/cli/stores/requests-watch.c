@@ -1,4 +1,4 @@
-/* `requests watch`. stores/approvals/watchers.h has the other end of its socket. */
+/* `requests watch`. stores/approvals/watchers.h has both ends of its socket. */
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/i18n.h"
@@ -7,29 +7,18 @@
 #include "cli/stores/requests.h"
 #include "stores/approvals/watchers.h"
 
-#include <errno.h>
 #include <glib-unix.h>
+#include <poll.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <sys/socket.h>
+#include <string.h>
 #include <termios.h>
 #include <unistd.h>
 
-#define DEFAULT_WAIT_S 90
+/* Well within the two minutes after which clients end a shell command. */
+#define DEFAULT_WAIT_S 60
 #define MAX_CALLS 256
-#define MAX_MESSAGE (C3_MAX_PREVIEW + C3_KIB)
-/* For a call to say which request it waits for. */
-#define GREETING_US G_USEC_PER_SEC
 /* After a question has gone by itself, so that an answer that was meant for it does not meet the next. */
 #define PAUSE_US G_USEC_PER_SEC
-
-typedef struct
-{
-  C3Fd fd;
-  GString *message; /* Once it is whole, only the request's id. */
-  gint64 came_at;
-  gboolean is_whole;
-} Call;
 
 /* What this watcher knows of a waiting request. */
 typedef struct
@@ -38,6 +27,7 @@ typedef struct
   gint64 due_at; /* When its calls stop waiting. 0 until one has come. */
   gboolean is_skipped;
   gboolean is_overdue;
+  gboolean is_in_the_way; /* The person has been told that a call waits behind it. */
 } Note;
 
 typedef struct
@@ -46,20 +36,12 @@ typedef struct
   gint64 wait_s;
   C3Fd socket;
   GMainLoop *loop;
-  GPtrArray *calls;
+  GPtrArray *calls;  /* C3WaitingCall. */
   GHashTable *notes; /* By id. */
   char *shown;       /* The id of the question that the next line answers, or NULL. */
   gint64 paused_until;
   char *problem; /* The last that was printed. */
 } Watcher;
-
-static void
-free_call (Call *self)
-{
-  close (self->fd);
-  g_string_free (self->message, TRUE);
-  g_free (self);
-}
 
 static void
 free_note (Note *self)
@@ -85,60 +67,23 @@ withdraw_question (Watcher *self, const char *reason)
 }
 
 static void
-take_message (Watcher *self, Call *call)
+take_call (Watcher *self)
 {
-  char *id = call->message->str;
-  char *preview = id + strcspn (id, "\n");
-  if (*preview != '\0')
-    *preview++ = '\0';
-  call->is_whole = TRUE;
-
-  Note *note = get_note (self, id);
-  if (note->due_at == 0)
-    note->due_at = call->came_at + self->wait_s * G_USEC_PER_SEC;
-  if (*preview == '\0' || g_strcmp0 (note->preview, preview) == 0)
+  g_autoptr (C3WaitingCall) call = c3_watcher_accept (self->socket);
+  if (call == NULL || self->calls->len == MAX_CALLS)
     return;
-  g_free (note->preview);
-  note->preview = g_strdup (preview);
-  if (g_strcmp0 (self->shown, id) == 0)
-    withdraw_question (self, _ ("The agent has asked anew."));
-}
-
-/* Returns whether the call is worth keeping. */
-static gboolean
-receive (Watcher *self, Call *call)
-{
-  char bytes[MAX_MESSAGE];
-  const ssize_t length = recv (call->fd, bytes, sizeof bytes - call->message->len, MSG_DONTWAIT);
-  if (length <= 0)
-    return length < 0 && errno == EAGAIN && g_get_monotonic_time () < call->came_at + GREETING_US;
-  g_string_append_len (call->message, bytes, length);
-  if (bytes[length - 1] == '\0')
-    take_message (self, call);
-  return TRUE;
-}
-
-/* Returns whether each has said what it waits for. */
-static gboolean
-receive_calls (Watcher *self)
-{
-  for (int fd; (fd = accept (self->socket, NULL, NULL)) >= 0;)
-    if (self->calls->len < MAX_CALLS)
-      g_ptr_array_add (self->calls, g_memdup2 (&(Call){ fd, g_string_new (NULL), g_get_monotonic_time () },
-                                               sizeof (Call)));
-    else
-      close (fd);
-
-  gboolean are_whole = TRUE;
-  for (guint i = self->calls->len; i-- > 0;)
+  Note *note = get_note (self, call->id);
+  if (note->due_at == 0)
+    note->due_at = g_get_monotonic_time () + self->wait_s * G_USEC_PER_SEC;
+  /* Also for a call without a preview, which must not pass for the one before it. */
+  if (strcmp (note->preview != NULL ? note->preview : "", call->preview) != 0)
     {
-      Call *call = self->calls->pdata[i];
-      if (!call->is_whole && !receive (self, call))
-        g_ptr_array_remove_index (self->calls, i);
-      else
-        are_whole &= call->is_whole;
+      g_free (note->preview);
+      note->preview = g_strdup (call->preview);
+      if (g_strcmp0 (self->shown, call->id) == 0)
+        withdraw_question (self, _ ("The agent has asked anew."));
     }
-  return are_whole;
+  g_ptr_array_add (self->calls, g_steal_pointer (&call));
 }
 
 static gboolean
@@ -167,11 +112,9 @@ hold_calls (const Watcher *self)
   const gboolean is_away = self->shown != NULL && is_due (get_note (self, self->shown));
   for (guint i = self->calls->len; i-- > 0;)
     {
-      const Call *call = self->calls->pdata[i];
-      const Note *note = call->is_whole ? g_hash_table_lookup (self->notes, call->message->str) : NULL;
-      if (call->is_whole
-          && (note == NULL || note->is_skipped || is_due (note) || is_away
-              || send (call->fd, "", 1, MSG_NOSIGNAL | MSG_DONTWAIT) != 1))
+      const C3WaitingCall *call = self->calls->pdata[i];
+      const Note *note = g_hash_table_lookup (self->notes, call->id);
+      if (note == NULL || note->is_skipped || is_due (note) || is_away || !c3_waiting_call_hold (call))
         g_ptr_array_remove_index (self->calls, i);
     }
 }
@@ -203,9 +146,29 @@ static gboolean
 has_call (const Watcher *self, const char *id)
 {
   for (guint i = 0; i < self->calls->len; i++)
-    if (strcmp (((const Call *) self->calls->pdata[i])->message->str, id) == 0)
+    if (strcmp (((const C3WaitingCall *) self->calls->pdata[i])->id, id) == 0)
       return TRUE;
   return FALSE;
+}
+
+static void
+ring_and_prompt (void)
+{
+  if (c3_wants_colour (STDOUT_FILENO))
+    putchar ('\a');
+  prompt ();
+}
+
+/* The question stays, or an agent could swap it for another just as the person says yes. */
+static void
+announce_others (const Watcher *self)
+{
+  Note *note = get_note (self, self->shown);
+  if (note->is_in_the_way || self->calls->len == 0 || has_call (self, self->shown))
+    return;
+  note->is_in_the_way = TRUE;
+  printf ("\n%s\n", _ ("A call is waiting with another question. Answer or skip this one to see it."));
+  ring_and_prompt ();
 }
 
 /* The oldest that holds up a call, or else the oldest. */
@@ -226,9 +189,7 @@ show_next (Watcher *self, const GPtrArray *requests)
   tcflush (STDIN_FILENO, TCIFLUSH);
   self->shown = g_strdup (next->id);
   c3_print_question (next, get_note (self, next->id)->preview);
-  if (c3_wants_colour (STDOUT_FILENO))
-    putchar ('\a');
-  prompt ();
+  ring_and_prompt ();
 }
 
 /* A store that cannot be read has no requests, so no call waits. */
@@ -244,22 +205,31 @@ list_requests (Watcher *self)
   return requests != NULL ? requests : g_ptr_array_new ();
 }
 
-/* A call connects, files its request and then names it. So a request is read after its message, and is not
- * shown while its preview may be on the way. */
+/* A call connects, files its request and then names it. So the requests are read after a call is taken, and
+ * none is shown while its preview may be on the way. */
 static gboolean
 update (gpointer data)
 {
   Watcher *self = data;
-  const gboolean are_whole = receive_calls (self);
+  take_call (self);
   g_autoptr (GPtrArray) requests = list_requests (self);
   g_hash_table_foreach_remove (self->notes, is_done_with, requests);
   if (self->shown != NULL)
     follow_shown (self, requests);
   hold_calls (self);
-  if (self->shown == NULL && are_whole && g_get_monotonic_time () >= self->paused_until)
+  if (self->shown != NULL)
+    announce_others (self);
+  if (self->shown == NULL && g_get_monotonic_time () >= self->paused_until
+      && poll (&(struct pollfd){ self->socket, POLLIN }, 1, 0) == 0)
     show_next (self, requests);
   fflush (stdout);
   return G_SOURCE_CONTINUE;
+}
+
+static gboolean
+notice_call (int fd G_GNUC_UNUSED, GIOCondition condition G_GNUC_UNUSED, gpointer self)
+{
+  return update (self);
 }
 
 static void
@@ -329,6 +299,7 @@ watch (Watcher *self)
   /* Input goes first, as update() may flush it, and the read would then block. */
   const guint sources[] = {
     g_unix_fd_add_full (G_PRIORITY_HIGH, STDIN_FILENO, G_IO_IN | G_IO_HUP | G_IO_ERR, read_line, self, NULL),
+    g_unix_fd_add (self->socket, G_IO_IN, notice_call, self),
     g_timeout_add (C3_PULSE_INTERVAL_MS, update, self),
     g_unix_signal_add (SIGINT, stop, self->loop),
     g_unix_signal_add (SIGTERM, stop, self->loop),
@@ -360,7 +331,7 @@ run_watch (C3Cli *cli, GError **error)
 {
   g_autofree char *wait = NULL;
   const GOptionEntry options[] = {
-    { "wait", 0, 0, G_OPTION_ARG_FILENAME, &wait, N_ ("Let a call wait this long, instead of 90s"),
+    { "wait", 0, 0, G_OPTION_ARG_FILENAME, &wait, N_ ("Let a call wait this long, instead of a minute"),
       "DURATION" },
     { NULL },
   };
@@ -374,7 +345,7 @@ run_watch (C3Cli *cli, GError **error)
     return C3_EXIT_ERROR;
 
   g_autoptr (GMainLoop) loop = g_main_loop_new (NULL, FALSE);
-  g_autoptr (GPtrArray) calls = g_ptr_array_new_with_free_func ((GDestroyNotify) free_call);
+  g_autoptr (GPtrArray) calls = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_waiting_call_free);
   g_autoptr (GHashTable) notes =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) free_note);
   Watcher watcher = { cli, wait_s, socket, loop, calls, notes };

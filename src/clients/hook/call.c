@@ -208,21 +208,21 @@ find_first (JsonNode *arguments, const char *const *keys)
   return found;
 }
 
-C3Proposal
-c3_tool_call_get_proposal (const C3ToolCall *self)
+C3CallText
+c3_tool_call_get_text (const C3ToolCall *self)
 {
   JsonNode *arguments = self->payload->arguments;
   if (c3_json_string (arguments) != NULL)
-    return (C3Proposal){ .patch = c3_json_string (arguments) };
+    return (C3CallText){ .patch = c3_json_string (arguments) };
   if (self->tool->kind == C3_TOOL_PATCH)
-    return (C3Proposal){ .patch = c3_json_string (find_first (arguments, patch_keys)) };
+    return (C3CallText){ .patch = c3_json_string (find_first (arguments, patch_keys)) };
   if (self->tool->kind == C3_TOOL_SHELL)
-    return (C3Proposal){ .command = c3_json_member_string (arguments, "command") };
-  const C3Proposal edit = {
+    return (C3CallText){ .command = c3_json_member_string (arguments, "command") };
+  const C3CallText edit = {
     .new_text = c3_json_string (find_first (arguments, new_text_keys)),
     .old_text = c3_json_string (find_first (arguments, old_text_keys)),
     .replaces_all = c3_json_boolean (find_first (arguments, replace_all_keys), FALSE),
   };
   return edit.new_text != NULL ? edit
-                               : (C3Proposal){ .command = c3_json_member_string (arguments, "command") };
+                               : (C3CallText){ .command = c3_json_member_string (arguments, "command") };
 }

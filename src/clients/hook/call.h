@@ -23,7 +23,7 @@ gboolean c3_tool_call_judge (const C3ToolCall *self, GError **error);
 gboolean c3_tool_call_judge_other (const C3ToolCall *self, GError **error);
 
 /* Its texts belong to the payload. */
-C3Proposal c3_tool_call_get_proposal (const C3ToolCall *self);
+C3CallText c3_tool_call_get_text (const C3ToolCall *self);
 
 /* Judges every file that the client may take @path for. A write to a missing file is a create, and reading a
  * folder is listing it. */

@@ -87,8 +87,8 @@ await_approval (C3Gate *gate, const C3ToolCall *call, const C3HookTerms *terms, 
 {
   if (!c3_gate_needs_approval (gate, call->decisions))
     return FALSE;
-  const C3Proposal proposal = c3_tool_call_get_proposal (call);
-  g_autofree char *preview = c3_proposal_preview (&proposal, call->policy, call->decisions);
+  const C3CallText text = c3_tool_call_get_text (call);
+  g_autofree char *preview = c3_call_text_preview (&text, call->policy, call->decisions);
   if (terms->move_deadline != NULL)
     terms->move_deadline (C3_MAX_WAIT_S + C3_HOOK_DEADLINE_S);
   const gboolean has_waited = c3_gate_await (gate, call->decisions, preview, patience);

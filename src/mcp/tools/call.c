@@ -132,7 +132,7 @@ c3_mcp_call_admit (C3McpCall *self, const C3Work *work)
     g_ptr_array_add (self->decisions, c3_policy_refuse_corrupt (corrupt));
 
   g_autofree char *preview = c3_gate_needs_approval (self->gate, self->decisions)
-                                 ? c3_proposal_preview (&self->proposal, self->policy, self->decisions)
+                                 ? c3_call_text_preview (&self->text, self->policy, self->decisions)
                                  : NULL;
   if ((self->has_waited = c3_gate_await (self->gate, self->decisions, preview, self->patience)))
     return NULL;

@@ -46,7 +46,7 @@ typedef struct
   C3Taint project_taint;
   gboolean is_unlabelled; /* A label could not be saved, so the result must be withheld. */
   C3McpResult *result;
-  C3Proposal proposal;
+  C3CallText text;
   C3Patience *patience;
   gboolean has_waited; /* For a person. Nothing was done, and the call is to be made afresh. */
 } C3McpCall;

@@ -95,7 +95,7 @@ static void
 shell (C3McpCall *call)
 {
   const char *command = c3_mcp_call_get_text (call, "command", "");
-  call->proposal.command = command;
+  call->text.command = command;
   c3_mcp_call_run_command (call, command,
                            (const char *const[]){ c3_mcp_name_shell (), "-c", "--", command, NULL });
 }

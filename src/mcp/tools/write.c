@@ -37,7 +37,7 @@ write_file (C3McpCall *call)
 
   const gboolean is_new = file->type == C3_FILE_MISSING;
   g_autofree char *granted = find_first_missing (file);
-  call->proposal.new_text = content;
+  call->text.new_text = content;
   c3_mcp_call_judge_file (call, file, is_new ? C3_OP_CREATE : C3_OP_WRITE);
   g_auto (C3Outcome) outcome = { 0 };
   if (c3_mcp_call_run_job (call, (C3Work){ .path = granted, .writes_path = TRUE },
@@ -72,10 +72,10 @@ edit_file (C3McpCall *call)
   if (!require_file (call, file))
     return;
 
-  const C3Proposal edit = { .old_text = c3_mcp_call_get_text (call, "old_string", ""),
+  const C3CallText edit = { .old_text = c3_mcp_call_get_text (call, "old_string", ""),
                             .new_text = c3_mcp_call_get_text (call, "new_string", ""),
                             .replaces_all = c3_mcp_call_get_flag (call, "replace_all") };
-  call->proposal = edit;
+  call->text = edit;
   GVariant *job = c3_file_job_new_edit (file->real, edit.old_text, edit.new_text, edit.replaces_all);
   g_autofree char *granted = find_first_missing (file);
   /* No rule allows a write and refuses a read. */

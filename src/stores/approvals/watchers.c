@@ -8,7 +8,9 @@
 #include "stores/approvals/store.h"
 
 #include <errno.h>
+#include <glib-unix.h>
 #include <poll.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -17,6 +19,9 @@
 /* Once a stopped watcher has this many calls that it has not taken, no further one waits for it. */
 #define BACKLOG 32
 #define LONGEST_SILENCE_US ((gint64) 3 * G_USEC_PER_SEC)
+/* For a call to say which request it waits for. Less than that silence, as no pulse is sent meanwhile. */
+#define GREETING_S 2
+#define MAX_MESSAGE (C3_MAX_PREVIEW + C3_KIB)
 
 struct C3Inquiry
 {
@@ -62,6 +67,41 @@ c3_watcher_listen (const char *home, char **path, GError **error)
   return fd;
 }
 
+C3WaitingCall *
+c3_watcher_accept (int listener)
+{
+  const struct timeval limit = { .tv_sec = GREETING_S };
+  g_auto (C3Fd) fd = accept (listener, NULL, NULL);
+  /* On some systems it does not block, like its listener. */
+  GString *message = fd >= 0 && g_unix_set_fd_nonblocking (fd, FALSE, NULL)
+                             && setsockopt (fd, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit) == 0
+                         ? c3_fd_read (fd, "a call", MAX_MESSAGE, NULL)
+                         : NULL;
+  if (message == NULL)
+    return NULL;
+  char *id = g_string_free (message, FALSE);
+  char *preview = id + strcspn (id, "\n");
+  if (*preview != '\0')
+    *preview++ = '\0';
+  return g_memdup2 (&(C3WaitingCall){ g_steal_fd (&fd), id, preview }, sizeof (C3WaitingCall));
+}
+
+gboolean
+c3_waiting_call_hold (const C3WaitingCall *self)
+{
+  return send (self->fd, "", 1, MSG_NOSIGNAL | MSG_DONTWAIT) == 1;
+}
+
+void
+c3_waiting_call_free (C3WaitingCall *self)
+{
+  if (self == NULL)
+    return;
+  close (self->fd);
+  g_free (self->id);
+  g_free (self);
+}
+
 C3Inquiry *
 c3_inquiry_new (const char *home, gint64 deadline)
 {
@@ -98,7 +138,10 @@ c3_inquiry_send (C3Inquiry *self, const char *id, const char *preview)
   self->last_pulse = g_get_monotonic_time ();
   /* It fits a new socket's buffer. If it fails, that watcher hangs up. */
   for (guint i = 1; i <= self->n_watchers; i++)
-    send (self->polled[i].fd, message, strlen (message) + 1, MSG_NOSIGNAL);
+    {
+      send (self->polled[i].fd, message, strlen (message), MSG_NOSIGNAL);
+      shutdown (self->polled[i].fd, SHUT_WR);
+    }
 }
 
 static void

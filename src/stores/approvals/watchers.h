@@ -1,9 +1,9 @@
 /* How a call that needs approval reaches each open `c3 requests watch`.
  *
  * A watcher listens on a socket beside the store, where no run can make one. A call connects, sends its
- * request's id, a newline, a preview and a NUL, and waits for as long as the watcher keeps sending a pulse.
- * The answer never crosses the socket: it is read from the store, so whoever poses as a watcher can grant
- * nothing.
+ * request's id, a newline and a preview, shuts its side, and waits for as long as the watcher keeps sending a
+ * pulse. The answer never crosses the socket: it is read from the store, so whoever poses as a watcher can
+ * grant nothing.
  */
 #pragma once
 
@@ -16,6 +16,21 @@
 
 /* Returns a socket that listens at *@path and does not block, or -1. Removes those of watchers that died. */
 C3Fd c3_watcher_listen (const char *home, char **path, GError **error);
+
+/* An inquiry, as the watcher sees it. Freeing it ends the wait. */
+typedef struct
+{
+  C3Fd fd;
+  char *id;
+  const char *preview; /* Empty if it has none. */
+} C3WaitingCall;
+
+/* NULL when no call has come. Blocks for a moment while one files its request. */
+C3WaitingCall *c3_watcher_accept (int listener);
+/* Sends a pulse. Returns whether the call still waits. */
+gboolean c3_waiting_call_hold (const C3WaitingCall *self);
+void c3_waiting_call_free (C3WaitingCall *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3WaitingCall, c3_waiting_call_free)
 
 /* One call's wait for an answer. */
 typedef struct C3Inquiry C3Inquiry;

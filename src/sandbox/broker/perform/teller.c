@@ -76,7 +76,7 @@ take_stream (const C3Trap *trap, pid_t *command)
     {
       const int fd = c3_trap_take_fd (&ancestor, STDERR_FILENO);
       g_auto (C3Fd) stream = MAX (fd, -1);
-      if (stream < 0 || !may_reach_agent (stream))
+      if (stream < 0 || !may_reach_agent (stream) || !c3_trap_has_standard_error (&ancestor))
         continue;
       c3_fd_clear (&found);
       found = g_steal_fd (&stream);

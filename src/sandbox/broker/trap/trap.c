@@ -228,6 +228,14 @@ c3_trap_get_umask (const C3Trap *self)
   return (int) find_field (status, "\nUmask:", 8, 077);
 }
 
+gboolean
+c3_trap_has_standard_error (const C3Trap *self)
+{
+  char info[REPORT_SIZE];
+  read_report (self, "fdinfo/2", info);
+  return (find_field (info, "\nflags:", 8, O_CLOEXEC) & O_CLOEXEC) == 0;
+}
+
 int
 c3_trap_get_terminal (const C3Trap *self)
 {

@@ -65,6 +65,9 @@ int c3_trap_take_fd (const C3Trap *self, int fd);
 char *c3_trap_get_name (const C3Trap *self);
 pid_t c3_trap_get_process (const C3Trap *self);
 int c3_trap_get_umask (const C3Trap *self);
+/* A program that was started without one gets its number for the first file that it opens. Most programs
+ * mark their own files close-on-exec, which no inherited descriptor is. */
+gboolean c3_trap_has_standard_error (const C3Trap *self);
 /* The device number of the controlling terminal, or 0. */
 int c3_trap_get_terminal (const C3Trap *self);
 /* What a call that blocks must return now to let a signal in, or 0. */
