@@ -54,7 +54,7 @@ find_writers (const C3Look *look)
 }
 
 static void
-note_if_idle (C3Saver *self, C3Cursor *cursor, const char *path, guint64 mark)
+note_if_idle (C3Saver *self, C3FolderCursor *cursor, const char *path, guint64 mark)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   const C3Unnoted *unnoted = g_hash_table_lookup (self->unnoted, path);
@@ -87,7 +87,7 @@ c3_saver_note_idle (C3Saver *self, guint64 mark)
   g_autoptr (GPtrArray) paths = list_paths (self->waiting);
   g_mutex_unlock (&self->mutex);
 
-  g_auto (C3Cursor) cursor = C3_CURSOR_INIT;
+  g_auto (C3FolderCursor) cursor = C3_FOLDER_CURSOR_INIT;
   for (guint i = 0; i < paths->len; i++)
     note_if_idle (self, &cursor, paths->pdata[i], mark);
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
@@ -98,7 +98,7 @@ static void
 note_all (C3Saver *self)
 {
   g_autoptr (GPtrArray) paths = list_paths (self->unnoted);
-  g_auto (C3Cursor) cursor = C3_CURSOR_INIT;
+  g_auto (C3FolderCursor) cursor = { .fd = -1, .opener = self->options.opener };
   for (guint i = 0; i < paths->len; i++)
     {
       g_auto (C3Look) look = C3_LOOK_INIT;
@@ -115,7 +115,7 @@ note_journal (C3Saver *self, C3Policy *policy, C3RecordKind kind, GError **error
   g_auto (C3UndoStore) store = c3_undo_store_locate (policy);
   g_autofree char *name = c3_undo_store_name (&store, self->options.session);
   g_autoptr (C3Session) session = c3_session_load (name);
-  g_auto (C3Cursor) cursor = C3_CURSOR_INIT;
+  g_auto (C3FolderCursor) cursor = C3_FOLDER_CURSOR_INIT;
   const gboolean is_of_call = kind == C3_RECORD_AFTER;
   for (guint i = 0; i < session->changes->len && g_get_monotonic_time () < self->options.deadline; i++)
     {

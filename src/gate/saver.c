@@ -14,7 +14,7 @@ typedef struct
   C3Policy *policy;
   const C3Decision *decision;
   const char *project;
-  C3Cursor cursor;
+  C3FolderCursor cursor;
   gboolean is_whole;
   GError **warning;
 } Saving;
@@ -298,7 +298,8 @@ c3_saver_save (C3Saver *self, C3Policy *policy, const GPtrArray *decisions, GErr
   const guint64 serial = self->serial;
   g_autoptr (GPtrArray) taken = g_ptr_array_new ();
   g_autoptr (GPtrArray) lost = g_ptr_array_new ();
-  Saving saving = { self, policy, .cursor = C3_CURSOR_INIT, .warning = warning };
+  Saving saving = { self, policy, .cursor = { .fd = -1, .opener = self->options.opener },
+                    .warning = warning };
   for (guint i = 0; i < decisions->len; i++)
     {
       saving.decision = decisions->pdata[i];
@@ -310,7 +311,7 @@ c3_saver_save (C3Saver *self, C3Policy *policy, const GPtrArray *decisions, GErr
       if (!saving.is_whole)
         g_ptr_array_add (lost, decisions->pdata[i]);
     }
-  c3_cursor_clear (&saving.cursor);
+  c3_folder_cursor_clear (&saving.cursor);
 
   g_autoptr (GError) error = NULL;
   if (self->journal == NULL || c3_journal_commit (self->journal, &error) || taken->len == 0)

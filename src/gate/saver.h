@@ -2,7 +2,7 @@
  * One saver serves one hook call, one MCP call or one whole run. Any thread may call it. */
 #pragma once
 
-#include "policy/policy.h"
+#include "stores/undo/state.h"
 
 typedef struct C3Saver C3Saver;
 
@@ -13,6 +13,7 @@ typedef struct
   const char *call_id; /* The client's name for the call, which its hook after the call repeats. Or NULL. */
   gint64 deadline;     /* As g_get_monotonic_time(). 0: none. */
   gboolean takes_any_project; /* Else only that of the working directory. */
+  const C3Opener *opener;     /* For the project's files. May be NULL. */
 } C3SaverOptions;
 
 /* Touches nothing yet. */

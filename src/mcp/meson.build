@@ -9,6 +9,7 @@ mcp = declare_dependency(
       'runtime/job-read.c',
       'runtime/job-write.c',
       'runtime/job.c',
+      'runtime/opener.c',
       'runtime/process.c',
       'runtime/runtime.c',
       'runtime/spec.c',

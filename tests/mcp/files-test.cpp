@@ -378,8 +378,8 @@ TEST_F (Files, OnlyAConfinedThreadOpensTheFile)
         opens++;
         EXPECT_EQ (confined.count (std::stoi (line)), 1U) << line;
       }
-  // The edit opens it for its text, and again for its extended attributes.
-  EXPECT_EQ (opens, 4) << outcome.out;
+  // The edit opens it for its text and for its extended attributes, and the undo store before and after that.
+  EXPECT_EQ (opens, 6) << outcome.out;
 }
 
 TEST_F (Files, WorkWithoutLandlock)

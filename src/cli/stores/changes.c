@@ -50,7 +50,7 @@ read_after (const Listing *self, const C3Change *change, C3Look *look, GError **
 static char *
 compare (const Listing *self, const C3Session *session, const C3Change *change, GError **error)
 {
-  g_auto (C3Cursor) cursor = C3_CURSOR_INIT;
+  g_auto (C3FolderCursor) cursor = C3_FOLDER_CURSOR_INIT;
   g_auto (C3Look) look = C3_LOOK_INIT;
   const gboolean had_content = c3_file_state_has_content (&change->before);
   if (!c3_look_at (&look, &cursor, change->path, error))

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/json-writer.h"
+#include "mcp/runtime/opener.h"
 
 /* Clients give up on a tool after a minute. */
 #define APPROVAL_WAIT_S 50
@@ -206,7 +207,10 @@ try_call (const C3McpTool *self, const C3McpSetup *setup, const char *client, Js
   g_autofree char *name = g_strjoin (" ", self->name, qualifier, NULL);
   const gboolean takes_leases = (self->traits & C3_TRAIT_EDITS) != 0 && setup->runtime.backend != NULL;
   client = client != NULL ? client : "mcp";
-  g_autoptr (C3Saver) saver = c3_saver_new (&(C3SaverOptions){ setup->session, client });
+  C3Opener opener = { c3_open_confined };
+  /* A program's files are opened by its broker, which no ruleset confines either. */
+  g_autoptr (C3Saver) saver = c3_saver_new (&(C3SaverOptions){
+      setup->session, client, .opener = (self->traits & C3_TRAIT_EDITS) != 0 ? &opener : NULL });
   const C3Caller caller = {
     .cwd = setup->cwd,
     .client = client,
@@ -218,6 +222,7 @@ try_call (const C3McpTool *self, const C3McpSetup *setup, const char *client, Js
     .saver = saver,
   };
   g_autoptr (C3Gate) gate = c3_gate_new (&caller);
+  opener.project = c3_policy_get_project (c3_gate_get_policy (gate))->path;
   g_autoptr (GPtrArray) decisions = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_decision_free);
   C3McpCall call = { setup,
                      arguments,

@@ -253,6 +253,16 @@ c3_ruleset_new (const C3Plan *plan, C3RulesetParts parts, guint16 proxy_port, GE
   return g_steal_fd (&ruleset);
 }
 
+C3Fd
+c3_ruleset_new_for_reading (const char *folder)
+{
+  const Handled handled = find_handled (c3_landlock_abi (), C3_CONFINE_READS | C3_CONFINE_WRITES, FALSE);
+  g_auto (C3Fd) ruleset = (int) syscall (SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
+  return ruleset >= 0 && grant (&(Builder){ NULL, ruleset, handled }, folder, FS_READ_FILE)
+             ? g_steal_fd (&ruleset)
+             : -1;
+}
+
 gboolean
 c3_ruleset_add_folder (int ruleset, int abi, const char *folder, gboolean has_devices, GError **error)
 {

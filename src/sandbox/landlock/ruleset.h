@@ -32,6 +32,8 @@ gboolean c3_landlock_require (GError **error);
 
 /* Returns a ruleset, or -1. The plan's ABI must be able to confine one of @parts. */
 C3Fd c3_ruleset_new (const C3Plan *plan, C3RulesetParts parts, guint16 proxy_port, GError **error);
+/* A ruleset that lets only the files below @folder be read, or -1. */
+C3Fd c3_ruleset_new_for_reading (const char *folder);
 /* Makes one more folder writable in a ruleset of ABI @abi. */
 gboolean c3_ruleset_add_folder (int ruleset, int abi, const char *folder, gboolean has_devices,
                                 GError **error);

@@ -17,7 +17,7 @@ typedef struct
   const C3Session *session;
   C3Fd data;
   C3Committed *committed;
-  C3Cursor cursor;
+  C3FolderCursor cursor;
   uid_t user;
   gid_t group;
 } Restorer;
@@ -29,7 +29,7 @@ make_restorer (const C3Session *session)
   return (Restorer){ session,
                      open (data, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC),
                      c3_committed_new (),
-                     C3_CURSOR_INIT,
+                     C3_FOLDER_CURSOR_INIT,
                      geteuid (),
                      getegid () };
 }
@@ -39,7 +39,7 @@ clear_restorer (Restorer *self)
 {
   c3_fd_clear (&self->data);
   c3_committed_free (self->committed);
-  c3_cursor_clear (&self->cursor);
+  c3_folder_cursor_clear (&self->cursor);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Restorer, clear_restorer)
 
@@ -102,7 +102,7 @@ c3_undo_plan (const GPtrArray *changes)
 {
   GArray *steps = g_array_sized_new (FALSE, TRUE, sizeof (C3UndoStep), changes->len);
   g_array_set_clear_func (steps, (GDestroyNotify) clear_step);
-  g_auto (C3Cursor) cursor = C3_CURSOR_INIT;
+  g_auto (C3FolderCursor) cursor = C3_FOLDER_CURSOR_INIT;
   for (guint i = 0; i < changes->len; i++)
     {
       const C3Change *change = changes->pdata[i];
@@ -224,20 +224,21 @@ is_untouched (const Restorer *self, C3UndoStep *step, const char *name)
 
 /* A folder may have gone without a word to c3, as git removes those that it has emptied. */
 static const char *
-enter_or_make (C3Cursor *cursor, const char *path)
+enter_or_make (C3FolderCursor *cursor, const char *path)
 {
-  const char *name = c3_cursor_enter (cursor, path);
+  const char *name = c3_folder_cursor_enter (cursor, path);
   if (name != NULL || errno != ENOENT)
     return name;
   g_autofree char *folder = g_path_get_dirname (path);
   name = enter_or_make (cursor, folder);
-  return name != NULL && mkdirat (cursor->fd, name, ACCESSPERMS) == 0 ? c3_cursor_enter (cursor, path) : NULL;
+  return name != NULL && mkdirat (cursor->fd, name, ACCESSPERMS) == 0 ? c3_folder_cursor_enter (cursor, path)
+                                                                      : NULL;
 }
 
 static gboolean
 set_mode (Restorer *self, const C3UndoStep *step, mode_t mode, GError **error)
 {
-  const char *name = c3_cursor_enter (&self->cursor, step->change->path);
+  const char *name = c3_folder_cursor_enter (&self->cursor, step->change->path);
   return (name != NULL && fchmodat (self->cursor.fd, name, mode & ALLPERMS, AT_SYMLINK_NOFOLLOW) == 0)
          || fail_to_write (error);
 }
@@ -256,7 +257,7 @@ remove_new (Restorer *self, C3UndoStep *step, GError **error)
   const gboolean is_folder = S_ISDIR (step->now.mode);
   if (step->now.mode == 0 || (wanted != 0 && S_ISDIR (wanted) == is_folder))
     return TRUE;
-  const char *name = c3_cursor_enter (&self->cursor, step->change->path);
+  const char *name = c3_folder_cursor_enter (&self->cursor, step->change->path);
   if (name != NULL && !is_untouched (self, step, name))
     return TRUE;
   if (name != NULL && unlinkat (self->cursor.fd, name, is_folder ? AT_REMOVEDIR : 0) == 0)
@@ -320,7 +321,7 @@ take (Restorer *self, Pass pass, C3UndoStep *step, GError **error)
   if (pass (self, step, error))
     return TRUE;
   g_auto (C3Fd) folder = g_steal_fd (&self->cursor.fd);
-  c3_cursor_clear (&self->cursor);
+  c3_folder_cursor_clear (&self->cursor);
   if (fstat (folder, &info) != 0 || (info.st_mode & S_IWUSR) != 0
       || fchmodat (folder, ".", (info.st_mode & ALLPERMS) | S_IWUSR, 0) != 0)
     return FALSE;
@@ -331,7 +332,7 @@ take (Restorer *self, Pass pass, C3UndoStep *step, GError **error)
 }
 
 static void
-save_present (C3UndoStep *step, C3Cursor *cursor, C3Journal *journal, C3Policy *policy)
+save_present (C3UndoStep *step, C3FolderCursor *cursor, C3Journal *journal, C3Policy *policy)
 {
   g_auto (C3Look) look = C3_LOOK_INIT;
   GError *error = NULL;
@@ -372,7 +373,7 @@ c3_undo_perform (GArray *steps, const C3Session *session, C3Journal *journal, C3
 
   for (gsize pass = 0; pass < G_N_ELEMENTS (passes); pass++)
     {
-      c3_cursor_clear (&self.cursor);
+      c3_folder_cursor_clear (&self.cursor);
       for (guint i = 0; i < steps->len; i++)
         {
           C3UndoStep *step = C3_STEP_AT (steps, passes[pass].is_bottom_up ? steps->len - 1 - i : i);

@@ -186,7 +186,7 @@ learn_from_others (C3Change *self, const GPtrArray *sessions)
 }
 
 static void
-infer (C3Change *self, const GPtrArray *sessions, C3Cursor *cursor)
+infer (C3Change *self, const GPtrArray *sessions, C3FolderCursor *cursor)
 {
   learn_from_others (self, sessions);
   g_auto (C3Look) look = C3_LOOK_INIT;
@@ -228,7 +228,7 @@ c3_sessions_load (C3Policy *policy, GError **error)
     g_ptr_array_add (sessions, c3_session_load (names->pdata[i]));
   g_ptr_array_sort (sessions, compare_times);
 
-  g_auto (C3Cursor) cursor = C3_CURSOR_INIT;
+  g_auto (C3FolderCursor) cursor = C3_FOLDER_CURSOR_INIT;
   g_autoptr (C3UndoScope) scope = c3_undo_scope_new (c3_view_get_home (c3_policy_get_view (policy))->real);
   for (guint i = 0; i < sessions->len; i++)
     {

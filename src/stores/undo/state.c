@@ -25,20 +25,20 @@ c3_file_state_equal (const C3FileState *self, const C3FileState *other)
 }
 
 void
-c3_cursor_clear (C3Cursor *self)
+c3_folder_cursor_clear (C3FolderCursor *self)
 {
   g_clear_pointer (&self->path, g_free);
   c3_fd_clear (&self->fd);
 }
 
 const char *
-c3_cursor_enter (C3Cursor *self, const char *path)
+c3_folder_cursor_enter (C3FolderCursor *self, const char *path)
 {
   const char *slash = strrchr (path, '/');
   const gsize length = slash - path;
   if (self->path == NULL || strncmp (self->path, path, length) != 0 || self->path[length] != '\0')
     {
-      c3_cursor_clear (self);
+      c3_folder_cursor_clear (self);
       self->path = g_strndup (path, length);
       self->fd = c3_folder_open_without_links (self->path);
       self->failure = errno;
@@ -55,10 +55,10 @@ c3_look_clear (C3Look *self)
 }
 
 gboolean
-c3_look_at (C3Look *self, C3Cursor *cursor, const char *path, GError **error)
+c3_look_at (C3Look *self, C3FolderCursor *cursor, const char *path, GError **error)
 {
   struct stat *info = &self->info;
-  const char *name = c3_cursor_enter (cursor, path);
+  const char *name = c3_folder_cursor_enter (cursor, path);
   self->path = path;
   self->lacks_folder = name == NULL;
   if ((name == NULL || fstatat (cursor->fd, name, info, AT_SYMLINK_NOFOLLOW) != 0) && errno != ENOENT
@@ -67,7 +67,10 @@ c3_look_at (C3Look *self, C3Cursor *cursor, const char *path, GError **error)
 
   if (name != NULL && S_ISREG (info->st_mode))
     {
-      self->fd = openat (cursor->fd, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+      const int flags = O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
+      const C3Opener *opener = cursor->opener;
+      self->fd = opener != NULL ? opener->open (cursor->fd, name, flags, opener->project)
+                                : openat (cursor->fd, name, flags);
       if (self->fd >= 0 ? fstat (self->fd, info) != 0 : errno != EACCES)
         return c3_fail_errno (error, _ ("Cannot look at %s"), path);
     }

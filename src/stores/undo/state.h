@@ -25,23 +25,31 @@ typedef struct
 gboolean c3_file_state_equal (const C3FileState *self, const C3FileState *other);
 gboolean c3_file_state_has_content (const C3FileState *self);
 
-/* The folder that was last looked into, kept open for its other files. It starts as C3_CURSOR_INIT. */
+/* Takes the place of openat(), for a surface that opens files only in a sandbox. */
+typedef struct
+{
+  C3Fd (*open) (int folder, const char *name, int flags, const char *project);
+  const char *project;
+} C3Opener;
+
+/* The folder that was last looked into, kept open for its other files. It starts as C3_FOLDER_CURSOR_INIT. */
 typedef struct
 {
   char *path;
   C3Fd fd;
-  int failure; /* The errno, where @fd is -1. */
-} C3Cursor;
+  int failure;            /* The errno, where @fd is -1. */
+  const C3Opener *opener; /* May be NULL. */
+} C3FolderCursor;
 
-#define C3_CURSOR_INIT                                                                                       \
+#define C3_FOLDER_CURSOR_INIT                                                                                \
   {                                                                                                          \
     NULL, -1                                                                                                 \
   }
-void c3_cursor_clear (C3Cursor *self);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (C3Cursor, c3_cursor_clear)
+void c3_folder_cursor_clear (C3FolderCursor *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (C3FolderCursor, c3_folder_cursor_clear)
 
 /* Opens the folder that holds the absolute @path, and returns the last name of @path. NULL with errno set. */
-const char *c3_cursor_enter (C3Cursor *self, const char *path);
+const char *c3_folder_cursor_enter (C3FolderCursor *self, const char *path);
 
 /* One look at a path. It starts as C3_LOOK_INIT. */
 typedef struct
@@ -62,7 +70,7 @@ void c3_look_clear (C3Look *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (C3Look, c3_look_clear)
 
 /* Reads no content yet. What lies behind a link on the way counts as missing. */
-gboolean c3_look_at (C3Look *self, C3Cursor *cursor, const char *path, GError **error);
+gboolean c3_look_at (C3Look *self, C3FolderCursor *cursor, const char *path, GError **error);
 /* Whether an agent may read it under all its names, even with every builtin on. */
 gboolean c3_look_is_open_to_agents (const C3Look *self, C3Policy *policy);
 /* Fills in the digest. */
