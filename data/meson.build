@@ -56,8 +56,14 @@ secret_lists = custom_target(
   command: [python, files('compile-lists.py'), 'secrets/lists.h', '@OUTPUT@', '@INPUT@'],
 )
 
-undo_lists = custom_target(
+generated_lists = custom_target(
   input: files('undo/folders.txt'),
-  output: 'undo-lists.c',
-  command: [python, files('compile-lists.py'), 'stores/undo/scope.h', '@OUTPUT@', '@INPUT@'],
+  output: 'generated-lists.c',
+  command: [python, files('compile-lists.py'), 'git/generated.h', '@OUTPUT@', '@INPUT@'],
+)
+
+scratch_lists = custom_target(
+  input: files('undo/scratch.txt', 'profiles/base.json'),
+  output: 'scratch-lists.c',
+  command: [python, files('compile-lists.py'), 'shell/eval/scratch.h', '@OUTPUT@', '@INPUT@'],
 )

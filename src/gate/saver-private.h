@@ -1,8 +1,8 @@
 #pragma once
 
 #include "gate/saver.h"
+#include "git/generated.h"
 #include "stores/undo/journal.h"
-#include "stores/undo/scope.h"
 
 /* A file that was saved, and whose outcome is not noted yet. */
 typedef struct
@@ -18,7 +18,7 @@ struct C3Saver
 
   GMutex mutex;
   C3Journal *journal; /* These two are made on first use. */
-  C3UndoScope *scope;
+  C3Generated *generated;
   GHashTable *unnoted; /* Path to C3Unnoted. */
   GHashTable *waiting; /* The set of those paths that may be noted before the end. It shares their texts. */
   GHashTable *hard_links; /* Inode to a GPtrArray of its paths. Made when the first is met. */

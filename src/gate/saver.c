@@ -37,7 +37,7 @@ c3_saver_free (C3Saver *self)
   if (self == NULL)
     return;
   c3_journal_free (self->journal);
-  c3_undo_scope_free (self->scope);
+  c3_generated_free (self->generated);
   g_hash_table_unref (self->waiting);
   g_hash_table_unref (self->unnoted);
   g_clear_pointer (&self->hard_links, g_hash_table_unref);
@@ -98,11 +98,10 @@ find_project (C3Saver *self, C3Policy *policy, const C3Decision *decision)
         self->options.takes_any_project && g_strcmp0 (decision->root, home) != 0 ? decision->root : NULL;
   if (project == NULL || c3_path_below (project, get_top (decision)) == NULL)
     return NULL;
-  if (self->scope == NULL)
-    self->scope = c3_undo_scope_new (home);
-  return !c3_undo_scope_leaves_out_parent (self->scope, project, get_top (decision), self->histories)
-             ? project
-             : NULL;
+  if (self->generated == NULL)
+    self->generated = c3_generated_new (home);
+  return !c3_generated_has_parent (self->generated, project, get_top (decision), self->histories) ? project
+                                                                                                  : NULL;
 }
 
 /* NULL unless the path is saved already. */
@@ -153,8 +152,7 @@ find_hard_link (const C3Entry *entry, gpointer data)
   const Saving *self = data;
   g_autofree char *path = c3_path_join (self->project, entry->relative);
   if (entry->type == C3_FILE_FOLDER)
-    return g_str_has_suffix (path, "/.git")
-                   || c3_undo_scope_leaves_out (self->saver->scope, self->project, path)
+    return g_str_has_suffix (path, "/.git") || c3_generated_has (self->saver->generated, self->project, path)
                ? C3_WALK_PRUNE
                : C3_WALK_CONTINUE;
   struct stat info;
@@ -206,7 +204,7 @@ save_path (Saving *self, const char *path)
       return;
     }
   if (S_ISDIR (look.state.mode) && strcmp (path, self->project) != 0
-      && c3_undo_scope_leaves_out (saver->scope, self->project, path))
+      && c3_generated_has (saver->generated, self->project, path))
     return;
   if (!c3_look_is_open_to_agents (&look, self->policy))
     {
@@ -244,7 +242,7 @@ is_left_out (const Saving *self, const char *folder)
 {
   return g_str_has_suffix (folder, "/.git")
              ? self->decision->op == C3_OP_WRITE
-             : c3_undo_scope_leaves_out (self->saver->scope, self->project, folder);
+             : c3_generated_has (self->saver->generated, self->project, folder);
 }
 
 static C3WalkStep
@@ -278,7 +276,7 @@ save_decision (Saving *self)
   const char *top = get_top (decision);
   g_autoptr (GError) error = NULL;
   if (decision->tree != NULL && strcmp (top, self->project) != 0
-      && c3_undo_scope_leaves_out (self->saver->scope, self->project, top))
+      && c3_generated_has (self->saver->generated, self->project, top))
     return;
   if (!is_late (self, &error))
     save_path (self, top);

@@ -238,11 +238,11 @@ add_shared_part (C3GitIndex *self, const C3GitSource *source, const char *folder
   if (memcmp (hash, no_hash, self->hash_size) == 0)
     return TRUE;
 
-  g_autoptr (GString) path = g_string_append (g_string_new (folder), "/sharedindex.");
-  for (gsize i = 0; i < self->hash_size; i++)
-    g_string_append_printf (path, "%02x", hash[i]);
+  char id[C3_GIT_ID_SIZE];
+  c3_git_format_id (hash, self->hash_size, id);
+  g_autofree char *path = g_strconcat (folder, "/sharedindex.", id, NULL);
   g_auto (C3GitFile) file = { 0 };
-  if (c3_git_locate (source, path->str, &file) != C3_GIT_YES || !read_part (self, &self->shared, &file)
+  if (c3_git_locate (source, path, &file) != C3_GIT_YES || !read_part (self, &self->shared, &file)
       || self->shared.link != NULL || memcmp (self->shared.checksum, hash, self->hash_size) != 0)
     return FALSE;
 
@@ -438,15 +438,9 @@ c3_git_index_list_trees (const C3GitIndex *self)
 static gboolean
 has_hash (const GString *content, const C3TrackedFile *file)
 {
-  g_autofree char *header = g_strdup_printf ("blob %" G_GSIZE_FORMAT, content->len);
-  g_autoptr (GChecksum) checksum = g_checksum_new (file->hash_type);
-  g_checksum_update (checksum, (const guchar *) header, (gssize) strlen (header) + 1);
-  g_checksum_update (checksum, (const guchar *) content->str, (gssize) content->len);
-
-  guint8 hash[32];
-  gsize size = sizeof hash;
-  g_checksum_get_digest (checksum, hash, &size);
-  return memcmp (hash, file->hash, size) == 0;
+  char id[C3_GIT_ID_SIZE];
+  c3_git_format_id (file->hash, g_checksum_type_get_length (file->hash_type), id);
+  return c3_git_has_id (content, C3_GIT_BLOB, id);
 }
 
 gboolean

@@ -15,7 +15,9 @@
 
 #define SHA1_DIGITS 40
 #define SHA256_DIGITS 64
-#define PATIENCE_S 10
+/* A pipe in the place of one of its files would stop git for good. A hook must outlast the first wait. */
+#define PATIENCE_S 4
+#define PACK_PATIENCE_S 300
 #define MAX_NAME_LENGTH 1024
 
 static const char *const type_names[] = {
@@ -32,11 +34,15 @@ static const char *const environment[] = { "GIT_CONFIG_NOSYSTEM=1",
                                            "GIT_EXEC_PATH=/dev/null",
                                            NULL };
 
+/* For a name such as ":FILE" git reads the index, and then starts the program that this setting names. */
+#define GIT(folder) find_git (), "-c", "core.fsmonitor=", "--git-dir", (folder)
+
 struct C3GitObjects
 {
   char *git_folder;
   GPid child;
-  FILE *line; /* A socket to the child, or NULL. Requests go past its buffer. */
+  FILE *line;         /* A socket to the child, or NULL. Requests go past its buffer. */
+  gint64 rests_until; /* After a child that hung, so that many requests do not each wait for another. */
 };
 
 C3GitObjects *
@@ -52,6 +58,8 @@ stop (C3GitObjects *self)
 {
   if (self->line == NULL)
     return;
+  if (ferror (self->line) && errno == EAGAIN)
+    self->rests_until = g_get_monotonic_time () + (gint64) PATIENCE_S * G_USEC_PER_SEC;
   fclose (g_steal_pointer (&self->line));
   kill (self->child, SIGKILL);
   while (waitpid (self->child, NULL, 0) < 0 && errno == EINTR)
@@ -83,7 +91,9 @@ find_git (void)
 static gboolean
 start (C3GitObjects *self, GError **error)
 {
-  const char *const argv[] = { find_git (), "--git-dir", self->git_folder, "cat-file", "--batch", NULL };
+  const char *const argv[] = { GIT (self->git_folder), "cat-file", "--batch", NULL };
+  if (g_get_monotonic_time () < self->rests_until)
+    return c3_fail (error, C3_ERROR_FAILED, _ ("git does not answer in %s"), self->git_folder);
   int ends[2];
   if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
     return c3_fail_errno (error, _ ("Cannot make a socket"));
@@ -169,18 +179,23 @@ c3_git_objects_resolve (C3GitObjects *self, const char *name)
   return g_strdup (words[0]);
 }
 
+static void
+limit_time (G_GNUC_UNUSED gpointer data)
+{
+  alarm (PACK_PATIENCE_S);
+}
+
 gboolean
 c3_git_objects_pack (const C3GitObjects *self, int input, const char *stem)
 {
-  const char *const argv[] = { find_git (),           "--git-dir", self->git_folder,
-                               "pack-objects",        "--revs",    "--non-empty",
-                               "--missing=allow-any", stem,        NULL };
+  const char *const argv[] = { GIT (self->git_folder), "pack-objects", "--revs", "--non-empty",
+                               "--missing=allow-any",  stem,           NULL };
   GPid child = 0;
   int status = -1;
   return g_spawn_async_with_fds ("/", (char **) argv, (char **) environment,
                                  G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL
                                      | G_SPAWN_STDERR_TO_DEV_NULL,
-                                 NULL, NULL, &child, input, -1, -1, NULL)
+                                 limit_time, NULL, &child, input, -1, -1, NULL)
          && TEMP_FAILURE_RETRY (waitpid (child, &status, 0)) == child && status == 0;
 }
 

@@ -79,11 +79,24 @@ read_tree (Reader *self, const char *id)
   return TRUE;
 }
 
+/* Git knows it in every repository, so this is NULL only where git does not answer. */
+static char *
+find_empty_tree (C3GitObjects *objects)
+{
+  g_autoptr (GString) nothing = g_string_new (NULL);
+  g_autofree char *sha1 = c3_git_compute_id (nothing, C3_GIT_TREE, G_CHECKSUM_SHA1);
+  g_autofree char *sha256 = c3_git_compute_id (nothing, C3_GIT_TREE, G_CHECKSUM_SHA256);
+  char *id = c3_git_objects_resolve (objects, sha1);
+  return id != NULL ? id : c3_git_objects_resolve (objects, sha256);
+}
+
 C3GitSnapshot *
 c3_git_snapshot_load (C3GitObjects *objects, const char *revision, const C3GitIndex *index, gint64 deadline)
 {
   /* In two steps, as a suffix would become part of the text in ":/TEXT" or "HEAD:src". */
   g_autofree char *named = c3_git_objects_resolve (objects, revision);
+  if (named == NULL && strcmp (revision, "HEAD") == 0)
+    named = find_empty_tree (objects);
   g_autofree char *peeled = named != NULL ? g_strconcat (named, "^{tree}", NULL) : NULL;
   g_autofree char *id = peeled != NULL ? c3_git_objects_resolve (objects, peeled) : NULL;
   if (id == NULL)

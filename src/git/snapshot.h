@@ -7,7 +7,8 @@
 typedef struct C3GitSnapshot C3GitSnapshot;
 
 /* @revision is spelled as on git's command line. A folder that is just as in @index is not read, and the
- * index must outlive the snapshot. NULL if git knows no such revision, or fails before the @deadline. */
+ * index must outlive the snapshot. NULL if git knows no such revision, or fails before the @deadline.
+ * Before the first commit, HEAD has no files. */
 C3GitSnapshot *c3_git_snapshot_load (C3GitObjects *objects, const char *revision, const C3GitIndex *index,
                                      gint64 deadline);
 void c3_git_snapshot_free (C3GitSnapshot *self);

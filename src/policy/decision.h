@@ -134,8 +134,8 @@ struct C3Decision
   C3Mask mask; /* How the file's copy is made. Also set for a change, and for a file that is missing. */
   char *mask_failure; /* Why a run could not make that copy, for a person. Else NULL. */
   C3Alternative alternative;
-  /* For a request to show: a `c3 secrets` command without its value, or the content that git is to give a
-   * protected file. Or NULL. */
+  /* For a request to show: a `c3 secrets` command without its value, the content that git is to give a
+   * protected file, or what a command would destroy. Or NULL. */
   char *order;
 
   /* Safe English that only refusal.c reads. Each may be NULL. */

@@ -25,9 +25,9 @@ protected:
       EXPECT_EQ (verdict (command), expected) << command << "\n" << judge (command);
   }
 
-  Outcome hook (const std::string &command) const
+  Outcome hook (const std::string &command, const char *client = "claude") const
   {
-    return c3 ({ "hook", "claude" },
+    return c3 ({ "hook", client },
                R"({"hook_event_name":"PreToolUse","session_id":"one","tool_name":"Bash","cwd":)"
                    + json_quote (project) + R"(,"tool_input":{"command":)" + json_quote (command) + "}}");
   }
@@ -138,6 +138,27 @@ TEST_F (Losses, ARecursiveDeleteOutsideAsks)
   unsetenv ("XDG_CACHE_HOME");
 }
 
+TEST_F (Losses, ABuildFolderOutsideGoesWithoutAQuestion)
+{
+  sh (R"(cd; mkdir -p debug/sub build site/dist site/out source .m2/repository; git init -q site; echo dist >site/.gitignore
+    touch debug/{CMakeCache.txt,sub/a.o} build/a.c site/{dist,out}/a source/CMake{Cache,Lists}.txt .m2/repository/a)");
+  expect ("allow", { "rm -rf ../debug", "rm -rf ../debug/*", "rm -rf ~/site/dist", "rm -rf ~/.m2/repository",
+                     "cp -r src ~/copy && rm -rf ~/copy" });
+  expect ("ask", { "rm -rf ~/build", "rm -rf ~/site/out", "rm -rf ~/source", "rm -rf ~/.m2" });
+}
+
+TEST_F (Losses, ARequestSaysAllThatWouldBeLost)
+{
+  sh ("cd; mkdir junk papers; touch junk/a papers/{1..9}");
+  const auto request = [this] (const std::string &command) {
+    EXPECT_EQ (hook (command, "codex").status, 2);
+    return c3 ({ "requests", "list" }).out;
+  };
+  EXPECT_TRUE (contains (request ("git push -f origin main"), "would overwrite main on the remote"));
+  EXPECT_TRUE (contains (request ("rm -rf ~/junk ~/papers"), "would delete ~/papers with its 9 files"));
+  EXPECT_TRUE (contains (request ("find ~/papers -delete"), "still more"));
+}
+
 TEST_F (Losses, DiscardingAsksWhereNoProjectHoldsTheFile)
 {
   sh (R"(git clone -q . ~/other; cd; git init -q --bare dot; echo a >.vimrc; git --git-dir dot --work-tree . add .vimrc
@@ -159,6 +180,44 @@ TEST_F (Losses, TheOnlyCopyOfACommitAsks)
   expect ("ask", { "rm -rf lib" });
   sh ("git -C lib push -q origin HEAD:kept");
   expect ("allow", { "rm -rf lib" });
+}
+
+TEST_F (Losses, StagedFilesCountBeforeTheFirstCommit)
+{
+  sh ("for hash in sha1 sha256; do git init -q --object-format $hash $hash; echo work >$hash/a; git -C $hash "
+      "add a; done");
+  EXPECT_EQ (judge ("git -C sha1 reset --hard"), "allow\nallow delete sha1/a");
+  EXPECT_EQ (judge ("git -C sha256 reset --hard"), "allow\nallow delete sha256/a");
+}
+
+TEST_F (Losses, WorkCountsWhateverAFetchMayBring)
+{
+  sh ("git remote add origin .; git fetch -q; echo work >>README.md");
+  for (const std::string target : { "origin/main", "origin/new", "FETCH_HEAD", "\"$TARGET\"" })
+    EXPECT_EQ (judge ("git fetch && git reset --hard " + target), "allow\nallow write README.md") << target;
+}
+
+TEST_F (Losses, ADamagedRepositoryAsks)
+{
+  sh (R"(echo work >>README.md; git add README.md; rm .git/objects/$(git rev-parse HEAD: | sed 's|..|&/|'))");
+  expect ("ask", { "git reset --hard" });
+  expect ("allow", { "git checkout .", "git init -q new && git -C new reset --hard" });
+  sh ("truncate -s 100 .git/index");
+  expect ("ask", { "git checkout .", "git clean -fd docs" });
+  expect ("deny", { "git clean -fd" });
+}
+
+TEST_F (Losses, ARepositoryThatStopsGitAsksInTime)
+{
+  sh ("mkdir -p .git/objects/info; mkfifo .git/objects/info/alternates; echo work >>README.md");
+  expect ("ask", { "git checkout -f main; git reset --hard HEAD~" });
+}
+
+TEST_F (Losses, JudgingStartsNoProgramOfTheRepository)
+{
+  sh ("git config core.fsmonitor \": >$HOME/ran; false\"");
+  judge ("git restore -s :README.md .");
+  sh ("test ! -e ~/ran; echo :README.md | git cat-file --batch; test -e ~/ran");
 }
 
 TEST_F (Losses, WhatCannotBeSavedAsks)

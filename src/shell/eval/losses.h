@@ -3,10 +3,6 @@
 
 #include "shell/eval/files.h"
 
-/* Whether the real @path lies in a temporary folder or a cache. The home and the project may lie in one too,
- * and do not count. */
-gboolean c3_shell_is_scratch (C3Shell *self, const char *path);
-
 /* Marks the changes from the index @first of the decisions on as the work of a destructive command. */
 void c3_shell_note_losses (C3Shell *self, guint first);
 /* Asks before the command would do what @format says, with the @safer way as advice. */

@@ -44,6 +44,7 @@ typedef struct
   GHashTable *guessed;   /* Absolute path to the unread file that would tell whether a tool takes it. */
   GHashTable *checkouts; /* See staging.h. It lives in the arena, as do the next two. */
   GPtrArray *scratch_folders;
+  struct C3Generated *generated;
   C3Fields moves; /* The source and the destination of each. */
 
   gint64 walk_deadline;
@@ -57,7 +58,7 @@ typedef struct
   guint n_guesses; /* Text that is only guessed to be a command may be anything, and so never asks. */
   guint doubt;     /* How many of the enclosing conditions may fail. */
   gboolean is_stopped;
-  gboolean has_asked_about_outside;
+  guint n_outside_losses;
   gboolean reads_indirectly; /* A program may get a file without opening it, as `git show` does. */
 
   const char *limit;            /* See c3_shell_give_up(). */

@@ -186,8 +186,10 @@ visit (const C3Entry *entry, gpointer data)
 void
 c3_selection_clean (C3Selection *self, C3Fields patterns, gboolean has_standard_rules, C3DiscardFlags flags)
 {
-  if (self == NULL || !c3_selection_require_index (self))
+  if (self == NULL)
     return;
+  /* Without the index any file may go, so each rule still counts. */
+  c3_selection_require_index (self);
   g_autoptr (GArray) rules = g_array_new (FALSE, FALSE, sizeof (C3IgnoreRule));
   g_autoptr (GArray) levels = g_array_new (FALSE, TRUE, sizeof (Level));
   for (guint i = 0; i < patterns.n; i++)

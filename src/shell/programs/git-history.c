@@ -4,6 +4,7 @@
 #include "git/config.h"
 #include "git/refs.h"
 #include "shell/eval/losses.h"
+#include "shell/eval/scratch.h"
 #include "shell/programs/staging.h"
 
 #include <fnmatch.h>

@@ -12,7 +12,7 @@ typedef struct
 {
   C3Selection *selection;
   C3DiscardFlags flags;
-  const C3GitSnapshot *head;   /* NULL before the first commit, and where it cannot be read. */
+  const C3GitSnapshot *head;   /* NULL where it cannot be read. */
   const C3GitSnapshot *target; /* NULL for the index. */
   gboolean heeds_modes;
   gboolean is_merging;
@@ -164,6 +164,9 @@ c3_selection_revert (C3Selection *self, const char *revision, C3DiscardFlags fla
   };
   if (revision != NULL && revert.target == NULL && g_get_monotonic_time () > self->top.shell->walk_deadline)
     c3_shell_ask (self->top.shell, "git's commits take longer to read than the limit of 2 seconds");
+  else if (revision != NULL && revert.head == NULL && (flags & C3_DISCARD_STASHES) == 0
+           && c3_git_index_has_below (c3_selection_get_index (self), "") == C3_GIT_YES)
+    c3_shell_ask (self->top.shell, "git could not read the last commit, which tells what would be lost");
   /* The command may make or fetch the revision first. Whichever it is, the uncommitted changes go. */
   if (revision != NULL && revert.target == NULL)
     revert.target = revert.head;

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "base/path.h"
-#include "stores/undo/scope.h"
+#include "git/generated.h"
 
 #include <string.h>
 
@@ -200,12 +200,12 @@ infer (C3Change *self, const GPtrArray *sessions, C3FolderCursor *cursor)
 
 /* A new "build" could as well have become a file, so it was noted. */
 static void
-forget_if_left_out (C3Change *self, C3UndoScope *scope)
+forget_if_left_out (C3Change *self, C3Generated *generated)
 {
   g_autofree char *project = self->first.mode == 0 && S_ISDIR (self->after.mode)
                                  ? g_strndup (self->path, self->project_length)
                                  : NULL;
-  if (project != NULL && c3_undo_scope_leaves_out (scope, project, self->path))
+  if (project != NULL && c3_generated_has (generated, project, self->path))
     self->before = self->after;
 }
 
@@ -229,7 +229,7 @@ c3_sessions_load (C3Policy *policy, GError **error)
   g_ptr_array_sort (sessions, compare_times);
 
   g_auto (C3FolderCursor) cursor = C3_FOLDER_CURSOR_INIT;
-  g_autoptr (C3UndoScope) scope = c3_undo_scope_new (c3_view_get_home (c3_policy_get_view (policy))->real);
+  g_autoptr (C3Generated) generated = c3_generated_new (c3_view_get_home (c3_policy_get_view (policy))->real);
   for (guint i = 0; i < sessions->len; i++)
     {
       const GPtrArray *changes = ((const C3Session *) sessions->pdata[i])->changes;
@@ -238,7 +238,7 @@ c3_sessions_load (C3Policy *policy, GError **error)
           C3Change *change = changes->pdata[j];
           if (change->is_open || change->is_inferred)
             infer (change, sessions, &cursor);
-          forget_if_left_out (change, scope);
+          forget_if_left_out (change, generated);
         }
     }
   return sessions;

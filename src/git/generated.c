@@ -1,4 +1,4 @@
-#include "stores/undo/scope.h"
+#include "git/generated.h"
 
 #include "base/path.h"
 #include "git/folders.h"
@@ -9,7 +9,7 @@
 
 #define LIFETIME_US ((gint64) 5 * G_USEC_PER_SEC)
 
-struct C3UndoScope
+struct C3Generated
 {
   C3GitSource source;
   GHashTable *answers; /* By folder. */
@@ -18,17 +18,17 @@ struct C3UndoScope
   gint64 expires_at;
 };
 
-C3UndoScope *
-c3_undo_scope_new (const char *home)
+C3Generated *
+c3_generated_new (const char *home)
 {
-  C3UndoScope *self = g_new0 (C3UndoScope, 1);
+  C3Generated *self = g_new0 (C3Generated, 1);
   self->source.home = g_strdup (home);
   self->answers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   return self;
 }
 
 void
-c3_undo_scope_free (C3UndoScope *self)
+c3_generated_free (C3Generated *self)
 {
   if (self == NULL)
     return;
@@ -51,7 +51,7 @@ is_listed (const char *list, const char *name)
 }
 
 static gboolean
-may_be_tracked (C3UndoScope *self, const char *checkout, const char *folder)
+may_be_tracked (C3Generated *self, const char *checkout, const char *folder)
 {
   if (g_strcmp0 (checkout, self->checkout) != 0)
     {
@@ -65,7 +65,7 @@ may_be_tracked (C3UndoScope *self, const char *checkout, const char *folder)
 }
 
 static gboolean
-holds_no_work (C3UndoScope *self, const char *project, const char *folder, gboolean is_generated)
+holds_no_work (C3Generated *self, const char *project, const char *folder, gboolean is_generated)
 {
   g_autofree char *parent = g_path_get_dirname (folder);
   g_autofree char *checkout = c3_git_find_checkout (parent);
@@ -78,7 +78,7 @@ holds_no_work (C3UndoScope *self, const char *project, const char *folder, gbool
 }
 
 gboolean
-c3_undo_scope_leaves_out (C3UndoScope *self, const char *project, const char *folder)
+c3_generated_has (C3Generated *self, const char *project, const char *folder)
 {
   const char *name = strrchr (folder, '/') + 1;
   const gboolean is_generated = is_listed (c3_list_generated_folders, name);
@@ -101,8 +101,7 @@ c3_undo_scope_leaves_out (C3UndoScope *self, const char *project, const char *fo
 }
 
 gboolean
-c3_undo_scope_leaves_out_parent (C3UndoScope *self, const char *project, const char *path,
-                                 GHashTable *histories)
+c3_generated_has_parent (C3Generated *self, const char *project, const char *path, GHashTable *histories)
 {
   gboolean takes_history = FALSE;
   g_autofree char *folder = g_strdup (path);
@@ -113,7 +112,7 @@ c3_undo_scope_leaves_out_parent (C3UndoScope *self, const char *project, const c
       takes_history |= g_hash_table_contains (histories, folder);
       if (takes_history && g_str_has_suffix (folder, "/.git"))
         return FALSE;
-      if (g_str_has_suffix (folder, "/.git") || c3_undo_scope_leaves_out (self, project, folder))
+      if (g_str_has_suffix (folder, "/.git") || c3_generated_has (self, project, folder))
         return TRUE;
       *slash = '/';
     }
