@@ -2,6 +2,7 @@ git = declare_dependency(
   link_with: static_library(
     'git',
     files(
+      'commit.c',
       'config-syntax.c',
       'config.c',
       'folders.c',

@@ -35,11 +35,12 @@ c3_git_read_symbolic_ref (const C3GitSource *source, const char *folder, const c
 }
 
 #define HELD "?(worktrees/*/)@(HEAD|refs/*)|packed-refs"
-#define FOLDERS "@(refs?(/*)|logs?(/refs)|worktrees?(/+([!/])))"
+#define FOLDERS "@(info|refs?(/*)|logs?(/refs)|worktrees?(/+([!/])))"
 
 static const char *const ref_files[] = {
   [C3_GIT_TIPS_HELD] = "@(" HELD ")",
   [C3_GIT_TIPS_ALL] = "@(" HELD "|?(worktrees/*/)FETCH_HEAD|logs/refs/stash)",
+  [C3_GIT_TIPS_CUT] = "@(shallow|info/grafts)",
 };
 
 /* An id starts its line, in either case. A log has two, and a caret stands before the commit of a tag. */

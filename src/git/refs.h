@@ -14,6 +14,7 @@ typedef enum
 {
   C3_GIT_TIPS_HELD, /* Those that keep their commits from being pruned. */
   C3_GIT_TIPS_ALL,  /* Also the older stashes, and what was last fetched. */
+  C3_GIT_TIPS_CUT,  /* No refs, but the commits whose parents git is told to overlook. */
 } C3GitTips;
 
 /* Adds the ids of the refs in the common @git_folder to the set @ids. It follows no link, and returns FALSE

@@ -28,6 +28,7 @@ sandbox_sources = files(
   'broker/noter.c',
   'broker/perform/approval.c',
   'broker/perform/change.c',
+  'broker/perform/checkout-step.c',
   'broker/perform/checkouts.c',
   'broker/perform/copiers.c',
   'broker/perform/job.c',

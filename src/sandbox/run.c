@@ -226,11 +226,12 @@ static void
 open_provenance (C3Run *self)
 {
   const C3Plan *plan = self->context.plan;
-  if (plan->reach == C3_REACH_PROJECT)
-    self->context.provenance =
-        c3_provenance_open (plan->home, plan->git_folder != NULL ? plan->git_folder : plan->project);
-  if (plan->git_folder != NULL)
-    c3_provenance_begin_run (self->context.provenance);
+  if (plan->reach != C3_REACH_PROJECT)
+    return;
+  g_autofree char *to_come = g_build_filename (plan->project, ".git", NULL);
+  self->context.provenance =
+      c3_provenance_open (plan->home, plan->git_folder != NULL ? plan->git_folder : to_come);
+  c3_provenance_begin_run (self->context.provenance);
 }
 
 static gboolean

@@ -125,7 +125,8 @@ TEST_F (Checkout, WhatNeedsApprovalChangesNothing)
                       "git pull -q --rebase --autostash ~/mate main", "git merge -q --no-edit mate",
                       "git rebase --autostash mate", "git reset -q --hard mate",
                       "git checkout -qf -b new mate", "git switch -q --discard-changes --detach mate",
-                      "git checkout mate -- .", "git restore -s mate .", "git cherry-pick mate^ mate" });
+                      "git checkout mate -- .", "git restore -s mate .", "git cherry-pick mate^ mate",
+                      "git read-tree --reset -u mate" });
   outside ("git checkout -q topic -- topic");
   expect_no_change (
       { "git rebase -q --onto other^ main mate --no-ff", "git format-patch --stdout main..mate | git am" });
@@ -140,6 +141,51 @@ TEST_F (Checkout, ADeletionFromElsewhereNeedsApproval)
   expect_no_change ({ "git pull -q ~/mate main" });
   outside ("echo mine > migrations/9.sql; echo dirty > plain");
   expect_no_change ({ "git stash -qu" });
+}
+
+TEST_F (Checkout, StagingAFileDoesNotLetGitDeleteIt)
+{
+  outside (R"(echo mine > migrations/9.sql; mkdir -p .claude sub/.c3; echo {} > .claude/settings.local.json
+              echo {} > sub/.c3/config.json; ln -s .env .env.link)");
+  expect ({ { true, "git add migrations/9.sql" } });
+  expect_no_change ({ "git reset -q --hard" });
+  expect ({ { true, "git reset -q" } });
+  for (const std::string file : { ".claude/settings.local.json", "sub/.c3/config.json" })
+    {
+      expect ({ { true, "git add -f " + file + "; git commit -qm add" } });
+      expect_no_change ({ "git reset -q --hard HEAD^" });
+    }
+  expect ({ { true, "FILE=.env.link;" + forge } });
+  expect_no_change ({ "git checkout forged -- .env.link" });
+}
+
+TEST_F (Checkout, ARunCanLeaveAndRejoinWhatAPersonCommitsBesideIt)
+{
+  expect ({ { true, "true" } });
+  outside (
+      "git switch -qc beside; echo 3 | tee migrations/1.sql migrations/3.sql; git add -A; git commit -qm 3");
+  expect ({ { true, "git switch -q main; test ! -e migrations/3.sql; git switch -q beside" + clean } });
+}
+
+TEST_F (Checkout, ARollbackKeepsWhatAnotherProgramHasWritten)
+{
+  mate ("echo new > migrations/1.sql; echo x | tee plain added old/a");
+  Process watcher (c3_argv ({ "requests", "watch" }), cwd, env, Attach::terminal);
+  ASSERT_TRUE (watcher.wait_for ("Watching"));
+  Process pull (c3_argv (brokered ({ "sh", "-c", "git pull -q ~/mate main" })), cwd, env);
+  ASSERT_TRUE (watcher.wait_for ("[s]kip:"));
+  outside ("echo mine | tee plain added");
+  watcher.send ("n\n");
+  EXPECT_NE (pull.finish ().status, 0);
+  EXPECT_EQ (read ("plain"), "mine\n");
+  EXPECT_EQ (read ("added"), "mine\n");
+  EXPECT_EQ (read ("old/a"), "a\n");
+}
+
+TEST_F (Checkout, GitReadsNoFileOfADeniedRepository)
+{
+  outside ("git init -q vault/store; cd vault/store; echo DUMMY > key; git add key; git commit -qm key");
+  EXPECT_FALSE (contains (inside ("git diff --no-index /dev/null vault/store/key").out, "DUMMY"));
 }
 
 TEST_F (Checkout, AnApprovalIsForOneContent)
@@ -180,6 +226,20 @@ TEST_F (Checkout, ARunsOwnCommitsOpenNothing)
   outside ("git branch on-top $(git commit-tree -p forged -m top forged^{tree})");
   inside ("git replace other forged");
   expect_no_change ({ "git merge -q forged", "git switch -q on-top", "git checkout other -- migrations" });
+  finish ();
+  // Nor if its own commit has gone since.
+  outside ("git replace -d $(git replace); id=$(git rev-parse forged); git branch -qD forged;"
+           "rm -f .git/objects/$(echo $id | sed 's,..,&/,')");
+  expect_no_change ({ "git checkout on-top -- migrations" });
+}
+
+TEST_F (Checkout, NorThoseInARepositoryThatARunHasMade)
+{
+  outside ("rm -rf .git");
+  expect ({ { true, "git init -q; git add migrations plain; git commit -qm first; FILE=migrations/1.sql;"
+                        + forge } });
+  finish ();
+  expect_no_change ({ "git checkout forged -- migrations" });
 }
 
 TEST_F (Checkout, NorThoseOfARunThatWasKilled)
@@ -253,6 +313,18 @@ TEST_F (Checkout, TheHistoryCannotBeDeleted)
       { false, "ln .git/packed-refs linked" },
   });
   EXPECT_EQ (run ({ "sh", "-c", list }).out, before);
+}
+
+TEST_F (Checkout, WhatLiesBehindACutIsNotPruned)
+{
+  const std::string first = run ({ "git", "rev-parse", "main" }).out.substr (0, 40);
+  outside ("git switch -q other; git branch -qD main");
+  for (const std::string file : { "shallow", "info/grafts" })
+    {
+      expect ({ { true, "git rev-parse HEAD > .git/" + file
+                            + "; git reflog expire --expire=now --all; git gc -q --prune=now" } });
+      outside ("rm .git/" + file + "; git fsck; git show " + first + ":migrations/0.sql");
+    }
 }
 
 TEST_F (Checkout, GitTidiesUpButKeepsWhatCameFromOutside)

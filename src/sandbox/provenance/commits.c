@@ -1,38 +1,23 @@
 #include "sandbox/provenance/commits.h"
 
-#include "base/file.h"
+#include "git/commit.h"
 
 #include <string.h>
 
-#define MAX_COMMIT_SIZE (16 * C3_MIB)
 /* For each series of tips with one origin. */
 #define MAX_ANCESTORS 10000
-
-typedef struct
-{
-  char *tree;
-  GStrv parents;
-} Commit;
 
 struct C3Commits
 {
   C3Provenance *provenance;
   char *git_folder;
-  guint n_tips; /* So many have been followed. */
-  GHashTable *by_id;
+  guint n_tips;      /* So many have been followed. */
+  GHashTable *by_id; /* NULL for an id from a run that is no commit, or cannot be read. */
   GPtrArray *from_outside;
   GPtrArray *from_runs;
   C3GitObjects *objects; /* These two are NULL at rest. */
   C3GitTrees *trees;
 };
-
-static void
-free_commit (Commit *self)
-{
-  g_free (self->tree);
-  g_strfreev (self->parents);
-  g_free (self);
-}
 
 C3Commits *
 c3_commits_new (C3Provenance *provenance, const char *git_folder)
@@ -40,7 +25,7 @@ c3_commits_new (C3Provenance *provenance, const char *git_folder)
   const C3Commits self = {
     provenance,
     g_strdup (git_folder),
-    .by_id = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) free_commit),
+    .by_id = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) c3_git_commit_free),
     .from_outside = g_ptr_array_new (),
     .from_runs = g_ptr_array_new (),
   };
@@ -65,30 +50,28 @@ c3_commits_free (C3Commits *self)
   g_free (self);
 }
 
-/* Adds what the object leads to to @queue. A tag leads to its commit. */
+/* Adds what the object leads to to @queue. */
 static void
 visit (C3Commits *self, const char *id, gboolean is_from_run, GPtrArray *queue)
 {
   if (g_hash_table_contains (self->by_id, id))
     return;
-  g_autoptr (GString) text = c3_git_objects_read (self->objects, id, C3_GIT_COMMIT, MAX_COMMIT_SIZE, NULL);
-  if (text == NULL)
-    text = c3_git_objects_read (self->objects, id, C3_GIT_TAG, MAX_COMMIT_SIZE, NULL);
-  g_auto (GStrv) lines = g_strsplit (text != NULL ? text->str : "", "\n", -1);
-  if (lines[0] != NULL && g_str_has_prefix (lines[0], "object "))
-    g_ptr_array_add (queue, g_strdup (lines[0] + strlen ("object ")));
-  if (lines[0] == NULL || !g_str_has_prefix (lines[0], "tree "))
+  C3GitCommit *commit = c3_git_commit_read (self->objects, id);
+  char *tagged = commit == NULL ? c3_git_tag_read_target (self->objects, id) : NULL;
+  if (tagged != NULL)
+    g_ptr_array_add (queue, tagged);
+  if (commit != NULL || is_from_run)
+    g_hash_table_insert (self->by_id, g_strdup (id), commit);
+  if (commit == NULL)
     return;
 
-  g_autoptr (GStrvBuilder) parents = g_strv_builder_new ();
-  for (char **line = lines + 1; *line != NULL && g_str_has_prefix (*line, "parent "); line++)
+  /* A run that hides its commit passes its origin on to those that build on it. */
+  for (char **parent = commit->parents; *parent != NULL; parent++)
     {
-      g_strv_builder_add (parents, *line + strlen ("parent "));
-      g_ptr_array_add (queue, g_strdup (*line + strlen ("parent ")));
+      is_from_run |=
+          g_hash_table_contains (self->by_id, *parent) && g_hash_table_lookup (self->by_id, *parent) == NULL;
+      g_ptr_array_add (queue, g_strdup (*parent));
     }
-  Commit *commit = g_new (Commit, 1);
-  *commit = (Commit){ g_strdup (lines[0] + strlen ("tree ")), g_strv_builder_end (parents) };
-  g_hash_table_insert (self->by_id, g_strdup (id), commit);
   g_ptr_array_add (is_from_run ? self->from_runs : self->from_outside, commit);
 }
 
@@ -112,36 +95,59 @@ follow_tips (C3Commits *self)
 }
 
 static gboolean
-has (C3Commits *self, const Commit *commit, const char *name, const char *entry)
+has (C3Commits *self, const C3GitCommit *commit, const char *name, const char *entry)
 {
   return g_strcmp0 (c3_git_trees_find (self->trees, commit->tree, name), entry) == 0;
 }
 
 /* Whether no parent has @entry. A first commit deletes nothing. */
 static gboolean
-is_new_in (C3Commits *self, const Commit *commit, const char *name, const char *entry, gboolean in_doubt)
+is_new_in (C3Commits *self, const C3GitCommit *commit, const char *name, const char *entry, gboolean in_doubt)
 {
   for (char **id = commit->parents; *id != NULL; id++)
     {
-      const Commit *parent = g_hash_table_lookup (self->by_id, *id);
+      const C3GitCommit *parent = g_hash_table_lookup (self->by_id, *id);
       if (parent != NULL ? has (self, parent, name, entry) : !in_doubt)
         return FALSE;
     }
   return commit->parents[0] != NULL || strcmp (entry, C3_GIT_ABSENT) != 0;
 }
 
+static void
+wake (C3Commits *self)
+{
+  if (self->git_folder == NULL || self->objects != NULL)
+    return;
+  self->objects = c3_git_objects_new (self->git_folder);
+  self->trees = c3_git_trees_new (self->objects);
+  follow_tips (self);
+}
+
+static gboolean
+any_tracks (C3Commits *self, const GPtrArray *commits, const char *name)
+{
+  for (guint i = 0; i < commits->len; i++)
+    {
+      const C3GitCommit *commit = commits->pdata[i];
+      const char *entry = c3_git_trees_find (self->trees, commit->tree, name);
+      if (entry != NULL && strcmp (entry, C3_GIT_ABSENT) != 0)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+gboolean
+c3_commits_track (C3Commits *self, const char *name, gboolean only_from_outside)
+{
+  wake (self);
+  return any_tracks (self, self->from_outside, name)
+         || (!only_from_outside && any_tracks (self, self->from_runs, name));
+}
+
 gboolean
 c3_commits_vouch_for (C3Commits *self, const char *name, const char *entry)
 {
-  if (self->git_folder == NULL)
-    return FALSE;
-  if (self->objects == NULL)
-    {
-      self->objects = c3_git_objects_new (self->git_folder);
-      self->trees = c3_git_trees_new (self->objects);
-      follow_tips (self);
-    }
-
+  wake (self);
   /* A person's commit on top of a run's has the run's files too, and nearly any file is absent from some old
    * commit. So where a run has made this very change, only the same change from outside counts. */
   gboolean is_by_run = FALSE;

@@ -15,5 +15,7 @@ void c3_commits_free (C3Commits *self);
 /* Whether a commit from outside has @entry, as c3_git_trees_find() spells it, at @name, and no run's commit
  * is the reason. */
 gboolean c3_commits_vouch_for (C3Commits *self, const char *name, const char *entry);
+/* Whether any commit has a file at @name. */
+gboolean c3_commits_track (C3Commits *self, const char *name, gboolean only_from_outside);
 /* Ends a series of such questions. The next one reads the refs anew. */
 void c3_commits_rest (C3Commits *self);

@@ -48,10 +48,13 @@ struct C3Provenance
 C3Provenance *
 c3_provenance_open (const char *home, const char *folder)
 {
-  /* Not by its path, so that a project that is moved keeps its past. */
+  /* It goes by the checkout, which is there before a run makes its ".git". And not by its path, so that a
+   * project that is moved keeps its past. */
+  g_autofree char *owner =
+      g_str_has_suffix (folder, "/.git") ? g_path_get_dirname (folder) : g_strdup (folder);
   struct statx info;
   g_autofree char *store = g_build_filename (home, FOLDER, NULL);
-  if (statx (AT_FDCWD, folder, 0, STATX_INO | STATX_BTIME, &info) != 0
+  if (statx (AT_FDCWD, owner, 0, STATX_INO | STATX_BTIME, &info) != 0
       || !c3_folder_make (store, S_IRWXU, NULL))
     return NULL;
   g_autofree char *path = g_strdup_printf ("%s/%llx-%llx", store, info.stx_ino,

@@ -91,13 +91,26 @@ spell_past (const char *path, const char *entry)
   return g_strdup_printf ("held %s at %s", entry, path);
 }
 
+/* A run can stage any file, and so make git take it for tracked. So only a commit shows that, and for what
+ * configures c3 or an agent, only a commit from outside. */
+static gboolean
+was_ever_committed (const Settling *self, const char *path)
+{
+  const C3Target target = c3_target_from_name ((char *) path, C3_FILE_REGULAR);
+  const C3Query by_rules = { &target, C3_OP_DELETE, .skips_builtins = TRUE };
+  return c3_commits_track (self->referee->commits, c3_path_below (self->transaction->checkout, path),
+                           c3_is_config_name (path)
+                               || !c3_judge_would_refuse (self->referee->judge, &by_rules));
+}
+
 static gboolean
 is_trusted (const Settling *self, const char *path, const C3Version *version, const char *entry)
 {
   g_autofree char *past = entry != NULL ? spell_past (path, entry) : NULL;
   return past != NULL
          && (c3_provenance_has_fact (self->referee->context->provenance, past)
-             || (self->is_ours && is_committed (self, path, version, entry)));
+             || (self->is_ours && (version->mode != 0 || was_ever_committed (self, path))
+                 && is_committed (self, path, version, entry)));
 }
 
 /* No checkout may overwrite a secret that git does not hold. The run can write the index, so that counts only
@@ -106,7 +119,7 @@ static gboolean
 would_lose_secret (const Settling *self, const Change *change, const C3Version *old,
                    const C3TrackedFile *tracked)
 {
-  if (!S_ISREG (old->mode))
+  if (old->mode == 0 || S_ISDIR (old->mode))
     return FALSE;
   if (!c3_judge_would_refuse (self->referee->judge, &(C3Query){ &change->target, C3_OP_READ })
       && (c3_places_find (self->referee->context->plan->opened, change->path) == NULL
@@ -179,6 +192,7 @@ carry_out (const Settling *self, Change *change)
   keep_config (self->referee, change);
   if (status < 0 || (status = c3_transaction_put (change->version, change->path, self->referee)) < 0)
     return status;
+  c3_transaction_note_change (self->transaction, change->path, 0);
   const char *const entries[] = { change->new_entry, change->old_entry };
   for (gsize i = 0; i < G_N_ELEMENTS (entries) && entries[i] != NULL; i++)
     {
@@ -192,7 +206,7 @@ carry_out (const Settling *self, Change *change)
 int
 c3_transaction_settle (C3Transaction *self, C3Referee *referee, C3Hold *hold)
 {
-  int status = c3_transaction_close_drafts (self, 0);
+  int status = c3_transaction_catch_up (self, 0);
   g_autoptr (C3GitIndex) index = c3_git_index_load (&(C3GitSource){ 0 }, &self->folders);
   g_autoptr (GArray) tips = c3_provenance_list_tips (referee->context->provenance);
   const Settling settling = { self, referee, index,

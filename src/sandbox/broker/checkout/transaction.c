@@ -1,5 +1,7 @@
 #include "sandbox/broker/checkout/transaction.h"
 
+#include "sandbox/broker/judge/freshness.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -29,6 +31,8 @@ c3_transaction_new (C3Process process, const char *checkout)
     c3_git_find_real_folders (checkout),
     .spool = -1,
     .saved = new_table (),
+    .stamps = new_table (),
+    .writers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
     .proposals = new_table (),
     .contents = -1,
     .drafts = g_array_new (FALSE, FALSE, sizeof (Draft)),
@@ -45,12 +49,20 @@ c3_transaction_free (C3Transaction *self)
   c3_fd_clear (&self->contents);
   g_array_unref (self->drafts);
   g_hash_table_unref (self->saved);
+  g_hash_table_unref (self->stamps);
+  g_hash_table_unref (self->writers);
   g_hash_table_unref (self->proposals);
   g_hash_table_unref (self->settled);
   g_ptr_array_unref (self->folders_made);
   c3_git_folders_clear (&self->folders);
   g_free (self->checkout);
   g_free (self);
+}
+
+gboolean
+c3_transaction_is_unsettled (const C3Transaction *self)
+{
+  return g_hash_table_size (self->proposals) > 0;
 }
 
 int
@@ -69,10 +81,36 @@ c3_transaction_save (C3Transaction *self, const char *path)
              : g_hash_table_insert (self->saved, g_strdup (path), g_memdup2 (&version, sizeof version));
 }
 
-/* What is judged is a copy, which the run cannot change. */
-int
-c3_transaction_close_drafts (C3Transaction *self, pid_t writer)
+static guint64
+stamp_file (const char *path)
 {
+  struct stat info;
+  return lstat (path, &info) == 0 && S_ISREG (info.st_mode) ? c3_file_stamp (path) : 0;
+}
+
+void
+c3_transaction_note_change (C3Transaction *self, const char *path, pid_t writer)
+{
+  if (writer != 0)
+    g_hash_table_insert (self->writers, g_strdup (path), GINT_TO_POINTER (writer));
+  else
+    g_hash_table_insert (self->stamps, g_strdup (path),
+                         g_memdup2 (&(guint64){ stamp_file (path) }, sizeof (guint64)));
+}
+
+int
+c3_transaction_catch_up (C3Transaction *self, pid_t writer)
+{
+  GHashTableIter iter;
+  g_hash_table_iter_init (&iter, self->writers);
+  for (gpointer path, process; g_hash_table_iter_next (&iter, &path, &process);)
+    if (writer == 0 || writer == GPOINTER_TO_INT (process))
+      {
+        c3_transaction_note_change (self, path, 0);
+        g_hash_table_iter_remove (&iter);
+      }
+
+  /* What is judged is a copy, which the run cannot change. */
   int status = 0;
   for (guint i = self->drafts->len; i-- > 0;)
     {
@@ -94,10 +132,8 @@ c3_transaction_close_drafts (C3Transaction *self, pid_t writer)
 int
 c3_transaction_propose (C3Transaction *self, const char *path, mode_t mode, const char *link, pid_t writer)
 {
-  /* Each process of git's writes one file after the other. */
-  const int status = c3_transaction_close_drafts (self, writer);
-  if (status < 0 || (self->contents < 0 && (self->contents = memfd_create ("contents", MFD_CLOEXEC)) < 0))
-    return status < 0 ? status : -errno;
+  if (self->contents < 0 && (self->contents = memfd_create ("contents", MFD_CLOEXEC)) < 0)
+    return -errno;
   C3Version *proposal = g_hash_table_lookup (self->proposals, path);
   if (proposal == NULL)
     g_hash_table_insert (self->proposals, g_strdup (path), proposal = g_new (C3Version, 1));
@@ -141,6 +177,10 @@ c3_transaction_put (const C3Version *version, const char *path, C3Referee *refer
 static void
 restore (C3Transaction *self, char *path, const C3Version *version, C3Referee *referee)
 {
+  const guint64 *left = g_hash_table_lookup (self->stamps, path);
+  const guint64 stamp = stamp_file (path);
+  if (left != NULL && stamp != 0 && stamp != *left)
+    return;
   C3Target target;
   C3Query query = c3_transaction_query (version, path, &target);
   query.proposal = &(C3Proposal){ .is_trusted = TRUE };
@@ -160,7 +200,7 @@ void
 c3_transaction_roll_back (C3Transaction *self, C3Referee *referee)
 {
   self->has_failed = TRUE;
-  c3_transaction_close_drafts (self, 0);
+  c3_transaction_catch_up (self, 0);
   g_hash_table_remove_all (self->proposals);
 
   /* What was new goes from the bottom up, and then the rest comes back from the top down. */

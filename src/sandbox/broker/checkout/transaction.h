@@ -17,6 +17,8 @@ typedef struct
 
   C3Fd spool;              /* Made on first use. */
   GHashTable *saved;       /* The C3Version that each changed path had before. */
+  GHashTable *stamps;      /* How git has left each of those in the tree, */
+  GHashTable *writers;     /* or which of its processes may still be writing it. */
   GHashTable *proposals;   /* The C3Version that each protected path is to get. */
   C3Fd contents;           /* Theirs, one after the other. */
   GArray *drafts;          /* What git is still writing. */
@@ -36,10 +38,18 @@ typedef struct
 C3Transaction *c3_transaction_new (C3Process process, const char *checkout);
 void c3_transaction_free (C3Transaction *self);
 
+/* Whether it has proposals. */
+gboolean c3_transaction_is_unsettled (const C3Transaction *self);
+
 /* Each returns a negative errno on failure. */
 
 /* Keeps what is at @path for a rollback. Returns 1 if that is the first time. */
 int c3_transaction_save (C3Transaction *self, const char *path);
+/* Git has changed the saved @path. @writer may still be writing it, unless that is 0. */
+void c3_transaction_note_change (C3Transaction *self, const char *path, pid_t writer);
+/* Each process of git's writes one file after the other, so by its next call the last one is complete. Takes
+ * in what @writer has written, or all have if that is 0. */
+int c3_transaction_catch_up (C3Transaction *self, pid_t writer);
 /* Proposes to delete @path, or with a @mode to give it the target @link, or else the bytes that are written
  * by @writer to the descriptor that is returned. */
 int c3_transaction_propose (C3Transaction *self, const char *path, mode_t mode, const char *link,
@@ -49,12 +59,11 @@ int c3_transaction_propose (C3Transaction *self, const char *path, mode_t mode, 
 
 /* Carries out all proposals, or none. They stay if the call is to wait for a person. */
 int c3_transaction_settle (C3Transaction *self, C3Referee *referee, C3Hold *hold);
+/* It leaves a file that another program has written since git did. */
 void c3_transaction_roll_back (C3Transaction *self, C3Referee *referee);
 
 /* For settle.c. */
 
-/* Of @writer, or all if that is 0. */
-int c3_transaction_close_drafts (C3Transaction *self, pid_t writer);
 /* As c3_version_put(), and tells those who must know. */
 int c3_transaction_put (const C3Version *version, const char *path, C3Referee *referee);
 /* To ask whether @path may get @version. It points to @target. */

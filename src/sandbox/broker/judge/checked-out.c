@@ -54,8 +54,11 @@ get_index (C3CheckedOut *self, const char *checkout)
   if (!g_hash_table_contains (self->indexes, checkout))
     {
       g_auto (C3GitFolders) folders = c3_git_find_real_folders (checkout);
-      g_hash_table_insert (self->indexes, g_strdup (checkout),
-                           c3_git_index_load (&(C3GitSource){ 0 }, &folders));
+      /* The objects of another repository may be as hidden as the file. */
+      const gboolean is_ours = g_strcmp0 (folders.common, self->context->plan->git_folder) == 0;
+      g_hash_table_insert (
+          self->indexes, g_strdup (checkout),
+          c3_git_index_load (&(C3GitSource){ 0 }, is_ours ? &folders : &(C3GitFolders){ 0 }));
     }
   return g_hash_table_lookup (self->indexes, checkout);
 }

@@ -1,6 +1,7 @@
 #include "sandbox/broker/judge/git-history.h"
 
 #include "base/path.h"
+#include "git/commit.h"
 #include "git/refs.h"
 #include "sandbox/broker/judge/invocation.h"
 
@@ -9,8 +10,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-#define MAX_COMMIT_SIZE (16 * C3_MIB)
 
 struct C3GitHistory
 {
@@ -60,6 +59,29 @@ find_part (const char *name)
   return PART_OTHER;
 }
 
+static void
+add_if_stored (GString *revisions, C3GitObjects *objects, const char *id)
+{
+  g_autoptr (C3GitCommit) commit = c3_git_commit_read (objects, id);
+  if (commit != NULL)
+    g_string_append_printf (revisions, "%s\n", id);
+}
+
+/* Git prunes all that lies behind a graft, or behind the end of a shallow history. */
+static void
+add_cut_parents (GString *revisions, C3GitObjects *objects, const char *folder)
+{
+  g_autoptr (GHashTable) cuts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  c3_git_list_tips (folder, C3_GIT_TIPS_CUT, cuts);
+  g_autoptr (GList) ids = g_hash_table_get_keys (cuts);
+  for (const GList *id = ids; id != NULL; id = id->next)
+    {
+      g_autoptr (C3GitCommit) commit = c3_git_commit_read (objects, id->data);
+      for (guint i = 0; commit != NULL && commit->parents[i] != NULL; i++)
+        add_if_stored (revisions, objects, commit->parents[i]);
+    }
+}
+
 /* The pack is newer than the list of what the caller means to delete. A `git gc` outside drops it. */
 static gboolean
 pack_lost_commits (const C3GitHistory *self)
@@ -70,15 +92,12 @@ pack_lost_commits (const C3GitHistory *self)
   g_autoptr (GArray) tips = c3_provenance_list_tips (self->context->provenance);
   g_autoptr (C3GitObjects) objects = c3_git_objects_new (folder);
   g_autoptr (GString) revisions = g_string_new (NULL);
+  add_cut_parents (revisions, objects, folder);
   for (guint i = 0; i < tips->len; i++)
     {
       const C3Tip *tip = &g_array_index (tips, C3Tip, i);
-      g_autoptr (GString) commit =
-          tip->is_from_run || g_hash_table_contains (present, tip->id)
-              ? NULL
-              : c3_git_objects_read (objects, tip->id, C3_GIT_COMMIT, MAX_COMMIT_SIZE, NULL);
-      if (commit != NULL)
-        g_string_append_printf (revisions, "%s\n", tip->id);
+      if (!tip->is_from_run && !g_hash_table_contains (present, tip->id))
+        add_if_stored (revisions, objects, tip->id);
     }
   if (revisions->len == 0)
     return TRUE;

@@ -1,6 +1,5 @@
-/* Makes git's commands all or nothing. It follows the calls of each command that changes a checkout, holds
- * back those that would change a protected file until git commits its index, and at the first refusal puts
- * back all that the command has changed. Safe from any thread. */
+/* Makes git's commands all or nothing. It keeps a transaction for each command that changes a checkout, and
+ * finds the one to which a call belongs. Safe from any thread. */
 #pragma once
 
 #include "sandbox/broker/perform/job.h"
