@@ -52,6 +52,14 @@ TEST_P (ShellInit, InsideARunNoSecondOneIsStarted)
   EXPECT_EQ (outcome.status, 7) << outcome.err;
 }
 
+TEST_P (ShellInit, AStaleVariableIsNotTakenForARun)
+{
+  if (contains (read ("/proc/self/status"), "NoNewPrivs:\t1"))
+    GTEST_SKIP () << "the tests themselves look confined";
+  env["C3_RUN"] = "0123456789abcdef";
+  EXPECT_EQ (run (loaded ("opencode a")).out, "<a>\n");
+}
+
 TEST_P (ShellInit, AnOddPathToTheProgramStaysOneWord)
 {
   const std::string odd = top + "/it's $a \\\\ (b)/c3";

@@ -17,16 +17,18 @@
 
 #define MAX_START_UP_SIZE (16 * C3_MIB)
 
-/* A run cannot start inside a run, so there the client is only started. In bash and zsh the word "function"
- * keeps an alias of the same name from being expanded. */
+/* A run cannot start inside a run, so there the client is only started. The variable alone may be a stale
+ * copy, while the kernel marks each process that a run has confined. */
+#define IS_IN_RUN(value) "test -n \"" value "\" && command grep -qs '^NoNewPrivs:.1' /proc/self/status"
+/* In bash and zsh the word "function" keeps an alias of the same name from being expanded. */
 #define BOURNE_FUNCTION                                                                                      \
   "function @NAME@ {\n@SWITCH@"                                                                              \
-  "  if [ -n \"${" C3_RUN_VARIABLE "-}\" ]; then\n"                                                          \
-  "    @ENV@command @NAME@ \"$@\"\n"                                                                         \
-  "  else\n"                                                                                                 \
-  "    @ENV@@C3@ run -- @NAME@ \"$@\"\n"                                                                     \
-  "  fi\n"                                                                                                   \
-  "}\n"
+  "  if " IS_IN_RUN ("${" C3_RUN_VARIABLE "-}") "; then\n"                                                   \
+                                                "    @ENV@command @NAME@ \"$@\"\n"                           \
+                                                "  else\n"                                                   \
+                                                "    @ENV@@C3@ run -- @NAME@ \"$@\"\n"                       \
+                                                "  fi\n"                                                     \
+                                                "}\n"
 #define BOURNE_IS_COMMAND "[[ ' @WORDS@ ' == *\" ${1-} \"* ]] || "
 #define BOURNE_PREPEND "set -- @ARGS@ \"$@\"\n"
 /* An alias outranks a function, and one that names a path would start the client unconfined. */
@@ -34,12 +36,12 @@
   "case \"${" table "[@NAME@]-@NAME@} \" in '@NAME@ '* | *'c3 run '*) ;; *) echo @WARNING@ >&2 ;; esac\n"
 #define FISH_FUNCTION                                                                                        \
   "function @NAME@\n@SWITCH@"                                                                                \
-  "  if test -n \"$" C3_RUN_VARIABLE "\"\n"                                                                  \
-  "    @ENV@command @NAME@ $argv\n"                                                                          \
-  "  else\n"                                                                                                 \
-  "    @ENV@@C3@ run -- @NAME@ $argv\n"                                                                      \
-  "  end\n"                                                                                                  \
-  "end\n"
+  "  if " IS_IN_RUN ("$" C3_RUN_VARIABLE) "\n"                                                               \
+                                          "    @ENV@command @NAME@ $argv\n"                                  \
+                                          "  else\n"                                                         \
+                                          "    @ENV@@C3@ run -- @NAME@ $argv\n"                              \
+                                          "  end\n"                                                          \
+                                          "end\n"
 
 typedef struct
 {
@@ -186,9 +188,9 @@ c3_init_offer_shell (C3Cli *cli, gboolean may_ask, GError **error)
   g_autofree char *shown = c3_cli_abbreviate (cli, file);
   putchar ('\n');
   c3_print_line (C3_STYLE_PLAIN,
-                 _ ("With this line in %s, your shell starts each client inside `c3 run`, where the kernel "
-                    "enforces the rules:"),
-                 shown);
+                 _ ("With this line in %s, %s starts each client inside `c3 run`, where the kernel enforces "
+                    "the rules:"),
+                 shown, shell->name);
   c3_print_line (C3_STYLE_HEADING, "    %s", line->str);
   if (own == NULL || !may_ask || !c3_cli_require_person (cli, NULL) || !c3_cli_confirm (_ ("Add it?")))
     return TRUE;
