@@ -323,6 +323,37 @@ TEST_F (Temporary, WhatWriteNamesStays)
   EXPECT_EQ (left (), "other out out/f\n");
 }
 
+TEST_F (Temporary, AMissingNameForWriteCanBecomeAFile)
+{
+  Words flags = variables;
+  flags.insert (flags.end (), { "--write", env["T"] + "log", "--write", env["T"] + "used" });
+  const std::string command = "echo a > ${T}log; echo b >> ${T}log; echo > ${T}used/f; ! echo > ${T}used";
+  EXPECT_EQ (c3 (brokered ({ "sh", "-ec", command }, flags)).status, 0);
+  EXPECT_EQ (left (), "log used used/f\n");
+  EXPECT_EQ (read (env["T"] + "log"), "a\nb\n");
+}
+
+TEST_F (Temporary, AFileWithoutANameKeepsItsOwner)
+{
+  outside ("echo mine > ${T}f");
+  start (variables);
+  expect ({ { true, "echo > ${T}own; sleep 60 7< ${T}f 8< ${T}own >/dev/null 2>&1 & echo $! > pid; "
+                    "until [ -e /proc/$!/fd/8 ]; do sleep 0.01; done; rm ${T}own" } });
+  outside ("rm ${T}f");
+  expect ({
+      { true, "echo x > /proc/$(cat pid)/fd/8" },
+      { false, "echo x > /proc/$(cat pid)/fd/7" },
+      { true, "grep mine /proc/$(cat pid)/fd/7" },
+      { true, "python3 -c 'import os; os.fchmod(os.open(\"/tmp\", os.O_TMPFILE | os.O_RDWR), 0o600)'" },
+  });
+  finish ();
+  const std::string collect = "exec 3<> ${T}out; rm ${T}out; \"$@\" >&3; cat /proc/$$/fd/3";
+  EXPECT_EQ (
+      run (Words{ "sh", "-c", collect, "sh" } + c3_argv (brokered ({ "sh", "-c", "echo a > /dev/stdout" })))
+          .out,
+      "a\n");
+}
+
 TEST_F (Temporary, TheNextRunTidiesUpAfterOneThatWasKilled)
 {
   start (variables, { "sh", "-c", "echo $$ > ../pid; exec \"$@\"", "sh" });

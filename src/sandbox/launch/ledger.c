@@ -14,6 +14,8 @@
 #define MAX_JOURNAL_SIZE (1024 * C3_MIB)
 /* The journal is written anew once it has this many records more than twice the entries. */
 #define MAX_STALE_RECORDS 4096
+/* Nothing tells when such a file is closed, so the oldest are forgotten. */
+#define MAX_NAMELESS 4096
 /* The first letter of an identity. What is older than the run was moved there, and may be the only copy. */
 #define MADE 'm'
 #define OLDER 'o'
@@ -26,6 +28,7 @@ struct C3Ledger
   GHashTable *entries; /* Key to identity. */
   C3Fd journal;        /* A key and an identity for each record, each with its NUL. */
   guint n_records;
+  GQueue nameless; /* Identities, the newest first. */
 };
 
 static C3Ledger *
@@ -144,6 +147,25 @@ c3_ledger_has_made (C3Ledger *self, const char *path)
   return look_up (self, key, AT_FDCWD, path) == MADE;
 }
 
+void
+c3_ledger_note_nameless (C3Ledger *self, int fd)
+{
+  char *identity = identify (self, fd, "");
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  g_queue_push_head (&self->nameless, identity);
+  if (self->nameless.length > MAX_NAMELESS)
+    g_free (g_queue_pop_tail (&self->nameless));
+}
+
+gboolean
+c3_ledger_has_nameless (C3Ledger *self, int fd)
+{
+  g_autofree char *identity = identify (self, fd, "");
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  return identity != NULL
+         && g_queue_find_custom (&self->nameless, identity, (GCompareFunc) g_strcmp0) != NULL;
+}
+
 static gboolean
 was_made (int folder, const char *name, gpointer self)
 {
@@ -165,6 +187,7 @@ c3_ledger_close (C3Ledger *self)
     unlink (self->journal_path);
   c3_fd_clear (&self->journal);
   g_hash_table_unref (self->entries);
+  g_queue_clear_full (&self->nameless, g_free);
   g_free (self->journal_path);
   g_free (self);
 }

@@ -21,3 +21,6 @@ void c3_ledger_note (C3Ledger *self, const char *path, gboolean is_removal);
 gboolean c3_ledger_has (C3Ledger *self, const char *path, int fd);
 /* Likewise, and the file is no older than the run, so that it goes at the end. */
 gboolean c3_ledger_has_made (C3Ledger *self, const char *path);
+/* The run has made the file @fd without a name, or has taken its last name away. */
+void c3_ledger_note_nameless (C3Ledger *self, int fd);
+gboolean c3_ledger_has_nameless (C3Ledger *self, int fd);

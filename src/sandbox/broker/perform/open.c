@@ -1,5 +1,6 @@
 #include "sandbox/broker/perform/job.h"
 
+#include "base/path.h"
 #include "sandbox/broker/judge/packaged.h"
 #include "sandbox/broker/judge/vendored.h"
 #include "sandbox/landlock/ruleset.h"
@@ -223,7 +224,21 @@ open_nameless (C3Job *job, const C3Target *folder, int flags)
       && !c3_job_may_write (job, P_tmpdir))
     return create_at (job, AT_FDCWD, plan->temporary, flags | O_NOFOLLOW, folder);
   const int status = S_ISDIR (folder->info.st_mode) ? c3_job_check_owner (job, folder, C3_OP_WRITE) : 0;
-  return status < 0 ? status : create_at (job, folder->object, ".", flags, folder);
+  const int fd = status < 0 ? status : create_at (job, folder->object, ".", flags, folder);
+  c3_ownership_follow_nameless (job->broker->ownership, folder, fd);
+  return fd;
+}
+
+/* --write makes a folder for a missing name. In /tmp, the run may turn out to want a file there instead. */
+static gboolean
+remove_unused_folder (const C3Job *job, const C3Target *target)
+{
+  const char *path = target->names.real;
+  const C3Place *granted = c3_places_find (job->broker->plan->writable, path);
+  const C3Place *shared = c3_places_find (job->broker->plan->shared, path);
+  return granted != NULL && granted->kind == C3_PLACE_GRANT && granted->type == C3_FILE_MISSING
+         && shared != NULL && strcmp (granted->path, path) == 0
+         && strchr (c3_path_below (shared->path, path), '/') == NULL && rmdir (path) == 0;
 }
 
 static int
@@ -242,6 +257,9 @@ open_once (C3Job *job, int flags)
   job->opened = target.info;
   if ((flags & O_TMPFILE) == O_TMPFILE)
     return open_nameless (job, &target, flags);
+  if (S_ISDIR (target.info.st_mode) && (flags & (O_CREAT | O_EXCL)) == O_CREAT
+      && remove_unused_folder (job, &target))
+    return -EEXIST; /* The next attempt makes the file. */
   return target.object >= 0 ? open_existing (job, &target, flags) : open_new (job, &target, flags);
 }
 

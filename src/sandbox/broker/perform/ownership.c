@@ -4,7 +4,9 @@
 #include "sandbox/launch/ledger.h"
 #include "sandbox/plan/temporary.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 struct C3Ownership
 {
@@ -20,6 +22,10 @@ c3_ownership_new (const C3Plan *plan, C3Ledger *ledger)
   g_autofree char *folder = realpath ("/dev/shm", NULL);
   const C3Place *place = folder != NULL ? c3_places_find (plan->writable, folder) : NULL;
   const C3Ownership self = { plan, place != NULL && place->kind == C3_PLACE_DEVICE ? place : NULL, ledger };
+  /* A test runner collects output in such a file, which the run may open again as /dev/stdout. */
+  for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+    if ((fcntl (fd, F_GETFL) & O_ACCMODE) != O_RDONLY)
+      c3_ledger_note_nameless (ledger, fd);
   return g_memdup2 (&self, sizeof self);
 }
 
@@ -42,8 +48,19 @@ find_shared (const C3Ownership *self, const char *path)
 void
 c3_ownership_follow (C3Ownership *self, const C3Target *target, C3Op op)
 {
-  if (find_shared (self, target->names.real) != NULL)
-    c3_ledger_note (self->ledger, target->names.real, op == C3_OP_DELETE);
+  if (find_shared (self, target->names.real) == NULL)
+    return;
+  c3_ledger_note (self->ledger, target->names.real, op == C3_OP_DELETE);
+  c3_ownership_follow_nameless (self, target, target->object);
+}
+
+void
+c3_ownership_follow_nameless (C3Ownership *self, const C3Target *place, int fd)
+{
+  struct stat info;
+  if (fd >= 0 && find_shared (self, place->names.real) != NULL && fstat (fd, &info) == 0
+      && info.st_nlink == 0)
+    c3_ledger_note_nameless (self->ledger, fd);
 }
 
 static C3WalkStep
@@ -110,10 +127,11 @@ is_allowed (const C3Ownership *self, const C3Place *place, const C3Query *query,
     return is_at_top ? find_fixture (place, path) != C3_FIXTURE_RESERVED
                      : find_fixture (place, folder) == C3_FIXTURE_COMMON
                            || c3_ledger_has (self->ledger, folder, -1);
-  /* A file that has lost its name is reached only through a descriptor that the run has. */
-  return target->info.st_nlink == 0
-         || (c3_ledger_has (self->ledger, path, target->object)
-             && (query->span != C3_SPAN_TREE || query->op != C3_OP_DELETE || owns_all_in (self, path)));
+  /* Programs go on using a file whose name they have removed, and the run may have opened it before. */
+  if (target->info.st_nlink == 0)
+    return query->op == C3_OP_READ || c3_ledger_has_nameless (self->ledger, target->object);
+  return c3_ledger_has (self->ledger, path, target->object)
+         && (query->span != C3_SPAN_TREE || query->op != C3_OP_DELETE || owns_all_in (self, path));
 }
 
 C3Owner

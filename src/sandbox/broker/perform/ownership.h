@@ -18,6 +18,8 @@ void c3_ownership_free (C3Ownership *self);
 
 /* A call has changed what has the name of @target. */
 void c3_ownership_follow (C3Ownership *self, const C3Target *target, C3Op op);
+/* The run's file @fd, at or in @place, may now have no name. Accepts a negative @fd. */
+void c3_ownership_follow_nameless (C3Ownership *self, const C3Target *place, int fd);
 /* A folder has moved, and what it holds with it. */
 void c3_ownership_follow_tree (C3Ownership *self, const char *from, const char *to);
 /* Whose entry @query would reach. */
