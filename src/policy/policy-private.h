@@ -19,6 +19,8 @@ struct C3Policy
   GArray *moves;            /* C3Move. */
   C3AttestFunc attest;
   gpointer attest_data;
+  C3MoveTimeFunc move_time; /* May be NULL. */
+  gconstpointer move_time_data;
   C3Exemptions exemptions;
 
   /* Reused between calls, to spare the allocations. */

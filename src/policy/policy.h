@@ -10,6 +10,10 @@
 #include "policy/paths/roots.h"
 
 #define C3_WALK_BUDGET_US ((gint64) 2 * G_USEC_PER_SEC)
+/* A move is limited by a count, so that the machine's load does not decide it. The time is far more than that
+ * count takes, and less than any client gives a hook that may wait. */
+#define C3_MOVE_MAX_ENTRIES 1000000
+#define C3_MOVE_BUDGET_US ((gint64) 40 * G_USEC_PER_SEC)
 
 #define C3_GIT_BUILTIN "**/.git/**"
 
@@ -70,8 +74,15 @@ typedef struct
   gpointer data;
   gboolean follow_links;
   gint64 deadline;   /* As g_get_monotonic_time(). 0: C3_WALK_BUDGET_US from now. */
-  guint max_entries; /* Not 0: this limits the walk instead of any deadline, whatever the machine's load. */
+  guint max_entries; /* Not 0: the limit of a walk whose deadline is later than the usual one. */
 } C3TreeOptions;
+
+/* For a caller that has a deadline of its own: returns until when a move may be judged, as far as it can put
+ * that deadline off. */
+typedef gint64 (*C3MoveTimeFunc) (gconstpointer data);
+void c3_policy_set_move_time (C3Policy *self, C3MoveTimeFunc func, gconstpointer data);
+/* The deadline for a move's walks, where other walks have @usual. */
+gint64 c3_policy_begin_move (const C3Policy *self, gint64 usual);
 
 /* Judges @op on @top and all that it holds, and returns the strictest answer. A tree too large to walk
  * asks, with C3_CAUSE_UNKNOWN. Reading a tree opens only its files, not its folders or unfollowed links. */

@@ -215,9 +215,9 @@ count_entry (const C3Entry *entry G_GNUC_UNUSED, gpointer room)
 
 /* Counting is far quicker than judging, so a folder past the limit is turned down at once. */
 static gboolean
-holds_more_than (const char *folder, gint64 room)
+holds_more_than (const char *folder, gint64 room, gint64 deadline)
 {
-  c3_walk (&(C3Walk){ count_entry, .data = &room, .deadline = G_MAXINT64 }, folder, NULL);
+  c3_walk (&(C3Walk){ count_entry, .data = &room, .deadline = deadline }, folder, NULL);
   return room < 0;
 }
 
@@ -228,12 +228,12 @@ walk_tree (Tree *self, C3Walk walk, const char *folder)
   walk.data = self;
   walk.meet_closed = meet_closed;
   walk.follow_links = self->options->follow_links;
-  const guint most = self->options->max_entries;
-  walk.deadline = most != 0                      ? G_MAXINT64
-                  : self->options->deadline != 0 ? self->options->deadline
-                                                 : g_get_monotonic_time () + C3_WALK_BUDGET_US;
+  const gint64 usual = g_get_monotonic_time () + C3_WALK_BUDGET_US;
+  walk.deadline = self->options->deadline != 0 ? self->options->deadline : usual;
+  /* With no more than the usual time, counting would only use it up. */
+  const guint most = walk.deadline > usual ? self->options->max_entries : 0;
   if (self->result->verdict == C3_VERDICT_DENY
-      || ((most == 0 || !holds_more_than (folder, most)) && c3_walk (&walk, folder, &error)))
+      || ((most == 0 || !holds_more_than (folder, most, walk.deadline)) && c3_walk (&walk, folder, &error)))
     return finish (self);
 
   g_autofree char *why =
@@ -244,6 +244,21 @@ walk_tree (Tree *self, C3Walk walk, const char *folder)
                                        most == 0 ? "c3 gives a tree 2 seconds, and " : "", error->message);
   ask_about_top (self, why);
   return finish (self);
+}
+
+void
+c3_policy_set_move_time (C3Policy *self, C3MoveTimeFunc func, gconstpointer data)
+{
+  self->move_time = func;
+  self->move_time_data = data;
+}
+
+gint64
+c3_policy_begin_move (const C3Policy *self, gint64 usual)
+{
+  const gint64 granted = self->move_time != NULL ? self->move_time (self->move_time_data)
+                                                 : usual - C3_WALK_BUDGET_US + C3_MOVE_BUDGET_US;
+  return MAX (usual, granted);
 }
 
 /* Listing a folder is no read, so a rule on the folder itself refuses only through a file in it. */

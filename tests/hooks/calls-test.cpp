@@ -5,8 +5,10 @@
 #include <csignal>
 #include <filesystem>
 #include <iterator>
+#include <poll.h>
 #include <set>
 #include <sstream>
+#include <sys/inotify.h>
 #include <unistd.h>
 
 class Captured : public HookTest, public testing::WithParamInterface<std::string>
@@ -519,6 +521,29 @@ TEST_F (Calls, ACrashAndALateAnswerBothBlock)
     }
   EXPECT_TRUE (late.wait_for ("limit of 5 s"));
   EXPECT_EQ (verdict ("gemini", late.finish ()), "deny");
+}
+
+TEST_F (Calls, AMoveDoesNotDependOnTheMachinesLoad)
+{
+  for (int i = 0; i < 1000; i++)
+    folder ("large/" + std::to_string (i));
+  write ("small/file");
+  write ("~/payload", payload ("claude", "Bash", R"({"command":"mv large moved; grep -r a small"})"));
+  const int watch = inotify_init1 (IN_CLOEXEC);
+  ASSERT_GE (inotify_add_watch (watch, path ("large/0").c_str (), IN_OPEN), 0);
+  Process slow (Words{ "sh", "-c", "exec \"$@\" < ~/payload", "sh" } + c3_argv ({ "hook", "claude", "wait" }),
+                cwd, env);
+  // It is held up inside its walk, for longer than another walk may take.
+  pollfd opened = { watch, POLLIN, 0 };
+  ASSERT_EQ (poll (&opened, 1, 30000), 1);
+  kill (slow.pid, SIGSTOP);
+  usleep (2100000);
+  kill (slow.pid, SIGCONT);
+  close (watch);
+  // It may still warn that it had no time to save the folder for an undo.
+  const Outcome reply = slow.finish ();
+  EXPECT_EQ (reply.status, 0);
+  EXPECT_FALSE (contains (reply.out, "permissionDecision")) << reply.out;
 }
 
 TEST_F (Calls, ALogThatCannotBeWrittenChangesNoVerdictAndIsMentioned)

@@ -46,6 +46,7 @@ c3_harness_check_counted (const char *cwd, const char *home, const char *folder,
   g_autoptr (C3Policy) policy = c3_policy_new (&(C3PolicyOptions){ .cwd = cwd, .home = home });
   g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (policy), NULL, folder);
   g_autoptr (C3Decision) decision = c3_policy_decide_tree (
-      policy, names, C3_OP_DELETE, &(C3TreeOptions){ .deadline = 1, .max_entries = max_entries });
+      policy, names, C3_OP_DELETE,
+      &(C3TreeOptions){ .deadline = max_entries != 0 ? G_MAXINT64 : 1, .max_entries = max_entries });
   return decision->verdict == C3_VERDICT_ALLOW ? g_strdup ("allow") : c3_policy_word (policy, decision);
 }

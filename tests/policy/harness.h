@@ -14,8 +14,8 @@ extern "C"
   char *c3_harness_check (const char *cwd, const char *home, const char *system_config, int attested,
                           const char *op, const char *path);
 
-  /* What deleting @folder is told when at most @max_entries are looked through and the deadline has passed.
-   */
+  /* What deleting @folder is told when at most @max_entries are looked through, or for 0 when the deadline
+   * has passed. */
   char *c3_harness_check_counted (const char *cwd, const char *home, const char *folder,
                                   unsigned max_entries);
 

@@ -82,6 +82,22 @@ refuse_unreadable (const GError *cause)
                                   cause->message);
 }
 
+typedef struct
+{
+  const C3HookTerms *terms;
+  gint64 deadline; /* From the hook's start, so that judging again after a wait adds nothing to it. */
+} MoveTime;
+
+static gint64
+grant_move_time (gconstpointer data)
+{
+  const MoveTime *self = data;
+  const gint64 left = self->deadline - g_get_monotonic_time ();
+  if (left > 0)
+    self->terms->move_deadline ((guint) (left / G_USEC_PER_SEC) + C3_HOOK_DEADLINE_S);
+  return self->deadline;
+}
+
 static gboolean
 await_approval (C3Gate *gate, const C3ToolCall *call, const C3HookTerms *terms, C3Patience *patience)
 {
@@ -100,7 +116,7 @@ await_approval (C3Gate *gate, const C3ToolCall *call, const C3HookTerms *terms, 
 /* @unreadable is why there is no call to judge, or NULL. Returns NULL if it has only waited for a person. */
 static C3Reply *
 answer_call (const C3Payload *payload, const GError *unreadable, const C3HookTerms *terms,
-             C3Patience *patience)
+             C3Patience *patience, const MoveTime *move_time)
 {
   const C3Tool *tool = c3_client_find_tool (payload->client, payload->tool != NULL ? payload->tool : "");
   const gboolean edits =
@@ -113,6 +129,7 @@ answer_call (const C3Payload *payload, const GError *unreadable, const C3HookTer
   caller.leasing = edits ? C3_LEASING_TAKE : C3_LEASING_HONOUR;
   caller.is_probe = terms->is_probe && tool->kind == C3_TOOL_READ;
   g_autoptr (C3Gate) gate = c3_gate_new (&caller);
+  c3_policy_set_move_time (c3_gate_get_policy (gate), grant_move_time, move_time);
 
   g_autoptr (GPtrArray) decisions = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_decision_free);
   g_autoptr (GError) error = NULL;
@@ -177,12 +194,12 @@ c3_hook_answer (const C3Client *client, int fd, const C3HookTerms *terms)
   if (is_read && payload.event != C3_HOOK_TOOL_CALL)
     return answer_event (&payload);
   /* A client that runs another's hook may not obey its timeout, and would run the call when it gives up. */
+  const gboolean may_wait = terms->move_deadline != NULL && payload.client == client;
   C3Patience patience =
-      terms->move_deadline != NULL && payload.client == client
-          ? c3_patience_make (client->max_wait_s != 0 ? client->max_wait_s : C3_MAX_WAIT_S, -1)
-          : brief;
+      may_wait ? c3_patience_make (client->max_wait_s != 0 ? client->max_wait_s : C3_MAX_WAIT_S, -1) : brief;
+  const MoveTime move_time = { terms, may_wait ? g_get_monotonic_time () + C3_MOVE_BUDGET_US : 0 };
   C3Reply *reply = NULL;
   while (reply == NULL)
-    reply = answer_call (&payload, error, terms, &patience);
+    reply = answer_call (&payload, error, terms, &patience, &move_time);
   return reply;
 }

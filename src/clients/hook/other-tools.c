@@ -212,7 +212,11 @@ static void
 judge_transfer (const Guess *self, const char *from, const char *to)
 {
   C3Policy *policy = self->call->policy;
-  const C3TreeOptions all = { .deadline = g_get_monotonic_time () + C3_WALK_BUDGET_US };
+  const gint64 usual = g_get_monotonic_time () + C3_WALK_BUDGET_US;
+  const C3TreeOptions all = self->tool.action == C3_ACTION_MOVE
+                                ? (C3TreeOptions){ .deadline = c3_policy_begin_move (policy, usual),
+                                                   .max_entries = C3_MOVE_MAX_ENTRIES }
+                                : (C3TreeOptions){ .deadline = usual };
   const C3Op op = self->tool.action == C3_ACTION_MOVE ? C3_OP_DELETE : C3_OP_READ;
   g_autoptr (GPtrArray) sources = c3_tool_call_list_readings (self->call, from);
   g_autoptr (GPtrArray) destinations =

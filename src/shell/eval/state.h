@@ -48,6 +48,7 @@ typedef struct
   C3Fields moves; /* The source and the destination of each. */
 
   gint64 walk_deadline;
+  gint64 move_deadline; /* Of all moves together. 0 before the first. */
   guint n_steps;
   guint n_lines_read; /* A loop that reads goes on until its input ends. */
   guint depth;

@@ -72,13 +72,22 @@ make_link (const C3ProgramCall *call, const char *path, const char *target)
   c3_place_assume_link (&call->place, path, target);
 }
 
+/* rsync may leave most of a folder out. */
+static gboolean
+is_whole_move (const C3ProgramCall *call)
+{
+  return c3_call_is (call, C3_FLAG_MOVES) && call->program->dialect != C3_DIALECT_RSYNC;
+}
+
 /* rsync spells a file from the folder that it copies, unless a slash ends that. */
 static C3TreeOptions
 begin_source (const C3ProgramCall *call, C3Filter *filter, const char *source)
 {
   const char *name = c3_last_name (source);
-  return c3_filter_begin (filter,
-                          call->program->dialect != C3_DIALECT_RSYNC || strcmp (name, ".") == 0 ? "" : name);
+  C3TreeOptions options = c3_filter_begin (
+      filter, call->program->dialect != C3_DIALECT_RSYNC || strcmp (name, ".") == 0 ? "" : name);
+  options.max_entries = is_whole_move (call) ? C3_MOVE_MAX_ENTRIES : 0;
+  return options;
 }
 
 static void
@@ -189,8 +198,8 @@ find_destination (const C3ProgramCall *call, const char *source, const char *tar
   return c3_place_join (&call->place, target, c3_call_has (call, "--parents") ? source : name);
 }
 
-void
-c3_follow_copy (C3ProgramCall *call)
+static void
+follow_transfers (C3ProgramCall *call)
 {
   C3Fields sources = c3_call_list (call, C3_ROLE_PATH);
   const C3Fields folders = c3_call_list (call, C3_ROLE_INTO);
@@ -229,6 +238,24 @@ c3_follow_copy (C3ProgramCall *call)
         make_link (call, destination,
                    c3_call_has (call, "--relative") ? c3_place_enter (&call->place, source).folder : source);
     }
+}
+
+void
+c3_follow_copy (C3ProgramCall *call)
+{
+  C3Shell *shell = call->shell;
+  if (!is_whole_move (call))
+    {
+      follow_transfers (call);
+      return;
+    }
+  /* A move has time of its own, and the rest of the command keeps what it had left. */
+  const gint64 left = shell->walk_deadline - g_get_monotonic_time ();
+  if (shell->move_deadline == 0)
+    shell->move_deadline = c3_policy_begin_move (shell->policy, shell->walk_deadline);
+  shell->walk_deadline = shell->move_deadline;
+  follow_transfers (call);
+  shell->walk_deadline = MIN (g_get_monotonic_time () + left, shell->move_deadline);
 }
 
 void

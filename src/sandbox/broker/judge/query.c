@@ -9,8 +9,6 @@
 #include <errno.h>
 #include <string.h>
 
-#define MAX_TREE_ENTRIES 1000000
-
 typedef struct
 {
   const C3Query *query;
@@ -187,7 +185,7 @@ note_protected (const C3Rule *rule, const char *name, C3Op op, gpointer data)
 static C3Decision *
 decide (const C3Query *self, const C3Names *names, C3Policy *policy)
 {
-  const C3TreeOptions whole = { .max_entries = MAX_TREE_ENTRIES };
+  const C3TreeOptions whole = { .deadline = G_MAXINT64, .max_entries = C3_MOVE_MAX_ENTRIES };
   switch (self->span)
     {
     case C3_SPAN_LINK:
