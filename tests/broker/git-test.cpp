@@ -192,6 +192,9 @@ TEST_F (Git, ANestedRepositoryIsDeletedButForItsSecrets)
       { false, "git init -q old; rm -rf old" },
       { true, "git clean -qffdx work/d" },
   });
+  expect ({ { true, "git init -q old" } });
+  finish ();
+  expect ({ { false, "rm -rf old" } });
   EXPECT_FALSE (exists ("work/a") || exists ("work/b") || exists ("work/d"));
   EXPECT_TRUE (exists ("work/c/.env") && exists ("old/.claude/settings.json"));
 }

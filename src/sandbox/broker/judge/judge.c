@@ -60,10 +60,12 @@ c3_judge_new (const C3RunContext *context, C3Clones *clones, C3Ledger *ledger, G
     return NULL;
   C3Judge *self = g_new0 (C3Judge, 1);
   self->context = context;
-  self->facts = (C3RunFacts){
-    context->plan, context->provenance, clones, c3_removals_new (context->plan), c3_checked_out_new (context),
-    ledger
-  };
+  self->facts = (C3RunFacts){ context->plan,
+                              context->provenance,
+                              clones,
+                              c3_removals_new (context->plan, context->provenance),
+                              c3_checked_out_new (context),
+                              ledger };
   self->freshness = c3_freshness_new ();
   self->copies = c3_copy_cache_new (context->plan);
   self->leases = c3_lease_glance_new ();

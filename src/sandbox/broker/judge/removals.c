@@ -19,16 +19,18 @@ typedef enum
 struct C3Removals
 {
   const C3Plan *plan;
+  C3Provenance *provenance;
   GMutex mutex;
   GHashTable *states;
   GHashTable *public_files; /* Each by its path and its stamp. */
 };
 
 C3Removals *
-c3_removals_new (const C3Plan *plan)
+c3_removals_new (const C3Plan *plan, C3Provenance *provenance)
 {
   C3Removals *self = g_new0 (C3Removals, 1);
   self->plan = plan;
+  self->provenance = provenance;
   self->states = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->public_files = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   return self;
@@ -122,6 +124,19 @@ c3_removals_follow (C3Removals *self, const char *path, C3Op op)
     add_state (self, folder, op == C3_OP_DELETE ? IS_STRIPPED : IS_NEW);
 }
 
+static char *
+spell_late_git (const char *folder)
+{
+  return g_strconcat ("late .git in ", folder, NULL);
+}
+
+void
+c3_removals_note_late_git (C3Removals *self, const char *folder)
+{
+  g_autofree char *fact = spell_late_git (folder);
+  c3_provenance_add_fact (self->provenance, fact);
+}
+
 /* Git works from inside a checkout that it is to keep. Other programs are told which folder is to go. */
 static gboolean
 means_to_delete (const C3Removals *self, const C3Invocation *invocation, const char *folder)
@@ -142,9 +157,11 @@ c3_removals_find (C3Removals *self, const char *path, pid_t thread)
   for (; is_inside_project (self, folder); *strrchr (folder, '/') = '\0')
     {
       g_autofree char *marker = c3_path_join (folder, ".git");
+      g_autofree char *late_git = spell_late_git (folder);
       const State state = add_state (self, folder, 0);
       if ((state & IS_NEW) != 0 || ((state & IS_STRIPPED) == 0 && !g_file_test (marker, G_FILE_TEST_EXISTS))
-          || !means_to_delete (self, &invocation, folder))
+          || !means_to_delete (self, &invocation, folder)
+          || c3_provenance_has_fact (self->provenance, late_git))
         continue;
       survey (self, folder);
       g_free (found);

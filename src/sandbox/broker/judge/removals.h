@@ -3,10 +3,11 @@
 #pragma once
 
 #include "sandbox/plan/plan.h"
+#include "sandbox/provenance/provenance.h"
 
 typedef struct C3Removals C3Removals;
 
-C3Removals *c3_removals_new (const C3Plan *plan);
+C3Removals *c3_removals_new (const C3Plan *plan, C3Provenance *provenance);
 void c3_removals_free (C3Removals *self);
 
 /* To be called before the run deletes @path, while git's index can still be found. Where @path is
@@ -14,6 +15,8 @@ void c3_removals_free (C3Removals *self);
 char *c3_removals_prepare (C3Removals *self, const char *path, pid_t thread);
 /* The run has made or deleted the name @path. */
 void c3_removals_follow (C3Removals *self, const char *path, C3Op op);
+/* The run has made a ".git" among the files of @folder. That frees none of them in a later run either. */
+void c3_removals_note_late_git (C3Removals *self, const char *folder);
 
 /* The outermost such repository that holds @path and that @thread is deleting, or NULL. */
 char *c3_removals_find (C3Removals *self, const char *path, pid_t thread);

@@ -313,6 +313,10 @@ c3_job_follow_name (C3Job *self, const C3Target *target, C3Op op)
     c3_clones_move (broker->clones, path, NULL);
   /* A clone starts in an empty folder. `git init` among files frees none of them. */
   g_autofree char *folder = is_git && op == C3_OP_CREATE ? g_path_get_dirname (path) : NULL;
-  if (folder != NULL && c3_path_below (folder, broker->plan->project) == NULL && holds_one_name (folder))
+  if (folder == NULL || c3_path_below (folder, broker->plan->project) != NULL)
+    return;
+  if (holds_one_name (folder))
     c3_clones_add (broker->clones, folder);
+  else if (c3_path_below (broker->plan->project, folder) != NULL)
+    c3_removals_note_late_git (c3_judge_get_facts (broker->judge)->removals, folder);
 }
