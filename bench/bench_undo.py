@@ -2,6 +2,7 @@
 import json
 import shutil
 import subprocess
+from functools import partial
 from typing import Iterator
 
 from bench_hooks import ROUNDS, captured, hook
@@ -9,6 +10,11 @@ from measure import C3, Command, Row, Scratch, compile_command, medians, ratio
 
 BROKER = [C3, "run", "--backend", "broker", "--"]
 FILES = 10_000
+DELETE = "rm -r src"
+MODIFY = "for file in src/*/*/*; do echo more >>$file; done"
+# What the files are, what the run does to them, and whether git holds them.
+CASES = [("deleted files", DELETE, False), ("modified files", MODIFY, False),
+         ("deleted files that git holds", DELETE, True), ("modified files that git holds", MODIFY, True)]
 
 
 def switch_off(scratch: Scratch) -> None:
@@ -20,7 +26,7 @@ def call(scratch: Scratch, *argv: str) -> None:
 
 
 def fill(scratch: Scratch, folder: str, count: int) -> None:
-    """No two are alike, and git has none of them."""
+    """No two are alike."""
     for number in range(count):
         scratch.write(f"{folder}/part{number // 1000}/module{number // 20}/file{number}.c", f"int value{number};\n" * 100)
 
@@ -48,24 +54,33 @@ def saving_rows() -> Iterator[Row]:
         yield Row("undo: saved for `rm -rf node_modules`, by a hook and a run", stored, " B", 0)
 
 
-def undoing(scratch: Scratch, count: int) -> Command:
-    def delete() -> None:
+def undoing(scratch: Scratch, count: int, change: str = DELETE, is_committed: bool = False) -> Command:
+    def run_change() -> None:
         shutil.rmtree(scratch.home / ".c3/undo", ignore_errors=True)
-        call(scratch, *BROKER, "rm", "-r", "src")
+        call(scratch, *BROKER, "sh", "-c", change)
 
     fill(scratch, "src", count)
-    return Command(scratch, [C3, "undo", "--yes"], before=delete)
+    if is_committed:
+        call(scratch, "git", "add", "src")
+        call(scratch, "git", "-c", "user.name=A", "-c", "user.email=a@example.invalid", "-c", "gc.auto=0", "commit", "-qm", "a")
+        call(scratch, "git", "repack", "-adq")
+    return Command(scratch, [C3, "undo", "--yes"], before=run_change)
+
+
+def undoing_rows() -> Iterator[Row]:
+    for what, change, is_committed in CASES:
+        with Scratch() as changed, Scratch() as copied:
+            fill(copied, "src", FILES)
+            copy = Command(copied, ["cp", "-a", "src", "copy"], before=partial(call, copied, "rm", "-rf", "copy"))
+            yield ratio(f"undo: {FILES:,} {what}, against `cp -a`", undoing(changed, FILES, change, is_committed), copy, 2, 3)
 
 
 def rows(scale: int) -> Iterator[Row]:
-    with Scratch() as usual, Scratch() as other:
-        undo = undoing(usual, FILES)
-        if scale > 1:
-            large, small = medians([undoing(other, FILES * scale), undo], 3)
-            yield Row(f"undo: {FILES * scale:,} files against {FILES:,}", large / small, "x", 1.3 * scale,
-                      f"{large * 1000:.0f} ms against {small * 1000:.0f} ms")
-            return
-        fill(other, "src", FILES)
-        copy = Command(other, ["cp", "-a", "src", "copy"], before=lambda: call(other, "rm", "-rf", "copy"))
-        yield ratio(f"undo: {FILES:,} deleted files, against `cp -a`", undo, copy, 2, 5)
+    if scale > 1:
+        with Scratch() as usual, Scratch() as other:
+            large, small = medians([undoing(other, FILES * scale), undoing(usual, FILES)], 3)
+        yield Row(f"undo: {FILES * scale:,} files against {FILES:,}", large / small, "x", 1.3 * scale,
+                  f"{large * 1000:.0f} ms against {small * 1000:.0f} ms")
+        return
+    yield from undoing_rows()
     yield from saving_rows()
