@@ -15,6 +15,30 @@ is_open (C3Policy *policy, const char *file)
   return reading->verdict == C3_VERDICT_ALLOW && reading->lifted == NULL;
 }
 
+static gboolean
+is_edit (const C3CallText *self)
+{
+  return self->old_text != NULL && *self->old_text != '\0';
+}
+
+char *
+c3_call_text_apply (const C3CallText *self, const GString *before)
+{
+  if (self->new_text == NULL || !is_edit (self))
+    return g_strdup (self->new_text);
+  const char *first =
+      before != NULL && strlen (before->str) == before->len ? strstr (before->str, self->old_text) : NULL;
+  guint64 growth = 0;
+  const gsize old_length = strlen (self->old_text);
+  for (const char *at = first; at != NULL && growth <= MAX_FILE_SIZE;
+       at = self->replaces_all ? strstr (at + old_length, self->old_text) : NULL)
+    growth += strlen (self->new_text);
+  if (first == NULL || growth > MAX_FILE_SIZE)
+    return NULL;
+  g_auto (GStrv) parts = g_strsplit (before->str, self->old_text, self->replaces_all ? -1 : 2);
+  return g_strjoinv (self->new_text, parts);
+}
+
 static char *
 compare (const C3CallText *self, const char *file)
 {
@@ -22,23 +46,11 @@ compare (const C3CallText *self, const char *file)
   g_autoptr (GString) before = c3_file_read (file, MAX_FILE_SIZE, &error);
   if (g_error_matches (error, C3_ERROR, C3_ERROR_NOT_FOUND))
     before = g_string_new (NULL);
-  const gboolean is_text = before != NULL && strlen (before->str) == before->len;
-  const gboolean is_edit = self->old_text != NULL && *self->old_text != '\0';
-  if (!is_edit)
-    return is_text ? c3_diff (before->str, self->new_text) : NULL;
-
+  g_autofree char *after = c3_call_text_apply (self, before);
   /* Clients also take a text that is nearly there, and then only the edit itself can be shown. */
-  const char *first = is_text ? strstr (before->str, self->old_text) : NULL;
-  guint64 growth = 0;
-  const gsize old_length = strlen (self->old_text);
-  for (const char *at = first; at != NULL && growth <= MAX_FILE_SIZE;
-       at = self->replaces_all ? strstr (at + old_length, self->old_text) : NULL)
-    growth += strlen (self->new_text);
-  if (first == NULL || growth > MAX_FILE_SIZE)
+  if (after == NULL)
     return c3_diff (self->old_text, self->new_text);
-  g_auto (GStrv) parts = g_strsplit (before->str, self->old_text, self->replaces_all ? -1 : 2);
-  g_autofree char *after = g_strjoinv (self->new_text, parts);
-  return c3_diff (before->str, after);
+  return before != NULL && strlen (before->str) == before->len ? c3_diff (before->str, after) : NULL;
 }
 
 char *

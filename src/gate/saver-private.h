@@ -29,7 +29,5 @@ struct C3Saver
   char *first_loss;
 };
 
-/* Both need the mutex. */
+/* Needs the mutex. */
 C3Journal *c3_saver_get_journal (C3Saver *self, C3Policy *policy);
-/* Counts a failure for the summary. */
-void c3_saver_count_loss (C3Saver *self, const char *message);

@@ -66,13 +66,6 @@ c3_saver_get_journal (C3Saver *self, C3Policy *policy)
 }
 
 void
-c3_saver_count_loss (C3Saver *self, const char *message)
-{
-  if (self->n_lost++ == 0)
-    self->first_loss = g_strdup (message);
-}
-
-void
 c3_saver_include_history (C3Saver *self, const char *folder)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
@@ -133,7 +126,8 @@ warn (Saving *self, const char *path, const GError *cause)
 {
   g_autofree char *name = c3_view_abbreviate (c3_policy_get_view (self->policy), path);
   g_autofree char *message = g_strdup_printf (_ ("%s is not saved for `c3 undo`. %s."), name, cause->message);
-  c3_saver_count_loss (self->saver, message);
+  if (self->saver->n_lost++ == 0)
+    self->saver->first_loss = g_strdup (message);
   if (*self->warning == NULL)
     c3_fail (self->warning, cause->code, "%s", message);
   self->is_whole = FALSE;
@@ -185,6 +179,20 @@ save_other_names (Saving *self, gpointer inode)
     save_path (self, paths->pdata[i]);
 }
 
+static guint32
+foresee (const C3CallText *text, const C3Look *look)
+{
+  if (text->new_text == NULL)
+    return 0;
+  g_autoptr (GString) before = look->fd >= 0 && text->old_text != NULL
+                                   ? c3_fd_read (look->fd, look->path, C3_UNDO_MAX_TEXT_SIZE, NULL)
+                                   : NULL;
+  g_autofree char *after = c3_call_text_apply (text, before);
+  return after != NULL && strlen (after) <= C3_UNDO_MAX_TEXT_SIZE
+             ? c3_text_hash_add (0, after, strlen (after))
+             : 0;
+}
+
 static void
 save_path (Saving *self, const char *path)
 {
@@ -216,7 +224,9 @@ save_path (Saving *self, const char *path)
     save_path (self, folder);
 
   c3_look_measure (&look);
-  const C3UndoRecord record = { .project_length = (guint) strlen (self->project), .call = saver->call };
+  const C3UndoRecord record = { .project_length = (guint) strlen (self->project),
+                                .call = saver->call,
+                                .announced = foresee (&saver->options.text, &look) };
   const gboolean is_saved = c3_journal_save (c3_saver_get_journal (saver, self->policy), &look, record,
                                              keeps_repository (self), &error);
   if (!is_saved)

@@ -2,6 +2,7 @@
  * One saver serves one hook call, one MCP call or one whole run. Any thread may call it. */
 #pragma once
 
+#include "gate/preview.h"
 #include "stores/undo/state.h"
 
 typedef struct C3Saver C3Saver;
@@ -14,6 +15,7 @@ typedef struct
   gint64 deadline;     /* As g_get_monotonic_time(). 0: none. */
   gboolean takes_any_project; /* Else only that of the working directory. */
   const C3Opener *opener;     /* For the project's files. May be NULL. */
+  C3CallText text;            /* Of a hook's call. It tells the call's work from a later edit. */
 } C3SaverOptions;
 
 /* Touches nothing yet. */

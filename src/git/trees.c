@@ -5,23 +5,37 @@
 #include <string.h>
 
 #define MAX_TREE_SIZE (64 * C3_MIB)
-#define MAX_KEPT_SIZE (128 * C3_MIB)
+#define MAX_KEPT_SIZE (64 * C3_MIB)
+
+typedef struct
+{
+  GString *text;
+  GHashTable *entries; /* Where each starts in @text, by its name. */
+} Tree;
 
 struct C3GitTrees
 {
   C3GitObjects *objects;
-  GHashTable *trees; /* GBytes by id. */
+  GHashTable *trees; /* Tree by id. */
   gsize kept_size;
   char *name;
   GHashTable *answers; /* For @name. Most commits share the folders on its way. */
 };
+
+static void
+free_tree (Tree *self)
+{
+  g_string_free (self->text, TRUE);
+  g_hash_table_unref (self->entries);
+  g_free (self);
+}
 
 C3GitTrees *
 c3_git_trees_new (C3GitObjects *objects)
 {
   const C3GitTrees self = {
     objects,
-    g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_bytes_unref),
+    g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) free_tree),
     .answers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
   };
   return g_memdup2 (&self, sizeof self);
@@ -36,52 +50,59 @@ c3_git_trees_free (C3GitTrees *self)
   g_free (self);
 }
 
-static GBytes *
+/* Each entry is a mode, a space, a name, a NUL and a hash. A name that comes twice has no one meaning. */
+static Tree *
+parse_tree (GString *text, gsize hash_size)
+{
+  Tree *tree = g_memdup2 (&(Tree){ text, g_hash_table_new (g_str_hash, g_str_equal) }, sizeof *tree);
+  for (gsize at = 0; at < text->len;)
+    {
+      char *entry = text->str + at;
+      char *space = strchr (entry, ' ');
+      if ((at += strlen (entry) + 1 + hash_size) > text->len || space == NULL
+          || !g_hash_table_insert (tree->entries, space + 1, entry))
+        {
+          free_tree (tree);
+          return NULL;
+        }
+    }
+  return tree;
+}
+
+static const Tree *
 read_tree (C3GitTrees *self, const char *id)
 {
-  GBytes *tree = g_hash_table_lookup (self->trees, id);
+  Tree *tree = g_hash_table_lookup (self->trees, id);
   GString *text =
       tree == NULL ? c3_git_objects_read (self->objects, id, C3_GIT_TREE, MAX_TREE_SIZE, NULL) : NULL;
-  if (text == NULL)
+  if (text == NULL || (tree = parse_tree (text, strlen (id) / 2)) == NULL)
     return tree;
   if ((self->kept_size += text->len) > MAX_KEPT_SIZE)
     {
       g_hash_table_remove_all (self->trees);
       self->kept_size = text->len;
     }
-  g_hash_table_insert (self->trees, g_strdup (id), tree = g_string_free_to_bytes (text));
+  g_hash_table_insert (self->trees, g_strdup (id), tree);
   return tree;
 }
 
 static const char *find (C3GitTrees *self, const char *id, const char *rest);
 
-/* Each entry is a mode, a space, a name, a NUL and a hash. */
 static char *
 search (C3GitTrees *self, const char *id, const char *rest)
 {
-  GBytes *tree = read_tree (self, id);
+  const Tree *tree = read_tree (self, id);
   if (tree == NULL)
     return NULL;
-  gsize size = 0;
-  const char *text = g_bytes_get_data (tree, &size);
   const gsize length = strcspn (rest, "/");
-  const gsize hash_size = strlen (id) / 2;
-  for (gsize at = 0; at < size;)
-    {
-      const char *entry = text + at;
-      const char *space = strchr (entry, ' ');
-      if ((at += strlen (entry) + 1 + hash_size) > size || space == NULL)
-        return NULL;
-      if (strncmp (space + 1, rest, length) != 0 || space[1 + length] != '\0')
-        continue;
-      char found[C3_GIT_ID_SIZE];
-      c3_git_format_id ((const guint8 *) text + at - hash_size, hash_size, found);
-      if (g_str_has_prefix (entry, "40000 "))
-        return g_strdup (rest[length] == '/' ? find (self, found, rest + length + 1) : C3_GIT_ABSENT);
-      if (rest[length] == '\0')
-        return g_strdup_printf ("%.*s %s", (int) (space - entry), entry, found);
-    }
-  return g_strdup (C3_GIT_ABSENT);
+  g_autofree char *name = g_strndup (rest, length);
+  const char *entry = g_hash_table_lookup (tree->entries, name);
+  if (entry == NULL || g_str_has_prefix (entry, "40000 ") != (rest[length] == '/'))
+    return g_strdup (C3_GIT_ABSENT);
+  char found[C3_GIT_ID_SIZE];
+  c3_git_format_id ((const guint8 *) entry + strlen (entry) + 1, strlen (id) / 2, found);
+  return rest[length] == '/' ? g_strdup (find (self, found, rest + length + 1))
+                             : g_strdup_printf ("%.*s %s", (int) strcspn (entry, " "), entry, found);
 }
 
 /* The length of the name bounds the recursion. */

@@ -52,6 +52,21 @@ TEST_F (UndoFaults, ASecondUndoFinishesTheJob)
   EXPECT_GE (count, 15);
 }
 
+// Past the first hundred, a file trades places with its draft, which is then removed.
+TEST_F (UndoFaults, ALargeUndoLeavesNoDraftBehind)
+{
+  for (int i = 0; i < 110; i++)
+    write ("many/" + std::to_string (i));
+  first = tree ();
+  for (const int turn : { 104, 105 })
+    {
+      agent ("sed -i 1inew many/*");
+      ASSERT_TRUE (strike ("unlinkat", "signal=KILL", turn, { "undo", "--yes" }));
+      EXPECT_TRUE (succeeds (undo ()));
+      ASSERT_TRUE (tree () == first);
+    }
+}
+
 TEST_F (UndoFaults, ASaveThatIsCutShortSpoilsNoOther)
 {
   for (const char *fault : { "signal=KILL", "error=ENOSPC" })

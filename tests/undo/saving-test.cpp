@@ -152,6 +152,18 @@ TEST_F (Saving, WhatGitHoldsIsNotCopied)
   EXPECT_TRUE (read ("large") == noise (400000));
 }
 
+TEST_F (Saving, NorWhatTheBranchOfAWorktreeHolds)
+{
+  ASSERT_TRUE (succeeds (outside ("git worktree add -q ~/second")));
+  project = cwd = path ("~/second");
+  write ("~/second/src/large", noise (400000));
+  ASSERT_TRUE (succeeds (outside ("git add src && git commit -qm large")));
+  agent ("rm src/large");
+  EXPECT_LT (whole_store ().size (), 1000U);
+  EXPECT_TRUE (succeeds (undo ()));
+  EXPECT_TRUE (read ("~/second/src/large") == noise (400000));
+}
+
 TEST_F (Saving, TheOldestSessionsMakeRoom)
 {
   set_limits (R"("max_mb":1,"max_days":2)");

@@ -118,6 +118,43 @@ TEST_F (Undo, KeepsAnEditBetweenTwoOfTheSessions)
   EXPECT_EQ (read ("a"), "mine\n");
 }
 
+TEST_F (Undo, TellsALaterEditFromWhatAFileToolAnnounced)
+{
+  const std::string whole = R"("Write","tool_input":{"file_path":"a","content":"one\ntwo \n"})";
+  const std::string part = R"("Edit","tool_input":{"file_path":"a","old_string":"old","new_string":"new"})";
+  const std::string other = R"("Edit","tool_input":{"file_path":"a","old_string":"text","new_string":"x"})";
+  const struct
+  {
+    const char *why;
+    Words calls;
+    std::string left;
+    bool is_undone;
+  } cases[] = {
+    { "as written", { whole }, "one\ntwo \n", true },
+    { "with the client's line ends", { whole }, "one\r\ntwo\r\n", true },
+    { "as edited", { part }, "new text\n", true },
+    { "two edits at once", { part, other }, "new x\n", true },
+    { "a person adds to a write", { whole }, "one\ntwo \nmine\n", false },
+    { "a person adds to an edit", { part }, "new text\nmine\n", false },
+    { "a person declines and edits", { part }, "mine\n", false },
+  };
+  for (const auto &c : cases)
+    for (const bool ends_turn : { false, true })
+      {
+        SCOPED_TRACE (c.why);
+        remove (store);
+        write ("a", "old text\n");
+        for (const std::string &call : c.calls)
+          c3 ({ "hook", "claude" }, R"({"hook_event_name":"PreToolUse","session_id":"one","cwd":)"
+                                        + json_quote (project) + R"(,"tool_name":)" + call + "}");
+        write ("a", c.left);
+        if (ends_turn)
+          hook ("Stop", "");
+        EXPECT_EQ (undo ().status, c.is_undone ? 0 : 1);
+        EXPECT_EQ (read ("a"), c.is_undone ? "old text\n" : c.left);
+      }
+}
+
 TEST_F (Undo, LeavesAFileThatTheCallDidNotChange)
 {
   agent ("[ -e README.md ] || echo a >README.md; echo a >a");

@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 
 #define BLOCK_SIZE 8192 /* The stack guard touches each page of it. */
 
@@ -41,4 +42,10 @@ c3_folder_open_without_links (const char *path)
         errno = cause;
       }
   return fd;
+}
+
+gboolean
+c3_folder_exchange (int folder, const char *name, const char *other)
+{
+  return renameat2 (folder, name, folder, other, RENAME_EXCHANGE) == 0;
 }

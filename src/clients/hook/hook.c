@@ -11,10 +11,10 @@
 #define SAVING_TIME_US ((gint64) (C3_HOOK_DEADLINE_S - 2) * G_USEC_PER_SEC)
 
 static C3Saver *
-new_saver (const C3Payload *payload)
+new_saver (const C3Payload *payload, C3CallText text)
 {
   return c3_saver_new (&(C3SaverOptions){ payload->session, payload->client->name, payload->call_id,
-                                          g_get_monotonic_time () + SAVING_TIME_US, TRUE });
+                                          g_get_monotonic_time () + SAVING_TIME_US, TRUE, .text = text });
 }
 
 static C3Caller
@@ -123,7 +123,9 @@ answer_call (const C3Payload *payload, const GError *unreadable, const C3HookTer
       tool->kind == C3_TOOL_WRITE || tool->kind == C3_TOOL_PATCH || tool->kind == C3_TOOL_DELETE;
   g_autofree char *call = describe_call (payload, tool);
   C3Caller caller = describe_caller (payload);
-  g_autoptr (C3Saver) saver = new_saver (payload);
+  g_autoptr (C3Saver) saver = new_saver (
+      payload, tool->kind == C3_TOOL_WRITE ? c3_tool_call_get_text (&(C3ToolCall){ NULL, payload, tool })
+                                           : (C3CallText){ 0 });
   caller.saver = saver;
   caller.call = call;
   caller.leasing = edits ? C3_LEASING_TAKE : C3_LEASING_HONOUR;
@@ -156,7 +158,7 @@ answer_call (const C3Payload *payload, const GError *unreadable, const C3HookTer
 static C3Reply *
 answer_event (const C3Payload *payload)
 {
-  g_autoptr (C3Saver) saver = new_saver (payload);
+  g_autoptr (C3Saver) saver = new_saver (payload, (C3CallText){ 0 });
   C3Caller caller = describe_caller (payload);
   caller.saver = saver;
   const gboolean ends_turn = payload->event == C3_HOOK_TURN_END;

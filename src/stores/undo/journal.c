@@ -150,7 +150,7 @@ append_content (C3Journal *self, const C3Look *look, gint64 *offset)
     return lseek (self->data, aligned + size, SEEK_SET) >= 0;
   *offset = self->data_size;
   return look->target != NULL ? c3_fd_write (self->data, look->target, size)
-                              : c3_content_pass (look->fd, 0, size, self->data, NULL);
+                              : c3_content_pass (look->fd, 0, size, self->data, NULL, NULL);
 }
 
 static gboolean
@@ -225,8 +225,8 @@ gboolean
 c3_journal_save (C3Journal *self, const C3Look *look, C3UndoRecord record, gboolean trusts_git,
                  GError **error)
 {
-  record = (C3UndoRecord){ C3_RECORD_BEFORE,      look->path,  look->state,       g_get_real_time (),
-                           record.project_length, record.call, C3_CONTENT_NOWHERE };
+  record = (C3UndoRecord){ C3_RECORD_BEFORE,      look->path,  look->state,        g_get_real_time (),
+                           record.project_length, record.call, C3_CONTENT_NOWHERE, record.announced };
   if (!lock (self, error))
     return FALSE;
   const gboolean is_kept =

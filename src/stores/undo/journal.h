@@ -13,8 +13,8 @@ void c3_journal_free (C3Journal *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Journal, c3_journal_free)
 
 /* Notes that the file of a measured @look is about to change, and keeps its content. On failure it is still
- * noted, without one. @record gives the project and the call. With @trusts_git it need not copy what git
- * holds. Other processes wait from now until the next commit. */
+ * noted, without one. @record gives the project, the call and what it announces. With @trusts_git it need not
+ * copy what git holds. Other processes wait from now until the next commit. */
 gboolean c3_journal_save (C3Journal *self, const C3Look *look, C3UndoRecord record, gboolean trusts_git,
                           GError **error);
 /* Notes anything else. */

@@ -19,6 +19,8 @@ enum
   GROUP,
   SIZE,
   CHANGED_AT,
+  TEXT_HASH,
+  ANNOUNCED,
   N_NUMBERS,
 };
 
@@ -108,9 +110,9 @@ void
 c3_undo_record_format (const C3UndoRecord *self, GString *out)
 {
   const C3FileState *state = &self->state;
-  const gint64 numbers[N_NUMBERS] = { self->time,    self->project_length, self->call,
-                                      self->content, state->mode,          state->owner,
-                                      state->group,  state->size,          state->changed_at };
+  const gint64 numbers[N_NUMBERS] = { self->time,        self->project_length, self->call,     self->content,
+                                      state->mode,       state->owner,         state->group,   state->size,
+                                      state->changed_at, state->text_hash,     self->announced };
   const gsize start = out->len;
   g_string_append_c (out, (char) self->kind);
   for (gsize i = 0; i < N_NUMBERS; i++)
@@ -148,11 +150,12 @@ c3_undo_record_parse (C3UndoRecord *self, char *line)
   *self = (C3UndoRecord){ line[0],
                           path,
                           { (mode_t) numbers[MODE], (uid_t) numbers[OWNER], (gid_t) numbers[GROUP],
-                            numbers[SIZE], numbers[CHANGED_AT] },
+                            numbers[SIZE], numbers[CHANGED_AT], .text_hash = (guint32) numbers[TEXT_HASH] },
                           numbers[TIME],
                           (guint) numbers[PROJECT_LENGTH],
                           (guint32) numbers[CALL],
-                          numbers[CONTENT] };
+                          numbers[CONTENT],
+                          (guint32) numbers[ANNOUNCED] };
   g_strlcpy (self->state.digest, at + 1, sizeof self->state.digest);
   return self->kind == C3_RECORD_FINISHED
          || (is_plain_path (path) && self->project_length <= strlen (path) && self->state.size >= 0

@@ -25,6 +25,7 @@ typedef struct
   guint project_length; /* How much of @path names the project. */
   guint32 call;         /* Tells the hook call from others, or is 0. */
   gint64 content;
+  guint32 announced; /* The text hash of what the call says it will leave, or 0 if that is unknown. */
 } C3UndoRecord;
 
 /* The first line. */

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "base/os/folder.h"
 #include "stores/undo/committed.h"
 
 #include <errno.h>
@@ -11,6 +12,10 @@
 #include <unistd.h>
 
 #define DRAFT_PREFIX ".c3-undo-"
+#define DRAFT_SIZE (sizeof DRAFT_PREFIX + 8)
+/* Ext4 writes a file to the disk when it is renamed over another. That helps after a power cut, but takes
+ * many times as long, so further files trade places with their drafts instead. */
+#define MAX_RENAMED 100
 
 typedef struct
 {
@@ -20,6 +25,7 @@ typedef struct
   C3FolderCursor cursor;
   uid_t user;
   gid_t group;
+  guint n_replaced;
 } Restorer;
 
 static Restorer
@@ -167,8 +173,8 @@ write_content (Restorer *self, const C3Change *change, int fd, GError **error)
       return content != NULL && (c3_fd_write (fd, content->str, content->len) || fail_to_write (error));
     }
   char digest[C3_DIGEST_LENGTH + 1] = "";
-  if (!c3_content_pass (self->data, change->content, change->before.size, fd, digest) && errno != ENODATA
-      && errno != EBADF)
+  if (!c3_content_pass (self->data, change->content, change->before.size, fd, digest, NULL)
+      && errno != ENODATA && errno != EBADF)
     return fail_to_write (error);
   return strcmp (digest, change->before.digest) == 0 || fail_damaged (self, error);
 }
@@ -183,6 +189,24 @@ give_back (const Restorer *self, const char *name, const C3FileState *state)
       state->owner != self->user || state->group != self->group
           ? fchownat (self->cursor.fd, name, state->owner, state->group, AT_SYMLINK_NOFOLLOW)
           : 0;
+}
+
+/* The name is the same each time, so that the next undo removes what a killed one has left. */
+static void
+name_draft (const char *name, char draft[DRAFT_SIZE])
+{
+  g_snprintf (draft, DRAFT_SIZE, DRAFT_PREFIX "%08x", g_str_hash (name));
+}
+
+static void
+remove_draft (C3FolderCursor *cursor, const char *path)
+{
+  const char *name = c3_folder_cursor_enter (cursor, path);
+  if (name == NULL)
+    return;
+  char draft[DRAFT_SIZE];
+  name_draft (name, draft);
+  unlinkat (cursor->fd, draft, 0);
 }
 
 static gboolean
@@ -290,11 +314,12 @@ put_back (Restorer *self, C3UndoStep *step, GError **error)
       return TRUE;
     }
 
-  /* The name is the same each time, so that the next undo removes what a killed one has left. */
-  char draft[sizeof DRAFT_PREFIX + 8];
-  g_snprintf (draft, sizeof draft, DRAFT_PREFIX "%08x", g_str_hash (name));
+  char draft[DRAFT_SIZE];
+  name_draft (name, draft);
   unlinkat (folder, draft, 0);
   if (make_draft (self, change, draft, error) && is_untouched (self, step, name)
+      && !(step->now.mode != 0 && ++self->n_replaced > MAX_RENAMED
+           && c3_folder_exchange (folder, draft, name))
       && (renameat (folder, draft, folder, name) == 0 || fail_to_write (error)))
     return TRUE;
   unlinkat (folder, draft, 0);
@@ -366,7 +391,9 @@ c3_undo_perform (GArray *steps, const C3Session *session, C3Journal *journal, C3
 
   g_auto (Restorer) self = make_restorer (session);
   for (guint i = 0; i < steps->len; i++)
-    if (C3_STEP_AT (steps, i)->state == C3_STEP_READY)
+    if (C3_STEP_AT (steps, i)->state == C3_STEP_NEEDLESS)
+      remove_draft (&self.cursor, C3_STEP_AT (steps, i)->change->path);
+    else if (C3_STEP_AT (steps, i)->state == C3_STEP_READY)
       save_present (C3_STEP_AT (steps, i), &self.cursor, journal, policy);
   if (!c3_journal_commit (journal, error))
     return FALSE;

@@ -46,8 +46,10 @@ close_change (C3Change *self, const C3FileState *state, gint64 time, gboolean is
   self->closed_at = time;
   self->is_open = FALSE;
   self->is_inferred = is_inferred;
-  self->is_doubtful = is_inferred && !S_ISDIR (state->mode) && !c3_file_state_equal (state, &self->before)
-                      && state->changed_at - MAX_DELAY_US > self->announced_at;
+  const gboolean is_another =
+      self->announced != 0 && state->text_hash != self->announced && state->text_hash != self->found;
+  const gboolean is_late = !S_ISDIR (state->mode) && state->changed_at - MAX_DELAY_US > self->announced_at;
+  self->is_doubtful = is_inferred && !c3_file_state_equal (state, &self->before) && (is_another || is_late);
 }
 
 /* Someone else has changed the file, and an undo must keep that. */
@@ -77,6 +79,9 @@ open_change (C3Change *self, const C3UndoRecord *record)
   self->opened_at = was_open && goes_on ? self->opened_at : record->time;
   self->announced_at = record->time;
   self->call = record->call;
+  /* The call before it may be yet to come, and the two together leave what neither has announced. */
+  self->announced = was_open && record->state.text_hash == self->found ? 0 : record->announced;
+  self->found = record->state.text_hash;
   self->is_open = TRUE;
 }
 

@@ -19,6 +19,8 @@ typedef struct
   gboolean is_partial;  /* Someone else changed it between two changes of the session. */
 
   guint32 call;        /* The latest. */
+  guint32 found;       /* The text hash that it found, */
+  guint32 announced;   /* and the one that it was to leave, or 0. */
   gint64 began_at;     /* When @before was seen. All four are in microseconds. */
   gint64 opened_at;    /* When it last became open. */
   gint64 announced_at; /* The latest call. */

@@ -115,7 +115,8 @@ c3_look_measure (C3Look *self)
     c3_content_digest (self->target, info->st_size, self->state.digest);
   else if (S_ISREG (info->st_mode)
            && (self->fd < 0 || info->st_size > C3_UNDO_MAX_FILE_SIZE
-               || !c3_content_pass (self->fd, 0, info->st_size, -1, self->state.digest)))
+               || !c3_content_pass (self->fd, 0, info->st_size, -1, self->state.digest,
+                                    info->st_size <= C3_UNDO_MAX_TEXT_SIZE ? &self->state.text_hash : NULL)))
     {
       const gint64 stamp[] = { (gint64) info->st_ino, info->st_size, info->st_mtim.tv_sec,
                                info->st_mtim.tv_nsec };
@@ -143,8 +144,17 @@ start_digest (gint64 size)
   return checksum;
 }
 
+guint32
+c3_text_hash_add (guint32 hash, const char *text, gsize size)
+{
+  for (gsize i = 0; i < size; i++)
+    if ((guchar) text[i] > ' ')
+      hash = hash * 65599U + (guchar) text[i];
+  return hash;
+}
+
 gboolean
-c3_content_pass (int from, gint64 offset, gint64 size, int to, char *digest)
+c3_content_pass (int from, gint64 offset, gint64 size, int to, char *digest, guint32 *text_hash)
 {
   g_autoptr (GChecksum) checksum = digest != NULL ? start_digest (size) : NULL;
   g_autofree guchar *block = g_malloc (MIN (size, BLOCK_SIZE));
@@ -156,6 +166,8 @@ c3_content_pass (int from, gint64 offset, gint64 size, int to, char *digest)
         return FALSE;
       if (checksum != NULL)
         g_checksum_update (checksum, block, got);
+      if (text_hash != NULL)
+        *text_hash = c3_text_hash_add (*text_hash, (const char *) block, got);
       done += got;
     }
   if (checksum != NULL)

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #define C3_UNDO_MAX_FILE_SIZE ((gint64) (256 * C3_MIB))
+#define C3_UNDO_MAX_TEXT_SIZE ((gint64) C3_MIB)
 #define C3_DIGEST_LENGTH 40
 
 typedef struct
@@ -19,6 +20,7 @@ typedef struct
   /* Git's SHA-1 id of a blob with a file's bytes or a link's target, and all zeros for other types. For a
    * file that cannot be read or is too large, it is made from the inode, the size and the time. */
   char digest[C3_DIGEST_LENGTH + 1];
+  guint32 text_hash; /* Of a regular file up to C3_UNDO_MAX_TEXT_SIZE, and else 0. */
 } C3FileState;
 
 /* By type, mode and content. */
@@ -78,7 +80,11 @@ void c3_look_measure (C3Look *self);
 /* Whether two looks met the same file, with no write between them. */
 gboolean c3_is_same_version (const struct stat *info, const struct stat *other);
 
-/* Reads @size bytes at @offset of @from. It writes them to @to unless that is -1, and their id to @digest
- * unless that is NULL. Returns FALSE with errno set, which is ENODATA where @from is too short. */
-gboolean c3_content_pass (int from, gint64 offset, gint64 size, int to, char *digest);
+/* Reads @size bytes at @offset of @from. It writes them to @to unless that is -1, their id to @digest and
+ * their hash to @text_hash unless those are NULL. Returns FALSE with errno set, which is ENODATA where @from
+ * is too short. */
+gboolean c3_content_pass (int from, gint64 offset, gint64 size, int to, char *digest, guint32 *text_hash);
 void c3_content_digest (const char *content, gsize size, char *digest);
+/* Goes on from @hash, which starts as 0. White space does not count, as clients
+ * change line ends and trailing spaces in what they write. */
+guint32 c3_text_hash_add (guint32 hash, const char *text, gsize size);
