@@ -107,6 +107,13 @@ TEST_F (Undo, SkipsWhatSomeoneHasChangedSince)
   EXPECT_EQ (read ("README.md") + read ("src/util.c") + read ("n/mine"), "mineminemine");
   EXPECT_EQ (tree ().at ("src/main.c"), first.at ("src/main.c"));
   EXPECT_FALSE (exists ("n/a"));
+
+  EXPECT_TRUE (succeeds (undo ({ "--force" })));
+  EXPECT_EQ (tree ().at ("README.md"), first.at ("README.md"));
+  EXPECT_EQ (tree ().at ("src/util.c"), first.at ("src/util.c"));
+  EXPECT_EQ (read ("n/mine"), "mine");
+  EXPECT_TRUE (succeeds (undo ({ "README.md", "src/util.c" })));
+  EXPECT_EQ (read ("README.md") + read ("src/util.c"), "minemine");
 }
 
 TEST_F (Undo, KeepsAnEditBetweenTwoOfTheSessions)
@@ -186,6 +193,7 @@ TEST_F (Undo, NeverWritesThroughALink)
   ASSERT_TRUE (
       succeeds (outside ("rm -r docs src; ln -s ~/out docs; ln -s ~/out src; ln ~/out/file README.md")));
   EXPECT_NE (undo ().status, 0);
+  EXPECT_NE (undo ({ "--force" }).status, 0);
   EXPECT_EQ (read ("~/out/guide.md") + read ("~/out/file"), "theirstheirs");
   EXPECT_EQ (list ("~/out").size (), 2U);
 }

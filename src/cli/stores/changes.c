@@ -149,7 +149,7 @@ list_session (Listing *self, const C3Session *session)
     c3_print_session (session);
   self->n_listed += recent->len;
 
-  g_autoptr (GArray) steps = c3_undo_plan (recent);
+  g_autoptr (GArray) steps = c3_undo_plan (recent, FALSE);
   for (guint i = 0; i < steps->len; i++)
     {
       const C3UndoStep *step = C3_STEP_AT (steps, i);

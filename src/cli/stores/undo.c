@@ -15,6 +15,7 @@ typedef struct
 {
   C3Cli *cli;
   C3UndoStore store;
+  gboolean forces;
   GPtrArray *sessions;
   GPtrArray *paths; /* Absolute, and NULL-terminated. */
   const C3Session *session;
@@ -65,7 +66,7 @@ plan (Undo *self, const C3Session *session)
   g_autoptr (GPtrArray) changes = select_changes (self, session);
   g_clear_pointer (&self->steps, g_array_unref);
   self->session = session;
-  self->steps = c3_undo_plan (changes);
+  self->steps = c3_undo_plan (changes, self->forces);
 }
 
 static guint
@@ -255,15 +256,17 @@ run (C3Cli *cli, GError **error)
 {
   g_autofree char *chosen = NULL;
   gboolean yes = FALSE;
+  gboolean forces = FALSE;
   const GOptionEntry options[] = {
     { "session", 0, 0, G_OPTION_ARG_FILENAME, &chosen, N_ ("This session, rather than the project's latest"),
       "ID" },
+    { "force", 0, 0, G_OPTION_ARG_NONE, &forces, N_ ("Also the files that someone has changed since") },
     { "yes", 'y', 0, G_OPTION_ARG_NONE, &yes, N_ ("Do not ask") },
     { NULL },
   };
   if (!c3_cli_parse (cli, options, 0, C3_ANY_NUMBER, error))
     return C3_EXIT_ERROR;
-  g_auto (Undo) self = { cli, c3_undo_store_locate (c3_cli_get_policy (cli)) };
+  g_auto (Undo) self = { cli, c3_undo_store_locate (c3_cli_get_policy (cli)), forces };
   g_autoptr (GError) unlocked = NULL;
   G_GNUC_UNUSED g_auto (C3Fd) lock = c3_lock_folder (self.store.folder, LOCK_WAIT_MS, &unlocked);
   if (g_error_matches (unlocked, C3_ERROR, C3_ERROR_TIMED_OUT))

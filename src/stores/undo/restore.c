@@ -71,15 +71,16 @@ assess_folder (const C3Change *change, mode_t now)
 }
 
 static C3StepState
-assess (const C3Change *change, const C3Look *look)
+assess (const C3Change *change, const C3Look *look, gboolean forces)
 {
   const C3FileState *before = &change->before;
   const C3FileState *now = &look->state;
   if (c3_file_state_equal (now, before))
     return c3_file_state_equal (before, &change->after) ? C3_STEP_CHANGED_SINCE : C3_STEP_NEEDLESS;
   const gboolean is_half_done = now->mode == 0 && changes_kind (change) && !look->lacks_folder;
-  const C3StepState state = change->is_doubtful   ? C3_STEP_CHANGED_SINCE
-                            : S_ISDIR (now->mode) ? assess_folder (change, now->mode)
+  const C3StepState state = forces && !S_ISDIR (now->mode) ? C3_STEP_READY
+                            : change->is_doubtful          ? C3_STEP_CHANGED_SINCE
+                            : S_ISDIR (now->mode)          ? assess_folder (change, now->mode)
                             : is_half_done || c3_file_state_equal (now, &change->after)
                                 ? C3_STEP_READY
                                 : C3_STEP_CHANGED_SINCE;
@@ -104,7 +105,7 @@ clear_step (C3UndoStep *self)
 }
 
 GArray *
-c3_undo_plan (const GPtrArray *changes)
+c3_undo_plan (const GPtrArray *changes, gboolean forces)
 {
   GArray *steps = g_array_sized_new (FALSE, TRUE, sizeof (C3UndoStep), changes->len);
   g_array_set_clear_func (steps, (GDestroyNotify) clear_step);
@@ -118,7 +119,7 @@ c3_undo_plan (const GPtrArray *changes)
       if (c3_look_at (&look, &cursor, change->path, &error))
         {
           c3_look_measure (&look);
-          step = (C3UndoStep){ change, assess (change, &look), NULL, look.info, look.state };
+          step = (C3UndoStep){ change, assess (change, &look, forces), NULL, look.info, look.state };
         }
       else
         fail_step (&step, error);

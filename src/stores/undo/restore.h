@@ -30,8 +30,9 @@ typedef struct
 
 #define C3_STEP_AT(steps, index) (&g_array_index ((steps), C3UndoStep, (index)))
 
-/* C3UndoStep: one for each of @changes (C3Change, by path), from the files as they are now. */
-GArray *c3_undo_plan (const GPtrArray *changes);
+/* C3UndoStep: one for each of @changes (C3Change, by path), from the files as they are now. With @forces, a
+ * file that someone has changed since is ready too. */
+GArray *c3_undo_plan (const GPtrArray *changes, gboolean forces);
 
 /* Saves the present files in @journal, and then takes the steps that are ready. Each file is replaced at
  * once. Fails, with nothing changed, only if the journal cannot be written. */
