@@ -29,13 +29,15 @@ typedef struct
   C3Gate *gate;
   const char *home;
   char *holder;
-  char *call; /* Its digest, made on first use. */
+  char *anyone; /* The holder of what is allowed to every session. */
+  char *call;   /* Its digest, made on first use. */
 } Asker;
 
 static void
 clear_asker (Asker *self)
 {
   g_free (self->holder);
+  g_free (self->anyone);
   g_free (self->call);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Asker, clear_asker)
@@ -45,7 +47,20 @@ make_asker (C3Gate *gate)
 {
   g_autofree char *identity = c3_identity_of_hook (gate->caller.session);
   return (Asker){ gate, c3_view_get_home (c3_policy_get_view (gate->policy))->real,
-                  digest_of ((const char *const[]){ identity }, 1) };
+                  digest_of ((const char *const[]){ identity }, 1), digest_of (NULL, 0) };
+}
+
+static gboolean
+is_about_content (const C3Decision *decision)
+{
+  return decision->cause == C3_CAUSE_RULE && decision->order != NULL;
+}
+
+/* One content of one file is the same whoever checks it out, and the run that asked has often ended. */
+static const char *
+holder_of (const Asker *asker, const C3Decision *decision)
+{
+  return is_about_content (decision) ? asker->anyone : asker->holder;
 }
 
 /* A folder that a rule matches by its own name stands for all that it holds, too. */
@@ -63,7 +78,7 @@ question_of (Asker *asker, const C3Decision *decision)
   const C3Caller *caller = &asker->gate->caller;
   const gboolean is_ruled = decision->cause == C3_CAUSE_RULE;
   /* Leave for one content is none for another. */
-  if (is_ruled && decision->order != NULL)
+  if (is_about_content (decision))
     return (C3Question){ C3_QUESTION_CALL, decision->order, .command = decision->order };
   if (decision->file != NULL && is_ruled && !is_about_tree (decision))
     return (C3Question){ C3_QUESTION_FILE, decision->file, decision->op, decision->rule };
@@ -85,7 +100,7 @@ find_answer (Asker *asker, const GPtrArray *requests, C3RequestState state, cons
 {
   const C3Question question = question_of (asker, decision);
   return requests != NULL && question.subject != NULL
-             ? c3_requests_find_cover (requests, asker->holder, state, &question)
+             ? c3_requests_find_cover (requests, holder_of (asker, decision), state, &question)
              : NULL;
 }
 
@@ -117,9 +132,10 @@ static C3Request *
 draft_request (Asker *asker, const GPtrArray *open)
 {
   const C3Caller *caller = &asker->gate->caller;
+  const char *holder = holder_of (asker, open->pdata[0]);
   g_autoptr (C3Request) draft = g_new (C3Request, 1);
   *draft = (C3Request){
-    .holder = g_strdup (asker->holder),
+    .holder = g_strdup (holder),
     .client = label (caller->client),
     .session = label (caller->session),
     .tool = label (caller->tool),
@@ -131,7 +147,7 @@ draft_request (Asker *asker, const GPtrArray *open)
       C3Question question = question_of (asker, open->pdata[i]);
       if (question.subject == NULL)
         return NULL;
-      if (c3_request_covers (draft, &question))
+      if (holder_of (asker, open->pdata[i]) != holder || c3_request_covers (draft, &question))
         continue;
       question.subject = g_strdup (question.subject);
       question.rule = g_strdup (question.rule);

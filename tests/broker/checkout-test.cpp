@@ -192,6 +192,8 @@ TEST_F (Checkout, AnApprovalIsForOneContent)
 {
   mate ("echo new > migrations/1.sql");
   expect_no_change ({ "git pull -q ~/mate main" });
+  // The answer counts in the next run.
+  finish ();
   const std::string listed = c3 ({ "requests", "list", "--json" }).out;
   EXPECT_TRUE (contains (listed, "migrations/1.sql"));
   ASSERT_EQ (c3_on_terminal ({ "requests", "approve", json_at (listed, "requests.0.id") }, "y\n").status, 0);
