@@ -145,7 +145,7 @@ TEST_F (Watch, ACallWithoutAPreviewDoesNotPassForTheOneBefore)
   const Process first = put ("deploy/a", "harmless\n");
   EXPECT_TRUE (contains (answer (*watcher, ""), "| +harmless"));
   const Process second = hook ("write", R"({"filePath": "deploy/a"})");
-  EXPECT_TRUE (watcher->wait_for ("asked anew"));
+  EXPECT_TRUE (watcher->wait_for ("replaced this request"));
 }
 
 TEST_F (Watch, AnEditOfARepetitiveFileIsShownInTime)

@@ -81,7 +81,7 @@ take_call (Watcher *self)
       g_free (note->preview);
       note->preview = g_strdup (call->preview);
       if (g_strcmp0 (self->shown, call->id) == 0)
-        withdraw_question (self, _ ("The agent has asked anew."));
+        withdraw_question (self, _ ("The agent has replaced this request with a new one."));
     }
   g_ptr_array_add (self->calls, g_steal_pointer (&call));
 }
@@ -122,7 +122,7 @@ hold_calls (const Watcher *self)
 static void
 prompt (void)
 {
-  printf ("%s ", _ ("Allow this to that session for ten minutes? [y]es, [n]o, [s]kip:"));
+  printf ("%s ", _ ("Allow this for ten minutes? [y]es, [n]o, [s]kip:"));
 }
 
 static void
@@ -137,7 +137,7 @@ follow_shown (Watcher *self, const GPtrArray *requests)
   else if (is_due (note) && !note->is_overdue)
     {
       note->is_overdue = TRUE;
-      printf ("\n%s\n", _ ("The call has stopped waiting, and none will wait until you answer."));
+      printf ("\n%s\n", _ ("The call has stopped waiting. Until you answer, no other call waits."));
       prompt ();
     }
 }

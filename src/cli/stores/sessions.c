@@ -56,7 +56,7 @@ char *
 c3_step_explain (const C3UndoStep *step)
 {
   static const char *const notes[C3_N_STEP_STATES] = {
-    [C3_STEP_NEEDLESS] = N_ ("as it was again"),
+    [C3_STEP_NEEDLESS] = N_ ("already as it was"),
     [C3_STEP_KEPT] = N_ ("holds other files too"),
     [C3_STEP_CHANGED_SINCE] = N_ ("someone has changed it since"),
     [C3_STEP_UNSAVED] = N_ ("its old content was not saved"),

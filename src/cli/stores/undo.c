@@ -105,10 +105,11 @@ choose (Undo *self, const char *id, GError **error)
   const C3Session *latest = find_latest (self);
   const C3Session *chosen = id != NULL ? c3_sessions_find (self->sessions, id, error) : latest;
   if (chosen == NULL && id == NULL)
-    c3_fail (error, C3_ERROR_REFUSED, "%s",
-             self->cli->operands[0] != NULL
-                 ? _ ("c3 has seen no session change that. `c3 changes` lists what it has.")
-                 : _ ("There is nothing to undo: c3 has seen no changes in this project."));
+    c3_fail (
+        error, C3_ERROR_REFUSED, "%s",
+        self->cli->operands[0] != NULL
+            ? _ ("No session that c3 has seen changed that. `c3 changes` lists the changes that it has seen.")
+            : _ ("There is nothing to undo: c3 has seen no changes in this project."));
   if (chosen == NULL)
     return FALSE;
   const C3Session *undone = latest != NULL && latest->damage == NULL && *latest->header.undone != '\0'
@@ -126,7 +127,7 @@ choose (Undo *self, const char *id, GError **error)
     return c3_fail (error, C3_ERROR_INVALID, "%s", chosen->damage);
   return self->steps->len > 0
          || c3_fail (error, C3_ERROR_REFUSED,
-                     _ ("The session %s has not changed that. `c3 changes` lists what it has."),
+                     _ ("The session %s has not changed that. `c3 changes` lists what it has changed."),
                      chosen->header.session);
 }
 
