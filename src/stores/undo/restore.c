@@ -353,8 +353,8 @@ take (Restorer *self, Pass pass, C3UndoStep *step, GError **error)
     return FALSE;
   g_clear_error (error);
   const gboolean is_taken = pass (self, step, error);
-  fchmodat (folder, ".", info.st_mode & ALLPERMS, 0);
-  return is_taken;
+  const gboolean is_closed = fchmodat (folder, ".", info.st_mode & ALLPERMS, 0) == 0;
+  return is_taken && (is_closed || fail_to_write (error));
 }
 
 static void
