@@ -8,7 +8,7 @@ from typing import Iterator
 from bench_hooks import ROUNDS, captured, hook
 from measure import C3, Command, Row, Scratch, compile_command, medians, ratio
 
-BROKER = [C3, "run", "--backend", "broker", "--"]
+BROKER = [C3, "run", "--quiet", "--backend", "broker", "--"]
 FILES = 10_000
 DELETE = "rm -r src"
 MODIFY = "for file in src/*/*/*; do echo more >>$file; done"
