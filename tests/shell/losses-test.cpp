@@ -67,6 +67,13 @@ TEST_F (Losses, ARuleCountsOnlyWhereUncommittedWorkWouldGo)
   expect ("allow", { "git reset --keep", "git checkout src", "git stash -- src" });
 }
 
+TEST_F (Losses, APathThatIsUnknownMayBeAnyChangedFile)
+{
+  sh ("echo mine | tee -a README.md >>migrations/001.sql");
+  for (const char *command : { "git checkout -- $(./changed.sh)", "./changed.sh | xargs git restore" })
+    EXPECT_EQ (judge (command), "allow\nallow write README.md") << command;
+}
+
 TEST_F (Losses, AMergeCanBeGivenUpWhateverItChanged)
 {
   sh (R"(git switch -qc other; echo a >>migrations/001.sql; git commit -qam a

@@ -11,6 +11,7 @@ typedef enum
   C3_DISCARD_MOVES_HEAD = 1 << 3,     /* Unchanged files follow the branch, whatever their rules. */
   C3_DISCARD_STASHES = 1 << 4,        /* Git keeps what it takes away. */
   C3_DISCARD_TAKES_REPOSITORIES = 1 << 5,
+  C3_DISCARD_IS_GUESS = 1 << 6, /* It may leave any of the files alone, so their rules do not stop it. */
 } C3DiscardFlags;
 
 /* revert.c */

@@ -111,16 +111,20 @@ restore (const C3ProgramCall *call, const char *revision, C3Fields pathspecs, C3
   C3Selection *selection = pathspecs.n > 0 ? select_paths (call, pathspecs) : NULL;
   const gboolean is_unknown =
       revision != NULL && (selection == NULL || c3_selection_load_snapshot (selection, revision) == NULL);
+  gboolean are_paths_known = TRUE;
   /* To name a protected file is to ask for a write to it, whatever it holds now. */
   for (guint i = 0; i < pathspecs.n; i++)
     {
       const char *path = pathspecs.items[i].text;
+      are_paths_known &= c3_is_known (path);
       if (is_unknown && c3_place_get_type (&call->place, path) == C3_FILE_REGULAR)
         c3_place_touch (&call->place, path, C3_OP_WRITE);
       else if (*path != ':')
         c3_place_write_if_refused (&call->place, path);
     }
   c3_selection_revert (selection, revision, flags);
+  if (!are_paths_known)
+    c3_selection_revert (select_paths (call, NO_FIELDS), revision, flags | C3_DISCARD_IS_GUESS);
   recurse_if_asked (call, selection, pathspecs);
 }
 

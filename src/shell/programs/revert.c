@@ -62,6 +62,7 @@ change (const Revert *self, gboolean removes, gboolean is_held, gboolean is_excu
   g_autoptr (C3Decision) decision = names->entry_type == C3_FILE_FOLDER
                                         ? c3_place_decide_tree (top, names, op, NULL)
                                         : c3_policy_decide_alone (top->shell->policy, names, op);
+  is_excused |= (self->flags & C3_DISCARD_IS_GUESS) != 0;
   if (!is_excused || decision->cause != C3_CAUSE_RULE)
     c3_selection_record_discard (self->selection, g_steal_pointer (&decision),
                                  is_held ? C3_DISCARD_STASHES : self->flags);
