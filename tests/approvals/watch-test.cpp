@@ -57,7 +57,7 @@ protected:
   static std::string answer (Process &watcher, const std::string &keys)
   {
     EXPECT_TRUE (watcher.wait_for (prompt)) << watcher.seen.out;
-    const std::string shown = std::exchange (watcher.seen.out, "");
+    std::string shown = std::exchange (watcher.seen.out, "");
     watcher.send (keys);
     return shown;
   }

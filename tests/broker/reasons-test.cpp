@@ -46,7 +46,7 @@ TEST_F (Reasons, EachRefusalComesWithItsRuleAndRemedy)
       EXPECT_TRUE (contains (text, c.reason)) << c.command;
       EXPECT_TRUE (contains (text, c.remedy)) << c.command;
       EXPECT_FALSE (contains (text, "--only " + path ("~/.ssh"))) << c.command;
-      EXPECT_EQ (text.find_first_of ("\x1b"), std::string::npos) << c.command;
+      EXPECT_EQ (text.find ('\x1b'), std::string::npos) << c.command;
     }
 }
 

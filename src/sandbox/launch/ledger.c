@@ -130,7 +130,9 @@ look_up (C3Ledger *self, const char *key, int at, const char *path)
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   const char *noted = key != NULL ? g_hash_table_lookup (self->entries, key) : NULL;
   g_autofree char *identity = noted != NULL ? identify (self, at, path) : NULL;
-  return identity != NULL && noted[0] != '\0' && strcmp (noted + 1, identity + 1) == 0 ? noted[0] : '\0';
+  if (identity == NULL || noted[0] == '\0' || strcmp (noted + 1, identity + 1) != 0)
+    return '\0';
+  return noted[0];
 }
 
 gboolean
