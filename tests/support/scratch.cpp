@@ -112,6 +112,10 @@ Scratch::Scratch ()
 Scratch::~Scratch ()
 {
   std::error_code ignored;
+  // A killed run leaves its TMPDIR to the next run in the same home, and there will be none.
+  for (const auto &entry : fs::directory_iterator (home + "/.c3/run", ignored))
+    if (entry.path ().extension () == ".sock")
+      fs::remove_all ("/tmp/c3-" + entry.path ().stem ().string (), ignored);
   fs::remove_all (top, ignored);
 }
 
