@@ -47,10 +47,13 @@ gboolean
 c3_copiers_serve (C3Copiers *self, const C3Trap *trap, int copy, int flags, const struct stat *real)
 {
   static const char *const programs[] = { "cp", "install", NULL };
+  /* Neither of them asks for this, and most other programs do, which spares a look at their name. */
+  if ((flags & O_CLOEXEC) != 0)
+    return FALSE;
   g_autofree char *program = c3_trap_get_name (trap);
   struct stat made;
   if (!g_strv_contains (programs, program) || fstat (copy, &made) != 0
-      || !c3_trap_place_fd (trap, copy, C3_COPIERS_FD, (flags & O_CLOEXEC) != 0))
+      || !c3_trap_place_fd (trap, copy, C3_COPIERS_FD))
     return FALSE;
 
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);

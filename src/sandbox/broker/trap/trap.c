@@ -78,10 +78,9 @@ c3_trap_answer_with_fd (const C3Trap *self, int fd, gboolean close_on_exec, gboo
 }
 
 gboolean
-c3_trap_place_fd (const C3Trap *self, int fd, int number, gboolean close_on_exec)
+c3_trap_place_fd (const C3Trap *self, int fd, int number)
 {
-  struct seccomp_notif_addfd gift = { self->id, SECCOMP_ADDFD_FLAG_SETFD, fd, number,
-                                      close_on_exec ? O_CLOEXEC : 0 };
+  struct seccomp_notif_addfd gift = { self->id, SECCOMP_ADDFD_FLAG_SETFD, fd, number };
   char link[C3_TRAP_LINK_SIZE];
   c3_trap_name_fd (self, number, link);
   return faccessat (self->proc, link, F_OK, 0) != 0

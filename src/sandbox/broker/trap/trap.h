@@ -44,7 +44,7 @@ void c3_trap_answer (const C3Trap *self, int result);
  * runs again, which is slower; a copy that lingers would hold a lock, a pipe's end or a program's text. */
 void c3_trap_answer_with_fd (const C3Trap *self, int fd, gboolean close_on_exec, gboolean lets_go_first);
 /* Gives the caller @fd as @number, unless that is in use or past its limit. The call is not answered. */
-gboolean c3_trap_place_fd (const C3Trap *self, int fd, int number, gboolean close_on_exec);
+gboolean c3_trap_place_fd (const C3Trap *self, int fd, int number);
 /* Lets the kernel make the call. Only for one that is never judged, as its arguments can still change. */
 void c3_trap_pass (const C3Trap *self);
 
