@@ -73,7 +73,8 @@ def memory_row(scratch: Scratch, bound: list[str], url: str, what: str) -> Row:
 def rows(scale: int) -> Iterator[Row]:
     installed = install("srt")
     with Scratch() as scratch:
-        scratch.env |= {"PATH": f"{installed}/bin:{scratch.env['PATH']}", "API_KEY": KEY}
+        scratch.prepare_srt(installed)
+        scratch.env["API_KEY"] = KEY
         with serve(scratch) as host:
             (scratch.home / ".srt-settings.json").write_text(json.dumps({
                 "network": {"allowedDomains": ["localhost"], "deniedDomains": [], "tlsTerminate": {}},

@@ -20,7 +20,7 @@ def start_rows(scale: int) -> Iterator[Row]:
     with Scratch() as scratch:
         for name in (".env", *(f"src/file{i}.c" for i in range(50 * scale))):
             scratch.write(name)
-        scratch.env["PATH"] = f"{installed}/bin:{scratch.env['PATH']}"
+        scratch.prepare_srt(installed)
         (scratch.home / ".srt-settings.json").write_text(json.dumps({
             "network": {"allowedDomains": ["example.com"], "deniedDomains": []},
             "filesystem": {"denyRead": [".env"], "allowWrite": ["."], "denyWrite": []}}))

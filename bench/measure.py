@@ -70,6 +70,11 @@ class Scratch:
         path.write_text(content)
         return path
 
+    def prepare_srt(self, installed: str) -> None:
+        """srt leaves files in TMPDIR at each start. In /tmp they would stay, and slow every later start of `mount`."""
+        (self.top / "tmp").mkdir()
+        self.env |= {"PATH": f"{installed}/bin:{self.env['PATH']}", "TMPDIR": str(self.top / "tmp")}
+
     def fill(self, count: int) -> None:
         """Empty source files, twenty to a folder."""
         for number in range(count // 20):
