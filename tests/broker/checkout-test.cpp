@@ -127,6 +127,8 @@ TEST_F (Checkout, WhatNeedsApprovalChangesNothing)
                       "git checkout -qf -b new mate", "git switch -q --discard-changes --detach mate",
                       "git checkout mate -- .", "git restore -s mate .", "git cherry-pick mate^ mate",
                       "git read-tree --reset -u mate" });
+  // An edit that comes within a moment of the run's own would count as the run's.
+  finish ();
   outside ("git checkout -q topic -- topic");
   expect_no_change (
       { "git rebase -q --onto other^ main mate --no-ff", "git format-patch --stdout main..mate | git am" });

@@ -116,6 +116,17 @@ TEST_F (Undo, SkipsWhatSomeoneHasChangedSince)
   EXPECT_EQ (read ("README.md") + read ("src/util.c"), "minemine");
 }
 
+TEST_F (Undo, KeepsAnEditThatIsMadeWhileTheRunGoesOn)
+{
+  Process running (launcher () + Words{ "sh", "-c", "echo a >>README.md; echo done; cat" }, cwd, env);
+  ASSERT_TRUE (running.wait_for ("done"));
+  ASSERT_TRUE (eventually ([&] { return contains (read (stored (".journal")), "\nA\t"); }));
+  write ("README.md", "mine");
+  EXPECT_TRUE (succeeds (running.finish ()));
+  EXPECT_TRUE (contains (undo ().err, "README.md: someone has changed it since"));
+  EXPECT_EQ (read ("README.md"), "mine");
+}
+
 TEST_F (Undo, KeepsAnEditBetweenTwoOfTheSessions)
 {
   agent ("echo first >a");
