@@ -1,6 +1,7 @@
 #include "base/expand.h"
 
 #include <glib.h>
+#include <stdlib.h>
 #include <string.h>
 
 char *
@@ -19,4 +20,12 @@ c3_path_expand (const char *path, const char *home)
       return g_strconcat (list[0], rest, NULL);
     }
   return *choice != NULL && **choice == '~' ? g_strconcat (home, *choice + 1, NULL) : g_strdup (*choice);
+}
+
+char *
+c3_path_expand_real (const char *path, const char *home)
+{
+  g_autofree char *expanded = c3_path_expand (path, home);
+  char *real = expanded != NULL ? realpath (expanded, NULL) : NULL;
+  return real != NULL ? real : g_steal_pointer (&expanded);
 }

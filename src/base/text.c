@@ -147,3 +147,15 @@ c3_texts_sort (GPtrArray *texts)
 {
   g_ptr_array_sort (texts, compare_texts);
 }
+
+gboolean
+c3_is_one_of (const char *word, const char *words)
+{
+  const gsize length = strlen (word);
+  if (length == 0 || strchr (word, ' ') != NULL)
+    return FALSE;
+  for (const char *at = words; (at = strstr (at, word)) != NULL; at++)
+    if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
+      return TRUE;
+  return FALSE;
+}

@@ -21,6 +21,8 @@ guint c3_text_distance (const char *a, const char *b);
 /* The entry of NULL-terminated @choices that @typed is probably a slip for, or NULL. */
 const char *c3_text_closest (const char *typed, const char *const *choices);
 
+/* Whether @word is one of the space-separated @words. */
+gboolean c3_is_one_of (const char *word, const char *words);
 /* The index of @word in @words, or -1: turns a name back into its enum value. */
 int c3_text_index (const char *word, const char *const *words, gsize n_words);
 

@@ -194,6 +194,12 @@ c3_cli_get_policy (C3Cli *self)
   return c3_gate_get_policy (c3_cli_get_gate (self));
 }
 
+const char *
+c3_cli_get_home (C3Cli *cli)
+{
+  return c3_view_get_home (c3_policy_get_view (c3_cli_get_policy (cli)))->real;
+}
+
 char *
 c3_cli_abbreviate (C3Cli *cli, const char *path)
 {

@@ -60,6 +60,7 @@ gboolean c3_cli_fail_usage (const C3Cli *self, GError **error, const char *forma
 /* Made on first use, for the directory that --path names. */
 C3Gate *c3_cli_get_gate (C3Cli *self);
 C3Policy *c3_cli_get_policy (C3Cli *self);
+const char *c3_cli_get_home (C3Cli *cli);
 /* For what stands even when it cannot be logged: a failure is only printed. */
 void c3_cli_record (C3Cli *self, const C3AuditRecord *record);
 /* The spelling of an absolute path for messages. */

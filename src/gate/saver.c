@@ -144,7 +144,7 @@ static C3WalkStep
 find_hard_link (const C3Entry *entry, gpointer data)
 {
   const Saving *self = data;
-  g_autofree char *path = c3_path_join (self->project, entry->relative);
+  const char *path = entry->path;
   if (entry->type == C3_FILE_FOLDER)
     return g_str_has_suffix (path, "/.git") || c3_generated_has (self->saver->generated, self->project, path)
                ? C3_WALK_PRUNE
@@ -155,7 +155,7 @@ find_hard_link (const C3Entry *entry, gpointer data)
   gpointer inode = GSIZE_TO_POINTER (info.st_ino);
   if (!g_hash_table_contains (self->saver->hard_links, inode))
     g_hash_table_insert (self->saver->hard_links, inode, g_ptr_array_new_with_free_func (g_free));
-  g_ptr_array_add (g_hash_table_lookup (self->saver->hard_links, inode), g_steal_pointer (&path));
+  g_ptr_array_add (g_hash_table_lookup (self->saver->hard_links, inode), g_strdup (path));
   return C3_WALK_CONTINUE;
 }
 

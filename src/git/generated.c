@@ -1,6 +1,7 @@
 #include "git/generated.h"
 
 #include "base/path.h"
+#include "base/text.h"
 #include "git/folders.h"
 #include "git/ignore.h"
 #include "git/index.h"
@@ -40,17 +41,6 @@ c3_generated_free (C3Generated *self)
 }
 
 static gboolean
-is_listed (const char *list, const char *name)
-{
-  const gsize length = strlen (name);
-  for (const char *at = list;
-       length > 0 && strchr (name, ' ') == NULL && (at = strstr (at + 1, name)) != NULL;)
-    if (at[-1] == ' ' && at[length] == ' ')
-      return TRUE;
-  return FALSE;
-}
-
-static gboolean
 may_be_tracked (C3Generated *self, const char *checkout, const char *folder)
 {
   if (g_strcmp0 (checkout, self->checkout) != 0)
@@ -81,8 +71,8 @@ gboolean
 c3_generated_has (C3Generated *self, const char *project, const char *folder)
 {
   const char *name = strrchr (folder, '/') + 1;
-  const gboolean is_generated = is_listed (c3_list_generated_folders, name);
-  if (!is_generated && !is_listed (c3_list_output_folders, name))
+  const gboolean is_generated = c3_is_one_of (name, c3_list_generated_folders);
+  if (!is_generated && !c3_is_one_of (name, c3_list_output_folders))
     return FALSE;
 
   if (g_get_monotonic_time () > self->expires_at)

@@ -237,12 +237,12 @@ TEST_F (Git, IncludesAndTheirConditions)
 
 TEST_F (Git, ListsEveryFileThatMayBecomeConfig)
 {
-  sh ("git config include.path ../shared.cfg");
+  sh ("git config include.path ../team.cfg");
   write ("~/.gitconfig",
          "[includeIf \"onbranch:never\"]path = later\n[include]path = ~/missing\npath = .gitconfig");
   write ("~/later", "[include]path = deeper");
   const std::string all = "~/.config/git/config\n~/.gitconfig\n~/later\n~/deeper\n~/missing\n"
-                          ".git/config\n.git/../shared.cfg\n.git/config.worktree\n";
+                          ".git/config\n.git/../team.cfg\n.git/config.worktree\n";
   EXPECT_EQ (files (), all);
   write ("~/deeper", "[broken");
   EXPECT_EQ (files (), all + "unknown");

@@ -38,9 +38,7 @@ overlaps_any (const C3Plan *plan, const char *const *places, const char *path)
 {
   for (; *places != NULL; places++)
     {
-      g_autofree char *place = c3_path_expand (*places, plan->home);
-      g_autofree char *real = place != NULL ? realpath (place, NULL) : NULL;
-      const char *found = real != NULL ? real : place;
+      g_autofree char *found = c3_path_expand_real (*places, plan->home);
       if (found != NULL && found[0] == '/'
           && (c3_path_below (found, path) != NULL || c3_path_below (path, found) != NULL))
         return TRUE;

@@ -176,8 +176,7 @@ c3_init_offer_shell (C3Cli *cli, gboolean may_ask, GError **error)
   g_autofree char *name = g_path_get_basename (g_getenv ("SHELL") != NULL ? g_getenv ("SHELL") : "");
   const Shell *own = find_shell (name);
   const Shell *shell = own != NULL ? own : &shells[0];
-  g_autofree char *file =
-      c3_path_expand (shell->start_up, c3_view_get_home (c3_policy_get_view (c3_cli_get_policy (cli)))->real);
+  g_autofree char *file = c3_path_expand (shell->start_up, c3_cli_get_home (cli));
   g_autoptr (GString) content = c3_file_read (file, MAX_START_UP_SIZE, NULL);
   if (content != NULL && g_regex_match_simple ("c3['\"]? shell-init ", content->str, G_REGEX_RAW, 0))
     return TRUE;

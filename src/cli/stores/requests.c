@@ -9,12 +9,6 @@
 
 #include <stdio.h>
 
-const char *
-c3_cli_get_home (C3Cli *cli)
-{
-  return c3_view_get_home (c3_policy_get_view (c3_cli_get_policy (cli)))->real;
-}
-
 static void
 add_to_json (GString *json, const C3Request *request)
 {

@@ -6,6 +6,5 @@
 
 extern const C3Command c3_requests_watch_command;
 
-const char *c3_cli_get_home (C3Cli *cli);
 /* Stores and logs a person's answer. Returns the request in its new state. */
 C3Request *c3_cli_answer_request (C3Cli *cli, const char *id, C3RequestState state, GError **error);

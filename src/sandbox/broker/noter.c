@@ -17,7 +17,7 @@ serve (void *data)
 {
   C3Noter *self = data;
   while (g_async_queue_timeout_pop (self->stop, INTERVAL_US) == NULL)
-    /* Waiting for the lock would hold up all calls behind one that waits for a person. */
+    /* Waiting for the lock would hold up all calls behind a slow one. */
     if (c3_saver_is_waiting (self->saver) && pthread_rwlock_trywrlock (self->tree_lock) == 0)
       {
         const guint64 mark = c3_saver_mark (self->saver);

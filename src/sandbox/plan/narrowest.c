@@ -3,7 +3,6 @@
 #include "base/expand.h"
 #include "base/path.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -26,15 +25,6 @@ c3_name_is_random (const char *path)
   return is_named_like (RANDOM_NAME, path);
 }
 
-/* Resolved, if it exists. NULL when it takes a variable that is not set. */
-static char *
-locate (const C3Plan *plan, const char *spelling)
-{
-  g_autofree char *path = c3_path_expand (spelling, plan->home);
-  char *real = path != NULL ? realpath (path, NULL) : NULL;
-  return real != NULL ? real : g_steal_pointer (&path);
-}
-
 gboolean
 c3_plan_is_shared_folder (const C3Plan *plan, const char *folder)
 {
@@ -43,7 +33,7 @@ c3_plan_is_shared_folder (const C3Plan *plan, const char *folder)
   gboolean is_shared = c3_path_below (folder, plan->home) != NULL;
   for (gsize i = 0; !is_shared && i < G_N_ELEMENTS (shared); i++)
     {
-      g_autofree char *place = locate (plan, shared[i]);
+      g_autofree char *place = c3_path_expand_real (shared[i], plan->home);
       is_shared = c3_path_below (folder, place) != NULL;
     }
   return is_shared;
@@ -162,7 +152,7 @@ is_in_any (const C3Plan *plan, const char *const *places, const char *path)
 {
   for (; *places != NULL; places++)
     {
-      g_autofree char *place = locate (plan, *places);
+      g_autofree char *place = c3_path_expand_real (*places, plan->home);
       if (place != NULL && c3_path_below (place, path) != NULL)
         return TRUE;
     }
@@ -175,7 +165,7 @@ leads_to_cache (const C3Plan *plan, const C3Kit *kit, const C3Decision *decision
 {
   for (const char *const *cache = kit->caches; decision->op == C3_OP_CREATE && *cache != NULL; cache++)
     {
-      g_autofree char *place = locate (plan, *cache);
+      g_autofree char *place = c3_path_expand_real (*cache, plan->home);
       if (c3_path_below (decision->file, place) != NULL)
         return !c3_plan_is_shared_folder (plan, decision->file);
     }

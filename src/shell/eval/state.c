@@ -18,18 +18,6 @@ c3_is_known (const char *text)
   return strchr (text, *C3_UNKNOWN) == NULL;
 }
 
-gboolean
-c3_is_one_of (const char *word, const char *words)
-{
-  const gsize length = strlen (word);
-  if (length == 0 || strchr (word, ' ') != NULL)
-    return FALSE;
-  for (const char *at = words; (at = strstr (at, word)) != NULL; at++)
-    if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
-      return TRUE;
-  return FALSE;
-}
-
 const char *
 c3_last_name (const char *path)
 {

@@ -1,6 +1,7 @@
 /* What is known while a command is followed: its findings, its limits, and the states it may be in. */
 #pragma once
 
+#include "base/text.h"
 #include "policy/policy.h"
 #include "shell/syntax/syntax.h"
 
@@ -8,8 +9,6 @@
 #define C3_MAX_SHELL_STATES 8
 
 gboolean c3_is_known (const char *text);
-/* Whether @word is one of the space-separated @words. */
-gboolean c3_is_one_of (const char *word, const char *words);
 /* What follows the last slash. */
 const char *c3_last_name (const char *path);
 
