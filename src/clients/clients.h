@@ -7,7 +7,8 @@
 typedef enum
 {
   C3_TOOL_OTHER, /* Not in the table: its name and arguments are all there is to go by. */
-  C3_TOOL_INERT, /* It opens no file: a listing, or a sub-agent, whose own calls are hooked. */
+  C3_TOOL_INERT, /* It opens no file, as a listing does not. */
+  C3_TOOL_AGENT, /* It starts a sub-agent, whose own calls are hooked. */
   C3_TOOL_READ,
   C3_TOOL_WRITE,
   C3_TOOL_DELETE,
@@ -29,13 +30,37 @@ typedef struct
 {
   const char *event;
   const char *tool;
-  const char *mcp_tool; /* An MCP tool's own name, without its server's. */
-  const char *arguments;
-  const char *cwd[2];     /* The first that is present. */
-  const char *session[3]; /* Likewise. */
-  const char *parent;     /* In a sub-agent's payload, the session that started it. */
+  const char *mcp_tool;     /* An MCP tool's own name, without its server's. */
+  const char *arguments[2]; /* The first that is present. */
+  const char *cwd[2];       /* Likewise. */
+  const char *session[3];   /* Likewise. */
+  const char *parent;       /* In a sub-agent's payload, the session that started it. */
   const char *call_id;
+  const char *output[2]; /* What a call has for the model. Likewise. */
+  const char *failure;   /* The message of a call that has failed. */
 } C3Envelope;
+
+/* What a hook can do about the results of a batch of calls, among which are those that have failed. */
+typedef enum
+{
+  C3_BATCH_NONE,
+  C3_BATCH_ENDS_TURN,     /* With the reply @blocking. */
+  C3_BATCH_REPLACES_LAST, /* With the reply @replacing. */
+} C3BatchPower;
+
+/* The replies that say more than yes or no, or NULL where the client obeys none. In these templates, $V is a
+ * JSON value, $N is a note, and $T is the note and the value as one text. */
+typedef struct
+{
+  const char *narrowing;  /* $V is the call's new arguments. */
+  const char *narrows_if; /* A key that the payload must have for that, or NULL. */
+  const char *replacing;  /* $V is its new output. */
+  const char
+      *no_output;       /* Where $V must keep the shape of the tool's output: a value that fits most tools. */
+  const char *blocking; /* Of a prompt. */
+  const char *briefing; /* At the start of a session. */
+  C3BatchPower batch;
+} C3Templates;
 
 typedef enum
 {
@@ -69,6 +94,7 @@ typedef struct
   const char *mcp_separator;
 
   C3ReplyFormat reply;
+  C3Templates templates;
   gboolean refuses_with_zero; /* It drops the reason of a hook that exits with 2. */
   gboolean shows_warnings;    /* It shows a reply's "systemMessage" to the person. */
   gboolean can_ask;

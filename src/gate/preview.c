@@ -60,7 +60,7 @@ c3_call_text_preview (const C3CallText *self, C3Policy *policy, const GPtrArray 
   for (guint i = 0; i < decisions->len; i++)
     {
       const C3Decision *decision = decisions->pdata[i];
-      if (decision->cause == C3_CAUSE_SECRET
+      if (decision->cause == C3_CAUSE_SECRET || decision->cause == C3_CAUSE_CONTENT
           || (c3_decision_changes_file (decision) && !is_open (policy, decision->file)))
         return NULL;
       if (file == NULL && decision->verdict == C3_VERDICT_ASK && c3_decision_changes_file (decision))

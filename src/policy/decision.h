@@ -20,6 +20,7 @@ typedef enum
   C3_CAUSE_SANDBOX, /* No rule objects, but the run's plan does not reach that far. */
   C3_CAUSE_SECRET,  /* A `c3 secrets` command would set a value, or hand real ones out. */
   C3_CAUSE_LOSS,    /* Work would be lost that c3 cannot save. */
+  C3_CAUSE_CONTENT, /* What a call would write gives a secret away, or destroys one. */
   C3_N_CAUSES,
 } C3Cause;
 

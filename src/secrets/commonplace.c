@@ -1,5 +1,8 @@
 #include "secrets/commonplace.h"
 
+#include "secrets/formats/settings.h"
+#include "secrets/words.h"
+
 #include <string.h>
 
 /* Shorter ones are never looked for. */
@@ -34,4 +37,11 @@ c3_secret_is_commonplace (const C3Secret *secret)
   g_autofree char *lower = g_ascii_strdown (secret->value, -1);
   return strstr (secret->value, C3_STAND_IN_MARK) != NULL || g_strv_contains (defaults, lower)
          || is_name (secret);
+}
+
+gboolean
+c3_secret_is_ordinary (const C3Secret *secret)
+{
+  return secret->part == C3_PART_VALUE && !g_str_has_prefix (secret->key, C3_KEYLESS_PREFIX)
+         && c3_is_phrase (secret->value, " -_.,:/@'") && !c3_key_sounds_secret (secret->key);
 }

@@ -6,6 +6,7 @@
 #include "policy/scan.h"
 #include "secrets/commonplace.h"
 #include "secrets/detect.h"
+#include "secrets/formats/settings.h"
 #include "secrets/load.h"
 #include "secrets/words.h"
 
@@ -57,7 +58,7 @@ add (const Gatherer *self, const C3Secret *secret)
 static void
 add_at_line (const Gatherer *self, const char *file, guint line, const char *start, gsize length)
 {
-  g_autofree char *key = g_strdup_printf ("line %u", line);
+  g_autofree char *key = g_strdup_printf (C3_KEYLESS_PREFIX "%u", line);
   g_autofree char *value = g_strstrip (g_strndup (start, length));
   g_autofree char *stand_in = c3_stand_in_new (file, key, value);
   add (self, &(C3Secret){ (char *) file, key, value, stand_in });
@@ -219,4 +220,29 @@ c3_secrets_gather (C3Policy *policy, GArray *secrets, GPtrArray *problems)
   g_clear_error (&error);
   if (self.project != NULL && !c3_policy_scan (policy, &scan, project, &error))
     complain (&self, g_strdup (error->message));
+}
+
+static gboolean
+has_value (const GArray *secrets, const char *value)
+{
+  for (guint i = 0; i < secrets->len; i++)
+    if (strcmp (g_array_index (secrets, C3Secret, i).value, value) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+void
+c3_secrets_gather_variables (GArray *secrets)
+{
+  g_auto (GStrv) names = g_listenv ();
+  for (char **name = names; *name != NULL; name++)
+    {
+      /* A path, as in PWD or SSH_AUTH_SOCK, may have a random part. */
+      const char *value = g_getenv (*name);
+      if (value == NULL || value[0] == '/' || !c3_looks_like_token (value) || !c3_key_sounds_secret (*name)
+          || has_value (secrets, value))
+        continue;
+      g_autofree char *stand_in = c3_stand_in_new (NULL, *name, value);
+      c3_secrets_add (secrets, &(C3Secret){ NULL, *name, (char *) value, stand_in });
+    }
 }

@@ -6,6 +6,8 @@
 #define C3_STAND_IN_MARK "c3mask"
 /* Without a vendor's prefix. That many letters and digits are also valid base64. */
 #define C3_STAND_IN_LENGTH 40
+/* A value that has no key goes by this and the number of its line. */
+#define C3_KEYLESS_PREFIX "line "
 
 typedef enum
 {

@@ -132,6 +132,12 @@ c3_process_has_ended (C3Process process)
   return kill ((pid_t) process.pid, 0) != 0 && errno == ESRCH;
 }
 
+gboolean
+c3_process_is_confined (void)
+{
+  return prctl (PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) == 1;
+}
+
 void
 c3_process_forbid_dumps (void)
 {

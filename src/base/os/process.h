@@ -38,6 +38,9 @@ gboolean c3_process_shares_descriptor (gint64 pid, gint64 other_pid, int fd);
 /* TRUE only when it is certain. @process is of this PID space. */
 gboolean c3_process_has_ended (C3Process process);
 
+/* Whether it can gain no privileges, which holds for every process that a run has confined. */
+gboolean c3_process_is_confined (void);
+
 /* This process is about to hold secrets. It then leaves no core dump, and its user cannot trace it. */
 void c3_process_forbid_dumps (void);
 /* This process is about to hand real values to a command. Nothing that it starts leaves a core dump, and all

@@ -54,7 +54,7 @@ check_registration (C3Doctor *self, C3Cli *cli, const C3Registration *registrati
   if (!is_own && registration->level == C3_LEVEL_PROJECT)
     c3_doctor_report (self, C3_HEALTH_WARN, label, install,
                       _ ("Not tried: %s runs %s, which is not this c3."), file, status->program);
-  else if (!c3_registration_probe (registration, status->program, is_own, &error))
+  else if (!c3_registration_probe (registration, status, is_own, &error))
     c3_doctor_report (self, C3_HEALTH_FAIL, label, install, "%s", error->message);
   else if (status->problem != NULL)
     c3_doctor_report (self, C3_HEALTH_WARN, label, status->fix, "%s", status->problem);

@@ -73,6 +73,7 @@ c3_hook_status_add_to_json (const C3Registration *registration, const C3HookStat
   c3_json_add_string (out, "level", c3_level_name (registration->level));
   c3_json_add_string (out, "file", registration->file);
   c3_json_add_string (out, "state", c3_hook_state_name (status->state));
+  c3_json_add_boolean (out, "redacts", status->redacts);
   c3_json_add_string (out, "program", status->program);
   c3_json_add_string (out, "problem", status->problem);
   c3_json_add_string (out, "fix", status->fix);

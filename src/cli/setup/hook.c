@@ -1,4 +1,4 @@
-/* `c3 hook CLIENT`. Most clients run the call when a hook crashes or hangs, so both end here as a refusal. */
+/* `c3 hook CLIENT`. Most clients run the call when a hook crashes or hangs, so both end here with a reply. */
 #include "clients/hook/hook.h"
 #include "base/error.h"
 #include "base/i18n.h"
@@ -24,7 +24,7 @@ send_reply (const C3Reply *reply)
 }
 
 static void
-refuse_and_exit (int number)
+reply_and_exit (int number)
 {
   stack_t own = { 0 };
   const LastWords *words = sigaltstack (NULL, &own) == 0 ? own.ss_sp : NULL;
@@ -32,20 +32,17 @@ refuse_and_exit (int number)
 }
 
 static sigset_t
-refuse_on_failure (const C3Client *client)
+reply_on_failure (const C3Client *client, C3HookRole role)
 {
   static const int fatal[] = { SIGALRM, SIGSEGV, SIGBUS, SIGILL, SIGFPE,  SIGABRT, SIGTRAP,
                                SIGSYS,  SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGXCPU, SIGPIPE };
   LastWords *words = g_new (LastWords, 1);
-  words->late = c3_reply_new_refusal (
-      client, "c3 had no answer after its limit of " G_STRINGIFY (
-                  C3_HOOK_DEADLINE_S) " s, so it refuses this call. Try a smaller one, or ask the user to "
-                                      "run `c3 doctor`.");
-  words->broken = c3_reply_new_refusal (
-      client, "c3 crashed or was stopped, so it refuses this call. Ask the user to run `c3 doctor`.");
+  words->late = c3_hook_fail (client, role,
+                              "c3 had no answer after its limit of " G_STRINGIFY (C3_HOOK_DEADLINE_S) " s");
+  words->broken = c3_hook_fail (client, role, "c3 crashed or was stopped");
 
   sigaltstack (&(stack_t){ .ss_sp = words, .ss_size = sizeof words->stack }, NULL);
-  struct sigaction action = { .sa_handler = refuse_and_exit, .sa_flags = SA_ONSTACK };
+  struct sigaction action = { .sa_handler = reply_and_exit, .sa_flags = SA_ONSTACK };
   sigemptyset (&action.sa_mask);
   for (gsize i = 0; i < G_N_ELEMENTS (fatal); i++)
     sigaddset (&action.sa_mask, fatal[i]);
@@ -60,12 +57,13 @@ static int
 run_hook (C3Cli *cli, GError **error)
 {
   gboolean is_probe = FALSE;
-  const gboolean may_wait = cli->arguments[1] != NULL && g_strcmp0 (cli->arguments[2], C3_WAIT_OPERAND) == 0;
+  const C3HookRole role = c3_hook_role_parse (cli->arguments[1] != NULL ? cli->arguments[2] : NULL);
   const GOptionEntry options[] = {
     { C3_PROBE_OPTION, 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &is_probe },
     { NULL },
   };
-  const gboolean is_plain = cli->arguments[1] != NULL && cli->arguments[may_wait ? 3 : 2] == NULL;
+  const gboolean is_plain =
+      cli->arguments[1] != NULL && cli->arguments[role != C3_HOOK_FOR_CALL ? 3 : 2] == NULL;
   const C3Client *client = is_plain ? c3_client_find (cli->arguments[1]) : NULL;
   if (client == NULL && !c3_cli_parse (cli, options, 1, C3_ANY_NUMBER, error))
     return C3_EXIT_ERROR;
@@ -85,9 +83,10 @@ run_hook (C3Cli *cli, GError **error)
       return C3_EXIT_ERROR;
     }
 
-  const sigset_t fatal = refuse_on_failure (client);
+  const sigset_t fatal = reply_on_failure (client, role);
   g_autoptr (C3Reply) reply =
-      c3_hook_answer (client, STDIN_FILENO, &(C3HookTerms){ is_probe, may_wait ? alarm : NULL });
+      c3_hook_answer (client, STDIN_FILENO,
+                      &(C3HookTerms){ role, is_probe, role == C3_HOOK_FOR_WAITING_CALL ? alarm : NULL });
   /* Two replies would be broken JSON, which lets the call run. */
   sigprocmask (SIG_BLOCK, &fatal, NULL);
   _exit (send_reply (reply)); /* Nothing is buffered, and the libraries' exit handlers would add 3%. */

@@ -138,6 +138,26 @@ judge_files (const C3ToolCall *self, C3Op op, GError **error)
   return paths->len > 0 || fail_missing (self, "file", error);
 }
 
+/* Not beside a question, as a client that asks then runs the call as it was. */
+static gboolean
+narrow (const C3ToolCall *self, const C3SearchCall *search, const char *glob)
+{
+  const C3Decision *strictest = c3_decisions_find_strictest (self->decisions);
+  if (glob == NULL || self->narrowed == NULL || self->tool->kind != C3_TOOL_SEARCH
+      || (strictest != NULL && strictest->verdict != C3_VERDICT_ALLOW))
+    return FALSE;
+  g_autoptr (JsonObject) arguments = json_object_new ();
+  JsonObjectIter members;
+  json_object_iter_init_ordered (&members, json_node_get_object (self->payload->arguments));
+  const char *key = NULL;
+  for (JsonNode *member; json_object_iter_next_ordered (&members, &key, &member);)
+    json_object_set_member (arguments, key, json_node_ref (member));
+  json_object_set_string_member (arguments, search->glob_key, glob);
+  g_autoptr (JsonNode) node = json_node_init_object (json_node_alloc (), arguments);
+  *self->narrowed = c3_payload_format (node, NULL, NULL);
+  return TRUE;
+}
+
 /* Only folders go to the search, which would read "-" or a device as a shell does. */
 void
 c3_tool_call_judge_search (const C3ToolCall *self, const GPtrArray *paths, C3SearchCall search)
@@ -152,7 +172,9 @@ c3_tool_call_judge_search (const C3ToolCall *self, const GPtrArray *paths, C3Sea
     return;
   g_ptr_array_add (folders, NULL);
   search.paths = (const char *const *) folders->pdata;
-  c3_tool_call_add (self, c3_judge_search (self->policy, NULL, &search));
+  g_autoptr (C3Judgement) judgement = c3_judge_search (self->policy, NULL, &search);
+  if (!narrow (self, &search, judgement->suggestion))
+    c3_tool_call_add (self, g_steal_pointer (&judgement));
 }
 
 static gboolean
@@ -180,6 +202,7 @@ c3_tool_call_judge (const C3ToolCall *self, GError **error)
   switch (self->tool->kind)
     {
     case C3_TOOL_INERT:
+    case C3_TOOL_AGENT:
       return TRUE;
     case C3_TOOL_READ:
       return judge_files (self, C3_OP_READ, error);

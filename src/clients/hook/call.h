@@ -2,7 +2,7 @@
 #pragma once
 
 #include "clients/hook/payload.h"
-#include "gate/preview.h"
+#include "gate/gate.h"
 
 /* The shell's evaluator takes this byte for a text that it does not know, so no real name given to it may
  * hold one. */
@@ -15,12 +15,17 @@ typedef struct
   const C3Tool *tool;
   GPtrArray *decisions; /* C3Decision. Each function below adds to them. */
   const char *base; /* A folder that the call names, in which its relative paths may start. May be NULL. */
+  /* May be NULL. Where a narrower search passes, this is set to its arguments as JSON, instead of a refusal.
+   */
+  char **narrowed;
 } C3ToolCall;
 
 /* Fails when the arguments are not what the tool takes. */
 gboolean c3_tool_call_judge (const C3ToolCall *self, GError **error);
 /* For C3_TOOL_OTHER: judges the arguments that are plainly paths or commands. */
 gboolean c3_tool_call_judge_other (const C3ToolCall *self, GError **error);
+/* After those, judges the text that the call would write, or give to a sub-agent. */
+void c3_tool_call_judge_content (const C3ToolCall *self, C3Gate *gate);
 
 /* Its texts belong to the payload. */
 C3CallText c3_tool_call_get_text (const C3ToolCall *self);

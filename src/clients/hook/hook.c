@@ -3,12 +3,47 @@
 #include "base/identity.h"
 #include "base/text.h"
 #include "clients/hook/call.h"
+#include "clients/hook/events.h"
 
 #include <string.h>
 #include <unistd.h>
 
 /* The rest of a hook's time is for its answer. */
 #define SAVING_TIME_US ((gint64) (C3_HOOK_DEADLINE_S - 2) * G_USEC_PER_SEC)
+
+#define NARROWED_NOTE "c3 has left the protected files out of this search."
+
+const char *
+c3_hook_role_word (C3HookRole role)
+{
+  static const char *const words[C3_N_HOOK_ROLES] = { NULL, "wait", "output", "event" };
+  return words[role];
+}
+
+C3HookRole
+c3_hook_role_parse (const char *word)
+{
+  C3HookRole role = C3_N_HOOK_ROLES - 1;
+  while (role > C3_HOOK_FOR_CALL && g_strcmp0 (word, c3_hook_role_word (role)) != 0)
+    role--;
+  return role;
+}
+
+C3Reply *
+c3_hook_fail (const C3Client *client, C3HookRole role, const char *cause)
+{
+  if (role == C3_HOOK_FOR_EVENT || (role == C3_HOOK_FOR_OUTPUT && client->templates.replacing == NULL))
+    {
+      g_autofree char *safe = c3_text_safe (cause);
+      g_autofree char *warning = g_strdup_printf ("%s, so a text went to the model unchecked.", safe);
+      return c3_reply_new_filled (client, NULL, NULL, NULL, warning);
+    }
+  const gboolean is_after = role == C3_HOOK_FOR_OUTPUT;
+  g_autofree char *text =
+      g_strdup_printf ("%s, so it %s. Try a smaller one, or ask the user to run `c3 doctor`.", cause,
+                       is_after ? "withholds the output of this call, which has run" : "refuses this call");
+  return (is_after ? c3_reply_new_withholding : c3_reply_new_refusal) (client, text);
+}
 
 static C3Saver *
 new_saver (const C3Payload *payload, C3CallText text)
@@ -113,6 +148,24 @@ await_approval (C3Gate *gate, const C3ToolCall *call, const C3HookTerms *terms, 
   return has_waited;
 }
 
+static gboolean
+can_narrow (const C3Payload *payload)
+{
+  const C3Templates *templates = &payload->client->templates;
+  return templates->narrowing != NULL
+         && (templates->narrows_if == NULL || c3_json_member (payload->root, templates->narrows_if) != NULL);
+}
+
+/* A question about what a file tool writes is told from others by its own words. */
+static const char *
+find_content_question (const GPtrArray *decisions)
+{
+  for (guint i = 0; i < decisions->len; i++)
+    if (((const C3Decision *) decisions->pdata[i])->cause == C3_CAUSE_CONTENT)
+      return ((const C3Decision *) decisions->pdata[i])->order;
+  return NULL;
+}
+
 /* @unreadable is why there is no call to judge, or NULL. Returns NULL if it has only waited for a person. */
 static C3Reply *
 answer_call (const C3Payload *payload, const GError *unreadable, const C3HookTerms *terms,
@@ -135,13 +188,18 @@ answer_call (const C3Payload *payload, const GError *unreadable, const C3HookTer
 
   g_autoptr (GPtrArray) decisions = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_decision_free);
   g_autoptr (GError) error = NULL;
-  if (unreadable != NULL
-      || !c3_tool_call_judge (&(C3ToolCall){ c3_gate_get_policy (gate), payload, tool, decisions }, &error))
+  g_autofree char *narrowed = NULL;
+  const C3ToolCall judged = { c3_gate_get_policy (gate), payload, tool, decisions,
+                              .narrowed = can_narrow (payload) ? &narrowed : NULL };
+  if (unreadable != NULL || !c3_tool_call_judge (&judged, &error))
     g_ptr_array_add (decisions, refuse_unreadable (unreadable != NULL ? unreadable : error));
+  c3_tool_call_judge_content (&judged, gate);
 
-  if (caller.can_ask && would_drop_question (payload, decisions))
+  const gboolean drops_question = caller.can_ask && would_drop_question (payload, decisions);
+  caller.call = call != NULL ? call : find_content_question (decisions);
+  if (drops_question || caller.call != call)
     {
-      caller.can_ask = FALSE;
+      caller.can_ask &= !drops_question;
       c3_gate_free (gate);
       gate = c3_gate_new (&caller);
     }
@@ -149,25 +207,41 @@ answer_call (const C3Payload *payload, const GError *unreadable, const C3HookTer
                       patience))
     return NULL;
   g_autoptr (C3Answer) answer = c3_gate_pass (gate, decisions);
-  C3Reply *reply = c3_reply_new (payload->client, answer);
+  C3Reply *reply = narrowed != NULL && answer->verdict == C3_VERDICT_ALLOW
+                       ? c3_reply_new_filled (payload->client, payload->client->templates.narrowing, narrowed,
+                                              NARROWED_NOTE, answer->warning)
+                       : c3_reply_new (payload->client, answer);
   reply->spent = g_steal_pointer (&gate);
   return reply;
 }
 
 /* Never a refusal, which a client takes as an order to go on with its turn. */
 static C3Reply *
-answer_event (const C3Payload *payload)
+answer_turn_end (const C3HookInput *input)
 {
+  g_autoptr (GError) error = NULL;
+  g_autofree char *warning = !c3_gate_end_turn (input->gate, &error) ? c3_text_safe (error->message) : NULL;
+  return c3_reply_new_filled (input->payload->client, NULL, NULL, NULL, warning);
+}
+
+static C3Reply *
+answer_event (const C3Payload *payload, const char *text, const C3HookTerms *terms)
+{
+  static C3Reply *(*const answers[C3_HOOK_OTHER_EVENT + 1]) (const C3HookInput *) = {
+    [C3_HOOK_CALL_END] = c3_answer_call_end, [C3_HOOK_BATCH_END] = c3_answer_batch_end,
+    [C3_HOOK_PROMPT] = c3_answer_prompt,     [C3_HOOK_SESSION_START] = c3_answer_session_start,
+    [C3_HOOK_TURN_END] = answer_turn_end,
+  };
+  if (answers[payload->event] == NULL)
+    return c3_reply_new_filled (payload->client, NULL, NULL, NULL, NULL);
   g_autoptr (C3Saver) saver = new_saver (payload, (C3CallText){ 0 });
   C3Caller caller = describe_caller (payload);
   caller.saver = saver;
-  const gboolean ends_turn = payload->event == C3_HOOK_TURN_END;
-  g_autoptr (C3Gate) gate = ends_turn || payload->event == C3_HOOK_CALL_END ? c3_gate_new (&caller) : NULL;
-  g_autoptr (GError) error = NULL;
-  g_autofree char *warning = gate != NULL && !(ends_turn ? c3_gate_end_turn : c3_gate_end_call) (gate, &error)
-                                 ? c3_text_safe (error->message)
-                                 : NULL;
-  return c3_reply_new (payload->client, &(C3Answer){ .verdict = C3_VERDICT_ALLOW, .warning = warning });
+  caller.is_probe = terms->is_probe;
+  C3Gate *gate = c3_gate_new (&caller);
+  C3Reply *reply = answers[payload->event](&(C3HookInput){ gate, payload, text });
+  reply->spent = gate;
+  return reply;
 }
 
 /* A client that cannot finish writing may count the hook as failed, and then run the call. */
@@ -194,7 +268,13 @@ c3_hook_answer (const C3Client *client, int fd, const C3HookTerms *terms)
   g_autofree char *session = c3_identity_of_hook (payload.session);
   payload.session = session;
   if (is_read && payload.event != C3_HOOK_TOOL_CALL)
-    return answer_event (&payload);
+    return answer_event (&payload, text->str, terms);
+  if (terms->role == C3_HOOK_FOR_OUTPUT || terms->role == C3_HOOK_FOR_EVENT)
+    {
+      g_autofree char *cause = g_strdup_printf ("c3 cannot read what the client has sent (%s)",
+                                                error != NULL ? error->message : "it is of no known event");
+      return c3_hook_fail (payload.client, terms->role, cause);
+    }
   /* A client that runs another's hook may not obey its timeout, and would run the call when it gives up. */
   const gboolean may_wait = terms->move_deadline != NULL && payload.client == client;
   C3Patience patience =

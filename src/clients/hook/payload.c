@@ -1,6 +1,7 @@
 #include "clients/hook/payload.h"
 
 #include "base/error.h"
+#include "base/json-writer.h"
 
 #include <string.h>
 
@@ -10,11 +11,22 @@ static const struct
   const char *name;
   C3HookEvent event;
 } named_events[] = {
-  { "PreToolUse", C3_HOOK_TOOL_CALL }, { "BeforeTool", C3_HOOK_TOOL_CALL },
-  { "Stop", C3_HOOK_TURN_END },        { "AfterAgent", C3_HOOK_TURN_END },
-  { "SessionEnd", C3_HOOK_TURN_END },  { "session.idle", C3_HOOK_TURN_END },
-  { "PostToolUse", C3_HOOK_CALL_END }, { "PostToolUseFailure", C3_HOOK_CALL_END },
-  { "AfterTool", C3_HOOK_CALL_END },   { "PermissionRequest", C3_HOOK_OTHER_EVENT },
+  { "PreToolUse", C3_HOOK_TOOL_CALL },
+  { "BeforeTool", C3_HOOK_TOOL_CALL },
+  { "Stop", C3_HOOK_TURN_END },
+  { "AfterAgent", C3_HOOK_TURN_END },
+  { "SessionEnd", C3_HOOK_TURN_END },
+  { "session.idle", C3_HOOK_TURN_END },
+  { "PostToolUse", C3_HOOK_CALL_END },
+  { "PostToolUseFailure", C3_HOOK_CALL_END },
+  { "AfterTool", C3_HOOK_CALL_END },
+  { "PermissionRequest", C3_HOOK_OTHER_EVENT },
+  { "tool.execute.after", C3_HOOK_CALL_END },
+  { "PostToolBatch", C3_HOOK_BATCH_END },
+  { "UserPromptSubmit", C3_HOOK_PROMPT },
+  { "BeforeAgent", C3_HOOK_PROMPT },
+  { "beforeSubmitPrompt", C3_HOOK_PROMPT },
+  { "SessionStart", C3_HOOK_SESSION_START },
 };
 
 /* Copilot and OpenCode leave most events unnamed, and a key that only that event has tells it. */
@@ -26,8 +38,8 @@ static const struct
 } marked_events[] = {
   { "toolResult", TRUE, C3_HOOK_CALL_END },    { "error", TRUE, C3_HOOK_CALL_END },
   { "output.output", TRUE, C3_HOOK_CALL_END }, { "agentName", FALSE, C3_HOOK_OTHER_EVENT },
-  { "source", FALSE, C3_HOOK_OTHER_EVENT },    { "stopReason", FALSE, C3_HOOK_TURN_END },
-  { "reason", FALSE, C3_HOOK_TURN_END },
+  { "prompt", FALSE, C3_HOOK_PROMPT },         { "source", FALSE, C3_HOOK_SESSION_START },
+  { "stopReason", FALSE, C3_HOOK_TURN_END },   { "reason", FALSE, C3_HOOK_TURN_END },
 };
 
 /* Cursor's narrower events hold a tool's arguments at the top. */
@@ -50,6 +62,33 @@ find (JsonNode *root, const char *place)
   g_autofree char *key = g_strndup (place, dot - place);
   JsonNode *outer = c3_json_member (root, key);
   return strcmp (dot, ".0") == 0 ? c3_json_element (outer, 0) : find (outer, dot + 1);
+}
+
+static JsonNode *
+find_either (JsonNode *root, const char *const places[static 2])
+{
+  JsonNode *first = find (root, places[0]);
+  return first != NULL ? first : find (root, places[1]);
+}
+
+static void
+read_call (C3Payload *self, JsonNode *call)
+{
+  const C3Envelope *envelope = self->client->envelope;
+  self->call_id = c3_json_string (find (call, envelope->call_id));
+  self->arguments = find_either (call, envelope->arguments);
+  self->output = find_either (call, envelope->output);
+  self->failure = find (call, envelope->failure);
+}
+
+gboolean
+c3_payload_get_batched (const C3Payload *self, guint index, C3Payload *call)
+{
+  JsonNode *node = c3_json_element (c3_json_member (self->root, "tool_calls"), index);
+  *call = *self;
+  call->tool = c3_json_string (find (node, self->client->envelope->tool));
+  read_call (call, node);
+  return node != NULL;
 }
 
 gboolean
@@ -130,7 +169,7 @@ unwrap_arguments (C3Payload *self, JsonNode *root, GError **error)
 gboolean
 c3_payload_read (C3Payload *self, const C3Client *registered, JsonNode *root, GError **error)
 {
-  *self = (C3Payload){ .client = find_sender (registered, root) };
+  *self = (C3Payload){ .client = find_sender (registered, root), .root = root };
   if (!c3_json_is_object (root))
     return c3_fail (error, C3_ERROR_INVALID, "it is not a JSON object");
 
@@ -148,8 +187,7 @@ c3_payload_read (C3Payload *self, const C3Client *registered, JsonNode *root, GE
     return FALSE;
 
   self->mode = c3_json_member_string (root, "permission_mode");
-  self->call_id = c3_json_string (find (root, envelope->call_id));
-  self->arguments = find (root, envelope->arguments);
+  read_call (self, root);
   for (gsize i = 0; i < G_N_ELEMENTS (tool_events); i++)
     if (g_strcmp0 (event, tool_events[i].name) == 0)
       {
@@ -165,4 +203,55 @@ c3_payload_read (C3Payload *self, const C3Client *registered, JsonNode *root, GE
     return TRUE;
   return self->tool != NULL ? unwrap_arguments (self, root, error)
                             : c3_fail (error, C3_ERROR_INVALID, "it has no \"%s\"", envelope->tool);
+}
+
+typedef struct
+{
+  GString *out;
+  char *(*edit) (const char *text, gpointer data);
+  gpointer data;
+} Formatter;
+
+static char *
+edit_text (const Formatter *self, const char *text)
+{
+  return text != NULL && self->edit != NULL ? self->edit (text, self->data) : g_strdup (text);
+}
+
+static void
+add_node (const Formatter *self, const char *key, JsonNode *node)
+{
+  g_autofree char *name = edit_text (self, key);
+  g_autofree char *text = edit_text (self, c3_json_string (node));
+  if (text != NULL)
+    c3_json_add_string (self->out, name, text);
+  else if (c3_json_is_array (node))
+    {
+      c3_json_begin_array (self->out, name);
+      for (guint i = 0; i < c3_json_length (node); i++)
+        add_node (self, NULL, c3_json_element (node, i));
+      c3_json_end_array (self->out);
+    }
+  else if (c3_json_is_object (node))
+    {
+      c3_json_begin_object (self->out, name);
+      JsonObjectIter members;
+      json_object_iter_init_ordered (&members, json_node_get_object (node));
+      for (JsonNode *member; json_object_iter_next_ordered (&members, &key, &member);)
+        add_node (self, key, member);
+      c3_json_end_object (self->out);
+    }
+  else
+    {
+      g_autofree char *literal = json_to_string (node, FALSE);
+      c3_json_add_raw (self->out, name, literal);
+    }
+}
+
+char *
+c3_payload_format (JsonNode *node, char *(*edit) (const char *text, gpointer data), gpointer data)
+{
+  const Formatter self = { g_string_new (NULL), edit, data };
+  add_node (&self, NULL, node);
+  return g_string_free (self.out, FALSE);
 }

@@ -3,6 +3,8 @@
 #include "base/json-writer.h"
 #include "policy/refusal.h"
 
+#include <string.h>
+
 #define BLOCKING_STATUS 2
 
 /* No key may be added: Codex runs the call when it meets one that it does not know. */
@@ -43,23 +45,66 @@ append_warning (C3Reply *self, const C3Client *client, const char *warning)
   g_string_append_printf (self->err, "%s\n", line);
   if (!client->shows_warnings)
     return;
-  c3_json_begin_object (self->out, NULL);
+  /* It joins the object that is there. */
+  if (self->out->len > 0)
+    g_string_truncate (self->out, self->out->len - strlen ("}\n"));
+  else
+    c3_json_begin_object (self->out, NULL);
   c3_json_add_string (self->out, "systemMessage", line);
   c3_json_end_object (self->out);
   g_string_append_c (self->out, '\n');
 }
 
+/* A value that is no string is shown as its JSON. */
+static char *
+join (const char *note, const char *value)
+{
+  if (value == NULL)
+    return c3_json_quote (note);
+  g_autofree char *line = g_strconcat (note, "\n", NULL);
+  g_autofree char *start = c3_json_quote (line);
+  g_autofree char *quoted = value[0] != '"' ? c3_json_quote (value) : NULL;
+  start[strlen (start) - 1] = '\0';
+  return g_strconcat (start, (quoted != NULL ? quoted : value) + 1, NULL);
+}
+
 C3Reply *
-c3_reply_new (const C3Client *client, const C3Answer *answer)
+c3_reply_new_filled (const C3Client *client, const char *template, const char *value, const char *note,
+                     const char *warning)
 {
   C3Reply *self = g_new (C3Reply, 1);
   *self = (C3Reply){ g_string_new (NULL), g_string_new (NULL), 0 };
-  if (answer->verdict == C3_VERDICT_ALLOW)
-    {
-      if (answer->warning != NULL)
-        append_warning (self, client, answer->warning);
-      return self;
-    }
+  for (const char *at = template; at != NULL && *at != '\0'; at++)
+    if (*at != '$')
+      g_string_append_c (self->out, *at);
+    else if (*++at == 'V')
+      g_string_append (self->out, value);
+    else
+      {
+        g_autofree char *text = join (note, *at == 'T' ? value : NULL);
+        g_string_append (self->out, text);
+      }
+  if (template != NULL)
+    g_string_append_c (self->out, '\n');
+  if (warning != NULL)
+    append_warning (self, client, warning);
+  return self;
+}
+
+C3Reply *
+c3_reply_new_withholding (const C3Client *client, const char *why)
+{
+  g_autofree char *note = c3_refusal_tag (C3_KIND_DENY, why);
+  return c3_reply_new_filled (client, client->templates.replacing, client->templates.no_output, note, NULL);
+}
+
+C3Reply *
+c3_reply_new (const C3Client *client, const C3Answer *answer)
+{
+  const gboolean is_allowed = answer->verdict == C3_VERDICT_ALLOW;
+  C3Reply *self = c3_reply_new_filled (client, NULL, NULL, NULL, is_allowed ? answer->warning : NULL);
+  if (is_allowed)
+    return self;
 
   const C3Verdict verdict = client->can_ask ? answer->verdict : C3_VERDICT_DENY;
   g_autofree char *reason =

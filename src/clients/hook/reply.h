@@ -16,5 +16,11 @@ typedef struct
 C3Reply *c3_reply_new (const C3Client *client, const C3Answer *answer);
 /* A refusal that no rule gave. @text gets the tag. */
 C3Reply *c3_reply_new_refusal (const C3Client *client, const char *text);
+/* Fills in one of the client's C3Templates, which may be NULL. @value is JSON. @warning is for the person.
+ * Each of the three texts may be NULL where it is not needed. */
+C3Reply *c3_reply_new_filled (const C3Client *client, const char *template, const char *value,
+                              const char *note, const char *warning);
+/* Puts @why in the place of a call's output, if the client allows that. */
+C3Reply *c3_reply_new_withholding (const C3Client *client, const char *why);
 void c3_reply_free (C3Reply *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Reply, c3_reply_free)

@@ -1,6 +1,7 @@
 /* c3's entries among the others in a client's JSON settings. */
 #pragma once
 
+#include "clients/hook/hook.h"
 #include "clients/setup/registration.h"
 
 typedef struct
@@ -11,6 +12,7 @@ typedef struct
   JsonNode *node;
   const char *command; /* May be NULL. */
   gboolean has_matcher;
+  gboolean guards;    /* Unlike one for the end of a turn, which only tidies up. */
   gboolean is_direct; /* It has "args", so the client starts @command without a shell. */
   char *program;      /* The program that it runs, where the entry is c3's. Else NULL. */
 } C3HookEntry;
@@ -25,5 +27,6 @@ gboolean c3_entries_remove (const C3Registration *registration, C3JsonDoc *doc, 
 /* A file that holds c3's entries alone. */
 char *c3_entries_print (const C3Registration *registration, const char *program);
 
-/* The shell command that answers a tool call. @options is empty, or starts with a space. */
-char *c3_tool_call_command (const C3Client *client, const char *program, const char *options);
+/* The shell command of an entry. @options is empty, or starts with a space. */
+char *c3_hook_command_line (const C3Client *client, const char *program, C3HookRole role,
+                            const char *options);

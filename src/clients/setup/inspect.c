@@ -75,11 +75,12 @@ check_current (const C3Registration *registration, C3HookStatus *status, gboolea
 static gboolean
 check_edition (const C3Registration *registration, C3HookStatus *status, gboolean is_latest)
 {
+  status->redacts = is_latest && registration->client->templates.replacing != NULL;
   return is_latest
          || needs_install (
              registration, status, C3_HOOK_ACTIVE,
-             g_strdup (_ ("The hook works, but a call waits only a few seconds for your answer in "
-                          "`c3 requests watch`.")));
+             g_strdup (_ ("The hook works. Installing it again adds the redaction of what tools print, and "
+                          "lets a call wait for your answer in `c3 requests watch`.")));
 }
 
 static gboolean
@@ -115,6 +116,21 @@ fail_unreadable (const C3Registration *registration, C3HookStatus *status, const
                              g_strdup_printf (_ ("Mend the file, then run: %s"), command));
 }
 
+/* A client switches each entry off, or trusts it, by itself. */
+static gboolean
+check_entries (const C3Registration *registration, const GArray *entries, C3HookStatus *status)
+{
+  for (guint i = 0; i < entries->len; i++)
+    {
+      const C3HookEntry *entry = &g_array_index (entries, C3HookEntry, i);
+      if (entry->program != NULL && entry->guards
+          && (!c3_registration_check_switches (registration, entry, status)
+              || !c3_registration_check_trust (registration, entry, status)))
+        return FALSE;
+    }
+  return TRUE;
+}
+
 static gboolean
 inspect_settings (const C3Registration *registration, const GString *text, C3HookStatus *status)
 {
@@ -141,8 +157,7 @@ inspect_settings (const C3Registration *registration, const GString *text, C3Hoo
   released.is_released = TRUE;
   const gboolean is_latest = is_current (registration, text, status->program);
   return check_current (registration, status, is_latest || is_current (&released, text, status->program))
-         && c3_registration_check_trust (registration, own, status)
-         && check_edition (registration, status, is_latest);
+         && check_entries (registration, entries, status) && check_edition (registration, status, is_latest);
 }
 
 C3HookStatus *

@@ -20,8 +20,9 @@ const char *c3_hook_state_name (C3HookState state);
 typedef struct
 {
   C3HookState state;
-  char *program; /* NULL when nothing is registered. */
-  char *problem; /* These two are translated, and NULL when nothing is to be done. */
+  char *program;    /* NULL when nothing is registered. */
+  gboolean redacts; /* It is active, and also runs after a call. */
+  char *problem;    /* These two are translated, and NULL when nothing is to be done. */
   char *fix;
 } C3HookStatus;
 
@@ -29,7 +30,8 @@ C3HookStatus *c3_registration_inspect (const C3Registration *registration);
 void c3_hook_status_free (C3HookStatus *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3HookStatus, c3_hook_status_free)
 
-/* Sends a refused and a harmless read through the registered command. @is_own means that @program is this c3,
- * which then logs neither. Another version may not know the option for that. */
-gboolean c3_registration_probe (const C3Registration *registration, const char *program, gboolean is_own,
-                                GError **error);
+/* Sends a refused and a harmless read through the registered command, and an output with a dummy secret if it
+ * redacts. @is_own means that its program is this c3, which then logs nothing. Another version may not know
+ * the option for that. */
+gboolean c3_registration_probe (const C3Registration *registration, const C3HookStatus *status,
+                                gboolean is_own, GError **error);

@@ -3,7 +3,7 @@
 #include "base/i18n.h"
 #include "base/json-writer.h"
 #include "base/path.h"
-#include "clients/hook/hook.h"
+#include "clients/hook/leaks.h"
 #include "clients/setup/inspect.h"
 
 #include <gio/gio.h>
@@ -14,19 +14,27 @@
 #define SESSION "c3-doctor"
 #define HARMLESS_NAME "c3-doctor-probe"
 
+/* The hook knows it as a secret from its environment. */
+#define DUMMY_VALUE "0nly4Pr0be7x2Qv9Lk3Zt8"
+#define DUMMY_VARIABLE "C3_DOCTOR_TOKEN=" DUMMY_VALUE
+
+/* A read of @name, or with @output the end of that read. */
 static char *
-make_payload (const C3Client *client, const char *folder, const char *name)
+make_payload (const C3Registration *registration, const char *name, const char *output)
 {
-  const C3Tool *tool = client->tools;
+  const C3Envelope *envelope = registration->client->envelope;
+  const C3Tool *tool = registration->client->tools;
   while (tool->kind != C3_TOOL_READ)
     tool++;
+  const char *folder = c3_view_get_cwd (c3_policy_get_view (registration->policy))->absolute;
   g_autofree char *path = c3_path_join (folder, name);
-  g_autofree char *argument = g_strconcat (client->envelope->arguments, ".path", NULL);
+  g_autofree char *argument = g_strconcat (envelope->arguments[0], ".path", NULL);
   const char *const fields[][2] = {
-    { client->envelope->cwd[0], folder },
-    { client->envelope->session[0], SESSION },
-    { client->envelope->tool, tool->name },
-    { argument, path },
+    { envelope->cwd[0], folder },
+    { envelope->session[0], SESSION },
+    { envelope->tool, tool->name },
+    { output != NULL ? envelope->output[0] : argument, output != NULL ? output : path },
+    { envelope->event, output != NULL ? "PostToolUse" : "PreToolUse" },
   };
 
   g_autoptr (C3JsonDoc) doc = c3_json_doc_new ("{}", 2, C3_JSON_STRICT, NULL);
@@ -57,7 +65,7 @@ static int
 run (const char *command, const char *payload, char **out, char **err, GError **error)
 {
   /* A shell feeds the payload, so that a hook that ends without reading it sends its SIGPIPE there. */
-  static const char feed[] = "printf %s \"$1\" 2>/dev/null | /bin/sh -c \"$2\"";
+  static const char feed[] = "printf %s \"$1\" 2>/dev/null | " DUMMY_VARIABLE " /bin/sh -c \"$2\"";
   g_autoptr (GSubprocess) shell =
       g_subprocess_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE, error, "/bin/sh",
                         "-c", feed, "sh", payload, command, NULL);
@@ -84,8 +92,7 @@ run (const char *command, const char *payload, char **out, char **err, GError **
 static gboolean
 probe_read (const C3Registration *registration, const char *command, const char *name, GError **error)
 {
-  const char *folder = c3_view_get_cwd (c3_policy_get_view (registration->policy))->absolute;
-  g_autofree char *payload = make_payload (registration->client, folder, name);
+  g_autofree char *payload = make_payload (registration, name, NULL);
   g_autofree char *out = NULL;
   g_autofree char *err = NULL;
   const int status = run (command, payload, &out, &err, error);
@@ -102,12 +109,29 @@ probe_read (const C3Registration *registration, const char *command, const char 
                      name, g_strstrip (err));
 }
 
+static gboolean
+probe_output (const C3Registration *registration, const char *command, GError **error)
+{
+  g_autofree char *payload = make_payload (registration, HARMLESS_NAME, DUMMY_VALUE);
+  g_autofree char *out = NULL;
+  g_autofree char *err = NULL;
+  return run (command, payload, &out, &err, error) >= 0
+         && ((strstr (out, C3_STAND_IN_MARK) != NULL && strstr (out, DUMMY_VALUE) == NULL)
+             || c3_fail (error, C3_ERROR_FAILED,
+                         _ ("The hook did not redact a dummy secret in a tool's output. %.300s"),
+                         g_strstrip (err)));
+}
+
 gboolean
-c3_registration_probe (const C3Registration *registration, const char *program, gboolean is_own,
+c3_registration_probe (const C3Registration *registration, const C3HookStatus *status, gboolean is_own,
                        GError **error)
 {
-  g_autofree char *command =
-      c3_tool_call_command (registration->client, program, is_own ? " --" C3_PROBE_OPTION : "");
-  return probe_read (registration, command, REFUSED_NAME, error)
-         && probe_read (registration, command, HARMLESS_NAME, error);
+  const char *options = is_own ? " --" C3_PROBE_OPTION : "";
+  g_autofree char *before =
+      c3_hook_command_line (registration->client, status->program, C3_HOOK_FOR_CALL, options);
+  g_autofree char *after =
+      c3_hook_command_line (registration->client, status->program, C3_HOOK_FOR_OUTPUT, options);
+  return probe_read (registration, before, REFUSED_NAME, error)
+         && probe_read (registration, before, HARMLESS_NAME, error)
+         && (!status->redacts || c3_is_inside_run () || probe_output (registration, after, error));
 }

@@ -50,7 +50,10 @@ typedef struct
   gboolean holds_only_hooks; /* So a file that is left empty can go. */
   const char *call_event;
   const char *end_events[2]; /* Of a turn, and of the session. */
-  gboolean is_untyped;       /* An entry has no "type". */
+  /* The first release registered none of the next two. */
+  const char *output_events[2]; /* Those whose reply can replace an output. */
+  const char *other_events[4];  /* A failed call, a batch, a prompt, and the start of a session. */
+  gboolean is_untyped;          /* An entry has no "type". */
   const char *command_key;
   const char *timeout_key;
   gboolean counts_milliseconds;

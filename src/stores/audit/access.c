@@ -16,7 +16,7 @@ find_detail (const C3Decision *decision)
     [C3_CAUSE_CONFIG] = "corrupt config",       [C3_CAUSE_INPUT] = "bad input",
     [C3_CAUSE_UNKNOWN] = "not understood",      [C3_CAUSE_RESERVED] = "for a person only",
     [C3_CAUSE_SANDBOX] = "outside the sandbox", [C3_CAUSE_SECRET] = "needs approval of a secrets command",
-    [C3_CAUSE_LOSS] = "would lose work",
+    [C3_CAUSE_LOSS] = "would lose work",        [C3_CAUSE_CONTENT] = "would expose or overwrite a secret",
   };
   if (decision->effect == C3_EFFECT_MASKED)
     return "masked copy";

@@ -1,0 +1,231 @@
+#include "clients/hook/mentions.h"
+
+#include "base/file.h"
+#include "base/path.h"
+
+#include <string.h>
+
+#define SPACES " \t\r\n"
+/* Each may follow a path in prose, in Markdown or in a shell command. */
+#define PATH_ENDS "#,;:!?()[]{}<>*`'\"\\"
+/* Claude Code and Gemini CLI follow imports that deep. */
+#define MAX_IMPORT_DEPTH 5
+#define MAX_IMPORTED_SIZE C3_MIB
+
+/* The files that clients load from each folder. */
+static const char *const instruction_names[] = {
+  "CLAUDE.md",
+  "CLAUDE.local.md",
+  "GEMINI.md",
+  "QWEN.md",
+  "QWEN.local.md",
+  "AGENTS.md",
+  "AGENTS.override.md",
+  ".claude/CLAUDE.md",
+  ".gemini/GEMINI.md",
+  ".qwen/QWEN.md",
+  ".github/copilot-instructions.md",
+};
+
+/* In lower case. */
+static const char *const skill_patterns[] = {
+  "*/skill.md", "*/.claude/commands/*.md", "*/.qwen/commands/*.md", "*opencode/command*/*.md", NULL,
+};
+static const char *const rule_patterns[] = {
+  "*/.claude/*.md",         "*/.gemini/*.md",
+  "*/.qwen/*.md",           "*/.copilot/*.md",
+  "*/.opencode/*.md",       "*/.cursor/rules/*",
+  "*.instructions.md",      "*/.github/agents/*.md",
+  "*/.github/prompts/*.md", NULL,
+};
+
+static const char *const prose_patterns[] = { "*.md", "*.mdx", "*.markdown", "*.txt", "*.rst", NULL };
+
+static GHashTable *
+new_set (void)
+{
+  return g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+}
+
+static void
+add_path (GHashTable *paths, const char *start, gsize length)
+{
+  if (length == 0 || length > C3_PATH_MAX_LENGTH)
+    return;
+  GString *path = g_string_new_len (start, (gssize) length);
+  g_string_replace (path, "\\ ", " ", 0);
+  g_hash_table_add (paths, g_string_free (path, FALSE));
+}
+
+/* Clients differ in where a path ends, so each likely end gives one. */
+static void
+add_mention (GHashTable *paths, const char *start, gsize length)
+{
+  add_path (paths, start, length);
+  gsize end = 0;
+  while (end < length && (strchr (PATH_ENDS, start[end]) == NULL || g_str_has_prefix (start + end, "\\ ")))
+    end++;
+  add_path (paths, start, end);
+  const char *fragment = memchr (start, '#', length);
+  add_path (paths, start, fragment != NULL ? (gsize) (fragment - start) : 0);
+  while (end > 0 && strchr ("._~", start[end - 1]) != NULL)
+    end--;
+  add_path (paths, start, end);
+}
+
+static gsize
+measure_word (const char *word)
+{
+  gsize length = 0;
+  while (length <= C3_PATH_MAX_LENGTH && word[length] != '\0'
+         && (strchr (SPACES, word[length]) == NULL
+             || (word[length] == ' ' && word[(gssize) length - 1] == '\\')))
+    length++;
+  return length;
+}
+
+/* Not in an e-mail address, and not in a span of code, which is how a text speaks of a mention. A shell's
+ * printf spells a line break as "\n". */
+static gboolean
+starts_mention (const char *text, const char *sign, gsize length)
+{
+  if (sign == text)
+    return TRUE;
+  if (sign[-1] == '`')
+    return memchr (sign, '`', length + 1) == NULL;
+  return !g_ascii_isalnum (sign[-1]) || (sign - text >= 2 && sign[-2] == '\\');
+}
+
+GHashTable *
+c3_mentions_list (const char *text)
+{
+  GHashTable *paths = new_set ();
+  for (const char *sign = strchr (text, '@'); sign != NULL; sign = strchr (sign + 1, '@'))
+    {
+      const gsize length = measure_word (sign + 1);
+      if (!starts_mention (text, sign, length))
+        continue;
+      add_mention (paths, sign + 1, length);
+      const char *quote =
+          sign[1] == '"' ? memchr (sign + 2, '"', strnlen (sign + 2, C3_PATH_MAX_LENGTH)) : NULL;
+      if (quote != NULL)
+        add_mention (paths, sign + 2, quote - sign - 2);
+    }
+  return paths;
+}
+
+GHashTable *
+c3_inline_commands_list (const char *text)
+{
+  static const struct
+  {
+    const char *opening;
+    const char *closing;
+  } forms[] = { { "!`", "`" }, { "```!", "```" } };
+  GHashTable *commands = new_set ();
+  for (gsize i = 0; i < G_N_ELEMENTS (forms); i++)
+    for (const char *at = text; (at = strstr (at, forms[i].opening)) != NULL;)
+      {
+        /* After a word it only ends a span of code, as in `println!`. */
+        const gboolean follows_word = at > text && (g_ascii_isalnum (at[-1]) || at[-1] == '`');
+        at += strlen (forms[i].opening);
+        const char *end = strstr (at, forms[i].closing);
+        if (end != NULL && end > at && (!follows_word || i > 0))
+          g_hash_table_add (commands, g_strndup (at, end - at));
+      }
+  return commands;
+}
+
+C3Decision *
+c3_mention_judge (C3Policy *policy, const char *folder, const char *mention)
+{
+  g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (policy), folder, mention);
+  if (names->problem != NULL || names->type == C3_FILE_MISSING || names->type == C3_FILE_FOLDER)
+    return NULL;
+  g_autoptr (C3Decision) decision = c3_policy_decide_alone (policy, names, C3_OP_READ);
+  return decision->verdict != C3_VERDICT_ALLOW ? g_steal_pointer (&decision) : NULL;
+}
+
+typedef struct
+{
+  C3Policy *policy;
+  GHashTable *depths;  /* Of each file that is loaded, by its resolved path. */
+  C3Decision *refusal; /* The strictest. */
+} Imports;
+
+static void
+clear_imports (Imports *self)
+{
+  g_hash_table_unref (self->depths);
+  c3_decision_free (self->refusal);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Imports, clear_imports)
+
+static void
+follow (Imports *self, const char *folder, const char *mention, guint depth)
+{
+  g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (self->policy), folder, mention);
+  const guint earlier = GPOINTER_TO_UINT (g_hash_table_lookup (self->depths, names->real));
+  if (earlier != 0 && earlier <= depth)
+    return;
+  g_hash_table_insert (self->depths, g_strdup (names->real), GUINT_TO_POINTER (depth));
+  C3Decision *refusal = c3_mention_judge (self->policy, folder, mention);
+  if (refusal != NULL)
+    c3_decision_keep_stricter (&self->refusal, refusal);
+  g_autoptr (GString) text = refusal == NULL && depth <= MAX_IMPORT_DEPTH && names->type == C3_FILE_REGULAR
+                                 ? c3_file_read (names->real, MAX_IMPORTED_SIZE, NULL)
+                                 : NULL;
+  g_autoptr (GHashTable) mentions = c3_mentions_list (text != NULL ? text->str : "");
+  g_autofree char *own_folder = g_path_get_dirname (names->absolute);
+  GHashTableIter iter;
+  g_hash_table_iter_init (&iter, mentions);
+  for (gpointer next; g_hash_table_iter_next (&iter, &next, NULL);)
+    follow (self, own_folder, next, depth + 1);
+}
+
+C3Decision *
+c3_import_judge (C3Policy *policy, const char *folder, const char *mention)
+{
+  g_auto (Imports) imports = { policy, new_set () };
+  follow (&imports, folder, mention, 1);
+  return g_steal_pointer (&imports.refusal);
+}
+
+static gboolean
+matches_any (const char *const *patterns, const char *file)
+{
+  g_autofree char *lower = g_ascii_strdown (file, -1);
+  for (; *patterns != NULL; patterns++)
+    if (g_pattern_match_simple (*patterns, lower))
+      return TRUE;
+  return FALSE;
+}
+
+gboolean
+c3_is_skill_file (const char *file)
+{
+  return matches_any (skill_patterns, file);
+}
+
+gboolean
+c3_is_instruction_file (C3Policy *policy, const char *file)
+{
+  if (c3_is_skill_file (file) || matches_any (rule_patterns, file))
+    return TRUE;
+  if (!matches_any (prose_patterns, file))
+    return FALSE;
+  g_auto (Imports) imports = { policy, new_set () };
+  g_autofree char *folder = g_strdup (file);
+  for (char *slash; (slash = strrchr (folder, '/')) != NULL;)
+    {
+      *slash = '\0';
+      for (gsize i = 0; i < G_N_ELEMENTS (instruction_names); i++)
+        {
+          g_autofree char *path = g_strconcat (folder, "/", instruction_names[i], NULL);
+          if (g_ascii_strcasecmp (path, file) == 0)
+            return TRUE;
+          follow (&imports, "/", path, 1);
+        }
+    }
+  return g_hash_table_contains (imports.depths, file);
+}

@@ -1,0 +1,21 @@
+/* The files that a text names with "@", and the commands that it holds. A client loads or runs those without
+ * asking a hook. */
+#pragma once
+
+#include "policy/policy.h"
+
+/* A set of the paths that the mentions in @text may stand for. */
+GHashTable *c3_mentions_list (const char *text);
+/* A set of the commands that @text holds as !`command`, or in a block that opens with ```!. */
+GHashTable *c3_inline_commands_list (const char *text);
+
+/* The refusal or question for reading the file @mention from the absolute @folder. NULL if it may be read, or
+ * if there is no such file. */
+C3Decision *c3_mention_judge (C3Policy *policy, const char *folder, const char *mention);
+/* The same for an import in an instruction file, which also loads what the file imports in turn. */
+C3Decision *c3_import_judge (C3Policy *policy, const char *folder, const char *mention);
+
+/* Whether a client would run the inline commands of the absolute @file, as it is a skill or a command. */
+gboolean c3_is_skill_file (const char *file);
+/* Whether a client loads it by its name, or it is prose that such a file in a folder above it imports. */
+gboolean c3_is_instruction_file (C3Policy *policy, const char *file);
