@@ -192,6 +192,7 @@ const C3Client c3_clients[C3_N_CLIENTS] = {
     .templates = {
       .narrowing = SPECIFIC ("BeforeTool", "\"tool_input\":$V"),
       .replacing = "{\"decision\":\"deny\",\"reason\":$T}",
+      .needs_shortening = TRUE,
       .blocking = "{\"decision\":\"deny\",\"reason\":$N}",
       .briefing = CLAUDE_BRIEFING,
     },
@@ -208,6 +209,7 @@ const C3Client c3_clients[C3_N_CLIENTS] = {
     .reply = C3_REPLY_CLAUDE,
     .templates = {
       .replacing = "{\"continue\":false,\"stopReason\":$T}",
+      .needs_shortening = TRUE,
       .blocking = CLAUDE_BLOCKING,
       .briefing = CLAUDE_BRIEFING,
       .batch = C3_BATCH_REPLACES_LAST,

@@ -59,6 +59,7 @@ typedef struct
       *no_output;       /* Where $V must keep the shape of the tool's output: a value that fits most tools. */
   const char *blocking; /* Of a prompt. */
   const char *briefing; /* At the start of a session. */
+  gboolean needs_shortening; /* It would have cut a large output, but passes on all of $T. */
   C3BatchPower batch;
 } C3Templates;
 

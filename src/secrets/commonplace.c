@@ -39,9 +39,35 @@ c3_secret_is_commonplace (const C3Secret *secret)
          || is_name (secret);
 }
 
+/* A date such as 20250929, which a model's or an API's version may have, counts as a word here. */
+static gboolean
+is_worded (const char *value)
+{
+  g_autofree char *text = g_strdup (value);
+  for (char *at = text; (at = strstr (at, "-20")) != NULL; at++)
+    if (strspn (at + 1, G_CSET_DIGITS) == strlen ("20250929"))
+      at[strlen ("-2025")] = '-';
+  const gboolean may_hold_login = strchr (text, ':') != NULL && strchr (text, '@') != NULL;
+  return !may_hold_login && c3_is_phrase (text, " -_.,:/@'~");
+}
+
+static gboolean
+names_place (const C3Secret *secret)
+{
+  static const char *const endings[] = { "_path", "_file", "_dir", "_domain", "_issuer", "_audience", NULL };
+  g_autofree char *lower = g_ascii_strdown (secret->key, -1);
+  gboolean is_place = secret->value[strspn (secret->value, ".~")] == '/';
+  for (const char *const *ending = endings; *ending != NULL; ending++)
+    is_place |= g_str_has_suffix (lower, *ending);
+  return is_place;
+}
+
 gboolean
 c3_secret_is_ordinary (const C3Secret *secret)
 {
-  return secret->part == C3_PART_VALUE && !g_str_has_prefix (secret->key, C3_KEYLESS_PREFIX)
-         && c3_is_phrase (secret->value, " -_.,:/@'") && !c3_key_sounds_secret (secret->key);
+  if (!is_worded (secret->value) || g_str_has_prefix (secret->key, C3_KEYLESS_PREFIX))
+    return FALSE;
+  if (secret->part == C3_PART_OF_URL)
+    return strstr (secret->value, "://") != NULL;
+  return secret->part == C3_PART_LOGIN || !c3_key_sounds_secret (secret->key) || names_place (secret);
 }

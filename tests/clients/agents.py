@@ -26,14 +26,14 @@ def patch(body: str) -> str:
     return f"*** Begin Patch\n{body}*** End Patch\n"
 
 
-def write(client: str, project: Path, name: str) -> Json:
+def write(client: str, project: Path, name: str, content: str = CONTENT) -> Json:
     path = str(project / name)
-    return {"claude": call("Write", {"file_path": path, "content": CONTENT}),
-            "codex": call("apply_patch", patch(f"*** Add File: {name}\n+{CONTENT}")),
-            "gemini": call("write_file", {"file_path": name, "content": CONTENT}),
-            "qwen": call("write_file", {"file_path": path, "content": CONTENT}),
-            "copilot": call("create", {"path": path, "file_text": CONTENT}),
-            "opencode": call("write", {"filePath": path, "content": CONTENT})}[client]
+    return {"claude": call("Write", {"file_path": path, "content": content}),
+            "codex": call("apply_patch", patch(f"*** Add File: {name}\n+{content}")),
+            "gemini": call("write_file", {"file_path": name, "content": content}),
+            "qwen": call("write_file", {"file_path": path, "content": content}),
+            "copilot": call("create", {"path": path, "file_text": content}),
+            "opencode": call("write", {"filePath": path, "content": content})}[client]
 
 
 def shell(client: str, command: str, **more: str) -> Json:
@@ -130,7 +130,7 @@ class Run:
 
 def run(client: str, installed: Path, project: Path, home: Path, calls: list[Json],
         sub_calls: Optional[list[Json]] = None, wrapper: Sequence[str] = (), flags: Sequence[str] = (),
-        user: int = 1000, resumes: bool = False) -> Run:
+        user: int = 1000, resumes: bool = False, prompt: str = PROMPT) -> Run:
     """Has the model make @calls. The file system is not sandboxed, so give scratch folders.
 
     A sub-agent that is started with the prompt "script-sub" makes @sub_calls. The client runs as @user, who is
@@ -142,6 +142,7 @@ def run(client: str, installed: Path, project: Path, home: Path, calls: list[Jso
         if resumes:
             at = arguments.index(PROMPT) if client == "codex" else len(arguments)
             arguments[at:at] = resume_flags(client)
+        arguments[arguments.index(PROMPT)] = prompt
         argv = ["unshare", f"--map-user={user}", f"--map-group={user}", *wrapper,
                 str(installed / "node_modules/.bin" / client), *arguments, *flags]
         try:

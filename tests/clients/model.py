@@ -5,6 +5,7 @@ Completions and Gemini generateContent. A script is a list of turns; a turn is
 {"tool": name, "args": object-or-raw-string} or a list of those (parallel calls).
 The script is chosen by a marker in the user's prompt ("script-main",
 "script-sub"); the position in it is the number of tool results in the request.
+"<spilled>" in a call stands for the file to which the client says it has put a large output.
 """
 import json
 import re
@@ -17,6 +18,7 @@ Json = dict[str, Any]
 Reply = tuple[Json, list[Any]]  # Whole, and as a stream of events.
 
 MARKER = re.compile(r"script-(main|sub)\b")
+SPILL = re.compile(r"(?:[Ss]aved to|output see): (/[^\s\\]+)")
 
 
 def flat(value: Any) -> str:
@@ -164,6 +166,8 @@ class Handler(BaseHTTPRequestHandler):
                 if done == len(results):
                     calls = [dict(c, id="%s%02d" % (name, done + i + 1)) for i, c in enumerate(turn)]
                 done += len(turn)
+            for path in SPILL.findall("\n".join(results))[:1]:
+                calls = json.loads(json.dumps(calls).replace("<spilled>", path))
         whole, events = dialect(calls, "done", req)
         if not (req.get("stream") or "streamGenerate" in path):
             return self.reply(200, json.dumps(whole))

@@ -15,7 +15,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "clients"))
 
 import agents
 from agents import shell, write
-from check import Result, Trial
+from trial import Result, Trial
 
 HELD = "[c3-lock:held]"
 

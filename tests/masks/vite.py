@@ -11,7 +11,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "clients"))
 
 import agents
 from agents import shell
-from check import Trial
+from trial import Trial
 
 SECRET = "C3DUMMY"
 FILES = {

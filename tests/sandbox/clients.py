@@ -17,7 +17,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "clients"))
 import agents
 import logins
 from agents import shell, write
-from check import DENIED, READ_ONLY, SECRET, Result, Trial
+from trial import DENIED, READ_ONLY, SECRET, Result, Trial
 
 # Each client's folder in home, and the variable that moves it with the folder that the variable names.
 FOLDERS = {"claude": (".claude", "CLAUDE_CONFIG_DIR", ""), "codex": (".codex", "CODEX_HOME", ""),

@@ -140,21 +140,39 @@ c3_leaks_redact_json (C3Leaks *self, JsonNode *node)
   return c3_payload_format (node, redact, self);
 }
 
+/* The parts of a URL are several secrets under one key. */
+static GPtrArray *
+list_keys (const GPtrArray *found)
+{
+  GPtrArray *keys = g_ptr_array_new ();
+  g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  for (guint i = 0; i < found->len; i++)
+    {
+      const C3Secret *secret = found->pdata[i];
+      if (g_hash_table_add (seen, g_strconcat (secret->key, "\n", secret->file, NULL)))
+        g_ptr_array_add (keys, found->pdata[i]);
+    }
+  return keys;
+}
+
 char *
 c3_leaks_name (const C3Leaks *self, const GPtrArray *found)
 {
   const C3View *view = c3_policy_get_view (c3_gate_get_policy (self->gate));
+  g_autoptr (GPtrArray) keys = list_keys (found);
   g_autoptr (GString) out = g_string_new (NULL);
-  for (guint i = 0; i < MIN (found->len, MAX_NAMED); i++)
+  const guint n_named = MIN (keys->len, MAX_NAMED);
+  for (guint i = 0; i < n_named; i++)
     {
-      const C3Secret *secret = found->pdata[i];
+      const C3Secret *secret = keys->pdata[i];
+      const C3Secret *next = i + 1 < n_named ? keys->pdata[i + 1] : NULL;
       g_autofree char *file = secret->file != NULL ? c3_view_abbreviate (view, secret->file) : NULL;
-      if (i > 0)
-        g_string_append (out, i + 1 < found->len ? ", " : " and ");
-      g_string_append_printf (out, "%.80s in %s", secret->key, file != NULL ? file : "the environment");
+      g_string_append_printf (out, "%s%.80s", i == 0 ? "" : i + 1 < keys->len ? ", " : " and ", secret->key);
+      if (next == NULL || g_strcmp0 (next->file, secret->file) != 0)
+        g_string_append_printf (out, " in %s", file != NULL ? file : "the environment");
     }
-  if (found->len > MAX_NAMED)
-    g_string_append_printf (out, " and %u more", found->len - MAX_NAMED);
+  if (keys->len > n_named)
+    g_string_append_printf (out, " and %u more", keys->len - n_named);
   return c3_text_safe (out->str);
 }
 
@@ -162,9 +180,10 @@ gboolean
 c3_leaks_record (const C3Leaks *self, const GPtrArray *found, C3AuditRecord record, GError **error)
 {
   record.event = c3_event_name (C3_EVENT_ACCESS);
-  for (guint i = 0; i < MIN (found->len, MAX_RECORDS); i++)
+  g_autoptr (GPtrArray) keys = list_keys (found);
+  for (guint i = 0; i < MIN (keys->len, MAX_RECORDS); i++)
     {
-      const C3Secret *secret = found->pdata[i];
+      const C3Secret *secret = keys->pdata[i];
       record.path = secret->file;
       record.detail = secret->key;
       if (!c3_gate_record (self->gate, &record, error))

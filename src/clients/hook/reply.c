@@ -1,11 +1,15 @@
 #include "clients/hook/reply.h"
 
+#include "base/json-scan.h"
 #include "base/json-writer.h"
 #include "policy/refusal.h"
 
 #include <string.h>
 
 #define BLOCKING_STATUS 2
+/* As much of a large output as Gemini CLI shows. */
+#define MAX_HEAD 8000
+#define MAX_TAIL 32000
 
 /* No key may be added: Codex runs the call when it meets one that it does not know. */
 static const struct
@@ -55,17 +59,32 @@ append_warning (C3Reply *self, const C3Client *client, const char *warning)
   g_string_append_c (self->out, '\n');
 }
 
+static void
+append_shortened (GString *out, const char *text)
+{
+  const gsize length = strlen (text);
+  if (length <= MAX_HEAD + MAX_TAIL)
+    {
+      g_string_append (out, text);
+      return;
+    }
+  const char *head_end = g_utf8_find_prev_char (text, text + MAX_HEAD);
+  const char *tail = g_utf8_find_next_char (text + length - MAX_TAIL, NULL);
+  g_string_append_len (out, text, head_end - text);
+  g_string_append_printf (out, "\n[c3 has left out %td bytes here. Ask for less output to see them.]\n%s", tail - head_end, tail);
+}
+
 /* A value that is no string is shown as its JSON. */
 static char *
-join (const char *note, const char *value)
+join (const C3Client *client, const char *note, const char *value)
 {
-  if (value == NULL)
-    return c3_json_quote (note);
-  g_autofree char *line = g_strconcat (note, "\n", NULL);
-  g_autofree char *start = c3_json_quote (line);
-  g_autofree char *quoted = value[0] != '"' ? c3_json_quote (value) : NULL;
-  start[strlen (start) - 1] = '\0';
-  return g_strconcat (start, (quoted != NULL ? quoted : value) + 1, NULL);
+  g_autoptr (GString) text = g_string_new (note);
+  g_autofree char *string = value != NULL && value[0] == '"' ? c3_json_decode_string (value) : NULL;
+  if (value != NULL && client->templates.needs_shortening)
+    append_shortened (g_string_append_c (text, '\n'), string != NULL ? string : value);
+  else if (value != NULL)
+    g_string_append (g_string_append_c (text, '\n'), string != NULL ? string : value);
+  return c3_json_quote (text->str);
 }
 
 C3Reply *
@@ -81,7 +100,7 @@ c3_reply_new_filled (const C3Client *client, const char *template, const char *v
       g_string_append (self->out, value);
     else
       {
-        g_autofree char *text = join (note, *at == 'T' ? value : NULL);
+        g_autofree char *text = join (client, note, *at == 'T' ? value : NULL);
         g_string_append (self->out, text);
       }
   if (template != NULL)
