@@ -1,10 +1,11 @@
-"""A hook call: against a program that does nothing, with many rules, and from client to client."""
+"""A hook call: against a program that does nothing, with many rules, from client to client, and after a call."""
 import json
 import re
 import subprocess
 from pathlib import Path
 from typing import Any, Iterator
 
+from bench_secrets import write_env
 from measure import C3, Command, Row, Scratch, medians, peak_memory, ratio
 
 ROUNDS = 600
@@ -52,6 +53,31 @@ def usual_calls(scratch: Scratch) -> dict[str, Command]:
             "a shell command that writes, logged": hook(scratch, "claude", captured(scratch, "claude", "Bash"))}
 
 
+def redacting_calls(scratch: Scratch, scale: int) -> tuple[Command, Command, Command]:
+    """Before a test run, after it with 30 KB of output, and after it with a secret in that output."""
+    secret = write_env(scratch, 10)
+    scratch.write("../.aws/credentials", "[default]\naws_secret_access_key = wJalrXUtn7FEMIK7MDENGbPxRfi0CYdummy\n")
+    lines = "".join(f"ok {i} - parses the header of message {i} (3 ms)\n" for i in range(1000 * scale))[:30000 * scale]
+    before = {**captured(scratch, "claude", "Bash"), "tool_input": {"command": "npm test"}}
+    after = [hook(scratch, "claude", {**before, "hook_event_name": "PostToolUse",
+                                      "tool_response": {"stdout": text, "stderr": ""}}) for text in (lines, lines + secret)]
+    for command, is_redacted in zip(after, (False, True)):
+        reply = subprocess.run(command.argv, input=command.stdin and command.stdin.read_bytes(), env=scratch.env,
+                               capture_output=True, check=True).stdout
+        if (b"c3mask" in reply) != is_redacted or secret.encode() in reply:
+            raise SystemExit(f"the hook after a call answered {reply[:200]!r}")
+    return hook(scratch, "claude", before), after[0], after[1]
+
+
+def redaction_rows(scale: int) -> Iterator[Row]:
+    with Scratch() as scratch:
+        scratch.fill(100 * scale)
+        before, clean, leaking = redacting_calls(scratch, scale)
+        what = f"hook: after a call with {30 * scale} KB of output and {100 * scale:,} files"
+        yield ratio(f"{what}, against the hook before it", clean, before, 1.5 * scale, ROUNDS // scale)
+        yield ratio(f"{what}, which holds a secret and is logged", leaking, before, 1.5 * scale, ROUNDS // scale)
+
+
 def slowest_client(scratch: Scratch, what: str, names: dict[str, str], cursor_tool: str) -> Row:
     payloads = {client: captured(scratch, client, name) for client, name in names.items()}
     payloads["cursor"] = {**payloads["claude"], "cursor_version": "2", "tool_name": cursor_tool,
@@ -63,6 +89,7 @@ def slowest_client(scratch: Scratch, what: str, names: dict[str, str], cursor_to
 
 
 def rows(scale: int) -> Iterator[Row]:
+    yield from redaction_rows(scale)
     with Scratch() as few, Scratch() as many:
         set_rules(few, 10)
         set_rules(many, 1000 * scale)

@@ -3,6 +3,7 @@ import json
 import subprocess
 from typing import Iterator
 
+from bench_hooks import redacting_calls
 from measure import C3, Command, Row, Scratch, install, medians, times_faster
 
 
@@ -25,3 +26,7 @@ def rows(scale: int) -> Iterator[Row]:
             own, theirs = medians([Command(scratch, [C3, "hook", "claude"], payload, status),
                                    Command(scratch, peer, payload)], 30)
             yield times_faster(f"hook: {what} x{scale}, as a share of cc-safety-net's", own, theirs, 20)
+        before, after, _ = redacting_calls(scratch, scale)
+        *own_times, theirs = medians([before, after, Command(scratch, peer, before.stdin)], 30)
+        yield times_faster(f"hook: before a call and after it with {30 * scale} KB, as a share of cc-safety-net's",
+                           sum(own_times), theirs, 10)

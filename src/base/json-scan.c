@@ -323,8 +323,8 @@ c3_json_skip_value (const char *at)
   do
     {
       if (*at == '"')
-        for (at++; *at != '"'; at++)
-          at += *at == '\\';
+        for (at++; *(at += strcspn (at, "\"\\")) != '"';)
+          at += 2;
       else
         depth += (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
       at++;
@@ -362,7 +362,11 @@ c3_json_decode_string (const char *opening_quote)
           at += 2;
         }
       else
-        g_string_append_c (text, *at++);
+        {
+          const gsize run = strcspn (at, "\"\\");
+          g_string_append_len (text, at, (gssize) run);
+          at += run;
+        }
     }
   return g_string_free (text, FALSE);
 }

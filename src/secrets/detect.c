@@ -67,6 +67,7 @@ static const struct
 #define MIN_TOKEN_LENGTH 16 /* After its prefix. */
 #define MIN_CERTAIN_LENGTH 32
 #define MAX_NAME_LENGTH 96
+#define MAX_SMALL_SIZE 512
 
 static gboolean
 is_harmless (const char *value)
@@ -129,9 +130,10 @@ merge (GArray *found, const GString *text)
 static gboolean
 apply (const char *pattern, Certainty certainty, const GString *text, GArray *found)
 {
-  /* Compiling to machine code makes the search of a large file eight times faster. */
-  g_autoptr (GRegex) regex =
-      g_regex_new (pattern, G_REGEX_RAW | G_REGEX_NEWLINE_ANYCRLF | G_REGEX_OPTIMIZE, 0, NULL);
+  /* Machine code searches eight times faster, but making it takes longer than searching a small file. */
+  g_autoptr (GRegex) regex = g_regex_new (
+      pattern, G_REGEX_RAW | G_REGEX_NEWLINE_ANYCRLF | (text->len > MAX_SMALL_SIZE ? G_REGEX_OPTIMIZE : 0), 0,
+      NULL);
   /* A quote that closes a text may pass for one that opens a value, which then ends in the next name. */
   for (int from = 0, start, end; from < (gssize) text->len; from = MAX (start + 1, end - MAX_NAME_LENGTH))
     {

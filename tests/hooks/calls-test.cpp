@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <iterator>
 #include <poll.h>
+#include <regex>
 #include <set>
 #include <sstream>
 #include <sys/inotify.h>
@@ -30,7 +31,8 @@ protected:
   void check_access (const std::string &name, char op, const std::string &file)
   {
     set_rules ((op == 'r' ? "\"deny\":[\"./" : "\"read_only\":[\"./") + file + "\"]");
-    EXPECT_EQ (judge (name), "deny") << file;
+    const bool narrows = std::regex_search (name, std::regex ("^(claude|gemini|copilot)/(Grep|grep|rg)"));
+    EXPECT_EQ (judge (name), narrows ? "narrow" : "deny") << file;
   }
 
   // Whether a lease that the captured session takes is still held against another.
@@ -58,7 +60,7 @@ protected:
     set_rules (effects[0] == "-"      ? R"("deny":["*.txt"])"
                : effects[0][0] == 'r' ? R"("read_only":["*"])"
                                       : "");
-    EXPECT_EQ (judge (name), "allow");
+    EXPECT_EQ (judge (name), name.find ("essionStart") != std::string::npos ? "brief" : "allow");
     for (const auto &effect : effects)
       if (effect != "-")
         check_access (name, effect[0], effect.substr (2));
@@ -202,7 +204,7 @@ TEST_F (Calls, CommandsAndSearchesStartWhereTheCallSays)
       { "and beside one", "claude", "Monitor", R"({"ws":{},"command":"cat .env"})", "deny" },
       { "arguments in a string", "copilot", "bash", R"("{\"command\":\"ls\"}")", "allow" },
       { "which are judged", "copilot", "view", R"("{\"path\":\"vault/key\"}")", "deny" },
-      { "a search of all", "claude", "Grep", R"({"pattern":"x"})", "deny" },
+      { "a search of all", "claude", "Grep", R"({"pattern":"x"})", "narrow" },
       { "its filter", "claude", "Grep", R"({"pattern":"x","glob":"*.c"})", "allow" },
       { "its type", "claude", "Grep", R"({"pattern":"x","type":"c"})", "allow" },
       { "each of its paths", "copilot", "grep", R"({"pattern":"x","paths":["src","vault"]})", "deny" },

@@ -87,7 +87,8 @@ protected:
     return c3 ({ "hook", client }, input);
   }
 
-  // "allow", "deny" or "ask" for a reply that is just as the client needs it, and else the whole reply.
+  // "allow", "deny", "ask", "narrow" or "brief" for a reply that is just as the client needs it, and else the
+  // whole reply.
   static std::string verdict (const std::string &client, const Outcome &reply)
   {
     const ClientShape &shape = shape_of (client);
@@ -97,6 +98,10 @@ protected:
     const bool is_tagged = reason.rfind ("[c3-", 0) == 0;
     if (reply.status == 0 && reply.out.empty () && reply.err.empty ())
       return "allow";
+    if (reply.status == 0 && reply.err.empty () && reply.out.find ("\"!") != std::string::npos && !is_tagged)
+      return "narrow";
+    if (reply.status == 0 && reply.err.empty () && reply.out.find (":\"c3 guards ") != std::string::npos)
+      return "brief";
     if (is_tagged
         && ((said == "deny" && reply.status == 2 && reply.err == reason)
             || (said == "ask" && reply.status == 0)))

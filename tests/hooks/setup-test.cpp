@@ -140,11 +140,34 @@ TEST_F (Setup, WhatTheFirstReleaseRegisteredStaysActive)
   for (const char *client : { "claude", "opencode" })
     {
       EXPECT_EQ (state (client), "active") << client;
-      EXPECT_TRUE (contains (c3 ({ "hook", "status", client }).out, "c3 requests watch"));
+      EXPECT_TRUE (contains (c3 ({ "hook", "status", client }).out, "again adds the redaction"));
+      EXPECT_EQ (json_at (c3 ({ "hook", "status", client, "--json" }).out, "hooks.0.redacts"), "false");
       c3 ({ "hook", "install", client });
-      EXPECT_FALSE (contains (c3 ({ "hook", "status", client }).out, "c3 requests watch"));
+      EXPECT_FALSE (contains (c3 ({ "hook", "status", client }).out, "again adds the redaction"));
+      EXPECT_EQ (json_at (c3 ({ "hook", "status", client, "--json" }).out, "hooks.0.redacts"), "true");
     }
   EXPECT_EQ (json_at (read ("~/.claude/settings.json"), "hooks.PreToolUse.#"), "1");
+}
+
+TEST_F (Setup, TheDoctorTriesTheRedaction)
+{
+  write ("~/bin/c3", "#!/bin/sh\n[ \"$3\" = output ] || exec " + build_path ("c3") + " \"$@\"\n");
+  run ({ "/bin/chmod", "+x", path ("~/bin/c3") });
+  for (const auto &shape : client_shapes)
+    c3 ({ "hook", "install", shape.name });
+  EXPECT_FALSE (contains (c3 ({ "doctor" }).out, "did not"));
+  EXPECT_FALSE (contains (c3 ({ "audit" }).out, "redact"));
+  write ("~/.claude/settings.json",
+         replaced (read ("~/.claude/settings.json"), build_path ("c3"), path ("~/bin/c3")));
+  EXPECT_TRUE (contains (c3 ({ "doctor" }).out, "did not redact a dummy secret"));
+}
+
+TEST_F (Setup, CodexMustTrustTheHookAfterACallToo)
+{
+  c3 ({ "hook", "install", "codex" });
+  write ("~/.codex/config.toml",
+         replaced (read ("~/.codex/config.toml"), ":post_tool_use:0", ":post_tool_use:1"));
+  EXPECT_EQ (state ("codex"), "untrusted");
 }
 
 TEST_F (Setup, AnEntryWrittenByHandIsBroughtUpToDate)

@@ -129,6 +129,25 @@ TEST_F (Switching, AskReplacesAnEarlierSwitchInBothPlaces)
   EXPECT_EQ (verdict (".env"), "deny") << "the attestation is bound to its mode";
 }
 
+TEST_F (Switching, AHookDoesNotRedactWhatAPersonHasOpenedOrApproved)
+{
+  write (".env", "API_KEY=dummy-7Hq2-value\n");
+  const auto is_redacted = [this] (const std::string &command) {
+    return contains (
+        c3 ({ "hook", "codex" }, R"({"hook_event_name":"PostToolUse","tool_name":"Bash",)"
+                                 R"("tool_response":"dummy-7Hq2-value","tool_input":{"command":")"
+                                     + command + "\"}}")
+            .out,
+        "c3mask");
+  };
+  EXPECT_TRUE (is_redacted ("cat .env"));
+  disable ({ env_glob, "--ask" });
+  EXPECT_FALSE (is_redacted ("cat .env"));
+  EXPECT_TRUE (is_redacted ("sh show.sh"));
+  disable ({ env_glob });
+  EXPECT_FALSE (is_redacted ("sh show.sh"));
+}
+
 TEST_F (Switching, OnlyOpensOneFileOrFolder)
 {
   folder ("fixtures");

@@ -71,7 +71,8 @@ append_shortened (GString *out, const char *text)
   const char *head_end = g_utf8_find_prev_char (text, text + MAX_HEAD);
   const char *tail = g_utf8_find_next_char (text + length - MAX_TAIL, NULL);
   g_string_append_len (out, text, head_end - text);
-  g_string_append_printf (out, "\n[c3 has left out %td bytes here. Ask for less output to see them.]\n%s", tail - head_end, tail);
+  g_string_append_printf (out, "\n[c3 has left out %td bytes here. Ask for less output to see them.]\n%s",
+                          tail - head_end, tail);
 }
 
 /* A value that is no string is shown as its JSON. */
