@@ -84,6 +84,7 @@ c3_keyring = executable('c3-keyring', helper_sources, dependencies: helper_depen
 programs = [c3, c3_keyring]
 if has_sandbox
   programs += executable('c3-proxy', proxy_sources, dependencies: proxy, kwargs: program_options)
+  programs += executable('c3-unpack', unpacker_sources, dependencies: unpacker_dependencies, kwargs: program_options)
 endif
 
 subdir('packaging')

@@ -14,6 +14,6 @@ custom_target(
 )
 install_man('c3-keyring.1', 'c3-config.5')
 if has_sandbox
-  install_man('c3-proxy.1')
+  install_man('c3-proxy.1', 'c3-unpack.1')
 endif
 install_data('bwrap.apparmor', 'config.schema.json', install_dir: datadir / 'c3')

@@ -48,6 +48,9 @@ sandbox_sources = files(
   'broker/trap/threads.c',
   'broker/trap/trap.c',
   'broker/trial.c',
+  'image/blob.c',
+  'image/cache.c',
+  'image/image.c',
   'landlock/landlock.c',
   'landlock/ruleset.c',
   'launch/confinement.c',
@@ -67,6 +70,8 @@ sandbox_sources = files(
   'mount/leftovers.c',
   'mount/mount.c',
   'mount/ports.c',
+  'mount/root.c',
+  'mount/runtime.c',
   'plan/bindings.c',
   'plan/client.c',
   'plan/copies.c',
@@ -75,6 +80,7 @@ sandbox_sources = files(
   'plan/explanation.c',
   'plan/grants.c',
   'plan/home.c',
+  'plan/image.c',
   'plan/kits.c',
   'plan/names.c',
   'plan/narrowest.c',
@@ -101,4 +107,5 @@ sandbox = declare_dependency(
   dependencies: sandbox_dependencies,
 )
 
+subdir('image/program')
 subdir('proxy/program')

@@ -423,6 +423,8 @@ c3_run_record (const C3Run *self, C3Gate *gate, GError **error)
       (g_get_monotonic_time () - self->started) / G_USEC_PER_SEC, c3_network_name (plan->network),
       c3_enforcement_name (plan->enforcement),
       c3_refusals_list (refusals)->len + c3_refusals_count_unlisted (refusals));
+  if (plan->image != NULL)
+    g_string_append_printf (detail, ", image %s", plan->image->digest);
   if (c3_run_has_lost_proxy (self))
     g_string_append (detail, ", the proxy stopped early");
   if (self->detail != NULL)

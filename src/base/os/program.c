@@ -56,10 +56,10 @@ c3_helper_path (void)
 }
 
 char *
-c3_proxy_path (GError **error)
+c3_sibling_path (const char *name, GError **error)
 {
   g_autofree char *program = c3_program_path (error);
-  return program != NULL ? find_beside (program, C3_PROXY_NAME) : NULL;
+  return program != NULL ? find_beside (program, name) : NULL;
 }
 
 static void
@@ -67,7 +67,8 @@ add_with_helpers (GStrvBuilder *names, const char *program)
 {
   g_autofree char *helper = find_beside (program, C3_HELPER_NAME);
   g_autofree char *proxy = find_beside (program, C3_PROXY_NAME);
-  g_strv_builder_add_many (names, program, helper, proxy, NULL);
+  g_autofree char *unpacker = find_beside (program, C3_UNPACKER_NAME);
+  g_strv_builder_add_many (names, program, helper, proxy, unpacker, NULL);
 }
 
 GStrv

@@ -2,6 +2,8 @@
 
 #include "base/clock.h"
 #include "base/i18n.h"
+#include "cli/output.h"
+#include "sandbox/mount/mount.h"
 
 #include <errno.h>
 #include <string.h>
@@ -27,6 +29,8 @@ c3_run_options_parse (C3RunOptions *self, C3Cli *cli, GError **error)
   const GOptionEntry options[] = {
     { "backend", 0, 0, G_OPTION_ARG_FILENAME, &self->backend,
       N_ ("broker, mount, landlock or none (default: the first that works)"), "NAME" },
+    { "image", 0, 0, G_OPTION_ARG_FILENAME, &self->image_reference,
+      N_ ("Run it in a local OCI image, named as oci:DIR[:TAG][@sha256:DIGEST]"), "IMAGE" },
     { "mask", 0, 0, G_OPTION_ARG_NONE, &mask,
       N_ ("Give its programs masked copies of .env files and their like") },
     { "no-mask", 0, 0, G_OPTION_ARG_NONE, &no_mask, N_ ("Refuse those files, whatever the config says") },
@@ -61,6 +65,11 @@ c3_run_options_parse (C3RunOptions *self, C3Cli *cli, GError **error)
       || (timeout != NULL && !parse_timeout (timeout, &self->timeout_s, error)))
     return FALSE;
   self->masking = no_mask ? C3_MASKING_OFF : mask ? C3_MASKING_ON : C3_MASKING_AS_CONFIGURED;
+  if (self->image_reference != NULL && self->backend == NULL)
+    self->backend = g_strdup (c3_mount_backend.name);
+  if (self->image_reference != NULL && strcmp (self->backend, c3_mount_backend.name) != 0)
+    return c3_cli_fail_usage (cli, error,
+                              _ ("Only the mount back end can run an image. Leave out --backend."));
   if (self->secrets != NULL && (self->no_network || self->no_secrets))
     return c3_cli_fail_usage (cli, error, _ ("Give either %s or --secret."),
                               self->no_network ? "--no-network" : "--no-secrets");
@@ -68,9 +77,26 @@ c3_run_options_parse (C3RunOptions *self, C3Cli *cli, GError **error)
          || c3_cli_fail_usage (cli, error, _ ("Give either --no-network or --host."));
 }
 
+/* This comes before the plan, whose list of protected files would grow stale meanwhile. */
+static gboolean
+open_image (C3RunOptions *self, C3Cli *cli, gboolean only_checks, GError **error)
+{
+  self->image = c3_image_open (self->image_reference, c3_policy_get_view (c3_cli_get_policy (cli)), error);
+  if (self->image != NULL && c3_image_is_cached (self->image))
+    return TRUE;
+  if (self->image != NULL && !only_checks && !self->quiet)
+    c3_print_problem ("%s", _ ("Unpacking the image, which only its first run has to do."));
+  if (self->image != NULL && (only_checks ? c3_image_check : c3_image_unpack) (self->image, error))
+    return TRUE;
+  g_prefix_error (error, "--image %s: ", self->image_reference);
+  return FALSE;
+}
+
 C3Plan *
 c3_run_options_plan (C3RunOptions *self, C3Cli *cli, gboolean explains, GError **error)
 {
+  if (self->image_reference != NULL && self->image == NULL && !open_image (self, cli, explains, error))
+    return NULL;
   const C3Backend *backend = c3_backend_choose (self->backend, self->passed_over, error);
   const C3PlanRequest request = {
     .reach = C3_REACH_PROJECT,
@@ -86,6 +112,7 @@ c3_run_options_plan (C3RunOptions *self, C3Cli *cli, gboolean explains, GError *
     .secrets = (const char *const *) self->secrets,
     .binds_nothing = self->no_secrets,
     .hides_home = self->hides_home,
+    .image = self->image != NULL ? &self->image->plan : NULL,
     .serves_hooks = TRUE,
     .inherits_output = !explains && !self->is_errand,
     .explains = explains,
@@ -101,6 +128,8 @@ c3_run_options_clear (C3RunOptions *self)
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
     g_strfreev (lists[i]);
   g_free (self->backend);
+  g_free (self->image_reference);
+  c3_image_free (self->image);
   g_clear_pointer (&self->passed_over, g_ptr_array_unref);
 }
 

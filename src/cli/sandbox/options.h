@@ -2,11 +2,14 @@
 #pragma once
 
 #include "cli/cli.h"
+#include "sandbox/image/image.h"
 #include "sandbox/run.h"
 
 typedef struct
 {
   char *backend;
+  char *image_reference;
+  C3Image *image; /* Once there is a plan, which must not outlast it. */
   GStrv with;
   GStrv writable;
   GStrv allow_read;

@@ -113,8 +113,26 @@ add_kits (GString *out, const C3Plan *plan)
 }
 
 static void
-print_json (const C3Plan *plan, const GPtrArray *passed_over)
+add_image (GString *out, const C3Image *image)
 {
+  if (image == NULL)
+    {
+      c3_json_add_string (out, "image", NULL);
+      return;
+    }
+  c3_json_begin_object (out, "image");
+  c3_json_add_string (out, "layout", image->plan.layout);
+  c3_json_add_string (out, "digest", image->plan.digest);
+  c3_json_add_string (out, "index", image->plan.index);
+  c3_json_add_boolean (out, "pinned", image->plan.is_pinned);
+  c3_json_add_boolean (out, "cached", c3_image_is_cached (image));
+  c3_json_end_object (out);
+}
+
+static void
+print_json (const C3Plan *plan, const C3RunOptions *options)
+{
+  const GPtrArray *passed_over = options->passed_over;
   g_autoptr (GString) out = g_string_new (NULL);
   g_auto (GStrv) variables = name_variables (plan);
   c3_json_begin_object (out, NULL);
@@ -124,6 +142,7 @@ print_json (const C3Plan *plan, const GPtrArray *passed_over)
   c3_json_add_integer (out, "landlock_abi", plan->landlock_abi);
   c3_json_add_string (out, "project", plan->project);
   c3_json_add_string (out, "client", plan->client != NULL ? plan->client->name : NULL);
+  add_image (out, options->image);
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
     add_places (out, lists[i].key, G_STRUCT_MEMBER (GArray *, plan, lists[i].offset));
   c3_json_add_boolean (out, "hide_home", plan->hides_home);
@@ -176,9 +195,12 @@ print_table (const C3Plan *plan)
     }
   add_row (table, C3_STYLE_GOOD, _ ("writable"), "/dev/{null,tty,pts,shm,...}",
            _ ("devices that programs expect"));
-  if (plan->hides_home)
+  if (plan->image != NULL)
+    add_row (table, C3_STYLE_BAD, _ ("hidden"), _ ("all else on this machine"), "--image");
+  else if (plan->hides_home)
     add_row (table, C3_STYLE_BAD, _ ("hidden"), _ ("all else in ~"), "--hide-home");
-  add_row (table, C3_STYLE_WARNING, _ ("read-only"), _ ("all else"), _ ("outside the writable folders"));
+  add_row (table, C3_STYLE_WARNING, _ ("read-only"), plan->image != NULL ? _ ("the image") : _ ("all else"),
+           _ ("outside the writable folders"));
 
   for (guint i = 0; i < plan->hosts->len; i++)
     add_row (table, C3_STYLE_GOOD, _ ("network"), plan->hosts->pdata[i],
@@ -202,12 +224,26 @@ print_table (const C3Plan *plan)
 }
 
 static void
-print_text (const C3Plan *plan, const GPtrArray *passed_over)
+print_image (const C3Image *image)
 {
+  c3_print_line (C3_STYLE_PLAIN, _ ("Image: %s, %s, %s."), image->plan.digest,
+                 image->plan.is_pinned ? _ ("pinned") : _ ("not pinned"),
+                 c3_image_is_cached (image) ? _ ("cached") : _ ("not yet unpacked"));
+  if (image->plan.index != NULL)
+    c3_print_line (C3_STYLE_PLAIN, _ ("Its index, which is the same for every platform: %s."),
+                   image->plan.index);
+}
+
+static void
+print_text (const C3Plan *plan, const C3RunOptions *options)
+{
+  const GPtrArray *passed_over = options->passed_over;
   for (guint i = 0; i < passed_over->len; i++)
     c3_print_line (C3_STYLE_WARNING, "%s", (const char *) passed_over->pdata[i]);
   c3_print_line (C3_STYLE_HEADING, _ ("Back end: %s. Enforcement: %s. Landlock ABI: %d."),
                  plan->backend->name, c3_enforcement_name (plan->enforcement), plan->landlock_abi);
+  if (options->image != NULL)
+    print_image (options->image);
   putchar ('\n');
   print_table (plan);
 
@@ -259,7 +295,7 @@ run (C3Cli *cli, GError **error)
       plan->enforcement = C3_ENFORCEMENT_NONE;
       c3_plan_add_gap (plan, C3_GAP_KNOWN, _ ("The run would not start. %s"), failure->message);
     }
-  (cli->json ? print_json : print_text) (plan, options.passed_over);
+  (cli->json ? print_json : print_text) (plan, &options);
   return C3_EXIT_OK;
 }
 

@@ -35,8 +35,10 @@ describe_writable (const C3Plan *plan)
         g_string_append_printf (text, "%s, ", name);
     }
   return g_strconcat (text->str,
-                      plan->client != NULL ? _ ("the client's data and login, TMPDIR and caches")
-                                           : _ ("TMPDIR and caches"),
+                      plan->image != NULL
+                          ? (plan->client != NULL ? _ ("the client's data and login, and TMPDIR") : "TMPDIR")
+                      : plan->client != NULL ? _ ("the client's data and login, TMPDIR and caches")
+                                             : _ ("TMPDIR and caches"),
                       NULL);
 }
 
@@ -74,7 +76,10 @@ c3_report_start (const C3Plan *plan, const C3RunOptions *options)
   if (!options->quiet && plan->enforcement != C3_ENFORCEMENT_NONE)
     c3_print_problem (_ ("%s back end, %s enforcement. Writable: %s; %s. `c3 plan` shows all."),
                       plan->backend->name, c3_enforcement_name (plan->enforcement), writable, network);
-  if (!options->quiet && plan->hides_home && plan->enforcement != C3_ENFORCEMENT_NONE)
+  if (!options->quiet && plan->image != NULL)
+    c3_print_problem (_ ("The image is %s. What the run writes elsewhere in ~ or /tmp is gone at its end."),
+                      plan->image->digest);
+  else if (!options->quiet && plan->hides_home && plan->enforcement != C3_ENFORCEMENT_NONE)
     c3_print_problem ("%s",
                       _ ("Your home folder is hidden, but for those places, toolchains and git's settings."));
   for (guint i = 0; !options->quiet && i < plan->kits->len; i++)

@@ -10,6 +10,7 @@
 #include "sandbox/launch/errand.h"
 #include "sandbox/mount/mount.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -19,6 +20,9 @@ conclude (C3RunEvent outcome, const C3RunOptions *options)
 {
   if (outcome.state == C3_RUN_SIGNALLED)
     c3_die_by_signal (outcome.value);
+  else if (outcome.state == C3_RUN_NOT_STARTED && outcome.value == ENOENT && options->image != NULL)
+    c3_print_problem (_ ("%s: The image has no such command, or lacks its interpreter."),
+                      options->command[0]);
   else if (outcome.state == C3_RUN_NOT_STARTED)
     c3_print_problem ("%s: %s", options->command[0], g_strerror (outcome.value));
   else if (outcome.state == C3_RUN_TIMED_OUT)

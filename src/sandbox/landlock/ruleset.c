@@ -253,14 +253,25 @@ c3_ruleset_new (const C3Plan *plan, C3RulesetParts parts, guint16 proxy_port, GE
   return g_steal_fd (&ruleset);
 }
 
+static C3Fd
+new_for_folder (const char *folder, C3RulesetParts parts, guint64 rights)
+{
+  const Handled handled = find_handled (c3_landlock_abi (), parts, FALSE);
+  g_auto (C3Fd) ruleset = (int) syscall (SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
+  return ruleset >= 0 && grant (&(Builder){ NULL, ruleset, handled }, folder, rights) ? g_steal_fd (&ruleset)
+                                                                                      : -1;
+}
+
 C3Fd
 c3_ruleset_new_for_reading (const char *folder)
 {
-  const Handled handled = find_handled (c3_landlock_abi (), C3_CONFINE_READS | C3_CONFINE_WRITES, FALSE);
-  g_auto (C3Fd) ruleset = (int) syscall (SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
-  return ruleset >= 0 && grant (&(Builder){ NULL, ruleset, handled }, folder, FS_READ_FILE)
-             ? g_steal_fd (&ruleset)
-             : -1;
+  return new_for_folder (folder, C3_CONFINE_READS | C3_CONFINE_WRITES, FS_READ_FILE);
+}
+
+C3Fd
+c3_ruleset_new_for_writing (const char *folder)
+{
+  return new_for_folder (folder, C3_CONFINE_WRITES, FS_WRITING);
 }
 
 gboolean

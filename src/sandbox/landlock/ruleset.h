@@ -34,6 +34,8 @@ gboolean c3_landlock_require (GError **error);
 C3Fd c3_ruleset_new (const C3Plan *plan, C3RulesetParts parts, guint16 proxy_port, GError **error);
 /* A ruleset that lets only the files below @folder be read, or -1. */
 C3Fd c3_ruleset_new_for_reading (const char *folder);
+/* A ruleset that lets only what is below @folder be changed, or -1. */
+C3Fd c3_ruleset_new_for_writing (const char *folder);
 /* Makes one more folder writable in a ruleset of ABI @abi. */
 gboolean c3_ruleset_add_folder (int ruleset, int abi, const char *folder, gboolean has_devices,
                                 GError **error);

@@ -33,6 +33,9 @@ c3_errand_start (int connection, const C3Caller *caller, const C3Plan *plan, con
   g_strv_builder_add_many (builder, C3_OWN_IMAGE, "run", option, caller->client,
                            plan->temporary != NULL ? plan->temporary : "", NULL);
   g_strv_builder_addv (builder, (const char **) flags);
+  /* The run may have moved the tag since, and an errand holds real secrets. The last such flag counts. */
+  if (plan->image != NULL)
+    g_strv_builder_add_many (builder, "--image", plan->image->pinned, NULL);
   g_strv_builder_add_many (builder, "--path", plan->cwd, NULL);
   g_auto (GStrv) argv = g_strv_builder_end (builder);
   return g_spawn_async_with_fds ("/", argv, NULL, G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,

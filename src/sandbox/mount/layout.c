@@ -3,6 +3,8 @@
 
 #include "base/path.h"
 #include "sandbox/landlock/ruleset.h"
+#include "sandbox/mount/root.h"
+#include "sandbox/mount/runtime.h"
 #include "sandbox/plan/temporary.h"
 
 #include <fcntl.h>
@@ -12,10 +14,9 @@
 #include <unistd.h>
 
 #define MAX_SOCKET_TABLE_SIZE (16 * C3_MIB)
-#define ADD(options, ...) add_words (options, (const char *const[]){ __VA_ARGS__, NULL })
 
-static void
-add_words (GPtrArray *options, const char *const *words)
+void
+c3_mount_add_words (GPtrArray *options, const char *const *words)
 {
   for (; *words != NULL; words++)
     g_ptr_array_add (options, g_strdup (*words));
@@ -24,17 +25,17 @@ add_words (GPtrArray *options, const char *const *words)
 static void
 add_namespaces (GPtrArray *options, const C3Plan *plan)
 {
-  ADD (options, "--unshare-pid", "--as-pid-1", "--unshare-ipc", "--chdir", "/", "--cap-drop", "ALL");
+  C3_ADD (options, "--unshare-pid", "--as-pid-1", "--unshare-ipc", "--chdir", "/", "--cap-drop", "ALL");
   if (plan->network != C3_NETWORK_OPEN)
-    ADD (options, "--unshare-net");
+    C3_ADD (options, "--unshare-net");
   if (geteuid () != 0)
     return;
 
   /* Root's tar and npm change owners. Overriding modes is kept only where root needs it, as it also makes a
    * hidden folder look empty rather than closed. */
-  ADD (options, "--cap-add", "CAP_CHOWN", "--cap-add", "CAP_FOWNER", "--cap-add", "CAP_FSETID");
+  C3_ADD (options, "--cap-add", "CAP_CHOWN", "--cap-add", "CAP_FOWNER", "--cap-add", "CAP_FSETID");
   if (plan->overrides_modes)
-    ADD (options, "--cap-add", "CAP_DAC_OVERRIDE");
+    C3_ADD (options, "--cap-add", "CAP_DAC_OVERRIDE");
 }
 
 static void
@@ -42,12 +43,12 @@ add_readable (GPtrArray *options, const C3Plan *plan, const char *program)
 {
   for (guint i = 0; i < plan->readable->len; i++)
     if (strcmp (C3_PLACE_AT (plan->readable, i)->path, "/proc") != 0)
-      ADD (options, "--ro-bind", C3_PLACE_AT (plan->readable, i)->path,
-           C3_PLACE_AT (plan->readable, i)->path);
-  ADD (options, "--dev", "/dev", "--proc", "/proc");
+      C3_ADD (options, "--ro-bind", C3_PLACE_AT (plan->readable, i)->path,
+              C3_PLACE_AT (plan->readable, i)->path);
+  C3_ADD (options, "--dev", "/dev", "--proc", "/proc");
   /* A project may lie in /dev/shm. */
   if (plan->reach != C3_REACH_PROJECT || g_str_has_prefix (program, "/dev/"))
-    ADD (options, "--ro-bind", program, program);
+    C3_ADD (options, "--ro-bind", program, program);
   if (plan->reach == C3_REACH_PROJECT)
     return;
 
@@ -57,7 +58,7 @@ add_readable (GPtrArray *options, const C3Plan *plan, const char *program)
     {
       g_autofree char *target = g_file_read_link (links[i], NULL);
       if (target != NULL)
-        ADD (options, "--symlink", target, links[i]);
+        C3_ADD (options, "--symlink", target, links[i]);
     }
 }
 
@@ -73,21 +74,21 @@ is_left_out (const C3Plan *plan, const char *path, const char *name)
          && (plan->callers_temporary == NULL || strcmp (plan->callers_temporary, path) != 0);
 }
 
-/* A folder in memory, in which each entry of the real one is a mount. */
+/* A folder in memory, in which each entry of the real one is a mount. In an image it is empty. */
 static void
 add_shared (GPtrArray *options, const C3Plan *plan, const char *folder)
 {
-  ADD (options, "--perms", "1777", "--tmpfs", folder);
-  g_autoptr (C3Listing) listing = c3_listing_new (folder);
+  C3_ADD (options, "--perms", strcmp (folder, plan->home) == 0 ? "0700" : "1777", "--tmpfs", folder);
+  g_autoptr (C3Listing) listing = plan->image == NULL ? c3_listing_new (folder) : NULL;
   for (guint i = 0; listing != NULL && i < listing->children->len; i++)
     {
       const C3Child *child = &g_array_index (listing->children, C3Child, i);
       g_autofree char *path = c3_path_join (folder, child->name);
       g_autofree char *target = child->type == C3_FILE_LINK ? g_file_read_link (path, NULL) : NULL;
       if (target != NULL)
-        ADD (options, "--symlink", target, path);
+        C3_ADD (options, "--symlink", target, path);
       else if (!is_left_out (plan, path, child->name))
-        ADD (options, "--ro-bind-try", path, path);
+        C3_ADD (options, "--ro-bind-try", path, path);
     }
 }
 
@@ -124,12 +125,19 @@ add_pins (GPtrArray *options, const C3Plan *plan)
   collect_folders_above (plan, plan->read_only, folders);
   collect_folders_above (plan, plan->writable, folders);
   g_autoptr (GList) sorted = g_list_sort (g_hash_table_get_keys (folders), deepest_first);
+  for (guint i = 0; plan->image != NULL && sorted != NULL && i < plan->writable->len; i++)
+    {
+      /* They must sit on the real folders, which an image lacks. */
+      const C3Place *place = C3_PLACE_AT (plan->writable, i);
+      if (place->kind != C3_PLACE_DEVICE && !c3_mount_is_within_another (plan->writable, place))
+        C3_ADD (options, "--ro-bind-try", place->path, place->path);
+    }
   for (const GList *folder = sorted; folder != NULL; folder = folder->next)
-    ADD (options, "--tmpfs", folder->data);
+    C3_ADD (options, "--tmpfs", folder->data);
 }
 
-static gboolean
-is_within_another (const GArray *places, const C3Place *place)
+gboolean
+c3_mount_is_within_another (const GArray *places, const C3Place *place)
 {
   for (const C3Place *other = C3_PLACE_AT (places, 0); other < C3_PLACE_AT (places, places->len); other++)
     {
@@ -147,21 +155,19 @@ show (GPtrArray *options, const C3Plan *plan, const GArray *places)
     {
       const C3Place *place = C3_PLACE_AT (places, i);
       g_autofree char *folder = g_path_get_dirname (place->path);
-      g_autofree char *target = g_file_read_link (place->path, NULL);
-      if (c3_plan_reaches (plan, folder) || is_within_another (places, place))
+      g_autofree char *target = place->kind != C3_PLACE_SYSTEM ? g_file_read_link (place->path, NULL) : NULL;
+      if (c3_plan_reaches (plan, folder) || c3_mount_is_within_another (places, place))
         continue;
       if (target != NULL)
-        ADD (options, "--symlink", target, place->path);
+        C3_ADD (options, "--symlink", target, place->path);
       else
-        ADD (options, "--ro-bind-try", place->path, place->path);
+        C3_ADD (options, "--ro-bind-try", place->path, place->path);
     }
 }
 
-/* It comes after the pins, which must sit on the real folders. */
 static void
-add_hidden_home (GPtrArray *options, const C3Plan *plan)
+add_shown (GPtrArray *options, const C3Plan *plan)
 {
-  ADD (options, "--tmpfs", plan->home);
   show (options, plan, plan->shown);
   show (options, plan, plan->opened);
   show (options, plan, plan->sockets);
@@ -172,11 +178,11 @@ static void
 add_writable (GPtrArray *options, const GArray *places)
 {
   for (const C3Place *place = C3_PLACE_AT (places, 0); place < C3_PLACE_AT (places, places->len); place++)
-    if (place->kind != C3_PLACE_DEVICE && !is_within_another (places, place))
-      ADD (options, place->kind == C3_PLACE_CACHE ? "--bind-try" : "--bind", place->path, place->path);
+    if (place->kind != C3_PLACE_DEVICE && !c3_mount_is_within_another (places, place))
+      C3_ADD (options, place->kind == C3_PLACE_CACHE ? "--bind-try" : "--bind", place->path, place->path);
   for (const C3Place *place = C3_PLACE_AT (places, 0); place < C3_PLACE_AT (places, places->len); place++)
     if (c3_places_find (places, place->path)->kind == C3_PLACE_SESSIONS)
-      ADD (options, "--tmpfs", place->path);
+      C3_ADD (options, "--tmpfs", place->path);
 }
 
 /* A device on a mount without devices cannot be opened, where an empty file would pass for the real one. */
@@ -184,9 +190,9 @@ static void
 hide (GPtrArray *options, const char *path, C3FileType type)
 {
   if (type == C3_FILE_FOLDER)
-    ADD (options, "--perms", "0000", "--tmpfs", path, "--remount-ro", path);
+    C3_ADD (options, "--perms", "0000", "--tmpfs", path, "--remount-ro", path);
   else
-    ADD (options, "--ro-bind", "/dev/null", path);
+    C3_ADD (options, "--ro-bind", "/dev/null", path);
 }
 
 static void
@@ -194,15 +200,15 @@ add_protected (GPtrArray *options, const C3Plan *plan, const int *copies)
 {
   for (guint i = 0; i < plan->read_only->len; i++)
     if (C3_PLACE_AT (plan->read_only, i)->type != C3_FILE_LINK)
-      ADD (options, "--ro-bind", C3_PLACE_AT (plan->read_only, i)->path,
-           C3_PLACE_AT (plan->read_only, i)->path);
+      C3_ADD (options, "--ro-bind", C3_PLACE_AT (plan->read_only, i)->path,
+              C3_PLACE_AT (plan->read_only, i)->path);
 
   for (guint i = 0; i < plan->hidden->len; i++)
     {
       const C3Place *place = C3_PLACE_AT (plan->hidden, i);
       g_autofree char *copy = g_strdup_printf ("%d", copies[i]);
       if (copies[i] >= 0)
-        ADD (options, "--ro-bind-data", copy, place->path);
+        C3_ADD (options, "--ro-bind-data", copy, place->path);
       else
         hide (options, place->path, place->type);
     }
@@ -244,25 +250,71 @@ hide_sockets (GPtrArray *options, const C3Plan *plan, GError **error)
   return TRUE;
 }
 
-GPtrArray *
-c3_mount_layout (const C3Plan *plan, const char *program, const int *copies, GError **error)
+static void
+add_all_shared (GPtrArray *options, const C3Plan *plan)
 {
-  g_autoptr (GPtrArray) options = g_ptr_array_new_with_free_func (g_free);
-  add_namespaces (options, plan);
-  add_readable (options, plan, program);
   for (guint i = 0; i < plan->shared->len; i++)
     add_shared (options, plan, C3_PLACE_AT (plan->shared, i)->path);
+}
+
+static void
+lay_out_machine (GPtrArray *options, const C3Plan *plan, const char *program, const int *copies)
+{
+  add_readable (options, plan, program);
+  add_all_shared (options, plan);
   if (plan->reach == C3_REACH_PROJECT)
     add_pins (options, plan);
+  /* It comes after the pins, which must sit on the real folders. */
   if (plan->hides_home)
-    add_hidden_home (options, plan);
+    {
+      C3_ADD (options, "--tmpfs", plan->home);
+      add_shown (options, plan);
+    }
   add_writable (options, plan->writable);
   add_protected (options, plan, copies);
   if (plan->hides_home)
-    ADD (options, "--remount-ro", plan->home);
+    C3_ADD (options, "--remount-ro", plan->home);
   if (plan->reach != C3_REACH_PROJECT)
-    ADD (options, "--remount-ro", "/");
-  else if (plan->landlock_abi < C3_ABI_SOCKET_PATHS && !hide_sockets (options, plan, error))
+    C3_ADD (options, "--remount-ro", "/");
+}
+
+static gboolean
+lay_out_image (GPtrArray *options, const C3Plan *plan, const char *program, const int *copies, GArray *fds,
+               GError **error)
+{
+  g_autoptr (GPtrArray) remade = c3_mount_add_root (options, plan, program, error);
+  if (remade == NULL || !c3_mount_add_system_files (options, fds, plan, error))
+    return FALSE;
+  C3_ADD (options, "--dev", "/dev", "--proc", "/proc");
+  add_all_shared (options, plan);
+  add_shown (options, plan);
+  if (plan->callers_temporary != NULL)
+    C3_ADD (options, "--ro-bind-try", plan->callers_temporary, plan->callers_temporary);
+  add_pins (options, plan);
+  add_writable (options, plan->writable);
+  add_protected (options, plan, copies);
+  if (!c3_mount_add_runtime (options, fds, program, error))
+    return FALSE;
+  for (guint i = 0; i < remade->len; i++)
+    C3_ADD (options, "--remount-ro", remade->pdata[i]);
+  return TRUE;
+}
+
+GPtrArray *
+c3_mount_layout (const C3Plan *plan, const char *program, const int *copies, GArray *fds, GError **error)
+{
+  g_autoptr (GPtrArray) options = g_ptr_array_new_with_free_func (g_free);
+  add_namespaces (options, plan);
+  if (plan->image == NULL)
+    lay_out_machine (options, plan, program, copies);
+  else if (!lay_out_image (options, plan, program, copies, fds, error))
     return NULL;
+  if (plan->reach == C3_REACH_PROJECT && plan->landlock_abi < C3_ABI_SOCKET_PATHS
+      && !hide_sockets (options, plan, error))
+    return NULL;
+  if (plan->image != NULL)
+    C3_ADD (options, C3_RUNTIME_COMMAND);
+  else
+    C3_ADD (options, program);
   return g_steal_pointer (&options);
 }

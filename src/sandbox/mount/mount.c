@@ -124,8 +124,8 @@ assess (C3Plan *plan)
   if (plan->reach != C3_REACH_PROJECT)
     return;
 
-  for (const char *const *folder = (const char *const[]){ C3_SHARED_TEMPORARY, NULL }; *folder != NULL;
-       folder++)
+  for (const char *const *folder = (const char *const[]){ C3_SHARED_TEMPORARY, NULL };
+       plan->image == NULL && *folder != NULL; folder++)
     assess_temporary (plan, *folder);
   c3_plan_withhold_copies (plan, TRUE);
   if (plan->masks)
@@ -231,8 +231,11 @@ start_bubblewrap (const Mount *self, const C3Reaper *reaper, int complaints, GEr
   g_autofree char *bubblewrap = find_bubblewrap (error);
   g_autofree char *program = bubblewrap != NULL ? c3_program_path (error) : NULL;
   const GArray *copies = self->copies->fds;
+  g_autoptr (GArray) files = g_array_new (FALSE, FALSE, sizeof (C3Fd));
+  g_array_set_clear_func (files, (GDestroyNotify) c3_fd_clear);
   g_autoptr (GPtrArray) argv =
-      program != NULL ? c3_mount_layout (self->plan, program, (const int *) copies->data, error) : NULL;
+      program != NULL ? c3_mount_layout (self->plan, program, (const int *) copies->data, files, error)
+                      : NULL;
   g_auto (C3Fd) orders =
       argv != NULL ? c3_mount_write_orders (reaper, &self->confinement, self->plan, self->git_places, error)
                    : -1;
@@ -240,7 +243,6 @@ start_bubblewrap (const Mount *self, const C3Reaper *reaper, int complaints, GEr
     return -1;
 
   g_ptr_array_insert (argv, 0, g_steal_pointer (&bubblewrap));
-  g_ptr_array_add (argv, g_steal_pointer (&program));
   g_ptr_array_add (argv, g_strdup ("run"));
   g_ptr_array_add (argv, g_strdup_printf (C3_INSIDE_OPTION "=%d", orders));
   g_ptr_array_add (argv, NULL);
@@ -248,6 +250,7 @@ start_bubblewrap (const Mount *self, const C3Reaper *reaper, int complaints, GEr
   const int own[] = { stdio[0], stdio[1], stdio[2], reaper->control, orders, self->confinement.ruleset };
   g_autoptr (GArray) passed = g_array_new (FALSE, FALSE, sizeof (int));
   g_array_append_vals (g_array_append_vals (passed, own, G_N_ELEMENTS (own)), copies->data, copies->len);
+  g_array_append_vals (passed, files->data, files->len);
   Start start = { (char **) argv->pdata, (const int *) passed->data, passed->len, complaints };
   return c3_fork (become_bubblewrap, &start, error);
 }

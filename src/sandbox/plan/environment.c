@@ -10,6 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define USUAL_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
 static gboolean
 selects (gconstpointer name, gconstpointer entry)
 {
@@ -118,12 +120,39 @@ keep_gradle_daemons_apart (C3Plan *plan)
   c3_environment_set (plan->environment, "GRADLE_OPTS", g_strchug (all));
 }
 
+/* An image has neither this machine's folders nor its locales. */
+static gboolean
+suits_image (const C3Plan *plan, const char *entry)
+{
+  const char *value = strchr (entry, '=') + 1;
+  return *value == '/' ? c3_plan_reaches (plan, value) || c3_places_any_within (plan->shown, value)
+                             || c3_places_any_within (plan->writable, value)
+                       : !is_among ((const char *const[]){ "LANGUAGE", "LC_*", NULL }, entry);
+}
+
+/* They replace those of the base set, but not what says who the user is. */
+static void
+take_from_image (C3Plan *plan)
+{
+  for (guint i = plan->environment->len; i-- > 0;)
+    if (!suits_image (plan, plan->environment->pdata[i]))
+      g_ptr_array_remove_index (plan->environment, i);
+  c3_environment_set (plan->environment, "LANG", "C.UTF-8");
+  const char *path = g_environ_getenv (plan->image->environment, "PATH");
+  for (char **entry = plan->image->environment; *entry != NULL; entry++)
+    if (!is_among ((const char *const[]){ "USER", "LOGNAME", NULL }, *entry))
+      pass_on (plan, *entry);
+  g_autofree char *with_c3 =
+      g_strconcat (path != NULL && *path != '\0' ? path : USUAL_PATH, ":" C3_IMAGE_PROGRAMS, NULL);
+  c3_environment_set (plan->environment, "PATH", with_c3);
+  c3_environment_set (plan->environment, "HOME", plan->home);
+}
+
 gboolean
 c3_plan_environment (C3Planner *self)
 {
   C3Plan *plan = self->plan;
   g_autoptr (GPtrArray) names = g_ptr_array_new ();
-  add_names (names, c3_base_profile.env);
   if (plan->network != C3_NETWORK_NONE)
     add_names (names, c3_base_profile.network_env);
   if (plan->client != NULL)
@@ -134,10 +163,16 @@ c3_plan_environment (C3Planner *self)
     return FALSE;
 
   for (char **entry = environ; *entry != NULL; entry++)
+    if (is_among (c3_base_profile.env, *entry))
+      pass_on (plan, *entry);
+    else if (plan->reach == C3_REACH_PROJECT && is_among (c3_base_profile.settings_env, *entry)
+             && !g_ptr_array_find_with_equal_func (names, *entry, selects, NULL))
+      pass_on_setting (plan, *entry);
+  if (plan->image != NULL)
+    take_from_image (plan);
+  for (char **entry = environ; *entry != NULL; entry++)
     if (g_ptr_array_find_with_equal_func (names, *entry, selects, NULL))
       pass_on (plan, *entry);
-    else if (plan->reach == C3_REACH_PROJECT && is_among (c3_base_profile.settings_env, *entry))
-      pass_on_setting (plan, *entry);
 
   point_at_temporary (plan, &c3_base_profile);
   /* zsh puts its here-documents there, and heeds no TMPDIR. */

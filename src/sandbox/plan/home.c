@@ -1,4 +1,5 @@
-/* What stays in sight when a run hides the home folder, besides the places that it may write. */
+/* What stays in sight when a run hides the home folder, or has an image, besides the places that it may
+ * write. */
 #include "sandbox/plan/plan-private.h"
 
 #include "base/error.h"
@@ -34,7 +35,7 @@ show_links_in (const C3Planner *self, const char *spelling)
 void
 c3_plan_show_way (const C3Planner *self, const C3Names *names)
 {
-  if (!self->plan->hides_home || names->via == NULL)
+  if ((!self->plan->hides_home && self->plan->image == NULL) || names->via == NULL)
     return;
   show_links_in (self, names->absolute);
   for (guint i = 0; i < names->via->len; i++)
@@ -198,13 +199,24 @@ show_git_settings (const C3Planner *self)
     show (self, paths->pdata[i], _ ("git's global settings"));
 }
 
-/* Hooks inside the run are c3, and read its rules. */
+/* An image brings its own. */
 static void
-show_own_files (const C3Planner *self)
+show_tools (const C3Planner *self)
 {
+  show_profile (self, c3_base_profile.readable, 0, _ ("a toolchain"));
+  show_way_to_folders (self, c3_base_profile.caches);
+  show_path (self);
   g_auto (GStrv) programs = c3_programs_list ();
   for (char **program = programs; *program != NULL; program++)
     show (self, *program, _ ("c3 itself, for hooks"));
+  const char *const *command = self->request->command;
+  g_autofree char *program = command != NULL && *command != NULL ? g_find_program_in_path (*command) : NULL;
+  show_program (self, program, _ ("the command"));
+}
+
+static void
+show_rules (const C3Planner *self)
+{
   g_autoptr (GArray) sources = c3_policy_list_sources (self->policy, NULL);
   for (guint i = 0; i < sources->len; i++)
     show (self, g_array_index (sources, C3Source, i).config->file, _ ("c3's rules, for hooks"));
@@ -214,18 +226,18 @@ gboolean
 c3_plan_shown (C3Planner *self)
 {
   const C3Plan *plan = self->plan;
-  if (!plan->hides_home)
+  if (!plan->hides_home && plan->image == NULL)
     return TRUE;
-  if (c3_plan_reaches (plan, plan->home) || strcmp (plan->home, "/") == 0)
+  if ((plan->image == NULL || self->request->hides_home)
+      && (c3_plan_reaches (plan, plan->home) || strcmp (plan->home, "/") == 0))
     return c3_fail (self->error, C3_ERROR_REFUSED,
                     _ ("--hide-home would hide nothing, as the project or a grant holds all of %s."),
                     plan->home);
 
-  show_profile (self, c3_base_profile.readable, 0, _ ("a toolchain"));
+  if (plan->image == NULL)
+    show_tools (self);
   for (const char *const *name = c3_base_profile.network_env; *name != NULL; name++)
     show (self, g_getenv (*name), _ ("certificate authorities"));
-  show_way_to_folders (self, c3_base_profile.caches);
-  show_path (self);
   for (guint i = 0; i < plan->kits->len; i++)
     show_profile (self, g_array_index (plan->kits, C3GrantedKit, i).kit->readable, 0, _ ("needed by --with"));
   if (plan->client != NULL)
@@ -233,10 +245,6 @@ c3_plan_shown (C3Planner *self)
   if (self->checkout != NULL)
     show (self, self->checkout->path, _ ("the checkout that holds the project"));
   show_git_settings (self);
-  show_own_files (self);
-
-  const char *const *command = self->request->command;
-  g_autofree char *program = command != NULL && *command != NULL ? g_find_program_in_path (*command) : NULL;
-  show_program (self, program, _ ("the command"));
+  show_rules (self);
   return TRUE;
 }

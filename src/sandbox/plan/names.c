@@ -49,7 +49,7 @@ note (Survey *self, gboolean is_hidden, const char *path, C3FileType type, const
   GArray *places = is_hidden ? plan->hidden : plan->read_only;
   if (is_covered (known, path) || is_covered (self->known[0], path)
       || (!is_hidden && c3_places_find (plan->writable, path) == NULL)
-      || (plan->hides_home && !c3_plan_reaches (plan, path)))
+      || ((plan->hides_home || plan->image != NULL) && !c3_plan_reaches (plan, path)))
     return FALSE;
   c3_places_add (places, path, C3_PLACE_RULE, type, reason);
   return g_hash_table_add (known, C3_PLACE_AT (places, places->len - 1)->path);

@@ -101,11 +101,12 @@ c3_plan_add_cache (const C3Planner *self, const char *path, const char *reason)
   return C3_PLACE_AT (plan->writable, plan->writable->len - 1)->path;
 }
 
+/* An image gets none, as what its tools compile need not suit this machine's. */
 static void
 add_caches (const C3Planner *self, const C3ProfileFolder *folder, const char *reason)
 {
   C3Plan *plan = self->plan;
-  for (; folder->path != NULL; folder++)
+  for (; plan->image == NULL && folder->path != NULL; folder++)
     {
       g_autofree char *path = c3_path_expand (folder->path, plan->home);
       const char *real =
@@ -197,7 +198,8 @@ add_project (C3Planner *self)
 
   struct stat info;
   plan->overrides_modes = geteuid () == 0 && stat (plan->project, &info) == 0 && info.st_uid != 0;
-  c3_places_add (plan->readable, "/", C3_PLACE_SYSTEM, C3_FILE_FOLDER, _ ("all that no rule hides"));
+  if (plan->image == NULL)
+    c3_places_add (plan->readable, "/", C3_PLACE_SYSTEM, C3_FILE_FOLDER, _ ("all that no rule hides"));
   c3_places_add (plan->writable, plan->project, C3_PLACE_PROJECT, C3_FILE_FOLDER, _ ("the project"));
   add_git_folder (self);
   add_temporary_folder (self);

@@ -22,6 +22,7 @@ gboolean c3_plan_network (C3Planner *self);
 gboolean c3_plan_places (C3Planner *self);
 gboolean c3_plan_grants (C3Planner *self);
 gboolean c3_plan_kits (C3Planner *self);
+gboolean c3_plan_image (C3Planner *self);
 gboolean c3_plan_shown (C3Planner *self);
 gboolean c3_plan_environment (C3Planner *self);
 gboolean c3_plan_tracked_env_files (C3Planner *self);

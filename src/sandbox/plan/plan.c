@@ -126,9 +126,10 @@ c3_plan_reaches (const C3Plan *self, const char *path)
   if (self->temporary != NULL && c3_temporary_is_foreign (self->temporary, path))
     return c3_places_find (self->writable, path) != NULL || c3_places_find (self->opened, path) != NULL
            || (self->callers_temporary != NULL && c3_path_below (self->callers_temporary, path) != NULL);
-  if (self->reach == C3_REACH_PROJECT && (!self->hides_home || c3_path_below (self->home, path) == NULL))
+  if (self->reach == C3_REACH_PROJECT && self->image == NULL
+      && (!self->hides_home || c3_path_below (self->home, path) == NULL))
     return TRUE;
-  return c3_places_find (self->hides_home ? self->shown : self->readable, path) != NULL
+  return c3_places_find (self->reach == C3_REACH_PROJECT ? self->shown : self->readable, path) != NULL
          || c3_places_find (self->writable, path) != NULL || c3_places_find (self->opened, path) != NULL;
 }
 
@@ -189,8 +190,10 @@ c3_plan_add_naming_gaps (C3Plan *self)
          "protected name can be created."));
   c3_plan_add_gap (
       self, C3_GAP_KNOWN, "%s",
-      _ ("Outside the writable folders, only the places that a rule spells out are hidden, so another "
-         "project's .env is not."));
+      self->image != NULL
+          ? _ ("In a folder that the run may only read, only the places that a rule spells out are hidden.")
+          : _ ("Outside the writable folders, only the places that a rule spells out are hidden, so another "
+               "project's .env is not."));
   c3_plan_add_gap (self, C3_GAP_KNOWN, "%s",
                    _ ("Leases and approvals count only for hooks, not for other programs."));
 }
@@ -254,7 +257,8 @@ new_empty (C3Policy *policy, const C3PlanRequest *request)
     .client_folders = g_array_new (FALSE, FALSE, sizeof (C3ClientFolder)),
     .kits = g_array_new (FALSE, FALSE, sizeof (C3GrantedKit)),
     .seeds = g_array_new (FALSE, FALSE, sizeof (C3Seed)),
-    .hides_home = request->reach == C3_REACH_PROJECT && request->hides_home,
+    .hides_home = request->reach == C3_REACH_PROJECT && (request->hides_home || request->image != NULL),
+    .image = request->image,
     .hidden = c3_places_new (),
     .read_only = c3_places_new (),
     .frozen = c3_places_new (),
@@ -284,6 +288,7 @@ c3_plan_new (C3Policy *policy, const C3PlanRequest *request, gboolean lists_name
     c3_plan_places,
     c3_plan_grants,
     c3_plan_kits,
+    c3_plan_image,
     c3_plan_shown,
     c3_plan_environment,
     c3_plan_tracked_env_files,

@@ -7,6 +7,9 @@
 #include "sandbox/plan/profile.h"
 
 #define C3_ENV_BUILTIN "**/.env*"
+/* In an image: where c3 keeps itself, and the part of that which is on the PATH. */
+#define C3_IMAGE_RUNTIME "/.c3-runtime"
+#define C3_IMAGE_PROGRAMS C3_IMAGE_RUNTIME "/bin"
 
 /* Ordered from strictest. */
 typedef enum
@@ -22,6 +25,18 @@ typedef enum
   C3_REACH_PATH,    /* Those and one path. */
   C3_REACH_PROJECT, /* Reads all that the rules allow, and writes the project. */
 } C3Reach;
+
+/* The OCI image whose files take the place of this machine's. */
+typedef struct
+{
+  char *layout; /* The folder that holds it, which need not be resolved. */
+  char *digest; /* Of its manifest. */
+  char *index;  /* The digest of the index that has led to the manifest, or NULL. */
+  char *pinned; /* The reference that named it, with that digest. */
+  char *root;   /* Where it is unpacked before a launch. */
+  gboolean is_pinned;
+  GStrv environment; /* NAME=VALUE, as its author wrote them. */
+} C3PlanImage;
 
 /* Each list is NULL-terminated, and may be NULL. Relative paths start at the policy's directory. */
 typedef struct
@@ -44,6 +59,7 @@ typedef struct
   const char *const *secrets; /* KEY@HOST. */
   gboolean binds_nothing;
   gboolean hides_home;
+  const C3PlanImage *image; /* May be NULL. It must outlast the plan. */
   gboolean serves_hooks;    /* Hooks inside get the supervisor's socket. */
   gboolean inherits_output; /* The files behind this process's output can be opened again, as /dev/stdout. */
   gboolean explains;        /* Lists the protected files even where the back end needs no list. */
@@ -166,11 +182,12 @@ typedef struct
   /* Each holds C3Place. A folder stands for all below it. */
   GArray *writable; /* The rules still hold inside. */
   GArray *shared; /* /tmp and its like, where only what the run makes is writable. The back end adds them. */
-  GArray *readable; /* "/" when the reach is the project. What is writable is readable too. */
+  GArray *readable; /* "/" when the reach is the project, with no image. What is writable is readable too. */
   GArray *opened;   /* Files that programs may read although a rule denies them. */
   GArray *sockets;
   GArray *logins; /* The client's own, which exist now and which no rule of a person's denies. */
-  GArray *shown;  /* With @hides_home: what else is readable in home, and the symlinks on the way there. */
+  /* What else is readable in a hidden home, or with @image anywhere, and the symlinks on the way there. */
+  GArray *shown;
   /* The protected names that exist now. Empty unless the back end or the request asks for them. */
   GArray *hidden;
   GArray *read_only; /* Only those within @writable. */
@@ -188,6 +205,7 @@ typedef struct
 
   GArray *client_folders; /* C3ClientFolder. */
   gboolean hides_home;
+  const C3PlanImage *image; /* May be NULL. It hides home, unless the project or a grant holds all of that. */
 
   gboolean masks;    /* Programs get the masked copy of a denied file that has one. */
   gboolean may_mask; /* They would with --mask. */

@@ -107,7 +107,7 @@ spawn (C3Proxy *self, char *program, int channel)
 C3Proxy *
 c3_proxy_start (const C3RunContext *context, GError **error)
 {
-  g_autofree char *program = c3_proxy_path (error);
+  g_autofree char *program = c3_sibling_path (C3_PROXY_NAME, error);
   if (program == NULL)
     return NULL;
   int ends[2] = { -1, -1 };

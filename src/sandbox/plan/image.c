@@ -1,0 +1,52 @@
+/* What a run in an image gets of this machine, besides what a run with a hidden home gets. */
+#include "sandbox/plan/plan-private.h"
+
+#include "base/i18n.h"
+#include "sandbox/plan/temporary.h"
+
+#include <string.h>
+
+static const struct
+{
+  const char *path;
+  const char *reason;
+} system_places[] = {
+  { "/etc/resolv.conf", N_ ("to look up hosts") },
+  { "/etc/hosts", N_ ("to look up hosts") },
+  { "/sys", N_ ("facts about this machine") },
+};
+
+/* Tools keep their caches in home, so they get an empty one. It comes last, as it may lie in /tmp. */
+static void
+add_own_folders (C3Plan *plan)
+{
+  const char *reason = _ ("the run's own, in memory, and gone at the end");
+  for (const char *const *folder = (const char *const[]){ C3_SHARED_TEMPORARY, NULL }; *folder != NULL;
+       folder++)
+    c3_temporary_share (plan, *folder, reason);
+  if (plan->hides_home)
+    c3_places_add (plan->shared, plan->home, C3_PLACE_TEMPORARY, C3_FILE_FOLDER, reason);
+}
+
+gboolean
+c3_plan_image (C3Planner *self)
+{
+  C3Plan *plan = self->plan;
+  if (plan->image == NULL)
+    return TRUE;
+  plan->hides_home = !c3_plan_reaches (plan, plan->home) && strcmp (plan->home, "/") != 0;
+  add_own_folders (plan);
+  for (gsize i = 0; i < G_N_ELEMENTS (system_places); i++)
+    {
+      const char *path = system_places[i].path;
+      g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (self->policy), "/", path);
+      g_autoptr (C3Decision) decision = c3_policy_decide_alone (self->policy, names, C3_OP_READ);
+      if (names->type != C3_FILE_MISSING && decision->verdict == C3_VERDICT_ALLOW)
+        c3_places_add (plan->shown, path, C3_PLACE_SYSTEM, names->type, _ (system_places[i].reason));
+    }
+  if (!plan->image->is_pinned && c3_plan_may_replace (plan, plan->image->layout))
+    c3_plan_add_gap (plan, C3_GAP_KNOWN,
+                     _ ("The run can change the image that the next run starts. To pin it, add @%s."),
+                     plan->image->index != NULL ? plan->image->index : plan->image->digest);
+  return TRUE;
+}
