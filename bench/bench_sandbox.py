@@ -1,6 +1,7 @@
-"""The start of `c3 run` beside Anthropic's sandbox-runtime, planning a large tree, a compile, and the supervisor's memory."""
+"""The start of `c3 run` beside Anthropic's sandbox-runtime, planning a large tree, a compile, an image, and the supervisor's memory."""
 import json
 import re
+import shutil
 import subprocess
 from pathlib import Path
 from typing import Iterator
@@ -48,6 +49,22 @@ def planning_row(scale: int) -> Row:
                      Command(scratch, ["find", "."]), 1, 30 // scale)
 
 
+def image_row() -> Row:
+    """The image has the top folders of a Debian system, which are what a start has to mount."""
+    with Scratch() as scratch:
+        scratch.write(".env")
+        tree, image = scratch.top / "tree", f"{scratch.top}/layout:a"
+        for name in "boot dev etc home media mnt opt proc root run srv sys tmp usr/bin var/lib var/log var/tmp".split():
+            (tree / name).mkdir(parents=True)
+        shutil.copy(shutil.which("busybox") or "busybox", tree / "usr/bin/true")
+        for words in (["init", "--layout", f"{scratch.top}/layout"], ["new", "--image", image],
+                      ["insert", "--rootless", "--image", image, str(tree), "/"]):
+            subprocess.run(["umoci", *words], check=True)
+        command = Command(scratch, [C3, "run", "--image", f"oci:{image}", "--", "true"])
+        command.run()
+        return ratio("mount: start in a cached image, against none", command, Command(scratch, inside("mount", "true")), 2, 40)
+
+
 def memory_row() -> Row:
     """Read while the supervisor still runs, as a parent's figure would take in the command's."""
     with Scratch() as scratch:
@@ -70,4 +87,5 @@ def rows(scale: int) -> Iterator[Row]:
     yield planning_row(scale)
     if scale == 1:
         yield compile_ratio("mount", 1.05)
+        yield image_row()
         yield memory_row()

@@ -41,6 +41,7 @@ if has_sandbox
   subdir('proxy')
   subdir('bindings')
   subdir('masks')
+  subdir('images')
   subdir('mcp')
   subdir('gate')
   subdir('undo')

@@ -30,7 +30,7 @@ TEST_F (Installed, ItGuardsFromItsPrefix)
 
 TEST_F (Installed, TheProgramsAreHardened)
 {
-  for (const std::string name : { "/bin/c3", "/bin/c3-keyring", "/bin/c3-proxy" })
+  for (const std::string name : { "/bin/c3", "/bin/c3-keyring", "/bin/c3-proxy", "/bin/c3-unpack" })
     {
       const std::string elf =
           run ({ "readelf", "--wide", "--dynamic", "--segments", "--dyn-syms", prefix + name }).out;
@@ -41,6 +41,7 @@ TEST_F (Installed, TheProgramsAreHardened)
       EXPECT_EQ (elf.find ("RUNPATH"), std::string::npos);
       EXPECT_EQ (elf.find ("libsecret") != std::string::npos, name == "/bin/c3-keyring");
       EXPECT_EQ (elf.find ("libgnutls") != std::string::npos, name == "/bin/c3-proxy");
+      EXPECT_EQ (elf.find ("libarchive") != std::string::npos, name == "/bin/c3-unpack");
     }
 }
 
@@ -51,7 +52,8 @@ TEST_F (Installed, ManualPagesRenderWithoutWarnings)
   const char *const pages[][2] = { { "c3", "--verdict VERDICT" },
                                    { "c3-config", "read_only" },
                                    { "c3-keyring", "attestations" },
-                                   { "c3-proxy", "stand-in" } };
+                                   { "c3-proxy", "stand-in" },
+                                   { "c3-unpack", "zstd" } };
   for (const auto &page : pages)
     {
       const Outcome shown = run ({ "man", "--warnings", page[0] });

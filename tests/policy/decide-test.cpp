@@ -329,7 +329,7 @@ TEST_F (Decide, DeletingAFolderIsJudgedByAllThatItHolds)
 
 TEST_F (Decide, TheRunningProgramIsReadOnly)
 {
-  for (const char *name : { "c3", "c3-keyring", "c3-proxy" })
+  for (const char *name : { "c3", "c3-keyring", "c3-proxy", "c3-unpack" })
     EXPECT_EQ (c3 ({ "access", "check", "--op", "write", build_path (name) }).status, 1) << name;
 }
 

@@ -1,0 +1,1 @@
+suites += {'images': {'sources': files('layout-test.cpp', 'run-test.cpp')}}
