@@ -54,6 +54,7 @@ TEST_F (Layouts, ABadReferenceStartsNothing)
                                              "oci:" + layout + "@sha256:abc", "oci:" + layout + ":a@md5:00" })
     EXPECT_TRUE (is_refused ({ "--image", reference }, "oci:DIR[:TAG][@sha256:DIGEST]")) << reference;
   EXPECT_TRUE (is_refused ({ "--image", "oci:nowhere" }, "nowhere/index.json: No such file"));
+  EXPECT_TRUE (is_refused (image () + Words{ "--allow-read", "/" }, "All of / cannot be granted"));
   backend = "broker";
   EXPECT_TRUE (is_refused (image (), "Only the mount back end"));
 }

@@ -76,6 +76,8 @@ TEST_P (Inside, TheSystemIsAsExpected)
   EXPECT_EQ (shown_by ("cat /proc/self/comm /dev/null; grep Seccomp: /proc/self/status"),
              "cat\nSeccomp:\t2\n");
 
+  EXPECT_EQ (shown_by ("echo ran", { "--allow-read", "/etc", "--allow-read", "/var" }), "ran\n");
+
   const Outcome missing = run (launcher (image ()) + Words{ "git" });
   EXPECT_EQ (missing.status, 127);
   EXPECT_TRUE (contains (missing.err, "git: The image has no such command"));

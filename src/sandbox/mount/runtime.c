@@ -33,7 +33,9 @@ c3_mount_find_roots_to_lend (const C3Plan *plan)
   g_autofree char *folder = find_plain (plan, "/etc/ssl/certs");
   g_autofree char *file = g_strconcat (plan->image->root, C3_ROOTS_FILE, NULL);
   struct stat info;
-  return folder != NULL && lstat (file, &info) != 0 ? c3_proxy_find_system_roots () : NULL;
+  return folder != NULL && lstat (file, &info) != 0 && !c3_plan_reaches (plan, C3_ROOTS_FILE)
+             ? c3_proxy_find_system_roots ()
+             : NULL;
 }
 
 static gboolean

@@ -16,7 +16,7 @@
 static gboolean
 is_hidden (const C3Plan *plan, const char *path)
 {
-  return strcmp (path, plan->home) != 0 && !c3_plan_reaches (plan, path);
+  return c3_path_below (path, plan->home) == NULL && !c3_plan_reaches (plan, path);
 }
 
 static void
@@ -195,8 +195,10 @@ show_git_settings (const C3Planner *self)
       if (c3_git_config_get (config, keys[i], &value) == C3_GIT_YES && value != NULL)
         g_ptr_array_add (paths, c3_git_expand_path (&source, self->plan->project, value));
     }
+  /* An image has system settings of its own. */
   for (guint i = 0; i < paths->len; i++)
-    show (self, paths->pdata[i], _ ("git's global settings"));
+    if (self->plan->image == NULL || g_strcmp0 (paths->pdata[i], "/etc/gitconfig") != 0)
+      show (self, paths->pdata[i], _ ("git's global settings"));
 }
 
 /* An image brings its own. */

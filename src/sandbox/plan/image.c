@@ -1,6 +1,7 @@
 /* What a run in an image gets of this machine, besides what a run with a hidden home gets. */
 #include "sandbox/plan/plan-private.h"
 
+#include "base/error.h"
 #include "base/i18n.h"
 #include "sandbox/plan/temporary.h"
 
@@ -23,7 +24,8 @@ add_own_folders (C3Plan *plan)
   const char *reason = _ ("the run's own, in memory, and gone at the end");
   for (const char *const *folder = (const char *const[]){ C3_SHARED_TEMPORARY, NULL }; *folder != NULL;
        folder++)
-    c3_temporary_share (plan, *folder, reason);
+    if (!c3_plan_reaches (plan, *folder))
+      c3_temporary_share (plan, *folder, reason);
   if (plan->hides_home)
     c3_places_add (plan->shared, plan->home, C3_PLACE_TEMPORARY, C3_FILE_FOLDER, reason);
 }
@@ -34,6 +36,9 @@ c3_plan_image (C3Planner *self)
   C3Plan *plan = self->plan;
   if (plan->image == NULL)
     return TRUE;
+  if (c3_plan_reaches (plan, "/"))
+    return c3_fail (self->error, C3_ERROR_REFUSED,
+                    _ ("All of / cannot be granted in an image. Name the folders that the run needs."));
   plan->hides_home = !c3_plan_reaches (plan, plan->home) && strcmp (plan->home, "/") != 0;
   add_own_folders (plan);
   for (gsize i = 0; i < G_N_ELEMENTS (system_places); i++)
