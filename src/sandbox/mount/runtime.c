@@ -95,7 +95,7 @@ c3_mount_add_runtime (GPtrArray *options, GArray *fds, const char *program, GErr
 {
   C3_ADD (options, "--tmpfs", C3_IMAGE_RUNTIME, "--ro-bind", program, C3_RUNTIME_PROGRAM);
   dl_iterate_phdr (add_library, options);
-  C3_ADD (options, "--symlink", program, C3_IMAGE_PROGRAMS "/c3", "--remount-ro", C3_IMAGE_RUNTIME);
+  C3_ADD (options, "--symlink", program, (C3_IMAGE_PROGRAMS "/c3"), "--remount-ro", C3_IMAGE_RUNTIME);
   g_autofree char *script = g_strjoin (" ", "#!/bin/sh\nexec", C3_RUNTIME_COMMAND, "\"$@\"\n", NULL);
   return add_text (options, fds, program, "0755", script, error);
 }

@@ -10,8 +10,8 @@
 #define C3_ROOTS_FILE "/etc/ssl/certs/ca-certificates.crt"
 
 #define C3_RUNTIME_LIBRARIES C3_IMAGE_RUNTIME "/lib"
-#define C3_RUNTIME_LOADER C3_RUNTIME_LIBRARIES "/loader"
-#define C3_RUNTIME_PROGRAM C3_RUNTIME_LIBRARIES "/c3"
+#define C3_RUNTIME_LOADER (C3_RUNTIME_LIBRARIES "/loader")
+#define C3_RUNTIME_PROGRAM (C3_RUNTIME_LIBRARIES "/c3")
 /* The words that start c3 inside. */
 #define C3_RUNTIME_COMMAND C3_RUNTIME_LOADER, "--library-path", C3_RUNTIME_LIBRARIES, C3_RUNTIME_PROGRAM
 
