@@ -130,9 +130,10 @@ suits_image (const C3Plan *plan, const char *entry)
                        : !is_among ((const char *const[]){ "LANGUAGE", "LC_*", NULL }, entry);
 }
 
-/* They replace those of the base set, but not what says who the user is. */
+/* The image's variables replace the user's, but for those named in @kept and those that say who the user is.
+ */
 static void
-take_from_image (C3Plan *plan)
+take_from_image (C3Plan *plan, GPtrArray *kept)
 {
   for (guint i = plan->environment->len; i-- > 0;)
     if (!suits_image (plan, plan->environment->pdata[i]))
@@ -146,6 +147,9 @@ take_from_image (C3Plan *plan)
       g_strconcat (path != NULL && *path != '\0' ? path : USUAL_PATH, ":" C3_IMAGE_PROGRAMS, NULL);
   c3_environment_set (plan->environment, "PATH", with_c3);
   c3_environment_set (plan->environment, "HOME", plan->home);
+  for (char **entry = environ; *entry != NULL; entry++)
+    if (g_ptr_array_find_with_equal_func (kept, *entry, selects, NULL))
+      pass_on (plan, *entry);
 }
 
 gboolean
@@ -163,16 +167,13 @@ c3_plan_environment (C3Planner *self)
     return FALSE;
 
   for (char **entry = environ; *entry != NULL; entry++)
-    if (is_among (c3_base_profile.env, *entry))
+    if (is_among (c3_base_profile.env, *entry)
+        || g_ptr_array_find_with_equal_func (names, *entry, selects, NULL))
       pass_on (plan, *entry);
-    else if (plan->reach == C3_REACH_PROJECT && is_among (c3_base_profile.settings_env, *entry)
-             && !g_ptr_array_find_with_equal_func (names, *entry, selects, NULL))
+    else if (plan->reach == C3_REACH_PROJECT && is_among (c3_base_profile.settings_env, *entry))
       pass_on_setting (plan, *entry);
   if (plan->image != NULL)
-    take_from_image (plan);
-  for (char **entry = environ; *entry != NULL; entry++)
-    if (g_ptr_array_find_with_equal_func (names, *entry, selects, NULL))
-      pass_on (plan, *entry);
+    take_from_image (plan, names);
 
   point_at_temporary (plan, &c3_base_profile);
   /* zsh puts its here-documents there, and heeds no TMPDIR. */
