@@ -40,6 +40,7 @@ FIELDS: dict[str, Callable[[Any], str]] = {
     "about": lambda about: f"N_ ({text(about)})",
     "spares": texts,
     "spares_folder_with": text,
+    "spares_inside": texts,
     "format": lambda name: f"C3_MASK_{name.upper()}",
     "binds": lambda name: f"C3_BINDER_{name.upper()}",
     "configures_agent": flag,

@@ -104,6 +104,9 @@ static gboolean
 is_spared (const C3Rule *rule, const C3Subject *subject, guint depth)
 {
   const char *marker = rule->builtin->spares_folder_with;
+  for (const char *const *name = rule->builtin->spares_inside; name != NULL && *name != NULL; name++)
+    if (depth < c3_key_get_depth (subject->key) && component_is (subject->key, depth, *name))
+      return TRUE;
   return spares_name (rule, subject->key, depth)
          || (marker != NULL && folder_holds (subject->path, depth, marker));
 }

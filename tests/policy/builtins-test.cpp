@@ -239,6 +239,24 @@ TEST_F (Builtins, WhatAClientRunsLaterAsks)
             ".claude/worktrees/w/agents/a.py" });
 }
 
+TEST_F (Builtins, OpenCodesPromptsAreOpenButNotItsCode)
+{
+  expect (allow, "write",
+          { ".opencode/command/a.md", ".opencode/commands/team/a.md", ".opencode/prompts/a.txt",
+            ".opencode/plans/a.md" });
+  expect (ask, "write", { ".opencode/agent/a.md", ".opencode/agents/a.md", ".opencode/skills/a/SKILL.md" });
+  expect (deny, "write",
+          { ".opencode/plugins/a.js", ".opencode/tools/a.ts", ".opencode/package.json",
+            ".opencode/plugins/commands/a.js", ".opencode/commands/opencode.json",
+            "~/.config/opencode/commands/a.md" });
+}
+
+TEST_F (Builtins, TypesAndSchemasOfAnEnvironmentAreOpen)
+{
+  expect (allow, "write", { ".env.d.ts", "src/.env.schema", ".env.schema.swp", ".envrc.template" });
+  expect (deny, "read", { ".env.ts", ".env.d/a.ts", ".env.schema.local" });
+}
+
 TEST_F (Builtins, TheyFollowEachClientsVariable)
 {
   static const struct

@@ -20,10 +20,11 @@ typedef enum
 struct C3Builtin
 {
   const char *glob;
-  const char *about;              /* What it protects, as a noun phrase. */
-  const C3Builtin *group;         /* NULL for a group, and in tier 0. */
-  const char *const *spares;      /* Names that the glob's last component leaves open. */
-  const char *spares_folder_with; /* So is a folder that holds a file of this name. */
+  const char *about;                /* What it protects, as a noun phrase. */
+  const C3Builtin *group;           /* NULL for a group, and in tier 0. */
+  const char *const *spares;        /* Names that the glob's last component leaves open. */
+  const char *spares_folder_with;   /* So is a folder that holds a file of this name. */
+  const char *const *spares_inside; /* So are these names right in the folder that the glob names. */
   C3Kind kind;
   gboolean configures_agent; /* With it off, an agent can switch c3 off. */
   C3MaskKind format;         /* Of its files, which then have masked copies. */
