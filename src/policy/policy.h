@@ -91,6 +91,16 @@ C3Decision *c3_policy_decide_tree (C3Policy *self, const C3Names *top, C3Op op, 
 C3Decision *c3_policy_decide_transfer (C3Policy *self, const C3Names *source, const C3Names *destination,
                                        const C3TreeOptions *options);
 
+/* For a caller that walks a folder itself, and wants to judge only the entries that a rule may match. */
+typedef struct C3Sifter C3Sifter;
+/* @top must outlive it. */
+C3Sifter *c3_sifter_new (C3Policy *policy, const C3Names *top, C3Op op);
+void c3_sifter_free (C3Sifter *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Sifter, c3_sifter_free)
+/* For the walk's hook of that name. A folder below the top must have been sifted just before. */
+void c3_sifter_enter (C3Sifter *self, const char *folder, const C3Listing *listing);
+gboolean c3_sifter_may_refuse (C3Sifter *self, const C3Entry *entry);
+
 /* c3_refusal_word(), from the working directory. */
 char *c3_policy_word (const C3Policy *self, const C3Decision *decision);
 

@@ -14,7 +14,7 @@ typedef struct
   GPtrArray *roots; /* The innermost root at each depth of the walk. */
 } Spelling;
 
-typedef struct
+typedef struct C3Sifter
 {
   C3Policy *policy;
   const C3Names *top;
@@ -100,6 +100,33 @@ may_be_refused (Tree *self, const C3Entry *entry)
         return TRUE;
     }
   return FALSE;
+}
+
+C3Sifter *
+c3_sifter_new (C3Policy *policy, const C3Names *top, C3Op op)
+{
+  return g_memdup2 (&(Tree){ policy, top, op, .spellings = spell_top (policy, top, op) }, sizeof (Tree));
+}
+
+void
+c3_sifter_free (C3Sifter *self)
+{
+  if (self != NULL)
+    g_array_unref (self->spellings);
+  g_free (self);
+}
+
+void
+c3_sifter_enter (C3Sifter *self, const char *folder, const C3Listing *listing)
+{
+  enter_folder (folder, listing, self);
+}
+
+gboolean
+c3_sifter_may_refuse (C3Sifter *self, const C3Entry *entry)
+{
+  keep_in_step (self, entry);
+  return may_be_refused (self, entry);
 }
 
 static gboolean

@@ -1,8 +1,9 @@
 #include "shell/shell.h"
 
 #include "base/text.h"
+#include "shell/eval/fresh.h"
+#include "shell/programs/narrow.h"
 #include "shell/programs/patch.h"
-#include "shell/programs/search.h"
 
 #include <string.h>
 
@@ -78,7 +79,23 @@ follow_command (const C3ShellPlace *place, const char *session, const char *comm
   if (strlen (command) > C3_COMMAND_MAX_LENGTH)
     c3_shell_exceed (place->shell, "is longer than the limit of 1 MiB");
   c3_shell_note_text (place->shell, command);
+  c3_shell_begin_exemptions (place->shell);
   c3_run_script (&(C3ShellState){ *place }, &(C3Io){ 0 }, command);
+  c3_shell_end_exemptions (place->shell);
+}
+
+/* @command with @amendments, if that passes. Else NULL. */
+static char *
+try_amendments (const C3Shell *shell, const char *cwd, const GPtrArray *amendments, const char *command)
+{
+  g_autofree char *amended = c3_amend_command (amendments, command);
+  if (amended == NULL)
+    return NULL;
+  g_auto (C3Shell) trial = { 0 };
+  const C3ShellPlace again = begin (&trial, shell->policy, cwd);
+  trial.walk_deadline = shell->walk_deadline;
+  follow_command (&again, shell->session, amended);
+  return allows_all (&trial) ? g_steal_pointer (&amended) : NULL;
 }
 
 C3Judgement *
@@ -88,16 +105,13 @@ c3_judge_command (C3Policy *policy, const char *cwd, const char *session, const 
   const C3ShellPlace place = begin (&shell, policy, cwd);
   follow_command (&place, session, command);
 
-  char *suggestion = shell.amendments != NULL ? c3_amend_command (&shell, command) : NULL;
-  if (suggestion != NULL)
+  char *suggestion = NULL;
+  if (shell.amendments != NULL)
     {
-      /* Only what passes is suggested. */
-      g_auto (C3Shell) trial = { 0 };
-      const C3ShellPlace again = begin (&trial, policy, cwd);
-      trial.walk_deadline = shell.walk_deadline;
-      follow_command (&again, session, suggestion);
-      if (!allows_all (&trial))
-        g_clear_pointer (&suggestion, g_free);
+      g_autoptr (GPtrArray) narrowed = c3_narrow_amendments (&shell);
+      suggestion = try_amendments (&shell, cwd, narrowed, command);
+      if (suggestion == NULL)
+        suggestion = try_amendments (&shell, cwd, shell.amendments, command);
     }
   return conclude (&shell, "This form leaves the protected files out, and is allowed: ", suggestion);
 }

@@ -1,5 +1,6 @@
 #include "shell/fixture.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <random>
@@ -28,10 +29,11 @@ class Labelled : public Shell, public testing::WithParamInterface<const char *>
 };
 
 INSTANTIATE_TEST_SUITE_P (Files, Labelled,
-                          testing::Values ("control", "copies", "development", "expansion", "git", "guarded",
-                                           "javascript", "languages", "python-commands", "python-functions",
-                                           "python-lines", "python-scripts", "python-trees", "reading",
-                                           "searches", "syntax", "writing"));
+                          testing::Values ("control", "copies", "development", "expansion", "find", "git",
+                                           "guarded", "javascript", "languages", "python-commands",
+                                           "python-functions", "python-lines", "python-scripts",
+                                           "python-trees", "reading", "scratch", "searches", "syntax",
+                                           "writing"));
 
 TEST_P (Labelled, EachCommandGetsItsVerdict)
 {
@@ -116,9 +118,14 @@ TEST_F (Shell, SuggestionsWork)
        { "grep -rn KEY .", "grep -R -e KEY --include='*' -- .", "cd src && grep -r KEY .. | sort",
          "grep -rs KEY *", "rg -uu KEY", "rg -uuL KEY -g '*'", "ag -U --hidden KEY",
          "git grep --no-index KEY", "bash -c 'grep -r KEY .'", "sh -c \"rg -uu KEY\"",
-         "grep -r KEY .; rg -u KEY", "find . -type f | xargs grep KEY", "grep -r -e KEY -e C3 ~" })
+         "grep -r KEY .; rg -u KEY", "find . -type f | xargs grep KEY",
+         "find . -type f -exec grep KEY {} \\;", "find . -type f -exec grep KEY {} +",
+         "find ~+ -type f -exec cat {} ';'", "find src secrets -type f -execdir rg KEY {} \\;",
+         "bash -c 'find . -type f -exec grep KEY {} \\;'", "grep -r -e KEY -e C3 ~" })
     expect_working_suggestion (command);
-  for (const char *command : { "ag -u KEY", "grep -r KEY secrets", "grep -r KEY .; cat .env", "cat .env" })
+  for (const char *command :
+       { "ag -u KEY", "grep -r KEY secrets", "grep -r KEY .; cat .env", "cat .env",
+         "find . -name .env -exec cat {} \\;", "find services src -type f -exec sed -i s/a/b/ {} \\;" })
     EXPECT_EQ (suggestion_in (judge (command)), "") << command;
 }
 
@@ -131,7 +138,107 @@ TEST_F (Shell, SuggestionsCoverNestedProjectsAndSecondNames)
   expect_working_suggestion ("rg -uu KEY");
 }
 
-TEST_F (Shell, ASuggestionIsAllowedWithoutAWalk)
+TEST_F (Shell, ASuggestionFindsAllThatIsOpen)
+{
+  for (const char *open :
+       { "services/api/.env.sample", ".env.d.ts", "src/secrets/index.ts", "docs/.dev.vars.dist" })
+    write (open, "KEY\n");
+  for (const char *denied :
+       { "secrets/it's $(a) b", "secrets/caf\xe9", "docs/.env.caf\xc3\xa9", "docs/#.env#" })
+    write (denied, "KEY C3DUMMY\n");
+  for (int i = 0; i < 100; i++)
+    write ("packages/" + std::to_string (i) + "/.env", "KEY C3DUMMY\n");
+  const auto output = [this] (const std::string &command, const char *filter) {
+    return run ({ "bash", "-c", "exec </dev/null; { " + command + "; } | " + filter + " | sort" }).out;
+  };
+  for (const char *command :
+       { "grep -ran KEY .", "grep -Ra KEY ~/app/", "grep -ras KEY * .env*", "rg -uua KEY",
+         "cd docs; rg -uua KEY ..", "ag -U --hidden --noaffinity -s KEY --search-binary",
+         "git grep -a --no-index KEY", "sh -c \"grep -ra KEY .\"", "find . -type f -exec grep -aH KEY {} \\;",
+         "find . -type f -print0 | xargs -0 grep -a KEY" })
+    {
+      const std::string suggestion = suggestion_in (judge (command));
+      ASSERT_NE (suggestion, "") << command;
+      EXPECT_EQ (verdict (suggestion), "allow") << suggestion;
+      EXPECT_TRUE (contains (output (suggestion, "cat"), ".env.example")) << suggestion;
+      EXPECT_EQ (output (suggestion, "cat"), output (command, "grep -av C3DUMMY")) << suggestion;
+    }
+}
+
+TEST_F (Shell, ASuggestionNamesWhatIsThereUnlessARulesGlobIsShorter)
+{
+  EXPECT_EQ (suggestion_in (judge ("grep -r KEY services")), "grep -r --exclude=.env KEY services");
+  write ("services/.env.production");
+  EXPECT_EQ (suggestion_in (judge ("grep -r KEY services")), "grep -r --exclude='.env*' KEY services");
+}
+
+TEST_F (Shell, FindsTestsAgreeWithFind)
+{
+  const Outcome made = run ({ "bash", "-ec", R"(mkdir old; cd old
+    for age in 0 2 25 49 200; do touch -d "$age hours ago" $age; done
+    touch -a -d '9 days ago' 2; touch -a -d '+3 days' 25; ln 49 twin; ln -s 200 link; head -c 1500 /dev/zero > big
+    chmod 4755 0; chmod 600 2; chmod 666 25)" });
+  ASSERT_EQ (made.status, 0) << made.err;
+  for (const char *test : { "-mtime 0",
+                            "-mtime 1",
+                            "-mtime +1",
+                            "-mtime -2",
+                            "-mtime +0.5",
+                            "-mmin +100",
+                            "-mmin -130",
+                            "-mmin 121",
+                            "-atime +7",
+                            "-cmin -5",
+                            "-daystart -mtime +3",
+                            "-daystart -mtime -4",
+                            "-used +1",
+                            "-newer old/25",
+                            "-anewer old/25",
+                            "-neweram old/49",
+                            "-newermt '30 hours ago'",
+                            "-newermt '-1 week'",
+                            "-newerat 2001-02-03",
+                            "-links 2",
+                            "-samefile old/twin",
+                            "-size 3",
+                            "-size -2k",
+                            "-size +1000c",
+                            "-empty",
+                            "-perm 600",
+                            "-perm -u+s",
+                            "-perm /go=w",
+                            "-perm u=rw,go=r",
+                            "-perm /000",
+                            "-executable",
+                            "-nouser",
+                            "-user root",
+                            "-group root",
+                            "-uid +0",
+                            "-follow -mtime +7" })
+    {
+      const std::string command = std::string ("find old ! -type d ") + test;
+      Words expected = lines_of (run ({ "bash", "-c", command }).out);
+      Words found;
+      for (const std::string &line : lines_of (judge (command + " -delete")))
+        if (line != "allow")
+          found.push_back (line.substr (line.rfind (' ') + 1));
+      std::sort (expected.begin (), expected.end ());
+      std::sort (found.begin (), found.end ());
+      EXPECT_EQ (found, expected) << test;
+    }
+}
+
+TEST_F (Shell, ATemporaryFolderFromBeforeIsTheCommandsOwnOnlyOnceItIsRemoved)
+{
+  const std::string old = top + "/old";
+  write (old + "/notes");
+  EXPECT_EQ (verdict ("mkdir -p " + old + "; echo A=1 > " + old + "/.env"), "deny");
+  EXPECT_EQ (verdict ("rm -rf " + old + " && mkdir " + old + " && echo A=1 > " + old + "/.env"), "allow");
+  write ("~/.c3/config.json", R"({"access": {"deny": ["**/.env"]}})");
+  EXPECT_EQ (verdict ("cd $(mktemp -d) && echo A=1 > .env"), "deny");
+}
+
+TEST_F (Shell, ASearchThatExcludesEveryRuleIsAllowedWithoutAWalk)
 {
   REQUIRE_OR_SKIP (run ({ "strace", "-o", "/dev/null", "true" }).status == 0);
   env["ASAN_OPTIONS"] = "detect_leaks=0"; // LeakSanitizer cannot run under strace.
@@ -141,6 +248,9 @@ TEST_F (Shell, ASuggestionIsAllowedWithoutAWalk)
     EXPECT_EQ (traced.status, 0) << command;
     return static_cast<bool> (contains (traced.err, "/app/docs\""));
   };
+  // With this many names, a suggestion falls back on the rules' own globs.
+  for (int i = 0; i < 70; i++)
+    write ("src/.env." + std::to_string (i));
   EXPECT_FALSE (lists_docs (suggestion_in (judge ("grep -r KEY ."))));
   EXPECT_FALSE (lists_docs (suggestion_in (judge ("rg -uu KEY"))));
   EXPECT_FALSE (lists_docs ("find . | wc -l"));
@@ -384,7 +494,7 @@ TEST_F (Shell, CheckReportsAccessesAndTheSuggestion)
   EXPECT_EQ (json_at (refused.out, "rule"), "**/.env*");
   EXPECT_EQ (json_at (refused.out, "accesses.0.verdict"), "allow");
   EXPECT_EQ (json_at (refused.out, "accesses.1.file"), path ("services/api/.env"));
-  EXPECT_TRUE (contains (json_at (refused.out, "suggestion"), "--exclude='.env*'"));
+  EXPECT_TRUE (contains (json_at (refused.out, "suggestion"), "--exclude=.env "));
   EXPECT_TRUE (contains (json_at (refused.out, "reason"), json_at (refused.out, "suggestion")));
 
   EXPECT_EQ (c3 ({ "access", "check", "--command", "-" }, "cp README.md x").out,

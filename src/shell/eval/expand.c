@@ -1,5 +1,6 @@
 #include "shell/eval/expand.h"
 
+#include "shell/eval/fresh.h"
 #include "shell/eval/run.h"
 
 #include <fnmatch.h>
@@ -36,14 +37,22 @@ append (Expander *self, const char *text, gsize length, gboolean is_quoted)
     self->n_joined = 0;
 }
 
+/* c3 knows what the command has put into a fresh folder, even if not the folder's name. */
+static gboolean
+can_expand (const C3ShellPlace *place, const char *pattern)
+{
+  return c3_is_known (pattern) || c3_place_is_real (place, pattern)
+         || (c3_is_known (c3_last_name (pattern)) && !place->shell->has_run_tool
+             && (c3_place_get_marks (place, pattern) & C3_MARK_FRESH) != 0);
+}
+
 static void
 end_field (Expander *self)
 {
   C3Shell *shell = self->state->place.shell;
   const char *pattern = self->pattern->str;
   C3Fields matches = { 0 };
-  if (c3_pattern_has_wildcard (pattern)
-      && (c3_is_known (pattern) || c3_place_is_real (&self->state->place, pattern)))
+  if (c3_pattern_has_wildcard (pattern) && can_expand (&self->state->place, pattern))
     matches =
         c3_expand_wildcards (&self->state->place, pattern,
                              (c3_state_has_option (self->state, "dotglob") ? 0 : FNM_PERIOD)
@@ -95,6 +104,38 @@ capture (const Expander *self, const C3Node *body)
   C3Stream *output = c3_stream_new (self->state->place.shell);
   c3_run_subshell (self->state, &(C3Io){ self->io->input, output }, body);
   return output;
+}
+
+typedef struct C3Reader
+{
+  const struct C3Reader *next;
+  C3ShellState state;
+  C3Io io;
+  const C3Node *body;
+} C3Reader;
+
+/* Returns the stream that the body of a >(...) is going to read. */
+static C3Stream *
+add_reader (const Expander *self, const C3Node *body)
+{
+  C3Shell *shell = self->state->place.shell;
+  C3Reader *reader = C3_ARENA_NEW (shell->arena, C3Reader);
+  *reader = (C3Reader){ shell->readers, *self->state, { c3_stream_new (shell), self->io->output }, body };
+  shell->readers = reader;
+  return reader->io.input;
+}
+
+void
+c3_run_readers (C3Shell *shell, const C3Reader *outer)
+{
+  while (shell->readers != outer)
+    {
+      const C3Reader *reader = shell->readers;
+      shell->readers = reader->next;
+      /* A program may write to it in ways that c3 does not follow. */
+      c3_stream_add_text (reader->io.input, "\n" C3_UNKNOWN "\n");
+      c3_run_subshell (&reader->state, &reader->io, reader->body);
+    }
 }
 
 static void
@@ -151,7 +192,10 @@ add_part (Expander *self, const C3Word *word, const C3Part *part, gboolean is_st
       add_substitution (self, part);
       break;
     case C3_PART_PROCESS:
-      add_value (self, c3_place_name_stream (&self->state->place, capture (self, part->body)), TRUE);
+      add_value (self,
+                 c3_place_name_stream (&self->state->place,
+                                       (part->is_written ? add_reader : capture) (self, part->body)),
+                 TRUE);
       break;
     case C3_PART_ARITHMETIC:
     case C3_PART_ARRAY:

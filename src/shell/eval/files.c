@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/path.h"
+#include "shell/eval/fresh.h"
 #include "shell/eval/made.h"
 
 #include <errno.h>
@@ -198,13 +199,15 @@ is_first_time (C3Shell *shell, const C3Names *names, C3Op op)
     shell->judged = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   if (g_hash_table_size (shell->judged) >= MAX_REMEMBERED_ACCESSES)
     g_hash_table_remove_all (shell->judged);
-  return g_hash_table_add (shell->judged,
-                           g_strconcat (c3_op_name (op), names->absolute, "//", names->real, NULL));
+  return g_hash_table_add (shell->judged, g_strconcat (shell->is_destroying ? "destroy" : c3_op_name (op),
+                                                       names->absolute, "//", names->real, NULL));
 }
 
 void
 c3_place_touch_names (const C3ShellPlace *self, const C3Names *names, C3Op op)
 {
+  if (op == C3_OP_WRITE)
+    c3_shell_prepare_write (self->shell, names);
   if (op == C3_OP_WRITE && names->type == C3_FILE_MISSING)
     op = C3_OP_CREATE;
   if ((op != C3_OP_READ || names->type != C3_FILE_FOLDER || names->problem != NULL)
@@ -286,6 +289,20 @@ void
 c3_place_fill (const C3ShellPlace *self, const char *folder)
 {
   c3_place_touch (self, c3_place_join (self, folder, C3_UNKNOWN), C3_OP_CREATE);
+  c3_place_mark (self, folder, C3_MARK_FILLED);
+}
+
+void
+c3_place_remove_folder (const C3ShellPlace *self, const char *path)
+{
+  g_autoptr (C3Names) names = c3_place_resolve (self, path);
+  if (names == NULL || (names->entry_type != C3_FILE_FOLDER && names->entry_type != C3_FILE_MISSING))
+    return;
+  /* A rule on a folder holds for its files too, so the command cannot have emptied a protected one. */
+  g_autoptr (C3Decision) decision = c3_policy_decide_alone (self->shell->policy, names, C3_OP_DELETE);
+  g_autoptr (C3Listing) listing = decision->cause == C3_CAUSE_RULE ? c3_listing_new (names->entry) : NULL;
+  if (listing == NULL || listing->children->len == 0)
+    c3_place_touch_names (self, names, C3_OP_DELETE);
 }
 
 typedef struct
@@ -302,6 +319,14 @@ visit (const C3Entry *entry, gpointer data)
 }
 
 static void
+enter (const char *folder, const C3Listing *listing, gpointer data)
+{
+  const Walker *self = data;
+  if (self->own.enter != NULL)
+    self->own.enter (folder, listing, self->own.data);
+}
+
+static void
 meet_closed (const char *folder G_GNUC_UNUSED, gpointer data)
 {
   c3_shell_ask (((const Walker *) data)->shell, CANNOT_LIST);
@@ -312,9 +337,11 @@ c3_place_walk (const C3ShellPlace *self, const char *top, C3Walk walk)
 {
   g_autoptr (GError) error = NULL;
   Walker walker = { self->shell, walk };
-  walk = (C3Walk){
-    .visit = visit, .meet_closed = meet_closed, .data = &walker, .follow_links = walk.follow_links
-  };
+  walk = (C3Walk){ .visit = visit,
+                   .enter = enter,
+                   .meet_closed = meet_closed,
+                   .data = &walker,
+                   .follow_links = walk.follow_links };
   walk.deadline = self->shell->walk_deadline;
   if (c3_walk (&walk, top, &error))
     return TRUE;

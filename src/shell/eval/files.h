@@ -34,6 +34,8 @@ C3Decision *c3_place_decide_tree (const C3ShellPlace *self, const C3Names *top, 
                                   const C3TreeOptions *options);
 /* Judges the writing of files with unknown names into @folder. */
 void c3_place_fill (const C3ShellPlace *self, const char *folder);
+/* Judges the removal of an empty folder. It fails for anything else, which therefore passes. */
+void c3_place_remove_folder (const C3ShellPlace *self, const char *path);
 /* Walks the real folder @top with the visitor of @walk. At a closed folder the command asks. So it does at
  * the deadline, and FALSE is returned. */
 gboolean c3_place_walk (const C3ShellPlace *self, const char *top, C3Walk walk);

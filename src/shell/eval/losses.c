@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "git/refs.h"
+#include "shell/eval/fresh.h"
 #include "shell/eval/scratch.h"
 
 #include <string.h>
@@ -148,15 +149,19 @@ c3_place_delete (const C3ShellPlace *self, const char *path, gboolean is_recursi
 {
   C3Shell *shell = self->shell;
   const guint first = shell->decisions->len;
+  shell->is_destroying = TRUE;
   if (is_recursive)
     c3_place_touch_tree (self, path, C3_OP_DELETE, NULL);
   else
     c3_place_touch (self, path, C3_OP_DELETE);
+  shell->is_destroying = FALSE;
   g_autoptr (C3Names) names =
       (is_recursive || shell->n_sweeps > 0) && !shell->is_stopped ? c3_place_resolve (self, path) : NULL;
   if (names == NULL || names->problem != NULL || (!is_recursive && names->entry_type == C3_FILE_FOLDER))
     return;
 
+  if (is_recursive && names->entry_type == C3_FILE_FOLDER && shell->doubt == 0 && shell->n_refusals == 0)
+    c3_shell_claim (shell, names->entry);
   if (!c3_is_known (names->entry) && !c3_place_starts_unknown (self, path)
       && !c3_shell_is_scratch (shell, names->entry))
     ask_about_candidates (self, names->entry);

@@ -2,6 +2,8 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "shell/eval/fresh.h"
+#include "shell/eval/scratch.h"
 
 #include <string.h>
 
@@ -118,13 +120,15 @@ c3_place_write (const C3ShellPlace *self, const char *path, gboolean appends)
 {
   g_autoptr (C3Names) names = c3_place_resolve (self, path);
   if (names == NULL)
-    return NULL;
+    return c3_place_find_pipe (self, path);
   c3_place_touch_names (self, names, C3_OP_WRITE);
   if (names->problem != NULL || c3_shell_get_type (self->shell, names) == C3_FILE_FOLDER)
     return NULL;
 
   Made *made = names->type == C3_FILE_MISSING ? note_made (self->shell, names->real, C3_FILE_REGULAR)
                                               : ensure_made (self->shell, names->real);
+  if (!appends)
+    c3_shell_note_own_file (self->shell, names->real);
   if (made->contents != NULL && appends)
     return made->contents;
   made->contents = c3_stream_new (self->shell);
@@ -133,18 +137,44 @@ c3_place_write (const C3ShellPlace *self, const char *path, gboolean appends)
   return made->contents;
 }
 
+static void
+note_folders (C3Shell *shell, const char *path)
+{
+  g_autofree char *folder = g_strdup (path);
+  for (const Made *made; *folder != '\0' && !g_file_test (folder, G_FILE_TEST_EXISTS)
+                         && ((made = find_made (shell, folder)) == NULL || made->type != C3_FILE_FOLDER);
+       *strrchr (folder, '/') = '\0')
+    {
+      note_made (shell, folder, C3_FILE_FOLDER);
+      c3_shell_claim (shell, folder);
+    }
+}
+
+void
+c3_shell_prepare_write (C3Shell *self, const C3Names *names)
+{
+  if (names->problem != NULL || c3_shell_get_type (self, names) == C3_FILE_FOLDER)
+    return;
+  g_autofree char *folder = g_path_get_dirname (names->real);
+  if (names->type == C3_FILE_MISSING && g_str_has_prefix (c3_last_name (names->real), ".env")
+      && c3_shell_is_scratch_top (self, folder))
+    c3_shell_claim (self, names->real);
+  if ((c3_shell_get_marks (self, names->real) & C3_MARK_FRESH) == 0)
+    return;
+  /* A copy of a fresh folder is judged by these. */
+  note_folders (self, folder);
+  note_made (self, names->real, C3_FILE_REGULAR);
+  /* The write may keep what is there. */
+  if (!self->has_run_tool)
+    c3_shell_note_own_file (self, names->real);
+}
+
 void
 c3_place_assume_folder (const C3ShellPlace *self, const char *path)
 {
   g_autoptr (C3Names) names = c3_place_resolve (self, path);
-  if (names == NULL || names->problem != NULL)
-    return;
-  g_autofree char *folder = g_strdup (names->real);
-  for (const Made *made;
-       *folder != '\0' && !g_file_test (folder, G_FILE_TEST_EXISTS)
-       && ((made = find_made (self->shell, folder)) == NULL || made->type != C3_FILE_FOLDER);
-       *strrchr (folder, '/') = '\0')
-    note_made (self->shell, folder, C3_FILE_FOLDER);
+  if (names != NULL && names->problem == NULL)
+    note_folders (self->shell, names->real);
 }
 
 void
@@ -152,8 +182,9 @@ c3_place_make_folder (const C3ShellPlace *self, const char *path)
 {
   if (c3_place_get_type (self, path) == C3_FILE_FOLDER)
     return;
-  c3_place_touch (self, path, C3_OP_CREATE);
+  /* First, as one of the folders above it may be fresh. */
   c3_place_assume_folder (self, path);
+  c3_place_touch (self, path, C3_OP_CREATE);
 }
 
 /* A step that may not run must not hide what stands there now. */
@@ -200,6 +231,12 @@ c3_place_name_stream (const C3ShellPlace *self, C3Stream *contents)
   const char *name = c3_arena_take (self->shell->arena, g_strdup_printf ("/dev/fd/%u", self->shell->n_steps));
   ensure_made (self->shell, name)->contents = contents;
   return name;
+}
+
+C3Stream *
+c3_place_find_pipe (const C3ShellPlace *self, const char *path)
+{
+  return g_str_has_prefix (path, "/dev/fd/") ? c3_place_find_written (self, path) : NULL;
 }
 
 C3Stream *

@@ -9,6 +9,9 @@ gboolean c3_shell_has_made_link (const C3Shell *shell, const char *path);
 /* The names that the command has made in a folder. */
 C3Fields c3_place_list_made (const C3ShellPlace *self, const char *folder);
 
+/* Before a write is judged: notes the file as the command's own if it lies in a fresh folder, or is a new
+ * .env right in a temporary one. */
+void c3_shell_prepare_write (C3Shell *self, const C3Names *names);
 /* Judges the write, and returns the stream that takes what is written, or NULL. */
 C3Stream *c3_place_write (const C3ShellPlace *self, const char *path, gboolean appends);
 void c3_place_make_folder (const C3ShellPlace *self, const char *path);
@@ -19,6 +22,8 @@ void c3_place_assume_rewritten (const C3ShellPlace *self, const char *path);
 void c3_place_assume_gone (const C3ShellPlace *self, const char *path);
 /* A name under /dev/fd for @contents. */
 const char *c3_place_name_stream (const C3ShellPlace *self, C3Stream *contents);
+/* The stream behind such a name, or NULL. */
+C3Stream *c3_place_find_pipe (const C3ShellPlace *self, const char *path);
 
 /* What the command itself has written to @path, or NULL. */
 C3Stream *c3_place_find_written (const C3ShellPlace *self, const char *path);

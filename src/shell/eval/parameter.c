@@ -37,7 +37,9 @@ look_up (const C3ShellState *state, const char *name, C3Fields *values)
   if (binding == NULL)
     {
       const char *inherited = inherited_value (state, name);
-      *values = c3_fields_single (shell, inherited != NULL ? inherited : C3_UNKNOWN);
+      /* Wherever it is, it is a temporary folder. */
+      const char *unknown = strcmp (name, "TMPDIR") == 0 ? "/tmp/" C3_UNKNOWN : C3_UNKNOWN;
+      *values = c3_fields_single (shell, inherited != NULL ? inherited : unknown);
       return inherited != NULL;
     }
 

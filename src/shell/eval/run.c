@@ -323,7 +323,9 @@ run_with_each_pick (const C3ShellState *state, const C3Io *io, const C3Node *nod
   do
     {
       C3ShellStates one = c3_states_single (state);
+      const struct C3Reader *readers = shell->readers;
       run_in_one_state (&one, io, node);
+      c3_run_readers (shell, readers);
       c3_states_add_all (after, &one);
     }
   while (c3_picks_advance (&picks));

@@ -35,9 +35,10 @@ touches_kept (const char *kept, const char *scratch, const char *path)
 static gboolean
 is_spare_part (const C3Shell *self, const char *scratch, const char *path)
 {
+  if (c3_path_below (scratch, path) == NULL)
+    return FALSE;
   const C3Root *project = c3_policy_get_project (self->policy);
-  return c3_path_below (scratch, path) != NULL
-         && !touches_kept (c3_view_get_home (self->view)->real, scratch, path)
+  return !touches_kept (c3_view_get_home (self->view)->real, scratch, path)
          && !((project->has_git || project->has_state) && touches_kept (project->path, scratch, path));
 }
 
@@ -49,6 +50,13 @@ c3_shell_is_scratch (C3Shell *self, const char *path)
     if (is_spare_part (self, folders->pdata[i], path))
       return TRUE;
   return FALSE;
+}
+
+gboolean
+c3_shell_is_scratch_top (C3Shell *self, const char *folder)
+{
+  return g_ptr_array_find_with_equal_func ((GPtrArray *) list_scratch_folders (self), folder, g_str_equal,
+                                           NULL);
 }
 
 static gboolean

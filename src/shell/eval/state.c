@@ -44,6 +44,7 @@ c3_shell_clear (C3Shell *self)
   g_clear_pointer (&self->amendments, g_ptr_array_unref);
   g_clear_pointer (&self->judged, g_hash_table_unref);
   g_clear_pointer (&self->guessed, g_hash_table_unref);
+  g_clear_pointer (&self->marks, g_hash_table_unref);
   g_clear_pointer (&self->made, g_hash_table_unref);
   g_clear_pointer (&self->arena, c3_arena_free);
 }

@@ -41,7 +41,9 @@ typedef struct
   GHashTable *judged;    /* The accesses that are already among the decisions. */
   GHashTable *made;      /* Absolute path to what the command has put there. */
   GHashTable *guessed;   /* Absolute path to the unread file that would tell whether a tool takes it. */
-  GHashTable *checkouts; /* See staging.h. It lives in the arena, as do the next two. */
+  GHashTable *marks;     /* See fresh.h. */
+  GHashTable *checkouts; /* See staging.h. It lives in the arena, as do the next three. */
+  GArray *searches;      /* See narrow.h. */
   GPtrArray *scratch_folders;
   struct C3Generated *generated;
   C3Fields moves; /* The source and the destination of each. */
@@ -58,6 +60,8 @@ typedef struct
   guint n_guesses; /* Text that is only guessed to be a command may be anything, and so never asks. */
   guint doubt;     /* How many of the enclosing conditions may fail. */
   gboolean is_stopped;
+  gboolean has_run_tool;  /* One that may have put files into a fresh folder unseen. */
+  gboolean is_destroying; /* The delete that is being judged is no half of a move. */
   guint n_outside_losses;
   gboolean reads_indirectly; /* A program may get a file without opening it, as `git show` does. */
 
@@ -68,6 +72,7 @@ typedef struct
   struct C3Picks *picks;        /* Of the innermost node. */
   guint n_pairwise_picks;
   const struct C3FunctionCall *calls;
+  const struct C3Reader *readers; /* See expand.h. */
 } C3Shell;
 
 void c3_shell_init (C3Shell *self, C3Policy *policy);

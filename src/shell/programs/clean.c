@@ -14,8 +14,16 @@ typedef struct
   gboolean is_ignored;
   gboolean is_untracked; /* The index has nothing in it. */
   gboolean keeps_some;
-  guint first; /* The first of the paths that lie in it. */
+  gboolean is_suspect; /* A rule may match it, or something that goes with it. */
+  guint first;         /* The first of the removals that lie in it. */
 } Level;
+
+typedef struct
+{
+  const char *path;
+  gboolean is_folder;
+  gboolean is_suspect;
+} Removal;
 
 typedef struct
 {
@@ -24,7 +32,8 @@ typedef struct
   GArray *rules;      /* C3IgnoreRule */
   C3Ignores *ignores; /* NULL where they do not count. */
   GArray *levels;
-  C3Fields paths;
+  GArray *removals;
+  C3Sifter *sifter;
 } Cleaner;
 
 static Level *
@@ -42,10 +51,11 @@ leave_folders (Cleaner *self, guint depth)
       const Level level = *get_level (self);
       g_array_set_size (self->levels, self->levels->len - 1);
       get_level (self)->keeps_some |= level.keeps_some;
-      if (level.keeps_some || self->paths.n == level.first)
+      get_level (self)->is_suspect |= level.is_suspect;
+      if (level.keeps_some || self->removals->len == level.first)
         continue;
-      self->paths.n = level.first;
-      c3_fields_add (self->selection->top.shell, &self->paths, level.path, NULL);
+      const Removal whole = { level.path, TRUE, level.is_suspect };
+      g_array_append_val (g_array_set_size (self->removals, level.first), whole);
     }
 }
 
@@ -154,8 +164,12 @@ visit_folder (Cleaner *self, const C3Entry *entry)
           && remove_whole (self, entry->path, !takes_repositories))
         return keep (self);
     }
-  const Level level = { c3_arena_dup (selection->top.shell->arena, entry->path), ignored == C3_GIT_YES,
-                        is_untracked, .keeps_some = !is_untracked, .first = self->paths.n };
+  const Level level = { c3_arena_dup (selection->top.shell->arena, entry->path),
+                        ignored == C3_GIT_YES,
+                        is_untracked,
+                        .keeps_some = !is_untracked,
+                        .is_suspect = c3_sifter_may_refuse (self->sifter, entry),
+                        .first = self->removals->len };
   g_array_append_val (self->levels, level);
   return C3_WALK_CONTINUE;
 }
@@ -179,8 +193,41 @@ visit (const C3Entry *entry, gpointer data)
     return visit_folder (self, entry);
   if (!is_wanted (self, is_ignored (self, entry)))
     return keep (self);
-  c3_fields_add (shell, &self->paths, c3_arena_dup (shell->arena, entry->path), NULL);
+  const Removal removal = { c3_arena_dup (shell->arena, entry->path), FALSE,
+                            c3_sifter_may_refuse (self->sifter, entry) };
+  get_level (self)->is_suspect |= removal.is_suspect;
+  g_array_append_val (self->removals, removal);
   return C3_WALK_CONTINUE;
+}
+
+static void
+enter (const char *folder, const C3Listing *listing, gpointer data)
+{
+  c3_sifter_enter (((const Cleaner *) data)->sifter, folder, listing);
+}
+
+/* The walk has shown that no rule matches, so neither a second one nor a decision for each file is needed.
+ * @model is the plain decision for a neighbour, or NULL, and is replaced. */
+static void
+remove_sifted (const Cleaner *self, const Removal *removal, C3Decision **model)
+{
+  const C3ShellPlace *top = &self->selection->top;
+  const gsize folder_length = (gsize) (c3_last_name (removal->path) - removal->path);
+  if (*model == NULL || (*model)->verdict != C3_VERDICT_ALLOW
+      || strncmp ((*model)->file, removal->path, folder_length) != 0
+      || strchr ((*model)->file + folder_length, '/') != NULL)
+    {
+      g_autoptr (C3Names) names = c3_view_resolve (top->shell->view, "/", removal->path);
+      g_clear_pointer (model, c3_decision_free);
+      *model = c3_policy_decide_alone (top->shell->policy, names, C3_OP_DELETE);
+    }
+  C3Decision *decision = c3_decision_copy (*model);
+  g_free (decision->path);
+  g_free (decision->file);
+  decision->path = g_strdup (removal->path);
+  decision->file = g_strdup (removal->path);
+  decision->tree = removal->is_folder ? g_strdup (removal->path) : NULL;
+  c3_selection_record_discard (self->selection, decision, self->flags);
 }
 
 void
@@ -199,12 +246,28 @@ c3_selection_clean (C3Selection *self, C3Fields patterns, gboolean has_standard_
       g_array_append_val (rules, rule);
     }
   const C3IgnoreOptions options = { C3_IGNORE_AS_GIT, .top = self->top.folder };
-  Cleaner cleaner = { self, flags, rules,
+  g_autoptr (GArray) removals = g_array_new (FALSE, FALSE, sizeof (Removal));
+  g_autoptr (C3Names) top = c3_view_resolve (self->top.shell->view, "/", self->top.folder);
+  /* A delete of the whole top would excuse the read-only files of nested repositories. */
+  g_autoptr (C3Sifter) sifter = c3_sifter_new (self->top.shell->policy, top, C3_OP_WRITE);
+  Cleaner cleaner = { self,
+                      flags,
+                      rules,
                       has_standard_rules ? c3_git_setup_new_ignores (self->git, &options) : NULL,
-                      g_array_set_size (levels, 1) };
-  if (!c3_place_walk (&self->top, self->top.folder, (C3Walk){ .visit = visit, .data = &cleaner }))
+                      g_array_set_size (levels, 1),
+                      removals,
+                      sifter };
+  if (!c3_place_walk (&self->top, self->top.folder,
+                      (C3Walk){ .visit = visit, .enter = enter, .data = &cleaner }))
     return;
   leave_folders (&cleaner, 1);
-  for (guint i = 0; i < cleaner.paths.n; i++)
-    remove_whole (&cleaner, cleaner.paths.items[i].text, FALSE);
+  g_autoptr (C3Decision) model = NULL;
+  for (guint i = 0; i < removals->len && c3_shell_step (self->top.shell); i++)
+    {
+      const Removal *removal = &g_array_index (removals, Removal, i);
+      if (removal->is_suspect)
+        remove_whole (&cleaner, removal->path, FALSE);
+      else
+        remove_sifted (&cleaner, removal, &model);
+    }
 }

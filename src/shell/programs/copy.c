@@ -2,6 +2,7 @@
 #include "shell/programs/handlers.h"
 
 #include "base/path.h"
+#include "shell/eval/fresh.h"
 #include "shell/eval/losses.h"
 #include "shell/programs/filter.h"
 
@@ -36,6 +37,7 @@ asks_to_copy (const C3ProgramCall *call, const C3Names *from, const C3Names *to)
   if (from->type != C3_FILE_REGULAR || to->entry_type != C3_FILE_MISSING
       || c3_call_is (call, C3_FLAG_MOVES | C3_FLAG_HARD_LINKS))
     return FALSE;
+  c3_shell_prepare_write (call->shell, to);
   C3Policy *policy = call->shell->policy;
   g_autoptr (C3Decision) creation = c3_policy_decide_alone (policy, to, C3_OP_CREATE);
   if (!is_denied (creation))
@@ -96,8 +98,12 @@ land_folder (const C3ProgramCall *call, C3Filter *filter, const C3Names *from, c
   const C3ShellPlace *place = &call->place;
   C3TreeOptions options = begin_source (call, filter, from->typed);
   options.deadline = call->shell->walk_deadline;
+  const gboolean is_shared =
+      from->type == C3_FILE_FOLDER && c3_call_is (call, C3_FLAG_MOVES | C3_FLAG_HARD_LINKS);
   c3_place_record (place, c3_policy_decide_transfer (call->shell->policy, from, to, &options));
   c3_place_assume_folder (place, to->typed);
+  c3_place_mark (place, to->typed,
+                 c3_shell_get_marks (call->shell, from->real) | (is_shared ? C3_MARK_BORROWED : 0));
   if (to->type != C3_FILE_FOLDER || call->shell->n_refusals > 0)
     return;
 
@@ -134,6 +140,8 @@ land_file (const C3ProgramCall *call, const C3Names *from, const C3Names *to)
     c3_stream_add_stream (c3_place_write (place, to->typed, FALSE), written);
   else
     c3_place_touch (place, to->typed, C3_OP_WRITE);
+  if (!c3_call_is (call, C3_FLAG_NO_CLOBBER))
+    c3_shell_note_own_file (call->shell, to->real);
   /* The other name of a hard link, or a program that may be known by its name. */
   if (from != NULL
       && (c3_call_is (call, C3_FLAG_HARD_LINKS) || strcmp (c3_last_name (from->real), "c3") == 0))
@@ -162,7 +170,10 @@ transfer (const C3ProgramCall *call, C3Filter *filter, const char *source, const
   if (from != NULL && (moves || !is_link))
     c3_place_touch_tree (place, source, moves ? C3_OP_DELETE : C3_OP_READ, &options);
   if (to == NULL)
-    return;
+    {
+      c3_stream_add_stream (c3_place_find_pipe (place, destination), c3_call_open (call, source));
+      return;
+    }
   const C3Fields made = is_folder && c3_path_below (from->real, to->real) == NULL
                             ? c3_place_list_made (place, source)
                             : (C3Fields){ 0 };
@@ -175,6 +186,8 @@ transfer (const C3ProgramCall *call, C3Filter *filter, const char *source, const
     land_folder (call, filter, from, to);
   else
     land_file (call, from, to);
+  if (from == NULL)
+    c3_place_mark (place, destination, C3_MARK_FILLED);
   for (guint i = 0; i < made.n && c3_shell_step (call->shell); i++)
     transfer (call, filter, c3_place_join (place, source, made.items[i].text),
               c3_place_join (place, destination, made.items[i].text));
@@ -263,15 +276,26 @@ c3_follow_rmdir (C3ProgramCall *call)
 {
   C3_EACH_ARGUMENT (argument, call)
     if (argument->option == NULL)
-      c3_place_touch (&call->place, argument->value, C3_OP_DELETE);
+      c3_place_remove_folder (&call->place, argument->value);
 }
 
 void
 c3_follow_dd (C3ProgramCall *call)
 {
+  C3Stream *input = call->io.input;
+  C3Stream *pipe = NULL;
   C3_EACH_ARGUMENT (argument, call)
-    if (g_str_has_prefix (argument->value, "if=") || g_str_has_prefix (argument->value, "of="))
-      c3_place_touch (&call->place, argument->value + 3, *argument->value == 'i' ? C3_OP_READ : C3_OP_WRITE);
+    if (g_str_has_prefix (argument->value, "if="))
+      {
+        c3_place_touch (&call->place, argument->value + 3, C3_OP_READ);
+        input = c3_call_open (call, argument->value + 3);
+      }
+    else if (g_str_has_prefix (argument->value, "of="))
+      {
+        c3_place_touch (&call->place, argument->value + 3, C3_OP_WRITE);
+        pipe = c3_place_find_pipe (&call->place, argument->value + 3);
+      }
+  c3_stream_add_stream (pipe, input);
 }
 
 /* curl -O, and wget without -O, take the name from the address. */

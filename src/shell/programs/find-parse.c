@@ -42,6 +42,23 @@ parse_command (Find *self, Term *term)
     }
 }
 
+/* A pattern counts for each name that its known part fits. If that part is mere punctuation, as in "*.$X",
+ * the pattern stands for an unknown name, and c3 does not take that to be a protected one. */
+static void
+guess_at_value (Find *self, Term *term)
+{
+  C3Shell *shell = self->call->shell;
+  gboolean is_vague = term->kind <= TERM_REGEX && !shell->spells_unknown;
+  for (const char *at = term->value; *at != '\0'; at++)
+    is_vague &= g_ascii_ispunct (*at) || *at == *C3_UNKNOWN;
+  self->has_unknown_name |= is_vague;
+  term->kind = is_vague                                                    ? TERM_FALSE
+               : term->kind <= TERM_PATH || term->kind == TERM_LINKED_NAME ? term->kind
+                                                                           : TERM_UNKNOWN;
+  term->is_guess = TRUE;
+  term->value = g_strdelimit (c3_arena_dup (shell->arena, term->value), C3_UNKNOWN, '*');
+}
+
 static Term *
 parse_primary (Find *self, const char *word)
 {
@@ -56,17 +73,11 @@ parse_primary (Find *self, const char *word)
     { "-regex -iregex", TERM_REGEX, 1 },
     { "-type", TERM_TYPE, 1 },
     { "-xtype", TERM_LINKED_TYPE, 1 },
-    { "-lname", TERM_LINKED_NAME, 1 },
-    { "-perm", TERM_MODE, 1 },
-    { "-executable", TERM_MODE },
-    { "-user", TERM_USER, 1 },
-    { "-empty", TERM_EMPTY },
-    { "-size", TERM_SIZE, 1 },
-    { "-mtime -mmin", TERM_AGE, 1 },
-    { "-newer", TERM_NEWER, 1 },
+    { "-lname -ilname", TERM_LINKED_NAME, 1 },
     { "-mindepth", TERM_MIN_DEPTH, 1 },
     { "-maxdepth", TERM_MAX_DEPTH, 1 },
-    { "-true -depth -xdev -mount -follow -daystart -noleaf -readable -quit", TERM_TRUE },
+    { "-true -depth -xdev -mount -follow -daystart -noleaf -quit -warn -nowarn -ignore_readdir_race",
+      TERM_TRUE },
     { "-regextype", TERM_TRUE, 1 },
     { "-false", TERM_FALSE },
     { "-prune", TERM_PRUNE },
@@ -80,6 +91,7 @@ parse_primary (Find *self, const char *word)
   };
   Term *term = new_term (self, TERM_UNKNOWN);
   term->name = word;
+  term->before = self->call->argv.items[self->call->argv.n - self->words.n - 2].origin;
   guint n_values =
       strchr ("-()!", *peek (self)) == NULL || g_ascii_isdigit (peek (self)[*peek (self) != '\0']);
   for (gsize i = 0; i < G_N_ELEMENTS (primaries); i++)
@@ -88,11 +100,21 @@ parse_primary (Find *self, const char *word)
         term->kind = primaries[i].kind;
         n_values = primaries[i].n_values;
       }
+  term->test = c3_find_get_metadata_test (word);
+  if (term->test != NULL)
+    {
+      term->kind = TERM_METADATA;
+      n_values = term->test->n_values;
+    }
   term->value = n_values > 0 ? take (self) : "";
   if (n_values > 1)
     take (self);
 
-  if (term->kind == TERM_EXEC)
+  if (term->kind >= TERM_NAME && term->kind <= TERM_METADATA && !c3_is_known (term->value))
+    guess_at_value (self, term);
+  else if (term->test != NULL && term->test->prepare != NULL)
+    term->test->prepare (self, term);
+  else if (term->kind == TERM_EXEC)
     parse_command (self, term);
   else if (term->kind == TERM_MIN_DEPTH || term->kind == TERM_MAX_DEPTH)
     *(term->kind == TERM_MIN_DEPTH ? &self->min_depth : &self->max_depth) =
@@ -108,6 +130,7 @@ parse_primary (Find *self, const char *word)
         c3_arena_own (self->call->shell->arena, term->regex, (GDestroyNotify) g_regex_unref);
     }
   self->follows_links |= strcmp (word, "-follow") == 0;
+  self->counts_from_midnight |= strcmp (word, "-daystart") == 0;
   if (term->kind >= TERM_PRINT)
     {
       term->next_action = self->actions;
@@ -162,7 +185,10 @@ c3_find_parse (const C3ProgramCall *call)
 {
   Find self = { call, c3_fields_from (call->argv, 1), .max_depth = G_MAXUINT };
   while (c3_is_one_of (peek (&self), "-H -L -P -E"))
-    self.follows_links |= strcmp (take (&self), "-L") == 0;
+    {
+      self.follows_tops |= c3_is_one_of (peek (&self), "-H -L");
+      self.follows_links |= strcmp (take (&self), "-L") == 0;
+    }
   while (self.words.n > 0 && *peek (&self) != '-' && !c3_is_one_of (peek (&self), "( !"))
     c3_fields_add (call->shell, &self.tops, take (&self), NULL);
   self.tops = self.tops.n > 0 ? self.tops : c3_fields_single (call->shell, ".");

@@ -4,46 +4,10 @@
 
 #include "shell/eval/losses.h"
 #include "shell/eval/regex.h"
+#include "shell/programs/narrow.h"
 
 #include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
-
-#define SECONDS_PER_DAY 86400
-
-/* +N, -N or N. */
-static C3Truth
-compare (const char *wanted, gint64 actual)
-{
-  const gint64 bound = ABS (g_ascii_strtoll (wanted, NULL, 10) % G_MAXINT64);
-  return c3_truth (*wanted == '+' ? actual > bound : *wanted == '-' ? actual < bound : actual == bound);
-}
-
-/* An octal mode, or one clause such as "u+x". Without any, -executable is meant. */
-static C3Truth
-test_mode (const char *wanted, mode_t mode)
-{
-  const char *text = *wanted != '\0' ? wanted + strspn (wanted, "-/") : "+x";
-  const char *rights = text + strspn (text, "ugoa");
-  mode_t bits = (mode_t) strtoul (text, NULL, 8);
-  if (!g_ascii_isdigit (*text))
-    {
-      if (*rights == '\0' || rights[1 + strspn (rights + 1, "rwx")] != '\0')
-        return C3_TRUTH_UNKNOWN;
-      const gboolean is_all = rights == text || *text == 'a';
-      bits = (strchr (rights, 'r') != NULL ? 0444 : 0) | (strchr (rights, 'w') != NULL ? 0222 : 0)
-             | (strchr (rights, 'x') != NULL ? 0111 : 0);
-      bits &= is_all ? 0777
-                     : (strchr (text, 'u') != NULL ? 0700 : 0) | (strchr (text, 'g') != NULL ? 070 : 0)
-                           | (strchr (text, 'o') != NULL ? 07 : 0);
-    }
-  return c3_truth (*wanted == '-'   ? (mode & bits) == bits
-                   : text == wanted ? (mode & 07777) == bits
-                                    : (mode & bits) != 0);
-}
 
 static C3Truth
 test_type (const char *letters, C3FileType type)
@@ -56,6 +20,14 @@ test_type (const char *letters, C3FileType type)
 }
 
 static C3Truth
+test_pattern (const Term *term, const char *name)
+{
+  if (fnmatch (term->value, name, term->name[1] == 'i' ? FNM_CASEFOLD : 0) != 0)
+    return C3_TRUTH_FALSE;
+  return term->is_guess ? C3_TRUTH_UNKNOWN : C3_TRUTH_TRUE;
+}
+
+static C3Truth
 test_link (const Term *term, const C3Entry *entry)
 {
   struct stat info;
@@ -63,48 +35,16 @@ test_link (const Term *term, const C3Entry *entry)
     return test_type (term->value,
                       stat (entry->path, &info) == 0 ? c3_file_type_from_mode (info.st_mode) : entry->type);
   g_autofree char *target = g_file_read_link (entry->path, NULL);
-  return c3_truth (target != NULL && fnmatch (term->value, target, 0) == 0);
+  return target != NULL ? test_pattern (term, target) : C3_TRUTH_FALSE;
 }
 
 static C3Truth
 test_metadata (const Find *self, const Term *term)
 {
-  struct stat info;
-  struct stat other;
-  if (lstat (self->entry->path, &info) != 0)
-    return C3_TRUTH_UNKNOWN;
-  if (term->kind == TERM_MODE)
-    return test_mode (term->value, info.st_mode);
-  if (term->kind == TERM_USER && info.st_uid == geteuid () && !g_ascii_isdigit (*term->value))
-    return c3_truth (strcmp (term->value, g_get_user_name ()) == 0);
-  if (term->kind == TERM_USER)
-    return C3_TRUTH_UNKNOWN;
-  if (term->kind == TERM_AGE)
-    return compare (term->value,
-                    (time (NULL) - info.st_mtime) / (term->name[2] == 't' ? SECONDS_PER_DAY : 60));
-  if (term->kind == TERM_NEWER)
-    {
-      g_autoptr (C3Names) names = c3_place_resolve (&self->call->place, term->value);
-      if (names == NULL || stat (names->real, &other) != 0)
-        return C3_TRUTH_UNKNOWN;
-      return c3_truth (info.st_mtime != other.st_mtime ? info.st_mtime > other.st_mtime
-                                                       : info.st_mtim.tv_nsec > other.st_mtim.tv_nsec);
-    }
-  if (term->kind == TERM_SIZE)
-    {
-      const char letter = term->value[strspn (term->value, "+-0123456789")];
-      const gint64 unit = letter == 'c'   ? 1
-                          : letter == 'k' ? 1 << 10
-                          : letter == 'M' ? 1 << 20
-                          : letter == 'G' ? 1 << 30
-                                          : 512;
-      return compare (term->value, (info.st_size + unit - 1) / unit);
-    }
-  g_autoptr (C3Listing) listing = S_ISDIR (info.st_mode) ? c3_listing_new (self->entry->path) : NULL;
-  if (S_ISDIR (info.st_mode) && listing == NULL)
-    return C3_TRUTH_UNKNOWN;
-  return c3_truth (listing != NULL ? listing->children->len == 0
-                                   : S_ISREG (info.st_mode) && info.st_size == 0);
+  Subject file = { self->entry->path };
+  const gboolean is_there =
+      (self->follows_links && stat (file.path, &file.info) == 0) || lstat (file.path, &file.info) == 0;
+  return is_there ? term->test->holds (term, &file) : C3_TRUTH_UNKNOWN;
 }
 
 /* What -printf gives of the entry, or else its path. */
@@ -140,8 +80,6 @@ static C3Truth
 evaluate (Find *self, Term *term, gboolean is_certain)
 {
   const C3Entry *entry = self->entry;
-  if (term->kind >= TERM_NAME && term->kind <= TERM_NEWER && !c3_is_known (term->value))
-    return C3_TRUTH_UNKNOWN;
   switch (term->kind)
     {
     case TERM_ANY:
@@ -163,9 +101,7 @@ evaluate (Find *self, Term *term, gboolean is_certain)
       return C3_TRUTH_FALSE;
     case TERM_NAME:
     case TERM_PATH:
-      return c3_truth (fnmatch (term->value, term->kind == TERM_NAME ? entry->name : self->path->str,
-                                term->name[1] == 'i' ? FNM_CASEFOLD : 0)
-                       == 0);
+      return test_pattern (term, term->kind == TERM_NAME ? entry->name : self->path->str);
     case TERM_REGEX:
       return c3_regex_test (self->call->shell, term->regex, self->path->str);
     case TERM_TYPE:
@@ -173,12 +109,7 @@ evaluate (Find *self, Term *term, gboolean is_certain)
     case TERM_LINKED_TYPE:
     case TERM_LINKED_NAME:
       return test_link (term, entry);
-    case TERM_MODE:
-    case TERM_USER:
-    case TERM_EMPTY:
-    case TERM_SIZE:
-    case TERM_AGE:
-    case TERM_NEWER:
+    case TERM_METADATA:
       return test_metadata (self, term);
     default:
       self->prunes |= term->kind == TERM_PRUNE && is_certain;
@@ -219,8 +150,14 @@ walk (Find *self)
       is_whole &= names != NULL && names->type != C3_FILE_MISSING;
       if (names == NULL || names->type == C3_FILE_MISSING)
         continue;
+      for (Term *action = self->actions; self->has_unknown_name && action != NULL;
+           action = action->next_action)
+        c3_fields_add (
+            place->shell, &action->hits,
+            names->type == C3_FILE_FOLDER ? c3_place_join (place, self->top, C3_UNKNOWN) : self->top, NULL);
       g_autofree char *name = g_path_get_basename (self->top);
-      const C3Entry top = { names->real, "", name, 0, self->follows_links ? names->type : names->entry_type };
+      const C3Entry top = { names->real, "", name, 0,
+                            self->follows_links || self->follows_tops ? names->type : names->entry_type };
       if (visit (&top, self) == C3_WALK_CONTINUE && top.type == C3_FILE_FOLDER
           && !c3_place_walk (place, names->real,
                              (C3Walk){ .visit = visit, .data = self, .follow_links = self->follows_links }))
@@ -261,6 +198,42 @@ execute (C3ProgramCall *call, const Term *action)
   call->place = place;
 }
 
+static guint
+count_amendments (const C3Shell *shell)
+{
+  return shell->amendments != NULL ? shell->amendments->len : 0;
+}
+
+/* A command that only reads can be kept from the denied files by tests before the action. */
+static void
+execute_and_amend (C3ProgramCall *call, const Term *action)
+{
+  C3Shell *shell = call->shell;
+  const guint first = shell->decisions->len;
+  const guint n_amendments = count_amendments (shell);
+  execute (call, action);
+  gboolean is_refused = FALSE;
+  for (guint i = first; i < shell->decisions->len; i++)
+    {
+      const C3Decision *decision = shell->decisions->pdata[i];
+      if (c3_decision_changes_file (decision))
+        return;
+      is_refused |= decision->verdict == C3_VERDICT_DENY;
+    }
+  if (is_refused && count_amendments (shell) == n_amendments)
+    c3_note_find (&call->place, action->hits, action->before);
+}
+
+static void
+delete_hit (const C3ShellPlace *place, const char *path)
+{
+  g_autoptr (C3Names) names = c3_place_resolve (place, path);
+  if (names != NULL && names->entry_type == C3_FILE_FOLDER)
+    c3_place_remove_folder (place, path);
+  else
+    c3_place_delete (place, path, FALSE);
+}
+
 void
 c3_follow_find (C3ProgramCall *call)
 {
@@ -275,9 +248,9 @@ c3_follow_find (C3ProgramCall *call)
       if (action->kind == TERM_WRITE)
         c3_place_touch (&call->place, action->value, C3_OP_WRITE);
       else if (action->kind == TERM_EXEC)
-        execute (call, action);
+        execute_and_amend (call, action);
       for (guint i = 0; action->kind == TERM_DELETE && i < action->hits.n; i++)
-        c3_place_delete (&call->place, action->hits.items[i].text, FALSE);
+        delete_hit (&call->place, action->hits.items[i].text);
     }
 }
 

@@ -3,6 +3,8 @@
 
 #include "shell/programs/handlers.h"
 
+#include <sys/stat.h>
+
 typedef enum
 {
   TERM_ANY, /* Of its children. */
@@ -17,12 +19,7 @@ typedef enum
   TERM_TYPE,
   TERM_LINKED_TYPE,
   TERM_LINKED_NAME,
-  TERM_MODE,
-  TERM_USER,
-  TERM_EMPTY,
-  TERM_SIZE,
-  TERM_AGE,
-  TERM_NEWER,
+  TERM_METADATA,
   TERM_MIN_DEPTH,
   TERM_MAX_DEPTH,
   TERM_PRUNE,
@@ -41,7 +38,16 @@ typedef struct Term
   TermKind kind;
   const char *name;
   const char *value;
+  const C3Word *before; /* The word that it follows, or NULL. */
+  gboolean is_guess;    /* Its pattern has wildcards in place of what is unknown. */
   GRegex *regex;
+
+  const struct MetadataTest *test;
+  gboolean has_reference; /* The owner, file or time to compare with is known. */
+  guint64 id;
+  dev_t device;
+  struct timespec time;
+
   C3Fields command;
   C3Fields hits; /* The paths that an action is taken on. */
   struct Term *next_action;
@@ -58,6 +64,9 @@ typedef struct
   guint min_depth;
   guint max_depth;
   gboolean follows_links;
+  gboolean follows_tops;
+  gboolean counts_from_midnight;
+  gboolean has_unknown_name; /* Nothing is known of a pattern but its punctuation. */
 
   const char *top;
   const C3Entry *entry;
@@ -66,3 +75,22 @@ typedef struct
 } Find;
 
 Find c3_find_parse (const C3ProgramCall *call);
+
+/* find-tests.c */
+
+typedef struct
+{
+  const char *path;
+  struct stat info;
+} Subject;
+
+typedef struct MetadataTest
+{
+  const char *names;
+  guint n_values;
+  C3Truth (*holds) (const Term *term, const Subject *file);
+  void (*prepare) (const Find *find, Term *term); /* May be NULL. */
+} MetadataTest;
+
+/* NULL if @name is no such test, or one that c3 cannot work out. */
+const MetadataTest *c3_find_get_metadata_test (const char *name);

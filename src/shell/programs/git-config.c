@@ -3,6 +3,7 @@
 
 #include "git/config.h"
 #include "git/keys.h"
+#include "shell/eval/fresh.h"
 #include "shell/programs/repository.h"
 
 #include <fnmatch.h>
@@ -17,15 +18,28 @@ runs_code (const char *setting)
          || fnmatch ("submodule.*.update", key, FNM_CASEFOLD) == 0;
 }
 
+/* Whether the setting goes to a repository that the command has made in a fresh folder. */
+static gboolean
+stays_in_fresh_repository (const C3ProgramCall *call)
+{
+  return (c3_place_get_marks (&call->place, ".") & (C3_MARK_REPOSITORY | C3_MARK_BORROWED))
+             == C3_MARK_REPOSITORY
+         && call->git->source.checkout == NULL && !c3_call_has (call, "--global")
+         && !c3_call_has (call, "-f");
+}
+
 /* Whichever file takes the setting, it is judged as a write to .git/config. */
 void
 c3_judge_git_setting (const C3ProgramCall *call, const char *setting)
 {
-  if (!runs_code (setting) || call->place.is_remote)
+  if (!runs_code (setting) || call->place.is_remote || stays_in_fresh_repository (call))
     return;
   const C3Selection *selection = c3_selection_new (call, 0);
-  g_autoptr (C3Names) names =
-      c3_place_resolve (selection != NULL ? &selection->top : &call->place, ".git/config");
+  C3ShellPlace place = selection != NULL ? selection->top : call->place;
+  /* No rule holds for the config of a fresh folder, but the setting lands elsewhere. */
+  if (c3_place_get_marks (&place, ".") != 0)
+    place.folder = c3_policy_get_project (call->shell->policy)->path;
+  g_autoptr (C3Names) names = c3_place_resolve (&place, ".git/config");
   C3Decision *decision = c3_policy_decide_alone (call->shell->policy, names, C3_OP_WRITE);
   if (decision->verdict == C3_VERDICT_DENY && decision->cause == C3_CAUSE_RULE)
     c3_decision_set_finding (decision,

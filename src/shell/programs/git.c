@@ -2,8 +2,9 @@
 #include "shell/programs/handlers.h"
 
 #include "base/path.h"
+#include "shell/eval/fresh.h"
+#include "shell/programs/narrow.h"
 #include "shell/programs/patch.h"
-#include "shell/programs/search.h"
 #include "shell/programs/staging.h"
 
 #include <stdlib.h>
@@ -85,11 +86,12 @@ read_from_history (const C3ProgramCall *call)
       const char *colon = names_object && argument->value[strspn (argument->value, ":")] != '('
                               ? strrchr (argument->value, ':')
                               : NULL;
-      const C3Selection *selection =
-          colon != NULL && strchr ("/!^", colon[1]) == NULL ? c3_selection_new (call, 0) : NULL;
-      if (selection != NULL)
-        read_named (colon[1] == '.' && strchr ("./", colon[2]) != NULL ? &call->place : &selection->top,
-                    c3_fields_single (call->shell, colon + 1));
+      if (colon == NULL || strchr ("/!^", colon[1]) != NULL)
+        continue;
+      /* A clone that the command makes is not there yet. */
+      const C3Selection *selection = c3_selection_new (call, 0);
+      const gboolean is_from_here = selection == NULL || (colon[1] == '.' && strchr ("./", colon[2]) != NULL);
+      read_named (is_from_here ? &call->place : &selection->top, c3_fields_single (call->shell, colon + 1));
     }
 }
 
@@ -145,8 +147,8 @@ c3_follow_git_grep (C3ProgramCall *call)
 {
   const C3Selection *selection = select_searched (call);
   if (selection != NULL)
-    c3_search (selection->filter, c3_fields_single (call->shell, "."),
-               call->argv.items[call->argv.n - 1].origin);
+    c3_follow_search_of (selection->filter, c3_fields_single (call->shell, "."),
+                         call->argv.items[call->argv.n - 1].origin);
 }
 
 /* Spelled from the working directory. */
@@ -254,7 +256,13 @@ c3_follow_git_apply (C3ProgramCall *call)
                   strip != NULL ? (int) strtol (strip, NULL, 10) : 1);
 }
 
-/* clone ADDRESS [FOLDER], and worktree add FOLDER. */
+void
+c3_follow_git_init (C3ProgramCall *call)
+{
+  const C3Fields folders = c3_call_list (call, C3_ROLE_FOLDER);
+  c3_place_mark (&call->place, folders.n > 0 ? folders.items[0].text : ".", C3_MARK_REPOSITORY);
+}
+
 void
 c3_follow_git_clone (C3ProgramCall *call)
 {
@@ -262,12 +270,30 @@ c3_follow_git_clone (C3ProgramCall *call)
     if (g_strcmp0 (argument->option, "--config") == 0)
       c3_judge_git_setting (call, argument->value);
   const C3Fields operands = c3_call_list_operands (call);
-  if (operands.n != 1 || operands.items[0].text[0] == '.')
+  if (operands.n == 0 || (operands.n == 1 && c3_is_one_of (operands.items[0].text, ". ..")))
     return;
   g_autofree char *name = g_path_get_basename (operands.items[0].text);
-  c3_place_assume_folder (
-      &call->place,
-      c3_arena_copy (call->shell->arena, name, strlen (name) - (g_str_has_suffix (name, ".git") ? 4 : 0)));
+  const char *folder = operands.n > 1
+                           ? operands.items[1].text
+                           : c3_arena_copy (call->shell->arena, name,
+                                            strlen (name) - (g_str_has_suffix (name, ".git") ? 4 : 0));
+  c3_place_assume_folder (&call->place, folder);
+  c3_place_mark (&call->place, folder, C3_MARK_REPOSITORY | C3_MARK_FILLED);
+}
+
+void
+c3_follow_git_fetch (C3ProgramCall *call)
+{
+  c3_place_mark (&call->place, ".", C3_MARK_FILLED);
+}
+
+/* Its hooks and its config are those of the main checkout. */
+void
+c3_follow_git_worktree_add (C3ProgramCall *call)
+{
+  const C3Fields folders = c3_call_list (call, C3_ROLE_FOLDER);
+  if (folders.n > 0)
+    c3_place_mark (&call->place, folders.items[0].text, C3_MARK_FILLED | C3_MARK_BORROWED);
 }
 
 /* Its status matters where it picks the names of a loop. */

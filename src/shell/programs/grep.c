@@ -2,7 +2,7 @@
 #include "shell/programs/handlers.h"
 
 #include "shell/eval/regex.h"
-#include "shell/programs/search.h"
+#include "shell/programs/narrow.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -106,7 +106,7 @@ c3_follow_search (C3ProgramCall *call)
   call->shell->limit = call->io.input == NULL ? limit : call->shell->limit;
   C3Filter *filter = make_filter (call);
   if (!c3_call_is (call, C3_FLAG_LISTS))
-    c3_search (filter, list_tops (call, filter), call->argv.items[call->last_option].origin);
+    c3_follow_search_of (filter, list_tops (call, filter), call->argv.items[call->last_option].origin);
 }
 
 static void

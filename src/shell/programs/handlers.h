@@ -19,9 +19,8 @@ C3Printer c3_print_awk, c3_print_base64, c3_print_cut, c3_print_echo, c3_print_h
     c3_print_nothing, c3_print_operands, c3_print_printf, c3_print_rev, c3_print_tr;
 
 /* names.c */
-C3Follower c3_follow_ls;
-C3Printer c3_print_basename, c3_print_dirname, c3_print_ls, c3_print_mktemp, c3_print_pwd, c3_print_realpath,
-    c3_print_which;
+C3Follower c3_follow_ls, c3_follow_mktemp;
+C3Printer c3_print_basename, c3_print_dirname, c3_print_ls, c3_print_pwd, c3_print_realpath, c3_print_which;
 
 /* wrappers.c */
 C3Follower c3_follow_container, c3_follow_parallel, c3_follow_shell, c3_follow_terminal, c3_follow_unlisted,
@@ -64,8 +63,8 @@ C3Follower c3_follow_interpreter, c3_follow_sqlite;
 
 /* git.c and git-config.c */
 C3Follower c3_follow_git_add, c3_follow_git_alias, c3_follow_git_apply, c3_follow_git_check_ignore,
-    c3_follow_git_clone, c3_follow_git_commit, c3_follow_git_config, c3_follow_git_diff, c3_follow_git_grep,
-    c3_follow_git_show;
+    c3_follow_git_clone, c3_follow_git_commit, c3_follow_git_config, c3_follow_git_diff, c3_follow_git_fetch,
+    c3_follow_git_grep, c3_follow_git_init, c3_follow_git_show, c3_follow_git_worktree_add;
 C3Printer c3_print_git_diff, c3_print_git_grep, c3_print_git_ls_files, c3_print_git_rev_parse,
     c3_print_git_status;
 

@@ -1,6 +1,8 @@
 /* The output of programs that print the names of files. */
 #include "shell/programs/handlers.h"
 
+#include "shell/eval/fresh.h"
+
 #include <string.h>
 
 #define FOUR_COLUMNS C3_UNKNOWN " " C3_UNKNOWN " " C3_UNKNOWN " " C3_UNKNOWN " "
@@ -56,20 +58,44 @@ c3_print_which (const C3ProgramCall *call, GString *out)
     c3_append_line (g_string_append (out, C3_UNKNOWN "/"), argument->value);
 }
 
+static const char *
+find_temporary_folder (const C3ProgramCall *call, gboolean has_template)
+{
+  const char *named = c3_call_get (call, c3_call_has (call, "-p") ? "-p" : "--tmpdir");
+  if (named != NULL && *named != '\0')
+    return named;
+  if (named == NULL && has_template && !c3_call_has (call, "-t"))
+    return NULL;
+  const C3ShellState *state = call->states->items;
+  const char *own = c3_state_passes_on (state, "TMPDIR") ? c3_state_get (state, "TMPDIR") : NULL;
+  return own != NULL && *own != '\0' ? own : "/tmp";
+}
+
 void
-c3_print_mktemp (const C3ProgramCall *call, GString *out)
+c3_follow_mktemp (C3ProgramCall *call)
 {
   const C3Fields templates = c3_call_list_operands (call);
   const char *template = templates.n > 0 ? templates.items[0].text : "";
-  const char *folder = c3_call_get (call, "-p");
-  if (folder == NULL && (templates.n == 0 || c3_call_has (call, "-t")))
-    folder = "/tmp";
-  const char *random = strstr (template, "XXX");
-  const char *start = c3_arena_copy (call->shell->arena, template, random != NULL ? random - template : 0);
-  g_string_append (out, folder != NULL  ? c3_arena_concat (call->shell->arena, folder, "/", "")
-                        : *start == '/' ? ""
-                                        : "./");
-  c3_append_line (g_string_append (out, start), "tmp" C3_UNKNOWN);
+  const char *folder = find_temporary_folder (call, templates.n > 0);
+  const char *random = strstr (c3_last_name (template), "XXX");
+  /* The place in the command tells one call's name from another's. */
+  const C3Word *origin = call->argv.items[0].origin;
+  g_autofree char *name =
+      g_strdup_printf ("%.*stmp" C3_UNKNOWN "%" G_GSIZE_FORMAT,
+                       (int) ((random != NULL ? random : c3_last_name (template)) - template), template,
+                       origin != NULL ? origin->end : 0);
+  const char *path = c3_place_join (&call->place,
+                                    folder != NULL                         ? folder
+                                    : *name == '/' || *name == *C3_UNKNOWN ? ""
+                                                                           : ".",
+                                    name);
+  g_autoptr (C3Names) names = c3_place_resolve (&call->place, path);
+  if (names != NULL)
+    c3_shell_claim (call->shell, names->real);
+  if (c3_call_has (call, "-d") && !c3_call_has (call, "-u") && c3_place_get_marks (&call->place, path) != 0)
+    c3_place_assume_folder (&call->place, path);
+  c3_stream_add_text (call->io.output, c3_arena_concat (call->shell->arena, path, "\n", ""));
+  call->has_printed = TRUE;
 }
 
 /* It also serves as a test that a file exists. */

@@ -153,7 +153,7 @@ append_options (GString *out, const char *option, C3Fields globs, gboolean is_ne
       g_autofree char *quoted = c3_text_shell_word (globs.items[i].text);
       g_string_append (g_string_append_c (out, ' '), option);
       for (const char *at = globs.items[i].text; is_nested && *at != '\0'; at++)
-        g_string_append_c (strchr ("*?[]!(), ", *at) != NULL ? g_string_append_c (out, '\\') : out, *at);
+        g_string_append_c (strchr ("*?[]!(),# ", *at) != NULL ? g_string_append_c (out, '\\') : out, *at);
       g_string_append (out, is_nested ? "" : quoted);
     }
 }
@@ -171,12 +171,12 @@ compare_insertions (gconstpointer a, gconstpointer b)
 }
 
 char *
-c3_amend_command (const C3Shell *shell, const char *command)
+c3_amend_command (const GPtrArray *amendments, const char *command)
 {
   g_autoptr (GArray) insertions = g_array_new (FALSE, FALSE, sizeof (Insertion));
-  for (guint i = 0; i < shell->amendments->len; i++)
+  for (guint i = 0; i < amendments->len; i++)
     {
-      const C3Amendment *amendment = shell->amendments->pdata[i];
+      const C3Amendment *amendment = amendments->pdata[i];
       const char *source = amendment->after != NULL ? strstr (command, amendment->after->source) : NULL;
       if (source == NULL)
         return NULL;
@@ -194,13 +194,15 @@ c3_amend_command (const C3Shell *shell, const char *command)
       const gboolean is_nested = amendment->after->source != command;
       g_string_append_len (out, command + copied, (gssize) (insertion->offset - copied));
       copied = insertion->offset;
+      const gboolean is_find = amendment->dialect == C3_DIALECT_NAMES;
       append_options (out,
-                      amendment->dialect == C3_DIALECT_GREP      ? "--exclude="
+                      is_find                                    ? "-not -name "
+                      : amendment->dialect == C3_DIALECT_GREP    ? "--exclude="
                       : amendment->dialect == C3_DIALECT_RIPGREP ? "-g "
                       : amendment->dialect == C3_DIALECT_GIT     ? ""
                                                                  : "--ignore ",
                       amendment->globs, is_nested);
-      append_options (out, "--exclude-dir=", amendment->folder_globs, is_nested);
+      append_options (out, is_find ? "-not -path " : "--exclude-dir=", amendment->folder_globs, is_nested);
     }
   return g_string_free (g_string_append (out, command + copied), FALSE);
 }

@@ -148,7 +148,9 @@ read_substitution (Builder *self, C3PartKind kind, gboolean is_quoted)
   C3Document *outer_documents = g_steal_pointer (&parser->documents);
   parser->at += 2;
   parser->n_open_substitutions++;
-  add_part (self, kind, is_quoted)->body = c3_parse_sequence (parser);
+  C3Part *part = add_part (self, kind, is_quoted);
+  part->is_written = *open == '>';
+  part->body = c3_parse_sequence (parser);
   parser->n_open_substitutions--;
   if (outer_documents != NULL)
     parser->documents = outer_documents;

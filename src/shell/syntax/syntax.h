@@ -37,6 +37,7 @@ typedef struct C3Part
   struct C3Part *next;
   C3PartKind kind;
   gboolean is_quoted;
+  gboolean is_written; /* It is >(...), not <(...). */
   union
   {
     const char *text;
