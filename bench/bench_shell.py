@@ -1,5 +1,6 @@
 """Judging a command: against a plain hook call, against find on a large tree, and as the command grows."""
 import json
+import subprocess
 from typing import Iterator
 
 from bench_hooks import captured, hook, set_rules
@@ -32,6 +33,16 @@ def command_rows(scratch: Scratch) -> Iterator[Row]:
         yield ratio(f"shell: 10,000 lines of {what} against 1,000", long, short, 11, 15)
 
 
+def clean_rows(scratch: Scratch, count: int, rounds: int) -> Iterator[Row]:
+    """Each against the rm -rf that takes the same files."""
+    remove = check(scratch, "rm -rf packages")
+    for command in ("git clean -fdx", "git clean -fd"):
+        yield ratio(f"shell: {command} of {count:,} files, against rm -rf", check(scratch, command), remove, 1.5, rounds)
+    subprocess.run(["git", "add", "*/component0.ts"], cwd=scratch.project, env=scratch.env, check=True)
+    yield ratio("shell: git clean -fdx among tracked files, against rm -rf of the same", check(scratch, "git clean -fdx"),
+                check(scratch, "rm -rf packages/*/src/*/component{[1-9],1?}.ts"), 1, rounds)
+
+
 def rows(scale: int) -> Iterator[Row]:
     with Scratch() as scratch:
         set_rules(scratch, 10)
@@ -45,3 +56,4 @@ def rows(scale: int) -> Iterator[Row]:
         for command in ("grep -r word .", "rg word"):
             yield ratio(f"shell: {command} over {count:,} files, against find", check(scratch, command), find, 1, 30 // scale)
         yield peak_memory(f"shell: peak memory of rg word over {count:,} files", check(scratch, "rg word"), 50)
+        yield from clean_rows(scratch, count, 15 // scale + 1)
