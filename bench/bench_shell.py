@@ -33,14 +33,21 @@ def command_rows(scratch: Scratch) -> Iterator[Row]:
         yield ratio(f"shell: 10,000 lines of {what} against 1,000", long, short, 11, 15)
 
 
-def clean_rows(scratch: Scratch, count: int, rounds: int) -> Iterator[Row]:
-    """Each against the rm -rf that takes the same files."""
+def clean_rows(scratch: Scratch, count: int) -> Iterator[Row]:
+    """Without -x, each file is also held against the ignore rules. Among tracked files, each is listed by itself."""
+    def add(*paths: str) -> None:
+        subprocess.run(["git", "add", *paths], cwd=scratch.project, env=scratch.env, check=True)
+
+    add(".c3", ".gitignore", "src")
     remove = check(scratch, "rm -rf packages")
-    for command in ("git clean -fdx", "git clean -fd"):
-        yield ratio(f"shell: {command} of {count:,} files, against rm -rf", check(scratch, command), remove, 1.5, rounds)
-    subprocess.run(["git", "add", "*/component0.ts"], cwd=scratch.project, env=scratch.env, check=True)
-    yield ratio("shell: git clean -fdx among tracked files, against rm -rf of the same", check(scratch, "git clean -fdx"),
-                check(scratch, "rm -rf packages/*/src/*/component{[1-9],1?}.ts"), 1, rounds)
+    for command, limit in (("git clean -fdx", 1.2), ("git clean -fd", 2)):
+        yield ratio(f"shell: {command} of {count:,} files, against rm -rf", check(scratch, command), remove, limit, 15)
+
+    add("*/component0.ts")
+    bash = captured(scratch, "claude", "Bash")
+    clean, remove = (hook(scratch, "claude", {**bash, "tool_input": {"command": command}})
+                     for command in ("git clean -fdx", "rm -rf packages"))
+    yield ratio("shell: a hook on git clean -fdx among tracked files, against rm -rf", clean, remove, 1.5, 3)
 
 
 def rows(scale: int) -> Iterator[Row]:
@@ -56,4 +63,5 @@ def rows(scale: int) -> Iterator[Row]:
         for command in ("grep -r word .", "rg word"):
             yield ratio(f"shell: {command} over {count:,} files, against find", check(scratch, command), find, 1, 30 // scale)
         yield peak_memory(f"shell: peak memory of rg word over {count:,} files", check(scratch, "rg word"), 50)
-        yield from clean_rows(scratch, count, 15 // scale + 1)
+        if scale == 1:
+            yield from clean_rows(scratch, count)
