@@ -43,6 +43,7 @@ if has_sandbox
   subdir('masks')
   subdir('mcp')
   subdir('gate')
+  subdir('teams')
   subdir('undo')
   subdir('faults')
   subdir('fuzz')

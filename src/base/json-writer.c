@@ -97,6 +97,15 @@ c3_json_add_string (GString *out, const char *key, const char *value)
 }
 
 void
+c3_json_add_strings (GString *out, const char *key, const GPtrArray *values)
+{
+  c3_json_begin_array (out, key);
+  for (guint i = 0; i < values->len; i++)
+    c3_json_add_string (out, NULL, values->pdata[i]);
+  c3_json_end_array (out);
+}
+
+void
 c3_json_add_integer (GString *out, const char *key, gint64 value)
 {
   char digits[24];

@@ -14,6 +14,7 @@ static const C3Command access_command = {
           &c3_access_stats_command,
           &c3_access_add_command,
           &c3_access_remove_command,
+          &c3_access_import_command,
           &c3_access_builtin_command,
           NULL,
       },

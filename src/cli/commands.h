@@ -12,6 +12,7 @@ gboolean c3_cli_names_command (const C3Cli *cli);
 
 extern const C3Command c3_access_add_command;
 extern const C3Command c3_access_check_command;
+extern const C3Command c3_access_import_command;
 extern const C3Command c3_access_list_command;
 extern const C3Command c3_access_remove_command;
 extern const C3Command c3_access_validate_command;

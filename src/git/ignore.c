@@ -63,20 +63,6 @@ c3_ignores_free (C3Ignores *self)
   g_free (self);
 }
 
-/* To git such a pattern matches nothing, where fnmatch() would take the bracket as a letter. */
-static gboolean
-has_open_bracket (const char *glob)
-{
-  for (const char *at = glob; *at != '\0'; at += at[0] == '\\' && at[1] != '\0' ? 2 : 1)
-    if (*at == '[')
-      {
-        at += 1 + (at[1] == '!' || at[1] == '^');
-        if (*at == '\0' || (at = strchr (at + 1, ']')) == NULL)
-          return TRUE;
-      }
-  return FALSE;
-}
-
 static void
 parse_rules (const C3Ignores *self, Sheet *sheet)
 {
@@ -91,7 +77,7 @@ parse_rules (const C3Ignores *self, Sheet *sheet)
       /* The other tools drop a tab at the end too. */
       if (self->options.reader != C3_IGNORE_AS_GIT && !g_str_has_suffix (line, "\\ "))
         g_strchomp (line);
-      if (*line == '#' || *line == '\0' || has_open_bracket (line))
+      if (*line == '#' || *line == '\0' || c3_git_pattern_has_open_bracket (line))
         continue;
       const C3IgnoreRule rule = c3_ignore_rule_parse (line);
       g_array_append_val (sheet->rules, rule);

@@ -56,6 +56,19 @@ c3_git_pattern_matches (const char *pattern, const char *path, int flags)
   return pattern == NULL;
 }
 
+gboolean
+c3_git_pattern_has_open_bracket (const char *glob)
+{
+  for (const char *at = glob; *at != '\0'; at += at[0] == '\\' && at[1] != '\0' ? 2 : 1)
+    if (*at == '[')
+      {
+        at += 1 + (at[1] == '!' || at[1] == '^');
+        if (*at == '\0' || (at = strchr (at + 1, ']')) == NULL)
+          return TRUE;
+      }
+  return FALSE;
+}
+
 C3IgnoreRule
 c3_ignore_rule_parse (char *line)
 {

@@ -5,6 +5,8 @@
 
 /* As fnmatch() with FNM_PATHNAME and @flags, but a component of two stars spans folders. */
 gboolean c3_git_pattern_matches (const char *pattern, const char *path, int flags);
+/* To git such a pattern matches nothing, where fnmatch() would take the bracket as a letter. */
+gboolean c3_git_pattern_has_open_bracket (const char *glob);
 
 /* One line of an ignore file. */
 typedef struct

@@ -332,7 +332,7 @@ find_hard_links (C3Aliases *self)
     {
       g_autoptr (GHashTable) folders = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
       g_autoptr (GArray) sources =
-          c3_policy_list_sources (self->policy, g_array_index (self->bases, Visit, search->n_bases).path);
+          c3_policy_gather_sources (self->policy, g_array_index (self->bases, Visit, search->n_bases).path);
       for (guint i = 1; i < sources->len; i++)
         {
           const GArray *rules = g_array_index (sources, C3Source, i).config->rules;

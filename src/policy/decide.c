@@ -15,6 +15,7 @@ typedef struct
   C3Kind kind; /* The rule's, unless a switch has changed it. */
   C3Attestation attestation;
   gboolean is_pinned;
+  const C3Config *config;
 } Hit;
 
 typedef struct
@@ -63,14 +64,20 @@ count_match (const C3Subject *subject, const C3Config *config, const C3Rule *rul
     {
       tally->corrupt = tally->corrupt != NULL ? tally->corrupt : config;
       /* So that the agent can tell the user what is wrong with it. */
-      tally->reads_corrupt |= subject->op == C3_OP_READ && is_same_file (config->file, tally->names);
+      tally->reads_corrupt |=
+          subject->op == C3_OP_READ
+          && is_same_file ((config->top == NULL || config->was_read ? config : config->extended_by)->file,
+                           tally->names);
       return TRUE;
     }
 
   tally->mask = c3_mask_join (tally->n_hits++ == 0 ? &rule->mask : tally->mask, &rule->mask);
-  const Hit hit = { rule, subject->path, c3_policy_get_kind_in (tally->policy, rule, subject->root),
+  const Hit hit = { rule,
+                    subject->path,
+                    c3_policy_get_kind_in (tally->policy, rule, subject->root),
                     C3_ATTESTATION_VALID,
-                    c3_policy_find_pin (tally->policy, rule->builtin, subject->root) != NULL };
+                    c3_policy_find_pin (tally->policy, rule->builtin, subject->root) != NULL,
+                    config };
   if (hit.is_pinned || !c3_policy_lists_as_off (tally->policy, rule->builtin))
     keep_stricter (&tally->best, hit);
   else
@@ -175,7 +182,7 @@ find_remedy (const Hit *hit)
   const C3Rule *rule = hit->rule;
   if (rule->scope == C3_SCOPE_BUILTIN)
     return hit->is_pinned ? C3_REMEDY_NONE : C3_REMEDY_DISABLE_BUILTIN;
-  return rule->scope >= C3_SCOPE_GLOBAL ? C3_REMEDY_REMOVE_RULE : C3_REMEDY_NONE;
+  return rule->scope >= C3_SCOPE_GLOBAL && hit->config->top == NULL ? C3_REMEDY_REMOVE_RULE : C3_REMEDY_NONE;
 }
 
 static void
@@ -235,6 +242,10 @@ conclude (Tally *tally, C3Op op, const C3Names *within)
     .name = g_strdup (hit->name),
     .builtin = hit->rule->builtin,
     .attestation = hit->attestation,
+    .file = g_strdup (hit->config->file),
+    .line = hit->rule->line != NULL ? hit->rule->line->number : 0,
+    .extended_by = hit->config->top != NULL ? g_strdup (hit->config->extended_by->file) : NULL,
+    .guards_source = hit->rule->guards_source,
   };
   if (tally->mask != NULL && within == NULL)
     offer_copy (decision, tally->mask, tally->names);
@@ -250,6 +261,9 @@ judge (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within, gbo
   g_autoptr (GPtrArray) spellings = c3_policy_spell (self, names, op);
   if (is_new_link)
     c3_git_aliases_add_behind (self->git_aliases, names->entry, spellings);
+  for (guint i = 0; i < spellings->len; i++)
+    c3_roots_find_above (self->roots, spellings->pdata[i]);
+  c3_policy_vet_extended (self);
   const gboolean is_carried = op == C3_OP_DELETE && within != NULL;
   for (guint i = 0; i < spellings->len; i++)
     {

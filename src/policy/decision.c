@@ -17,6 +17,8 @@ static const gsize text_offsets[] = {
   offsetof (C3Decision, match.subject),
   offsetof (C3Decision, match.within),
   offsetof (C3Decision, match.name),
+  offsetof (C3Decision, match.file),
+  offsetof (C3Decision, match.extended_by),
   offsetof (C3Decision, lifted),
   offsetof (C3Decision, approval.request),
   offsetof (C3Decision, approval.failure),

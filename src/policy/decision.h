@@ -100,6 +100,10 @@ typedef struct
   char *name;                /* The name of @subject that the rule matched. */
   const C3Builtin *builtin;  /* Tier 1 only. */
   C3Attestation attestation; /* Of a builtin that the config lists as off; else valid. */
+  char *file;                /* Where the rule stands. NULL for a builtin. */
+  guint line;                /* In an ignore file, else 0. */
+  char *extended_by;         /* The config that extends @file, or NULL. */
+  gboolean guards_source;    /* The rule stands nowhere, but makes the extended @file read-only. */
 } C3Match;
 
 struct C3Decision

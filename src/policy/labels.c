@@ -29,9 +29,9 @@ name_has_label (C3Policy *self, const char *name, C3Label label)
       const C3Root *root = self->path_roots->pdata[i];
       const C3Base base = base_for (root->key, &subject);
       C3Anchors anchors = { &base, 1, homes, G_N_ELEMENTS (homes) };
-      if (config_labels (self->system, label, subject.key, &anchors)
-          || config_labels (self->global, label, subject.key, &anchors))
-        return TRUE;
+      for (guint j = 0; j < self->everywhere->len; j++)
+        if (config_labels (self->everywhere->pdata[j], label, subject.key, &anchors))
+          return TRUE;
       anchors.floor = &base;
       for (guint j = 0; j < root->configs->len; j++)
         if (config_labels (root->configs->pdata[j], label, subject.key, &anchors))
@@ -52,7 +52,7 @@ c3_policy_labels_name (C3Policy *self, const char *name)
 void
 c3_policy_collect_labelled_folders (C3Policy *self, GHashTable *folders)
 {
-  g_autoptr (GArray) sources = c3_policy_list_sources (self, NULL);
+  g_autoptr (GArray) sources = c3_policy_gather_sources (self, NULL);
   for (guint i = 0; i < sources->len; i++)
     for (C3Label label = 0; label < C3_N_LABELS; label++)
       {

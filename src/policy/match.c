@@ -137,9 +137,26 @@ ceiling_for (const Matcher *self, const C3Rule *rule)
   return carried == 0 || exempt == 0 ? MAX (carried, exempt) : MIN (carried, exempt);
 }
 
+/* As with git's core.excludesFile, a line of the other scopes holds in each project, and nowhere else. */
+static gboolean
+line_matches (const Matcher *self, const C3Config *config, const C3Rule *rule, const C3Anchors *anchors)
+{
+  for (guint i = 0; i < anchors->n_roots; i++)
+    {
+      const C3Anchors own = {
+        .roots = anchors->roots + i, .n_roots = 1, .floor = anchors->roots + i, .ceiling = anchors->ceiling
+      };
+      if ((c3_glob_match (rule->glob, self->subject->key, &own, 0) >= 0
+           && c3_ignore_file_denies (config->ignore_file, rule->line, self->subject->path, own.roots->depth))
+          || leads_through_link (self, rule, &own))
+        return TRUE;
+    }
+  return FALSE;
+}
+
 /* @root_index is the place in path_roots of the project that the rule belongs to, or -1. */
 static gboolean
-rule_matches (Matcher *self, const C3Rule *rule, int root_index)
+rule_matches (Matcher *self, const C3Config *config, const C3Rule *rule, int root_index)
 {
   if (!self->is_located)
     locate (self);
@@ -153,6 +170,8 @@ rule_matches (Matcher *self, const C3Rule *rule, int root_index)
     }
   anchors.ceiling = ceiling_for (self, rule);
 
+  if (rule->line != NULL)
+    return line_matches (self, config, rule, &anchors);
   if (rule->builtin != NULL)
     return builtin_matches (self, rule, &anchors)
            || (leads_through_link (self, rule, &anchors)
@@ -234,7 +253,7 @@ match_config (Matcher *self, const C3Config *config, int root_index, C3MatchFunc
   const C3Exemptions *exemptions = &self->policy->exemptions;
   if (config->problem != NULL)
     return (root_index >= 0 && exemptions->excuses != NULL
-            && exemptions->excuses (config->file, exemptions->data))
+            && exemptions->excuses ((config->top != NULL ? config->top : config)->file, exemptions->data))
            || found (self->subject, config, NULL, data);
 
   guint n_rules = config->rules->len;
@@ -246,7 +265,7 @@ match_config (Matcher *self, const C3Config *config, int root_index, C3MatchFunc
   for (guint i = 0; i < n_rules; i++)
     {
       const C3Rule *rule = &g_array_index (config->rules, C3Rule, i);
-      if (may_match (rule, &sieve) && rule_matches (self, rule, root_index) && !is_waived (self, rule)
+      if (may_match (rule, &sieve) && rule_matches (self, config, rule, root_index) && !is_waived (self, rule)
           && !found (self->subject, config, rule, data))
         return FALSE;
     }
@@ -298,9 +317,8 @@ c3_policy_match (C3Policy *self, const C3Subject *subject, C3MatchFunc found, gp
   Matcher matcher = { .policy = self, .subject = subject };
   c3_policy_gather_roots (self, subject->root);
 
-  const C3Config *const everywhere[] = { self->builtins, self->system, self->global };
-  for (gsize i = 0; i < G_N_ELEMENTS (everywhere); i++)
-    if (!match_config (&matcher, everywhere[i], -1, found, data))
+  for (guint i = 0; i < self->everywhere->len; i++)
+    if (!match_config (&matcher, self->everywhere->pdata[i], -1, found, data))
       return FALSE;
   for (guint i = 0; i < self->moves->len; i++)
     if (!match_move (&matcher, &g_array_index (self->moves, C3Move, i), found, data))

@@ -14,6 +14,8 @@ struct C3Policy
   C3Config *builtins;
   C3Config *system;
   C3Config *global;
+  GPtrArray *everywhere;    /* const C3Config: those three, each followed by what it extends. */
+  GPtrArray *unvetted;      /* C3Config: extended files. */
   GPtrArray *working_roots; /* const C3Root above the working directory, innermost first. */
   C3Key *homes[2];          /* As typed, and real. */
   GArray *moves;            /* C3Move. */
@@ -31,6 +33,14 @@ struct C3Policy
 
 /* Fills self->path_roots with @innermost, the roots above it and the working roots, each once. */
 void c3_policy_gather_roots (C3Policy *self, const C3Root *innermost);
+
+/* As c3_policy_list_sources(), for a caller that shows nothing of them, and may be in the middle of a search.
+ */
+GArray *c3_policy_gather_sources (C3Policy *self, const char *folder);
+
+/* extended.c: makes each extended file corrupt that agents may not read, and guards the others' real names.
+ * It ends the life of a subject. */
+void c3_policy_vet_extended (C3Policy *self);
 
 /* moves.c: where the environment has put the files that builtins name. */
 

@@ -21,12 +21,30 @@ add_working_roots (C3Policy *self, const char *cwd)
   add_roots (self->working_roots, root);
 }
 
+/* A checkout can change what it extends, but not the file itself. */
+static C3Config *
+load_scope (C3Policy *self, const char *file, C3Scope scope, const GSList *former_configs)
+{
+  C3Config *config = c3_roots_load_config (self->roots, file, scope);
+  g_ptr_array_add (self->everywhere, config);
+  gboolean has_former = FALSE;
+  for (const GSList *link = former_configs; link != NULL; link = link->next)
+    if (((const C3Config *) link->data)->scope == scope)
+      {
+        has_former = TRUE;
+        c3_config_list_extended (link->data, TRUE, self->everywhere);
+      }
+  c3_config_list_extended (config, has_former, self->everywhere);
+  return config;
+}
+
 C3Policy *
 c3_policy_new (const C3PolicyOptions *options)
 {
   C3Policy *self = g_new0 (C3Policy, 1);
   self->view = c3_view_new (options->cwd, options->home);
-  self->roots = c3_roots_new (self->view, options->former_configs);
+  self->unvetted = g_ptr_array_new ();
+  self->roots = c3_roots_new (self->view, options->former_configs, self->unvetted);
   self->attest = options->attest;
   self->attest_data = options->attest_data;
   self->key = c3_key_new ("/");
@@ -39,9 +57,11 @@ c3_policy_new (const C3PolicyOptions *options)
 
   g_autofree char *global = c3_path_join (home->real, C3_CONFIG_FILE);
   self->builtins = c3_config_new_builtins (options->programs);
-  self->system = c3_config_load (options->system_config != NULL ? options->system_config : C3_SYSTEM_CONFIG,
-                                 C3_SCOPE_SYSTEM);
-  self->global = c3_config_load (global, C3_SCOPE_GLOBAL);
+  self->everywhere = g_ptr_array_new ();
+  g_ptr_array_add (self->everywhere, self->builtins);
+  self->system = load_scope (self, options->system_config != NULL ? options->system_config : C3_SYSTEM_CONFIG,
+                             C3_SCOPE_SYSTEM, options->former_configs);
+  self->global = load_scope (self, global, C3_SCOPE_GLOBAL, options->former_configs);
 
   self->working_roots = g_ptr_array_new ();
   add_working_roots (self, c3_view_get_cwd (self->view)->real);
@@ -61,6 +81,8 @@ c3_policy_free (C3Policy *self)
   c3_git_aliases_free (self->git_aliases);
   g_ptr_array_unref (self->working_roots);
   g_ptr_array_unref (self->path_roots);
+  g_ptr_array_unref (self->everywhere);
+  g_ptr_array_unref (self->unvetted);
   g_array_unref (self->bases);
   g_array_unref (self->moves);
   c3_config_free (self->builtins);
@@ -101,7 +123,9 @@ c3_policy_get_project (const C3Policy *self)
 const C3Root *
 c3_policy_find_root (C3Policy *self, const char *folder)
 {
-  return c3_roots_find (self->roots, folder);
+  const C3Root *root = c3_roots_find (self->roots, folder);
+  c3_policy_vet_extended (self);
+  return root;
 }
 
 const C3Root *
@@ -152,12 +176,11 @@ repeats_real_root (C3Policy *self, const C3Root *root)
 }
 
 GArray *
-c3_policy_list_sources (C3Policy *self, const char *folder)
+c3_policy_gather_sources (C3Policy *self, const char *folder)
 {
   GArray *sources = g_array_new (FALSE, FALSE, sizeof (C3Source));
-  add_source (sources, self->builtins, NULL);
-  add_source (sources, self->system, NULL);
-  add_source (sources, self->global, NULL);
+  for (guint i = 0; i < self->everywhere->len; i++)
+    add_source (sources, self->everywhere->pdata[i], NULL);
 
   c3_policy_gather_roots (self, folder != NULL ? c3_roots_find (self->roots, folder) : NULL);
   for (guint i = 0; i < self->path_roots->len; i++)
@@ -168,6 +191,14 @@ c3_policy_list_sources (C3Policy *self, const char *folder)
       for (guint j = 0; j < root->configs->len; j++)
         add_source (sources, root->configs->pdata[j], root);
     }
+  return sources;
+}
+
+GArray *
+c3_policy_list_sources (C3Policy *self, const char *folder)
+{
+  GArray *sources = c3_policy_gather_sources (self, folder);
+  c3_policy_vet_extended (self);
   return sources;
 }
 

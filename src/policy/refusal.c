@@ -118,10 +118,16 @@ word_rule (const C3Decision *decision, const C3View *view)
     append_path (out, view, match->within != NULL ? ", another name for " : ": it is another name for ",
                  match->name);
   const gboolean is_direct = match->within == NULL && strcmp (match->name, match->subject) == 0;
-  g_string_append_printf (out, "%s is %s by the %s rule '%s'.", is_direct ? ": it" : ", which",
+  g_string_append_printf (out, "%s is %s by the %s rule '%s'", is_direct ? ": it" : ", which",
                           states[decision->kind], c3_scope_name (decision->scope), decision->rule);
+  if (match->guards_source)
+    append_path (out, view, ", because c3 takes rules from it for ", match->extended_by);
+  else if (match->extended_by != NULL)
+    append_path (out, view, " in ", match->file);
+  if (match->line != 0)
+    g_string_append_printf (out, ", line %u", match->line);
 
-  g_string_append (out, " Do not work around this with another tool, path or command.");
+  g_string_append (out, ". Do not work around this with another tool, path or command.");
   if (!asks)
     append_way_forward (out, decision, view);
   return c3_refusal_tag (decision->kind, out->str);
@@ -188,6 +194,8 @@ c3_decision_add_to_json (const C3Decision *decision, const C3View *view, GString
   c3_json_add_string (out, "rule", decision->rule);
   c3_json_add_string (out, "scope", c3_decision_get_scope (decision));
   c3_json_add_string (out, "reason", reason);
+  if (decision->rule != NULL && decision->match.extended_by != NULL)
+    c3_json_add_string (out, "from", decision->match.file);
   if (decision->effect == C3_EFFECT_MASK)
     c3_json_add_boolean (out, "masked", TRUE);
 }

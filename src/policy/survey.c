@@ -32,8 +32,11 @@ add_sources (Survey *self, const char *folder)
       if (!g_hash_table_add (self->configs, (gpointer) source.config))
         continue;
       g_array_append_val (self->sources, source);
-      for (guint j = 0; source.root != NULL && j < source.config->rules->len; j++)
-        if (!may_point_outside (&g_array_index (source.config->rules, C3Rule, j)))
+      /* An extended file may serve many projects. */
+      for (guint j = 0; source.root != NULL && source.config->top == NULL && j < source.config->rules->len;
+           j++)
+        if (!g_array_index (source.config->rules, C3Rule, j).is_optional
+            && !may_point_outside (&g_array_index (source.config->rules, C3Rule, j)))
           g_hash_table_add (self->idle, &g_array_index (source.config->rules, C3Rule, j));
     }
 }

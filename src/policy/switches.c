@@ -29,8 +29,10 @@ find_project_pin (const C3Root *root, const C3Builtin *builtin)
 const C3Config *
 c3_policy_find_pin (const C3Policy *self, const C3Builtin *builtin, const C3Root *root)
 {
-  const C3Config *pin =
-      has_switch (self->system, builtin, FALSE) ? self->system : find_project_pin (root, builtin);
+  for (guint i = 0; builtin != NULL && i < self->everywhere->len; i++)
+    if (self->everywhere->pdata[i] != self->global && has_switch (self->everywhere->pdata[i], builtin, FALSE))
+      return self->everywhere->pdata[i];
+  const C3Config *pin = find_project_pin (root, builtin);
   for (guint i = 0; pin == NULL && i < self->working_roots->len; i++)
     pin = find_project_pin (self->working_roots->pdata[i], builtin);
   return pin;

@@ -4,7 +4,7 @@
 #include "base/i18n.h"
 #include "base/json-writer.h"
 #include "base/path.h"
-#include "base/replace.h"
+#include "cli/access/project.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 
@@ -16,6 +16,7 @@ typedef struct
   C3Kind kind;
   C3Scope scope;
   char *file;
+  gboolean is_optional;
 } Request;
 
 static void
@@ -26,13 +27,15 @@ clear_request (Request *self)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Request, clear_request)
 
 static gboolean
-read_request (C3Cli *cli, Request *request, GError **error)
+read_request (C3Cli *cli, gboolean adds, Request *request, GError **error)
 {
   g_autofree char *kind = NULL;
   gboolean global = FALSE;
   const GOptionEntry options[] = {
     { "kind", 0, 0, G_OPTION_ARG_FILENAME, &kind, N_ ("deny, read_only or confirm"), "KIND" },
     { "global", 0, 0, G_OPTION_ARG_NONE, &global, N_ ("In ~/.c3/config.json, for every project") },
+    { adds ? "optional" : NULL, 0, 0, G_OPTION_ARG_NONE, &request->is_optional,
+      N_ ("The glob may match no file") },
     { NULL },
   };
   if (!c3_cli_parse (cli, options, 1, 1, error))
@@ -87,16 +90,6 @@ report (C3Cli *cli, const Request *request, gboolean changed, const char *outcom
   puts (json->str);
 }
 
-/* A new .c3/ turns leases on, and their files must not end up in a commit. */
-static gboolean
-ignore_new_state (C3Cli *cli, const Request *request, GError **error)
-{
-  const C3Root *project = c3_policy_get_project (c3_cli_get_policy (cli));
-  g_autofree char *file = c3_path_join (project->path, C3_STATE_FOLDER "/.gitignore");
-  return request->scope != C3_SCOPE_PROJECT || project->has_state
-         || c3_file_replace (file, C3_STATE_GITIGNORE, strlen (C3_STATE_GITIGNORE), 0644, error);
-}
-
 /* In a subfolder, people type a path as their shell completes it, and that rule would protect nothing. */
 static void
 note_anchor (C3Cli *cli, const Request *request)
@@ -122,17 +115,18 @@ run_add (C3Cli *cli, GError **error)
 {
   g_auto (Request) request = { 0 };
   gboolean changed = FALSE;
-  if (!read_request (cli, &request, error)
-      || !c3_config_file_add_rule (request.file, request.scope, request.kind, request.glob, &changed, error))
+  if (!read_request (cli, TRUE, &request, error)
+      || !c3_config_file_add_rule (request.file, request.scope,
+                                   &(C3NewRule){ request.kind, cli->operands[0], NULL, request.is_optional },
+                                   &changed, error))
     return C3_EXIT_ERROR;
 
   /* Tightening stands even when it cannot be logged. */
   g_autoptr (GError) unlogged = NULL;
   if (changed && !record (cli, &request, "add", &unlogged))
     c3_print_problem ("%s", unlogged->message);
-  g_autoptr (GError) unignored = NULL;
-  if (!ignore_new_state (cli, &request, &unignored))
-    c3_print_problem ("%s", unignored->message);
+  if (request.scope == C3_SCOPE_PROJECT)
+    c3_cli_ignore_new_state (cli);
   report (cli, &request, changed, changed ? _ ("Added") : _ ("Already there"));
   note_anchor (cli, &request);
   return C3_EXIT_OK;
@@ -185,7 +179,7 @@ run_remove (C3Cli *cli, GError **error)
   g_auto (Request) request = { 0 };
   gboolean changed = FALSE;
   /* Logged first: a loosening that cannot be logged does not happen. */
-  if (!read_request (cli, &request, error) || !c3_cli_require_person (cli, error)
+  if (!read_request (cli, FALSE, &request, error) || !c3_cli_require_person (cli, error)
       || !require_rule (cli, &request, error) || !record (cli, &request, "remove", error)
       || !c3_config_file_remove_rule (request.file, request.scope, request.kind, request.glob, &changed,
                                       error))

@@ -26,11 +26,53 @@ add_to_json (GString *out, C3Policy *policy, const C3Source *source, const C3Rul
   c3_json_add_string (out, "state", c3_builtin_state_name (mode_of (policy, rule)));
   c3_json_add_string (out, "file", source->config->file);
   c3_json_add_string (out, "root", source->root != NULL ? source->root->path : NULL);
+  c3_json_add_string (out, "extended_by",
+                      source->config->top != NULL ? source->config->extended_by->file : NULL);
+  if (rule->line != NULL)
+    c3_json_add_integer (out, "line", rule->line->number);
+  if (rule->is_optional)
+    c3_json_add_boolean (out, "optional", TRUE);
   c3_json_begin_array (out, "except");
   for (guint i = 0; rule->except_texts != NULL && i < rule->except_texts->len; i++)
     c3_json_add_string (out, NULL, rule->except_texts->pdata[i]);
   c3_json_end_array (out);
   c3_json_end_object (out);
+}
+
+static char *
+word_origin (C3Policy *policy, const C3Config *config, const C3Rule *rule)
+{
+  if (config->file == NULL)
+    return g_strdup (rule->scope == C3_SCOPE_ABSOLUTE ? _ ("tier 0") : _ ("tier 1"));
+  g_autofree char *file = c3_view_abbreviate (c3_policy_get_view (policy),
+                                              (rule->guards_source ? config->extended_by : config)->file);
+  return rule->guards_source  ? g_strdup_printf (_ ("%s, which extends it"), file)
+         : rule->line != NULL ? g_strdup_printf ("%s:%u", file, rule->line->number)
+                              : g_steal_pointer (&file);
+}
+
+/* A line that starts with "!" is no rule, but shows what narrows the lines before it. */
+static void
+list_negations (C3Table *table, GString *json, C3Policy *policy, const C3Config *config)
+{
+  for (guint i = 0; config->ignore_file != NULL && i < config->ignore_file->lines->len; i++)
+    {
+      const C3IgnoreLine *line = &g_array_index (config->ignore_file->lines, C3IgnoreLine, i);
+      if (!line->pattern.is_negated)
+        continue;
+      c3_json_begin_object (json, NULL);
+      c3_json_add_string (json, "pattern", line->written);
+      c3_json_add_string (json, "file", config->file);
+      c3_json_add_integer (json, "line", line->number);
+      c3_json_end_object (json);
+
+      g_autofree char *origin = word_origin (policy, config, &(C3Rule){ .line = line });
+      c3_table_add (table, C3_STYLE_FAINT, _ ("except"));
+      c3_table_add (table, C3_STYLE_PLAIN, line->written);
+      c3_table_add (table, C3_STYLE_PLAIN, c3_scope_name (config->scope));
+      c3_table_add (table, C3_STYLE_FAINT, NULL);
+      c3_table_add (table, C3_STYLE_FAINT, origin);
+    }
 }
 
 static void
@@ -42,9 +84,7 @@ add_to_table (C3Table *table, C3Policy *policy, const GArray *switches, const C3
       rule->builtin != NULL ? c3_builtin_state_read (policy, switches, rule->builtin) : (C3BuiltinState){ 0 };
   const C3Mode mode = state.mode;
   const gboolean is_partly_open = mode == C3_MODE_DENY && state.has_open_part;
-  g_autofree char *file = source->config->file != NULL
-                              ? c3_view_abbreviate (c3_policy_get_view (policy), source->config->file)
-                              : g_strdup (rule->scope == C3_SCOPE_ABSOLUTE ? _ ("tier 0") : _ ("tier 1"));
+  g_autofree char *file = word_origin (policy, source->config, rule);
   g_autoptr (GString) glob = g_string_new (rule->text);
   for (guint i = 0; rule->builtin == NULL && rule->except_texts != NULL && i < rule->except_texts->len; i++)
     g_string_append_printf (glob, i == 0 ? _ (" except %s") : ", %s",
@@ -100,6 +140,8 @@ run (C3Cli *cli, GError **error)
   g_autoptr (C3Table) table =
       c3_table_new (C3_HEADINGS (N_ ("KIND"), N_ ("GLOB"), N_ ("SCOPE"), N_ ("STATE"), N_ ("FROM")));
   g_autoptr (GString) json = g_string_new (NULL);
+  g_autoptr (GString) negations = g_string_new (NULL);
+  c3_json_begin_array (negations, NULL);
   c3_json_begin_object (json, NULL);
   c3_json_begin_array (json, "rules");
   for (guint i = 0; i < sources->len; i++)
@@ -110,10 +152,13 @@ run (C3Cli *cli, GError **error)
           add_to_json (json, policy, source, &g_array_index (source->config->rules, C3Rule, j));
         else if (g_array_index (source->config->rules, C3Rule, j).builtin == NULL)
           add_to_table (table, policy, switches, source, &g_array_index (source->config->rules, C3Rule, j));
+      list_negations (table, negations, policy, source->config);
       for (const C3Builtin *group = c3_builtin_groups; !cli->json && i == 0 && group->glob != NULL; group++)
         add_group (table, policy, switches, source, group);
     }
   c3_json_end_array (json);
+  c3_json_end_array (negations);
+  c3_json_add_raw (json, "negations", negations->str);
   c3_json_end_object (json);
 
   if (cli->json)

@@ -7,15 +7,6 @@
 
 #include <stdio.h>
 
-static void
-add_texts (GString *json, const char *key, const GPtrArray *texts)
-{
-  c3_json_begin_array (json, key);
-  for (guint i = 0; i < texts->len; i++)
-    c3_json_add_string (json, NULL, texts->pdata[i]);
-  c3_json_end_array (json);
-}
-
 typedef struct
 {
   GPtrArray *files;
@@ -31,11 +22,11 @@ print_json (const Findings *found)
   g_autoptr (GString) json = g_string_new (NULL);
   c3_json_begin_object (json, NULL);
   c3_json_add_boolean (json, "valid", found->errors->len == 0);
-  add_texts (json, "files", found->files);
-  add_texts (json, "errors", found->errors);
-  add_texts (json, "idle", found->idle);
-  add_texts (json, "warnings", found->warnings);
-  add_texts (json, "notes", found->notes);
+  c3_json_add_strings (json, "files", found->files);
+  c3_json_add_strings (json, "errors", found->errors);
+  c3_json_add_strings (json, "idle", found->idle);
+  c3_json_add_strings (json, "warnings", found->warnings);
+  c3_json_add_strings (json, "notes", found->notes);
   c3_json_end_object (json);
   puts (json->str);
 }
@@ -56,12 +47,33 @@ print_text (const Findings *found)
 }
 
 static void
-examine (const C3Config *config, GHashTable *idle_rules, const Findings *found)
+examine_extended (C3Policy *policy, const C3Config *config, const Findings *found)
+{
+  if (config->top == NULL || config->problem != NULL)
+    return;
+  if (config->ignore_file == NULL && !config->has_access_section)
+    g_ptr_array_add (found->warnings,
+                     g_strdup_printf (_ ("%s has no \"access\" section, so it adds no rules. For another "
+                                         "tool's settings, use `c3 access import`."),
+                                      config->file));
+  /* A decision knows only the projects above the file and above the working directory. */
+  g_autoptr (C3Decision) writing = c3_policy_check (policy, config->file, C3_OP_WRITE);
+  if (writing->verdict != C3_VERDICT_DENY)
+    g_ptr_array_add (found->warnings,
+                     g_strdup_printf (_ ("%s: an agent that works in this folder may change %s, which lies "
+                                         "outside that project; extend it in this folder's config too"),
+                                      config->top->file, config->file));
+}
+
+static void
+examine (C3Policy *policy, const C3Config *config, GHashTable *idle_rules, const Findings *found)
 {
   g_ptr_array_add (found->files, config->file);
   if (config->problem != NULL)
     g_ptr_array_add (found->errors, config->problem);
   c3_config_list_strays (config, C3_STRAY_SLIP, found->warnings);
+  c3_config_list_strays (config, C3_STRAY_INERT, found->warnings);
+  examine_extended (policy, config, found);
   c3_config_list_strays (config, C3_STRAY_UNKNOWN, found->notes);
   for (guint i = 0; i < config->switches->len; i++)
     if (g_array_index (config->switches, C3Switch, i).builtin == NULL)
@@ -81,8 +93,10 @@ examine (const C3Config *config, GHashTable *idle_rules, const Findings *found)
       if (!g_hash_table_contains (idle_rules, rule))
         continue;
       g_ptr_array_add (found->idle, (gpointer) rule->text);
-      g_ptr_array_add (found->warnings,
-                       g_strdup_printf (_ ("%s: '%s' matches no file yet"), config->file, rule->text));
+      g_ptr_array_add (
+          found->warnings,
+          g_strdup_printf (_ ("%s: '%s' matches no file yet; if it need not, mark it \"optional\": true"),
+                           config->file, rule->text));
     }
 }
 
@@ -115,7 +129,7 @@ run (C3Cli *cli, GError **error)
                                       unsearched->message));
   for (guint i = 0; i < sources->len; i++)
     if (g_array_index (sources, C3Source, i).config->file != NULL)
-      examine (g_array_index (sources, C3Source, i).config, idle_rules, &found);
+      examine (policy, g_array_index (sources, C3Source, i).config, idle_rules, &found);
 
   (cli->json ? print_json : print_text) (&found);
   return errors->len > 0 ? C3_EXIT_ERROR : strict && warnings->len > 0 ? C3_EXIT_REFUSED : C3_EXIT_OK;

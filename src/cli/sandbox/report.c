@@ -247,7 +247,7 @@ list_set_aside (const C3Plan *plan, const GArray *notices)
         c3_print_problem (
             _ ("%s changed during the run and could make git run code, so c3 has added .refused to its name"),
             name);
-      else if (is_checkout (notice) && c3_is_config_name (notice->path))
+      else if (notice->holds_rules)
         c3_print_problem (
             _ ("git has changed the rules in %s. This run kept the old ones, but the next will not."), name);
       else if (notice->kind == C3_NOTICE_PUT_BACK)

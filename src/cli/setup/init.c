@@ -4,18 +4,15 @@
 #include "base/json-writer.h"
 #include "base/path.h"
 #include "base/replace.h"
-#include "base/text.h"
 #include "cli/setup/hook-commands.h"
 #include "cli/setup/init-masking.h"
-#include "cli/setup/init-secrets.h"
+#include "cli/setup/init-rules.h"
 #include "cli/setup/shell-init.h"
 #include "policy/config/edit.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-
-#define SHOWN_FILES 3
 
 static const struct
 {
@@ -57,52 +54,6 @@ make_state (C3Cli *cli, GString *json, GError **error)
   return TRUE;
 }
 
-static void
-print_secrets (const GPtrArray *files, const char *command)
-{
-  g_autoptr (GString) names = g_string_new (NULL);
-  for (guint i = 0; i < MIN (files->len, SHOWN_FILES); i++)
-    g_string_append_printf (names, "%s%s", i > 0 ? ", " : "", (const char *) files->pdata[i]);
-  if (files->len > SHOWN_FILES)
-    g_string_append_printf (names, _ (" and %u more"), files->len - SHOWN_FILES);
-  c3_print_line (C3_STYLE_PLAIN, "  %s", names->str);
-  c3_print_line (C3_STYLE_HEADING, "    %s", command);
-}
-
-static void
-report_secrets (C3Cli *cli, GString *json)
-{
-  g_autoptr (GError) error = NULL;
-  g_autoptr (GTree) groups = c3_find_open_secrets (c3_cli_get_policy (cli), &error);
-  if (!cli->json && g_tree_nnodes (groups) > 0)
-    {
-      putchar ('\n');
-      c3_print_line (C3_STYLE_WARNING, "%s", _ ("These files look secret, and no rule covers them:"));
-    }
-
-  c3_json_begin_array (json, "uncovered");
-  for (GTreeNode *node = g_tree_node_first (groups); node != NULL; node = g_tree_node_next (node))
-    {
-      const GPtrArray *files = g_tree_node_value (node);
-      g_autofree char *word = c3_text_shell_word (g_tree_node_key (node));
-      g_autofree char *command = g_strdup_printf ("c3 access add %s --kind deny", word);
-      c3_json_begin_object (json, NULL);
-      c3_json_add_string (json, "glob", g_tree_node_key (node));
-      c3_json_add_string (json, "command", command);
-      c3_json_begin_array (json, "files");
-      for (guint i = 0; i < files->len; i++)
-        c3_json_add_string (json, NULL, files->pdata[i]);
-      c3_json_end_array (json);
-      c3_json_end_object (json);
-      if (!cli->json)
-        print_secrets (files, command);
-    }
-  c3_json_end_array (json);
-  c3_json_add_boolean (json, "searched_all", error == NULL);
-  if (error != NULL)
-    c3_print_problem (_ ("Not all of the project was searched for secrets: %s"), error->message);
-}
-
 static int
 run_init (C3Cli *cli, GError **error)
 {
@@ -112,7 +63,7 @@ run_init (C3Cli *cli, GError **error)
     { "project", 0, 0, G_OPTION_ARG_NONE, &project,
       N_ ("Put the hooks in this project's settings, not the user's") },
     { "yes", 'y', 0, G_OPTION_ARG_NONE, &yes,
-      N_ ("Ask nothing: turn masked copies on, and leave your shell's files alone") },
+      N_ ("Ask nothing: add the rules, turn masked copies on, and leave your shell's files alone") },
     { NULL },
   };
   if (!c3_cli_parse (cli, options, 0, C3_ANY_NUMBER, error))
@@ -140,8 +91,8 @@ run_init (C3Cli *cli, GError **error)
     c3_print_line (C3_STYLE_WARNING, "%s",
                    _ ("No agent client was found, so no hook guards this project yet. Once you have one, run "
                       "`c3 hook install`."));
-  report_secrets (cli, json);
-  if (!c3_init_offer_masking (cli, yes, json, error)
+  if (!c3_init_offer_import (cli, yes, json, error) || !c3_init_offer_rules (cli, yes, json, error)
+      || !c3_init_offer_masking (cli, yes, json, error)
       || (!cli->json && !c3_init_offer_shell (cli, !yes && clients->len > 0, error)))
     return C3_EXIT_ERROR;
   c3_json_end_object (json);
@@ -154,7 +105,7 @@ run_init (C3Cli *cli, GError **error)
 
 const C3Command c3_init_command = {
   .name = "init",
-  .summary = N_ ("Guard this project: make .c3/, and install the hooks of the clients on this machine"),
+  .summary = N_ ("Guard this project: make .c3/, install the clients' hooks, and offer rules"),
   .operands = "[CLIENT...]",
   .example = "c3 init",
   .run = run_init,

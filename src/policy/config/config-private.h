@@ -14,6 +14,9 @@ typedef C3Glob *(*C3GlobMaker) (const char *text, GError **error);
 C3Glob *c3_config_compile (C3Config *self, C3GlobMaker make, const char *text, GError **error);
 C3Rule *c3_config_add_rule (C3Config *self, C3Kind kind, const char *text, GError **error);
 
+/* Makes the absolute @name, which an extended file goes by, read-only. */
+void c3_config_guard_name (C3Config *self, const char *name);
+
 typedef struct
 {
   C3Config *config;
@@ -29,6 +32,7 @@ gboolean c3_config_check_keys (const C3ConfigReader *reader, C3JsonPath where, J
                                const char *const *known);
 
 gboolean c3_config_read (const C3ConfigReader *reader);
+gboolean c3_config_read_extends (const C3ConfigReader *reader);
 gboolean c3_config_read_switches (const C3ConfigReader *reader);
 gboolean c3_config_read_settings (const C3ConfigReader *reader);
 gboolean c3_config_read_bindings (const C3ConfigReader *reader);

@@ -7,9 +7,6 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-/* Twenty thousand globs of a thousand alternatives each would fit the other limits. */
-#define MAX_GLOBS_SIZE (32 * C3_MIB)
-
 static void
 clear_switch (C3Switch *self)
 {
@@ -37,6 +34,8 @@ static void
 clear_lists (C3Config *self)
 {
   g_clear_pointer (&self->project_grants, g_array_unref);
+  g_clear_pointer (&self->extends, g_array_unref);
+  g_clear_pointer (&self->ignore_file, c3_ignore_file_free);
   for (C3Grant grant = 0; grant < C3_N_GRANTS; grant++)
     g_clear_pointer (&self->grants[grant], g_strfreev);
   for (C3Label label = 0; label < C3_N_LABELS; label++)
@@ -52,6 +51,9 @@ c3_config_free (C3Config *self)
   g_array_unref (self->switches);
   g_array_unref (self->bindings);
   clear_lists (self);
+  g_clear_pointer (&self->extended, g_ptr_array_unref);
+  g_free (self->project);
+  g_free (self->real_file);
   g_free (self->file);
   g_free (self->problem);
   g_free (self);
@@ -61,8 +63,8 @@ void
 c3_config_reject (C3Config *self, const GError *error)
 {
   self->exists = !g_error_matches (error, C3_ERROR, C3_ERROR_NOT_FOUND);
-  if (self->exists)
-    self->problem = g_strdup (error->message);
+  g_free (self->problem);
+  self->problem = self->exists ? g_strdup (error->message) : NULL;
   g_array_set_size (self->rules, 0);
   g_array_set_size (self->switches, 0);
   g_array_set_size (self->bindings, 0);
@@ -86,7 +88,7 @@ c3_config_compile (C3Config *self, C3GlobMaker make, const char *text, GError **
     }
 
   self->globs_size += c3_glob_get_size (glob);
-  if (self->globs_size <= MAX_GLOBS_SIZE)
+  if (self->globs_size <= C3_CONFIG_MAX_GLOBS_SIZE)
     return g_steal_pointer (&glob);
   c3_fail (error, C3_ERROR_LIMIT,
            _ ("the globs' braces expand past the limit of 32 MiB; use wildcards instead"));

@@ -1,4 +1,4 @@
-/* One source of rules: a config.json, an agent.lock, or the builtins. */
+/* One source of rules: a config.json, a file that it extends, an agent.lock, or the builtins. */
 #pragma once
 
 #include "base/file.h"
@@ -6,6 +6,8 @@
 
 #define C3_CONFIG_MAX_SIZE (4 * C3_MIB)
 #define C3_CONFIG_MAX_RULES 20000
+/* Twenty thousand globs of a thousand alternatives each would fit the other limits. */
+#define C3_CONFIG_MAX_GLOBS_SIZE (32 * C3_MIB)
 #define C3_SYSTEM_CONFIG "/etc/c3/config.json"
 #define C3_STATE_FOLDER ".c3"
 #define C3_CONFIG_FILE C3_STATE_FOLDER "/config.json"
@@ -59,7 +61,14 @@ typedef enum
   C3_N_LABELS,
 } C3Label;
 
+/* An entry of "extends". */
 typedef struct
+{
+  char *path; /* As written. */
+  guint line;
+} C3Extends;
+
+typedef struct C3Config
 {
   char *file; /* NULL for the builtins. */
   C3Scope scope;
@@ -78,10 +87,26 @@ typedef struct
     gboolean is_set;
     gint64 value;
   } settings[C3_N_SETTINGS];
+  GArray *extends; /* C3Extends, or NULL. */
+
+  /* Of a scope's own config, once c3_config_load_extended() has found entries. */
+  GPtrArray *extended; /* C3Config: all that it extends, also by way of another. One may be corrupt. */
+  char *project;       /* The real root, or NULL for the other scopes. */
+
+  /* Of an extended file. It has its top's scope, and holds only what tightens. */
+  const struct C3Config *top; /* The scope's own config. NULL for any other file. */
+  const struct C3Config *extended_by;
+  char *real_file;
+  C3IgnoreFile *ignore_file; /* NULL for JSON. */
+  gboolean has_access_section;
+  gboolean was_read; /* Else its problem is about the entry that names it. */
 } C3Config;
 
 /* None returns NULL: a missing file gives an empty config, and a broken one a config with a problem. */
 C3Config *c3_config_load (const char *file, C3Scope scope);
+/* Follows its "extends". Nothing of those files may be shown before a policy has vetted them. */
+void c3_config_load_extended (C3Config *self, const char *home);
+void c3_config_list_extended (const C3Config *self, gboolean skips_corrupt, GPtrArray *configs);
 /* A file with no sign of Ralon's format counts as missing. */
 C3Config *c3_config_load_agent_lock (const char *file);
 /* Whether @file is an agent.lock that counts as missing. */

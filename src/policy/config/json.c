@@ -6,7 +6,7 @@
 #include "base/text.h"
 
 static const char *const access_keys[] = { "deny",         "read_only", "confirm", "mask", "disable_builtin",
-                                           "builtin_mode", NULL };
+                                           "builtin_mode", "extends",   NULL };
 
 gboolean
 c3_config_fail (const C3ConfigReader *reader, C3JsonPath where, const char *format, ...)
@@ -56,7 +56,9 @@ check_near_misses (const C3ConfigReader *reader)
       if (strcmp (name, "access") != 0 && c3_text_distance (plain, "access") <= 1)
         return c3_config_fail (reader, C3_JSON_PATH (name),
                                _ ("\"%s\" would be ignored; spell it \"access\""), name);
-      if (g_strv_contains (access_keys, plain) || strcmp (plain, "readonly") == 0)
+      /* Another tool may have an "extends" of its own. */
+      if ((g_strv_contains (access_keys, plain) && strcmp (plain, "extends") != 0)
+          || strcmp (plain, "readonly") == 0)
         return c3_config_fail (reader, C3_JSON_PATH (name),
                                _ ("\"%s\" would be ignored here; move it inside {\"access\": {...}}"), name);
     }
@@ -102,10 +104,16 @@ read_rule (C3Config *config, const RuleList *list, JsonNode *entry, GError **err
                              "{\"glob\": \"*.pem\", \"except\": [\"test/**\"]}"),
                     list->key);
   C3Rule *rule = c3_config_add_rule (config, list->kind, text, error);
-  if (rule != NULL && list->is_mask)
+  if (rule == NULL)
+    return FALSE;
+  JsonNode *optional = c3_json_member (entry, "optional");
+  rule->is_optional = c3_json_boolean (optional, FALSE);
+  if (list->is_mask)
     rule->mask = c3_mask_read (entry);
+  else if (optional != NULL && !c3_json_is_boolean (optional))
+    return c3_fail (error, C3_ERROR_INVALID, _ ("\"%s\" must be true or false"), "optional");
   JsonNode *except = list->is_mask ? NULL : c3_json_member (entry, "except");
-  return rule != NULL && (except == NULL || read_exceptions (config, rule, except, error));
+  return except == NULL || read_exceptions (config, rule, except, error);
 }
 
 static gboolean
@@ -126,7 +134,8 @@ read_rules (const C3ConfigReader *reader, const RuleList *list)
 
       g_autofree char *index = g_strdup_printf ("%u", i);
       C3JsonPath where = C3_JSON_PATH ("access", list->key, index);
-      if (has_keys && !c3_config_check_keys (reader, where, entry, C3_JSON_PATH ("glob", "except")))
+      if (has_keys
+          && !c3_config_check_keys (reader, where, entry, C3_JSON_PATH ("glob", "except", "optional")))
         return FALSE;
       /* Skipping a broken rule would widen access, so the whole file fails. */
       if (cause != NULL)
@@ -158,6 +167,8 @@ c3_config_read (const C3ConfigReader *reader)
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
     if (!read_rules (reader, &lists[i]))
       return FALSE;
-  return c3_config_read_switches (reader) && c3_config_read_settings (reader)
-         && c3_config_read_bindings (reader) && c3_config_read_lists (reader);
+  return c3_config_read_extends (reader) && c3_config_read_switches (reader)
+         && c3_config_read_settings (reader)
+         && (reader->config->top != NULL || c3_config_read_bindings (reader))
+         && c3_config_read_lists (reader);
 }

@@ -159,6 +159,8 @@ c3_config_read_lists (const C3ConfigReader *reader)
 {
   JsonNode *sandbox = c3_json_doc_get (reader->doc, C3_JSON_PATH ("sandbox"));
   JsonNode *labels = c3_json_doc_get (reader->doc, C3_JSON_PATH ("labels"));
-  return (sandbox == NULL || read_sandbox (reader, sandbox))
+  if (labels != NULL && !c3_json_is_object (labels))
+    return c3_config_fail (reader, C3_JSON_PATH ("labels"), _ ("\"%s\" must be an object, {...}"), "labels");
+  return (sandbox == NULL || reader->config->top != NULL || read_sandbox (reader, sandbox))
          && (labels == NULL || read_labels (reader, labels));
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "policy/config/ignore-file.h"
 #include "policy/config/mask.h"
 #include "policy/glob/glob.h"
 
@@ -36,6 +37,9 @@ typedef struct
   GPtrArray *except_texts;  /* The same as written. */
   const C3Builtin *builtin; /* Tier 1 only. */
   C3Mask mask;
+  const C3IgnoreLine *line; /* Of an ignore file. The rule then covers no more than that line does. */
+  gboolean is_optional;     /* That it matches no file is no slip. */
+  gboolean guards_source;   /* It is the one that makes an extended file read-only. */
 } C3Rule;
 
 /* Takes @glob. */

@@ -6,6 +6,7 @@
 typedef enum
 {
   C3_STRAY_SLIP,    /* Close to a key that c3 knows. */
+  C3_STRAY_INERT,   /* Known, but in an extended file, where it could loosen. Or a doubtful line. */
   C3_STRAY_UNKNOWN, /* It may be another tool's. */
 } C3Stray;
 

@@ -73,7 +73,7 @@ static Anchoring
 anchoring_of (const char *text, Syntax syntax)
 {
   if (syntax == SYNTAX_LITERAL)
-    return AT_TOP;
+    return text[0] == '/' ? AT_TOP : AT_ROOT;
   if (text[0] == '/')
     return AT_ROOT | AT_TOP;
   if (starts_with_component (text, "~"))

@@ -30,7 +30,7 @@ typedef struct
 C3Glob *c3_glob_new (const char *text, GError **error) G_GNUC_WARN_UNUSED_RESULT;
 /* For a glob that opens files: two stars inside a name stay within that name. */
 C3Glob *c3_glob_new_narrow (const char *text, GError **error) G_GNUC_WARN_UNUSED_RESULT;
-/* Matches one absolute path, whatever characters it holds. */
+/* Matches one path, whatever characters it holds. A relative one starts at the root. */
 C3Glob *c3_glob_new_literal (const char *path);
 void c3_glob_free (C3Glob *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Glob, c3_glob_free)

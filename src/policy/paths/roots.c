@@ -17,6 +17,7 @@ struct C3Roots
 {
   const C3View *view;
   const GSList *former_configs;
+  GPtrArray *unvetted;
   GHashTable *roots;     /* Path to C3Root, owned. */
   GHashTable *innermost; /* Any folder to its C3Root or NULL. */
   GHashTable *configs;   /* File to C3Config, owned. */
@@ -34,10 +35,11 @@ free_root (C3Root *root)
 }
 
 C3Roots *
-c3_roots_new (const C3View *view, const GSList *former_configs)
+c3_roots_new (const C3View *view, const GSList *former_configs, GPtrArray *unvetted)
 {
   C3Roots *self = g_new (C3Roots, 1);
   self->view = view;
+  self->unvetted = unvetted;
   self->former_configs = former_configs;
   self->roots = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) free_root);
   self->innermost = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
@@ -137,6 +139,17 @@ has_project_state (Probe *self, const char *folder)
          || own.st_dev != global.st_dev;
 }
 
+C3Config *
+c3_roots_load_config (C3Roots *self, const char *file, C3Scope scope)
+{
+  if (g_str_has_suffix (file, "/" C3_AGENT_LOCK))
+    return c3_config_load_agent_lock (file);
+  C3Config *config = c3_config_load (file, scope);
+  c3_config_load_extended (config, c3_view_get_home (self->view)->real);
+  c3_config_list_extended (config, FALSE, self->unvetted);
+  return config;
+}
+
 static C3Config *
 load_config (C3Roots *self, const char *folder, const char *name)
 {
@@ -144,8 +157,7 @@ load_config (C3Roots *self, const char *folder, const char *name)
   C3Config *config = g_hash_table_lookup (self->configs, file);
   if (config == NULL)
     {
-      config = strcmp (name, C3_AGENT_LOCK) == 0 ? c3_config_load_agent_lock (file)
-                                                 : c3_config_load (file, C3_SCOPE_PROJECT);
+      config = c3_roots_load_config (self, file, C3_SCOPE_PROJECT);
       g_hash_table_insert (self->configs, config->file, config);
     }
   return config;
@@ -166,11 +178,13 @@ add_former_configs (const C3Roots *self, GPtrArray *configs, const char *folder,
   for (const GSList *link = self->former_configs; link != NULL; link = link->next)
     {
       C3Config *config = link->data;
-      if (g_strcmp0 (c3_path_below (folder, config->file), name) != 0)
+      if (config->scope != C3_SCOPE_PROJECT || g_strcmp0 (c3_path_below (folder, config->file), name) != 0)
         continue;
       has_any = TRUE;
-      if (configs != NULL && config->exists && config->problem == NULL)
-        g_ptr_array_add (configs, config);
+      if (configs == NULL || !config->exists || config->problem != NULL)
+        continue;
+      g_ptr_array_add (configs, config);
+      c3_config_list_extended (config, TRUE, configs);
     }
   return has_any;
 }
@@ -186,6 +200,7 @@ add_config (C3Roots *self, C3Root *root, const char *folder, const char *name, g
   if (has_former)
     memset (config->settings, 0, sizeof config->settings);
   g_ptr_array_add (root->configs, config);
+  c3_config_list_extended (config, has_former, root->configs);
 }
 
 static C3GitAnswer

@@ -34,7 +34,8 @@ typedef struct
 {
   C3NoticeKind kind;
   char *path;
-  char *rule; /* Of a protected file, or NULL. */
+  char *rule;           /* Of a protected file, or NULL. */
+  gboolean holds_rules; /* The file that git has changed is a config, or one that a config extends. */
 } C3Notice;
 
 /* It and all that it points to last until finish() returns. */

@@ -17,6 +17,7 @@ typedef struct
   guint64 stamp;
   char *rule;
   char *question;
+  GPtrArray *extenders; /* The C3Config of the settling's policy that take rules from the file. */
   C3Target target;
   C3Proposal proposal;
 } Change;
@@ -28,6 +29,7 @@ clear_change (Change *self)
   g_free (self->new_entry);
   g_free (self->rule);
   g_free (self->question);
+  g_clear_pointer (&self->extenders, g_ptr_array_unref);
 }
 
 typedef struct
@@ -37,7 +39,14 @@ typedef struct
   C3GitIndex *index; /* The one that git is about to replace. */
   gboolean is_ours;  /* The checkout is of the project's repository. */
   GChecksumType hash;
+  C3Policy *policy; /* As it is before any of the changes. NULL if there are none. */
 } Settling;
+
+static gboolean
+holds_rules (const Change *change)
+{
+  return c3_is_config_name (change->path) || change->extenders->len > 0;
+}
 
 static char *
 spell (mode_t mode, const GString *content, GChecksumType hash)
@@ -94,22 +103,23 @@ spell_past (const char *path, const char *entry)
 /* A run can stage any file, and so make git take it for tracked. So only a commit shows that, and for what
  * configures c3 or an agent, only a commit from outside. */
 static gboolean
-was_ever_committed (const Settling *self, const char *path)
+was_ever_committed (const Settling *self, const Change *change)
 {
+  const char *path = change->path;
   const C3Target target = c3_target_from_name ((char *) path, C3_FILE_REGULAR);
   const C3Query by_rules = { &target, C3_OP_DELETE, .skips_builtins = TRUE };
   return c3_commits_track (self->referee->commits, c3_path_below (self->transaction->checkout, path),
-                           c3_is_config_name (path)
-                               || !c3_judge_would_refuse (self->referee->judge, &by_rules));
+                           holds_rules (change) || !c3_judge_would_refuse (self->referee->judge, &by_rules));
 }
 
 static gboolean
-is_trusted (const Settling *self, const char *path, const C3Version *version, const char *entry)
+is_trusted (const Settling *self, const Change *change, const C3Version *version, const char *entry)
 {
+  const char *path = change->path;
   g_autofree char *past = entry != NULL ? spell_past (path, entry) : NULL;
   return past != NULL
          && (c3_provenance_has_fact (self->referee->context->provenance, past)
-             || (self->is_ours && (version->mode != 0 || was_ever_committed (self, path))
+             || (self->is_ours && (version->mode != 0 || was_ever_committed (self, change))
                  && is_committed (self, path, version, entry)));
 }
 
@@ -125,7 +135,7 @@ would_lose_secret (const Settling *self, const Change *change, const C3Version *
       && (c3_places_find (self->referee->context->plan->opened, change->path) == NULL
           || (tracked != NULL && c3_git_is_unchanged (tracked, change->path))))
     return FALSE;
-  return !is_trusted (self, change->path, old, change->old_entry);
+  return !is_trusted (self, change, old, change->old_entry);
 }
 
 static int
@@ -133,6 +143,7 @@ weigh (const Settling *self, Change *change, C3Query *query)
 {
   C3Transaction *transaction = self->transaction;
   change->stamp = c3_file_stamp (change->path);
+  change->extenders = c3_policy_list_extenders (self->policy, change->path);
   C3Version old;
   int status = c3_version_save (&old, change->path, transaction->contents);
   if (status < 0 || (change->new_entry = spell_version (self, change->version)) == NULL)
@@ -151,13 +162,12 @@ weigh (const Settling *self, Change *change, C3Query *query)
   const gboolean deletes = change->version->mode == 0;
   const C3Plan *plan = self->referee->context->plan;
   /* A run that serves no hooks is one command of `c3 mcp`, whose next would have the new rules. */
-  const gboolean may_trust =
-      (is_tracked || !deletes) && (plan->hook_socket != NULL || !c3_is_config_name (change->path));
+  const gboolean may_trust = (is_tracked || !deletes) && (plan->hook_socket != NULL || !holds_rules (change));
   change->question = deletes ? g_strdup_printf ("let git delete %s", change->path)
                              : g_strdup_printf ("let git write %s (%s)", change->path, change->new_entry);
   change->proposal = (C3Proposal){
     .is_trusted = g_strcmp0 (change->old_entry, change->new_entry) == 0
-                  || (may_trust && is_trusted (self, change->path, change->version, change->new_entry)),
+                  || (may_trust && is_trusted (self, change, change->version, change->new_entry)),
     .question = change->question,
     .worktree = c3_path_below (transaction->checkout, plan->project) == NULL ? transaction->checkout : NULL,
   };
@@ -166,20 +176,32 @@ weigh (const Settling *self, Change *change, C3Query *query)
 }
 
 static void
-keep_config (C3Referee *referee, const Change *change)
+keep_config (const Settling *self, const Change *change, const char *file, C3Scope scope)
 {
-  if (!c3_is_config_name (change->path)
-      || !g_hash_table_add (referee->former_configs,
-                            g_strconcat (change->path, " ", change->old_entry, NULL)))
+  GHashTable *known = self->referee->former_configs;
+  if (!g_hash_table_add (known, g_strconcat (file, " with ", change->path, " ", change->old_entry, NULL)))
     return;
-  GSList **list = referee->context->caller->former_configs;
-  C3Config *config = g_str_has_suffix (change->path, "/" C3_AGENT_LOCK)
-                         ? c3_config_load_agent_lock (change->path)
-                         : c3_config_load (change->path, C3_SCOPE_PROJECT);
+  GSList **list = self->referee->context->caller->former_configs;
+  C3Config *config = c3_policy_load_config (self->policy, file, scope);
   /* Only the first keeps its settings, which could also switch something off. */
-  if (!g_hash_table_add (referee->former_configs, g_strdup (change->path)))
+  if (!g_hash_table_add (known, g_strdup (file)))
     memset (config->settings, 0, sizeof config->settings);
   g_atomic_pointer_set (list, g_slist_prepend (*list, config));
+}
+
+/* A config is kept with all that it extends, whichever of those files is to change. */
+static void
+keep_rules (const Settling *self, const Change *change)
+{
+  if (holds_rules (change))
+    g_hash_table_add (self->referee->changed_rules, g_strdup (change->path));
+  if (c3_is_config_name (change->path))
+    keep_config (self, change, change->path, C3_SCOPE_PROJECT);
+  for (guint i = 0; i < change->extenders->len; i++)
+    {
+      const C3Config *top = change->extenders->pdata[i];
+      keep_config (self, change, top->file, top->scope);
+    }
 }
 
 static int
@@ -189,9 +211,11 @@ carry_out (const Settling *self, Change *change)
   if (c3_file_stamp (change->path) != change->stamp)
     return -EAGAIN;
   int status = c3_transaction_save (self->transaction, change->path);
-  keep_config (self->referee, change);
+  keep_rules (self, change);
   if (status < 0 || (status = c3_transaction_put (change->version, change->path, self->referee)) < 0)
     return status;
+  if (change->extenders->len > 0)
+    c3_judge_forget_tree (self->referee->judge);
   c3_transaction_note_change (self->transaction, change->path, 0);
   const char *const entries[] = { change->new_entry, change->old_entry };
   for (gsize i = 0; i < G_N_ELEMENTS (entries) && entries[i] != NULL; i++)
@@ -209,10 +233,18 @@ c3_transaction_settle (C3Transaction *self, C3Referee *referee, C3Hold *hold)
   int status = c3_transaction_catch_up (self, 0);
   g_autoptr (C3GitIndex) index = c3_git_index_load (&(C3GitSource){ 0 }, &self->folders);
   g_autoptr (GArray) tips = c3_provenance_list_tips (referee->context->provenance);
-  const Settling settling = { self, referee, index,
+  const C3Caller *caller = referee->context->caller;
+  g_autoptr (C3Policy) policy = g_hash_table_size (self->proposals) > 0 ? c3_policy_new (&(C3PolicyOptions){
+                                    .cwd = referee->context->plan->cwd,
+                                    .former_configs = g_atomic_pointer_get (caller->former_configs) })
+                                                                        : NULL;
+  const Settling settling = { self,
+                              referee,
+                              index,
                               g_strcmp0 (self->folders.common, referee->context->plan->git_folder) == 0,
                               tips->len > 0 ? c3_git_hash_of (g_array_index (tips, C3Tip, 0).id)
-                                            : G_CHECKSUM_SHA1 };
+                                            : G_CHECKSUM_SHA1,
+                              policy };
   g_autoptr (GList) paths = g_list_sort (g_hash_table_get_keys (self->proposals), (GCompareFunc) strcmp);
   const guint n_changes = g_hash_table_size (self->proposals);
   g_autofree Change *changes = g_new0 (Change, n_changes);

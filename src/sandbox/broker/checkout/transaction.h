@@ -33,6 +33,7 @@ typedef struct
   C3Judge *judge;
   C3Commits *commits;
   GHashTable *former_configs; /* Each by its path and content. */
+  GHashTable *changed_rules;  /* The paths of the configs and extended files that git has changed. */
 } C3Referee;
 
 C3Transaction *c3_transaction_new (C3Process process, const char *checkout);

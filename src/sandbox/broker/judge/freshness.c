@@ -101,6 +101,11 @@ c3_freshness_begin (C3Freshness *self)
 static void
 watch (C3Freshness *self, char *file)
 {
+  if (g_hash_table_contains (self->configs, file))
+    {
+      g_free (file);
+      return;
+    }
   const guint64 stamp = c3_file_stamp (file);
   g_hash_table_insert (self->configs, file, g_memdup2 (&stamp, sizeof stamp));
 }
@@ -112,15 +117,15 @@ c3_freshness_end (C3Freshness *self, C3PolicyAge *age, C3Policy *policy)
   age->expires_at += MAX (LIFETIME_US, LIFETIME_PER_LOAD * load_time);
 
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
-  if (g_hash_table_size (self->configs) > 0)
-    return;
+  /* Each time, as a config may have come to extend another file. */
+  g_autoptr (GArray) sources = c3_policy_list_sources (policy, NULL);
+  for (guint i = 1; i < sources->len; i++)
+    watch (self, g_strdup (g_array_index (sources, C3Source, i).config->file));
   watch (self, g_strdup (C3_SYSTEM_CONFIG));
   watch (self, g_strdup (c3_policy_get_global (policy)->file));
   for (const C3Root *root = c3_policy_get_project (policy); root != NULL; root = root->parent)
     {
       watch (self, c3_path_join (root->path, C3_CONFIG_FILE));
       watch (self, c3_path_join (root->path, C3_AGENT_LOCK));
-      for (guint i = 0; i < root->configs->len; i++)
-        watch (self, g_strdup (((const C3Config *) root->configs->pdata[i])->file));
     }
 }

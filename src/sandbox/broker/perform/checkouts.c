@@ -23,6 +23,7 @@ c3_checkouts_new (const C3RunContext *context, C3Judge *judge)
 {
   const C3Checkouts self = {
     { context, judge, c3_commits_new (context->provenance, context->plan->git_folder),
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL) },
     .transactions = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_transaction_free),
     .settled = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
@@ -66,11 +67,13 @@ c3_checkouts_finish (C3Checkouts *self)
       const C3Notice notice = { lstat (path->data, &info) == 0 ? C3_NOTICE_CHECKED_OUT
                                                                : C3_NOTICE_CHECKOUT_DELETED,
                                 g_strdup (path->data),
-                                g_strdup (g_hash_table_lookup (self->settled, path->data)) };
+                                g_strdup (g_hash_table_lookup (self->settled, path->data)),
+                                g_hash_table_contains (self->referee.changed_rules, path->data) };
       g_array_append_val (self->referee.context->notices, notice);
     }
   g_hash_table_unref (self->settled);
   g_hash_table_unref (self->referee.former_configs);
+  g_hash_table_unref (self->referee.changed_rules);
   g_ptr_array_unref (self->transactions);
   c3_commits_free (self->referee.commits);
   g_free (self);

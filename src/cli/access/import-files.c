@@ -1,0 +1,134 @@
+/* Finding the files to import, and reading those in gitignore syntax. */
+#include "cli/access/import.h"
+
+#include "base/error.h"
+#include "base/i18n.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "cli/output.h"
+
+#include <string.h>
+
+#define WALK_BUDGET_US ((gint64) 10 * G_USEC_PER_SEC)
+/* A longer file would bury the config's own rules. */
+#define MAX_COPIED_LINES 200
+
+static C3WalkStep
+visit (const C3Entry *entry, gpointer files)
+{
+  /* A nested repository is another project. */
+  if (entry->depth > 1 && c3_listing_find (entry->siblings, ".git") != NULL)
+    return C3_WALK_PRUNE;
+  if (entry->depth == 1 && strcmp (entry->name, ".claude") == 0)
+    for (C3JsonPath name = C3_JSON_PATH ("settings.json", "settings.local.json"); *name != NULL; name++)
+      {
+        g_autofree char *path = c3_path_join (entry->path, *name);
+        if (g_file_test (path, G_FILE_TEST_EXISTS))
+          g_ptr_array_add (files, g_steal_pointer (&path));
+      }
+  if (entry->type == C3_FILE_FOLDER)
+    return c3_is_one_of (entry->name, ".git node_modules site-packages") ? C3_WALK_PRUNE : C3_WALK_CONTINUE;
+  if (c3_is_one_of (entry->name, ".cursorignore .geminiignore .aiexclude .aiignore .agentignore"))
+    g_ptr_array_add (files, g_strdup (entry->path));
+  return C3_WALK_CONTINUE;
+}
+
+GPtrArray *
+c3_import_find_files (C3Cli *cli)
+{
+  GPtrArray *files = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GError) error = NULL;
+  const C3Walk walk = { visit, .data = files, .deadline = g_get_monotonic_time () + WALK_BUDGET_US };
+  if (!c3_walk (&walk, c3_policy_get_project (c3_cli_get_policy (cli))->path, &error))
+    c3_print_problem (_ ("Not all of the project was searched for rules to import: %s"), error->message);
+  c3_texts_sort (files);
+  return files;
+}
+
+static void
+add_to_extends (C3Import *self, const char *file)
+{
+  C3Policy *policy = c3_cli_get_policy (self->cli);
+  const char *project = c3_policy_get_project (policy)->path;
+  g_autofree char *short_name =
+      c3_path_abbreviate (file, project, c3_view_get_home (c3_policy_get_view (policy))->real);
+  g_ptr_array_add (self->extends,
+                   g_strconcat (c3_path_below (project, file) != NULL ? "../" : "", short_name, NULL));
+  g_ptr_array_add (
+      self->warnings,
+      g_strdup_printf (_ ("%s is too long or too intricate to copy, so c3 enforces it as it stands. "
+                          "Keep it with the project. What it lists gets no masked copy, and "
+                          "builds cannot use it inside `c3 run`."),
+                       short_name));
+}
+
+gboolean
+c3_import_read_ignore_file (C3Import *self, const char *file, GError **error)
+{
+  g_autoptr (GString) text = c3_file_read (file, C3_CONFIG_MAX_SIZE, error);
+  if (text == NULL)
+    return FALSE;
+  g_autofree char *folder =
+      c3_ignore_file_find_folder (file, c3_policy_get_project (c3_cli_get_policy (self->cli))->path);
+  g_autoptr (C3IgnoreFile) ignore_file = c3_ignore_file_new (text, folder, error);
+  if (ignore_file == NULL)
+    {
+      g_prefix_error (error, "%s: ", file);
+      return FALSE;
+    }
+  if (ignore_file->lines->len == 0 && g_str_has_suffix (file, "/.aiexclude"))
+    c3_import_leave (
+        self, file, 0, NULL,
+        _ ("it is empty, which some of Gemini's tools take to mean its whole folder; write * in it "
+           "for that"));
+
+  g_autoptr (GArray) patterns = g_array_new (FALSE, FALSE, sizeof (C3ImportPattern));
+  gboolean is_exact = TRUE;
+  for (guint i = 0; i < ignore_file->lines->len; i++)
+    {
+      const C3IgnoreLine *line = &g_array_index (ignore_file->lines, C3IgnoreLine, i);
+      const char *doubt = c3_ignore_line_find_doubt (line);
+      const C3ImportPattern entry = { line->number, line->written, C3_KIND_DENY, line->pattern, folder };
+      if (doubt != NULL)
+        c3_import_leave (self, file, line->number, line->written, doubt);
+      else
+        {
+          g_free (c3_ignore_rule_translate (&line->pattern, folder, C3_TRANSLATION_CLOSE, &is_exact));
+          g_array_append_val (patterns, entry);
+        }
+    }
+
+  const gboolean is_long = patterns->len > MAX_COPIED_LINES;
+  if (c3_ignore_file_is_named_so (file) && (is_long || !is_exact || !c3_import_can_express (self, patterns)))
+    add_to_extends (self, file);
+  else if (is_long)
+    return c3_fail (error, C3_ERROR_LIMIT,
+                    _ ("%s has more than 200 patterns; name it under \"extends\" instead"), file);
+  else
+    c3_import_add_patterns (self, file, patterns);
+  return TRUE;
+}
+
+gboolean
+c3_import_add_file (C3Import *self, const char *path, GError **error)
+{
+  C3Policy *policy = c3_cli_get_policy (self->cli);
+  g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (policy), NULL, path);
+  const gboolean is_json = g_str_has_suffix (names->entry, ".json");
+  /* An agent may run this command, which prints lines. An ignore file may well list itself. */
+  g_autoptr (C3Decision) reading = c3_policy_decide_alone (policy, names, C3_OP_READ);
+  const gboolean is_plainly_rules =
+      is_json || (c3_ignore_file_is_named_so (names->real) && names->n_links == 1);
+  if (reading->verdict != C3_VERDICT_ALLOW
+      && (reading->cause != C3_CAUSE_RULE || reading->scope <= C3_SCOPE_BUILTIN || !is_plainly_rules))
+    return c3_fail (error, C3_ERROR_INVALID,
+                    _ ("c3 takes no rules from %s, as agents may not read it. See `c3 access check`."),
+                    names->entry);
+
+  g_autoptr (GPtrArray) extenders = c3_policy_list_extenders (policy, names->entry);
+  if (g_ptr_array_find_with_equal_func (self->files, names->entry, g_str_equal, NULL))
+    return TRUE;
+  g_ptr_array_add (self->files, g_strdup (names->entry));
+  return extenders->len > 0
+         || (is_json ? c3_import_read_claude : c3_import_read_ignore_file) (self, names->entry, error);
+}

@@ -1,0 +1,217 @@
+/* From a list of patterns, some of them negated, to rules with exceptions. */
+#include "cli/access/import.h"
+
+#include "base/i18n.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "git/generated.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#define WILDCARDS "*?[\\"
+
+typedef enum
+{
+  EFFECT_NONE,
+  EFFECT_EXCEPTION,
+  EFFECT_OTHER, /* No `except` does the same. */
+} Effect;
+
+static const char *
+last_name (const char *glob)
+{
+  const char *slash = strrchr (glob, '/');
+  return slash != NULL ? slash + 1 : glob;
+}
+
+static gboolean
+is_wild (const char *name)
+{
+  return strpbrk (name, WILDCARDS) != NULL;
+}
+
+static gboolean
+may_overlap (const char *a, const char *b)
+{
+  if (!is_wild (a) || !is_wild (b))
+    return fnmatch (a, b, FNM_CASEFOLD) == 0 || fnmatch (b, a, FNM_CASEFOLD) == 0;
+  if (g_ascii_strncasecmp (a, b, MIN (strcspn (a, WILDCARDS), strcspn (b, WILDCARDS))) != 0)
+    return FALSE;
+  for (const char *x = a + strlen (a) - 1, *y = b + strlen (b) - 1;
+       x >= a && y >= b && strchr ("*?]", *x) == NULL && strchr ("*?]", *y) == NULL; x--, y--)
+    if (g_ascii_tolower (*x) != g_ascii_tolower (*y))
+      return FALSE;
+  return TRUE;
+}
+
+/* Whether no one path matches both. */
+static gboolean
+are_apart (const C3IgnoreRule *a, const C3IgnoreRule *b)
+{
+  if (!may_overlap (last_name (a->glob), last_name (b->glob)))
+    return TRUE;
+  g_auto (GStrv) x = g_strsplit (a->glob, "/", -1);
+  g_auto (GStrv) y = g_strsplit (b->glob, "/", -1);
+  for (guint i = 0; a->is_anchored && b->is_anchored && (x[i] != NULL || y[i] != NULL); i++)
+    if (x[i] == NULL || y[i] == NULL || !may_overlap (x[i], y[i]))
+      return TRUE;
+    else if (strstr (x[i], "**") != NULL || strstr (y[i], "**") != NULL)
+      break;
+  return FALSE;
+}
+
+static C3IgnoreRule
+simplify (C3IgnoreRule pattern)
+{
+  if (g_str_has_prefix (pattern.glob, "**/") && strchr (pattern.glob + 3, '/') == NULL)
+    return (C3IgnoreRule){ pattern.glob + 3, pattern.is_negated, FALSE, pattern.only_folders };
+  return pattern;
+}
+
+/* In git a negation takes back only what matched that very file or folder, where `except` opens all below it.
+ * The two agree for a pattern of one depth, and for an ending such as "*.pem", which names no folders. */
+static Effect
+find_effect (const C3ImportPattern *rule, const C3ImportPattern *negation, char **except)
+{
+  const C3IgnoreRule wide = simplify (rule->pattern);
+  C3IgnoreRule narrow = simplify (negation->pattern);
+  if (rule->is_final || rule->kind != negation->kind || are_apart (&wide, &narrow))
+    return EFFECT_NONE;
+
+  const char *name = last_name (narrow.glob);
+  const gboolean has_one_depth = wide.is_anchored && strstr (wide.glob, "**") == NULL;
+  const gboolean is_ending = g_str_has_prefix (wide.glob, "*.") && !wide.is_anchored
+                             && !is_wild (wide.glob + 1) && !wide.only_folders && !narrow.only_folders
+                             && fnmatch (wide.glob, name, 0) == 0;
+  if (strstr (narrow.glob, "**") != NULL || (narrow.only_folders && is_wild (name))
+      || !(has_one_depth || is_ending))
+    return EFFECT_OTHER;
+
+  g_autofree char *beside =
+      g_strdup_printf ("%.*s%s", (int) (last_name (wide.glob) - wide.glob), wide.glob, name);
+  if (has_one_depth && !narrow.is_anchored)
+    narrow = (C3IgnoreRule){ beside, .is_anchored = TRUE };
+  gboolean is_exact = TRUE;
+  *except = c3_ignore_rule_translate (&narrow, negation->folder, C3_TRANSLATION_CLOSE, &is_exact);
+  return is_exact ? EFFECT_EXCEPTION : EFFECT_OTHER;
+}
+
+static char *
+translate (const C3ImportPattern *self, gboolean *is_exact)
+{
+  /* A glob cannot ask for a folder, but for what it holds. */
+  C3IgnoreRule pattern = self->pattern;
+  g_autofree char *inside = g_strconcat (pattern.is_anchored ? "" : "**/", pattern.glob, "/*", NULL);
+  if (pattern.only_folders)
+    pattern = (C3IgnoreRule){ inside, .is_anchored = TRUE };
+  char *glob = c3_ignore_rule_translate (&pattern, self->folder, C3_TRANSLATION_CLOSE, is_exact);
+  return g_str_has_prefix (self->folder, "~/") ? memmove (glob, glob + 2, strlen (glob + 2) + 1) : glob;
+}
+
+/* The builtin that covers each file of that name and gives it a masked copy, or NULL. */
+static const C3Builtin *
+find_builtin (const C3Import *self, const C3IgnoreRule *pattern)
+{
+  C3Policy *policy = c3_cli_get_policy (self->cli);
+  const char *name = last_name (pattern->glob);
+  g_autofree char *start = g_strndup (name, strcspn (name, WILDCARDS));
+  if (*start != '.' || pattern->only_folders)
+    return NULL;
+  g_autofree char *path = c3_path_join (c3_policy_get_project (policy)->path, start);
+  g_autoptr (C3Decision) decision = c3_policy_check (policy, path, C3_OP_READ);
+  const C3Builtin *builtin = decision->verdict == C3_VERDICT_DENY ? decision->match.builtin : NULL;
+  return builtin != NULL && builtin->format == C3_MASK_DOTENV && g_str_has_prefix (builtin->glob, "**/")
+                 && g_str_has_suffix (builtin->glob, "*")
+             ? builtin
+             : NULL;
+}
+
+static gboolean
+names_build_folder (const C3ImportPattern *self)
+{
+  const char *glob = self->pattern.glob + (g_str_has_prefix (self->pattern.glob, "**/") ? 3 : 0);
+  g_autofree char *name = g_strndup (glob, strcspn (glob, "/"));
+  const char *rest = glob + strlen (name);
+  return self->kind == C3_KIND_DENY && rest[strspn (rest, "/*")] == '\0'
+         && (strcmp (name, ".git") == 0 || c3_is_one_of (name, c3_list_generated_folders)
+             || c3_is_one_of (name, c3_list_output_folders));
+}
+
+gboolean
+c3_import_can_express (const C3Import *self, const GArray *patterns)
+{
+  const C3ImportPattern *all = &g_array_index (patterns, C3ImportPattern, 0);
+  for (guint i = 0; i < patterns->len; i++)
+    for (guint j = i + 1; j < patterns->len && !all[i].pattern.is_negated; j++)
+      {
+        g_autofree char *except = NULL;
+        if (all[j].pattern.is_negated && find_effect (&all[i], &all[j], &except) == EFFECT_OTHER
+            && find_builtin (self, &all[i].pattern) == NULL)
+          return FALSE;
+      }
+  return TRUE;
+}
+
+/* Why the pattern is to be no rule, or NULL. */
+static char *
+find_objection (const C3Import *self, const C3ImportPattern *rule, gboolean is_exact)
+{
+  const C3Builtin *builtin = find_builtin (self, &rule->pattern);
+  if (builtin != NULL)
+    return g_strdup_printf (_ ("the builtin '%s' covers these files but for their templates, and a rule of "
+                               "your own would take their masked copies away"),
+                            builtin->glob);
+  if (self->spares_builds && names_build_folder (rule))
+    return g_strdup (_ ("builds need such folders inside `c3 run` (`c3 access import` would deny them)"));
+  return is_exact ? NULL : g_strdup (_ ("no glob of c3's has such a class or a backslash"));
+}
+
+/* Notes in @effects the greatest that each later negation has had. */
+static void
+add_pattern (C3Import *self, const char *file, const GArray *patterns, guint index, Effect *effects)
+{
+  const C3ImportPattern *rule = &g_array_index (patterns, C3ImportPattern, index);
+  gboolean is_exact = TRUE;
+  g_autofree char *glob = translate (rule, &is_exact);
+  g_autofree char *objection = find_objection (self, rule, is_exact);
+  if (objection != NULL)
+    {
+      c3_import_leave (self, file, rule->line, rule->written, objection);
+      return;
+    }
+  if (names_build_folder (rule))
+    g_ptr_array_add (
+        self->warnings,
+        g_strdup_printf (_ ("With '%s' denied, builds and tests may fail inside `c3 run`."), glob));
+
+  GPtrArray *exceptions = g_ptr_array_new_with_free_func (g_free);
+  for (guint i = index + 1; i < patterns->len; i++)
+    {
+      const C3ImportPattern *later = &g_array_index (patterns, C3ImportPattern, i);
+      g_autofree char *except = NULL;
+      const Effect effect = later->pattern.is_negated ? find_effect (rule, later, &except) : EFFECT_NONE;
+      if (effect == EFFECT_EXCEPTION)
+        g_ptr_array_add (exceptions, g_steal_pointer (&except));
+      effects[i] = MAX (effects[i], effect);
+    }
+  c3_import_add_rule (self, rule->kind, glob, exceptions);
+}
+
+void
+c3_import_add_patterns (C3Import *self, const char *file, const GArray *patterns)
+{
+  g_autofree Effect *effects = g_new0 (Effect, patterns->len);
+  for (guint i = 0; i < patterns->len; i++)
+    {
+      const C3ImportPattern *entry = &g_array_index (patterns, C3ImportPattern, i);
+      if (!entry->pattern.is_negated)
+        add_pattern (self, file, patterns, i, effects);
+      else if (effects[i] != EFFECT_EXCEPTION)
+        c3_import_leave (self, file, entry->line, entry->written,
+                         effects[i] == EFFECT_NONE
+                             ? _ ("it reopens nothing that an imported rule has closed, or only a file in a "
+                                  "closed folder")
+                             : _ ("no \"except\" does just the same, so some of its files stay closed"));
+    }
+}

@@ -1,0 +1,64 @@
+/* Other tools' rules, as c3's. `c3 access import` and `c3 init` both gather them, show them and store them.
+ */
+#pragma once
+
+#include "cli/cli.h"
+#include "policy/config/edit.h"
+
+/* What is not carried over. */
+typedef struct
+{
+  char *file;
+  guint line; /* 0 for the whole file. */
+  char *text; /* NULL likewise. */
+  char *reason;
+} C3Leftover;
+
+typedef struct
+{
+  C3Cli *cli;
+  /* Lines for dependency and build folders are left over. People list those to spare an index. */
+  gboolean spares_builds;
+  GPtrArray *files;
+  GArray *rules;      /* C3NewRule: those that the project's config lacks. */
+  GPtrArray *extends; /* Likewise, the entries for files that rules of c3's could not stand for. */
+  GArray *leftovers;  /* C3Leftover. */
+  GPtrArray *warnings;
+} C3Import;
+
+C3Import *c3_import_new (C3Cli *cli);
+void c3_import_free (C3Import *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Import, c3_import_free)
+
+/* The project's files of the known names, sorted. If the walk is cut short it says so. */
+GPtrArray *c3_import_find_files (C3Cli *cli);
+gboolean c3_import_add_file (C3Import *self, const char *path, GError **error);
+/* Adds @glob as an optional rule that takes no masked copy away, and leaves git working. Takes @except, which may be NULL. */
+void c3_import_add_rule (C3Import *self, C3Kind kind, const char *glob, GPtrArray *except);
+void c3_import_leave (C3Import *self, const char *file, guint line, const char *text, const char *reason);
+
+gboolean c3_import_has_news (const C3Import *self);
+void c3_import_print (const C3Import *self);
+/* Adds members to the object that is open. */
+void c3_import_add_to_json (const C3Import *self, GString *json);
+/* Changes the project's config at one stroke, and logs that. The command then has a new policy. */
+gboolean c3_import_store (const C3Import *self, GError **error);
+
+/* For the readers of the formats. */
+
+/* One pattern in gitignore syntax. */
+typedef struct
+{
+  guint line;
+  const char *written;
+  C3Kind kind;
+  C3IgnoreRule pattern;
+  const char *folder; /* As for c3_ignore_rule_translate(), or absolute, or starting with "~/". */
+  gboolean is_final;  /* No later negation narrows it. */
+} C3ImportPattern;
+
+/* Whether `except` can do the job of each negation among @patterns. */
+gboolean c3_import_can_express (const C3Import *self, const GArray *patterns);
+void c3_import_add_patterns (C3Import *self, const char *file, const GArray *patterns);
+gboolean c3_import_read_claude (C3Import *self, const char *file, GError **error);
+gboolean c3_import_read_ignore_file (C3Import *self, const char *file, GError **error);
