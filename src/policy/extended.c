@@ -110,7 +110,7 @@ c3_policy_list_extenders (C3Policy *self, const char *file)
     {
       const C3Config *config = g_array_index (sources, C3Source, i).config;
       if (config->top != NULL
-          && (strcmp (config->file, file) == 0 || g_strcmp0 (config->real_file, file) == 0))
+          && (c3_path_below (file, config->file) != NULL || g_strcmp0 (config->real_file, file) == 0))
         g_ptr_array_add (tops, (gpointer) config->top);
     }
   return tops;

@@ -122,8 +122,11 @@ builtin_matches (const Matcher *self, const C3Rule *rule, const C3Anchors *ancho
 static gboolean
 leads_through_link (const Matcher *self, const C3Rule *rule, const C3Anchors *anchors)
 {
-  return self->subject->is_new_link
-         && c3_glob_leads_through (c3_rule_get_glob (rule), self->subject->key, anchors);
+  /* With a link on the way to an extended file gone, other rules could take its place. */
+  const C3Subject *subject = self->subject;
+  return (subject->is_new_link || (rule->guards_source && subject->op == C3_OP_DELETE))
+         && c3_glob_leads_through (c3_rule_get_glob (rule), subject->key, anchors)
+         && (subject->is_new_link || g_file_test (subject->path, G_FILE_TEST_IS_SYMLINK));
 }
 
 static guint
@@ -212,13 +215,14 @@ typedef struct
   C3Sketch sketch;
   C3Kind weakest; /* Of the kinds that stand against the op. */
   gboolean is_new_link;
+  gboolean deletes;
 } Sieve;
 
 static Sieve
 make_sieve (const C3Subject *subject, const C3Key *key, const C3Config *config)
 {
   Sieve sieve = { *c3_key_get_sketch (key), subject->op == C3_OP_READ ? C3_KIND_DENY : C3_KIND_CONFIRM,
-                  subject->is_new_link };
+                  subject->is_new_link, subject->op == C3_OP_DELETE };
   if (may_lead_through (subject, key, config))
     memset (&sieve.sketch, 0xff, sizeof sieve.sketch);
   return sieve;
@@ -244,7 +248,7 @@ may_match (const C3Rule *rule, const Sieve *sieve)
 {
   return rule->kind <= sieve->weakest
          && (c3_sketch_covers (&sieve->sketch, &rule->sketch)
-             || (sieve->is_new_link && rule->own_text != NULL));
+             || (sieve->is_new_link && rule->own_text != NULL) || (sieve->deletes && rule->guards_source));
 }
 
 static gboolean

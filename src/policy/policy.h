@@ -115,7 +115,8 @@ typedef struct
 /* C3Source, for the working directory and the absolute @folder (may be NULL): builtins, system, global, then
  * each project's, and after each what it extends. Files that do not exist are left out. */
 GArray *c3_policy_list_sources (C3Policy *self, const char *folder);
-/* const C3Config: the scopes' own configs that extend the absolute @file, also by way of another. */
+/* const C3Config: the scopes' own configs that extend the absolute @file, or one behind that link, also by
+ * way of another. */
 GPtrArray *c3_policy_list_extenders (C3Policy *self, const char *file);
 /* Loads a config or an agent.lock anew, with all that it extends, to serve as a former config. */
 C3Config *c3_policy_load_config (C3Policy *self, const char *file, C3Scope scope);

@@ -189,7 +189,7 @@ TEST_F (Extends, EveryNameOfTheFileIsReadOnly)
   env["PWD"] = cwd;
   expect ("deny", { "vault/a" });
   expect ("deny", { "policy/team.json", "~/shared/team.json", "~/base.json", "real.ignore" }, "write");
-  expect ("deny", { ".aiignore" }, "delete");
+  expect ("deny", { ".aiignore", "policy" }, "delete");
   expect ("allow", { "policy/other.json" }, "write");
   for (const char *command : { "sed -i d real.ignore", "mv ~/shared ~/old", "ln -sfn /tmp policy" })
     EXPECT_EQ (c3 ({ "access", "check", "--command", command }).status, 1) << command;

@@ -73,7 +73,8 @@ TEST_F (Import, KeepsTheConfigsBytesAndAddsNothingTwice)
 
   write ("docs/x/a.md");
   expect ("deny", { "data/a", "x/logs/a", "web/a", "docs/x/a.c" });
-  expect ("allow", { "data/README.md", "scripts/logs", ".git/logs/HEAD", "a", "docs/x/a.md", "node_modules/x/a" });
+  expect ("allow",
+          { "data/README.md", "scripts/logs", ".git/logs/HEAD", "a", "docs/x/a.md", "node_modules/x/a" });
   EXPECT_EQ (json_at (c3 ({ "access", "validate", "--json" }).out, "idle.#"), "1");
 }
 

@@ -50,6 +50,17 @@ TEST_F (Runs, EachBackEndEnforcesThemOrSaysThatItCannot)
     EXPECT_TRUE (contains (plan, path (file)));
 }
 
+TEST_F (Runs, ALinkOnTheWayIsKeptOrListedAsAGap)
+{
+  outside ("mv policy ~/policy; ln -s ~/policy policy");
+  start ({ "--hide-home" });
+  expect ({ { true, "cat plain" },
+            { false, "cat vault/a" },
+            { false, "rm policy" },
+            { false, "ln -sfn src policy" } });
+  EXPECT_TRUE (contains (c3 ({ "plan", "--backend", "mount" }).out, "its target is protected: policy."));
+}
+
 TEST_F (Runs, APersonsEditHoldsAtOnce)
 {
   start ({ "--hide-home" });
@@ -86,13 +97,15 @@ TEST_F (Runs, ARunMayCloneAProjectThatExtendsItsFiles)
 
 TEST_F (Runs, McpGuardsThemToo)
 {
-  outside ("git switch -qc empty; echo > .aiignore; git commit -qam empty; git switch -q main");
+  outside (R"(git switch -qc empty; echo > .aiignore; git commit -qam empty
+              git switch -qc bare main; echo {} > .c3/config.json; git commit -qam bare; git switch -q main)");
   const std::string before = read (".aiignore");
   Process server (c3_argv ({ "mcp" }), cwd, env);
   const std::pair<const char *, const char *> calls[] = {
     { R"("read_file", "arguments": {"path": "data/a"})", "in .aiignore, line 1" },
     { R"("write_file", "arguments": {"path": ".aiignore", "content": ""})", "takes rules from it" },
-    { R"("shell", "arguments": {"command": "git switch -q empty"})", "requests approve" },
+    { R"("shell", "arguments": {"command": "git switch -q empty"})", "before you write .aiignore" },
+    { R"("shell", "arguments": {"command": "git switch -q bare"})", "before you write .c3/config.json" },
   };
   for (const auto &[call, answer] : calls)
     {
@@ -102,4 +115,5 @@ TEST_F (Runs, McpGuardsThemToo)
     }
   EXPECT_FALSE (contains (server.finish ().out, "DUMMY"));
   EXPECT_EQ (read (".aiignore"), before);
+  EXPECT_TRUE (contains (read (".c3/config.json"), "extends"));
 }

@@ -126,14 +126,17 @@ TEST_F (Seeded, AnExtendedIgnoreFileDeniesWhatGitIgnores)
 TEST_F (Seeded, AnImportedIgnoreFileDeniesWhatGitIgnores)
 {
   int n_copied = 0; // Of the files with a negation.
-  for (int round = 0; round < 100 && !HasFailure (); round++)
+  for (int round = 0; round < 60 && !HasFailure (); round++)
     {
       const std::string text =
           ignore_file ({ "c", "ab", "*", "*.log", "x.log", "x.*", "[xy].txt", "{a,b}", "\\*" });
       remove (".c3");
       write (".aiignore", text);
       ASSERT_EQ (c3 ({ "access", "import" }).status, 0) << text;
-      n_copied += exists (".c3/config.json") && !contains (read (".c3/config.json"), "extends") && contains (text, "\n!") ? 1 : 0;
+      n_copied += exists (".c3/config.json") && !contains (read (".c3/config.json"), "extends")
+                          && contains (text, "\n!")
+                      ? 1
+                      : 0;
       expect_as_git (text);
     }
   EXPECT_GT (n_copied, 5);

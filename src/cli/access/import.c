@@ -71,9 +71,15 @@ also_names_env_files (const char *glob)
 static gboolean
 also_names_git_files (const char *glob)
 {
-  static const char *const samples[] = { "/.git/config", "/.git/index.lock", "/.git/index", "/.git/info/exclude",
-                                         "/.git/hooks/pre-push.sample", "/.git/logs/refs/heads/main",
-                                         "/.git/objects/pack/tmp_pack", "/.git/objects/pack/a.pack", "/.git/refs/tags/a" };
+  static const char *const samples[] = { "/.git/config",
+                                         "/.git/index.lock",
+                                         "/.git/index",
+                                         "/.git/info/exclude",
+                                         "/.git/hooks/pre-push.sample",
+                                         "/.git/logs/refs/heads/main",
+                                         "/.git/objects/pack/tmp_pack",
+                                         "/.git/objects/pack/a.pack",
+                                         "/.git/refs/tags/a" };
   const C3Base top = { 0, 0 };
   g_autoptr (C3Glob) compiled = !c3_glob_names_git (glob) ? c3_glob_new (glob, NULL) : NULL;
   for (gsize i = 0; compiled != NULL && i < G_N_ELEMENTS (samples); i++)

@@ -33,7 +33,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Import, c3_import_free)
 /* The project's files of the known names, sorted. If the walk is cut short it says so. */
 GPtrArray *c3_import_find_files (C3Cli *cli);
 gboolean c3_import_add_file (C3Import *self, const char *path, GError **error);
-/* Adds @glob as an optional rule that takes no masked copy away, and leaves git working. Takes @except, which may be NULL. */
+/* Adds @glob as an optional rule that takes no masked copy away, and leaves git working. Takes @except, which
+ * may be NULL. */
 void c3_import_add_rule (C3Import *self, C3Kind kind, const char *glob, GPtrArray *except);
 void c3_import_leave (C3Import *self, const char *file, guint line, const char *text, const char *reason);
 

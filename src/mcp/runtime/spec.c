@@ -37,6 +37,7 @@ c3_run_spec_plan (const C3RunSpec *self, const C3Backend *backend, GError **erro
     .masking = self->work.masking,
     .with = self->work.with,
     .serves_hooks = self->work.has_errands,
+    .is_one_of_many = TRUE,
   };
   if (backend->needs_names)
     c3_saver_make_folder (c3_gate_get_policy (self->gate));

@@ -32,8 +32,8 @@ gboolean c3_ignore_file_is_named_so (const char *file);
 char *c3_ignore_file_find_folder (const char *file, const char *project);
 
 /* Whether @line ignores the absolute @path or a folder of it, and no later line takes that back. The root has
- * @root_depth components. A line without "!" also matches in another case or Unicode form. Git ignores nothing
- * in its own folder, where "logs/" would break it, so only a line that names ".git" counts there. */
+ * @root_depth components. A line without "!" also matches in another case or Unicode form. Git ignores
+ * nothing in its own folder, where "logs/" would break it, so only a line that names ".git" counts there. */
 gboolean c3_ignore_file_denies (const C3IgnoreFile *self, const C3IgnoreLine *line, const char *path,
                                 guint root_depth);
 

@@ -158,6 +158,21 @@ note_client_file (gpointer path, gpointer text, gpointer survey)
           _ ("made for the client at the start"));
 }
 
+/* The walk meets such a file only by its real name. */
+static void
+note_links_to_extended_files (Survey *self)
+{
+  g_autoptr (GArray) sources = c3_policy_list_sources (self->planner->policy, NULL);
+  for (guint i = 0; i < sources->len; i++)
+    {
+      const C3Config *config = g_array_index (sources, C3Source, i).config;
+      g_autofree char *way = g_strdup (config->top != NULL ? config->file : "");
+      for (char *slash = NULL; (slash = strrchr (way, '/')) != NULL; *slash = '\0')
+        if (g_file_test (way, G_FILE_TEST_IS_SYMLINK))
+          note (self, FALSE, way, C3_FILE_LINK, _ ("on the way to a file that a config extends"));
+    }
+}
+
 /* These hold whatever the rules say: c3's own state, the client's code, and what the launch makes for it. */
 static void
 note_fixed_names (Survey *self)
@@ -171,6 +186,7 @@ note_fixed_names (Survey *self)
     note (self, FALSE, C3_PLACE_AT (code, i)->path, C3_PLACE_AT (code, i)->type,
           _ ("in the client's folder, and none of its data"));
   g_hash_table_foreach (planner->plan->client_files, note_client_file, self);
+  note_links_to_extended_files (self);
 }
 
 static gboolean

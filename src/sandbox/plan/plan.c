@@ -301,6 +301,7 @@ c3_plan_new (C3Policy *policy, const C3PlanRequest *request, gboolean lists_name
     }
 
   g_autoptr (C3Plan) self = new_empty (policy, request);
+  self->is_one_of_many = request->is_one_of_many;
   C3Planner planner = { self, policy, request, lists_names || request->explains, .error = error };
   gsize n_done = 0;
   while (n_done < G_N_ELEMENTS (steps) && steps[n_done](&planner))

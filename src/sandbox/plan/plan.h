@@ -45,6 +45,7 @@ typedef struct
   gboolean binds_nothing;
   gboolean hides_home;
   gboolean serves_hooks;    /* Hooks inside get the supervisor's socket. */
+  gboolean is_one_of_many;  /* The same agent goes on in another run, as with `c3 mcp`. */
   gboolean inherits_output; /* The files behind this process's output can be opened again, as /dev/stdout. */
   gboolean explains;        /* Lists the protected files even where the back end needs no list. */
 } C3PlanRequest;
@@ -162,6 +163,7 @@ typedef struct
   char *temporary;               /* TMPDIR, which is among @writable. NULL unless the reach is the project. */
   const char *callers_temporary; /* Of the run that has sent this one on an errand, or NULL. */
   char *hook_socket;             /* Among @sockets. NULL unless the request serves hooks. */
+  gboolean is_one_of_many;
 
   /* Each holds C3Place. A folder stands for all below it. */
   GArray *writable; /* The rules still hold inside. */

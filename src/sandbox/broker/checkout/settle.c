@@ -161,8 +161,10 @@ weigh (const Settling *self, Change *change, C3Query *query)
 
   const gboolean deletes = change->version->mode == 0;
   const C3Plan *plan = self->referee->context->plan;
-  /* A run that serves no hooks is one command of `c3 mcp`, whose next would have the new rules. */
-  const gboolean may_trust = (is_tracked || !deletes) && (plan->hook_socket != NULL || !holds_rules (change));
+  /* After one command of `c3 mcp`, or an errand, which serves no hooks, the agent would have the new rules.
+   */
+  const gboolean keeps_rules = plan->hook_socket != NULL && !plan->is_one_of_many;
+  const gboolean may_trust = (is_tracked || !deletes) && (keeps_rules || !holds_rules (change));
   change->question = deletes ? g_strdup_printf ("let git delete %s", change->path)
                              : g_strdup_printf ("let git write %s (%s)", change->path, change->new_entry);
   change->proposal = (C3Proposal){
