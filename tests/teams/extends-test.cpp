@@ -25,6 +25,7 @@ TEST_F (Extends, AddsRulesInEveryScopeAndSaysWhereTheyCameFrom)
   EXPECT_TRUE (
       contains (check ({ "policy/base.json" }, "write")[0], "takes rules from it for policy/team.json"));
 
+  EXPECT_TRUE (contains (c3 ({ "access", "check", "data/a" }).out, "(project, deny) from .cursorignore:2"));
   const std::string table = c3 ({ "access", "list" }).out;
   for (const char *part : { ".cursorignore:2", "!data/README.md", "policy/team.json, which extends it" })
     EXPECT_TRUE (contains (table, part));

@@ -67,6 +67,14 @@ append_row (Check *self, const C3Decision *decision)
           : c3_refusal_word (decision, get_view (self));
   self->told_of_config |= decision->cause == C3_CAUSE_CONFIG;
   c3_append_styled (g_string_append (self->out, "  "), self->colour, C3_STYLE_FAINT, note, 0);
+  if (decision->rule == NULL || decision->match.extended_by == NULL)
+    return;
+  const C3Match *match = &decision->match;
+  g_autofree char *file =
+      c3_view_abbreviate (get_view (self), match->guards_source ? match->extended_by : match->file);
+  g_autofree char *origin = match->line != 0 ? g_strdup_printf (_ (" from %s:%u"), file, match->line)
+                                             : g_strdup_printf (_ (" from %s"), file);
+  c3_append_styled (self->out, self->colour, C3_STYLE_FAINT, origin, 0);
 }
 
 static void

@@ -45,14 +45,14 @@ c3_config_read_extends (const C3ConfigReader *reader)
                             _ ("\"extends\" must be a list of files, such as [\"../team.json\"]"));
 }
 
-/* No pattern starts as a JSON object does. */
 static gboolean
 is_json (const char *file, const GString *text)
 {
   g_autofree char *lower = g_ascii_strdown (file, -1);
   const char *start = text->str + strspn (text->str, "\xef\xbb\xbf \t\r\n");
   return g_str_has_suffix (lower, ".json") || g_str_has_suffix (lower, ".jsonc")
-         || (*start == '{' && strchr ("\"}", start[1 + strspn (start + 1, " \t\r\n")]) != NULL);
+         || (!c3_ignore_file_is_named_so (file) && *start == '{'
+             && strchr ("\"}", start[1 + strspn (start + 1, " \t\r\n")]) != NULL);
 }
 
 static gboolean
