@@ -62,6 +62,12 @@ generated_lists = custom_target(
   command: [python, files('compile-lists.py'), 'git/generated.h', '@OUTPUT@', '@INPUT@'],
 )
 
+import_lists = custom_target(
+  input: files('clients/imports.txt'),
+  output: 'import-lists.c',
+  command: [python, files('compile-lists.py'), 'cli/access/import-lists.h', '@OUTPUT@', '@INPUT@'],
+)
+
 scratch_lists = custom_target(
   input: files('undo/scratch.txt', 'profiles/base.json'),
   output: 'scratch-lists.c',

@@ -5,9 +5,9 @@ cli_sources = files(
   'access/builtin.c',
   'access/check.c',
   'access/edit.c',
-  'access/import-claude.c',
   'access/import-files.c',
   'access/import-patterns.c',
+  'access/import-permissions.c',
   'access/import.c',
   'access/list.c',
   'access/loosening.c',
@@ -52,6 +52,7 @@ cli_sources = files(
   'stores/sessions.c',
   'stores/undo.c',
 )
+cli_sources += import_lists
 cli_dependencies = [gate, shell, clients, deck]
 
 if has_sandbox

@@ -5,6 +5,7 @@
 #include "base/i18n.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "cli/access/import-lists.h"
 #include "cli/output.h"
 
 #include <string.h>
@@ -13,22 +14,30 @@
 /* A longer file would bury the config's own rules. */
 #define MAX_COPIED_LINES 200
 
+/* The folder may be a link, which the walk does not follow. */
+static void
+add_settings (const char *folder, GPtrArray *files)
+{
+  g_autoptr (C3Listing) listing = c3_listing_new (folder);
+  for (guint i = 0; listing != NULL && i < listing->children->len; i++)
+    {
+      const char *name = g_array_index (listing->children, C3Child, i).name;
+      if (c3_is_one_of (name, c3_list_permission_files))
+        g_ptr_array_add (files, c3_path_join (folder, name));
+    }
+}
+
 static C3WalkStep
 visit (const C3Entry *entry, gpointer files)
 {
   /* A nested repository is another project. */
   if (entry->depth > 1 && c3_listing_find (entry->siblings, ".git") != NULL)
     return C3_WALK_PRUNE;
-  if (entry->depth == 1 && strcmp (entry->name, ".claude") == 0)
-    for (C3JsonPath name = C3_JSON_PATH ("settings.json", "settings.local.json"); *name != NULL; name++)
-      {
-        g_autofree char *path = c3_path_join (entry->path, *name);
-        if (g_file_test (path, G_FILE_TEST_EXISTS))
-          g_ptr_array_add (files, g_steal_pointer (&path));
-      }
+  if (entry->depth == 1 && c3_is_one_of (entry->name, c3_list_permission_folders))
+    add_settings (entry->path, files);
   if (entry->type == C3_FILE_FOLDER)
     return c3_is_one_of (entry->name, ".git node_modules site-packages") ? C3_WALK_PRUNE : C3_WALK_CONTINUE;
-  if (c3_is_one_of (entry->name, ".cursorignore .geminiignore .aiexclude .aiignore .agentignore"))
+  if (c3_is_one_of (entry->name, c3_list_ignore_files))
     g_ptr_array_add (files, g_strdup (entry->path));
   return C3_WALK_CONTINUE;
 }
@@ -76,11 +85,10 @@ c3_import_read_ignore_file (C3Import *self, const char *file, GError **error)
       g_prefix_error (error, "%s: ", file);
       return FALSE;
     }
-  if (ignore_file->lines->len == 0 && g_str_has_suffix (file, "/.aiexclude"))
-    c3_import_leave (
-        self, file, 0, NULL,
-        _ ("it is empty, which some of Gemini's tools take to mean its whole folder; write * in it "
-           "for that"));
+  if (ignore_file->lines->len == 0 && c3_is_one_of (strrchr (file, '/') + 1, c3_list_unclear_when_empty))
+    c3_import_leave (self, file, 0, NULL,
+                     _ ("it is empty, which some tools take to mean its whole folder; write * in it "
+                        "for that"));
 
   g_autoptr (GArray) patterns = g_array_new (FALSE, FALSE, sizeof (C3ImportPattern));
   gboolean is_exact = TRUE;
@@ -130,5 +138,5 @@ c3_import_add_file (C3Import *self, const char *path, GError **error)
     return TRUE;
   g_ptr_array_add (self->files, g_strdup (names->entry));
   return extenders->len > 0
-         || (is_json ? c3_import_read_claude : c3_import_read_ignore_file) (self, names->entry, error);
+         || (is_json ? c3_import_read_permissions : c3_import_read_ignore_file) (self, names->entry, error);
 }

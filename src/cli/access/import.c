@@ -240,8 +240,7 @@ report (const C3Import *import, const char *file, gboolean is_dry_run)
   g_autofree char *shown = c3_cli_abbreviate (import->cli, file);
   if (import->files->len == 0)
     c3_print_line (C3_STYLE_PLAIN, "%s",
-                   _ ("There is nothing to import: this project has no .claude/settings.json, .cursorignore, "
-                      ".geminiignore, .aiexclude, .aiignore or .agentignore."));
+                   _ ("There is nothing to import: this project has no client's settings or ignore file."));
   else
     c3_print_line (has_news ? C3_STYLE_GOOD : C3_STYLE_PLAIN,
                    !has_news    ? _ ("There is nothing new for %s.")
@@ -280,7 +279,7 @@ run (C3Cli *cli, GError **error)
 
 const C3Command c3_access_import_command = {
   .name = "import",
-  .summary = N_ ("Turn Claude Code's deny rules and other tools' ignore files into rules"),
+  .summary = N_ ("Take over the deny rules and ignore files of clients such as Claude Code"),
   .operands = "[FILE...]",
   .example = "c3 access import --dry-run",
   .run = run,

@@ -61,5 +61,5 @@ typedef struct
 /* Whether `except` can do the job of each negation among @patterns. */
 gboolean c3_import_can_express (const C3Import *self, const GArray *patterns);
 void c3_import_add_patterns (C3Import *self, const char *file, const GArray *patterns);
-gboolean c3_import_read_claude (C3Import *self, const char *file, GError **error);
+gboolean c3_import_read_permissions (C3Import *self, const char *file, GError **error);
 gboolean c3_import_read_ignore_file (C3Import *self, const char *file, GError **error);

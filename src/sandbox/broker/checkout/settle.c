@@ -143,7 +143,6 @@ weigh (const Settling *self, Change *change, C3Query *query)
 {
   C3Transaction *transaction = self->transaction;
   change->stamp = c3_file_stamp (change->path);
-  change->extenders = c3_policy_list_extenders (self->policy, change->path);
   C3Version old;
   int status = c3_version_save (&old, change->path, transaction->contents);
   if (status < 0 || (change->new_entry = spell_version (self, change->version)) == NULL)
@@ -235,11 +234,11 @@ c3_transaction_settle (C3Transaction *self, C3Referee *referee, C3Hold *hold)
   int status = c3_transaction_catch_up (self, 0);
   g_autoptr (C3GitIndex) index = c3_git_index_load (&(C3GitSource){ 0 }, &self->folders);
   g_autoptr (GArray) tips = c3_provenance_list_tips (referee->context->provenance);
-  const C3Caller *caller = referee->context->caller;
-  g_autoptr (C3Policy) policy = g_hash_table_size (self->proposals) > 0 ? c3_policy_new (&(C3PolicyOptions){
-                                    .cwd = referee->context->plan->cwd,
-                                    .former_configs = g_atomic_pointer_get (caller->former_configs) })
-                                                                        : NULL;
+  const guint n_changes = g_hash_table_size (self->proposals);
+  const C3PolicyOptions options = { referee->context->plan->cwd,
+                                    .former_configs =
+                                        g_atomic_pointer_get (referee->context->caller->former_configs) };
+  g_autoptr (C3Policy) policy = n_changes > 0 ? c3_policy_new (&options) : NULL;
   const Settling settling = { self,
                               referee,
                               index,
@@ -248,13 +247,13 @@ c3_transaction_settle (C3Transaction *self, C3Referee *referee, C3Hold *hold)
                                             : G_CHECKSUM_SHA1,
                               policy };
   g_autoptr (GList) paths = g_list_sort (g_hash_table_get_keys (self->proposals), (GCompareFunc) strcmp);
-  const guint n_changes = g_hash_table_size (self->proposals);
   g_autofree Change *changes = g_new0 (Change, n_changes);
   g_autofree C3Query *queries = g_new0 (C3Query, n_changes);
   const GList *path = paths;
-  for (guint i = 0; status == 0 && path != NULL; i++, path = path->next)
+  for (guint i = 0; status == 0 && i < n_changes; i++, path = path->next)
     {
-      changes[i] = (Change){ path->data, g_hash_table_lookup (self->proposals, path->data) };
+      changes[i] = (Change){ path->data, g_hash_table_lookup (self->proposals, path->data),
+                             .extenders = c3_policy_list_extenders (policy, path->data) };
       status = weigh (&settling, &changes[i], &queries[i]);
     }
   c3_commits_rest (referee->commits);

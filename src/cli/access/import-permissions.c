@@ -5,6 +5,7 @@
 #include "base/i18n.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "cli/access/import-lists.h"
 
 #include <string.h>
 
@@ -17,12 +18,11 @@ typedef struct
   GStringChunk *texts;
 } Settings;
 
-/* Claude Code consults only Read and Edit, but whoever wrote one of the others meant the same. */
 static gboolean
 find_kind (const char *tool, C3Kind *kind)
 {
-  *kind = strcmp (tool, "Read") == 0 ? C3_KIND_DENY : C3_KIND_READ_ONLY;
-  return c3_is_one_of (tool, "Read Edit Write MultiEdit NotebookEdit");
+  *kind = c3_is_one_of (tool, c3_list_reading_tools) ? C3_KIND_DENY : C3_KIND_READ_ONLY;
+  return *kind == C3_KIND_DENY || c3_is_one_of (tool, c3_list_writing_tools);
 }
 
 static void
@@ -83,14 +83,14 @@ read_entry (const Settings *self, C3ImportPattern *entry)
 
   read_path (self, path, entry);
   if (entry->pattern.is_negated && entry->is_final)
-    return _ ("Claude Code narrows no rule with such a path");
+    return _ ("a negation works only with a relative path");
   const char *doubt =
       c3_ignore_line_find_doubt (&(C3IgnoreLine){ .written = path, .pattern = entry->pattern });
   return strchr (path, '#') == NULL || c3_ignore_rule_is_void (&entry->pattern) ? doubt : NULL;
 }
 
 gboolean
-c3_import_read_claude (C3Import *self, const char *file, GError **error)
+c3_import_read_permissions (C3Import *self, const char *file, GError **error)
 {
   g_autoptr (C3JsonDoc) doc = c3_json_doc_load (file, C3_CONFIG_MAX_SIZE, C3_JSON_WITH_COMMENTS, error);
   if (doc == NULL)
@@ -105,7 +105,8 @@ c3_import_read_claude (C3Import *self, const char *file, GError **error)
   const char *project = c3_policy_get_project (c3_cli_get_policy (self->cli))->path;
   g_autofree char *folder = g_path_get_dirname (file);
   g_autofree char *parent = g_path_get_dirname (folder);
-  const gboolean is_projects = g_str_has_suffix (folder, "/.claude") && strcmp (parent, home) != 0;
+  const gboolean is_projects =
+      c3_is_one_of (strrchr (folder, '/') + 1, c3_list_permission_folders) && strcmp (parent, home) != 0;
   g_autofree char *working = c3_ignore_file_find_folder (folder, is_projects ? project : NULL);
   g_autofree char *own = c3_path_abbreviate (folder, project, home);
   g_autofree char *source = is_projects ? g_strdup (working) : g_strconcat (own, "/", NULL);
@@ -118,7 +119,8 @@ c3_import_read_claude (C3Import *self, const char *file, GError **error)
       g_autofree char *index = g_strdup_printf ("%u", i);
       C3ImportPattern entry = { c3_json_doc_get_line (doc, C3_JSON_PATH ("permissions", "deny", index)),
                                 c3_json_string (c3_json_element (list, i)) };
-      const char *reason = entry.written != NULL ? read_entry (&settings, &entry) : _ ("it is not text");
+      const char *reason = entry.written != NULL ? read_entry (&settings, &entry)
+                                                 : _ ("the entry is not text in double quotes");
       if (reason != NULL)
         c3_import_leave (self, file, entry.line, entry.written, reason);
       else
