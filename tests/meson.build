@@ -44,6 +44,7 @@ if has_sandbox
   subdir('images')
   subdir('mcp')
   subdir('gate')
+  subdir('teams')
   subdir('undo')
   subdir('faults')
   subdir('fuzz')

@@ -5,8 +5,13 @@ cli_sources = files(
   'access/builtin.c',
   'access/check.c',
   'access/edit.c',
+  'access/import-files.c',
+  'access/import-patterns.c',
+  'access/import-permissions.c',
+  'access/import.c',
   'access/list.c',
   'access/loosening.c',
+  'access/project.c',
   'access/stats.c',
   'access/validate.c',
   'cli.c',
@@ -30,6 +35,7 @@ cli_sources = files(
   'setup/hook-status.c',
   'setup/hook.c',
   'setup/init-masking.c',
+  'setup/init-rules.c',
   'setup/init-secrets.c',
   'setup/init.c',
   'setup/install.c',
@@ -46,6 +52,7 @@ cli_sources = files(
   'stores/sessions.c',
   'stores/undo.c',
 )
+cli_sources += import_lists
 cli_dependencies = [gate, shell, clients, deck]
 
 if has_sandbox
