@@ -65,7 +65,7 @@ generated_lists = custom_target(
 import_lists = custom_target(
   input: files('clients/imports.txt'),
   output: 'import-lists.c',
-  command: [python, files('compile-lists.py'), 'cli/access/import-lists.h', '@OUTPUT@', '@INPUT@'],
+  command: [python, files('compile-lists.py'), 'clients/setup/import-lists.h', '@OUTPUT@', '@INPUT@'],
 )
 
 scratch_lists = custom_target(

@@ -7,7 +7,6 @@ cli_sources = files(
   'access/edit.c',
   'access/import-files.c',
   'access/import-patterns.c',
-  'access/import-permissions.c',
   'access/import.c',
   'access/list.c',
   'access/loosening.c',
@@ -52,7 +51,6 @@ cli_sources = files(
   'stores/sessions.c',
   'stores/undo.c',
 )
-cli_sources += import_lists
 cli_dependencies = [gate, shell, clients, deck]
 
 if has_sandbox

@@ -40,7 +40,7 @@ TEST_F (Import, EachOfClaudeCodesPrefixesKeepsItsMeaning)
 TEST_F (Import, NamesEachLineThatItLeaves)
 {
   const Words entries = { "Bash(curl:*)", "WebFetch", "Read",         "Read(.env:*)",
-                          "Read(a[b)",    "Read(a",   "Read(./.env)", "Read(!x/public/**)" };
+                          "Read(a/../b)", "Read(a",   "Read(./.env)", "Read(!x/public/**)" };
   const Words lines = { "secrets\\keys", "./a", "b # why", "!closed/file" };
   deny_in (".claude/settings.json", Words{ "Read(x/**)" } + entries);
   write (".aiignore", "closed/\n" + lines[0] + "\n" + lines[1] + "\n" + lines[2] + "\n" + lines[3] + "\n");
@@ -95,6 +95,71 @@ TEST_F (Import, ChangesNothingAndShowsNothingOfABadFile)
     }
 }
 
+TEST_F (Import, ReadsClaudeCodesRarerForms)
+{
+  deny_in (".claude/settings.json", { "Read(//srv/**)", "Read(a[b)", "Grep(g/*)", "Read(./d/**)",
+                                      "Read(!d/x.md)", "Read(*.key)", "Read(!x.key)" });
+  deny_in ("web/.claude/settings.json", { "Read(/w)" });
+  write (".claude/settings.local.json", "\n");
+  const std::string said = import ({ "--json" });
+  EXPECT_EQ (json_at (said, "skipped.#"), "1");
+  EXPECT_EQ (json_at (said, "skipped.0.text"), "Read(!d/x.md)");
+  deny_in ("Old.JSON.bak", { "Read(o)" });
+  import ({ "Old.JSON.bak" });
+  expect ("deny", { "/srv/a", "a[b", "g/a", "d/x.md", "d/x.key", "web/w", "o" });
+  expect ("allow", { "srv/a", "w", "x.key" });
+}
+
+TEST_F (Import, NamesWhatElseTheSettingsHold)
+{
+  write (".claude/settings.json", R"-({"permissions": {"ask": ["Edit(./prod/**)", "Bash(git push:*)"]}})-");
+  const std::string said = import ({ "--json" });
+  EXPECT_EQ (json_at (said, "skipped.#"), "1");
+  EXPECT_EQ (json_at (said, "skipped.0.text"), "Edit(./prod/**)");
+  write ("team.json", R"({"access": {"deny": ["a"]}})");
+  EXPECT_TRUE (contains (import ({ "team.json" }), "has no \"permissions.deny\""));
+  write ("list.json", R"-({"permissions": ["Read(a)"]})-");
+  EXPECT_EQ (c3 ({ "access", "import", "list.json" }).status, 2);
+}
+
+TEST_F (Import, AFolderNamedLikeHomeIsNotHome)
+{
+  write ("./~/.aiignore", "a\n");
+  import ();
+  expect ("deny", { "./~/a" });
+  expect ("allow", { home + "/a", "a" });
+}
+
+TEST_F (Import, CopiesAFolderWithOneFileTakenBack)
+{
+  write (".cursorignore", "data/**\n!data/README.md\n.env*\n!.env.example\nworktrees/\n");
+  write (".env", "A=1\n");
+  EXPECT_EQ (json_at (import ({ "--json" }), "extends.#"), "0");
+  expect ("deny", { "data/a", "data/x/README.md" });
+  expect ("allow", { "data/README.md", ".git/worktrees/a/HEAD" });
+  EXPECT_EQ (json_at (check ({ ".env" })[0], "masked"), "true");
+}
+
+TEST_F (Import, ShowsNothingOfADeniedJsonFile)
+{
+  write (".c3/config.json", R"({"access": {"deny": ["keys.json"]}})");
+  write ("keys.json", R"({"DUMMY": 1, "DUMMY": 2})");
+  const Outcome outcome = c3 ({ "access", "import", "keys.json" });
+  EXPECT_EQ (outcome.status, 2);
+  EXPECT_FALSE (contains (outcome.out + outcome.err, "DUMMY"));
+}
+
+TEST_F (Import, TakesThousandsOfRulesAndPrintsThemAsText)
+{
+  std::string lines = "a\x1b[2J]\n./\x1b[2J\n";
+  for (int i = 0; i < 149; i++)
+    lines += "f" + std::to_string (i) + "\n";
+  for (int i = 0; i < 20; i++)
+    write ("d" + std::to_string (i) + "/.aiignore", lines);
+  EXPECT_FALSE (contains (import (), "\x1b"));
+  EXPECT_EQ (json_at (read (".c3/config.json"), "access.deny.#"), "3000");
+}
+
 class Init : public Import
 {
 protected:
@@ -119,6 +184,54 @@ TEST_F (Init, YesTakesAllButTheShellAndKeepsBuildsWorking)
   EXPECT_FALSE (exists ("~/.bashrc"));
   remove ("prod.env");
   EXPECT_EQ (c3 ({ "access", "validate", "--strict" }).status, 0);
+}
+
+TEST_F (Init, ItsRulesLeavePackagesOpen)
+{
+  write (".cursorignore", "data/\n");
+  write ("a.pem");
+  c3 ({ "init", "--yes", "claude" });
+  expect ("deny", { "a.pem", "x/data/a" });
+  expect ("allow", { ".venv/lib/site-packages/certifi/cacert.pem", "web/node_modules/caniuse/data/a.js" });
+  EXPECT_TRUE (contains (import (), "nothing new"));
+}
+
+TEST_F (Init, ItEnforcesNoWholeFileThatWouldBreakBuilds)
+{
+  write (".cursorignore", "node_modules/\n.env\nprivate/\ndocs/**\n!docs/**/\n");
+  write (".aiignore", "**/keys/**\n.env*\n!.env.example\n");
+  std::string lines = "dist/\n";
+  for (int i = 0; i < 200; i++)
+    lines += "f" + std::to_string (i) + "\n";
+  write (".geminiignore", lines);
+  write ("web/.aiignore", "*\n!*/\n!*.md\n");
+  const std::string said = c3 ({ "init", "--yes", "claude" }).out;
+  for (const char *left : { ".cursorignore:4: docs/**\n", "  .geminiignore\n" })
+    EXPECT_TRUE (contains (said, left)) << said;
+  expect ("deny", { "web/a.c", "x/keys/a" });
+  expect ("allow", { "node_modules/a/b.js", "dist/a", "web/a.md" });
+  EXPECT_EQ (json_at (check ({ ".env" })[0], "masked"), "true");
+}
+
+TEST_F (Init, ItKeepsTheExceptionsOfTheProjectsRules)
+{
+  write (".cursorignore", "certs/*\n!certs/ca.pem\n*.key\n!public.key\n");
+  for (const char *file : { "certs/ca.pem", "other.pem", "public.key" })
+    write (file);
+  c3 ({ "init", "--yes", "claude" });
+  expect ("deny", { "other.pem", "certs/a" });
+  expect ("allow", { "certs/ca.pem", "public.key" });
+  EXPECT_FALSE (contains (c3 ({ "init", "claude" }).out, "look secret"));
+}
+
+TEST_F (Init, ASecondRunDoesNotListTheLeftoversAgain)
+{
+  write (".cursorignore", ".env*\n!.env.example\n");
+  const std::string first = c3 ({ "init", "claude" }).out;
+  EXPECT_TRUE (contains (first, ": .env*\n  .cursorignore:2: !.env.example\n")) << first;
+  const std::string second = c3 ({ "init", "claude" }).out;
+  EXPECT_FALSE (contains (second, "!.env.example"));
+  EXPECT_TRUE (contains (second, "c3 access import --dry-run"));
 }
 
 TEST_F (Init, WithoutATerminalItOnlyTells)

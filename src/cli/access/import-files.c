@@ -1,12 +1,12 @@
-/* Finding the files to import, and reading those in gitignore syntax. */
+/* Finding the files to import, and reading them. */
 #include "cli/access/import.h"
 
 #include "base/error.h"
 #include "base/i18n.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "cli/access/import-lists.h"
 #include "cli/output.h"
+#include "clients/setup/import-lists.h"
 
 #include <string.h>
 
@@ -33,7 +33,7 @@ visit (const C3Entry *entry, gpointer files)
   /* A nested repository is another project. */
   if (entry->depth > 1 && c3_listing_find (entry->siblings, ".git") != NULL)
     return C3_WALK_PRUNE;
-  if (entry->depth == 1 && c3_is_one_of (entry->name, c3_list_permission_folders))
+  if (c3_is_one_of (entry->name, c3_list_permission_folders))
     add_settings (entry->path, files);
   if (entry->type == C3_FILE_FOLDER)
     return c3_is_one_of (entry->name, ".git node_modules site-packages") ? C3_WALK_PRUNE : C3_WALK_CONTINUE;
@@ -65,14 +65,59 @@ add_to_extends (C3Import *self, const char *file)
                    g_strconcat (c3_path_below (project, file) != NULL ? "../" : "", short_name, NULL));
   g_ptr_array_add (
       self->warnings,
-      g_strdup_printf (_ ("%s is too long or too intricate to copy, so c3 enforces it as it stands. "
+      g_strdup_printf (_ ("%s is too long or too intricate to copy, so c3 enforces the file itself. "
                           "Keep it with the project. What it lists gets no masked copy, and "
                           "builds cannot use it inside `c3 run`."),
                        short_name));
 }
 
-gboolean
-c3_import_read_ignore_file (C3Import *self, const char *file, GError **error)
+/* Takes the lines that cannot be copied out of @patterns, and names them. */
+static void
+leave_intricate_lines (C3Import *self, const char *file, GArray *patterns)
+{
+  for (guint i = 0; i < patterns->len;)
+    if (c3_import_can_express (self, patterns, i, TRUE))
+      i++;
+    else
+      {
+        const C3ClientRule *rule = &g_array_index (patterns, C3ClientRule, i);
+        c3_import_leave (self, file, rule->line, rule->written,
+                         _ ("no rule does just the same; `c3 access import` enforces the whole file"));
+        g_array_remove_index (patterns, i);
+      }
+}
+
+static gboolean
+copy_or_extend (C3Import *self, const char *file, GArray *patterns, GError **error)
+{
+  const gboolean is_long = patterns->len > MAX_COPIED_LINES;
+  gboolean is_copyable = !is_long;
+  for (guint i = 0; is_copyable && i < patterns->len; i++)
+    is_copyable = c3_import_can_express (self, patterns, i, FALSE);
+  gboolean breaks_builds = FALSE;
+  for (guint i = 0; self->spares_builds && !breaks_builds && i < patterns->len; i++)
+    breaks_builds = c3_import_is_in_the_way (self, &g_array_index (patterns, C3ClientRule, i));
+
+  if (!is_copyable && !breaks_builds && c3_ignore_file_is_named_so (file))
+    add_to_extends (self, file);
+  else if (is_long && breaks_builds)
+    c3_import_leave (self, file, 0, NULL,
+                     _ ("it is too long to copy, and lists files that builds need; `c3 access import` "
+                        "enforces all of it"));
+  else if (is_long)
+    return c3_fail (error, C3_ERROR_LIMIT,
+                    _ ("%s has more than 200 patterns; name it under \"extends\" instead"), file);
+  else
+    {
+      if (breaks_builds)
+        leave_intricate_lines (self, file, patterns);
+      c3_import_add_patterns (self, file, patterns);
+    }
+  return TRUE;
+}
+
+static gboolean
+read_ignore_file (C3Import *self, const char *file, GError **error)
 {
   g_autoptr (GString) text = c3_file_read (file, C3_CONFIG_MAX_SIZE, error);
   if (text == NULL)
@@ -90,30 +135,43 @@ c3_import_read_ignore_file (C3Import *self, const char *file, GError **error)
                      _ ("it is empty, which some tools take to mean its whole folder; write * in it "
                         "for that"));
 
-  g_autoptr (GArray) patterns = g_array_new (FALSE, FALSE, sizeof (C3ImportPattern));
-  gboolean is_exact = TRUE;
+  g_autoptr (GArray) patterns = g_array_new (FALSE, FALSE, sizeof (C3ClientRule));
   for (guint i = 0; i < ignore_file->lines->len; i++)
     {
       const C3IgnoreLine *line = &g_array_index (ignore_file->lines, C3IgnoreLine, i);
       const char *doubt = c3_ignore_line_find_doubt (line);
-      const C3ImportPattern entry = { line->number, line->written, C3_KIND_DENY, line->pattern, folder };
+      const C3ClientRule entry = { line->number, line->written, C3_KIND_DENY, line->pattern, folder };
       if (doubt != NULL)
         c3_import_leave (self, file, line->number, line->written, doubt);
       else
-        {
-          g_free (c3_ignore_rule_translate (&line->pattern, folder, C3_TRANSLATION_CLOSE, &is_exact));
-          g_array_append_val (patterns, entry);
-        }
+        g_array_append_val (patterns, entry);
     }
+  return copy_or_extend (self, file, patterns, error);
+}
 
-  const gboolean is_long = patterns->len > MAX_COPIED_LINES;
-  if (c3_ignore_file_is_named_so (file) && (is_long || !is_exact || !c3_import_can_express (self, patterns)))
-    add_to_extends (self, file);
-  else if (is_long)
-    return c3_fail (error, C3_ERROR_LIMIT,
-                    _ ("%s has more than 200 patterns; name it under \"extends\" instead"), file);
-  else
-    c3_import_add_patterns (self, file, patterns);
+static gboolean
+read_settings (C3Import *self, const char *file, GError **error)
+{
+  C3Policy *policy = c3_cli_get_policy (self->cli);
+  g_autoptr (GStringChunk) texts = g_string_chunk_new (C3_KIB);
+  g_autoptr (GArray) rules =
+      c3_permissions_read (file, c3_policy_get_project (policy)->path,
+                           c3_view_get_home (c3_policy_get_view (policy))->real, texts, error);
+  if (rules == NULL)
+    return FALSE;
+  if (rules->len == 0 && !c3_permissions_are_in (file))
+    c3_import_leave (self, file, 0, NULL, _ ("it has no \"permissions.deny\" list"));
+
+  g_autoptr (GArray) patterns = g_array_new (FALSE, FALSE, sizeof (C3ClientRule));
+  for (guint i = 0; i < rules->len; i++)
+    {
+      const C3ClientRule *rule = &g_array_index (rules, C3ClientRule, i);
+      if (rule->objection != NULL)
+        c3_import_leave (self, file, rule->line, rule->written, rule->objection);
+      else
+        g_array_append_vals (patterns, rule, 1);
+    }
+  c3_import_add_patterns (self, file, patterns);
   return TRUE;
 }
 
@@ -122,11 +180,13 @@ c3_import_add_file (C3Import *self, const char *path, GError **error)
 {
   C3Policy *policy = c3_cli_get_policy (self->cli);
   g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (policy), NULL, path);
-  const gboolean is_json = g_str_has_suffix (names->entry, ".json");
+  g_autofree char *name = g_ascii_strdown (strrchr (names->entry, '/'), -1);
+  const gboolean is_json = strstr (name, ".json") != NULL && !c3_ignore_file_is_named_so (name);
   /* An agent may run this command, which prints lines. An ignore file may well list itself. */
   g_autoptr (C3Decision) reading = c3_policy_decide_alone (policy, names, C3_OP_READ);
   const gboolean is_plainly_rules =
-      is_json || (c3_ignore_file_is_named_so (names->real) && names->n_links == 1);
+      (c3_permissions_are_in (names->real) || c3_ignore_file_is_named_so (names->real))
+      && names->n_links == 1;
   if (reading->verdict != C3_VERDICT_ALLOW
       && (reading->cause != C3_CAUSE_RULE || reading->scope <= C3_SCOPE_BUILTIN || !is_plainly_rules))
     return c3_fail (error, C3_ERROR_INVALID,
@@ -137,6 +197,5 @@ c3_import_add_file (C3Import *self, const char *path, GError **error)
   if (g_ptr_array_find_with_equal_func (self->files, names->entry, g_str_equal, NULL))
     return TRUE;
   g_ptr_array_add (self->files, g_strdup (names->entry));
-  return extenders->len > 0
-         || (is_json ? c3_import_read_permissions : c3_import_read_ignore_file) (self, names->entry, error);
+  return extenders->len > 0 || (is_json ? read_settings : read_ignore_file) (self, names->entry, error);
 }

@@ -14,6 +14,7 @@
 typedef enum
 {
   EFFECT_NONE,
+  EFFECT_LEFT, /* It narrows a pattern that is left to a builtin. */
   EFFECT_EXCEPTION,
   EFFECT_OTHER, /* No `except` does the same. */
 } Effect;
@@ -69,13 +70,26 @@ simplify (C3IgnoreRule pattern)
   return pattern;
 }
 
+/* Such as "README.md" or "*.txt", which is taken to name no folder. */
+static gboolean
+names_file (const C3IgnoreRule *pattern)
+{
+  const char *name = last_name (pattern->glob);
+  const char *dot = strrchr (name, '.');
+  return !pattern->only_folders && dot != NULL && dot > name && !is_wild (dot);
+}
+
 /* In git a negation takes back only what matched that very file or folder, where `except` opens all below it.
  * The two agree for a pattern of one depth, and for an ending such as "*.pem", which names no folders. */
 static Effect
-find_effect (const C3ImportPattern *rule, const C3ImportPattern *negation, char **except)
+find_effect (const C3ClientRule *rule, const C3ClientRule *negation, char **except)
 {
-  const C3IgnoreRule wide = simplify (rule->pattern);
+  C3IgnoreRule wide = simplify (rule->pattern);
   C3IgnoreRule narrow = simplify (negation->pattern);
+  /* Two stars at the end close the folders below too, so only a file right inside can be taken back. */
+  g_autofree char *shallow = g_strndup (wide.glob, strlen (wide.glob) - 1);
+  if (g_str_has_suffix (wide.glob, "/**") && !wide.only_folders && names_file (&narrow))
+    wide.glob = shallow;
   if (rule->is_final || rule->kind != negation->kind || are_apart (&wide, &narrow))
     return EFFECT_NONE;
 
@@ -98,7 +112,7 @@ find_effect (const C3ImportPattern *rule, const C3ImportPattern *negation, char 
 }
 
 static char *
-translate (const C3ImportPattern *self, gboolean *is_exact)
+translate (const C3ClientRule *self, gboolean *is_exact)
 {
   /* A glob cannot ask for a folder, but for what it holds. */
   C3IgnoreRule pattern = self->pattern;
@@ -106,29 +120,27 @@ translate (const C3ImportPattern *self, gboolean *is_exact)
   if (pattern.only_folders)
     pattern = (C3IgnoreRule){ inside, .is_anchored = TRUE };
   char *glob = c3_ignore_rule_translate (&pattern, self->folder, C3_TRANSLATION_CLOSE, is_exact);
-  return g_str_has_prefix (self->folder, "~/") ? memmove (glob, glob + 2, strlen (glob + 2) + 1) : glob;
+  return self->is_in_home ? memmove (glob, glob + 2, strlen (glob + 2) + 1) : glob;
 }
 
-/* The builtin that covers each file of that name and gives it a masked copy, or NULL. */
-static const C3Builtin *
-find_builtin (const C3Import *self, const C3IgnoreRule *pattern)
+/* Whether a builtin covers each file of that name, and gives it a masked copy. */
+static gboolean
+is_left_to_builtin (const C3Import *self, const C3IgnoreRule *pattern)
 {
   C3Policy *policy = c3_cli_get_policy (self->cli);
   const char *name = last_name (pattern->glob);
   g_autofree char *start = g_strndup (name, strcspn (name, WILDCARDS));
   if (*start != '.' || pattern->only_folders)
-    return NULL;
+    return FALSE;
   g_autofree char *path = c3_path_join (c3_policy_get_project (policy)->path, start);
   g_autoptr (C3Decision) decision = c3_policy_check (policy, path, C3_OP_READ);
   const C3Builtin *builtin = decision->verdict == C3_VERDICT_DENY ? decision->match.builtin : NULL;
   return builtin != NULL && builtin->format == C3_MASK_DOTENV && g_str_has_prefix (builtin->glob, "**/")
-                 && g_str_has_suffix (builtin->glob, "*")
-             ? builtin
-             : NULL;
+         && g_str_has_suffix (builtin->glob, "*");
 }
 
 static gboolean
-names_build_folder (const C3ImportPattern *self)
+names_build_folder (const C3ClientRule *self)
 {
   const char *glob = self->pattern.glob + (g_str_has_prefix (self->pattern.glob, "**/") ? 3 : 0);
   g_autofree char *name = g_strndup (glob, strcspn (glob, "/"));
@@ -139,63 +151,84 @@ names_build_folder (const C3ImportPattern *self)
 }
 
 gboolean
-c3_import_can_express (const C3Import *self, const GArray *patterns)
+c3_import_is_in_the_way (const C3Import *self, const C3ClientRule *rule)
 {
-  const C3ImportPattern *all = &g_array_index (patterns, C3ImportPattern, 0);
-  for (guint i = 0; i < patterns->len; i++)
-    for (guint j = i + 1; j < patterns->len && !all[i].pattern.is_negated; j++)
-      {
-        g_autofree char *except = NULL;
-        if (all[j].pattern.is_negated && find_effect (&all[i], &all[j], &except) == EFFECT_OTHER
-            && find_builtin (self, &all[i].pattern) == NULL)
-          return FALSE;
-      }
-  return TRUE;
+  return !rule->pattern.is_negated
+         && (names_build_folder (rule) || is_left_to_builtin (self, &rule->pattern));
 }
 
-/* Why the pattern is to be no rule, or NULL. */
-static char *
-find_objection (const C3Import *self, const C3ImportPattern *rule, gboolean is_exact)
+gboolean
+c3_import_can_express (const C3Import *self, const GArray *patterns, guint index, gboolean is_rough)
 {
-  const C3Builtin *builtin = find_builtin (self, &rule->pattern);
-  if (builtin != NULL)
-    return g_strdup_printf (_ ("the builtin '%s' covers these files but for their templates, and a rule of "
-                               "your own would take their masked copies away"),
-                            builtin->glob);
-  if (self->spares_builds && names_build_folder (rule))
-    return g_strdup (_ ("builds need such folders inside `c3 run` (`c3 access import` would deny them)"));
-  return is_exact ? NULL : g_strdup (_ ("no glob of c3's has such a class or a backslash"));
+  const C3ClientRule *all = &g_array_index (patterns, C3ClientRule, 0);
+  const C3ClientRule *rule = &all[index];
+  gboolean is_exact = TRUE;
+  g_free (translate (rule, &is_exact));
+  for (guint i = index + 1; i < patterns->len && !rule->pattern.is_negated; i++)
+    {
+      g_autofree char *except = NULL;
+      const C3IgnoreRule *later = &all[i].pattern;
+      if (later->is_negated && !(is_rough && names_file (later) && !is_wild (last_name (later->glob))))
+        is_exact &= find_effect (rule, &all[i], &except) != EFFECT_OTHER;
+    }
+  return is_exact || rule->pattern.is_negated || is_left_to_builtin (self, &rule->pattern)
+         || (self->spares_builds && names_build_folder (rule));
+}
+
+static const char *
+explain (Effect effect)
+{
+  return effect == EFFECT_LEFT   ? _ ("a builtin covers such files, and gives them masked copies")
+         : effect == EFFECT_NONE ? _ ("it reopens nothing that an imported rule has closed")
+                                 : _ ("no \"except\" does just the same, so some of its files stay closed");
+}
+
+/* A glob that starts with a slash also starts at the project, where a client's absolute path does not. */
+static void
+keep_out_of_project (const C3Import *self, const char *glob, GPtrArray *exceptions)
+{
+  g_autofree char *top = g_strndup (glob, 1 + strcspn (glob + 1, "/"));
+  if (!is_wild (top) && top[1] != '.'
+      && c3_path_below (top, c3_policy_get_project (c3_cli_get_policy (self->cli))->path) == NULL)
+    g_ptr_array_add (exceptions, g_strconcat (".", top, NULL));
 }
 
 /* Notes in @effects the greatest that each later negation has had. */
 static void
 add_pattern (C3Import *self, const char *file, const GArray *patterns, guint index, Effect *effects)
 {
-  const C3ImportPattern *rule = &g_array_index (patterns, C3ImportPattern, index);
+  const C3ClientRule *rule = &g_array_index (patterns, C3ClientRule, index);
   gboolean is_exact = TRUE;
   g_autofree char *glob = translate (rule, &is_exact);
-  g_autofree char *objection = find_objection (self, rule, is_exact);
+  const gboolean is_left = is_left_to_builtin (self, &rule->pattern);
+  const char *objection = is_left ? explain (EFFECT_LEFT)
+                          : self->spares_builds && names_build_folder (rule)
+                              ? _ ("builds need these folders inside `c3 run`")
+                          : !is_exact ? _ ("no glob of c3's has such a class or a backslash")
+                                      : NULL;
+  g_autoptr (GPtrArray) exceptions = g_ptr_array_new_with_free_func (g_free);
+  for (guint i = index + 1; i < patterns->len && (objection == NULL || is_left); i++)
+    {
+      const C3ClientRule *later = &g_array_index (patterns, C3ClientRule, i);
+      g_autofree char *except = NULL;
+      const Effect effect = later->pattern.is_negated ? find_effect (rule, later, &except) : EFFECT_NONE;
+      if (effect == EFFECT_EXCEPTION)
+        g_ptr_array_add (exceptions, g_steal_pointer (&except));
+      effects[i] = MAX (effects[i], is_left ? MIN (effect, EFFECT_LEFT) : effect);
+    }
   if (objection != NULL)
     {
       c3_import_leave (self, file, rule->line, rule->written, objection);
       return;
     }
+
   if (names_build_folder (rule))
     g_ptr_array_add (
         self->warnings,
         g_strdup_printf (_ ("With '%s' denied, builds and tests may fail inside `c3 run`."), glob));
-
-  GPtrArray *exceptions = g_ptr_array_new_with_free_func (g_free);
-  for (guint i = index + 1; i < patterns->len; i++)
-    {
-      const C3ImportPattern *later = &g_array_index (patterns, C3ImportPattern, i);
-      g_autofree char *except = NULL;
-      const Effect effect = later->pattern.is_negated ? find_effect (rule, later, &except) : EFFECT_NONE;
-      if (effect == EFFECT_EXCEPTION)
-        g_ptr_array_add (exceptions, g_steal_pointer (&except));
-      effects[i] = MAX (effects[i], effect);
-    }
-  c3_import_add_rule (self, rule->kind, glob, exceptions);
+  if (*glob == '/')
+    keep_out_of_project (self, glob, exceptions);
+  c3_import_add_rule (self, rule->kind, glob, g_steal_pointer (&exceptions));
 }
 
 void
@@ -204,14 +237,10 @@ c3_import_add_patterns (C3Import *self, const char *file, const GArray *patterns
   g_autofree Effect *effects = g_new0 (Effect, patterns->len);
   for (guint i = 0; i < patterns->len; i++)
     {
-      const C3ImportPattern *entry = &g_array_index (patterns, C3ImportPattern, i);
+      const C3ClientRule *entry = &g_array_index (patterns, C3ClientRule, i);
       if (!entry->pattern.is_negated)
         add_pattern (self, file, patterns, i, effects);
       else if (effects[i] != EFFECT_EXCEPTION)
-        c3_import_leave (self, file, entry->line, entry->written,
-                         effects[i] == EFFECT_NONE
-                             ? _ ("it reopens nothing that an imported rule has closed, or only a file in a "
-                                  "closed folder")
-                             : _ ("no \"except\" does just the same, so some of its files stay closed"));
+        c3_import_leave (self, file, entry->line, entry->written, explain (effects[i]));
     }
 }

@@ -12,6 +12,9 @@
 #include <stdio.h>
 #include <string.h>
 
+/* Packages hold files such as "cacert.pem" and folders such as "data". */
+#define PACKAGE_FOLDERS "{node_modules,site-packages}"
+
 static void
 clear_leftover (C3Leftover *self)
 {
@@ -79,7 +82,13 @@ also_names_git_files (const char *glob)
                                          "/.git/logs/refs/heads/main",
                                          "/.git/objects/pack/tmp_pack",
                                          "/.git/objects/pack/a.pack",
-                                         "/.git/refs/tags/a" };
+                                         "/.git/objects/pack/a.idx",
+                                         "/.git/refs/tags/v1.0.0",
+                                         "/.git/HEAD",
+                                         "/.git/modules/main",
+                                         "/.git/worktrees/main",
+                                         "/.git/lfs/cache/main",
+                                         "/.git/lfs/tmp/main" };
   const C3Base top = { 0, 0 };
   g_autoptr (C3Glob) compiled = !c3_glob_names_git (glob) ? c3_glob_new (glob, NULL) : NULL;
   for (gsize i = 0; compiled != NULL && i < G_N_ELEMENTS (samples); i++)
@@ -89,6 +98,13 @@ also_names_git_files (const char *glob)
         return TRUE;
     }
   return FALSE;
+}
+
+static gboolean
+also_names_packages (const char *glob)
+{
+  return (strchr (glob, '/') == NULL || strstr (glob, "**/") != NULL) && strstr (glob, "node_modules") == NULL
+         && strstr (glob, "site-packages") == NULL;
 }
 
 void
@@ -101,6 +117,10 @@ c3_import_add_rule (C3Import *self, C3Kind kind, const char *glob, GPtrArray *ex
     g_ptr_array_add (rule.except, g_strdup (".env*"));
   if (also_names_git_files (glob))
     g_ptr_array_add (rule.except, g_strdup (".git"));
+  /* For now also if it is not to stay, so that the rule which `c3 init` has added is not added again. */
+  const gboolean names_packages = also_names_packages (glob);
+  if (names_packages)
+    g_ptr_array_add (rule.except, g_strdup (PACKAGE_FOLDERS));
 
   const GPtrArray *configs = c3_policy_get_project (c3_cli_get_policy (self->cli))->configs;
   for (guint i = 0; i < configs->len; i++)
@@ -112,6 +132,8 @@ c3_import_add_rule (C3Import *self, C3Kind kind, const char *glob, GPtrArray *ex
       if (other->kind <= kind && c3_new_rule_is_within (&rule, other->glob, other->except))
         return;
     }
+  if (names_packages && !self->spares_builds)
+    g_ptr_array_remove_index (rule.except, rule.except->len - 1);
   g_array_append_val (self->rules, rule);
   rule = (C3NewRule){ 0 };
 }
@@ -129,8 +151,8 @@ compare_reasons (gconstpointer a, gconstpointer b)
 }
 
 /* By reason, as Claude Code's settings often hold dozens of rules for commands. */
-static void
-print_leftovers (const C3Import *self)
+void
+c3_import_print_leftovers (const C3Import *self)
 {
   g_autoptr (GArray) sorted = g_array_new (FALSE, FALSE, sizeof (C3Leftover));
   g_array_sort (g_array_append_vals (sorted, self->leftovers->data, self->leftovers->len), compare_reasons);
@@ -149,22 +171,35 @@ print_leftovers (const C3Import *self)
 }
 
 void
-c3_import_print (const C3Import *self)
+c3_import_print_spared (const C3Import *self)
+{
+  for (guint i = 0; i < self->rules->len; i++)
+    if (g_ptr_array_find_with_equal_func (g_array_index (self->rules, C3NewRule, i).except, PACKAGE_FOLDERS,
+                                          g_str_equal, NULL))
+      {
+        c3_print_line (C3_STYLE_FAINT, "  %s", _ ("Packages in node_modules and site-packages stay open."));
+        return;
+      }
+}
+
+void
+c3_import_print_rules (const C3Import *self)
 {
   for (guint i = 0; i < self->rules->len; i++)
     {
       const C3NewRule *rule = &g_array_index (self->rules, C3NewRule, i);
       g_autoptr (GString) glob = g_string_new (rule->glob);
       for (guint j = 0; j < rule->except->len; j++)
-        g_string_append_printf (glob, j == 0 ? _ (" except %s") : ", %s",
-                                (const char *) rule->except->pdata[j]);
+        if (strcmp (rule->except->pdata[j], PACKAGE_FOLDERS) != 0)
+          g_string_append_printf (glob, j == 0 ? _ (" except %s") : ", %s",
+                                  (const char *) rule->except->pdata[j]);
       c3_print_line (C3_STYLE_PLAIN, "  %-9s  %s", c3_kind_name (rule->kind), glob->str);
     }
   for (guint i = 0; i < self->extends->len; i++)
     c3_print_line (C3_STYLE_PLAIN, "  %-9s  %s", "extends", (const char *) self->extends->pdata[i]);
+  c3_import_print_spared (self);
   for (guint i = 0; c3_import_has_news (self) && i < self->warnings->len; i++)
     c3_print_line (C3_STYLE_WARNING, "%s", (const char *) self->warnings->pdata[i]);
-  print_leftovers (self);
 }
 
 void
@@ -247,7 +282,8 @@ report (const C3Import *import, const char *file, gboolean is_dry_run)
                    : is_dry_run ? _ ("Would add to %s:")
                                 : _ ("Added to %s:"),
                    shown);
-  c3_import_print (import);
+  c3_import_print_rules (import);
+  c3_import_print_leftovers (import);
 }
 
 static int

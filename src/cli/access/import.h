@@ -1,8 +1,8 @@
-/* Other tools' rules, as c3's. `c3 access import` and `c3 init` both gather them, show them and store them.
- */
+/* Other tools' rules as c3's, for `c3 access import` and `c3 init`. */
 #pragma once
 
 #include "cli/cli.h"
+#include "clients/setup/permissions.h"
 #include "policy/config/edit.h"
 
 /* What is not carried over. */
@@ -17,7 +17,7 @@ typedef struct
 typedef struct
 {
   C3Cli *cli;
-  /* Lines for dependency and build folders are left over. People list those to spare an index. */
+  /* No rule closes dependency or build folders. People list those only to keep a search index small. */
   gboolean spares_builds;
   GPtrArray *files;
   GArray *rules;      /* C3NewRule: those that the project's config lacks. */
@@ -39,27 +39,20 @@ void c3_import_add_rule (C3Import *self, C3Kind kind, const char *glob, GPtrArra
 void c3_import_leave (C3Import *self, const char *file, guint line, const char *text, const char *reason);
 
 gboolean c3_import_has_news (const C3Import *self);
-void c3_import_print (const C3Import *self);
+/* The line under a list of rules that says where none of them holds, if there is such a place. */
+void c3_import_print_spared (const C3Import *self);
+void c3_import_print_rules (const C3Import *self);
+void c3_import_print_leftovers (const C3Import *self);
 /* Adds members to the object that is open. */
 void c3_import_add_to_json (const C3Import *self, GString *json);
 /* Changes the project's config at one stroke, and logs that. The command then has a new policy. */
 gboolean c3_import_store (const C3Import *self, GError **error);
 
-/* For the readers of the formats. */
+/* For import-files.c. Each of @patterns is a C3ClientRule. */
 
-/* One pattern in gitignore syntax. */
-typedef struct
-{
-  guint line;
-  const char *written;
-  C3Kind kind;
-  C3IgnoreRule pattern;
-  const char *folder; /* As for c3_ignore_rule_translate(), or absolute, or starting with "~/". */
-  gboolean is_final;  /* No later negation narrows it. */
-} C3ImportPattern;
-
-/* Whether `except` can do the job of each negation among @patterns. */
-gboolean c3_import_can_express (const C3Import *self, const GArray *patterns);
+/* Whether a rule for it would take a masked copy away or close a build's folder. */
+gboolean c3_import_is_in_the_way (const C3Import *self, const C3ClientRule *rule);
+/* Whether a glob with `except` can do the job of the pattern at @index and of the negations after it. With
+ * @is_rough, a negation of one file's name need not work. */
+gboolean c3_import_can_express (const C3Import *self, const GArray *patterns, guint index, gboolean is_rough);
 void c3_import_add_patterns (C3Import *self, const char *file, const GArray *patterns);
-gboolean c3_import_read_permissions (C3Import *self, const char *file, GError **error);
-gboolean c3_import_read_ignore_file (C3Import *self, const char *file, GError **error);

@@ -44,6 +44,30 @@ name_some (C3Cli *cli, const GPtrArray *files)
   return g_string_free (names, FALSE);
 }
 
+/* What is left over is listed once, and again only beside new rules. */
+static void
+show_import (const C3Import *import)
+{
+  const gboolean has_news = c3_import_has_news (import);
+  if (!has_news && import->leftovers->len == 0)
+    return;
+  g_autofree char *names = name_some (import->cli, import->files);
+  putchar ('\n');
+  if (!has_news && c3_policy_get_project (c3_cli_get_policy (import->cli))->has_state)
+    {
+      c3_print_line (
+          C3_STYLE_PLAIN,
+          _ ("There is nothing new in %s. `c3 access import --dry-run` shows the lines that c3 has left."),
+          names);
+      return;
+    }
+  c3_print_line (C3_STYLE_HEADING, _ ("This project has rules for other tools in %s."), names);
+  c3_import_print_leftovers (import);
+  if (has_news)
+    c3_print_line (C3_STYLE_HEADING, "%s", _ ("c3 can enforce these for every client:"));
+  c3_import_print_rules (import);
+}
+
 gboolean
 c3_init_offer_import (C3Cli *cli, gboolean takes, GString *json, GError **error)
 {
@@ -57,19 +81,10 @@ c3_init_offer_import (C3Cli *cli, gboolean takes, GString *json, GError **error)
         c3_print_problem (_ ("Not imported: %s"), cause->message);
     }
 
-  if (!cli->json && (c3_import_has_news (import) || import->leftovers->len > 0))
-    {
-      g_autofree char *names = name_some (cli, import->files);
-      putchar ('\n');
-      c3_print_line (C3_STYLE_HEADING,
-                     c3_import_has_news (import) ? _ ("c3 can enforce these rules of %s for every client:")
-                                                 : _ ("There is nothing new to import from %s."),
-                     names);
-      c3_import_print (import);
-    }
+  if (!cli->json)
+    show_import (import);
   gboolean is_taken = FALSE;
-  if (!offer (import, takes, _ ("Import them?"), _ ("`c3 init --yes` or `c3 access import` adds them."),
-              &is_taken, error))
+  if (!offer (import, takes, _ ("Import them?"), _ ("`c3 init --yes` adds them."), &is_taken, error))
     return FALSE;
   c3_json_begin_object (json, "import");
   c3_json_add_boolean (json, "changed", is_taken);
@@ -96,6 +111,53 @@ add_groups (GString *json, const char *key, GTree *groups)
   c3_json_end_array (json);
 }
 
+/* For a file that agents may read: whether that is because a rule for it has an exception. */
+static gboolean
+is_open_on_purpose (C3Policy *policy, const char *relative)
+{
+  g_autofree char *path = g_strconcat ("/", relative, NULL);
+  g_autoptr (C3Key) key = c3_key_new (path);
+  const C3Base top = { 0, 0 };
+  const GPtrArray *configs = c3_policy_get_project (policy)->configs;
+  for (guint i = 0; i < configs->len; i++)
+    {
+      const GArray *rules = ((const C3Config *) configs->pdata[i])->rules;
+      for (guint j = 0; j < rules->len; j++)
+        {
+          const C3Rule *rule = &g_array_index (rules, C3Rule, j);
+          if (rule->kind == C3_KIND_DENY
+              && c3_glob_match (c3_rule_get_glob (rule), key, &(C3Anchors){ &top, 1 }, 0) >= 0)
+            return TRUE;
+        }
+    }
+  return FALSE;
+}
+
+/* A new rule must not close what the project's own have left open. Takes those files out of @groups. */
+static void
+propose_rules (C3Import *import, GTree *groups)
+{
+  g_autoptr (GPtrArray) emptied = g_ptr_array_new ();
+  for (GTreeNode *node = g_tree_node_first (groups); node != NULL; node = g_tree_node_next (node))
+    {
+      GPtrArray *files = g_tree_node_value (node);
+      g_autoptr (GPtrArray) except = g_ptr_array_new_with_free_func (g_free);
+      for (guint i = files->len; i-- > 0;)
+        if (is_open_on_purpose (c3_cli_get_policy (import->cli), files->pdata[i]))
+          {
+            g_autofree char *glob = c3_glob_escape (files->pdata[i]);
+            g_ptr_array_add (except, g_strconcat ("./", glob, NULL));
+            g_ptr_array_remove_index (files, i);
+          }
+      if (files->len > 0)
+        c3_import_add_rule (import, C3_KIND_DENY, g_tree_node_key (node), g_steal_pointer (&except));
+      else
+        g_ptr_array_add (emptied, g_tree_node_key (node));
+    }
+  for (guint i = 0; i < emptied->len; i++)
+    g_tree_remove (groups, emptied->pdata[i]);
+}
+
 gboolean
 c3_init_offer_rules (C3Cli *cli, gboolean takes, GString *json, GError **error)
 {
@@ -105,8 +167,8 @@ c3_init_offer_rules (C3Cli *cli, gboolean takes, GString *json, GError **error)
     c3_print_problem (_ ("Not all of the project was searched for secrets: %s"), unsearched->message);
 
   g_autoptr (C3Import) import = c3_import_new (cli);
-  for (GTreeNode *node = g_tree_node_first (groups); node != NULL; node = g_tree_node_next (node))
-    c3_import_add_rule (import, C3_KIND_DENY, g_tree_node_key (node), NULL);
+  import->spares_builds = TRUE;
+  propose_rules (import, groups);
   if (!cli->json && g_tree_nnodes (groups) > 0)
     {
       putchar ('\n');
@@ -120,6 +182,8 @@ c3_init_offer_rules (C3Cli *cli, gboolean takes, GString *json, GError **error)
       c3_print_line (C3_STYLE_PLAIN, "  deny  %-*s  %s", GLOB_COLUMNS, (const char *) g_tree_node_key (node),
                      names);
     }
+  if (!cli->json)
+    c3_import_print_spared (import);
 
   gboolean is_taken = FALSE;
   if (!offer (import, takes, _ ("Add these rules?"),

@@ -186,10 +186,11 @@ c3_init_offer_shell (C3Cli *cli, gboolean may_ask, GError **error)
     return FALSE;
   g_autofree char *shown = c3_cli_abbreviate (cli, file);
   putchar ('\n');
-  c3_print_line (C3_STYLE_PLAIN,
-                 _ ("With this line in %s, %s starts each client inside `c3 run`, where the kernel enforces "
-                    "the rules:"),
-                 shown, shell->name);
+  c3_print_line (
+      C3_STYLE_PLAIN,
+      _ ("If you add this line to %s, %s starts each client inside `c3 run`, where the kernel enforces "
+         "the rules:"),
+      shown, shell->name);
   c3_print_line (C3_STYLE_HEADING, "    %s", line->str);
   if (own == NULL || !may_ask || !c3_cli_require_person (cli, NULL) || !c3_cli_confirm (_ ("Add it?")))
     return TRUE;

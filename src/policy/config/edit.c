@@ -40,6 +40,13 @@ c3_config_edit (const char *file, C3Scope scope, C3ConfigEditFunc apply, gpointe
 gboolean
 c3_config_same_glob (const char *a, const char *b)
 {
+  /* Most pairs differ in a plain character, and an import compares many. */
+  gsize i = 0;
+  while (a[i] != '\0' && a[i] == b[i])
+    i++;
+  if (g_ascii_isgraph (a[i]) && g_ascii_isgraph (b[i]) && a[i] != '\\' && b[i] != '\\'
+      && g_ascii_tolower (a[i]) != g_ascii_tolower (b[i]))
+    return FALSE;
   g_autofree char *plain_a = g_strdelimit (g_strstrip (c3_fold (a)), "\\", '/');
   g_autofree char *plain_b = g_strdelimit (g_strstrip (c3_fold (b)), "\\", '/');
   return strcmp (plain_a, plain_b) == 0;
@@ -95,8 +102,9 @@ spell_rule (const C3NewRule *rule)
   return json;
 }
 
+/* A rule that @doc lacks goes to the values in @missing. */
 static gboolean
-add_rule (C3JsonDoc *doc, const C3NewRule *rule, GError **error)
+add_rule (C3JsonDoc *doc, const C3NewRule *rule, GString *missing, GError **error)
 {
   const char *key = c3_kind_name (rule->kind);
   JsonNode *list = c3_json_doc_get (doc, C3_JSON_PATH ("access", key));
@@ -115,7 +123,8 @@ add_rule (C3JsonDoc *doc, const C3NewRule *rule, GError **error)
       return c3_json_doc_set (doc, C3_JSON_PATH ("access", key, index), marked->str, error);
     }
   g_autoptr (GString) json = spell_rule (rule);
-  return c3_json_doc_append (doc, C3_JSON_PATH ("access", key), json->str, error);
+  g_string_append_printf (missing, "%s%s", missing->len > 0 ? "," : "", json->str);
+  return TRUE;
 }
 
 static gboolean
@@ -140,9 +149,20 @@ static gboolean
 add_all (C3JsonDoc *doc, gpointer data, GError **error)
 {
   const Additions *self = data;
-  for (guint i = 0; i < self->rules->len; i++)
-    if (!add_rule (doc, &g_array_index (self->rules, C3NewRule, i), error))
-      return FALSE;
+  /* One edit for each list, as each edit reads the whole text again. */
+  for (C3Kind kind = C3_KIND_DENY; kind <= C3_KIND_CONFIRM; kind++)
+    {
+      g_autoptr (GString) missing = g_string_new (NULL);
+      for (guint i = 0; i < self->rules->len; i++)
+        {
+          const C3NewRule *rule = &g_array_index (self->rules, C3NewRule, i);
+          if (rule->kind == kind && !add_rule (doc, rule, missing, error))
+            return FALSE;
+        }
+      if (missing->len > 0
+          && !c3_json_doc_append (doc, C3_JSON_PATH ("access", c3_kind_name (kind)), missing->str, error))
+        return FALSE;
+    }
   for (guint i = 0; self->extends != NULL && i < self->extends->len; i++)
     if (!add_extends (doc, self->extends->pdata[i], error))
       return FALSE;
