@@ -140,6 +140,14 @@ TEST_F (Import, CopiesAFolderWithOneFileTakenBack)
   EXPECT_EQ (json_at (check ({ ".env" })[0], "masked"), "true");
 }
 
+TEST_F (Import, APatternForSubfoldersLeavesTheFilesBesideThemOpen)
+{
+  write (".aiignore", "one/**/\ntwo/*/**\n");
+  import ();
+  expect ("deny", { "one/x/a", "one/x/y/a", "two/x/a", "two/x/y/a" });
+  expect ("allow", { "one/a", "two/a" });
+}
+
 TEST_F (Import, ShowsNothingOfADeniedJsonFile)
 {
   write (".c3/config.json", R"({"access": {"deny": ["keys.json"]}})");

@@ -116,9 +116,14 @@ translate (const C3ClientRule *self, gboolean *is_exact)
 {
   /* A glob cannot ask for a folder, but for what it holds. */
   C3IgnoreRule pattern = self->pattern;
-  g_autofree char *inside = g_strconcat (pattern.is_anchored ? "" : "**/", pattern.glob, "/*", NULL);
+  g_autoptr (GString) text = g_string_new (pattern.glob);
+  /* Two stars at a glob's end also match the name before them, which must not be a file's. */
+  if (strcmp (last_name (text->str), "**") == 0
+      && (pattern.only_folders || g_str_has_suffix (text->str, "*/**")))
+    g_string_truncate (text, text->len - 1);
   if (pattern.only_folders)
-    pattern = (C3IgnoreRule){ inside, .is_anchored = TRUE };
+    g_string_append (g_string_prepend (text, pattern.is_anchored ? "" : "**/"), "/*");
+  pattern = (C3IgnoreRule){ text->str, .is_anchored = pattern.is_anchored || pattern.only_folders };
   char *glob = c3_ignore_rule_translate (&pattern, self->folder, C3_TRANSLATION_CLOSE, is_exact);
   return self->is_in_home ? memmove (glob, glob + 2, strlen (glob + 2) + 1) : glob;
 }
