@@ -26,7 +26,8 @@ JsonNode *c3_json_doc_get (const C3JsonDoc *self, C3JsonPath path);
 /* The line of @path, or of as much of it as exists. */
 guint c3_json_doc_get_line (const C3JsonDoc *self, C3JsonPath path);
 
-/* @json is one compact value. Missing objects on the way, and a missing array, are made. */
+/* @json is one compact value, or for an array several with commas between them. Missing objects on the way,
+ * and a missing array, are made. */
 gboolean c3_json_doc_set (C3JsonDoc *self, C3JsonPath path, const char *json, GError **error);
 gboolean c3_json_doc_append (C3JsonDoc *self, C3JsonPath array, const char *json, GError **error);
 /* Removing what is not there succeeds. */
