@@ -23,6 +23,7 @@ shell = declare_dependency(
       'eval/merge.c',
       'eval/parameter.c',
       'eval/picks.c',
+      'eval/readers.c',
       'eval/regex.c',
       'eval/run.c',
       'eval/scratch.c',

@@ -164,25 +164,42 @@ follow_search (const C3ShellPlace *place, const C3SearchCall *call, const char *
   C3Fields tops = { 0 };
   for (const char *const *path = call->paths; path != NULL && *path != NULL; path++)
     c3_fields_add (place->shell, &tops, **path != '\0' ? *path : ".", NULL);
-  c3_search (filter, tops.n > 0 ? tops : c3_fields_single (place->shell, "."), NULL);
+  c3_follow_search_of (filter, tops.n > 0 ? tops : c3_fields_single (place->shell, "."), NULL);
+}
+
+static gboolean
+has_glob (const C3SearchCall *call)
+{
+  return call->glob != NULL && *call->glob != '\0';
 }
 
 static char *
-suggest_glob (C3Shell *shell, const C3SearchCall *call)
+join_globs (C3Shell *shell, const C3SearchCall *call, C3Fields globs)
 {
-  const gboolean has_glob = call->glob != NULL && *call->glob != '\0';
-  if (shell->amendments == NULL || call->glob_key == NULL || (has_glob && !call->splits_glob))
-    return NULL;
-  const C3Fields globs = ((const C3Amendment *) shell->amendments->pdata[0])->globs;
   if (call->splits_glob)
-    return g_strconcat (has_glob ? call->glob : "", has_glob ? " " : "", c3_fields_join (shell, globs, " "),
-                        NULL);
+    return g_strconcat (has_glob (call) ? call->glob : "", has_glob (call) ? " " : "",
+                        c3_fields_join (shell, globs, " "), NULL);
 
   GString *joined = g_string_new ("!{");
   for (guint i = 0; i < globs.n; i++)
     g_string_append_printf (joined, "%s%s%s", strchr (globs.items[i].text, '/') != NULL ? "" : "**/",
                             globs.items[i].text + 1, i + 1 < globs.n ? "," : "}");
   return g_string_free (joined, FALSE);
+}
+
+/* The call's glob with the exclusions of the one amendment, if that passes. Else NULL. */
+static char *
+try_exclusions (C3Shell *shell, const char *cwd, const GPtrArray *amendments, const C3SearchCall *call)
+{
+  const C3Fields globs = ((const C3Amendment *) amendments->pdata[0])->globs;
+  if (globs.n == 0)
+    return NULL;
+  g_autofree char *glob = join_globs (shell, call, globs);
+  g_auto (C3Shell) trial = { 0 };
+  const C3ShellPlace again = begin (&trial, shell->policy, cwd);
+  trial.walk_deadline = shell->walk_deadline;
+  follow_search (&again, call, glob);
+  return allows_all (&trial) ? g_steal_pointer (&glob) : NULL;
 }
 
 C3Judgement *
@@ -192,15 +209,13 @@ c3_judge_search (C3Policy *policy, const char *cwd, const C3SearchCall *call)
   const C3ShellPlace place = begin (&shell, policy, cwd);
   follow_search (&place, call, call->glob);
 
-  char *suggestion = suggest_glob (&shell, call);
-  if (suggestion != NULL)
+  char *suggestion = NULL;
+  if (shell.amendments != NULL && call->glob_key != NULL && (call->splits_glob || !has_glob (call)))
     {
-      g_auto (C3Shell) trial = { 0 };
-      const C3ShellPlace again = begin (&trial, policy, cwd);
-      trial.walk_deadline = shell.walk_deadline;
-      follow_search (&again, call, suggestion);
-      if (!allows_all (&trial))
-        g_clear_pointer (&suggestion, g_free);
+      g_autoptr (GPtrArray) narrowed = c3_narrow_amendments (&shell);
+      suggestion = try_exclusions (&shell, cwd, narrowed, call);
+      if (suggestion == NULL)
+        suggestion = try_exclusions (&shell, cwd, shell.amendments, call);
     }
   g_autofree char *advice = g_strdup_printf ("The same search is allowed with its '%s' argument set to: ",
                                              suggestion != NULL ? call->glob_key : "");

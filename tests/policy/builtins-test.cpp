@@ -244,7 +244,9 @@ TEST_F (Builtins, OpenCodesPromptsAreOpenButNotItsCode)
   expect (allow, "write",
           { ".opencode/command/a.md", ".opencode/commands/team/a.md", ".opencode/prompts/a.txt",
             ".opencode/plans/a.md" });
-  expect (ask, "write", { ".opencode/agent/a.md", ".opencode/agents/a.md", ".opencode/skills/a/SKILL.md" });
+  expect (ask, "write",
+          { ".opencode/agent/a.md", ".opencode/agents/a.md", ".opencode/skills/a/SKILL.md",
+            "~/.opencode/commands/a.md" });
   expect (deny, "write",
           { ".opencode/plugins/a.js", ".opencode/tools/a.ts", ".opencode/package.json",
             ".opencode/plugins/commands/a.js", ".opencode/commands/opencode.json",

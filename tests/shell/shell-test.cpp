@@ -114,18 +114,31 @@ TEST_F (Shell, ListsEachAccessOnceWithAllowedWritesAndEveryQuestion)
 
 TEST_F (Shell, SuggestionsWork)
 {
-  for (const char *command :
-       { "grep -rn KEY .", "grep -R -e KEY --include='*' -- .", "cd src && grep -r KEY .. | sort",
-         "grep -rs KEY *", "rg -uu KEY", "rg -uuL KEY -g '*'", "ag -U --hidden KEY",
-         "git grep --no-index KEY", "bash -c 'grep -r KEY .'", "sh -c \"rg -uu KEY\"",
-         "grep -r KEY .; rg -u KEY", "find . -type f | xargs grep KEY",
-         "find . -type f -exec grep KEY {} \\;", "find . -type f -exec grep KEY {} +",
-         "find ~+ -type f -exec cat {} ';'", "find src secrets -type f -execdir rg KEY {} \\;",
-         "bash -c 'find . -type f -exec grep KEY {} \\;'", "grep -r -e KEY -e C3 ~" })
+  for (const char *command : { "grep -rn KEY .",
+                               "grep -R -e KEY --include='*' -- .",
+                               "cd src && grep -r KEY .. | sort",
+                               "grep -rs KEY *",
+                               "rg -uu KEY",
+                               "rg -uuL KEY -g '*'",
+                               "ag -U --hidden KEY",
+                               "git grep --no-index KEY",
+                               "bash -c 'grep -r KEY .'",
+                               "sh -c \"rg -uu KEY\"",
+                               "grep -r KEY .; rg -u KEY",
+                               "find . -type f | xargs grep KEY",
+                               "find . -type f -exec grep KEY {} \\;",
+                               "find . -type f -exec grep KEY {} +",
+                               "find ~+ -type f -exec cat {} ';'",
+                               "find src secrets -type f -execdir rg KEY {} \\;",
+                               "bash -c 'find . -type f -exec grep KEY {} \\;'",
+                               "grep -r -e KEY -e C3 ~",
+                               "find . -type f | xargs -n1 grep KEY",
+                               "find . -type f -print0 | sort -z | xargs -0 rg KEY",
+                               "find . -type f | xargs -I{} cat {}" })
     expect_working_suggestion (command);
-  for (const char *command :
-       { "ag -u KEY", "grep -r KEY secrets", "grep -r KEY .; cat .env", "cat .env",
-         "find . -name .env -exec cat {} \\;", "find services src -type f -exec sed -i s/a/b/ {} \\;" })
+  for (const char *command : { "ag -u KEY", "grep -r KEY secrets", "grep -r KEY .; cat .env", "cat .env",
+                               "find . -name .env -exec cat {} \\;", "find . -type f | xargs rm",
+                               "find services src -type f -exec sed -i s/a/b/ {} \\;" })
     EXPECT_EQ (suggestion_in (judge (command)), "") << command;
 }
 
@@ -228,12 +241,21 @@ TEST_F (Shell, FindsTestsAgreeWithFind)
     }
 }
 
+TEST_F (Shell, FindSeesThatAFolderWhichTheCommandWritesInIsNew)
+{
+  ASSERT_EQ (run ({ "touch", "-d", "2001-01-01", "services" }).status, 0);
+  const std::string sweep = "find services -maxdepth 0 -mmin -5 -exec rm -r {} +";
+  EXPECT_EQ (verdict (sweep), "allow");
+  EXPECT_EQ (verdict ("date > services/stamp; " + sweep), "deny");
+}
+
 TEST_F (Shell, ATemporaryFolderFromBeforeIsTheCommandsOwnOnlyOnceItIsRemoved)
 {
   const std::string old = top + "/old";
   write (old + "/notes");
   EXPECT_EQ (verdict ("mkdir -p " + old + "; echo A=1 > " + old + "/.env"), "deny");
   EXPECT_EQ (verdict ("rm -rf " + old + " && mkdir " + old + " && echo A=1 > " + old + "/.env"), "allow");
+  EXPECT_EQ (verdict ("rm -rf " + old + "; ln -s ~/app " + old + "; echo A=1 > " + old + "/.env"), "deny");
   write ("~/.c3/config.json", R"({"access": {"deny": ["**/.env"]}})");
   EXPECT_EQ (verdict ("cd $(mktemp -d) && echo A=1 > .env"), "deny");
 }
@@ -248,8 +270,8 @@ TEST_F (Shell, ASearchThatExcludesEveryRuleIsAllowedWithoutAWalk)
     EXPECT_EQ (traced.status, 0) << command;
     return static_cast<bool> (contains (traced.err, "/app/docs\""));
   };
-  // With this many names, a suggestion falls back on the rules' own globs.
-  for (int i = 0; i < 70; i++)
+  // With this many denied files, a suggestion falls back on the rules' own globs.
+  for (int i = 0; i < 4100; i++)
     write ("src/.env." + std::to_string (i));
   EXPECT_FALSE (lists_docs (suggestion_in (judge ("grep -r KEY ."))));
   EXPECT_FALSE (lists_docs (suggestion_in (judge ("rg -uu KEY"))));
@@ -271,6 +293,62 @@ TEST_F (Shell, NeverOpensAProtectedFileOrRunsAnything)
     EXPECT_FALSE (contains (traced.err, part));
   EXPECT_TRUE (contains (traced.err, "/README.md>"));
   EXPECT_FALSE (exists ("made"));
+}
+
+// The tools start ripgrep in the project, in the folder that they search or elsewhere.
+class ToolGlob : public Shell
+{
+protected:
+  void SetUp () override
+  {
+    Shell::SetUp ();
+    write (".gitignore", "");
+    write (".c3/config.json", R"({"access": {"deny": ["vault/**", "secrets/**", "docs/guide.txt"]}})");
+    for (const char *denied : { "vault/index.ts.key", "vault/a b,{c}", "docs/guide.txt" })
+      write (denied, "KEY C3DUMMY\n");
+    for (const char *open : { "src/vault/index.ts", "src/guide.txt", "src/prod.key" })
+      write (open, "KEY\n");
+  }
+
+  void expect_to_find (const Words &open) const
+  {
+    for (const bool splits : { true, false })
+      for (const char *call :
+           { "rg $all .", "rg $all \"$PWD\"", "cd ..; rg $all app", "cd /; rg $all ~/app" })
+        {
+          const std::string glob = suggestion_in (search (project.c_str (), nullptr, nullptr, splits));
+          const std::string start = R"-(all="--hidden $(printf -- '-g %s ' $0) KEY"; )-";
+          const std::string found = run ({ "bash", "-fc", start + call, glob }).out;
+          EXPECT_FALSE (contains (found, "C3DUMMY")) << glob << " in " << call;
+          for (const std::string &name : open)
+            EXPECT_TRUE (contains (found, name + ":")) << glob << " in " << call;
+        }
+  }
+};
+
+TEST_F (ToolGlob, ItHidesNoOpenFile)
+{
+  const Words open = { ".env.example", "src/vault/index.ts", "src/guide.txt", "src/prod.key" };
+  expect_to_find (open);
+  for (int i = 0; i < 70; i++)
+    write ("vault/old/" + std::to_string (i), "KEY C3DUMMY\n");
+  expect_to_find (open);
+}
+
+TEST_F (ToolGlob, OnlyARuleWithTooManyFilesIsGivenByItsGlob)
+{
+  for (int i = 0; i < 70; i++)
+    write ("vault/" + std::to_string (i), "KEY C3DUMMY\n");
+  expect_to_find ({ ".env.example", "src/guide.txt", "src/prod.key" });
+}
+
+TEST_F (ToolGlob, RipgrepCutsItsWorkingDirectoryOffAnAbsolutePath)
+{
+  for (const char *command : { "cd docs; rg -uu KEY ~/app", "cd vault; rg -uu KEY ~/app" })
+    expect_working_suggestion (command);
+  const std::string globs = "-g '!.env*' -g '!vault' -g '!secrets' -g '!**/docs/guide.txt'";
+  EXPECT_EQ (verdict ("rg KEY ~/app " + globs), "allow");
+  EXPECT_EQ (verdict ("cd docs; rg KEY ~/app " + globs), "deny");
 }
 
 TEST_F (Shell, AClientsSearchToolIsJudgedAlike)

@@ -1,6 +1,7 @@
 #include "shell/eval/expand.h"
 
 #include "shell/eval/fresh.h"
+#include "shell/eval/readers.h"
 #include "shell/eval/run.h"
 
 #include <fnmatch.h>
@@ -106,38 +107,6 @@ capture (const Expander *self, const C3Node *body)
   return output;
 }
 
-typedef struct C3Reader
-{
-  const struct C3Reader *next;
-  C3ShellState state;
-  C3Io io;
-  const C3Node *body;
-} C3Reader;
-
-/* Returns the stream that the body of a >(...) is going to read. */
-static C3Stream *
-add_reader (const Expander *self, const C3Node *body)
-{
-  C3Shell *shell = self->state->place.shell;
-  C3Reader *reader = C3_ARENA_NEW (shell->arena, C3Reader);
-  *reader = (C3Reader){ shell->readers, *self->state, { c3_stream_new (shell), self->io->output }, body };
-  shell->readers = reader;
-  return reader->io.input;
-}
-
-void
-c3_run_readers (C3Shell *shell, const C3Reader *outer)
-{
-  while (shell->readers != outer)
-    {
-      const C3Reader *reader = shell->readers;
-      shell->readers = reader->next;
-      /* A program may write to it in ways that c3 does not follow. */
-      c3_stream_add_text (reader->io.input, "\n" C3_UNKNOWN "\n");
-      c3_run_subshell (&reader->state, &reader->io, reader->body);
-    }
-}
-
 static void
 add_substitution (Expander *self, const C3Part *part)
 {
@@ -193,8 +162,9 @@ add_part (Expander *self, const C3Word *word, const C3Part *part, gboolean is_st
       break;
     case C3_PART_PROCESS:
       add_value (self,
-                 c3_place_name_stream (&self->state->place,
-                                       (part->is_written ? add_reader : capture) (self, part->body)),
+                 c3_place_name_stream (&self->state->place, part->is_written ? c3_add_reader (
+                                                                self->state, self->io->output, part->body)
+                                                                             : capture (self, part->body)),
                  TRUE);
       break;
     case C3_PART_ARITHMETIC:

@@ -11,9 +11,6 @@ const char *c3_expand_text (C3ShellState *state, const C3Io *io, const C3Word *w
 const char *c3_expand_pattern (C3ShellState *state, const C3Io *io, const C3Word *word);
 /* Carries out NAME=VALUE, and returns the name. */
 const char *c3_expand_assignment (C3ShellState *state, const C3Io *io, const C3Word *word);
-/* The body of a >(...) waits among the shell's readers until the command has written to it. This runs those
- * that have come since @outer was the latest. */
-void c3_run_readers (C3Shell *shell, const struct C3Reader *outer);
 
 /* parameter.c */
 

@@ -62,8 +62,7 @@ c3_shell_note_own_file (C3Shell *self, const char *path)
 void
 c3_shell_claim (C3Shell *self, const char *path)
 {
-  /* A name that starts unknown may be that of a folder which is there, and a .git holds for its neighbours.
-   */
+  /* A name that starts unknown may be that of an old folder. A .git would hold for its neighbours too. */
   const char *name = c3_last_name (path);
   if (*name == *C3_UNKNOWN || g_ascii_strcasecmp (name, ".git") == 0
       || (c3_shell_get_marks (self, path) & C3_MARK_FRESH) != 0 || !c3_shell_is_scratch (self, path))

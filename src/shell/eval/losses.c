@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "git/refs.h"
 #include "shell/eval/fresh.h"
+#include "shell/eval/made.h"
 #include "shell/eval/scratch.h"
 
 #include <string.h>
@@ -160,8 +161,12 @@ c3_place_delete (const C3ShellPlace *self, const char *path, gboolean is_recursi
   if (names == NULL || names->problem != NULL || (!is_recursive && names->entry_type == C3_FILE_FOLDER))
     return;
 
-  if (is_recursive && names->entry_type == C3_FILE_FOLDER && shell->doubt == 0 && shell->n_refusals == 0)
-    c3_shell_claim (shell, names->entry);
+  if (is_recursive && names->entry_type != C3_FILE_LINK && c3_shell_get_type (shell, names) == C3_FILE_FOLDER
+      && shell->doubt == 0 && shell->n_refusals == 0)
+    {
+      c3_shell_claim (shell, names->entry);
+      c3_shell_assume_removed (shell, names->entry);
+    }
   if (!c3_is_known (names->entry) && !c3_place_starts_unknown (self, path)
       && !c3_shell_is_scratch (shell, names->entry))
     ask_about_candidates (self, names->entry);

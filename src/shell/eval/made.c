@@ -13,7 +13,8 @@ typedef struct
 {
   C3FileType type;
   C3Stream *contents;
-  C3Fields children; /* The names that the command has made in this folder. */
+  gboolean is_removed; /* It was a folder, and has not been made again. */
+  C3Fields children;   /* The names that the command has made in this folder. */
 } Made;
 
 static Made *
@@ -156,7 +157,7 @@ c3_shell_prepare_write (C3Shell *self, const C3Names *names)
   if (names->problem != NULL || c3_shell_get_type (self, names) == C3_FILE_FOLDER)
     return;
   g_autofree char *folder = g_path_get_dirname (names->real);
-  if (names->type == C3_FILE_MISSING && g_str_has_prefix (c3_last_name (names->real), ".env")
+  if (names->type == C3_FILE_MISSING && *c3_last_name (names->real) == '.'
       && c3_shell_is_scratch_top (self, folder))
     c3_shell_claim (self, names->real);
   if ((c3_shell_get_marks (self, names->real) & C3_MARK_FRESH) == 0)
@@ -173,18 +174,37 @@ void
 c3_place_assume_folder (const C3ShellPlace *self, const char *path)
 {
   g_autoptr (C3Names) names = c3_place_resolve (self, path);
-  if (names != NULL && names->problem == NULL)
-    note_folders (self->shell, names->real);
+  if (names == NULL || names->problem != NULL)
+    return;
+  note_folders (self->shell, names->real);
+  g_autofree char *folder = g_strdup (names->real);
+  for (Made *made; *folder == '/'; *strrchr (folder, '/') = '\0')
+    if ((made = find_made (self->shell, folder)) != NULL)
+      made->is_removed = FALSE;
+}
+
+void
+c3_shell_assume_removed (C3Shell *self, const char *folder)
+{
+  ensure_made (self, folder)->is_removed = TRUE;
+}
+
+gboolean
+c3_place_is_removed (const C3ShellPlace *self, const char *folder)
+{
+  g_autoptr (C3Names) names = self->shell->made != NULL ? c3_place_resolve (self, folder) : NULL;
+  const Made *made = names != NULL ? find_made (self->shell, names->real) : NULL;
+  return made != NULL && made->is_removed;
 }
 
 void
 c3_place_make_folder (const C3ShellPlace *self, const char *path)
 {
-  if (c3_place_get_type (self, path) == C3_FILE_FOLDER)
-    return;
+  const gboolean is_there = c3_place_get_type (self, path) == C3_FILE_FOLDER;
   /* First, as one of the folders above it may be fresh. */
   c3_place_assume_folder (self, path);
-  c3_place_touch (self, path, C3_OP_CREATE);
+  if (!is_there)
+    c3_place_touch (self, path, C3_OP_CREATE);
 }
 
 /* A step that may not run must not hide what stands there now. */
@@ -192,7 +212,7 @@ void
 c3_place_assume_link (const C3ShellPlace *self, const char *path, const char *target)
 {
   g_autoptr (C3Names) names = c3_place_resolve (self, path);
-  if (names == NULL || names->entry_type == C3_FILE_FOLDER
+  if (names == NULL || (names->entry_type == C3_FILE_FOLDER && !c3_place_is_removed (self, path))
       || (names->entry_type == C3_FILE_LINK && self->shell->doubt > 0))
     return;
   c3_shell_rely_on (self->shell, target);

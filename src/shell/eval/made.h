@@ -10,7 +10,7 @@ gboolean c3_shell_has_made_link (const C3Shell *shell, const char *path);
 C3Fields c3_place_list_made (const C3ShellPlace *self, const char *folder);
 
 /* Before a write is judged: notes the file as the command's own if it lies in a fresh folder, or is a new
- * .env right in a temporary one. */
+ * hidden file right in a temporary one. */
 void c3_shell_prepare_write (C3Shell *self, const C3Names *names);
 /* Judges the write, and returns the stream that takes what is written, or NULL. */
 C3Stream *c3_place_write (const C3ShellPlace *self, const char *path, gboolean appends);
@@ -20,6 +20,9 @@ void c3_place_assume_folder (const C3ShellPlace *self, const char *path);
 void c3_place_assume_link (const C3ShellPlace *self, const char *path, const char *target);
 void c3_place_assume_rewritten (const C3ShellPlace *self, const char *path);
 void c3_place_assume_gone (const C3ShellPlace *self, const char *path);
+/* A real @folder that is surely removed stays in c3's picture of the tree, but a link may take its place. */
+void c3_shell_assume_removed (C3Shell *self, const char *folder);
+gboolean c3_place_is_removed (const C3ShellPlace *self, const char *folder);
 /* A name under /dev/fd for @contents. */
 const char *c3_place_name_stream (const C3ShellPlace *self, C3Stream *contents);
 /* The stream behind such a name, or NULL. */

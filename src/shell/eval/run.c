@@ -1,6 +1,7 @@
 #include "shell/eval/run.h"
 
 #include "shell/eval/merge.h"
+#include "shell/eval/readers.h"
 
 #include <string.h>
 
@@ -325,7 +326,7 @@ run_with_each_pick (const C3ShellState *state, const C3Io *io, const C3Node *nod
       C3ShellStates one = c3_states_single (state);
       const struct C3Reader *readers = shell->readers;
       run_in_one_state (&one, io, node);
-      c3_run_readers (shell, readers);
+      c3_run_readers (&shell->readers, readers);
       c3_states_add_all (after, &one);
     }
   while (c3_picks_advance (&picks));
@@ -408,6 +409,7 @@ c3_run_text (C3ShellStates *states, const C3Io *io, const char *text)
     return;
   const C3Parse parse = c3_parse (shell->arena, text, shell->depth);
   shell->spells_unknown |= parse.spells_unknown;
+  shell->uses_last_argument |= strstr (text, "$_") != NULL || strstr (text, "${_}") != NULL;
   c3_shell_rely_on (shell, text);
   if (parse.is_too_deep)
     c3_shell_exceed_nesting (shell);
@@ -430,5 +432,8 @@ void
 c3_run_script (const C3ShellState *state, const C3Io *io, const char *text)
 {
   C3ShellStates one = c3_states_single (state);
+  C3Shell *shell = state->place.shell;
+  const struct C3Reader *readers = shell->lasting_readers;
   c3_run_text (&one, io, text);
+  c3_run_readers (&shell->lasting_readers, readers);
 }

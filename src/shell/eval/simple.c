@@ -2,6 +2,7 @@
 #include "shell/eval/run.h"
 
 #include "shell/eval/merge.h"
+#include "shell/eval/readers.h"
 #include "shell/programs/call.h"
 
 #include <string.h>
@@ -139,11 +140,13 @@ c3_run_simple (C3ShellStates *states, const C3Io *outer, const C3Node *node)
   C3ShellState *state = states->items;
   C3Shell *shell = state->place.shell;
   const char *limit = shell->limit;
-  C3Io io = *outer;
+  C3Io io = { outer->input, outer->output != NULL ? outer->output : c3_get_lasting_output (shell) };
   const guint start = outer->input != NULL ? shell->pipeline_start : shell->decisions->len;
   const C3Fields argv = expand_words (state, outer, node->words);
   shell->pipeline_start = start;
   c3_run_redirects (state, &io, node->redirects);
+  if (argv.n == 1 && strcmp (argv.items[0].text, "exec") == 0)
+    c3_keep_reader (shell, io.output);
 
   const C3ShellState before = *state;
   C3Fields assigned = { 0 };
@@ -175,4 +178,6 @@ c3_run_simple (C3ShellStates *states, const C3Io *outer, const C3Node *node)
     shell->limit = limit;
   for (guint i = 0; i < assigned.n; i++)
     restore (states, &before, assigned.items[i].text);
+  for (guint i = 0; shell->uses_last_argument && i < states->n; i++)
+    c3_state_set (&states->items[i], "_", argv.items[argv.n - 1].text);
 }

@@ -72,7 +72,9 @@ typedef struct
   struct C3Picks *picks;        /* Of the innermost node. */
   guint n_pairwise_picks;
   const struct C3FunctionCall *calls;
-  const struct C3Reader *readers; /* See expand.h. */
+  struct C3Reader *readers; /* See readers.h. */
+  struct C3Reader *lasting_readers;
+  gboolean uses_last_argument; /* Only then is $_ kept. */
 } C3Shell;
 
 void c3_shell_init (C3Shell *self, C3Policy *policy);

@@ -7,9 +7,11 @@
 
 #include <string.h>
 
-/* c3 knows each file that these make. */
-#define PLAIN_PROGRAMS                                                                                       \
-  C3_TEXT_BUILTINS " cd pushd popd trap mktemp mkdir touch chmod rm cp mv cat tee ls git/init git/config"
+/* c3 knows each file that these make, or they make none. */
+static const char plain_programs[] =
+    "cd pushd popd trap mktemp mkdir touch chmod rm cp mv install ln cat tee ls git/init git/config git/add "
+    "git/commit git/status git/log git/diff date sleep pwd realpath dirname basename stat grep sed head tail "
+    "wc sort diff " C3_TEXT_BUILTINS;
 
 C3ShellState
 c3_call_get_child (const C3ProgramCall *self)
@@ -288,7 +290,7 @@ c3_call_program (C3ShellStates *states, const C3Io *io, C3Fields argv)
       c3_call_choose_alternative (self, first);
       run_children (self);
       shell->n_sweeps -= c3_call_is (self, C3_FLAG_SWEEPS);
-      shell->has_run_tool |= shell->marks != NULL && !c3_is_one_of (self->program->name, PLAIN_PROGRAMS);
+      shell->has_run_tool |= shell->marks != NULL && !c3_is_one_of (self->program->name, plain_programs);
       shell->reads_indirectly |= self->place.is_remote || g_str_has_prefix (self->program->name, "git")
                                  || c3_is_one_of (c3_last_name (argv.items[0].text), "hg jj svn");
     }

@@ -186,7 +186,7 @@ transfer (const C3ProgramCall *call, C3Filter *filter, const char *source, const
     land_folder (call, filter, from, to);
   else
     land_file (call, from, to);
-  if (from == NULL)
+  if (from == NULL && !g_str_has_prefix (source, "/dev/"))
     c3_place_mark (place, destination, C3_MARK_FILLED);
   for (guint i = 0; i < made.n && c3_shell_step (call->shell); i++)
     transfer (call, filter, c3_place_join (place, source, made.items[i].text),
@@ -231,7 +231,8 @@ follow_transfers (C3ProgramCall *call)
   const char *target = folders.n > 0 ? folders.items[0].text : targets.n > 0 ? targets.items[0].text : ".";
   const gboolean is_into =
       folders.n > 0 || sources.n > 1 || g_str_has_suffix (target, "/")
-      || (!c3_call_has (call, "-T") && c3_place_get_type (&call->place, target) == C3_FILE_FOLDER);
+      || (!c3_call_has (call, "-T") && c3_place_get_type (&call->place, target) == C3_FILE_FOLDER
+          && !(links && c3_place_is_removed (&call->place, target)));
   const C3Fields listed =
       c3_call_list (call, C3_ROLE_NAMES_FROM).n > 0 && sources.n == 1
           ? c3_fields_split (call->shell, c3_call_read_all (call, C3_ROLE_NAMES_FROM), "\n")

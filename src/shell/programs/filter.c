@@ -302,6 +302,15 @@ judge_ignores (C3Filter *self, const C3Entry *entry)
   return match == C3_IGNORE_UNMATCHED ? C3_TRUTH_UNKNOWN : c3_truth (match != C3_IGNORE_EXCLUDED);
 }
 
+const char *
+c3_filter_shorten (const C3Filter *self, const char *path)
+{
+  if (self->dialect != C3_DIALECT_RIPGREP || !g_str_has_prefix (path, self->place.folder))
+    return path;
+  path += strlen (self->place.folder);
+  return path + (*path == '/');
+}
+
 /* The order is ripgrep's: a glob decides at once, and a type or a "!" rule brings in a hidden file. */
 static gboolean
 takes_entry (C3Filter *self, const C3Entry *entry)
@@ -310,8 +319,8 @@ takes_entry (C3Filter *self, const C3Entry *entry)
   g_autofree char *spelled = self->patterns->len > 0 && *self->top != '\0' && self->dialect != C3_DIALECT_GIT
                                  ? c3_path_join (self->top, entry->relative)
                                  : NULL;
-  const char *path = spelled != NULL ? spelled : entry->relative;
-  const C3Truth by_pattern = judge_patterns (self, path, is_folder, FALSE);
+  const char *path = spelled != NULL ? c3_filter_shorten (self, spelled) : entry->relative;
+  const C3Truth by_pattern = *path != '\0' ? judge_patterns (self, path, is_folder, FALSE) : C3_TRUTH_UNKNOWN;
   if (by_pattern == C3_TRUTH_FALSE || entry->depth > self->max_depth)
     return FALSE;
   if (self->admits != NULL)
@@ -340,8 +349,7 @@ selects (const C3Entry *entry, gpointer data)
 C3TreeOptions
 c3_filter_begin (C3Filter *self, const char *top)
 {
-  const char *below = self->dialect == C3_DIALECT_RIPGREP ? c3_path_below (self->place.folder, top) : NULL;
-  self->top = below != NULL ? below : top;
+  self->top = top;
   self->ignores = self->dialect == C3_DIALECT_RIPGREP ? self->ignores : NULL;
   return (C3TreeOptions){ selects, self, (self->flags & C3_FLAG_FOLLOWS_LINKS) != 0 };
 }

@@ -43,6 +43,8 @@ gboolean c3_filter_has (const C3Filter *self, C3Role role, const char *text);
 
 /* Whether the patterns let through a path that is spelled out. */
 gboolean c3_filter_takes_path (const C3Filter *self, const char *path, gboolean is_folder);
+/* The part of @path that the globs are held against. ripgrep cuts off the text of its working directory. */
+const char *c3_filter_shorten (const C3Filter *self, const char *path);
 /* For a walk of @top. */
 C3TreeOptions c3_filter_begin (C3Filter *self, const char *top);
 /* The entries that it takes below @top, spelled from it. One unknown name if the tree is too large. */

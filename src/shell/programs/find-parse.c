@@ -116,7 +116,7 @@ parse_primary (Find *self, const char *word)
     term->test->prepare (self, term);
   else if (term->kind == TERM_EXEC)
     parse_command (self, term);
-  else if (term->kind == TERM_MIN_DEPTH || term->kind == TERM_MAX_DEPTH)
+  else if ((term->kind == TERM_MIN_DEPTH || term->kind == TERM_MAX_DEPTH) && c3_is_known (term->value))
     *(term->kind == TERM_MIN_DEPTH ? &self->min_depth : &self->max_depth) =
         (guint) strtoul (term->value, NULL, 10);
   else if (strcmp (word, "-printf") == 0)
@@ -180,6 +180,12 @@ parse_alternatives (Find *self)
   return any;
 }
 
+void
+c3_find_clear (Find *self)
+{
+  g_clear_pointer (&self->changes, g_hash_table_unref);
+}
+
 Find
 c3_find_parse (const C3ProgramCall *call)
 {
@@ -198,6 +204,7 @@ c3_find_parse (const C3ProgramCall *call)
       Term *all = new_term (&self, TERM_ALL);
       all->children = self.root;
       self.root->next = self.actions = new_term (&self, TERM_PRINT);
+      self.actions->before = call->argv.items[call->argv.n - 1].origin;
       self.root = all;
     }
   return self;

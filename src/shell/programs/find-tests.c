@@ -5,10 +5,18 @@
 #include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #define MINUTE 60
 #define DAY 86400
+
+typedef enum
+{
+  CHANGE_NONE,
+  CHANGE_INSIDE, /* To a file of this folder, which may have set the folder's times. */
+  CHANGE_ANY,
+} Change;
 
 /* +N, -N or N. */
 static C3Truth
@@ -215,20 +223,46 @@ parse_date (const char *text)
   return date != NULL ? date : parse_relative_date (now, text);
 }
 
-static gboolean
-has_changed (const C3Shell *shell, const char *path)
+/* What the command has done to the real @path before this find. */
+static Change
+get_change (Find *find, const char *path)
 {
-  for (guint i = 0; i < shell->decisions->len; i++)
+  C3Shell *shell = find->call->shell;
+  if (find->changes == NULL)
     {
-      const C3Decision *decision = shell->decisions->pdata[i];
-      if (c3_decision_changes_file (decision) && strcmp (decision->file, path) == 0)
-        return TRUE;
+      find->changes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+      for (guint i = 0; i < shell->decisions->len; i++)
+        {
+          const C3Decision *decision = shell->decisions->pdata[i];
+          if (!c3_decision_changes_file (decision))
+            continue;
+          g_autofree char *folder = g_path_get_dirname (decision->file);
+          if (!g_hash_table_contains (find->changes, folder))
+            g_hash_table_insert (find->changes, g_steal_pointer (&folder), GINT_TO_POINTER (CHANGE_INSIDE));
+          g_hash_table_insert (find->changes, g_strdup (decision->file), GINT_TO_POINTER (CHANGE_ANY));
+        }
     }
-  return FALSE;
+  return GPOINTER_TO_INT (g_hash_table_lookup (find->changes, path));
+}
+
+C3Truth
+c3_find_test_metadata (Find *self, const Term *term)
+{
+  Subject file = { self->entry->path };
+  const Change change = get_change (self, file.path);
+  if (change == CHANGE_ANY
+      || ((!self->follows_links || stat (file.path, &file.info) != 0) && lstat (file.path, &file.info) != 0))
+    return C3_TRUTH_UNKNOWN;
+  const C3Truth as_it_is = term->test->holds (term, &file);
+  if (change == CHANGE_NONE)
+    return as_it_is;
+  clock_gettime (CLOCK_REALTIME, &file.info.st_mtim);
+  file.info.st_ctim = file.info.st_mtim;
+  return term->test->holds (term, &file) == as_it_is ? as_it_is : C3_TRUTH_UNKNOWN;
 }
 
 static void
-look_at_reference (const Find *find, Term *term)
+look_at_reference (Find *find, Term *term)
 {
   const char letter =
       *(g_str_has_prefix (term->name, "-newer") && term->name[6] != '\0' ? term->name + 7 : "m");
@@ -242,7 +276,7 @@ look_at_reference (const Find *find, Term *term)
   g_autoptr (C3Names) names = c3_place_resolve (&find->call->place, term->value);
   const char *path = names == NULL ? NULL : find->follows_tops ? names->real : names->entry;
   struct stat info;
-  if (path == NULL || lstat (path, &info) != 0 || has_changed (find->call->shell, names->real))
+  if (path == NULL || lstat (path, &info) != 0 || get_change (find, names->real) != CHANGE_NONE)
     return;
   term->has_reference = TRUE;
   term->device = info.st_dev;
@@ -251,7 +285,7 @@ look_at_reference (const Find *find, Term *term)
 }
 
 static void
-look_at_clock (const Find *find, Term *term)
+look_at_clock (Find *find, Term *term)
 {
   g_autoptr (GDateTime) now = g_date_time_new_now_local ();
   const int since_midnight = (g_date_time_get_hour (now) * 60 + g_date_time_get_minute (now)) * MINUTE
@@ -261,7 +295,7 @@ look_at_clock (const Find *find, Term *term)
 }
 
 static void
-look_up_owner (const Find *find G_GNUC_UNUSED, Term *term)
+look_up_owner (Find *find G_GNUC_UNUSED, Term *term)
 {
   const struct passwd *user = term->name[1] == 'u' ? getpwnam (term->value) : NULL;
   const struct group *group = term->name[1] == 'g' ? getgrnam (term->value) : NULL;
@@ -270,7 +304,7 @@ look_up_owner (const Find *find G_GNUC_UNUSED, Term *term)
 }
 
 static void
-look_up_self (const Find *find G_GNUC_UNUSED, Term *term)
+look_up_self (Find *find G_GNUC_UNUSED, Term *term)
 {
   const gboolean is_user = term->name[3] == 'u';
   term->id = is_user ? geteuid () : getegid ();

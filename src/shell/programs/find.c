@@ -2,6 +2,7 @@
  * way. */
 #include "shell/programs/find.h"
 
+#include "shell/eval/fresh.h"
 #include "shell/eval/losses.h"
 #include "shell/eval/regex.h"
 #include "shell/programs/narrow.h"
@@ -28,23 +29,17 @@ test_pattern (const Term *term, const char *name)
 }
 
 static C3Truth
-test_link (const Term *term, const C3Entry *entry)
+test_link (const Find *self, const Term *term)
 {
+  const C3Entry *entry = self->entry;
   struct stat info;
+  /* -xtype looks at the end of the link that -type does not. */
   if (term->kind == TERM_LINKED_TYPE)
-    return test_type (term->value,
-                      stat (entry->path, &info) == 0 ? c3_file_type_from_mode (info.st_mode) : entry->type);
+    return test_type (term->value, (self->follows_links ? lstat : stat) (entry->path, &info) == 0
+                                       ? c3_file_type_from_mode (info.st_mode)
+                                       : entry->type);
   g_autofree char *target = g_file_read_link (entry->path, NULL);
   return target != NULL ? test_pattern (term, target) : C3_TRUTH_FALSE;
-}
-
-static C3Truth
-test_metadata (const Find *self, const Term *term)
-{
-  Subject file = { self->entry->path };
-  const gboolean is_there =
-      (self->follows_links && stat (file.path, &file.info) == 0) || lstat (file.path, &file.info) == 0;
-  return is_there ? term->test->holds (term, &file) : C3_TRUTH_UNKNOWN;
 }
 
 /* What -printf gives of the entry, or else its path. */
@@ -108,9 +103,9 @@ evaluate (Find *self, Term *term, gboolean is_certain)
       return test_type (term->value, entry->type);
     case TERM_LINKED_TYPE:
     case TERM_LINKED_NAME:
-      return test_link (term, entry);
+      return test_link (self, term);
     case TERM_METADATA:
-      return test_metadata (self, term);
+      return c3_find_test_metadata (self, term);
     default:
       self->prunes |= term->kind == TERM_PRUNE && is_certain;
       if (term->kind == TERM_PRINT || term->kind >= TERM_DELETE)
@@ -135,6 +130,25 @@ visit (const C3Entry *entry, gpointer data)
   return self->call->shell->is_stopped ? C3_WALK_STOP : self->prunes ? C3_WALK_PRUNE : C3_WALK_CONTINUE;
 }
 
+/* For what the command has made, and which is not there yet. */
+static void
+visit_made (Find *self, const char *relative, guint depth)
+{
+  const C3ShellPlace *place = &self->call->place;
+  const char *path = c3_place_join (place, self->top, relative);
+  g_autoptr (C3Names) names = c3_shell_step (place->shell) ? c3_place_resolve (place, path) : NULL;
+  if (names == NULL)
+    return;
+  const C3FileType type =
+      names->entry_type == C3_FILE_LINK ? C3_FILE_LINK : c3_shell_get_type (place->shell, names);
+  const C3Entry entry = { names->entry, relative, c3_last_name (path), depth, type };
+  if (visit (&entry, self) != C3_WALK_CONTINUE || type != C3_FILE_FOLDER)
+    return;
+  const C3Fields children = c3_place_list_made (place, path);
+  for (guint i = 0; i < children.n; i++)
+    visit_made (self, c3_place_join (place, relative, children.items[i].text), depth + 1);
+}
+
 /* Returns FALSE if some of the tree cannot be known. */
 static gboolean
 walk (Find *self)
@@ -148,6 +162,9 @@ walk (Find *self)
       self->top = self->tops.items[i].text;
       g_autoptr (C3Names) names = c3_place_resolve (place, self->top);
       is_whole &= names != NULL && names->type != C3_FILE_MISSING;
+      if (names != NULL && names->type == C3_FILE_MISSING
+          && c3_shell_get_marks (place->shell, names->real) != 0)
+        visit_made (self, "", 0);
       if (names == NULL || names->type == C3_FILE_MISSING)
         continue;
       for (Term *action = self->actions; self->has_unknown_name && action != NULL;
@@ -198,32 +215,6 @@ execute (C3ProgramCall *call, const Term *action)
   call->place = place;
 }
 
-static guint
-count_amendments (const C3Shell *shell)
-{
-  return shell->amendments != NULL ? shell->amendments->len : 0;
-}
-
-/* A command that only reads can be kept from the denied files by tests before the action. */
-static void
-execute_and_amend (C3ProgramCall *call, const Term *action)
-{
-  C3Shell *shell = call->shell;
-  const guint first = shell->decisions->len;
-  const guint n_amendments = count_amendments (shell);
-  execute (call, action);
-  gboolean is_refused = FALSE;
-  for (guint i = first; i < shell->decisions->len; i++)
-    {
-      const C3Decision *decision = shell->decisions->pdata[i];
-      if (c3_decision_changes_file (decision))
-        return;
-      is_refused |= decision->verdict == C3_VERDICT_DENY;
-    }
-  if (is_refused && count_amendments (shell) == n_amendments)
-    c3_note_find (&call->place, action->hits, action->before);
-}
-
 static void
 delete_hit (const C3ShellPlace *place, const char *path)
 {
@@ -237,7 +228,7 @@ delete_hit (const C3ShellPlace *place, const char *path)
 void
 c3_follow_find (C3ProgramCall *call)
 {
-  Find self = c3_find_parse (call);
+  g_auto (Find) self = c3_find_parse (call);
   gboolean has_walked = FALSE;
   call->io.input = NULL;
   for (const Term *action = self.actions; action != NULL; action = action->next_action)
@@ -248,7 +239,12 @@ c3_follow_find (C3ProgramCall *call)
       if (action->kind == TERM_WRITE)
         c3_place_touch (&call->place, action->value, C3_OP_WRITE);
       else if (action->kind == TERM_EXEC)
-        execute_and_amend (call, action);
+        {
+          const C3Progress before = c3_get_progress (call->shell);
+          c3_note_find (&call->place, action->hits, action->before);
+          execute (call, action);
+          c3_amend_finds (call->shell, before);
+        }
       for (guint i = 0; action->kind == TERM_DELETE && i < action->hits.n; i++)
         delete_hit (&call->place, action->hits.items[i].text);
     }
@@ -257,11 +253,14 @@ c3_follow_find (C3ProgramCall *call)
 void
 c3_print_find (const C3ProgramCall *call, GString *out)
 {
-  Find self = c3_find_parse (call);
+  g_auto (Find) self = c3_find_parse (call);
   gboolean is_known = walk (&self);
   for (const Term *action = self.actions; action != NULL; action = action->next_action)
     if (action->kind == TERM_PRINT)
-      c3_append_lines (out, action->hits);
+      {
+        c3_append_lines (out, action->hits);
+        c3_note_find (&call->place, action->hits, action->before);
+      }
     else
       is_known &= action->kind != TERM_PRINT_OTHER;
   g_string_append (out, is_known ? "" : C3_UNKNOWN "\n");

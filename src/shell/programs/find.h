@@ -67,6 +67,7 @@ typedef struct
   gboolean follows_tops;
   gboolean counts_from_midnight;
   gboolean has_unknown_name; /* Nothing is known of a pattern but its punctuation. */
+  GHashTable *changes;       /* By the command so far. NULL until a test needs them. */
 
   const char *top;
   const C3Entry *entry;
@@ -75,6 +76,8 @@ typedef struct
 } Find;
 
 Find c3_find_parse (const C3ProgramCall *call);
+void c3_find_clear (Find *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Find, c3_find_clear)
 
 /* find-tests.c */
 
@@ -89,8 +92,10 @@ typedef struct MetadataTest
   const char *names;
   guint n_values;
   C3Truth (*holds) (const Term *term, const Subject *file);
-  void (*prepare) (const Find *find, Term *term); /* May be NULL. */
+  void (*prepare) (Find *find, Term *term); /* May be NULL. */
 } MetadataTest;
 
 /* NULL if @name is no such test, or one that c3 cannot work out. */
 const MetadataTest *c3_find_get_metadata_test (const char *name);
+/* Holds such a test against the current entry. */
+C3Truth c3_find_test_metadata (Find *self, const Term *term);

@@ -260,7 +260,12 @@ void
 c3_follow_git_init (C3ProgramCall *call)
 {
   const C3Fields folders = c3_call_list (call, C3_ROLE_FOLDER);
-  c3_place_mark (&call->place, folders.n > 0 ? folders.items[0].text : ".", C3_MARK_REPOSITORY);
+  const char *folder = folders.n > 0 ? folders.items[0].text : ".";
+  /* A .git that is a file or a link leads to another repository. */
+  const char *git = c3_place_join (&call->place, folder, ".git");
+  const gboolean is_own =
+      c3_place_get_type (&call->place, git) != C3_FILE_REGULAR && c3_place_get_marks (&call->place, git) != 0;
+  c3_place_mark (&call->place, folder, is_own ? C3_MARK_REPOSITORY : C3_MARK_BORROWED);
 }
 
 void

@@ -92,6 +92,8 @@ c3_follow_mktemp (C3ProgramCall *call)
   g_autoptr (C3Names) names = c3_place_resolve (&call->place, path);
   if (names != NULL)
     c3_shell_claim (call->shell, names->real);
+  if (!c3_call_has (call, "-u"))
+    c3_place_touch (&call->place, path, C3_OP_CREATE);
   if (c3_call_has (call, "-d") && !c3_call_has (call, "-u") && c3_place_get_marks (&call->place, path) != 0)
     c3_place_assume_folder (&call->place, path);
   c3_stream_add_text (call->io.output, c3_arena_concat (call->shell->arena, path, "\n", ""));

@@ -11,6 +11,15 @@
 /* What an option takes besides its glob. */
 #define OPTION_LENGTH 12
 
+/* What may stand for many denied files. Each step is taken only if the one before needs too many options. */
+typedef enum
+{
+  LEEWAY_NONE,    /* A rule's glob that hides no open file. */
+  LEEWAY_FOLDERS, /* A folder that holds no open file. */
+  LEEWAY_HARM,    /* Any glob that saves a good share of the options. */
+  N_LEEWAYS,
+} Leeway;
+
 typedef struct
 {
   C3ShellPlace place;
@@ -19,7 +28,7 @@ typedef struct
   const C3Word *after;
 } Note;
 
-/* Of all the searches that one word of the command stands for. A file is spelled from its top's last name. */
+/* Of all the searches that one word of the command stands for. A file is named as spell() gives it. */
 typedef struct
 {
   C3Shell *shell;
@@ -31,6 +40,7 @@ typedef struct
   GArray *rules;       /* C3Exclusion */
   GHashTable *harmful; /* The globs of those that hide an open file. */
   gboolean is_cut_short;
+  Leeway leeway;
 
   const Note *note;
   const char *top;
@@ -47,19 +57,6 @@ add_note (Note note)
   g_array_append_val (shell->searches, note);
 }
 
-static void
-require_amendment (C3Shell *shell, const C3Word *after, C3Dialect dialect)
-{
-  if (shell->amendments == NULL)
-    shell->amendments = g_ptr_array_new ();
-  for (guint i = 0; i < shell->amendments->len; i++)
-    if (((const C3Amendment *) shell->amendments->pdata[i])->after == after)
-      return;
-  C3Amendment *amendment = C3_ARENA_NEW (shell->arena, C3Amendment);
-  *amendment = (C3Amendment){ after, dialect };
-  g_ptr_array_add (shell->amendments, amendment);
-}
-
 void
 c3_follow_search_of (C3Filter *filter, C3Fields tops, const C3Word *after)
 {
@@ -71,7 +68,30 @@ void
 c3_note_find (const C3ShellPlace *place, C3Fields paths, const C3Word *after)
 {
   add_note ((Note){ *place, NULL, paths, after });
-  require_amendment (place->shell, after, C3_DIALECT_NAMES);
+}
+
+C3Progress
+c3_get_progress (const C3Shell *shell)
+{
+  return (C3Progress){ shell->decisions->len, shell->amendments != NULL ? shell->amendments->len : 0,
+                       shell->searches != NULL ? shell->searches->len : 0 };
+}
+
+void
+c3_amend_finds (C3Shell *shell, C3Progress since)
+{
+  const C3Progress now = c3_get_progress (shell);
+  gboolean is_refused = FALSE;
+  for (guint i = since.n_decisions; i < now.n_decisions; i++)
+    {
+      const C3Decision *decision = shell->decisions->pdata[i];
+      if (c3_decision_changes_file (decision))
+        return;
+      is_refused |= decision->verdict == C3_VERDICT_DENY;
+    }
+  for (guint i = since.n_notes; is_refused && now.n_amendments == since.n_amendments && i < now.n_notes; i++)
+    if (g_array_index (shell->searches, Note, i).filter == NULL)
+      c3_ensure_amendment (shell, g_array_index (shell->searches, Note, i).after, C3_DIALECT_NAMES);
 }
 
 static gboolean
@@ -114,12 +134,19 @@ add_if_denied (Survey *self, const char *path, const char *spelled)
   return TRUE;
 }
 
-/* Only grep holds its globs against the names that it is given. */
+/* The end of a file's path that a glob can rely on, wherever above the top the tool starts. */
 static const char *
-get_prefix (const Survey *self, const char *top)
+spell (const Survey *self, const char *relative)
 {
-  const char *name = c3_last_name (top);
-  return self->dialect == C3_DIALECT_GREP && !c3_is_one_of (name, ". ..") ? name : "";
+  const C3ShellPlace *place = &self->note->place;
+  /* Only grep holds its globs against the names that it is given. */
+  const char *name = c3_last_name (self->top);
+  if (self->dialect == C3_DIALECT_GREP && !c3_is_one_of (name, ". .."))
+    return c3_place_join (place, name, relative);
+  const char *seen = *self->top == '/'
+                         ? c3_filter_shorten (self->note->filter, c3_place_join (place, self->top, relative))
+                         : relative;
+  return strlen (seen) < strlen (relative) ? seen : relative;
 }
 
 /* It takes no file, so that the walk goes on past each denied one. */
@@ -131,15 +158,13 @@ gather_denied (const C3Entry *entry, gpointer data)
     return FALSE;
   if (entry->type == C3_FILE_FOLDER)
     return TRUE;
-  add_if_denied (self, entry->path,
-                 c3_place_join (&self->note->place, get_prefix (self, self->top), entry->relative));
+  add_if_denied (self, entry->path, spell (self, entry->relative));
   return FALSE;
 }
 
 static void
 survey_folder (Survey *self, const C3Names *names)
 {
-  const C3ShellPlace *place = &self->note->place;
   C3Filter *filter = self->note->filter;
   self->own = c3_filter_begin (filter, self->top);
   const C3TreeOptions options = { gather_denied, self, self->own.follow_links, self->deadline };
@@ -151,8 +176,7 @@ survey_folder (Survey *self, const C3Names *names)
   for (guint i = 0; i < files.n && c3_is_known (files.items[i].text); i++)
     {
       const char *relative = files.items[i].text + strlen (self->top);
-      const char *spelled =
-          c3_place_join (place, get_prefix (self, self->top), relative + (*relative == '/'));
+      const char *spelled = spell (self, relative + (*relative == '/'));
       if (!g_hash_table_contains (self->denied, spelled))
         g_ptr_array_add (self->open, (char *) spelled);
     }
@@ -196,42 +220,30 @@ covers (const C3Exclusion *exclusion, const char *path)
          || (exclusion->folders && c3_git_pattern_matches (folders, path, 0));
 }
 
-/* How many denied files it leaves out for each byte that it takes. 0 if it would hide an open one. */
-static double
-rate (Survey *self, const C3Exclusion *exclusion)
+static gboolean
+is_harmful (Survey *self, const C3Exclusion *exclusion)
 {
   g_autofree char *key = g_strdup_printf ("%d%s", exclusion->folders, exclusion->glob);
   if (g_hash_table_contains (self->harmful, key))
-    return 0;
+    return TRUE;
   for (guint i = 0; i < self->open->len; i++)
     if (covers (exclusion, self->open->pdata[i]))
-      {
-        g_hash_table_add (self->harmful, g_steal_pointer (&key));
-        return 0;
-      }
+      return g_hash_table_add (self->harmful, g_steal_pointer (&key));
+  return FALSE;
+}
+
+/* How many denied files it leaves out for each byte that it takes. 0 if it may not be used. */
+static double
+rate (Survey *self, const C3Exclusion *exclusion)
+{
+  const gboolean harms = is_harmful (self, exclusion);
+  if (harms && self->leeway < LEEWAY_HARM)
+    return 0;
   guint n = 0;
   for (guint i = 0; i < self->order->len; i++)
     n += covers (exclusion, self->order->pdata[i])
          && g_hash_table_contains (self->denied, self->order->pdata[i]);
-  return (double) n / (double) (strlen (exclusion->glob) + OPTION_LENGTH);
-}
-
-/* A wildcard takes the place of each character that a glob or a shell might give a meaning. */
-static const char *
-spell_literally (C3Shell *shell, const char *path)
-{
-  const gboolean is_text = g_utf8_validate (path, -1, NULL);
-  GString *glob = g_string_new (NULL);
-  for (const char *at = path; *at != '\0'; at = is_text ? g_utf8_next_char (at) : at + 1)
-    if (g_ascii_isalnum (*at) || strchr ("./_-+@#", *at) != NULL)
-      g_string_append_c (glob, *at);
-    else if ((guchar) *at < 0x80)
-      g_string_append_c (glob, '?');
-    else if (is_text && g_unichar_isalnum (g_utf8_get_char (at)))
-      g_string_append_unichar (glob, g_utf8_get_char (at));
-    else if (!g_str_has_suffix (glob->str, "*"))
-      g_string_append_c (glob, '*');
-  return c3_arena_take (shell->arena, g_string_free (glob, FALSE));
+  return harms && n < MAX_OPTIONS / 4 ? 0 : (double) n / (double) (strlen (exclusion->glob) + OPTION_LENGTH);
 }
 
 /* Where each would hide an open file, the narrowest is chosen. */
@@ -241,10 +253,16 @@ choose (Survey *self, const char *file)
   /* These two hold one glob against both files and folders. */
   const gboolean is_for_both = self->dialect == C3_DIALECT_RIPGREP || self->dialect == C3_DIALECT_AG;
   const gboolean takes_paths = self->dialect != C3_DIALECT_GREP && self->dialect != C3_DIALECT_AG;
-  const char *path = spell_literally (self->shell, file);
+  const char *path = c3_spell_as_glob (self->shell, file);
   g_autoptr (GArray) candidates = g_array_new (FALSE, FALSE, sizeof (C3Exclusion));
   const C3Exclusion own[] = { { c3_last_name (path), TRUE, is_for_both }, { path, TRUE, is_for_both } };
   g_array_append_vals (candidates, own, takes_paths ? 2 : 1);
+  for (const char *end = path;
+       takes_paths && self->leeway >= LEEWAY_FOLDERS && (end = strchr (end + 1, '/')) != NULL;)
+    {
+      const C3Exclusion folder = { c3_arena_copy (self->shell->arena, path, end - path), is_for_both, TRUE };
+      g_array_append_val (candidates, folder);
+    }
   for (guint i = 0; i < self->rules->len; i++)
     {
       const char *glob = g_array_index (self->rules, C3Exclusion, i).glob;
@@ -294,6 +312,29 @@ compare_paths (gconstpointer a, gconstpointer b)
 
 /* NULL if that takes too long or too many options. */
 static C3Amendment *
+cover_all (Survey *self, const C3Amendment *broad)
+{
+  const GPtrArray *order = self->order;
+  C3Amendment *amendment = C3_ARENA_NEW (self->shell->arena, C3Amendment);
+  *amendment = (C3Amendment){ broad->after, broad->dialect };
+  for (guint i = 0; i < order->len; i++)
+    g_hash_table_add (self->denied, order->pdata[i]);
+  for (guint i = 0; i < order->len; i++)
+    {
+      if (!g_hash_table_contains (self->denied, order->pdata[i]))
+        continue;
+      if (!has_time (self) || amendment->globs.n + amendment->folder_globs.n == MAX_OPTIONS)
+        return NULL;
+      const C3Exclusion exclusion = choose (self, order->pdata[i]);
+      amend (self->shell, amendment, &exclusion);
+      for (guint j = i; j < order->len; j++)
+        if (covers (&exclusion, order->pdata[j]))
+          g_hash_table_remove (self->denied, order->pdata[j]);
+    }
+  return amendment;
+}
+
+static C3Amendment *
 narrow (C3Shell *shell, const C3Amendment *broad)
 {
   g_autoptr (GHashTable) denied = g_hash_table_new (g_str_hash, g_str_equal);
@@ -312,21 +353,10 @@ narrow (C3Shell *shell, const C3Amendment *broad)
     return NULL;
 
   self.deadline = start + 3 * share;
-  C3Amendment *amendment = C3_ARENA_NEW (shell->arena, C3Amendment);
-  *amendment = (C3Amendment){ broad->after, broad->dialect };
   g_ptr_array_sort (order, compare_paths);
-  for (guint i = 0; i < order->len; i++)
-    {
-      if (!g_hash_table_contains (denied, order->pdata[i]))
-        continue;
-      if (!has_time (&self) || amendment->globs.n + amendment->folder_globs.n == MAX_OPTIONS)
-        return NULL;
-      const C3Exclusion exclusion = choose (&self, order->pdata[i]);
-      amend (shell, amendment, &exclusion);
-      for (guint j = i; j < order->len; j++)
-        if (covers (&exclusion, order->pdata[j]))
-          g_hash_table_remove (denied, order->pdata[j]);
-    }
+  C3Amendment *amendment = NULL;
+  for (; amendment == NULL && self.leeway < N_LEEWAYS; self.leeway++)
+    amendment = cover_all (&self, broad);
   return amendment;
 }
 

@@ -1,5 +1,7 @@
 #include "shell/programs/search.h"
 
+#include "base/path.h"
+
 #include <string.h>
 
 /* Each round of the walk finds one more file that the rules' own globs do not name, such as a hard link. */
@@ -12,17 +14,16 @@ typedef struct
   const C3Word *after;
 } Search;
 
-static C3Amendment *
-find_amendment (const Search *self)
+C3Amendment *
+c3_ensure_amendment (C3Shell *shell, const C3Word *after, C3Dialect dialect)
 {
-  C3Shell *shell = self->filter->place.shell;
   if (shell->amendments == NULL)
     shell->amendments = g_ptr_array_new ();
   for (guint i = 0; i < shell->amendments->len; i++)
-    if (((C3Amendment *) shell->amendments->pdata[i])->after == self->after)
+    if (((C3Amendment *) shell->amendments->pdata[i])->after == after)
       return shell->amendments->pdata[i];
   C3Amendment *amendment = C3_ARENA_NEW (shell->arena, C3Amendment);
-  *amendment = (C3Amendment){ self->after, self->filter->dialect };
+  *amendment = (C3Amendment){ after, dialect };
   g_ptr_array_add (shell->amendments, amendment);
   return amendment;
 }
@@ -44,7 +45,7 @@ require_pattern (Search *self, C3Role role, const char *text, gboolean adds)
           c3_arena_own (shell->arena, g_array_copy (self->filter->patterns), (GDestroyNotify) g_array_unref);
     }
   c3_filter_add (self->amended, role, text);
-  C3Amendment *amendment = find_amendment (self);
+  C3Amendment *amendment = c3_ensure_amendment (shell, self->after, self->filter->dialect);
   C3Fields *globs = role == C3_ROLE_EXCLUDE_FOLDER ? &amendment->folder_globs : &amendment->globs;
   for (guint i = 0; i < globs->n; i++)
     if (strcmp (globs->items[i].text, text) == 0)
@@ -97,11 +98,8 @@ require_all (Search *self, const GArray *exclusions, gboolean adds)
 static gboolean
 exclude_name (Search *self, const char *name, gboolean is_folder)
 {
-  GString *glob = g_string_new (NULL);
-  for (const char *at = name; *at != '\0'; at++)
-    g_string_append_c (glob, strchr ("\\*?[]{}, ", *at) != NULL ? '?' : *at);
-  const char *text = c3_arena_take (self->filter->place.shell->arena, g_string_free (glob, FALSE));
-  return require (self, &(C3Exclusion){ text, !is_folder, is_folder }, TRUE);
+  const char *glob = c3_spell_as_glob (self->filter->place.shell, name);
+  return require (self, &(C3Exclusion){ glob, !is_folder, is_folder }, TRUE);
 }
 
 static C3Decision *
@@ -133,6 +131,15 @@ exclude_what_remains (Search *self, const char *top, const C3Names *names)
     }
 }
 
+/* Whether a file that a rule protects may lie below @top under a name that the rule's glob does not fit. */
+static gboolean
+may_rename (const C3Filter *filter, const C3Names *top)
+{
+  const char *way = *top->typed == '/' ? c3_path_below (top->absolute, filter->place.folder) : NULL;
+  return (filter->flags & C3_FLAG_FOLLOWS_LINKS) != 0
+         || (filter->dialect == C3_DIALECT_RIPGREP && way != NULL && *way != '\0');
+}
+
 static void
 search_folder (Search *self, const char *top, const C3Names *names, gboolean is_one_of_many)
 {
@@ -140,8 +147,7 @@ search_folder (Search *self, const char *top, const C3Names *names, gboolean is_
   C3Policy *policy = place->shell->policy;
   g_autoptr (GArray) exclusions = c3_list_exclusions (place->shell, names->real, names->real);
   self->amended = NULL;
-  if (exclusions != NULL && (self->filter->flags & C3_FLAG_FOLLOWS_LINKS) == 0
-      && !require_all (self, exclusions, FALSE))
+  if (exclusions != NULL && !may_rename (self->filter, names) && !require_all (self, exclusions, FALSE))
     {
       c3_place_record (place, c3_policy_decide_alone (policy, names, C3_OP_READ));
       return;

@@ -144,6 +144,23 @@ c3_list_exclusions (C3Shell *shell, const char *top, const char *folder)
   return self.is_hopeless ? NULL : g_steal_pointer (&exclusions);
 }
 
+const char *
+c3_spell_as_glob (C3Shell *shell, const char *path)
+{
+  const gboolean is_text = g_utf8_validate (path, -1, NULL);
+  GString *glob = g_string_new (NULL);
+  for (const char *at = path; *at != '\0'; at = is_text ? g_utf8_next_char (at) : at + 1)
+    if (g_ascii_isalnum (*at) || strchr ("./_-+@#", *at) != NULL)
+      g_string_append_c (glob, *at);
+    else if ((guchar) *at < 0x80)
+      g_string_append_c (glob, '?');
+    else if (is_text && g_unichar_isalnum (g_utf8_get_char (at)))
+      g_string_append_unichar (glob, g_utf8_get_char (at));
+    else if (!g_str_has_suffix (glob->str, "*"))
+      g_string_append_c (glob, '*');
+  return c3_arena_take (shell->arena, g_string_free (glob, FALSE));
+}
+
 /* Inside a script that is itself quoted, a backslash is the one kind of quoting that works in any. */
 static void
 append_options (GString *out, const char *option, C3Fields globs, gboolean is_nested)

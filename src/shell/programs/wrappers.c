@@ -3,6 +3,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "shell/programs/narrow.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -96,6 +97,7 @@ void
 c3_follow_xargs (C3ProgramCall *call)
 {
   const char *mark = c3_call_has (call, "-I") ? c3_call_get (call, "-I") : c3_call_get (call, "-i");
+  const C3Progress before = c3_get_progress (call->shell);
   const C3Fields items = read_items (call, mark != NULL);
   C3Fields command = c3_call_list_operands (call);
   command = command.n > 0 ? command : c3_fields_single (call->shell, "echo");
@@ -116,6 +118,7 @@ c3_follow_xargs (C3ProgramCall *call)
                                              : "{}",
                              chosen.items[0].text);
     }
+  c3_amend_finds (call->shell, before);
 }
 
 void
