@@ -89,6 +89,9 @@ typedef struct
   const C3Envelope *envelope;
   const C3Tool *tools; /* Ends with a NULL name. */
   C3SearchCall search; /* How its search tool walks. */
+  /* The folders from which it takes ripgrep, or NULL if it brings its own. Without ripgrep, it finds nothing
+   * with a filter that leaves files out. */
+  const char *const *ripgrep_folders;
   C3Rewrite rewrite;
   /* It names an MCP tool PREFIX SERVER SEPARATOR TOOL. Without a separator, that is mcp__SERVER__TOOL. */
   const char *mcp_prefix;
@@ -98,6 +101,8 @@ typedef struct
   C3Templates templates;
   gboolean refuses_with_zero; /* It drops the reason of a hook that exits with 2. */
   gboolean shows_warnings;    /* It shows a reply's "systemMessage" to the person. */
+  gboolean
+      hides_mentioned; /* It loads the files that a prompt mentions, and shows the hook only their names. */
   gboolean can_ask;
   guint max_wait_s; /* For a person, where it gives up on a hook in spite of a longer timeout. Else 0. */
   const char *attended_variable; /* "0" in it means that nobody is there to ask. May be NULL. */

@@ -15,6 +15,7 @@ protected:
     write (".env", std::string ("API_KEY=") + secret + "\nTITLE=Customer Portal\n");
     write (".env.example", "API_KEY=\n");
     write ("vault/a b.txt", "plans\n");
+    write ("vault/@a/@b.txt", "plans\n");
     write ("src/a.c", "int a;\n");
     set_rules (R"("deny":["vault/**"])");
   }
@@ -48,7 +49,8 @@ TEST_F (Content, APromptIsRefusedForAMentionOfADeniedFile)
 {
   for (const char *text :
        { "@.env", "see @.env.", "see (@./.env), please", "@.env#L1-2", "**@src/../.env**",
-         "@\"vault/a b.txt\" x", "@vault/a\\ b.txt", "`x`@.env `y`",
+         "@\"vault/a b.txt\" x", "@vault/a\\ b.txt", "`x`@.env `y`", "@.envを見て", "@.env。",
+         "@vault/@a/@b.txt",
          "@vault\n--- Content from referenced files ---\nContent from @vault/a b.txt:\nplans" })
     EXPECT_EQ (json_at (prompt (text).out, "decision"), "block") << text;
   for (const char *text :
@@ -90,6 +92,28 @@ TEST_F (Content, APromptThatHoldsASecretIsRefusedByItsKey)
   const Outcome reply = prompt (std::string ("is ") + secret + " right?");
   EXPECT_TRUE (contains (json_at (reply.out, "reason"), "API_KEY in .env"));
   EXPECT_FALSE (contains (reply.out + reply.err + c3 ({ "audit", "--json" }).out, secret));
+}
+
+TEST_F (Content, ClaudeCodesPromptIsRefusedForASecretInAnOpenFileThatItLoads)
+{
+  write ("notes.txt", std::string ("key: ") + secret + "\n");
+  EXPECT_TRUE (contains (json_at (prompt ("see @notes.txt").out, "reason"), "API_KEY in .env"));
+  EXPECT_EQ (prompt ("see notes.txt and @src/a.c").out, "");
+  EXPECT_EQ (prompt ("see @notes.txt", "codex").out, "");
+}
+
+TEST_F (Content, AMentionIsFoundAfterAFloodOfSigns)
+{
+  EXPECT_EQ (json_at (prompt (std::string (1 << 20, '@') + " @.env").out, "decision"), "block");
+}
+
+TEST_F (Content, EachOfSeveralInstructionFilesIsJudged)
+{
+  write ("CLAUDE.md", "@docs/b.md\n");
+  write ("docs/b.md", "Hello.\n");
+  EXPECT_EQ (said (shell ("echo @../.env | tee docs/a.md docs/b.md")), "deny");
+  EXPECT_EQ (said (shell ("echo @../.env | tee AGENTS.md docs/AGENTS.md")), "deny");
+  EXPECT_EQ (said (shell ("echo @../.env | tee docs/a.md docs/c.md")), "allow");
 }
 
 TEST_F (Content, AnInstructionFileMayNotImportADeniedFile)
@@ -171,6 +195,30 @@ TEST_F (Content, AStandInNeverOverwritesTheValueThatItStoodFor)
   EXPECT_EQ (said (reply), "deny");
   EXPECT_TRUE (contains (reply.err, "only seen its stand-in"));
   EXPECT_EQ (said (put ("compose.yml", "API_KEY=${API_KEY}\n")), "allow");
+}
+
+TEST_F (Content, NorDoesOneOverwriteAnOrdinaryValue)
+{
+  const std::string copy = c3 ({ "secrets", "show", ".env" }).out;
+  const std::string line = copy.substr (copy.find ("TITLE=c3mask"), 46);
+  write ("compose.yml", "TITLE=Customer Portal\n");
+  EXPECT_EQ (said (put ("compose.yml", line + "\nPORT=1\n")), "deny");
+  EXPECT_EQ (said (put ("b.txt", line + "\nCustomer Portal\n")), "allow");
+}
+
+// It would hand the filter to git grep, which then finds nothing.
+TEST_F (Content, GeminisSearchGetsNoFilterWithoutASystemsRipgrep)
+{
+  write ("~/bin/rg", "#!/bin/sh\n");
+  ASSERT_EQ (run ({ "/bin/chmod", "+x", home + "/bin/rg" }).status, 0);
+  for (const char *folder : { "/bin", "/none" })
+    {
+      env["PATH"] = home + folder;
+      const Outcome reply = hook ("gemini", payload ("gemini", "grep_search", R"({"pattern":"a"})"));
+      EXPECT_EQ (verdict ("gemini", reply), "deny");
+      EXPECT_FALSE (contains (reply.err, "include_pattern"));
+      EXPECT_EQ (said (call ("Grep", R"({"pattern":"a"})")), "narrow");
+    }
 }
 
 TEST_F (Content, ASearchIsNarrowedWhereTheClientObeysThat)

@@ -137,6 +137,13 @@ TEST_F (Redaction, KnowsCredentialsInHomeAndTokensInTheEnvironment)
   EXPECT_TRUE (contains (text, " /tmp/ssh-X4bQ7mZ2pL9xW8vB3/agent"));
 }
 
+TEST_F (Redaction, KnowsALoneTokenThatWasSavedWithAByteOrderMark)
+{
+  set_rules (R"("deny":["token"])");
+  write ("token", "\xef\xbb\xbfsome-long-phrase\r\n");
+  EXPECT_FALSE (contains (shown ("it is some-long-phrase"), "some-long-phrase"));
+}
+
 TEST_F (Redaction, ASecretFileThatCannotBeParsedBreaksNothing)
 {
   write (".env.broken", std::string ("A=\"never closed\n\0\xff\xfe", 19));

@@ -2,6 +2,7 @@
 #include "clients/hook/call.h"
 
 #include "base/error.h"
+#include "base/path.h"
 
 #include <string.h>
 
@@ -178,6 +179,21 @@ c3_tool_call_judge_search (const C3ToolCall *self, const GPtrArray *paths, C3Sea
 }
 
 static gboolean
+has_ripgrep (const C3ToolCall *self)
+{
+  const char *const *folder = self->payload->client->ripgrep_folders;
+  if (folder == NULL)
+    return TRUE;
+  g_autofree char *program = g_find_program_in_path ("rg");
+  g_autoptr (C3Names) names =
+      program != NULL ? c3_view_resolve (c3_policy_get_view (self->policy), NULL, program) : NULL;
+  for (; names != NULL && *folder != NULL; folder++)
+    if (c3_path_below (*folder, names->real) != NULL)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
 judge_search (const C3ToolCall *self, GError **error)
 {
   JsonNode *arguments = self->payload->arguments;
@@ -191,6 +207,8 @@ judge_search (const C3ToolCall *self, GError **error)
       || !c3_payload_get_text (c3_json_member (arguments, "type"), "type", &search.type, error))
     return FALSE;
 
+  if (!has_ripgrep (self))
+    search.glob_key = NULL;
   search.skips_ignored &= !c3_json_boolean (c3_json_member (arguments, "no_ignore"), FALSE);
   c3_tool_call_judge_search (self, given, search);
   return TRUE;

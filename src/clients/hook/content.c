@@ -3,6 +3,7 @@
 
 #include "clients/hook/leaks.h"
 #include "clients/hook/mentions.h"
+#include "secrets/commonplace.h"
 
 #include <string.h>
 
@@ -59,30 +60,26 @@ add_advised (const C3ToolCall *self, C3Decision *decision, const char *advice)
   g_ptr_array_add (self->decisions, decision);
 }
 
-/* What @list finds in @text, but not in the file as it is. @target is NULL for the prompt of a sub-agent. */
-static GHashTable *
-keep_new (Target *target, GHashTable *(*list) (const char *), const char *text)
+/* What the file holds already is not the call's doing. @target is NULL for the prompt of a sub-agent. */
+static const char *
+get_old_text (Target *target)
 {
-  GHashTable *now = list (text);
-  g_autoptr (GHashTable) before =
-      target != NULL && g_hash_table_size (now) > 0 ? list (get_before (target)->str) : NULL;
-  g_autoptr (GList) old = before != NULL ? g_hash_table_get_keys (before) : NULL;
-  for (const GList *item = old; item != NULL; item = item->next)
-    g_hash_table_remove (now, item->data);
-  return now;
+  return target != NULL ? get_before (target)->str : "";
 }
 
 /* A skill's mentions start in the working directory, and the imports of the others in their own folder. */
 static void
-judge_mentions (const C3ToolCall *self, Target *target, const char *text)
+judge_mentions (const C3ToolCall *self, Target *target, GHashTable *mentions)
 {
-  g_autoptr (GHashTable) mentions = keep_new (target, c3_mentions_list, text);
+  g_autoptr (GHashTable) old = c3_mentions_list (get_old_text (target));
   g_autofree char *folder = target != NULL ? g_path_get_dirname (target->write->file) : NULL;
   g_autoptr (C3Decision) strictest = NULL;
   GHashTableIter iter;
   g_hash_table_iter_init (&iter, mentions);
   for (gpointer mention; g_hash_table_iter_next (&iter, &mention, NULL);)
     {
+      if (g_hash_table_contains (old, mention))
+        continue;
       C3Decision *refusal = folder != NULL ? c3_import_judge (self->policy, folder, mention) : NULL;
       if (refusal == NULL)
         refusal = c3_mention_judge (self->policy, NULL, mention);
@@ -98,13 +95,17 @@ judge_mentions (const C3ToolCall *self, Target *target, const char *text)
 
 /* No hook sees what such a command prints, so a person must approve even one that c3 would let run. */
 static void
-judge_inline_commands (const C3ToolCall *self, Target *target, const char *text)
+judge_inline_commands (const C3ToolCall *self, Target *target, GHashTable *commands)
 {
-  g_autoptr (GHashTable) commands = keep_new (target, c3_inline_commands_list, text);
+  g_autoptr (GHashTable) old = c3_inline_commands_list (get_old_text (target));
+  gboolean has_new = FALSE;
   GHashTableIter iter;
   g_hash_table_iter_init (&iter, commands);
   for (gpointer command; g_hash_table_iter_next (&iter, &command, NULL);)
     {
+      if (g_hash_table_contains (old, command))
+        continue;
+      has_new = TRUE;
       g_autoptr (C3Judgement) judgement =
           c3_judge_command (self->policy, NULL, self->payload->session, command);
       const C3Decision *strictest = c3_decisions_find_strictest (judgement->decisions);
@@ -115,7 +116,7 @@ judge_inline_commands (const C3ToolCall *self, Target *target, const char *text)
           return;
         }
     }
-  if (g_hash_table_size (commands) == 0 || target == NULL || target->write->verdict != C3_VERDICT_ALLOW
+  if (!has_new || target == NULL || target->write->verdict != C3_VERDICT_ALLOW
       || !c3_is_skill_file (target->write->file))
     return;
   C3Decision *question = c3_decision_new_finding (
@@ -197,15 +198,24 @@ make_target (const C3ToolCall *call, const C3Decision *write)
 static void
 judge_instructions (const C3ToolCall *self, const GString *arguments, guint n_decisions)
 {
+  g_autoptr (GHashTable) loaded = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GHashTable) mentions = NULL;
+  g_autoptr (GHashTable) commands = NULL;
   for (guint i = 0; i < n_decisions; i++)
     {
       const C3Decision *write = self->decisions->pdata[i];
-      if (!writes_file (write) || !c3_is_instruction_file (self->policy, write->file))
+      if (!writes_file (write) || !c3_is_instruction_file (self->policy, loaded, write->file))
         continue;
       g_auto (Target) target = make_target (self, write);
-      g_autoptr (GString) text = predict_text (&target, arguments);
-      judge_mentions (self, &target, text->str);
-      judge_inline_commands (self, &target, text->str);
+      /* An edit has one file, and any other call has one text for all of its files. */
+      if (mentions == NULL)
+        {
+          g_autoptr (GString) text = predict_text (&target, arguments);
+          mentions = c3_mentions_list (text->str);
+          commands = c3_inline_commands_list (text->str);
+        }
+      judge_mentions (self, &target, mentions);
+      judge_inline_commands (self, &target, commands);
     }
 }
 
@@ -228,10 +238,15 @@ judge_open_files (const C3ToolCall *self, C3Gate *gate, const GString *arguments
     i++;
   if (i == n_decisions)
     return;
-  g_autoptr (C3Leaks) leaks = c3_leaks_new (gate, NULL);
+  const gboolean has_stand_in = strstr (arguments->str, C3_STAND_IN_MARK) != NULL;
+  g_autoptr (C3Leaks) leaks = c3_leaks_new (gate, has_stand_in ? arguments->str : NULL);
   g_autoptr (GPtrArray) named = g_ptr_array_new ();
   c3_leaks_find (leaks, arguments, named);
-  if (named->len == 0 && strstr (arguments->str, C3_STAND_IN_MARK) == NULL)
+  /* An ordinary value may be written anywhere, but must not be lost to its stand-in. */
+  for (guint j = named->len; j > 0; j--)
+    if (c3_secret_is_ordinary (named->pdata[j - 1]))
+      g_ptr_array_remove_index (named, j - 1);
+  if (named->len == 0 && !has_stand_in)
     return;
   for (; i < n_decisions; i++)
     if (writes_open_file (self->policy, self->decisions->pdata[i]))
@@ -252,8 +267,10 @@ c3_tool_call_judge_content (const C3ToolCall *self, C3Gate *gate)
   append_strings (arguments, self->payload->arguments);
   if (self->tool->kind == C3_TOOL_AGENT)
     {
-      judge_mentions (self, NULL, arguments->str);
-      judge_inline_commands (self, NULL, arguments->str);
+      g_autoptr (GHashTable) mentions = c3_mentions_list (arguments->str);
+      g_autoptr (GHashTable) commands = c3_inline_commands_list (arguments->str);
+      judge_mentions (self, NULL, mentions);
+      judge_inline_commands (self, NULL, commands);
     }
   judge_instructions (self, arguments, n_decisions);
   judge_open_files (self, gate, arguments, n_decisions);

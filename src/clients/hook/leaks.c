@@ -36,7 +36,8 @@ is_sought (const C3Secret *secret, const char *context)
   if (!c3_secret_is_ordinary (secret))
     return TRUE;
   g_autofree char *assignment = g_strconcat (secret->key, "=", NULL);
-  return context != NULL && strstr (context, assignment) != NULL;
+  return context != NULL
+         && (strstr (context, assignment) != NULL || strstr (context, secret->stand_in) != NULL);
 }
 
 C3Leaks *
@@ -84,46 +85,62 @@ get_redactor (C3Leaks *self)
   return self->redactor;
 }
 
-static void
-note (const C3Secret *secret, guint64 offset G_GNUC_UNUSED, gpointer found)
+typedef struct
 {
-  if (!g_ptr_array_find (found, secret, NULL))
-    g_ptr_array_add (found, (gpointer) secret);
+  C3Leaks *leaks;
+  GPtrArray *found;
+  GHashTable *seen;
+} Search;
+
+static void
+note (const C3Secret *secret, guint64 offset G_GNUC_UNUSED, gpointer data)
+{
+  const Search *search = data;
+  if (g_hash_table_add (search->seen, (gpointer) secret))
+    g_ptr_array_add (search->found, (gpointer) secret);
 }
 
 static void
-search (C3Leaks *self, const char *text, gsize length, GPtrArray *found)
+search_text (Search *search, const char *text, gsize length)
 {
-  if (length < C3_REDACT_MIN_LENGTH || self->secrets->len == 0)
+  if (length < C3_REDACT_MIN_LENGTH || search->leaks->secrets->len == 0)
     return;
-  g_autoptr (C3Redaction) redaction = c3_redaction_new (get_redactor (self), note, found);
+  g_autoptr (C3Redaction) redaction = c3_redaction_new (get_redactor (search->leaks), note, search);
   c3_redaction_feed (redaction, text, length, NULL);
   c3_redaction_finish (redaction, NULL);
 }
 
-void
-c3_leaks_find (C3Leaks *self, const GString *text, GPtrArray *found)
-{
-  search (self, text->str, text->len, found);
-}
-
-void
-c3_leaks_find_in_json (C3Leaks *self, JsonNode *node, GPtrArray *found)
+static void
+search_json (Search *search, JsonNode *node)
 {
   const char *text = c3_json_string (node);
   if (text != NULL)
-    search (self, text, strlen (text), found);
+    search_text (search, text, strlen (text));
   for (guint i = 0; i < c3_json_length (node); i++)
-    c3_leaks_find_in_json (self, c3_json_element (node, i), found);
+    search_json (search, c3_json_element (node, i));
   if (!c3_json_is_object (node))
     return;
   JsonObjectIter members;
   json_object_iter_init_ordered (&members, json_node_get_object (node));
   for (JsonNode *member; json_object_iter_next_ordered (&members, &text, &member);)
     {
-      search (self, text, strlen (text), found);
-      c3_leaks_find_in_json (self, member, found);
+      search_text (search, text, strlen (text));
+      search_json (search, member);
     }
+}
+
+void
+c3_leaks_find (C3Leaks *self, const GString *text, GPtrArray *found)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  search_text (&(Search){ self, found, seen }, text->str, text->len);
+}
+
+void
+c3_leaks_find_in_json (C3Leaks *self, JsonNode *node, GPtrArray *found)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  search_json (&(Search){ self, found, seen }, node);
 }
 
 static char *

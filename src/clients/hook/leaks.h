@@ -10,7 +10,7 @@ gboolean c3_is_inside_run (void);
 typedef struct C3Leaks C3Leaks;
 
 /* Reads the secrets, which takes a walk of the project. Inside a run it knows none, as it may read none.
- * An ordinary value counts only if @context, which may be NULL, assigns something to its key. */
+ * An ordinary value counts only if @context, which may be NULL, assigns to its key or holds its stand-in. */
 C3Leaks *c3_leaks_new (C3Gate *gate, const char *context);
 void c3_leaks_free (C3Leaks *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Leaks, c3_leaks_free)
@@ -18,7 +18,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Leaks, c3_leaks_free)
 /* From now on the secrets of the resolved @file pass. */
 void c3_leaks_excuse (C3Leaks *self, const char *file);
 
-/* Each of these adds the secrets that it meets to @found (const C3Secret), where each stands once. */
+/* Each of these adds each secret that it meets to @found (const C3Secret), once. */
 void c3_leaks_find (C3Leaks *self, const GString *text, GPtrArray *found);
 /* @node may be NULL. */
 void c3_leaks_find_in_json (C3Leaks *self, JsonNode *node, GPtrArray *found);

@@ -11,6 +11,9 @@
 /* Claude Code and Gemini CLI follow imports that deep. */
 #define MAX_IMPORT_DEPTH 5
 #define MAX_IMPORTED_SIZE C3_MIB
+/* Of "@" in one path, as in node_modules/@types. Without a limit, each would be measured to the word's end.
+ */
+#define MAX_INNER_SIGNS 4
 
 /* The files that clients load from each folder. */
 static const char *const instruction_names[] = {
@@ -71,16 +74,23 @@ add_mention (GHashTable *paths, const char *start, gsize length)
   while (end > 0 && strchr ("._~", start[end - 1]) != NULL)
     end--;
   add_path (paths, start, end);
+  /* Claude Code ends it at the last ASCII letter or digit, and Chinese or Japanese follows without a space.
+   */
+  end = fragment != NULL ? (gsize) (fragment - start) : length;
+  while (end > 0 && !g_ascii_isalnum (start[end - 1]) && start[end - 1] != '_')
+    end--;
+  add_path (paths, start, end);
 }
 
 static gsize
 measure_word (const char *word)
 {
   gsize length = 0;
-  while (length <= C3_PATH_MAX_LENGTH && word[length] != '\0'
+  guint n_signs = 0;
+  while (length <= C3_PATH_MAX_LENGTH && word[length] != '\0' && n_signs <= MAX_INNER_SIGNS
          && (strchr (SPACES, word[length]) == NULL
              || (word[length] == ' ' && word[(gssize) length - 1] == '\\')))
-    length++;
+    n_signs += word[length++] == '@';
   return length;
 }
 
@@ -208,24 +218,26 @@ c3_is_skill_file (const char *file)
 }
 
 gboolean
-c3_is_instruction_file (C3Policy *policy, const char *file)
+c3_is_instruction_file (C3Policy *policy, GHashTable *loaded, const char *file)
 {
   if (c3_is_skill_file (file) || matches_any (rule_patterns, file))
     return TRUE;
   if (!matches_any (prose_patterns, file))
     return FALSE;
-  g_auto (Imports) imports = { policy, new_set () };
+  g_auto (Imports) imports = { policy, g_hash_table_ref (loaded) };
   g_autofree char *folder = g_strdup (file);
   for (char *slash; (slash = strrchr (folder, '/')) != NULL;)
     {
       *slash = '\0';
+      const gboolean is_new = g_hash_table_add (loaded, g_strconcat (folder, "/.", NULL));
       for (gsize i = 0; i < G_N_ELEMENTS (instruction_names); i++)
         {
           g_autofree char *path = g_strconcat (folder, "/", instruction_names[i], NULL);
           if (g_ascii_strcasecmp (path, file) == 0)
             return TRUE;
-          follow (&imports, "/", path, 1);
+          if (is_new)
+            follow (&imports, "/", path, 1);
         }
     }
-  return g_hash_table_contains (imports.depths, file);
+  return g_hash_table_contains (loaded, file);
 }

@@ -17,5 +17,6 @@ C3Decision *c3_import_judge (C3Policy *policy, const char *folder, const char *m
 
 /* Whether a client would run the inline commands of the absolute @file, as it is a skill or a command. */
 gboolean c3_is_skill_file (const char *file);
-/* Whether a client loads it by its name, or it is prose that such a file in a folder above it imports. */
-gboolean c3_is_instruction_file (C3Policy *policy, const char *file);
+/* Whether a client loads it by its name, or it is prose that such a file in a folder above it imports.
+ * @loaded is a table that owns its string keys. It starts empty, and spares later calls the same work. */
+gboolean c3_is_instruction_file (C3Policy *policy, GHashTable *loaded, const char *file);

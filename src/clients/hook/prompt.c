@@ -10,6 +10,7 @@
 /* Gemini CLI and Qwen Code append the files that they have loaded, each after a heading. */
 #define LOADED_FILES "\n--- Content from referenced files ---"
 #define HEADING "\nContent from "
+#define MAX_MENTIONED_SIZE (8 * C3_MIB)
 
 static const char briefing[] =
     "c3 guards the secret files on this machine, such as .env. You cannot read them, and need not:\n"
@@ -55,10 +56,9 @@ list_files (JsonNode *root, const char *prompt)
 
 /* A file that only needs approval passes, as the person has named it. */
 static char *
-refuse_mention (const C3HookInput *input, const char *prompt)
+refuse_mention (const C3HookInput *input, GHashTable *paths)
 {
   C3Policy *policy = c3_gate_get_policy (input->gate);
-  g_autoptr (GHashTable) paths = list_files (input->payload->root, prompt);
   GHashTableIter iter;
   g_hash_table_iter_init (&iter, paths);
   for (gpointer path; g_hash_table_iter_next (&iter, &path, NULL);)
@@ -80,18 +80,39 @@ refuse_mention (const C3HookInput *input, const char *prompt)
   return NULL;
 }
 
+static void
+find_in_open_files (C3Policy *policy, GHashTable *paths, C3Leaks *leaks, GPtrArray *found)
+{
+  GHashTableIter iter;
+  g_hash_table_iter_init (&iter, paths);
+  for (gpointer path; g_hash_table_iter_next (&iter, &path, NULL);)
+    {
+      g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (policy), NULL, path);
+      g_autoptr (C3Decision) question = c3_mention_judge (policy, NULL, path);
+      g_autoptr (GString) text = names->problem == NULL && names->type == C3_FILE_REGULAR && question == NULL
+                                     ? c3_file_read (names->real, MAX_MENTIONED_SIZE, NULL)
+                                     : NULL;
+      if (text != NULL)
+        c3_leaks_find (leaks, text, found);
+    }
+}
+
 static char *
-refuse_secret (const C3HookInput *input, JsonNode *prompt)
+refuse_secret (const C3HookInput *input, JsonNode *prompt, GHashTable *paths)
 {
   g_autoptr (C3Leaks) leaks = c3_leaks_new (input->gate, NULL);
   g_autoptr (GPtrArray) found = g_ptr_array_new ();
   c3_leaks_find_in_json (leaks, prompt, found);
+  if (input->payload->client->hides_mentioned)
+    find_in_open_files (c3_gate_get_policy (input->gate), paths, leaks, found);
   if (found->len == 0)
     return NULL;
   c3_leaks_record (leaks, found,
                    (C3AuditRecord){ .verdict = c3_verdict_name (C3_VERDICT_DENY), .op = "prompt" }, NULL);
   g_autofree char *names = c3_leaks_name (leaks, found);
-  return g_strdup_printf ("It holds the value of %s. Name the key instead of its value.", names);
+  return g_strdup_printf ("It, or a file that it loads, holds the value of %s. Name the key instead of its "
+                          "value, and the file without the \"@\".",
+                          names);
 }
 
 C3Reply *
@@ -100,10 +121,11 @@ c3_answer_prompt (const C3HookInput *input)
   const C3Client *client = input->payload->client;
   JsonNode *node = c3_json_member (input->payload->root, "prompt");
   const char *prompt = c3_json_string (node) != NULL ? c3_json_string (node) : "";
-  g_autofree char *cause = refuse_mention (input, prompt);
+  g_autoptr (GHashTable) paths = list_files (input->payload->root, prompt);
+  g_autofree char *cause = refuse_mention (input, paths);
   /* Qwen Code sends an empty prompt after each call. */
   if (cause == NULL && *prompt != '\0')
-    cause = refuse_secret (input, node);
+    cause = refuse_secret (input, node, paths);
   if (cause == NULL)
     return c3_reply_new_filled (client, NULL, NULL, NULL, NULL);
   g_autofree char *safe = c3_text_safe (cause);
