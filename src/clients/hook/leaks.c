@@ -182,10 +182,9 @@ c3_leaks_name (const C3Leaks *self, const GPtrArray *found)
   for (guint i = 0; i < n_named; i++)
     {
       const C3Secret *secret = keys->pdata[i];
-      const C3Secret *next = i + 1 < n_named ? keys->pdata[i + 1] : NULL;
       g_autofree char *file = secret->file != NULL ? c3_view_abbreviate (view, secret->file) : NULL;
       g_string_append_printf (out, "%s%.80s", i == 0 ? "" : i + 1 < keys->len ? ", " : " and ", secret->key);
-      if (next == NULL || g_strcmp0 (next->file, secret->file) != 0)
+      if (i + 1 == n_named || g_strcmp0 (((const C3Secret *) keys->pdata[i + 1])->file, secret->file) != 0)
         g_string_append_printf (out, " in %s", file != NULL ? file : "the environment");
     }
   if (keys->len > n_named)
