@@ -279,6 +279,15 @@ TEST_F (Shell, ASearchThatExcludesEveryRuleIsAllowedWithoutAWalk)
   EXPECT_TRUE (lists_docs ("rg KEY"));
 }
 
+TEST_F (Shell, ALinkThatARuleLeadsThroughCannotBeReplaced)
+{
+  symlink ("current", "src");
+  symlink ("latest", "src");
+  write (".c3/config.json", R"({"access":{"read_only":["current/generated/**"]}})");
+  EXPECT_TRUE (contains (judge ("ln -sfn docs current"), "deny create current"));
+  EXPECT_FALSE (contains (judge ("ln -sfn docs latest"), "deny"));
+}
+
 TEST_F (Shell, NeverOpensAProtectedFileOrRunsAnything)
 {
   REQUIRE_OR_SKIP (run ({ "strace", "-o", "/dev/null", "true" }).status == 0);

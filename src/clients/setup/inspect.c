@@ -77,10 +77,10 @@ check_edition (const C3Registration *registration, C3HookStatus *status, gboolea
 {
   status->redacts = is_latest && registration->client->templates.replacing != NULL;
   return is_latest
-         || needs_install (
-             registration, status, C3_HOOK_ACTIVE,
-             g_strdup (_ ("The hook works. Installing it again adds the redaction of what tools print, and "
-                          "lets a call wait for your answer in `c3 requests watch`.")));
+         || needs_install (registration, status, C3_HOOK_ACTIVE,
+                           g_strdup (_ ("The hook works. Where the client allows it, installing it again "
+                                        "adds the redaction of what tools print, and "
+                                        "lets a call wait for your answer in `c3 requests watch`.")));
 }
 
 static gboolean

@@ -68,9 +68,15 @@ make_link (const C3ProgramCall *call, const char *path, const char *target)
     return;
   /* A link in the way is replaced, not written through. */
   C3Policy *policy = call->shell->policy;
-  c3_place_record (&call->place, names->entry_type == C3_FILE_LINK
-                                     ? c3_policy_decide_alone (policy, names, C3_OP_DELETE)
-                                     : c3_policy_decide_link (policy, names, NULL));
+  if (names->entry_type == C3_FILE_LINK)
+    {
+      c3_place_record (&call->place, c3_policy_decide_alone (policy, names, C3_OP_DELETE));
+      c3_place_assume_gone (&call->place, path);
+      c3_names_free (names);
+      names = c3_place_resolve (&call->place, path);
+    }
+  if (names != NULL)
+    c3_place_record (&call->place, c3_policy_decide_link (policy, names, NULL));
   c3_place_assume_link (&call->place, path, target);
 }
 
