@@ -66,7 +66,7 @@ count_match (const C3Subject *subject, const C3Config *config, const C3Rule *rul
       /* So that the agent can tell the user what is wrong with it. */
       tally->reads_corrupt |=
           subject->op == C3_OP_READ
-          && is_same_file ((config->top == NULL || config->was_read ? config : config->extended_by)->file,
+          && is_same_file ((config->owner == NULL || config->was_read ? config : config->extended_by)->file,
                            tally->names);
       return TRUE;
     }
@@ -149,6 +149,8 @@ c3_policy_spell (C3Policy *self, const C3Names *names, C3Op op)
       const gboolean is_shared = op != C3_OP_DELETE && names->type == C3_FILE_REGULAR && names->n_links > 1;
       if (op != C3_OP_READ)
         c3_git_aliases_add (self->git_aliases, file, is_shared ? names->inode : 0, spellings);
+      if (is_shared && op != C3_OP_READ)
+        c3_policy_add_extended_names (self, names, spellings);
       if (is_shared)
         c3_aliases_add_hard_links (self->aliases, names->device, names->inode, spellings);
     }
@@ -182,7 +184,8 @@ find_remedy (const Hit *hit)
   const C3Rule *rule = hit->rule;
   if (rule->scope == C3_SCOPE_BUILTIN)
     return hit->is_pinned ? C3_REMEDY_NONE : C3_REMEDY_DISABLE_BUILTIN;
-  return rule->scope >= C3_SCOPE_GLOBAL && hit->config->top == NULL ? C3_REMEDY_REMOVE_RULE : C3_REMEDY_NONE;
+  return rule->scope >= C3_SCOPE_GLOBAL && hit->config->owner == NULL ? C3_REMEDY_REMOVE_RULE
+                                                                      : C3_REMEDY_NONE;
 }
 
 static void
@@ -244,7 +247,7 @@ conclude (Tally *tally, C3Op op, const C3Names *within)
     .attestation = hit->attestation,
     .file = g_strdup (hit->config->file),
     .line = hit->rule->line != NULL ? hit->rule->line->number : 0,
-    .extended_by = hit->config->top != NULL ? g_strdup (hit->config->extended_by->file) : NULL,
+    .extended_by = hit->config->owner != NULL ? g_strdup (hit->config->extended_by->file) : NULL,
     .guards_source = hit->rule->guards_source,
   };
   if (tally->mask != NULL && within == NULL)
@@ -252,10 +255,12 @@ conclude (Tally *tally, C3Op op, const C3Names *within)
   return decision;
 }
 
+/* @made is the type that the name is about to get, if that is a link or a folder. */
 static C3Decision *
-judge (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within, gboolean is_new_link)
+judge (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within, C3FileType made)
 {
   g_assert (names != NULL);
+  const gboolean is_new_link = made == C3_FILE_LINK;
   const gboolean is_shared = op != C3_OP_DELETE && names->type == C3_FILE_REGULAR && names->n_links > 1;
   Tally tally = { self, names, is_shared || names->other != NULL ? NULL : reached_file (names, op) };
   g_autoptr (GPtrArray) spellings = c3_policy_spell (self, names, op);
@@ -263,12 +268,13 @@ judge (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within, gbo
     c3_git_aliases_add_behind (self->git_aliases, names->entry, spellings);
   for (guint i = 0; i < spellings->len; i++)
     c3_roots_find_above (self->roots, spellings->pdata[i]);
-  c3_policy_vet_extended (self);
+  c3_policy_check_extended (self);
   const gboolean is_carried = op == C3_OP_DELETE && within != NULL;
   for (guint i = 0; i < spellings->len; i++)
     {
       C3Subject subject = c3_policy_subject (self, spellings->pdata[i], op);
       subject.is_new_link = is_new_link;
+      subject.is_new_folder = made == C3_FILE_FOLDER && names->entry_type == C3_FILE_MISSING;
       if (is_carried)
         subject.deleting =
             c3_path_below (within->entry, subject.path) != NULL ? within->entry : within->absolute;
@@ -303,13 +309,13 @@ find_view_problem (const C3View *view)
 }
 
 static C3Decision *
-decide (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within, gboolean is_new_link)
+decide (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within, C3FileType made)
 {
   const char *problem = find_problem (names, op);
   if (problem == NULL)
     problem = find_view_problem (self->view);
   C3Decision *decision = problem == NULL
-                             ? judge (self, names, op, within, is_new_link)
+                             ? judge (self, names, op, within, made)
                              : c3_decision_new_finding (
                                  C3_VERDICT_DENY, C3_CAUSE_INPUT, "You may not %s '%.*s': %s. %s",
                                  c3_op_name (op), SHOWN_PATH_LENGTH, names->typed, problem,
@@ -323,13 +329,19 @@ decide (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within, gb
 C3Decision *
 c3_policy_decide_within (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within)
 {
-  return decide (self, names, op, within, FALSE);
+  return decide (self, names, op, within, C3_FILE_REGULAR);
 }
 
 C3Decision *
 c3_policy_decide_link (C3Policy *self, const C3Names *names, const C3Names *within)
 {
-  return decide (self, names, C3_OP_CREATE, within, TRUE);
+  return decide (self, names, C3_OP_CREATE, within, C3_FILE_LINK);
+}
+
+C3Decision *
+c3_policy_decide_folder (C3Policy *self, const C3Names *names, const C3Names *within)
+{
+  return decide (self, names, C3_OP_CREATE, within, C3_FILE_FOLDER);
 }
 
 C3Decision *

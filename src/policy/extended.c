@@ -16,14 +16,14 @@ typedef struct
   gboolean is_plainly_rules;
   const C3Config *obstacle;
   const C3Rule *rule;
-} Vetting;
+} Search;
 
 static gboolean
 note_obstacle (const C3Subject *subject G_GNUC_UNUSED, const C3Config *config, const C3Rule *rule,
                gpointer data)
 {
-  Vetting *self = data;
-  if (config == self->config || (rule == NULL && config->top != NULL)
+  Search *self = data;
+  if (config == self->config || (rule == NULL && config->owner != NULL)
       || (self->is_plainly_rules && config->file != NULL))
     return TRUE;
   self->obstacle = config;
@@ -34,29 +34,29 @@ note_obstacle (const C3Subject *subject G_GNUC_UNUSED, const C3Config *config, c
 static gboolean
 check_open (C3Policy *self, const C3Config *config, const C3Names *names, GError **error)
 {
-  Vetting vetting = { config, config->ignore_file != NULL
-                                  ? c3_ignore_file_is_named_so (names->real) && names->n_links == 1
-                                  : config->has_access_section && config->problem == NULL };
+  Search search = { config, config->ignore_file != NULL
+                                ? c3_ignore_file_is_named_so (names->real) && names->n_links == 1
+                                : config->has_access_section && config->problem == NULL };
   g_autoptr (GPtrArray) spellings = c3_policy_spell (self, names, C3_OP_READ);
-  for (guint i = 0; i < spellings->len && vetting.obstacle == NULL; i++)
+  for (guint i = 0; i < spellings->len && search.obstacle == NULL; i++)
     {
       const C3Subject subject = c3_policy_subject (self, spellings->pdata[i], C3_OP_READ);
-      c3_policy_match (self, &subject, note_obstacle, &vetting);
+      c3_policy_match (self, &subject, note_obstacle, &search);
     }
 
   const char *by = config->extended_by->file;
-  if (vetting.rule != NULL)
+  if (search.rule != NULL)
     return c3_fail (error, C3_ERROR_REFUSED,
                     _ ("%s: it extends %s, which the %s rule '%s' keeps from agents, so c3 takes no rules "
                        "from it; remove the entry"),
-                    by, config->file, c3_scope_name (vetting.rule->scope), vetting.rule->text);
-  if (vetting.obstacle != NULL || names->problem != NULL)
+                    by, config->file, c3_scope_name (search.rule->scope), search.rule->text);
+  if (search.obstacle != NULL || names->problem != NULL)
     return c3_fail (error, C3_ERROR_REFUSED,
                     _ ("%s: it extends %s, which may be a secret for all that c3 knows: %s"), by,
-                    config->file, vetting.obstacle != NULL ? vetting.obstacle->problem : names->problem);
+                    config->file, search.obstacle != NULL ? search.obstacle->problem : names->problem);
   /* A run may be kept from a file that no rule denies. */
-  const char *project = config->top->project;
-  return project == NULL || vetting.is_plainly_rules || config->problem != NULL
+  const char *project = config->owner->project;
+  return project == NULL || search.is_plainly_rules || config->problem != NULL
          || c3_path_below (project, names->real) != NULL
          || c3_fail (
              error, C3_ERROR_REFUSED,
@@ -66,7 +66,7 @@ check_open (C3Policy *self, const C3Config *config, const C3Names *names, GError
 }
 
 static void
-vet (C3Policy *self, C3Config *config)
+check_file (C3Policy *self, C3Config *config)
 {
   g_autoptr (C3Names) names = c3_view_resolve (self->view, "/", config->file);
   g_autoptr (GError) error = NULL;
@@ -84,42 +84,54 @@ vet (C3Policy *self, C3Config *config)
 }
 
 void
-c3_policy_vet_extended (C3Policy *self)
+c3_policy_check_extended (C3Policy *self)
 {
-  if (self->unvetted->len == 0)
+  if (self->unchecked->len == 0)
     return;
   const C3Exemptions exemptions = self->exemptions;
   self->exemptions = (C3Exemptions){ 0 };
   /* The way to a file may lead through more projects. */
-  while (self->unvetted->len > 0)
+  while (self->unchecked->len > 0)
     {
-      C3Config *config = g_ptr_array_steal_index (self->unvetted, 0);
+      C3Config *config = g_ptr_array_steal_index (self->unchecked, 0);
       if (config->was_read)
-        vet (self, config);
+        check_file (self, config);
     }
   self->exemptions = exemptions;
+}
+
+void
+c3_policy_add_extended_names (C3Policy *self, const C3Names *names, GPtrArray *spellings)
+{
+  g_autoptr (GArray) sources = c3_policy_gather_sources (self, names->real);
+  for (guint i = 0; i < sources->len; i++)
+    {
+      const C3Config *config = g_array_index (sources, C3Source, i).config;
+      if (config->owner != NULL && config->device == names->device && config->inode == names->inode)
+        g_ptr_array_add (spellings, g_strdup (config->file));
+    }
 }
 
 GPtrArray *
 c3_policy_list_extenders (C3Policy *self, const char *file)
 {
-  GPtrArray *tops = g_ptr_array_new ();
+  GPtrArray *owners = g_ptr_array_new ();
   g_autofree char *folder = g_path_get_dirname (file);
   g_autoptr (GArray) sources = c3_policy_list_sources (self, folder);
   for (guint i = 0; i < sources->len; i++)
     {
       const C3Config *config = g_array_index (sources, C3Source, i).config;
-      if (config->top != NULL
+      if (config->owner != NULL
           && (c3_path_below (file, config->file) != NULL || g_strcmp0 (config->real_file, file) == 0))
-        g_ptr_array_add (tops, (gpointer) config->top);
+        g_ptr_array_add (owners, (gpointer) config->owner);
     }
-  return tops;
+  return owners;
 }
 
 C3Config *
 c3_policy_load_config (C3Policy *self, const char *file, C3Scope scope)
 {
   C3Config *config = c3_roots_load_config (self->roots, file, scope);
-  c3_policy_vet_extended (self);
+  c3_policy_check_extended (self);
   return config;
 }

@@ -12,8 +12,9 @@ typedef struct
   /* Worked out when the first rule gets past its sketch, which for most names is never. */
   gboolean is_located;
   C3Base homes[2];
-  guint carried_from; /* The depth of a nested repository that takes this file with it, or 0. */
-  guint exempt_from;  /* That of the exemptions' ceiling. */
+  guint carried_from;  /* The depth of a nested repository that takes this file with it, or 0. */
+  guint exempt_from;   /* That of the exemptions' ceiling. */
+  C3IgnoreQuery query; /* For the ignore file whose turn it is. */
 } Matcher;
 
 static C3Base
@@ -145,7 +146,7 @@ ceiling_for (const Matcher *self, const C3Rule *rule)
 
 /* As with git's core.excludesFile, a line of the other scopes holds in each project, and nowhere else. */
 static gboolean
-line_matches (const Matcher *self, const C3Config *config, const C3Rule *rule, const C3Anchors *anchors)
+line_matches (Matcher *self, const C3Config *config, const C3Rule *rule, const C3Anchors *anchors)
 {
   for (guint i = 0; i < anchors->n_roots; i++)
     {
@@ -153,7 +154,7 @@ line_matches (const Matcher *self, const C3Config *config, const C3Rule *rule, c
         .roots = anchors->roots + i, .n_roots = 1, .floor = anchors->roots + i, .ceiling = anchors->ceiling
       };
       if ((c3_glob_match (rule->glob, self->subject->key, &own, 0) >= 0
-           && c3_ignore_file_denies (config->ignore_file, rule->line, self->subject->path, own.roots->depth))
+           && c3_ignore_file_denies (config->ignore_file, rule->line, own.roots->depth, &self->query))
           || leads_through_link (self, rule, &own))
         return TRUE;
     }
@@ -260,7 +261,7 @@ match_config (Matcher *self, const C3Config *config, int root_index, C3MatchFunc
   const C3Exemptions *exemptions = &self->policy->exemptions;
   if (config->problem != NULL)
     return (root_index >= 0 && exemptions->excuses != NULL
-            && exemptions->excuses ((config->top != NULL ? config->top : config)->file, exemptions->data))
+            && exemptions->excuses ((config->owner != NULL ? config->owner : config)->file, exemptions->data))
            || found (self->subject, config, NULL, data);
 
   guint n_rules = config->rules->len;
@@ -269,14 +270,16 @@ match_config (Matcher *self, const C3Config *config, int root_index, C3MatchFunc
   if (config->n_dotfile_rules > 0 && !may_be_dotfile (self->policy, self->subject->key))
     n_rules -= config->n_dotfile_rules;
   const Sieve sieve = make_sieve (self->subject, self->subject->key, config);
-  for (guint i = 0; i < n_rules; i++)
+  gboolean goes_on = TRUE;
+  for (guint i = 0; i < n_rules && goes_on; i++)
     {
       const C3Rule *rule = &g_array_index (config->rules, C3Rule, i);
-      if (may_match (rule, &sieve) && rule_matches (self, config, rule, root_index) && !is_waived (self, rule)
-          && !found (self->subject, config, rule, data))
-        return FALSE;
+      if (may_match (rule, &sieve) && rule_matches (self, config, rule, root_index)
+          && !is_waived (self, rule))
+        goes_on = found (self->subject, config, rule, data);
     }
-  return TRUE;
+  g_clear_pointer (&self->query.negations, g_hash_table_unref);
+  return goes_on;
 }
 
 /* @key is the subject's name in the default place. A glob that matches wholly inside that place has matched
@@ -321,7 +324,9 @@ match_move (const Matcher *self, const C3Move *move, C3MatchFunc found, gpointer
 gboolean
 c3_policy_match (C3Policy *self, const C3Subject *subject, C3MatchFunc found, gpointer data)
 {
-  Matcher matcher = { .policy = self, .subject = subject };
+  Matcher matcher = { .policy = self,
+                      .subject = subject,
+                      .query = { subject->path, subject->is_new_folder } };
   c3_policy_gather_roots (self, subject->root);
 
   for (guint i = 0; i < self->everywhere->len; i++)

@@ -15,7 +15,7 @@ struct C3Policy
   C3Config *system;
   C3Config *global;
   GPtrArray *everywhere;    /* const C3Config: those three, each followed by what it extends. */
-  GPtrArray *unvetted;      /* C3Config: extended files. */
+  GPtrArray *unchecked;     /* C3Config: extended files. */
   GPtrArray *working_roots; /* const C3Root above the working directory, innermost first. */
   C3Key *homes[2];          /* As typed, and real. */
   GArray *moves;            /* C3Move. */
@@ -34,13 +34,16 @@ struct C3Policy
 /* Fills self->path_roots with @innermost, the roots above it and the working roots, each once. */
 void c3_policy_gather_roots (C3Policy *self, const C3Root *innermost);
 
-/* As c3_policy_list_sources(), for a caller that shows nothing of them, and may be in the middle of a search.
- */
+/* As c3_policy_list_sources(), but it checks no extended file, so the caller must show nothing of them. */
 GArray *c3_policy_gather_sources (C3Policy *self, const char *folder);
 
-/* extended.c: makes each extended file corrupt that agents may not read, and guards the others' real names.
- * It ends the life of a subject. */
-void c3_policy_vet_extended (C3Policy *self);
+/* extended.c */
+
+/* Checks the extended files that were loaded since the last call: one that agents may not read becomes
+ * corrupt, and the others become read-only by their real names too. No C3Subject outlives the call. */
+void c3_policy_check_extended (C3Policy *self);
+/* Adds a new string to @spellings for each extended file that @names is a hard link to. */
+void c3_policy_add_extended_names (C3Policy *self, const C3Names *names, GPtrArray *spellings);
 
 /* moves.c: where the environment has put the files that builtins name. */
 
@@ -71,6 +74,7 @@ typedef struct
   C3Op op;
   const char *deleting; /* The folder whose deletion takes this file, or NULL. */
   gboolean is_new_link;
+  gboolean is_new_folder;
 } C3Subject;
 
 /* @rule is NULL for a corrupt @config. Returns whether to go on. */

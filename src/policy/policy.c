@@ -43,8 +43,8 @@ c3_policy_new (const C3PolicyOptions *options)
 {
   C3Policy *self = g_new0 (C3Policy, 1);
   self->view = c3_view_new (options->cwd, options->home);
-  self->unvetted = g_ptr_array_new ();
-  self->roots = c3_roots_new (self->view, options->former_configs, self->unvetted);
+  self->unchecked = g_ptr_array_new ();
+  self->roots = c3_roots_new (self->view, options->former_configs, self->unchecked);
   self->attest = options->attest;
   self->attest_data = options->attest_data;
   self->key = c3_key_new ("/");
@@ -82,7 +82,7 @@ c3_policy_free (C3Policy *self)
   g_ptr_array_unref (self->working_roots);
   g_ptr_array_unref (self->path_roots);
   g_ptr_array_unref (self->everywhere);
-  g_ptr_array_unref (self->unvetted);
+  g_ptr_array_unref (self->unchecked);
   g_array_unref (self->bases);
   g_array_unref (self->moves);
   c3_config_free (self->builtins);
@@ -124,7 +124,7 @@ const C3Root *
 c3_policy_find_root (C3Policy *self, const char *folder)
 {
   const C3Root *root = c3_roots_find (self->roots, folder);
-  c3_policy_vet_extended (self);
+  c3_policy_check_extended (self);
   return root;
 }
 
@@ -198,7 +198,7 @@ GArray *
 c3_policy_list_sources (C3Policy *self, const char *folder)
 {
   GArray *sources = c3_policy_gather_sources (self, folder);
-  c3_policy_vet_extended (self);
+  c3_policy_check_extended (self);
   return sources;
 }
 

@@ -65,6 +65,8 @@ C3Decision *c3_policy_decide_alone (C3Policy *self, const C3Names *names, C3Op o
 /* Judges making a symlink at @names, in the tree @within (may be NULL). A link can stand in for a folder, so
  * it also may not take a name that a rule leads through, such as ".claude". */
 C3Decision *c3_policy_decide_link (C3Policy *self, const C3Names *names, const C3Names *within);
+/* The same for making a folder, which an ignore file may treat otherwise than a file of that name. */
+C3Decision *c3_policy_decide_folder (C3Policy *self, const C3Names *names, const C3Names *within);
 
 typedef struct
 {

@@ -33,7 +33,7 @@ add_sources (Survey *self, const char *folder)
         continue;
       g_array_append_val (self->sources, source);
       /* An extended file may serve many projects. */
-      for (guint j = 0; source.root != NULL && source.config->top == NULL && j < source.config->rules->len;
+      for (guint j = 0; source.root != NULL && source.config->owner == NULL && j < source.config->rules->len;
            j++)
         if (!g_array_index (source.config->rules, C3Rule, j).is_optional
             && !may_point_outside (&g_array_index (source.config->rules, C3Rule, j)))

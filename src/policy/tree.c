@@ -154,9 +154,11 @@ judge_entry (Tree *self, const C3Entry *entry)
   const char *folder = strstr (self->top->typed, "..") != NULL ? self->top->real : self->top->absolute;
   g_autofree char *path = c3_path_join (folder, entry->relative);
   g_autoptr (C3Names) names = c3_view_resolve (self->policy->view, "/", path);
-  g_autoptr (C3Decision) decision = self->source != NULL && entry->type == C3_FILE_LINK
-                                        ? c3_policy_decide_link (self->policy, names, self->top)
-                                        : c3_policy_decide_within (self->policy, names, self->op, self->top);
+  const C3FileType made = self->source != NULL ? entry->type : C3_FILE_REGULAR;
+  g_autoptr (C3Decision) decision =
+      made == C3_FILE_LINK     ? c3_policy_decide_link (self->policy, names, self->top)
+      : made == C3_FILE_FOLDER ? c3_policy_decide_folder (self->policy, names, self->top)
+                               : c3_policy_decide_within (self->policy, names, self->op, self->top);
   if (!is_carried (self, entry, decision))
     c3_decision_keep_stricter (&self->result, g_steal_pointer (&decision));
   return self->result->verdict == C3_VERDICT_DENY ? C3_WALK_STOP : C3_WALK_CONTINUE;
@@ -314,13 +316,9 @@ C3Decision *
 c3_policy_decide_transfer (C3Policy *self, const C3Names *source, const C3Names *destination,
                            const C3TreeOptions *options)
 {
-  Tree tree = { self,
-                destination,
-                C3_OP_CREATE,
-                options,
-                .result = c3_policy_decide_alone (self, destination, C3_OP_CREATE),
-                .source = source };
   if (source->problem != NULL || source->type != C3_FILE_FOLDER)
-    return tree.result;
+    return c3_policy_decide_alone (self, destination, C3_OP_CREATE);
+  C3Decision *own = c3_policy_decide_folder (self, destination, NULL);
+  Tree tree = { self, destination, C3_OP_CREATE, options, .result = own, .source = source };
   return walk_tree (&tree, (C3Walk){ .visit = visit_transfer, .enter = enter_transfer }, source->real);
 }

@@ -32,6 +32,11 @@ TEST_F (Extends, AddsRulesInEveryScopeAndSaysWhereTheyCameFrom)
   const std::string list = c3 ({ "access", "list", "--json" }).out;
   EXPECT_TRUE (contains (list, R"("extended_by":)" + json_quote (path (".c3/config.json")) + R"(,"line":2)"));
   EXPECT_EQ (json_at (list, "negations.0.line"), "3");
+  EXPECT_TRUE (contains (c3_on_terminal ({ "access", "remove", "vault/**", "--kind", "deny" }).out,
+                         "in " + path ("policy/team.json")));
+  EXPECT_TRUE (
+      contains (c3_on_terminal ({ "access", "remove", "./.cursorignore", "--kind", "read_only" }).out,
+                path (".c3/config.json") + " extends it"));
   EXPECT_EQ (c3 ({ "access", "validate", "--strict" }).status, 0);
 }
 
@@ -66,8 +71,73 @@ TEST_F (Extends, AnIgnoreFileWorksHoweverItWasSaved)
       expect ("deny", { "data/a", "b.key" });
       expect ("allow", { "data/README.md" });
     }
-  write (".aiignore", "secrets\\keys\n./a\nb # why\n[c\nfine\n");
-  EXPECT_EQ (json_at (c3 ({ "access", "validate", "--json" }).out, "warnings.#"), "4");
+  write (".aiignore", "# caf\xe9\r\ndonn\xe9"
+                      "es/\r\n");
+  expect ("deny", { "données/a" });
+  EXPECT_TRUE (contains (c3 ({ "access", "validate" }).out, "line 2: it is not UTF-8"));
+}
+
+TEST_F (Extends, ValidateNamesEachLineThatIsProbablyASlip)
+{
+  extend ({ "../.aiignore" });
+  for (const std::string line : { "secrets\\keys", "keys\\*.pem", "keys\\_old", "keys\\été", "./a", "b # why",
+                                  "[c", "d\r\r", "\xef\xbb\xbfjoined" })
+    {
+      write (".aiignore", "fine\n\\#a\n\\!b\nc\\ d\n\\*\n\\[e\\]\n" + line + "\n");
+      const std::string report = c3 ({ "access", "validate", "--json" }).out;
+      EXPECT_EQ (json_at (report, "warnings.#"), "1") << line;
+      EXPECT_TRUE (contains (report, "line 7: ")) << line;
+    }
+}
+
+TEST_F (Extends, AnAllowListMayBeLongAndLetsFoldersBeMade)
+{
+  std::string text = "*\n!*/\nbuild/\n";
+  for (int i = 0; i < 3000; i++)
+    text += "*.c\n!*.x" + std::to_string (i) + "\n";
+  write (".aiignore", text + "!*.c\n");
+  write ("src/sub/a.c");
+  extend ({ "../.aiignore" });
+  expect ("allow", { "src/sub/a.c", "b.x7" });
+  expect ("deny", { "src/missing", "build/a.c" });
+  for (const char *command : { "mv src lib", "cp -r src lib" })
+    EXPECT_EQ (c3 ({ "access", "check", "--command", command }).status, 0) << command;
+  for (const char *command : { "mv src build", "touch lib" })
+    EXPECT_EQ (c3 ({ "access", "check", "--command", command }).status, 1) << command;
+}
+
+TEST_F (Extends, ALinkedWorktreeTakesWhatItLacksFromItsMainCheckout)
+{
+  write ("~/team.json", R"({"access": {"deny": ["*.pem"]}})");
+  write ("untracked/ai.ignore", "/data\n");
+  extend ({ "../../team.json", "../untracked/ai.ignore" });
+  remove (".git");
+  const Outcome made = run ({ "sh", "-ec", R"(git init -q; git add .c3/config.json
+    git -c user.name=Test -c user.email=test@example.test commit -qm first; git worktree add -q trees/a)" });
+  ASSERT_EQ (made.status, 0) << made.err;
+  EXPECT_EQ (c3 ({ "access", "validate" }).status, 0);
+  cwd = path ("trees/a");
+  expect ("allow", { "README.md" });
+  expect ("deny", { "a.pem", "data/a" });
+
+  write ("trees/a/.c3/config.json", extending ({ "../only-here.json" }));
+  EXPECT_TRUE (contains (check ({ "README.md" })[0], "only-here.json, which does not exist"));
+  write ("trees/a/.c3/config.json", read (".c3/config.json"));
+  remove ("~/team.json");
+  EXPECT_TRUE (contains (check ({ "README.md" })[0], "team.json, which does not exist"));
+}
+
+TEST_F (Extends, AnotherToolsKeyOfThatNameFailsNoCheck)
+{
+  for (const std::string value :
+       { R"("recommended")", R"(["./base.json"])", "{}", "[]", R"(["../team.json"])" })
+    {
+      write (".c3/config.json", R"({"extends": )" + value + "}");
+      const Outcome outcome = c3 ({ "access", "validate", "--strict" });
+      EXPECT_EQ (outcome.status, contains (value, "team") ? 1 : 0) << value;
+      EXPECT_TRUE (contains (outcome.out, "move it inside")) << value;
+      expect ("allow", { "README.md" });
+    }
 }
 
 TEST_F (Extends, WhatWouldLoosenHasNoEffect)
@@ -129,7 +199,7 @@ TEST_F (Extends, ABadFileMakesTheConfigCorrupt)
     { "../pipe", "not a regular file" },    { "../folder", "not a regular file" },
     { "/dev/zero", "not a regular file" },  { "../dangling", "a link to a file that does not exist" },
     { "../huge", "limit of 4.0 MiB" },      { "../long", "line 2 is longer" },
-    { "../binary", "save it as UTF-8" },    { "../deep/0.json", "8 files in a row" },
+    { "../binary", "save it as UTF-8" },    { "../deep/0.json", "at most 64 files" },
     { "../wide.json", "at most 64 files" }, { "~/diary.txt", "outside the project" },
     { "", "must be a list of files" },
   };
@@ -192,6 +262,9 @@ TEST_F (Extends, EveryNameOfTheFileIsReadOnly)
   expect ("deny", { "policy/team.json", "~/shared/team.json", "~/base.json", "real.ignore" }, "write");
   expect ("deny", { ".aiignore", "policy" }, "delete");
   expect ("allow", { "policy/other.json" }, "write");
+  hard_link ("src/second.json", "~/shared/team.json");
+  expect ("deny", { "src/second.json" }, "write");
+  expect ("allow", { "src/second.json" }, "delete");
   for (const char *command : { "sed -i d real.ignore", "mv ~/shared ~/old", "ln -sfn /tmp policy" })
     EXPECT_EQ (c3 ({ "access", "check", "--command", command }).status, 1) << command;
   EXPECT_EQ (c3 ({ "hook", "claude" },

@@ -69,6 +69,17 @@ TEST_F (Runs, APersonsEditHoldsAtOnce)
   expect ({ { false, "sleep 0.01; cat plain" }, { true, "cat src/a.key" } });
 }
 
+TEST_F (Runs, AFolderIsJudgedAsOneBeforeItExists)
+{
+  outside ("git switch -qc logs; mkdir logs; echo a > logs/a; git add logs; git commit -qm logs; git switch "
+           "-q main");
+  write ("~/shared/all.ignore", "/lib/*\n!/lib/*/\n");
+  expect ({ { true, "mkdir -p lib/a; mv lib/a lib/b" },
+            { false, "touch lib/c" },
+            { false, "mkdir lib/logs" },
+            { true, "git switch -q logs; test -f logs/a; git switch -q main" } });
+}
+
 TEST_F (Runs, ACheckoutCannotLoosenThem)
 {
   outside (R"(branch() { git switch -qc $1 main; sh -c "$2"; git commit -qam $1; }

@@ -132,29 +132,25 @@ run_add (C3Cli *cli, GError **error)
   return C3_EXIT_OK;
 }
 
-static gboolean
-holds_rule (const C3Config *config, const char *glob, const C3Kind *kind, C3Kind *found)
+static const C3Rule *
+find_rule (const C3Config *config, const char *glob, const C3Kind *kind)
 {
   for (guint i = 0; i < config->rules->len; i++)
     {
       const C3Rule *rule = &g_array_index (config->rules, C3Rule, i);
       if (c3_config_same_glob (rule->text, glob) && (kind == NULL || rule->kind == *kind))
-        {
-          *found = rule->kind;
-          return TRUE;
-        }
+        return rule;
     }
-  return FALSE;
+  return NULL;
 }
 
 static gboolean
 require_rule (C3Cli *cli, const Request *request, GError **error)
 {
   g_autoptr (C3Config) config = c3_config_load (request->file, request->scope);
-  C3Kind kind = C3_KIND_DENY;
   if (config->problem != NULL)
     return c3_fail (error, C3_ERROR_INVALID, "%s", config->problem);
-  if (holds_rule (config, request->glob, &request->kind, &kind))
+  if (find_rule (config, request->glob, &request->kind) != NULL)
     return TRUE;
 
   if (c3_builtin_find (c3_tier1_builtins, request->glob) != NULL)
@@ -164,10 +160,15 @@ require_rule (C3Cli *cli, const Request *request, GError **error)
   for (guint i = 0; i < sources->len; i++)
     {
       const C3Config *other = g_array_index (sources, C3Source, i).config;
-      if (other->file != NULL && holds_rule (other, request->glob, NULL, &kind))
+      const C3Rule *rule = other->file != NULL ? find_rule (other, request->glob, NULL) : NULL;
+      if (rule != NULL && rule->guards_source)
+        return c3_fail (error, C3_ERROR_REFUSED,
+                        _ ("Nothing was removed: '%s' is read-only for as long as %s extends it."),
+                        request->glob, other->extended_by->file);
+      if (rule != NULL)
         return c3_fail (error, C3_ERROR_REFUSED,
                         _ ("Nothing was removed: '%s' is a %s rule of the %s scope, in %s."), request->glob,
-                        c3_kind_name (kind), c3_scope_name (other->scope), other->file);
+                        c3_kind_name (rule->kind), c3_scope_name (other->scope), other->file);
     }
   return c3_fail (error, C3_ERROR_REFUSED, _ ("%s has no rule '%s'. See `c3 access list`."), request->file,
                   request->glob);

@@ -27,7 +27,7 @@ add_to_json (GString *out, C3Policy *policy, const C3Source *source, const C3Rul
   c3_json_add_string (out, "file", source->config->file);
   c3_json_add_string (out, "root", source->root != NULL ? source->root->path : NULL);
   c3_json_add_string (out, "extended_by",
-                      source->config->top != NULL ? source->config->extended_by->file : NULL);
+                      source->config->owner != NULL ? source->config->extended_by->file : NULL);
   if (rule->line != NULL)
     c3_json_add_integer (out, "line", rule->line->number);
   if (rule->is_optional)

@@ -49,7 +49,7 @@ print_text (const Findings *found)
 static void
 examine_extended (C3Policy *policy, const C3Config *config, const Findings *found)
 {
-  if (config->top == NULL || config->problem != NULL)
+  if (config->owner == NULL || config->problem != NULL)
     return;
   if (config->ignore_file == NULL && !config->has_access_section)
     g_ptr_array_add (found->warnings,
@@ -62,7 +62,7 @@ examine_extended (C3Policy *policy, const C3Config *config, const Findings *foun
     g_ptr_array_add (found->warnings,
                      g_strdup_printf (_ ("%s: an agent that works in this folder may change %s, which lies "
                                          "outside that project; extend it in this folder's config too"),
-                                      config->top->file, config->file));
+                                      config->owner->file, config->file));
 }
 
 static void

@@ -53,6 +53,7 @@ c3_config_free (C3Config *self)
   clear_lists (self);
   g_clear_pointer (&self->extended, g_ptr_array_unref);
   g_free (self->project);
+  g_free (self->entry);
   g_free (self->real_file);
   g_free (self->file);
   g_free (self->problem);

@@ -72,6 +72,8 @@ typedef struct C3Config
 {
   char *file; /* NULL for the builtins. */
   C3Scope scope;
+  dev_t device; /* With @inode, which is 0 if the file is not there. Known only where "extends" is in use. */
+  ino_t inode;
   gboolean exists;
   char *problem;                  /* Why it is corrupt, with the file, the line and the fix; else NULL. */
   GArray *rules;                  /* C3Rule. Empty when corrupt. */
@@ -93,9 +95,10 @@ typedef struct C3Config
   GPtrArray *extended; /* C3Config: all that it extends, also by way of another. One may be corrupt. */
   char *project;       /* The real root, or NULL for the other scopes. */
 
-  /* Of an extended file. It has its top's scope, and holds only what tightens. */
-  const struct C3Config *top; /* The scope's own config. NULL for any other file. */
+  /* Of an extended file. It has its owner's scope, and holds only what tightens. */
+  const struct C3Config *owner; /* The scope's own config, where the chain starts. NULL unless extended. */
   const struct C3Config *extended_by;
+  char *entry; /* The path as @extended_by writes it. */
   char *real_file;
   C3IgnoreFile *ignore_file; /* NULL for JSON. */
   gboolean has_access_section;
@@ -104,8 +107,9 @@ typedef struct C3Config
 
 /* None returns NULL: a missing file gives an empty config, and a broken one a config with a problem. */
 C3Config *c3_config_load (const char *file, C3Scope scope);
-/* Follows its "extends". Nothing of those files may be shown before a policy has vetted them. */
+/* Follows its "extends". Nothing of those files may be shown before a policy has checked them. */
 void c3_config_load_extended (C3Config *self, const char *home);
+/* Adds those files to @configs. */
 void c3_config_list_extended (const C3Config *self, gboolean skips_corrupt, GPtrArray *configs);
 /* A file with no sign of Ralon's format counts as missing. */
 C3Config *c3_config_load_agent_lock (const char *file);

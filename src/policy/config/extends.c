@@ -9,7 +9,6 @@
 #include <sys/stat.h>
 
 #define MAX_FILES 64
-#define MAX_DEPTH 8
 
 static void
 clear_entry (C3Extends *self)
@@ -88,7 +87,7 @@ add_line (C3Config *self, const C3IgnoreLine *line, GError **error)
 static gboolean
 read_ignore_file (C3Config *self, const GString *text, GError **error)
 {
-  g_autofree char *folder = c3_ignore_file_find_folder (self->file, self->top->project);
+  g_autofree char *folder = c3_ignore_file_find_folder (self->file, self->owner->project);
   gboolean valid = (self->ignore_file = c3_ignore_file_new (text, folder, error)) != NULL;
   for (guint i = 0; valid && i < self->ignore_file->lines->len; i++)
     valid = add_line (self, &g_array_index (self->ignore_file->lines, C3IgnoreLine, i), error);
@@ -101,7 +100,7 @@ void
 c3_config_guard_name (C3Config *self, const char *name)
 {
   /* From the root, so that it holds in each worktree, and a clone may check the file out. */
-  const char *relative = self->top->project != NULL ? c3_path_below (self->top->project, name) : NULL;
+  const char *relative = self->owner->project != NULL ? c3_path_below (self->owner->project, name) : NULL;
   g_autofree char *text = relative != NULL ? g_strconcat ("./", relative, NULL) : g_strdup (name);
   for (guint i = self->rules->len; i-- > 0 && g_array_index (self->rules, C3Rule, i).guards_source;)
     if (strcmp (g_array_index (self->rules, C3Rule, i).text, text) == 0)
@@ -111,27 +110,28 @@ c3_config_guard_name (C3Config *self, const char *name)
   g_array_append_val (self->rules, rule);
 }
 
-/* The files that are being read, from the innermost up. */
-typedef struct Chain
-{
-  const struct Chain *outer;
-  guint depth;
-  C3Config *config;
-  struct stat info;
-} Chain;
-
 typedef struct
 {
-  C3Config *top;
+  C3Config *owner;
   const char *home;
   gsize room; /* What the files may still take, in bytes. */
 } Loader;
 
-static gboolean
-closes_cycle (const Chain *chain)
+static void
+identify (C3Config *config)
 {
-  for (const Chain *outer = chain->outer; outer != NULL; outer = outer->outer)
-    if (outer->info.st_dev == chain->info.st_dev && outer->info.st_ino == chain->info.st_ino)
+  struct stat info;
+  if (stat (config->file, &info) != 0)
+    return;
+  config->device = info.st_dev;
+  config->inode = info.st_ino;
+}
+
+static gboolean
+closes_cycle (const C3Config *config)
+{
+  for (const C3Config *outer = config->extended_by; outer != NULL; outer = outer->extended_by)
+    if (outer->device == config->device && outer->inode == config->inode)
       return TRUE;
   return FALSE;
 }
@@ -139,21 +139,19 @@ closes_cycle (const Chain *chain)
 static gboolean
 is_loaded (const Loader *self, const char *file)
 {
-  for (guint i = 0; i < self->top->extended->len; i++)
-    if (strcmp (((const C3Config *) self->top->extended->pdata[i])->file, file) == 0)
+  for (guint i = 0; i < self->owner->extended->len; i++)
+    if (strcmp (((const C3Config *) self->owner->extended->pdata[i])->file, file) == 0)
       return TRUE;
   return FALSE;
 }
 
 static GString *
-fetch (Loader *self, const Chain *chain, GError **error)
+fetch (Loader *self, const C3Config *config, GError **error)
 {
-  const char *file = chain->config->file;
-  if (closes_cycle (chain))
+  const char *file = config->file;
+  if (closes_cycle (config))
     c3_fail (error, C3_ERROR_INVALID, _ ("extending %s makes a cycle; remove the entry"), file);
-  else if (chain->depth > MAX_DEPTH)
-    c3_fail (error, C3_ERROR_LIMIT, _ ("\"extends\" may lead through at most 8 files in a row"));
-  else if (self->top->extended->len > MAX_FILES)
+  else if (self->owner->extended->len > MAX_FILES)
     c3_fail (error, C3_ERROR_LIMIT, _ ("a config may extend at most 64 files"));
   if (*error != NULL)
     return NULL;
@@ -173,45 +171,47 @@ fetch (Loader *self, const Chain *chain, GError **error)
 }
 
 static gboolean
-check_totals (const C3Config *top, GError **error)
+check_totals (const C3Config *owner, GError **error)
 {
   gsize n_rules = 0;
   gsize size = 0;
-  for (guint i = 0; i < top->extended->len; i++)
+  for (guint i = 0; i < owner->extended->len; i++)
     {
-      n_rules += ((const C3Config *) top->extended->pdata[i])->rules->len;
-      size += ((const C3Config *) top->extended->pdata[i])->globs_size;
+      n_rules += ((const C3Config *) owner->extended->pdata[i])->rules->len;
+      size += ((const C3Config *) owner->extended->pdata[i])->globs_size;
     }
   return (n_rules <= C3_CONFIG_MAX_RULES + MAX_FILES && size <= C3_CONFIG_MAX_GLOBS_SIZE)
          || c3_fail (error, C3_ERROR_LIMIT,
                      _ ("%s: the files that it extends pass the limit of 20,000 rules, or of 32 MiB once "
                         "their braces are expanded"),
-                     top->file);
+                     owner->file);
 }
 
-static gboolean follow (Loader *self, const Chain *chain, const char *folder);
+static gboolean follow (Loader *self, const C3Config *config, const char *folder);
 
 /* Returns FALSE past a limit, where going on could take long. */
 static gboolean
-load (Loader *self, const Chain *outer, const C3Extends *entry, const char *file)
+load (Loader *self, const C3Config *outer, const C3Extends *entry, const char *file)
 {
-  Chain chain = { outer, outer->depth + 1 };
-  if (stat (file, &chain.info) != 0)
-    chain.info.st_ino = 0;
-  if (!closes_cycle (&chain) && is_loaded (self, file))
-    return TRUE;
-  C3Config *config = chain.config = c3_config_new (file, self->top->scope);
-  config->top = self->top;
-  config->extended_by = outer->config;
-  g_ptr_array_add (self->top->extended, config);
+  C3Config *config = c3_config_new (file, self->owner->scope);
+  config->owner = self->owner;
+  config->extended_by = outer;
+  config->entry = g_strdup (entry->path);
+  identify (config);
+  if (!closes_cycle (config) && is_loaded (self, file))
+    {
+      c3_config_free (config);
+      return TRUE;
+    }
+  g_ptr_array_add (self->owner->extended, config);
 
   g_autoptr (GError) error = NULL;
-  g_autoptr (GString) text = fetch (self, &chain, &error);
+  g_autoptr (GString) text = fetch (self, config, &error);
   config->was_read = text != NULL;
   if (text == NULL)
-    g_prefix_error (&error, _ ("%s, line %u: "), outer->config->file, entry->line);
+    g_prefix_error (&error, _ ("%s, line %u: "), outer->file, entry->line);
   if (text == NULL || !(is_json (file, text) ? read_json : read_ignore_file) (config, text, &error)
-      || !check_totals (self->top, &error))
+      || !check_totals (self->owner, &error))
     {
       c3_config_reject (config, error);
       return !g_error_matches (error, C3_ERROR, C3_ERROR_LIMIT);
@@ -221,19 +221,19 @@ load (Loader *self, const Chain *outer, const C3Extends *entry, const char *file
     return TRUE;
   g_autofree char *folder = g_path_get_dirname (file);
   g_autofree char *real = realpath (folder, NULL);
-  return follow (self, &chain, real != NULL ? real : folder);
+  return follow (self, config, real != NULL ? real : folder);
 }
 
 static gboolean
-follow (Loader *self, const Chain *chain, const char *folder)
+follow (Loader *self, const C3Config *config, const char *folder)
 {
-  for (guint i = 0; i < chain->config->extends->len; i++)
+  for (guint i = 0; i < config->extends->len; i++)
     {
-      const C3Extends *entry = &g_array_index (chain->config->extends, C3Extends, i);
+      const C3Extends *entry = &g_array_index (config->extends, C3Extends, i);
       g_autofree char *file = g_str_has_prefix (entry->path, "~/")
                                   ? c3_path_normalize (self->home, entry->path + 2)
                                   : c3_path_normalize (folder, entry->path);
-      if (!load (self, chain, entry, file))
+      if (!load (self, config, entry, file))
         return FALSE;
     }
   return TRUE;
@@ -252,11 +252,8 @@ c3_config_load_extended (C3Config *self, const char *home)
   g_autofree char *start = c3_path_join (real != NULL ? real : parent, name);
   self->project = self->scope == C3_SCOPE_PROJECT ? g_path_get_dirname (start) : NULL;
   self->extended = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_config_free);
-
-  Chain chain = { .config = self };
-  if (stat (self->file, &chain.info) != 0)
-    chain.info.st_ino = 0;
-  follow (&(Loader){ self, home, C3_CONFIG_MAX_SIZE }, &chain, start);
+  identify (self);
+  follow (&(Loader){ self, home, C3_CONFIG_MAX_SIZE }, self, start);
 }
 
 void

@@ -11,9 +11,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* Each is tried for every line that matches. */
-#define MAX_NEGATIONS 1000
-
 static char *
 decode (const GString *text, GError **error)
 {
@@ -37,29 +34,16 @@ add_line (C3IgnoreFile *self, const char *text, guint number, GError **error)
   if (self->lines->len >= C3_CONFIG_MAX_RULES)
     return c3_fail (error, C3_ERROR_LIMIT,
                     _ ("more than the limit of 20,000 rules; join some with wildcards"));
-  const C3IgnoreRule pattern = c3_ignore_rule_parse (g_string_chunk_insert (self->texts, text));
+  /* What Windows calls ANSI. As it stands, the line would match no name that is written in UTF-8. */
+  g_autofree char *recoded =
+      g_utf8_validate (text, -1, NULL) ? NULL : g_convert (text, -1, "UTF-8", "CP1252", NULL, NULL, NULL);
+  const C3IgnoreRule pattern =
+      c3_ignore_rule_parse (g_string_chunk_insert (self->texts, recoded != NULL ? recoded : text));
   g_autofree char *folded = c3_fold (pattern.glob);
   const C3IgnoreLine line = { number, g_string_chunk_insert (self->texts, text), pattern,
                               g_string_chunk_insert (self->texts, folded) };
   g_array_append_val (self->lines, line);
   return TRUE;
-}
-
-static gboolean
-link_negations (C3IgnoreFile *self, GError **error)
-{
-  const C3IgnoreLine *later = NULL;
-  guint count = 0;
-  for (guint i = self->lines->len; i-- > 0;)
-    {
-      C3IgnoreLine *line = &g_array_index (self->lines, C3IgnoreLine, i);
-      line->later_negation = later;
-      count += line->pattern.is_negated;
-      if (line->pattern.is_negated && !c3_ignore_rule_is_void (&line->pattern))
-        later = line;
-    }
-  return count <= MAX_NEGATIONS
-         || c3_fail (error, C3_ERROR_LIMIT, _ ("more than the limit of 1,000 lines start with '!'"));
 }
 
 C3IgnoreFile *
@@ -82,7 +66,7 @@ c3_ignore_file_new (const GString *text, const char *folder, GError **error)
       if (line[0] != '#' && line[strspn (line, " ")] != '\0' && !add_line (self, line, number, error))
         return NULL;
     }
-  return link_negations (self, error) ? g_steal_pointer (&self) : NULL;
+  return g_steal_pointer (&self);
 }
 
 void
@@ -118,33 +102,59 @@ c3_ignore_file_find_folder (const char *file, const char *project)
   return g_string_free (ups, FALSE);
 }
 
-/* Only the whole of a path may be anything but a folder. @look is stat() or lstat(). */
+/* A path, or one of its folders, as the lines see it. */
+typedef struct
+{
+  const char *relative;
+  const char *file; /* The absolute path, or NULL where it is known to be a folder. */
+} Name;
+
+/* @look is stat() or lstat(). */
 static gboolean
-fits_type (const C3IgnoreLine *line, const char *whole, int (*look) (const char *, struct stat *))
+fits_type (const C3IgnoreLine *line, Name name, int (*look) (const char *, struct stat *))
 {
   struct stat info;
-  return !line->pattern.only_folders || whole == NULL || (look (whole, &info) == 0 && S_ISDIR (info.st_mode));
+  return !line->pattern.only_folders || name.file == NULL
+         || (look (name.file, &info) == 0 && S_ISDIR (info.st_mode));
 }
 
 static gboolean
-denies_name (const C3IgnoreLine *line, const char *relative, const char *whole)
+ignores (const C3IgnoreLine *line, Name name)
 {
   C3IgnoreRule folded = line->pattern;
   folded.glob = line->folded;
-  g_autofree char *folded_name = c3_fold (relative);
-  if (!(c3_ignore_rule_matches (&line->pattern, relative, TRUE, 0)
-        || c3_ignore_rule_matches (&folded, folded_name, TRUE, 0))
-      || !fits_type (line, whole, stat))
-    return FALSE;
-  for (const C3IgnoreLine *later = line->later_negation; later != NULL; later = later->later_negation)
-    if (c3_ignore_rule_matches (&later->pattern, relative, TRUE, 0) && fits_type (later, whole, lstat))
-      return FALSE;
-  return TRUE;
+  g_autofree char *folded_name = c3_fold (name.relative);
+  return (c3_ignore_rule_matches (&line->pattern, name.relative, TRUE, 0)
+          || c3_ignore_rule_matches (&folded, folded_name, TRUE, 0))
+         && fits_type (line, name, stat);
+}
+
+/* The number of the last line with "!" that matches, or 0. */
+static guint
+find_negation (const C3IgnoreFile *self, Name name, C3IgnoreQuery *query)
+{
+  if (query->negations == NULL)
+    query->negations = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autofree char *key = g_strconcat (name.relative, name.file == NULL ? "/" : "", NULL);
+  gpointer number = NULL;
+  if (g_hash_table_lookup_extended (query->negations, key, NULL, &number))
+    return GPOINTER_TO_UINT (number);
+  for (guint i = self->lines->len; i-- > 0 && number == NULL;)
+    {
+      const C3IgnoreLine *line = &g_array_index (self->lines, C3IgnoreLine, i);
+      if (line->pattern.is_negated && c3_ignore_rule_matches (&line->pattern, name.relative, TRUE, 0)
+          && !c3_ignore_rule_is_void (&line->pattern) && fits_type (line, name, lstat))
+        number = GUINT_TO_POINTER (line->number);
+    }
+  g_hash_table_insert (query->negations, g_steal_pointer (&key), number);
+  return GPOINTER_TO_UINT (number);
 }
 
 gboolean
-c3_ignore_file_denies (const C3IgnoreFile *self, const C3IgnoreLine *line, const char *path, guint root_depth)
+c3_ignore_file_denies (const C3IgnoreFile *self, const C3IgnoreLine *line, guint root_depth,
+                       C3IgnoreQuery *query)
 {
+  const char *path = query->path;
   int depth = (int) root_depth;
   for (const char *at = self->folder; *at != '\0'; at = strchr (at, '/') + 1)
     depth += g_str_has_prefix (at, "../") ? -1 : 1;
@@ -162,7 +172,8 @@ c3_ignore_file_denies (const C3IgnoreFile *self, const C3IgnoreLine *line, const
       g_autofree char *relative = g_strndup (start + 1, end - start - 1);
       if (g_str_has_suffix (relative, ".git") && end[-5] == '/' && !c3_glob_names_git (line->pattern.glob))
         break;
-      denies = denies_name (line, relative, *end == '\0' ? path : NULL);
+      const Name name = { relative, *end == '\0' && !query->is_new_folder ? path : NULL };
+      denies = ignores (line, name) && find_negation (self, name, query) < line->number;
     }
   uselocale (usual);
   freelocale (bytes);

@@ -4,13 +4,12 @@
 #include "git/pattern.h"
 
 /* A line that is neither blank nor a comment. */
-typedef struct C3IgnoreLine
+typedef struct
 {
   guint number;
   const char *written;
   C3IgnoreRule pattern;
-  const char *folded;                        /* The pattern's glob. */
-  const struct C3IgnoreLine *later_negation; /* The nearest, or NULL. */
+  const char *folded; /* The pattern's glob. */
 } C3IgnoreLine;
 
 typedef struct
@@ -31,11 +30,20 @@ gboolean c3_ignore_file_is_named_so (const char *file);
  * if that lies in or above @project. Any other is a shared one, and speaks of the project. */
 char *c3_ignore_file_find_folder (const char *file, const char *project);
 
-/* Whether @line ignores the absolute @path or a folder of it, and no later line takes that back. The root has
+/* One path, to be held against the lines of one file. */
+typedef struct
+{
+  const char *path;       /* Absolute. */
+  gboolean is_new_folder; /* It is about to be made one. */
+  GHashTable
+      *negations; /* What the lines with "!" say of it, so that each is tried once. The caller frees it. */
+} C3IgnoreQuery;
+
+/* Whether @line ignores the path or a folder of it, and no later line takes that back. The root has
  * @root_depth components. A line without "!" also matches in another case or Unicode form. Git ignores
  * nothing in its own folder, where "logs/" would break it, so only a line that names ".git" counts there. */
-gboolean c3_ignore_file_denies (const C3IgnoreFile *self, const C3IgnoreLine *line, const char *path,
-                                guint root_depth);
+gboolean c3_ignore_file_denies (const C3IgnoreFile *self, const C3IgnoreLine *line, guint root_depth,
+                                C3IgnoreQuery *query);
 
 /* Why git reads the line in a way that its author is unlikely to have meant, or NULL. Translated. */
 const char *c3_ignore_line_find_doubt (const C3IgnoreLine *self);

@@ -169,6 +169,6 @@ c3_config_read (const C3ConfigReader *reader)
       return FALSE;
   return c3_config_read_extends (reader) && c3_config_read_switches (reader)
          && c3_config_read_settings (reader)
-         && (reader->config->top != NULL || c3_config_read_bindings (reader))
+         && (reader->config->owner != NULL || c3_config_read_bindings (reader))
          && c3_config_read_lists (reader);
 }

@@ -161,6 +161,6 @@ c3_config_read_lists (const C3ConfigReader *reader)
   JsonNode *labels = c3_json_doc_get (reader->doc, C3_JSON_PATH ("labels"));
   if (labels != NULL && !c3_json_is_object (labels))
     return c3_config_fail (reader, C3_JSON_PATH ("labels"), _ ("\"%s\" must be an object, {...}"), "labels");
-  return (sandbox == NULL || reader->config->top != NULL || read_sandbox (reader, sandbox))
+  return (sandbox == NULL || reader->config->owner != NULL || read_sandbox (reader, sandbox))
          && (labels == NULL || read_labels (reader, labels));
 }

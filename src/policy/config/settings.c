@@ -103,7 +103,7 @@ gboolean
 c3_config_read_settings (const C3ConfigReader *reader)
 {
   /* The one value that can only tighten. */
-  if (reader->config->top != NULL)
+  if (reader->config->owner != NULL)
     return c3_json_boolean (c3_json_doc_get (reader->doc, C3_JSON_PATH ("secrets", "mask")), FALSE)
            || read_setting (reader, C3_SETTING_SECRETS_MASK);
   for (gsize i = 0; i < G_N_ELEMENTS (sections); i++)

@@ -74,6 +74,17 @@ search_lines (const C3Config *config, GPtrArray *messages)
     }
 }
 
+/* At the top, "extends" may be another tool's. It is taken for c3's if it starts with a path of c3's kind. */
+static C3Stray
+classify_extends (JsonNode *value)
+{
+  const char *path = c3_json_string (c3_json_is_array (value) ? c3_json_element (value, 0) : value);
+  const gboolean is_ours = path != NULL
+                           && (g_str_has_prefix (path, "../") || g_str_has_prefix (path, "~/")
+                               || c3_ignore_file_is_named_so (path));
+  return is_ours ? C3_STRAY_SLIP : C3_STRAY_UNKNOWN;
+}
+
 /* @others are the keys that other tools keep in the object at @where. */
 static void
 search_object (const Search *self, C3JsonPath where, const char *const *known, const char *const *others)
@@ -113,9 +124,10 @@ c3_config_list_strays (const C3Config *self, C3Stray kind, GPtrArray *messages)
     return;
 
   const Search search = { self->file, doc, kind, messages };
-  if (self->top != NULL && kind == C3_STRAY_INERT)
+  if (self->owner != NULL && kind == C3_STRAY_INERT)
     search_inert (&search);
-  if (kind == C3_STRAY_SLIP && c3_json_doc_get (doc, KEYS ("extends")) != NULL)
+  JsonNode *extends = c3_json_doc_get (doc, KEYS ("extends"));
+  if (extends != NULL && kind == classify_extends (extends))
     report (&search, KEYS (NULL), "extends",
             _ ("\"extends\" has no effect here; move it inside {\"access\": {...}}"));
   g_auto (GStrv) sections = c3_config_list_sections ();

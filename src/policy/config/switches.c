@@ -73,7 +73,7 @@ read_modes (const C3ConfigReader *reader)
       C3Mode mode = C3_MODE_DENY;
       if (!c3_mode_parse (c3_json_member_string (modes, name->data), &mode))
         return c3_config_fail (reader, where, _ ("a mode must be \"allow\", \"confirm\" or \"deny\""));
-      if (config->top != NULL && mode != C3_MODE_DENY)
+      if (config->owner != NULL && mode != C3_MODE_DENY)
         continue;
       if (config->scope == C3_SCOPE_SYSTEM && mode != C3_MODE_DENY)
         return c3_config_fail (reader, where,
@@ -136,7 +136,7 @@ read_exceptions (const C3ConfigReader *reader)
 gboolean
 c3_config_read_switches (const C3ConfigReader *reader)
 {
-  if (reader->config->top != NULL)
+  if (reader->config->owner != NULL)
     return read_modes (reader);
   return read_disabled (reader) && read_modes (reader) && read_exceptions (reader);
 }

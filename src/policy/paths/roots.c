@@ -17,7 +17,7 @@ struct C3Roots
 {
   const C3View *view;
   const GSList *former_configs;
-  GPtrArray *unvetted;
+  GPtrArray *unchecked;
   GHashTable *roots;     /* Path to C3Root, owned. */
   GHashTable *innermost; /* Any folder to its C3Root or NULL. */
   GHashTable *configs;   /* File to C3Config, owned. */
@@ -35,11 +35,11 @@ free_root (C3Root *root)
 }
 
 C3Roots *
-c3_roots_new (const C3View *view, const GSList *former_configs, GPtrArray *unvetted)
+c3_roots_new (const C3View *view, const GSList *former_configs, GPtrArray *unchecked)
 {
   C3Roots *self = g_new (C3Roots, 1);
   self->view = view;
-  self->unvetted = unvetted;
+  self->unchecked = unchecked;
   self->former_configs = former_configs;
   self->roots = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) free_root);
   self->innermost = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
@@ -146,7 +146,7 @@ c3_roots_load_config (C3Roots *self, const char *file, C3Scope scope)
     return c3_config_load_agent_lock (file);
   C3Config *config = c3_config_load (file, scope);
   c3_config_load_extended (config, c3_view_get_home (self->view)->real);
-  c3_config_list_extended (config, FALSE, self->unvetted);
+  c3_config_list_extended (config, FALSE, self->unchecked);
   return config;
 }
 
@@ -201,6 +201,24 @@ add_config (C3Roots *self, C3Root *root, const char *folder, const char *name, g
     memset (config->settings, 0, sizeof config->settings);
   g_ptr_array_add (root->configs, config);
   c3_config_list_extended (config, has_former, root->configs);
+}
+
+/* A linked worktree lies in another folder, and starts without submodules and untracked files. So it may
+ * lack a file that its config extends, if one of the main checkout's @configs, from @n_own on, stands in. */
+static void
+drop_replaced_entries (GPtrArray *configs, guint n_own)
+{
+  for (guint i = n_own; i-- > 0;)
+    {
+      const C3Config *own = configs->pdata[i];
+      gboolean is_replaced = FALSE;
+      for (guint j = n_own; own->owner != NULL && own->inode == 0 && j < configs->len; j++)
+        is_replaced |= g_strcmp0 (((const C3Config *) configs->pdata[j])->entry, own->entry) == 0;
+      if (!is_replaced)
+        continue;
+      g_ptr_array_remove_index (configs, i);
+      n_own--;
+    }
 }
 
 static C3GitAnswer
@@ -259,7 +277,9 @@ probe (C3Roots *self, const char *folder, const C3Root *parent)
   g_autofree char *checkout = git == C3_FILE_REGULAR ? find_main_checkout (&look, folder) : NULL;
   if (checkout != NULL)
     {
+      const guint n_own = root->configs->len;
       add_config (self, root, checkout, C3_CONFIG_FILE, has_project_state (&look, checkout));
+      drop_replaced_entries (root->configs, n_own);
       add_config (self, root, checkout, C3_AGENT_LOCK, has_agent_lock (&look, checkout));
     }
 

@@ -9,17 +9,16 @@ typedef struct C3Root
   char *path;
   C3Key *key;
   const struct C3Root *parent; /* The next root above, or NULL. */
-  GPtrArray
-      *configs; /* const C3Config: its own, a linked worktree's main checkout's, and what those extend. */
-  gboolean has_state; /* It holds a project's .c3/. */
+  GPtrArray *configs;          /* const C3Config: its own, its main checkout's, and what those extend. */
+  gboolean has_state;          /* It holds a project's .c3/. */
   gboolean has_git;
 } C3Root;
 
 typedef struct C3Roots C3Roots;
 
 /* @former_configs (const C3Config) are what projects' files held earlier. They go on holding, and a file that
- * has replaced one only adds rules. Each extended file that is loaded is added to @unvetted. */
-C3Roots *c3_roots_new (const C3View *view, const GSList *former_configs, GPtrArray *unvetted);
+ * has replaced one only adds rules. Each extended file that is loaded is added to @unchecked. */
+C3Roots *c3_roots_new (const C3View *view, const GSList *former_configs, GPtrArray *unchecked);
 void c3_roots_free (C3Roots *self);
 
 /* A config of any scope, with what it extends, or an agent.lock. The caller owns it. */

@@ -166,7 +166,7 @@ note_links_to_extended_files (Survey *self)
   for (guint i = 0; i < sources->len; i++)
     {
       const C3Config *config = g_array_index (sources, C3Source, i).config;
-      g_autofree char *way = g_strdup (config->top != NULL ? config->file : "");
+      g_autofree char *way = g_strdup (config->owner != NULL ? config->file : "");
       for (char *slash = NULL; (slash = strrchr (way, '/')) != NULL; *slash = '\0')
         if (g_file_test (way, G_FILE_TEST_IS_SYMLINK))
           note (self, FALSE, way, C3_FILE_LINK, _ ("on the way to a file that a config extends"));

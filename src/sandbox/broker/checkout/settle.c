@@ -200,8 +200,8 @@ keep_rules (const Settling *self, const Change *change)
     keep_config (self, change, change->path, C3_SCOPE_PROJECT);
   for (guint i = 0; i < change->extenders->len; i++)
     {
-      const C3Config *top = change->extenders->pdata[i];
-      keep_config (self, change, top->file, top->scope);
+      const C3Config *owner = change->extenders->pdata[i];
+      keep_config (self, change, owner->file, owner->scope);
     }
 }
 

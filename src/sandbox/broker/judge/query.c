@@ -197,7 +197,8 @@ decide (const C3Query *self, const C3Names *names, C3Policy *policy)
       c3_view_assume_link (c3_policy_get_view (policy), names->real, NULL);
       return c3_policy_decide_transfer (policy, &self->source->names, names, &whole);
     default:
-      return c3_policy_decide_alone (policy, names, self->op);
+      return self->makes_folder ? c3_policy_decide_folder (policy, names, NULL)
+                                : c3_policy_decide_alone (policy, names, self->op);
     }
 }
 

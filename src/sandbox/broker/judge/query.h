@@ -46,6 +46,7 @@ typedef struct
   const C3Trap *trap;         /* The caller of an open that reads, or of a removal. Else NULL. */
   C3Fd *copy;                 /* For an open that only reads: where to put the masked copy if it gets one. */
   const C3Proposal *proposal; /* May be NULL. */
+  gboolean makes_folder;
 } C3Query;
 
 /* What the broker knows of its run. */

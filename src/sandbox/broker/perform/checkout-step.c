@@ -104,7 +104,7 @@ perform_on_folder (Step *self)
 {
   const C3Job *job = self->job;
   const gboolean makes = job->arguments.action == C3_ACTION_MAKE_FOLDER;
-  C3Query query = { &self->target, makes ? C3_OP_CREATE : C3_OP_DELETE };
+  C3Query query = { &self->target, makes ? C3_OP_CREATE : C3_OP_DELETE, .makes_folder = makes };
   if (self->place != PLACE_TREE || (makes ? self->target.object >= 0 : !S_ISDIR (self->target.info.st_mode))
       || !c3_judge_would_refuse (self->referee->judge, &query))
     return self->perform (self->job);

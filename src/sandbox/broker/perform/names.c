@@ -69,9 +69,10 @@ c3_perform_make (C3Job *job)
     return status;
 
   C3Query query = naming (&target, arguments->action == C3_ACTION_SYMLINK ? S_IFLNK : S_IFREG);
+  query.makes_folder = arguments->action == C3_ACTION_MAKE_FOLDER;
   /* A folder in the place of an included file would end the guard on that name. */
   const C3GitName git = c3_judge_parse_git_name (job->broker->judge, target.names.real);
-  if (arguments->action == C3_ACTION_MAKE_FOLDER && (git.part != C3_GIT_CONFIG || git.in_module))
+  if (query.makes_folder && (git.part != C3_GIT_CONFIG || git.in_module))
     query.git = C3_GIT_RULE_VETTED;
   if (arguments->action == C3_ACTION_SYMLINK && is_git_probe (&target, arguments->text))
     query.git = C3_GIT_RULE_NARROW;
