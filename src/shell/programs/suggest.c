@@ -63,6 +63,17 @@ add_anchored (Collector *self, const C3Rule *rule, const char *anchor, const cha
 }
 
 static void
+add_rooted (Collector *self, const C3Rule *rule, const C3Root *root, const char *glob)
+{
+  const char *rest = glob;
+  while (g_str_has_prefix (rest, "../"))
+    rest += strlen ("../");
+  g_autofree char *climb = g_strndup (glob, rest - glob);
+  g_autofree char *anchor = g_canonicalize_filename (climb, root->path);
+  add_anchored (self, rule, anchor, rest);
+}
+
+static void
 add_glob (Collector *self, const C3Source *source, const C3Rule *rule, const char *glob)
 {
   const gboolean floats = g_str_has_prefix (glob, "**/");
@@ -76,9 +87,14 @@ add_glob (Collector *self, const C3Source *source, const C3Rule *rule, const cha
       if (glob[0] == '/')
         add_anchored (self, rule, "/", relative);
       if (source->root != NULL)
-        add_anchored (self, rule, source->root->path, relative);
-      else
-        add_exclusion (self, rule, relative, FALSE);
+        {
+          add_rooted (self, rule, source->root, relative);
+          return;
+        }
+      /* It holds at each root: those below the top, and those above it. */
+      add_exclusion (self, rule, relative, FALSE);
+      for (const C3Root *root = c3_policy_find_root (self->shell->policy, self->top); root != NULL; root = root->parent)
+        add_rooted (self, rule, root, relative);
     }
 }
 
