@@ -13,11 +13,26 @@ TEST_F (Layouts, LayersOfEachKindAreStacked)
         "link was usr/lib; file tree/x; file h1 low; hard h2 h1",
         "gzip; file d/.wh.gone; file d/changed new; file o/new; file o/.wh..wh..opq; file lib/b; folder was;"
         "file was/.wh..wh..opq; file tree flat; file h1 high",
-        "zstd; file d/again; file d/.wh.again; file d/caf\xc3\xa9; pipe d/pipe; hard usr/h3 d/kept" });
+        "zstd; file d/again; file d/.wh.again; file d/caf\xc3\xa9; hard usr/h3 d/kept" });
   EXPECT_EQ (
       shown_by ("cd /; echo d/* o/* usr/lib/* was/*; cat d/changed tree h1 h2 usr/h3; stat -c '%a %Y' tree"),
       "d/again d/caf\xc3\xa9 d/changed d/kept o/new usr/lib/a usr/lib/b was/*\n"
       "new\nflat\nhigh\nlow\nlow\n755 1000000000\n");
+}
+
+TEST_F (Layouts, NamesAndLinksStartAtTheImagesRoot)
+{
+  make ({ "busybox; folder ./; file ./run/gone; link ./var/run /run; link lib /usr/lib; file /usr/lib/a one;"
+          "device srv/null; hard srv/same ./srv/null; pipe srv/pipe",
+          "", "file var/run/app/pid two; file /var/run/.wh.gone; hard /lib/b /lib/a" });
+  EXPECT_EQ (shown_by ("echo /run/*; cat /usr/lib/b /run/app/pid; stat -c %F /srv/*"),
+             "/run/app\none\ntwo\nregular empty file\nregular empty file\nregular empty file\n");
+}
+
+TEST_F (Layouts, TooManyLayersAreRefused)
+{
+  make (Words (501, ""));
+  EXPECT_TRUE (is_refused (image (), "more than 500 layers"));
 }
 
 TEST_F (Layouts, WhatUmociMakesIsRead)
@@ -97,9 +112,9 @@ TEST_F (Layouts, ALayerStaysInItsRoot)
   const std::string up = "../../../../outside";
   const Words rows[] = {
     { "file " + up + "/file" },
-    { "file " + outside + "/file" },
     { "link l " + outside + "; file l/file" },
     { "link l " + up, "file l/new/file" },
+    { "file /" + up + "/file" },
     { "link l " + outside, "file l/.wh.file" },
     { "link l " + outside, "file l/.wh..wh..opq" },
     { "file x", "file .wh..." },
@@ -118,8 +133,10 @@ TEST_F (Layouts, ALayerStaysInItsRoot)
   EXPECT_TRUE (is_refused (image (), "Layer 2: It must be a whole tar file"));
   EXPECT_EQ (list ("~/.c3/images"), Words{});
 
-  make ({ "busybox; link l " + outside + "/file; file l replaced" });
-  EXPECT_EQ (shown_by ("cat /l"), "replaced\n");
+  make ({ "busybox; link l " + outside + "/file; file l replaced; link top /; link up ../../../..",
+          "file top/a one; file up/b two; file up/.wh.outside; file " + outside + "/file its own" });
+  EXPECT_EQ (shown_by ("cat /l /a /b"), "replaced\none\ntwo\n");
+  EXPECT_FALSE (exists ("~/b"));
   EXPECT_EQ (list ("~/outside"), Words{ "file" });
   EXPECT_EQ (read ("~/outside/file"), "mine\n");
 }

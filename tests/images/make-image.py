@@ -2,7 +2,8 @@
 """Add an image to an OCI layout. Print its digest, that of its last manifest, and that of each layer.
 
 A layer is a list of entries with ";" between them: "file NAME [TEXT]", "folder NAME", "link NAME TARGET",
-"hard NAME TARGET", "pipe NAME" or "busybox". The entries "gzip", "zstd" and "cut" say how it is stored.
+"hard NAME TARGET", "pipe NAME", "device NAME" or "busybox".
+The entries "gzip", "zstd" and "cut" say how it is stored.
 """
 import argparse
 import gzip
@@ -16,7 +17,7 @@ import tarfile
 from pathlib import Path
 
 TYPES = {"file": tarfile.REGTYPE, "folder": tarfile.DIRTYPE, "link": tarfile.SYMTYPE, "hard": tarfile.LNKTYPE,
-         "pipe": tarfile.FIFOTYPE}
+         "pipe": tarfile.FIFOTYPE, "device": tarfile.CHRTYPE}
 STORAGE = {
     "cut": lambda data: data[:514],
     "gzip": lambda data: gzip.compress(data, 1, mtime=0),
@@ -46,7 +47,7 @@ def store(data, media):
 
 
 def store_layer(text):
-    entries = [entry.strip() for entry in text.split(";")]
+    entries = [entry.strip() for entry in text.split(";") if entry]
     buffer = io.BytesIO()
     with tarfile.open(fileobj=buffer, mode="w") as archive:
         for entry in entries:

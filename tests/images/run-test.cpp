@@ -118,6 +118,24 @@ TEST_F (Tools, HooksAndSecretsCommandsWork)
   EXPECT_TRUE (contains (shown_by ("c3 secrets show"), "API_KEY=c3mask"));
 }
 
+TEST_F (Tools, AHookThatIsInstalledInsideNamesTheRealProgram)
+{
+  make ({ "busybox" });
+  remove (".claude/settings.json");
+  shown_by ("c3 hook install claude --project");
+  EXPECT_TRUE (contains (read (".claude/settings.json"), program + " hook claude"));
+}
+
+TEST_F (Tools, TheCacheIsInTierZeroAndItsLinksProtectNothing)
+{
+  const std::string root = "~/.c3/images/" + digits (make ({ "busybox; link own " + path ("build") })[0]);
+  ASSERT_EQ (shown_by ("echo ran"), "ran\n");
+  for (const std::string &name : Words{ "~/.c3/images/new", root + "/bin/busybox" })
+    EXPECT_TRUE (
+        contains (c3 ({ "access", "check", "--op", "write", name }).out, "~/.c3/images/** (builtin"));
+  EXPECT_EQ (c3 ({ "access", "check", "--op", "write", "build/made" }).status, 0);
+}
+
 TEST_F (Tools, AnApprovedCommandKeepsTheRunsImage)
 {
   make ({ "busybox; file marker first" });
@@ -136,6 +154,20 @@ TEST_F (Tools, AnApprovedCommandKeepsTheRunsImage)
   shell.send (command + "three\n");
   EXPECT_TRUE (shell.wait_for ("status 125 three")) << shell.seen.out;
   EXPECT_TRUE (shell.wait_for ("not the one that you pinned"));
+}
+
+TEST_F (Tools, SecretsCommandsWorkInAnIndexThatOnlyItsDigestNames)
+{
+  make ({ "file x" }, "other");
+  const std::string index = make ({ "busybox", "--for=mips", "--for=own" })[0];
+  EXPECT_TRUE (contains (inside ("c3 secrets show", image ("@" + index)).out, "API_KEY=c3mask"));
+}
+
+TEST_F (Tools, TheStateFolderMayBeASymlink)
+{
+  make ({ "busybox; file etc/passwd app:x:4242:4242::/:/bin/sh" });
+  ASSERT_TRUE (succeeds (outside ("mkdir -p ~/.c3 && mv ~/.c3 ~/state && ln -s state ~/.c3")));
+  EXPECT_EQ (shown_by ("id -u app"), "4242\n");
 }
 
 TEST_F (Tools, TheProxyPutsInABoundSecret)

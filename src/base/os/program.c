@@ -19,9 +19,11 @@ find_program (gboolean *is_gone)
   *is_gone = path != NULL && g_str_has_suffix (path, GONE);
   if (*is_gone)
     path[strlen (path) - strlen (GONE)] = '\0';
-  if (path != NULL || g_get_prgname () == NULL)
+  /* In an image the loader starts c3, and so the kernel names the loader and gives no AT_BASE. */
+  if ((path != NULL && getauxval (AT_BASE) != 0) || g_get_prgname () == NULL)
     return path;
 
+  g_free (path);
   g_autofree char *found = g_find_program_in_path (g_get_prgname ());
   return found != NULL ? realpath (found, NULL) : NULL;
 }

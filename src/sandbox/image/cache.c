@@ -21,8 +21,8 @@
 gboolean
 c3_image_is_cached (const C3Image *self)
 {
-  g_autofree char *cache = g_path_get_dirname (self->plan.root);
-  return !g_file_test (cache, G_FILE_TEST_IS_SYMLINK) && g_file_test (self->plan.root, G_FILE_TEST_IS_DIR);
+  g_autofree char *cache = g_path_get_dirname (self->plan.rootfs);
+  return !g_file_test (cache, G_FILE_TEST_IS_SYMLINK) && g_file_test (self->plan.rootfs, G_FILE_TEST_IS_DIR);
 }
 
 gboolean
@@ -78,7 +78,7 @@ remove_drafts (const char *cache)
 gboolean
 c3_image_unpack (const C3Image *self, GError **error)
 {
-  g_autofree char *cache = g_path_get_dirname (self->plan.root);
+  g_autofree char *cache = g_path_get_dirname (self->plan.rootfs);
   if (g_file_test (cache, G_FILE_TEST_IS_SYMLINK))
     return c3_fail (error, C3_ERROR_REFUSED, _ ("%s is a symlink, and a run might write where it leads."),
                     cache);
@@ -94,7 +94,7 @@ c3_image_unpack (const C3Image *self, GError **error)
   g_autofree char *root = c3_path_join (draft, "root");
   /* Without the flush, a power cut could leave empty files under the trusted name. */
   const gboolean is_made = fill (self, draft, root, error)
-                           && ((syncfs (lock) == 0 && rename (root, self->plan.root) == 0)
+                           && ((syncfs (lock) == 0 && rename (root, self->plan.rootfs) == 0)
                                || c3_fail_errno (error, _ ("Cannot write %s"), cache));
   remove_drafts (cache);
   return is_made;

@@ -10,6 +10,7 @@
 
 #define TRANSPORT "oci:"
 #define MAX_NESTED_INDEXES 4
+#define MAX_LAYERS 500
 #define MAX_NAMED 8
 
 typedef struct
@@ -181,8 +182,17 @@ read_top_index (const char *folder, char **digest, GError **error)
     }
   JsonNode *index = text != NULL ? c3_json_parse (text, C3_JSON_MESSAGE, error) : NULL;
   if (index == NULL)
-    g_prefix_error (error, "%s ", _ ("It must be the folder of an OCI layout, with a valid index.json."));
+    g_prefix_error (error, "%s ",
+                    _ ("It must be the folder of an OCI layout, with a valid index.json. If it is a tar "
+                       "file, unpack it first."));
   return index;
+}
+
+/* The one that index.json lists, which names the image even without a tag. */
+static const char *
+get_listed_digest (const C3Image *self)
+{
+  return self->plan.index != NULL ? self->plan.index : self->plan.digest;
 }
 
 /* The pin may be that of the manifest, or of any index on the way to it. */
@@ -215,7 +225,7 @@ find_manifest (C3Image *self, const Reference *reference, GError **error)
     c3_fail (error, C3_ERROR_INVALID, _ ("Its index leads to no manifest of an image."));
   else if (pin != NULL)
     c3_fail (error, C3_ERROR_INVALID, _ ("Its digest is %s, which is not the one that you pinned."),
-             self->plan.index != NULL ? self->plan.index : self->plan.digest);
+             get_listed_digest (self));
   else
     return g_steal_pointer (&node);
   return NULL;
@@ -253,14 +263,18 @@ load (C3Image *self, const char *text, C3View *view, GError **error)
     return FALSE;
 
   JsonNode *layers = c3_json_member (manifest, "layers");
+  if (c3_json_length (layers) > MAX_LAYERS)
+    return c3_fail (error, C3_ERROR_LIMIT, _ ("It has more than 500 layers."));
   g_array_set_size (self->layers, c3_json_length (layers));
   for (guint i = 0; i < self->layers->len; i++)
     if (!c3_blob_parse (c3_json_element (layers, i), &g_array_index (self->layers, C3Blob, i), error))
       return FALSE;
-  self->plan.root = g_build_filename (c3_view_get_home (view)->real, C3_STATE_FOLDER, "images",
-                                      self->plan.digest + strlen (C3_DIGEST_PREFIX), NULL);
-  self->plan.pinned = g_strconcat (TRANSPORT, reference.folder, reference.tag != NULL ? ":" : "",
-                                   reference.tag != NULL ? reference.tag : "", "@", self->plan.digest, NULL);
+  g_autoptr (C3Names) state = c3_view_resolve (view, c3_view_get_home (view)->real, C3_STATE_FOLDER);
+  self->plan.rootfs =
+      g_build_filename (state->real, "images", self->plan.digest + strlen (C3_DIGEST_PREFIX), NULL);
+  self->plan.pinned =
+      g_strconcat (TRANSPORT, reference.folder, reference.tag != NULL ? ":" : "",
+                   reference.tag != NULL ? reference.tag : "", "@", get_listed_digest (self), NULL);
   return TRUE;
 }
 
@@ -280,7 +294,7 @@ c3_image_free (C3Image *self)
   g_free (self->plan.layout);
   g_free (self->plan.digest);
   g_free (self->plan.index);
-  g_free (self->plan.root);
+  g_free (self->plan.rootfs);
   g_strfreev (self->plan.environment);
   g_free (self->plan.pinned);
   g_array_unref (self->layers);

@@ -20,5 +20,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Image, c3_image_free)
 gboolean c3_image_is_cached (const C3Image *self);
 /* Checks the layers against their digests, and writes nothing. */
 gboolean c3_image_check (const C3Image *self, GError **error);
-/* Checks them, and makes the plan's root. */
+/* Checks them, and makes the plan's rootfs. */
 gboolean c3_image_unpack (const C3Image *self, GError **error);

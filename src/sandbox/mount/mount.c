@@ -234,8 +234,9 @@ start_bubblewrap (const Mount *self, const C3Reaper *reaper, int complaints, GEr
   g_autoptr (GArray) files = g_array_new (FALSE, FALSE, sizeof (C3Fd));
   g_array_set_clear_func (files, (GDestroyNotify) c3_fd_clear);
   g_autoptr (GPtrArray) argv =
-      program != NULL ? c3_mount_layout (self->plan, program, (const int *) copies->data, files, error)
-                      : NULL;
+      program != NULL
+          ? c3_mount_list_arguments (self->plan, program, (const int *) copies->data, files, error)
+          : NULL;
   g_auto (C3Fd) orders =
       argv != NULL ? c3_mount_write_orders (reaper, &self->confinement, self->plan, self->git_places, error)
                    : -1;

@@ -9,13 +9,13 @@ extern const C3Backend c3_mount_backend;
 /* As in `c3 run --inside FD`, which bubblewrap starts. It grants nothing that its caller does not have. */
 #define C3_INSIDE_OPTION "--inside"
 
-/* layout.c */
+/* arguments.c */
 
 /* bubblewrap's options for @plan, and the words that start c3's own @program under them. @copies has a
  * descriptor for each hidden place: that of its masked copy, or -1. @fds gets each further C3Fd that they
  * name. */
-GPtrArray *c3_mount_layout (const C3Plan *plan, const char *program, const int *copies, GArray *fds,
-                            GError **error);
+GPtrArray *c3_mount_list_arguments (const C3Plan *plan, const char *program, const int *copies, GArray *fds,
+                                    GError **error);
 
 #define C3_ADD(options, ...) c3_mount_add_words (options, (const char *const[]){ __VA_ARGS__, NULL })
 void c3_mount_add_words (GPtrArray *options, const char *const *words);

@@ -22,7 +22,7 @@
 static char *
 find_plain (const C3Plan *plan, const char *path)
 {
-  g_autofree char *whole = g_strconcat (plan->image->root, path, NULL);
+  g_autofree char *whole = g_strconcat (plan->image->rootfs, path, NULL);
   g_autofree char *real = realpath (whole, NULL);
   return g_strcmp0 (real, whole) == 0 ? g_steal_pointer (&whole) : NULL;
 }
@@ -31,7 +31,7 @@ const char *
 c3_mount_find_roots_to_lend (const C3Plan *plan)
 {
   g_autofree char *folder = find_plain (plan, "/etc/ssl/certs");
-  g_autofree char *file = g_strconcat (plan->image->root, C3_ROOTS_FILE, NULL);
+  g_autofree char *file = g_strconcat (plan->image->rootfs, C3_ROOTS_FILE, NULL);
   struct stat info;
   return folder != NULL && lstat (file, &info) != 0 && !c3_plan_reaches (plan, C3_ROOTS_FILE)
              ? c3_proxy_find_system_roots ()
@@ -96,6 +96,7 @@ c3_mount_add_runtime (GPtrArray *options, GArray *fds, const char *program, GErr
   C3_ADD (options, "--tmpfs", C3_IMAGE_RUNTIME, "--ro-bind", program, C3_RUNTIME_PROGRAM);
   dl_iterate_phdr (add_library, options);
   C3_ADD (options, "--symlink", program, (C3_IMAGE_PROGRAMS "/c3"), "--remount-ro", C3_IMAGE_RUNTIME);
-  g_autofree char *script = g_strjoin (" ", "#!/bin/sh\nexec", C3_RUNTIME_COMMAND, "\"$@\"\n", NULL);
+  g_autofree char *script =
+      g_strjoin (" ", "#!/bin/sh\nexec", C3_RUNTIME_COMMAND ("\"$0\""), "\"$@\"\n", NULL);
   return add_text (options, fds, program, "0755", script, error);
 }

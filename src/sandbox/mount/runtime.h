@@ -12,8 +12,9 @@
 #define C3_RUNTIME_LIBRARIES C3_IMAGE_RUNTIME "/lib"
 #define C3_RUNTIME_LOADER (C3_RUNTIME_LIBRARIES "/loader")
 #define C3_RUNTIME_PROGRAM (C3_RUNTIME_LIBRARIES "/c3")
-/* The words that start c3 inside. */
-#define C3_RUNTIME_COMMAND C3_RUNTIME_LOADER, "--library-path", (C3_RUNTIME_LIBRARIES), C3_RUNTIME_PROGRAM
+/* The words that start c3 inside, under the name @self. */
+#define C3_RUNTIME_COMMAND(self)                                                                             \
+  C3_RUNTIME_LOADER, "--library-path", (C3_RUNTIME_LIBRARIES), "--argv0", (self), C3_RUNTIME_PROGRAM
 
 /* This machine's file of certificate authorities, if the image has none. Else NULL. */
 const char *c3_mount_find_roots_to_lend (const C3Plan *plan);

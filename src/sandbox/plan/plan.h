@@ -32,8 +32,8 @@ typedef struct
   char *layout; /* The folder that holds it, which need not be resolved. */
   char *digest; /* Of its manifest. */
   char *index;  /* The digest of the index that has led to the manifest, or NULL. */
-  char *pinned; /* The reference that named it, with that digest. */
-  char *root;   /* Where it is unpacked before a launch. */
+  char *pinned; /* The reference that named it, with the digest of that index or else of the manifest. */
+  char *rootfs; /* Where it is unpacked before a launch. */
   gboolean is_pinned;
   GStrv environment; /* NAME=VALUE, as its author wrote them. */
 } C3PlanImage;

@@ -26,12 +26,12 @@
 typedef struct archive Archive;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Archive, archive_read_free)
 
-/* The kernel keeps the lookup below @root, and fails with EXDEV where a symlink leads out. It asks for
- * another try if anything was renamed or mounted meanwhile. */
+/* The kernel takes @root for "/", so that /var/run -> /run leads where it will inside. It asks for another
+ * try if anything was renamed or mounted meanwhile. */
 static C3Fd
 open_below (int root, const char *path, guint64 restrictions)
 {
-  const struct open_how how = { O_PATH | O_DIRECTORY | O_CLOEXEC, 0, RESOLVE_BENEATH | restrictions };
+  const struct open_how how = { O_PATH | O_DIRECTORY | O_CLOEXEC, 0, RESOLVE_IN_ROOT | restrictions };
   long fd = -1;
   while ((fd = syscall (SYS_openat2, root, path, &how, sizeof how)) < 0 && errno == EAGAIN)
     continue;
@@ -44,7 +44,8 @@ c3_layer_open_plain_folder (int root, const char *path)
   return open_below (root, path, RESOLVE_NO_SYMLINKS);
 }
 
-/* A layer need not list the folders that hold its files. */
+/* A layer need not list the folders that hold its files. The target of a symlink is never made, so one that
+ * aims at this machine's folders fails with ENOENT. */
 static C3Fd
 make_folders (int root, const char *path)
 {
@@ -78,7 +79,7 @@ clear_name (Name *self)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Name, clear_name)
 
-/* Fails with EXDEV for a name that is absolute or holds "..". umoci calls the root "/". */
+/* "x", "./x" and "/x" are the same. Fails with EXDEV for a name that holds "..". */
 static gboolean
 split (const char *path, Name *self)
 {
@@ -87,7 +88,7 @@ split (const char *path, Name *self)
   self->folder = g_path_get_dirname (normal + 1);
   self->name = g_path_get_basename (normal + 1);
   errno = EXDEV;
-  return (path[0] != '/' || path[1] == '\0') && strstr (fenced, "/../") == NULL
+  return strstr (fenced, "/../") == NULL
          && !g_strv_contains ((const char *const[]){ WHITEOUT, WHITEOUT ".", WHITEOUT "..", NULL },
                               self->name);
 }
@@ -177,7 +178,8 @@ apply_entry (int root, Archive *archive, struct archive_entry *entry)
       const char *target = archive_entry_symlink (entry);
       return symlink (target != NULL ? target : "", at.name) == 0 ? STEP_DONE : STEP_FAILED;
     }
-  return type == AE_IFREG ? make_file (archive, entry, at.name) : STEP_DONE;
+  /* A device or a named pipe becomes an empty file, as a hard link may name it. */
+  return type != AE_IFDIR ? make_file (archive, entry, at.name) : STEP_DONE;
 }
 
 static Archive *
@@ -224,6 +226,11 @@ apply_pass (int root, int layer, gboolean only_whiteouts, GError **error)
                     archive_error_string (archive) != NULL ? archive_error_string (archive) : "?");
   if (errno == EXDEV)
     return c3_fail (error, C3_ERROR_INVALID, _ ("Its entry %.200s leads outside the image's root."),
+                    archive_entry_pathname (entry));
+  if (errno == ENOENT)
+    return c3_fail (error, C3_ERROR_INVALID,
+                    _ ("Its entry %.200s leads outside the image's root, through a link to something that "
+                       "the image lacks."),
                     archive_entry_pathname (entry));
   return c3_fail_errno (error, _ ("Its entry %.200s cannot be made"), archive_entry_pathname (entry));
 }

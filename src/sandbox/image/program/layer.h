@@ -4,8 +4,7 @@
 #include <glib.h>
 
 /* @layer is a tar file, which may be compressed. An entry that leads out of @root is an error. Owners,
- * set-ID bits, extended attributes, devices and named pipes are left out. It changes the working directory.
- */
+ * set-ID bits and extended attributes are left out. It changes the working directory. */
 gboolean c3_layer_apply (int root, int layer, gboolean is_lowest, GError **error);
 
 /* Opens a folder below @root, following no symlink. Returns -1 with errno set. */

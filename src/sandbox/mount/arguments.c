@@ -3,7 +3,7 @@
 
 #include "base/path.h"
 #include "sandbox/landlock/ruleset.h"
-#include "sandbox/mount/root.h"
+#include "sandbox/mount/rootfs.h"
 #include "sandbox/mount/runtime.h"
 #include "sandbox/plan/temporary.h"
 
@@ -118,7 +118,7 @@ deepest_first (gconstpointer a, gconstpointer b)
  * it, even one that a later mount has covered; and a covered one does not stop files from moving in and out.
  */
 static void
-add_pins (GPtrArray *options, const C3Plan *plan)
+add_anchors (GPtrArray *options, const C3Plan *plan)
 {
   g_autoptr (GHashTable) folders = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   collect_folders_above (plan, plan->hidden, folders);
@@ -258,13 +258,13 @@ add_all_shared (GPtrArray *options, const C3Plan *plan)
 }
 
 static void
-lay_out_machine (GPtrArray *options, const C3Plan *plan, const char *program, const int *copies)
+add_machine (GPtrArray *options, const C3Plan *plan, const char *program, const int *copies)
 {
   add_readable (options, plan, program);
   add_all_shared (options, plan);
   if (plan->reach == C3_REACH_PROJECT)
-    add_pins (options, plan);
-  /* It comes after the pins, which must sit on the real folders. */
+    add_anchors (options, plan);
+  /* It comes after the anchors, which must sit on the real folders. */
   if (plan->hides_home)
     {
       C3_ADD (options, "--tmpfs", plan->home);
@@ -279,10 +279,10 @@ lay_out_machine (GPtrArray *options, const C3Plan *plan, const char *program, co
 }
 
 static gboolean
-lay_out_image (GPtrArray *options, const C3Plan *plan, const char *program, const int *copies, GArray *fds,
-               GError **error)
+add_image (GPtrArray *options, const C3Plan *plan, const char *program, const int *copies, GArray *fds,
+           GError **error)
 {
-  g_autoptr (GPtrArray) remade = c3_mount_add_root (options, plan, program, error);
+  g_autoptr (GPtrArray) remade = c3_mount_add_rootfs (options, plan, program, error);
   if (remade == NULL || !c3_mount_add_system_files (options, fds, plan, error))
     return FALSE;
   C3_ADD (options, "--dev", "/dev", "--proc", "/proc");
@@ -290,7 +290,7 @@ lay_out_image (GPtrArray *options, const C3Plan *plan, const char *program, cons
   add_shown (options, plan);
   if (plan->callers_temporary != NULL)
     C3_ADD (options, "--ro-bind-try", plan->callers_temporary, plan->callers_temporary);
-  add_pins (options, plan);
+  add_anchors (options, plan);
   add_writable (options, plan->writable);
   add_protected (options, plan, copies);
   if (!c3_mount_add_runtime (options, fds, program, error))
@@ -301,19 +301,20 @@ lay_out_image (GPtrArray *options, const C3Plan *plan, const char *program, cons
 }
 
 GPtrArray *
-c3_mount_layout (const C3Plan *plan, const char *program, const int *copies, GArray *fds, GError **error)
+c3_mount_list_arguments (const C3Plan *plan, const char *program, const int *copies, GArray *fds,
+                         GError **error)
 {
   g_autoptr (GPtrArray) options = g_ptr_array_new_with_free_func (g_free);
   add_namespaces (options, plan);
   if (plan->image == NULL)
-    lay_out_machine (options, plan, program, copies);
-  else if (!lay_out_image (options, plan, program, copies, fds, error))
+    add_machine (options, plan, program, copies);
+  else if (!add_image (options, plan, program, copies, fds, error))
     return NULL;
   if (plan->reach == C3_REACH_PROJECT && plan->landlock_abi < C3_ABI_SOCKET_PATHS
       && !hide_sockets (options, plan, error))
     return NULL;
   if (plan->image != NULL)
-    C3_ADD (options, C3_RUNTIME_COMMAND);
+    C3_ADD (options, C3_RUNTIME_COMMAND (program));
   else
     C3_ADD (options, program);
   return g_steal_pointer (&options);

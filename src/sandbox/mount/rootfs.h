@@ -7,4 +7,4 @@
 
 /* Adds the image, with room for the plan's places and c3's @program. Returns the folders that it has made
  * anew, which are still writable. */
-GPtrArray *c3_mount_add_root (GPtrArray *options, const C3Plan *plan, const char *program, GError **error);
+GPtrArray *c3_mount_add_rootfs (GPtrArray *options, const C3Plan *plan, const char *program, GError **error);

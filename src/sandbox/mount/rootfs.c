@@ -1,4 +1,4 @@
-#include "sandbox/mount/root.h"
+#include "sandbox/mount/rootfs.h"
 
 #include "base/error.h"
 #include "base/i18n.h"
@@ -13,9 +13,9 @@
 #define MAX_ENTRIES 1000
 
 static C3FileType
-find_type (const char *root, const char *path)
+find_type (const char *rootfs, const char *path)
 {
-  g_autofree char *whole = g_strconcat (root, path, NULL);
+  g_autofree char *whole = g_strconcat (rootfs, path, NULL);
   struct stat info;
   return lstat (whole, &info) == 0 ? c3_file_type_from_mode (info.st_mode) : C3_FILE_MISSING;
 }
@@ -53,13 +53,13 @@ list_points (const C3Plan *plan, const char *program)
 
 /* The first name on the way to @point that is missing, a symlink or of the wrong type, or NULL. */
 static char *
-find_obstacle (const char *root, const C3Place *point)
+find_obstacle (const char *rootfs, const C3Place *point)
 {
   for (const char *end = point->path; *end != '\0';)
     {
       end += 1 + strcspn (end + 1, "/");
       g_autofree char *way = g_strndup (point->path, end - point->path);
-      const C3FileType type = find_type (root, way);
+      const C3FileType type = find_type (rootfs, way);
       if (type == C3_FILE_LINK || type != (*end != '\0' ? C3_FILE_FOLDER : point->type))
         return g_steal_pointer (&way);
     }
@@ -67,9 +67,9 @@ find_obstacle (const char *root, const C3Place *point)
 }
 
 static gboolean
-remake (GPtrArray *options, const char *root, const char *folder, GHashTable *obstacles, GError **error)
+remake (GPtrArray *options, const char *rootfs, const char *folder, GHashTable *obstacles, GError **error)
 {
-  g_autofree char *source = g_strconcat (root, folder, NULL);
+  g_autofree char *source = g_strconcat (rootfs, folder, NULL);
   g_autoptr (C3Listing) listing = c3_listing_new (source);
   if (listing == NULL)
     return c3_fail_errno (error, _ ("Cannot read %s"), source);
@@ -91,15 +91,15 @@ remake (GPtrArray *options, const char *root, const char *folder, GHashTable *ob
 }
 
 GPtrArray *
-c3_mount_add_root (GPtrArray *options, const C3Plan *plan, const char *program, GError **error)
+c3_mount_add_rootfs (GPtrArray *options, const C3Plan *plan, const char *program, GError **error)
 {
-  const char *root = plan->image->root;
+  const char *rootfs = plan->image->rootfs;
   g_autoptr (GArray) points = list_points (plan, program);
   g_autoptr (GHashTable) obstacles = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GPtrArray) folders = g_ptr_array_new_with_free_func (g_free);
   for (const C3Place *point = C3_PLACE_AT (points, 0); point < C3_PLACE_AT (points, points->len); point++)
     {
-      char *obstacle = c3_mount_is_within_another (points, point) ? NULL : find_obstacle (root, point);
+      char *obstacle = c3_mount_is_within_another (points, point) ? NULL : find_obstacle (rootfs, point);
       if (obstacle == NULL)
         continue;
       g_autofree char *folder = g_path_get_dirname (obstacle);
@@ -110,9 +110,9 @@ c3_mount_add_root (GPtrArray *options, const C3Plan *plan, const char *program, 
 
   c3_texts_sort (folders);
   if (folders->len == 0 || strcmp (folders->pdata[0], "/") != 0)
-    C3_ADD (options, "--ro-bind", root, "/");
+    C3_ADD (options, "--ro-bind", rootfs, "/");
   for (guint i = 0; i < folders->len; i++)
-    if (!remake (options, root, folders->pdata[i], obstacles, error))
+    if (!remake (options, rootfs, folders->pdata[i], obstacles, error))
       return NULL;
   return g_steal_pointer (&folders);
 }
