@@ -118,6 +118,27 @@ TEST_F (Tools, HooksAndSecretsCommandsWork)
   EXPECT_TRUE (contains (shown_by ("c3 secrets show"), "API_KEY=c3mask"));
 }
 
+TEST_F (Tools, NoProgramTakesTheRulesAwayFromHooks)
+{
+  make ({ "busybox" });
+  write ("call.json",
+         R"({"hook_event_name":"PreToolUse","tool_name":"Read","tool_input":{"file_path":"later"}})");
+  EXPECT_TRUE (contains (shown_by ("echo {} >~/.c3/config.json"), "Read-only file system"));
+  write ("~/dotfiles/c3/rules.json", R"({"access":{"deny":["later"]}})");
+  ASSERT_TRUE (succeeds (outside ("ln -s ../dotfiles/c3/rules.json ~/.c3/config.json")));
+  for (const std::string &change : Words{ "mv ~/.c3 ~/b", "rm ~/.c3/config.json", "mv ~/dotfiles ~/b",
+                                          "mv ~/dotfiles/c3 ~/dotfiles/b", "mv " + top + " " + top + "b" })
+    EXPECT_TRUE (contains (shown_by (change + " || c3 hook claude <call.json"), "[c3-access:denied]"))
+        << change;
+}
+
+TEST_F (Tools, C3CanStartItselfAgainInside)
+{
+  make ({ "busybox" });
+  EXPECT_TRUE (
+      contains (shown_by ("c3 run --backend broker --mask -- cat .env", { "--mask" }), "API_KEY=c3mask"));
+}
+
 TEST_F (Tools, AHookThatIsInstalledInsideNamesTheRealProgram)
 {
   make ({ "busybox" });
@@ -167,7 +188,8 @@ TEST_F (Tools, TheStateFolderMayBeASymlink)
 {
   make ({ "busybox; file etc/passwd app:x:4242:4242::/:/bin/sh" });
   ASSERT_TRUE (succeeds (outside ("mkdir -p ~/.c3 && mv ~/.c3 ~/state && ln -s state ~/.c3")));
-  EXPECT_EQ (shown_by ("id -u app"), "4242\n");
+  EXPECT_TRUE (contains (shown_by ("id -u app"), "4242\n"));
+  EXPECT_TRUE (contains (plan ("gaps", image ()), "~/.c3 is a symlink"));
 }
 
 TEST_F (Tools, TheProxyPutsInABoundSecret)

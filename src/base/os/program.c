@@ -8,19 +8,32 @@
 #include <string.h>
 #include <sys/auxv.h>
 
+#define OWN_PROGRAM "/proc/self/exe"
 /* The kernel appends it to the name of a program that was removed or replaced. */
 #define GONE " (deleted)"
+
+/* As in an image. The kernel then takes the loader for the program. */
+static gboolean
+is_started_by_loader (void)
+{
+  return getauxval (AT_BASE) == 0;
+}
+
+const char *
+c3_program_restart_path (void)
+{
+  return is_started_by_loader () ? g_get_prgname () : OWN_PROGRAM;
+}
 
 /* NULL where the system does not tell. */
 static char *
 find_program (gboolean *is_gone)
 {
-  char *path = g_file_read_link ("/proc/self/exe", NULL);
+  char *path = g_file_read_link (OWN_PROGRAM, NULL);
   *is_gone = path != NULL && g_str_has_suffix (path, GONE);
   if (*is_gone)
     path[strlen (path) - strlen (GONE)] = '\0';
-  /* In an image the loader starts c3, and so the kernel names the loader and gives no AT_BASE. */
-  if ((path != NULL && getauxval (AT_BASE) != 0) || g_get_prgname () == NULL)
+  if ((path != NULL && !is_started_by_loader ()) || g_get_prgname () == NULL)
     return path;
 
   g_free (path);

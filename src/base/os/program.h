@@ -8,7 +8,7 @@
 #define C3_UNPACKER_NAME "c3-unpack"
 
 /* Starts the running program again, also after an upgrade has replaced its file. */
-#define C3_OWN_IMAGE "/proc/self/exe"
+const char *c3_program_restart_path (void);
 
 /* The running program's absolute path. It fails once an upgrade has replaced that file, as another version
  * must not be started to carry out this one's orders. */

@@ -30,7 +30,7 @@ c3_errand_start (int connection, const C3Caller *caller, const C3Plan *plan, con
 {
   g_autofree char *option = g_strconcat (C3_ERRAND_OPTION "=", caller->session, NULL);
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  g_strv_builder_add_many (builder, C3_OWN_IMAGE, "run", option, caller->client,
+  g_strv_builder_add_many (builder, c3_program_restart_path (), "run", option, caller->client,
                            plan->temporary != NULL ? plan->temporary : "", NULL);
   g_strv_builder_addv (builder, (const char **) flags);
   /* The run may have moved the tag since, and an errand holds real secrets. The last such flag counts. */

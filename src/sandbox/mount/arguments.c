@@ -78,7 +78,8 @@ is_left_out (const C3Plan *plan, const char *path, const char *name)
 static void
 add_shared (GPtrArray *options, const C3Plan *plan, const char *folder)
 {
-  C3_ADD (options, "--perms", strcmp (folder, plan->home) == 0 ? "0700" : "1777", "--tmpfs", folder);
+  C3_ADD (options, "--perms", c3_path_below (plan->home, folder) != NULL ? "0700" : "1777", "--tmpfs",
+          folder);
   g_autoptr (C3Listing) listing = plan->image == NULL ? c3_listing_new (folder) : NULL;
   for (guint i = 0; listing != NULL && i < listing->children->len; i++)
     {
@@ -93,7 +94,7 @@ add_shared (GPtrArray *options, const C3Plan *plan, const char *folder)
 }
 
 static void
-collect_folders_above (const C3Plan *plan, const GArray *places, GHashTable *folders)
+collect_folders_above (const GArray *within, const GArray *places, GHashTable *folders)
 {
   for (guint i = 0; i < places->len; i++)
     {
@@ -101,8 +102,7 @@ collect_folders_above (const C3Plan *plan, const GArray *places, GHashTable *fol
       for (char *slash = NULL; (slash = strrchr (folder, '/')) > folder; *slash = '\0')
         {
           g_autofree char *parent = g_strndup (folder, slash - folder);
-          if (c3_places_find (plan->writable, parent) == NULL
-              || !g_hash_table_add (folders, g_strdup (folder)))
+          if (c3_places_find (within, parent) == NULL || !g_hash_table_add (folders, g_strdup (folder)))
             break;
         }
     }
@@ -121,9 +121,9 @@ static void
 add_anchors (GPtrArray *options, const C3Plan *plan)
 {
   g_autoptr (GHashTable) folders = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  collect_folders_above (plan, plan->hidden, folders);
-  collect_folders_above (plan, plan->read_only, folders);
-  collect_folders_above (plan, plan->writable, folders);
+  collect_folders_above (plan->writable, plan->hidden, folders);
+  collect_folders_above (plan->writable, plan->read_only, folders);
+  collect_folders_above (plan->writable, plan->writable, folders);
   g_autoptr (GList) sorted = g_list_sort (g_hash_table_get_keys (folders), deepest_first);
   for (guint i = 0; plan->image != NULL && sorted != NULL && i < plan->writable->len; i++)
     {
@@ -251,17 +251,11 @@ hide_sockets (GPtrArray *options, const C3Plan *plan, GError **error)
 }
 
 static void
-add_all_shared (GPtrArray *options, const C3Plan *plan)
-{
-  for (guint i = 0; i < plan->shared->len; i++)
-    add_shared (options, plan, C3_PLACE_AT (plan->shared, i)->path);
-}
-
-static void
 add_machine (GPtrArray *options, const C3Plan *plan, const char *program, const int *copies)
 {
   add_readable (options, plan, program);
-  add_all_shared (options, plan);
+  for (guint i = 0; i < plan->shared->len; i++)
+    add_shared (options, plan, C3_PLACE_AT (plan->shared, i)->path);
   if (plan->reach == C3_REACH_PROJECT)
     add_anchors (options, plan);
   /* It comes after the anchors, which must sit on the real folders. */
@@ -278,15 +272,39 @@ add_machine (GPtrArray *options, const C3Plan *plan, const char *program, const 
     C3_ADD (options, "--remount-ro", "/");
 }
 
+/* Home and /tmp are writable in an image. Hooks find their rules and the project by name, so each folder on
+ * the way is a mount, which cannot be renamed. Those of c3's state join @sealed. */
+static void
+add_own_folders (GPtrArray *options, const C3Plan *plan, GPtrArray *sealed)
+{
+  g_autoptr (GHashTable) folders = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  const GArray *const lists[] = { plan->shared, plan->writable, plan->shown, plan->opened, plan->sockets };
+  for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
+    collect_folders_above (plan->shared, lists[i], folders);
+  for (guint i = 0; i < plan->shared->len; i++)
+    g_hash_table_add (folders, g_strdup (C3_PLACE_AT (plan->shared, i)->path));
+  g_autofree char *state = c3_path_normalize (plan->image->rootfs, "../..");
+  if (c3_places_find (plan->shared, state) != NULL)
+    g_hash_table_add (folders, g_strdup (state));
+
+  g_autoptr (GList) sorted = g_list_sort (g_hash_table_get_keys (folders), (GCompareFunc) strcmp);
+  for (const GList *folder = sorted; folder != NULL; folder = folder->next)
+    {
+      add_shared (options, plan, folder->data);
+      if (c3_path_below (state, folder->data) != NULL && !c3_plan_reaches (plan, folder->data))
+        g_ptr_array_add (sealed, g_strdup (folder->data));
+    }
+}
+
 static gboolean
 add_image (GPtrArray *options, const C3Plan *plan, const char *program, const int *copies, GArray *fds,
            GError **error)
 {
-  g_autoptr (GPtrArray) remade = c3_mount_add_rootfs (options, plan, program, error);
-  if (remade == NULL || !c3_mount_add_system_files (options, fds, plan, error))
+  g_autoptr (GPtrArray) sealed = c3_mount_add_rootfs (options, plan, program, error);
+  if (sealed == NULL || !c3_mount_add_system_files (options, fds, plan, error))
     return FALSE;
   C3_ADD (options, "--dev", "/dev", "--proc", "/proc");
-  add_all_shared (options, plan);
+  add_own_folders (options, plan, sealed);
   add_shown (options, plan);
   if (plan->callers_temporary != NULL)
     C3_ADD (options, "--ro-bind-try", plan->callers_temporary, plan->callers_temporary);
@@ -295,8 +313,8 @@ add_image (GPtrArray *options, const C3Plan *plan, const char *program, const in
   add_protected (options, plan, copies);
   if (!c3_mount_add_runtime (options, fds, program, error))
     return FALSE;
-  for (guint i = 0; i < remade->len; i++)
-    C3_ADD (options, "--remount-ro", remade->pdata[i]);
+  for (guint i = 0; i < sealed->len; i++)
+    C3_ADD (options, "--remount-ro", sealed->pdata[i]);
   return TRUE;
 }
 

@@ -51,8 +51,9 @@ run_maker (const char *cwd, int input, int copy, const char *real, const C3Mask 
            GError **error)
 {
   g_autofree char *recipe = c3_mask_format (mask);
-  const char *const argv[] = { C3_OWN_IMAGE, "secrets", "show", C3_COPY_OPTION, recipe,
-                               "--path",     cwd,       real,   option,         NULL };
+  const char *const argv[] = {
+    c3_program_restart_path (), "secrets", "show", C3_COPY_OPTION, recipe, "--path", cwd, real, option, NULL
+  };
   GPid pid = 0;
   g_auto (C3Fd) complaints = -1;
   if (!g_spawn_async_with_pipes_and_fds (NULL, argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES,

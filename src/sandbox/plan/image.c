@@ -49,6 +49,10 @@ c3_plan_image (C3Planner *self)
       if (names->type != C3_FILE_MISSING && decision->verdict == C3_VERDICT_ALLOW)
         c3_places_add (plan->shown, path, C3_PLACE_SYSTEM, names->type, _ (system_places[i].reason));
     }
+  g_autofree char *state = g_build_filename (plan->home, C3_STATE_FOLDER, NULL);
+  if (plan->hides_home && g_file_test (state, G_FILE_TEST_IS_SYMLINK))
+    c3_plan_add_gap (plan, C3_GAP_KNOWN, "%s",
+                     _ ("~/.c3 is a symlink. If the run replaces it, hooks inside lose your global rules."));
   if (!plan->image->is_pinned && c3_plan_may_replace (plan, plan->image->layout))
     c3_plan_add_gap (plan, C3_GAP_KNOWN,
                      _ ("The run can change the image that the next run starts. To pin it, add @%s."),
