@@ -7,6 +7,7 @@
 #include "secrets/commonplace.h"
 #include "secrets/detect.h"
 #include "secrets/formats/settings.h"
+#include "secrets/lists.h"
 #include "secrets/load.h"
 #include "secrets/words.h"
 
@@ -139,11 +140,23 @@ read_known_format (const Gatherer *self, const C3Names *names, C3MaskKind format
     complain (self, g_strdup (error->message));
 }
 
+/* Unless its name says otherwise, as those of secrets.py and wp-config.php do. */
+static gboolean
+is_code_or_data (const char *file)
+{
+  const char *name = strrchr (file, '/') + 1;
+  const char *dot = strrchr (name, '.');
+  return dot != NULL && c3_list_has (c3_list_bulk_extensions, dot + 1) && strcasestr (name, "config") == NULL
+         && strcasestr (name, "settings") == NULL && !c3_key_sounds_secret (name);
+}
+
 /* Of a builtin's files only keys and lone tokens are taken, as the others are histories and databases. */
 static void
 read_unknown_format (Gatherer *self, const char *file, const C3Decision *decision)
 {
   const gboolean is_builtin = decision->scope == C3_SCOPE_BUILTIN;
+  if (decision->mask.kind == C3_MASK_NONE && is_code_or_data (file))
+    return;
   if (!is_builtin && self->n_guessed++ >= MAX_GUESSED_FILES)
     {
       if (self->n_guessed == MAX_GUESSED_FILES + 1)

@@ -144,6 +144,17 @@ TEST_F (Redaction, KnowsALoneTokenThatWasSavedWithAByteOrderMark)
   EXPECT_FALSE (contains (shown ("it is some-long-phrase"), "some-long-phrase"));
 }
 
+TEST_F (Redaction, TakesNoSecretFromDeniedCodeOrLogs)
+{
+  set_rules (R"("deny":["private/**"])");
+  write ("private/app.log", "started\nat 3f786850e387550fdab836ed7e6dc881de23001b\n");
+  write ("private/lexer.c", "{\n  token = next_token (lexer);\n");
+  write ("private/settings.py", "DEBUG = False\nPASSWORD = 'dummy-9Zt4-value'\n");
+  const std::string harmless = "3f786850e387550fdab836ed7e6dc881de23001b next_token (lexer);";
+  EXPECT_EQ (shown (harmless), harmless);
+  EXPECT_FALSE (contains (shown ("dummy-9Zt4-value"), "dummy-9Zt4-value"));
+}
+
 TEST_F (Redaction, ASecretFileThatCannotBeParsedBreaksNothing)
 {
   write (".env.broken", std::string ("A=\"never closed\n\0\xff\xfe", 19));

@@ -100,10 +100,30 @@ TEST_F (Extends, AnAllowListMayBeLongAndLetsFoldersBeMade)
   extend ({ "../.aiignore" });
   expect ("allow", { "src/sub/a.c", "b.x7" });
   expect ("deny", { "src/missing", "build/a.c" });
-  for (const char *command : { "mv src lib", "cp -r src lib" })
+  for (const char *command : { "mv src lib", "cp -r src lib", "mkdir lib" })
     EXPECT_EQ (c3 ({ "access", "check", "--command", command }).status, 0) << command;
-  for (const char *command : { "mv src build", "touch lib" })
+  for (const char *command : { "mv src build", "touch lib", "mkdir build" })
     EXPECT_EQ (c3 ({ "access", "check", "--command", command }).status, 1) << command;
+}
+
+TEST_F (Extends, ASearchBelowTheAnchorOfARuleMustStillLeaveItsFilesOut)
+{
+  write ("src/private/a.txt");
+  cwd = path ("src");
+  const std::string search =
+      "rg x -g '!secrets.enc' -g '!cred_state.json' -g '!**/.c3/vault_backup.json' -g '!.env*' "
+      "-g '!#.env*#' -g '!.dev.vars*' -g '!**/src/private' -g '!**/../app/src/private'";
+  const auto status = [this] (const std::string &command) {
+    return c3 ({ "access", "check", "--command", command }).status;
+  };
+  write ("~/.cursorignore", "app/src/private\n");
+  extend ({ "../../.cursorignore" });
+  EXPECT_EQ (status (search), 1);
+  EXPECT_EQ (status (search + " -g '!private'"), 0);
+  extend ({});
+  write ("~/.c3/config.json", R"({"access": {"deny": ["src/private"]}})");
+  EXPECT_EQ (status (search), 1);
+  EXPECT_EQ (status (search + " -g '!private'"), 0);
 }
 
 TEST_F (Extends, ALinkedWorktreeTakesWhatItLacksFromItsMainCheckout)

@@ -203,8 +203,9 @@ c3_place_make_folder (const C3ShellPlace *self, const char *path)
   const gboolean is_there = c3_place_get_type (self, path) == C3_FILE_FOLDER;
   /* First, as one of the folders above it may be fresh. */
   c3_place_assume_folder (self, path);
-  if (!is_there)
-    c3_place_touch (self, path, C3_OP_CREATE);
+  g_autoptr (C3Names) names = !is_there && c3_shell_step (self->shell) ? c3_place_resolve (self, path) : NULL;
+  if (names != NULL)
+    c3_place_record (self, c3_policy_decide_folder (self->shell->policy, names, NULL));
 }
 
 /* A step that may not run must not hide what stands there now. */

@@ -93,7 +93,8 @@ add_glob (Collector *self, const C3Source *source, const C3Rule *rule, const cha
         }
       /* It holds at each root: those below the top, and those above it. */
       add_exclusion (self, rule, relative, FALSE);
-      for (const C3Root *root = c3_policy_find_root (self->shell->policy, self->top); root != NULL; root = root->parent)
+      for (const C3Root *root = c3_policy_find_root (self->shell->policy, self->top); root != NULL;
+           root = root->parent)
         add_rooted (self, rule, root, relative);
     }
 }
