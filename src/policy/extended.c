@@ -61,7 +61,7 @@ check_open (C3Policy *self, const C3Config *config, const C3Names *names, GError
          || c3_fail (
              error, C3_ERROR_REFUSED,
              _ ("%s: it extends %s, but a file outside the project must be a config with an \"access\" "
-                "section, or have one name only, which ends in \"ignore\" or \"exclude\""),
+                "section, or have a name that ends in \"ignore\" or \"exclude\" and no hard link"),
              by, config->file);
 }
 

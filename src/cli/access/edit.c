@@ -35,7 +35,7 @@ read_request (C3Cli *cli, gboolean adds, Request *request, GError **error)
     { "kind", 0, 0, G_OPTION_ARG_FILENAME, &kind, N_ ("deny, read_only or confirm"), "KIND" },
     { "global", 0, 0, G_OPTION_ARG_NONE, &global, N_ ("In ~/.c3/config.json, for every project") },
     { adds ? "optional" : NULL, 0, 0, G_OPTION_ARG_NONE, &request->is_optional,
-      N_ ("The glob may match no file") },
+      N_ ("Do not warn if the glob matches no file") },
     { NULL },
   };
   if (!c3_cli_parse (cli, options, 1, 1, error))

@@ -209,7 +209,7 @@ add_pattern (C3Import *self, const char *file, const GArray *patterns, guint ind
   const char *objection = is_left ? explain (EFFECT_LEFT)
                           : self->spares_builds && names_build_folder (rule)
                               ? _ ("builds need these folders inside `c3 run`")
-                          : !is_exact ? _ ("no glob of c3's has such a class or a backslash")
+                          : !is_exact ? _ ("c3's globs have no such character class and no backslash")
                                       : NULL;
   g_autoptr (GPtrArray) exceptions = g_ptr_array_new_with_free_func (g_free);
   for (guint i = index + 1; i < patterns->len && (objection == NULL || is_left); i++)

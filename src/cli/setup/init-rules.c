@@ -55,10 +55,10 @@ show_import (const C3Import *import)
   putchar ('\n');
   if (!has_news && c3_policy_get_project (c3_cli_get_policy (import->cli))->has_state)
     {
-      c3_print_line (
-          C3_STYLE_PLAIN,
-          _ ("There is nothing new in %s. `c3 access import --dry-run` shows the lines that c3 has left."),
-          names);
+      c3_print_line (C3_STYLE_PLAIN,
+                     _ ("There is nothing new in %s. `c3 access import --dry-run` shows the lines that c3 "
+                        "has left out."),
+                     names);
       return;
     }
   c3_print_line (C3_STYLE_HEADING, _ ("This project has rules for other tools in %s."), names);

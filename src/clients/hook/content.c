@@ -204,7 +204,7 @@ judge_instructions (const C3ToolCall *self, const GString *arguments, guint n_de
   for (guint i = 0; i < n_decisions; i++)
     {
       const C3Decision *write = self->decisions->pdata[i];
-      if (!writes_file (write) || !c3_is_instruction_file (self->policy, loaded, write->file))
+      if (!writes_file (write) || !c3_may_be_instruction_file (write->file))
         continue;
       g_auto (Target) target = make_target (self, write);
       /* An edit has one file, and any other call has one text for all of its files. */
@@ -214,6 +214,10 @@ judge_instructions (const C3ToolCall *self, const GString *arguments, guint n_de
           mentions = c3_mentions_list (text->str);
           commands = c3_inline_commands_list (text->str);
         }
+      if (g_hash_table_size (mentions) + g_hash_table_size (commands) == 0)
+        return;
+      if (!c3_is_instruction_file (self->policy, loaded, write->file))
+        continue;
       judge_mentions (self, &target, mentions);
       judge_inline_commands (self, &target, commands);
     }

@@ -218,12 +218,16 @@ c3_is_skill_file (const char *file)
 }
 
 gboolean
+c3_may_be_instruction_file (const char *file)
+{
+  return matches_any (prose_patterns, file) || matches_any (rule_patterns, file);
+}
+
+gboolean
 c3_is_instruction_file (C3Policy *policy, GHashTable *loaded, const char *file)
 {
   if (c3_is_skill_file (file) || matches_any (rule_patterns, file))
     return TRUE;
-  if (!matches_any (prose_patterns, file))
-    return FALSE;
   g_auto (Imports) imports = { policy, g_hash_table_ref (loaded) };
   g_autofree char *folder = g_strdup (file);
   for (char *slash; (slash = strrchr (folder, '/')) != NULL;)
