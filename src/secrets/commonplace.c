@@ -65,6 +65,9 @@ names_place (const C3Secret *secret)
 gboolean
 c3_secret_is_ordinary (const C3Secret *secret)
 {
+  /* A client lists the trusted projects beside its login, whatever their folders are called. */
+  if (secret->value[0] == '/' && g_file_test (secret->value, G_FILE_TEST_EXISTS))
+    return TRUE;
   if (!is_worded (secret->value) || g_str_has_prefix (secret->key, C3_KEYLESS_PREFIX))
     return FALSE;
   if (secret->part == C3_PART_OF_URL)

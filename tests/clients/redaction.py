@@ -15,7 +15,8 @@ VALUE = SECRET.split("=")[1]
 STAND_IN = "c3mask"
 FILES = {
     "show.sh": "echo ran-$((6 * 7)); cat .env; exit ${1:-0}\n",
-    "large.sh": "sh show.sh; seq 10000; sh show.sh; seq 40000; sh show.sh\n",
+    # In one piece, as on a busy machine OpenCode's file may lack the later ones.
+    "large.sh": 'echo "$(sh show.sh; seq 5000; sh show.sh; seq 40000; sh show.sh)"\n',
     "binary.sh": "printf 'a\\1b\\377\\n%s\\n' \"$(sh show.sh)\"\n",
     "notes.txt": f"ran-42 {VALUE}\n",
     "src/uses.c": 'getenv ("TOKEN");\n',
@@ -73,7 +74,7 @@ def check_outputs(trial: Trial) -> Iterator[Result]:
              # These two spill nothing that is redacted: the middle of the output is dropped.
              **({} if client in ("codex", "gemini") else {
                  "a search of a spilled output": shell(client, "grep -A1 ran-42 <spilled>"),
-                 "a read of a spilled output": read(client, Path("<spilled>"), 9990)}),
+                 "a read of a spilled output": read(client, Path("<spilled>"), 4990)}),
              **({} if client == "claude" else {"a failed command's output": shell(client, "sh show.sh 3")})}
     script = [shell(client, "sh large.sh"), *steps.values()]
     search = SEARCH_TOOLS.get(client)

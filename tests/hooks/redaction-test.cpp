@@ -144,6 +144,15 @@ TEST_F (Redaction, KnowsALoneTokenThatWasSavedWithAByteOrderMark)
   EXPECT_FALSE (contains (shown ("it is some-long-phrase"), "some-long-phrase"));
 }
 
+TEST_F (Redaction, TheProjectsPathIsNoSecretThoughALoginFileListsIt)
+{
+  folder ("~/x9Kq2mZ7pL");
+  write ("~/.copilot/config.json",
+         R"({"trustedFolders":[)" + json_quote (path ("~/x9Kq2mZ7pL")) + R"(],"token":"/x9Kq2mZ7pL4"})");
+  EXPECT_EQ (shown (path ("~/x9Kq2mZ7pL/a.c")), path ("~/x9Kq2mZ7pL/a.c"));
+  EXPECT_FALSE (contains (shown ("/x9Kq2mZ7pL4"), "x9Kq"));
+}
+
 TEST_F (Redaction, TakesNoSecretFromDeniedCodeOrLogs)
 {
   set_rules (R"("deny":["private/**"])");
