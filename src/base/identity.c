@@ -1,5 +1,7 @@
 #include "base/identity.h"
 
+#include "base/path.h"
+
 #include <unistd.h>
 
 #define PROCESS_PREFIX "pid-"
@@ -24,23 +26,16 @@ read_variable (const char *name)
   return value != NULL && *value != '\0' ? value : NULL;
 }
 
-static const char *
-base_name (const char *path)
-{
-  const char *slash = strrchr (path, '/');
-  return slash != NULL ? slash + 1 : path;
-}
-
 static const C3ClientMarks *
 recognize (gint64 pid)
 {
   g_auto (GStrv) arguments = c3_process_read_arguments (pid);
   char **program = arguments;
-  if (*program != NULL && g_strv_contains (interpreters, base_name (*program)))
+  if (*program != NULL && g_strv_contains (interpreters, c3_last_name (*program)))
     for (program++; *program != NULL && **program == '-';)
       program++;
   for (const C3ClientMarks *client = c3_client_marks; *program != NULL && client->name != NULL; client++)
-    if (strcmp (base_name (*program), client->name) == 0 || strstr (*program, client->package) != NULL)
+    if (strcmp (c3_last_name (*program), client->name) == 0 || strstr (*program, client->package) != NULL)
       return client;
   return NULL;
 }

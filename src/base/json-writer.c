@@ -100,7 +100,7 @@ void
 c3_json_add_strings (GString *out, const char *key, const GPtrArray *values)
 {
   c3_json_begin_array (out, key);
-  for (guint i = 0; i < values->len; i++)
+  for (guint i = 0; values != NULL && i < values->len; i++)
     c3_json_add_string (out, NULL, values->pdata[i]);
   c3_json_end_array (out);
 }

@@ -15,6 +15,7 @@ void c3_json_end_array (GString *out);
 
 /* NULL gives null. A byte that is not UTF-8 is spelled as the four characters \xNN. */
 void c3_json_add_string (GString *out, const char *key, const char *value);
+/* NULL is an empty list. */
 void c3_json_add_strings (GString *out, const char *key, const GPtrArray *values);
 void c3_json_add_integer (GString *out, const char *key, gint64 value);
 void c3_json_add_boolean (GString *out, const char *key, gboolean value);

@@ -52,6 +52,13 @@ c3_path_below (const char *folder, const char *path)
   return path[length] == '\0' ? path + length : NULL;
 }
 
+const char *
+c3_last_name (const char *path)
+{
+  const char *slash = strrchr (path, '/');
+  return slash != NULL ? slash + 1 : path;
+}
+
 char *
 c3_path_abbreviate (const char *path, const char *cwd, const char *home)
 {

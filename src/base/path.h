@@ -11,5 +11,7 @@ char *c3_path_join (const char *folder, const char *path);
 char *c3_path_normalize (const char *folder, const char *path);
 /* What follows @folder in @path: "" for the folder itself, NULL when @path is not within it. */
 const char *c3_path_below (const char *folder, const char *path);
+/* What follows the last slash. */
+const char *c3_last_name (const char *path);
 /* The shortest plain spelling for a reader: relative within @cwd, else from "~", else as it is. */
 char *c3_path_abbreviate (const char *path, const char *cwd, const char *home);

@@ -6,28 +6,19 @@
 #define CLAUDE_BLOCKING "{\"decision\":\"block\",\"reason\":$N}"
 #define CLAUDE_BRIEFING SPECIFIC ("SessionStart", "\"additionalContext\":$N")
 #define COPILOT_REPLACING "{\"modifiedResult\":{\"resultType\":\"success\",\"textResultForLlm\":$T}}"
+#define CLAUDE_CALL_FIELDS                                                                                   \
+  .event = "hook_event_name", .tool = "tool_name", .mcp_tool = "mcp_context.tool_name",                      \
+  .arguments = { "tool_input" }, .cwd = { "cwd" }, .session = { "session_id" }, .call_id = "tool_use_id"
 
 static const C3Envelope claude_envelope = {
-  .event = "hook_event_name",
-  .tool = "tool_name",
-  .mcp_tool = "mcp_context.tool_name",
-  .arguments = { "tool_input" },
-  .cwd = { "cwd" },
-  .session = { "session_id" },
-  .call_id = "tool_use_id",
+  CLAUDE_CALL_FIELDS,
   .output = { "tool_response", "tool_result.text_result_for_llm" },
   .failure = "error",
 };
 
 /* The rest of a response is for the person. Qwen Code has this one, too. */
 static const C3Envelope gemini_envelope = {
-  .event = "hook_event_name",
-  .tool = "tool_name",
-  .mcp_tool = "mcp_context.tool_name",
-  .arguments = { "tool_input" },
-  .cwd = { "cwd" },
-  .session = { "session_id" },
-  .call_id = "tool_use_id",
+  CLAUDE_CALL_FIELDS,
   .output = { "tool_response.llmContent", "tool_response.response_parts" },
   .failure = "tool_response.error",
 };

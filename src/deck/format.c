@@ -14,10 +14,7 @@ add_rule (GString *out, const C3Deck *deck, const C3Source *source, const C3Rule
   c3_json_add_string (out, "kind", c3_kind_name (c3_policy_get_kind (deck->policy, rule)));
   c3_json_add_string (out, "scope", c3_scope_name (rule->scope));
   c3_json_add_string (out, "file", source->config->file);
-  c3_json_begin_array (out, "except");
-  for (guint i = 0; rule->except_texts != NULL && i < rule->except_texts->len; i++)
-    c3_json_add_string (out, NULL, rule->except_texts->pdata[i]);
-  c3_json_end_array (out);
+  c3_json_add_strings (out, "except", rule->except_texts);
   if (rule->builtin != NULL)
     c3_json_add_string (out, "about", rule->builtin->about);
   c3_json_end_object (out);
@@ -139,10 +136,7 @@ c3_deck_format_json (const C3Deck *self)
     c3_switches_add_to_json (self->switches, out);
   if (self->requests != NULL)
     add_requests (out, self->requests);
-  c3_json_begin_array (out, "problems");
-  for (guint i = 0; i < self->problems->len; i++)
-    c3_json_add_string (out, NULL, self->problems->pdata[i]);
-  c3_json_end_array (out);
+  c3_json_add_strings (out, "problems", self->problems);
   c3_json_end_object (out);
   return out;
 }

@@ -52,8 +52,8 @@ check_open (C3Policy *self, const C3Config *config, const C3Names *names, GError
                     by, config->file, c3_scope_name (search.rule->scope), search.rule->text);
   if (search.obstacle != NULL || names->problem != NULL)
     return c3_fail (error, C3_ERROR_REFUSED,
-                    _ ("%s: it extends %s, which may be a secret for all that c3 knows: %s"), by,
-                    config->file, search.obstacle != NULL ? search.obstacle->problem : names->problem);
+                    _ ("%s: it extends %s, and c3 cannot rule out that it is a secret: %s"), by, config->file,
+                    search.obstacle != NULL ? search.obstacle->problem : names->problem);
   /* A run may be kept from a file that no rule denies. */
   const char *project = config->owner->project;
   return project == NULL || search.is_plainly_rules || config->problem != NULL

@@ -296,10 +296,10 @@ TEST_F (Extends, EveryNameOfTheFileIsReadOnly)
 
 TEST_F (Extends, ValidateTellsOfAFileThatOnlyANestedProjectGuards)
 {
-  write ("shared.json", R"({"access": {"deny": ["*.pem"]}})");
-  write ("web/.c3/config.json", extending ({ "../../shared.json" }));
+  write ("team.json", R"({"access": {"deny": ["*.pem"]}})");
+  write ("web/.c3/config.json", extending ({ "../../team.json" }));
   EXPECT_TRUE (contains (c3 ({ "access", "validate" }).out, "may change"));
-  extend ({ "../shared.json" });
+  extend ({ "../team.json" });
   EXPECT_EQ (c3 ({ "access", "validate", "--strict" }).status, 0);
 }
 

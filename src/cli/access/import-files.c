@@ -59,8 +59,7 @@ add_to_extends (C3Import *self, const char *file)
 {
   C3Policy *policy = c3_cli_get_policy (self->cli);
   const char *project = c3_policy_get_project (policy)->path;
-  g_autofree char *short_name =
-      c3_path_abbreviate (file, project, c3_view_get_home (c3_policy_get_view (policy))->real);
+  g_autofree char *short_name = c3_path_abbreviate (file, project, c3_cli_get_home (self->cli));
   g_ptr_array_add (self->extends,
                    g_strconcat (c3_path_below (project, file) != NULL ? "../" : "", short_name, NULL));
   g_ptr_array_add (
@@ -154,9 +153,8 @@ read_settings (C3Import *self, const char *file, GError **error)
 {
   C3Policy *policy = c3_cli_get_policy (self->cli);
   g_autoptr (GStringChunk) texts = g_string_chunk_new (C3_KIB);
-  g_autoptr (GArray) rules =
-      c3_permissions_read (file, c3_policy_get_project (policy)->path,
-                           c3_view_get_home (c3_policy_get_view (policy))->real, texts, error);
+  g_autoptr (GArray) rules = c3_permissions_read (file, c3_policy_get_project (policy)->path,
+                                                  c3_cli_get_home (self->cli), texts, error);
   if (rules == NULL)
     return FALSE;
   if (rules->len == 0 && !c3_permissions_are_in (file))

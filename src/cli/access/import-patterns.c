@@ -19,13 +19,6 @@ typedef enum
   EFFECT_OTHER, /* No `except` does the same. */
 } Effect;
 
-static const char *
-last_name (const char *glob)
-{
-  const char *slash = strrchr (glob, '/');
-  return slash != NULL ? slash + 1 : glob;
-}
-
 static gboolean
 is_wild (const char *name)
 {
@@ -50,7 +43,7 @@ may_overlap (const char *a, const char *b)
 static gboolean
 are_apart (const C3IgnoreRule *a, const C3IgnoreRule *b)
 {
-  if (!may_overlap (last_name (a->glob), last_name (b->glob)))
+  if (!may_overlap (c3_last_name (a->glob), c3_last_name (b->glob)))
     return TRUE;
   g_auto (GStrv) x = g_strsplit (a->glob, "/", -1);
   g_auto (GStrv) y = g_strsplit (b->glob, "/", -1);
@@ -74,7 +67,7 @@ simplify (C3IgnoreRule pattern)
 static gboolean
 names_file (const C3IgnoreRule *pattern)
 {
-  const char *name = last_name (pattern->glob);
+  const char *name = c3_last_name (pattern->glob);
   const char *dot = strrchr (name, '.');
   return !pattern->only_folders && dot != NULL && dot > name && !is_wild (dot);
 }
@@ -93,7 +86,7 @@ find_effect (const C3ClientRule *rule, const C3ClientRule *negation, char **exce
   if (rule->is_final || rule->kind != negation->kind || are_apart (&wide, &narrow))
     return EFFECT_NONE;
 
-  const char *name = last_name (narrow.glob);
+  const char *name = c3_last_name (narrow.glob);
   const gboolean has_one_depth = wide.is_anchored && strstr (wide.glob, "**") == NULL;
   const gboolean is_ending = g_str_has_prefix (wide.glob, "*.") && !wide.is_anchored
                              && !is_wild (wide.glob + 1) && !wide.only_folders && !narrow.only_folders
@@ -103,7 +96,7 @@ find_effect (const C3ClientRule *rule, const C3ClientRule *negation, char **exce
     return EFFECT_OTHER;
 
   g_autofree char *beside =
-      g_strdup_printf ("%.*s%s", (int) (last_name (wide.glob) - wide.glob), wide.glob, name);
+      g_strdup_printf ("%.*s%s", (int) (c3_last_name (wide.glob) - wide.glob), wide.glob, name);
   if (has_one_depth && !narrow.is_anchored)
     narrow = (C3IgnoreRule){ beside, .is_anchored = TRUE };
   gboolean is_exact = TRUE;
@@ -118,7 +111,7 @@ translate (const C3ClientRule *self, gboolean *is_exact)
   C3IgnoreRule pattern = self->pattern;
   g_autoptr (GString) text = g_string_new (pattern.glob);
   /* Two stars at a glob's end also match the name before them, which must not be a file's. */
-  if (strcmp (last_name (text->str), "**") == 0
+  if (strcmp (c3_last_name (text->str), "**") == 0
       && (pattern.only_folders || g_str_has_suffix (text->str, "*/**")))
     g_string_truncate (text, text->len - 1);
   if (pattern.only_folders)
@@ -133,7 +126,7 @@ static gboolean
 is_left_to_builtin (const C3Import *self, const C3IgnoreRule *pattern)
 {
   C3Policy *policy = c3_cli_get_policy (self->cli);
-  const char *name = last_name (pattern->glob);
+  const char *name = c3_last_name (pattern->glob);
   g_autofree char *start = g_strndup (name, strcspn (name, WILDCARDS));
   if (*start != '.' || pattern->only_folders)
     return FALSE;
@@ -173,7 +166,7 @@ c3_import_can_express (const C3Import *self, const GArray *patterns, guint index
     {
       g_autofree char *except = NULL;
       const C3IgnoreRule *later = &all[i].pattern;
-      if (later->is_negated && !(is_rough && names_file (later) && !is_wild (last_name (later->glob))))
+      if (later->is_negated && !(is_rough && names_file (later) && !is_wild (c3_last_name (later->glob))))
         is_exact &= find_effect (rule, &all[i], &except) != EFFECT_OTHER;
     }
   return is_exact || rule->pattern.is_negated || is_left_to_builtin (self, &rule->pattern)

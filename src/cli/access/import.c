@@ -62,7 +62,7 @@ c3_import_leave (C3Import *self, const char *file, guint line, const char *text,
 static gboolean
 also_names_env_files (const char *glob)
 {
-  const char *name = strrchr (glob, '/') != NULL ? strrchr (glob, '/') + 1 : glob;
+  const char *name = c3_last_name (glob);
   g_autoptr (C3Glob) compiled = name[strspn (name, "*")] != '\0' ? c3_glob_new (name, NULL) : NULL;
   g_autoptr (C3Key) samples = c3_key_new ("/.env/.env.local");
   return compiled != NULL && !g_str_has_prefix (name, ".env")

@@ -32,10 +32,7 @@ add_to_json (GString *out, C3Policy *policy, const C3Source *source, const C3Rul
     c3_json_add_integer (out, "line", rule->line->number);
   if (rule->is_optional)
     c3_json_add_boolean (out, "optional", TRUE);
-  c3_json_begin_array (out, "except");
-  for (guint i = 0; rule->except_texts != NULL && i < rule->except_texts->len; i++)
-    c3_json_add_string (out, NULL, rule->except_texts->pdata[i]);
-  c3_json_end_array (out);
+  c3_json_add_strings (out, "except", rule->except_texts);
   c3_json_end_object (out);
 }
 

@@ -61,7 +61,8 @@ examine_extended (C3Policy *policy, const C3Config *config, const Findings *foun
   if (writing->verdict != C3_VERDICT_DENY)
     g_ptr_array_add (found->warnings,
                      g_strdup_printf (_ ("%s: an agent that works in this folder may change %s, which lies "
-                                         "outside that project; extend it in this folder's config too"),
+                                         "outside the project that extends it; extend it in this folder's "
+                                         "config too"),
                                       config->owner->file, config->file));
 }
 

@@ -45,10 +45,7 @@ print_json (const GArray *leaks, const GPtrArray *problems)
       c3_json_end_object (json);
     }
   c3_json_end_array (json);
-  c3_json_begin_array (json, "problems");
-  for (guint i = 0; i < problems->len; i++)
-    c3_json_add_string (json, NULL, problems->pdata[i]);
-  c3_json_end_array (json);
+  c3_json_add_strings (json, "problems", problems);
   c3_json_end_object (json);
   puts (json->str);
 }

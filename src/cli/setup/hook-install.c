@@ -185,10 +185,7 @@ add_outcome (GString *json, const C3Registration *registration, const C3HookStat
 {
   c3_json_begin_object (json, NULL);
   c3_hook_status_add_to_json (registration, status, json);
-  c3_json_begin_array (json, "changed");
-  for (guint i = 0; i < changed->len; i++)
-    c3_json_add_string (json, NULL, changed->pdata[i]);
-  c3_json_end_array (json);
+  c3_json_add_strings (json, "changed", changed);
   c3_json_add_string (json, "error", error != NULL ? error->message : NULL);
   c3_json_end_object (json);
 }

@@ -82,7 +82,10 @@ judge_mentions (const C3ToolCall *self, Target *target, GHashTable *mentions)
         continue;
       C3Decision *refusal = folder != NULL ? c3_import_judge (self->policy, folder, mention) : NULL;
       if (refusal == NULL)
-        refusal = c3_mention_judge (self->policy, NULL, mention);
+        {
+          g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (self->policy), NULL, mention);
+          refusal = c3_mention_judge (self->policy, names);
+        }
       if (refusal != NULL)
         c3_decision_keep_stricter (&strictest, refusal);
     }

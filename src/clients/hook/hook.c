@@ -36,7 +36,7 @@ c3_hook_fail (const C3Client *client, C3HookRole role, const char *cause)
     {
       g_autofree char *safe = c3_text_safe (cause);
       g_autofree char *warning = g_strdup_printf ("%s, so a text went to the model unchecked.", safe);
-      return c3_reply_new_filled (client, NULL, NULL, NULL, warning);
+      return c3_reply_new_silent (client, warning);
     }
   const gboolean is_after = role == C3_HOOK_FOR_OUTPUT;
   g_autofree char *text =
@@ -221,7 +221,7 @@ answer_turn_end (const C3HookInput *input)
 {
   g_autoptr (GError) error = NULL;
   g_autofree char *warning = !c3_gate_end_turn (input->gate, &error) ? c3_text_safe (error->message) : NULL;
-  return c3_reply_new_filled (input->payload->client, NULL, NULL, NULL, warning);
+  return c3_reply_new_silent (input->payload->client, warning);
 }
 
 static C3Reply *
@@ -233,7 +233,7 @@ answer_event (const C3Payload *payload, const char *text, const C3HookTerms *ter
     [C3_HOOK_TURN_END] = answer_turn_end,
   };
   if (answers[payload->event] == NULL)
-    return c3_reply_new_filled (payload->client, NULL, NULL, NULL, NULL);
+    return c3_reply_new_silent (payload->client, NULL);
   g_autoptr (C3Saver) saver = new_saver (payload, (C3CallText){ 0 });
   C3Caller caller = describe_caller (payload);
   caller.saver = saver;

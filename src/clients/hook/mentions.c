@@ -147,9 +147,8 @@ c3_inline_commands_list (const char *text)
 }
 
 C3Decision *
-c3_mention_judge (C3Policy *policy, const char *folder, const char *mention)
+c3_mention_judge (C3Policy *policy, const C3Names *names)
 {
-  g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (policy), folder, mention);
   if (names->problem != NULL || names->type == C3_FILE_MISSING || names->type == C3_FILE_FOLDER)
     return NULL;
   g_autoptr (C3Decision) decision = c3_policy_decide_alone (policy, names, C3_OP_READ);
@@ -179,7 +178,7 @@ follow (Imports *self, const char *folder, const char *mention, guint depth)
   if (earlier != 0 && earlier <= depth)
     return;
   g_hash_table_insert (self->depths, g_strdup (names->real), GUINT_TO_POINTER (depth));
-  C3Decision *refusal = c3_mention_judge (self->policy, folder, mention);
+  C3Decision *refusal = c3_mention_judge (self->policy, names);
   if (refusal != NULL)
     c3_decision_keep_stricter (&self->refusal, refusal);
   g_autoptr (GString) text = refusal == NULL && depth <= MAX_IMPORT_DEPTH && names->type == C3_FILE_REGULAR

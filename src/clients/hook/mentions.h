@@ -9,10 +9,9 @@ GHashTable *c3_mentions_list (const char *text);
 /* A set of the commands that @text holds as !`command`, or in a block that opens with ```!. */
 GHashTable *c3_inline_commands_list (const char *text);
 
-/* The refusal or question for reading the file @mention from the absolute @folder. NULL if it may be read, or
- * if there is no such file. */
-C3Decision *c3_mention_judge (C3Policy *policy, const char *folder, const char *mention);
-/* The same for an import in an instruction file, which also loads what the file imports in turn. */
+/* The refusal or question for reading a mentioned file. NULL if it may be read, or does not exist. */
+C3Decision *c3_mention_judge (C3Policy *policy, const C3Names *names);
+/* The same for an import from the absolute @folder, which also loads what the file imports in turn. */
 C3Decision *c3_import_judge (C3Policy *policy, const char *folder, const char *mention);
 
 /* Whether a client would run the inline commands of the absolute @file, as it is a skill or a command. */

@@ -122,7 +122,7 @@ c3_answer_call_end (const C3HookInput *input)
     add_sentence (warning, error->message);
   return found->len > 0 && can_replace
              ? reply_redacted (call, leaks, found, warning->str)
-             : c3_reply_new_filled (call->client, NULL, NULL, NULL, warning->len > 0 ? warning->str : NULL);
+             : c3_reply_new_silent (call->client, warning->len > 0 ? warning->str : NULL);
 }
 
 /* It sees each output as the model would, so also one that the client has not let the earlier hook replace.

@@ -63,7 +63,8 @@ refuse_mention (const C3HookInput *input, GHashTable *paths)
   g_hash_table_iter_init (&iter, paths);
   for (gpointer path; g_hash_table_iter_next (&iter, &path, NULL);)
     {
-      g_autoptr (C3Decision) decision = c3_mention_judge (policy, NULL, path);
+      g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (policy), NULL, path);
+      g_autoptr (C3Decision) decision = c3_mention_judge (policy, names);
       if (decision == NULL || decision->verdict != C3_VERDICT_DENY)
         continue;
       g_autoptr (GPtrArray) decisions = g_ptr_array_new ();
@@ -88,7 +89,7 @@ find_in_open_files (C3Policy *policy, GHashTable *paths, C3Leaks *leaks, GPtrArr
   for (gpointer path; g_hash_table_iter_next (&iter, &path, NULL);)
     {
       g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (policy), NULL, path);
-      g_autoptr (C3Decision) question = c3_mention_judge (policy, NULL, path);
+      g_autoptr (C3Decision) question = c3_mention_judge (policy, names);
       g_autoptr (GString) text = names->problem == NULL && names->type == C3_FILE_REGULAR && question == NULL
                                      ? c3_file_read (names->real, MAX_MENTIONED_SIZE, NULL)
                                      : NULL;
@@ -127,7 +128,7 @@ c3_answer_prompt (const C3HookInput *input)
   if (cause == NULL && *prompt != '\0')
     cause = refuse_secret (input, node, paths);
   if (cause == NULL)
-    return c3_reply_new_filled (client, NULL, NULL, NULL, NULL);
+    return c3_reply_new_silent (client, NULL);
   g_autofree char *safe = c3_text_safe (cause);
   g_autofree char *reason = g_strconcat ("c3 has not sent this prompt. ", safe, NULL);
   return c3_reply_new_filled (client, client->templates.blocking, NULL, reason, NULL);

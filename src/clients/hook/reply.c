@@ -112,6 +112,12 @@ c3_reply_new_filled (const C3Client *client, const char *template, const char *v
 }
 
 C3Reply *
+c3_reply_new_silent (const C3Client *client, const char *warning)
+{
+  return c3_reply_new_filled (client, NULL, NULL, NULL, warning);
+}
+
+C3Reply *
 c3_reply_new_withholding (const C3Client *client, const char *why)
 {
   g_autofree char *note = c3_refusal_tag (C3_KIND_DENY, why);
@@ -122,7 +128,7 @@ C3Reply *
 c3_reply_new (const C3Client *client, const C3Answer *answer)
 {
   const gboolean is_allowed = answer->verdict == C3_VERDICT_ALLOW;
-  C3Reply *self = c3_reply_new_filled (client, NULL, NULL, NULL, is_allowed ? answer->warning : NULL);
+  C3Reply *self = c3_reply_new_silent (client, is_allowed ? answer->warning : NULL);
   if (is_allowed)
     return self;
 

@@ -20,6 +20,8 @@ C3Reply *c3_reply_new_refusal (const C3Client *client, const char *text);
  * Each of the three texts may be NULL where it is not needed. */
 C3Reply *c3_reply_new_filled (const C3Client *client, const char *template, const char *value,
                               const char *note, const char *warning);
+/* Tells the model nothing. @warning is for the person, and may be NULL. */
+C3Reply *c3_reply_new_silent (const C3Client *client, const char *warning);
 /* Puts @why in the place of a call's output, if the client allows that. */
 C3Reply *c3_reply_new_withholding (const C3Client *client, const char *why);
 void c3_reply_free (C3Reply *self);

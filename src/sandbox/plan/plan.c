@@ -242,6 +242,7 @@ new_empty (C3Policy *policy, const C3PlanRequest *request)
   C3Plan *self = g_new (C3Plan, 1);
   *self = (C3Plan){
     .reach = request->reach,
+    .is_one_of_many = request->is_one_of_many,
     .cwd = g_strdup (c3_view_get_cwd (view)->real),
     .home = g_strdup (c3_view_get_home (view)->real),
     .project = g_strdup (c3_policy_get_project (policy)->path),
@@ -306,7 +307,6 @@ c3_plan_new (C3Policy *policy, const C3PlanRequest *request, gboolean lists_name
     }
 
   g_autoptr (C3Plan) self = new_empty (policy, request);
-  self->is_one_of_many = request->is_one_of_many;
   C3Planner planner = { self, policy, request, lists_names || request->explains, .error = error };
   gsize n_done = 0;
   while (n_done < G_N_ELEMENTS (steps) && steps[n_done](&planner))

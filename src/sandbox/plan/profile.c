@@ -1,5 +1,7 @@
 #include "sandbox/plan/profile.h"
 
+#include "base/path.h"
+
 #include <fnmatch.h>
 #include <string.h>
 
@@ -9,8 +11,7 @@ static const char *const launchers[] = { "env", "npx", "bunx", "pnpx", NULL };
 static char *
 program_name (const char *word)
 {
-  const char *slash = strrchr (word, '/');
-  const char *name = slash != NULL ? slash + 1 : word;
+  const char *name = c3_last_name (word);
   return g_strndup (name, strcspn (name, "@"));
 }
 

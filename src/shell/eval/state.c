@@ -18,13 +18,6 @@ c3_is_known (const char *text)
   return strchr (text, *C3_UNKNOWN) == NULL;
 }
 
-const char *
-c3_last_name (const char *path)
-{
-  const char *slash = strrchr (path, '/');
-  return slash != NULL ? slash + 1 : path;
-}
-
 void
 c3_shell_init (C3Shell *self, C3Policy *policy)
 {

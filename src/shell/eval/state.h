@@ -1,6 +1,7 @@
 /* What is known while a command is followed: its findings, its limits, and the states it may be in. */
 #pragma once
 
+#include "base/path.h"
 #include "base/text.h"
 #include "policy/policy.h"
 #include "shell/syntax/syntax.h"
@@ -9,8 +10,6 @@
 #define C3_MAX_SHELL_STATES 8
 
 gboolean c3_is_known (const char *text);
-/* What follows the last slash. */
-const char *c3_last_name (const char *path);
 
 typedef struct
 {

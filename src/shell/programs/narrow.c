@@ -304,12 +304,6 @@ amend (C3Shell *shell, C3Amendment *amendment, const C3Exclusion *exclusion)
                  c3_arena_concat (shell->arena, start, exclusion->glob, end), NULL);
 }
 
-static int
-compare_paths (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(const char *const *) a, *(const char *const *) b);
-}
-
 /* NULL if that takes too long or too many options. */
 static C3Amendment *
 cover_all (Survey *self, const C3Amendment *broad)
@@ -353,7 +347,7 @@ narrow (C3Shell *shell, const C3Amendment *broad)
     return NULL;
 
   self.deadline = start + 3 * share;
-  g_ptr_array_sort (order, compare_paths);
+  c3_texts_sort (order);
   C3Amendment *amendment = NULL;
   for (; amendment == NULL && self.leeway < N_LEEWAYS; self.leeway++)
     amendment = cover_all (&self, broad);

@@ -30,8 +30,7 @@ find_git_command (char **arguments)
   static const char *const with_value[] = { "-C",          "-c",           "--git-dir",      "--work-tree",
                                             "--namespace", "--config-env", "--super-prefix", "--attr-source",
                                             NULL };
-  const char *slash = strrchr (arguments[0], '/');
-  const char *name = slash != NULL ? slash + 1 : arguments[0];
+  const char *name = c3_last_name (arguments[0]);
   if (g_str_has_prefix (name, "git-"))
     return name + strlen ("git-");
   for (arguments++; *arguments != NULL && **arguments == '-'; arguments++)
