@@ -5,6 +5,7 @@
 #include "base/json-writer.h"
 #include "base/lock.h"
 #include "base/replace.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -13,18 +14,10 @@
 struct C3JsonDoc
 {
   GString *text;
-  GString *plain; /* As the scan left it: the same offsets, without comments. */
+  GString *plain; /* As the scan left it: the same offsets, without comments. Items point into it. */
   JsonNode *root;
   C3JsonSyntax syntax;
 };
-
-/* A member or element. All pointers are into the plain text. */
-typedef struct
-{
-  const char *start; /* The key, if it has one. */
-  const char *value;
-  const char *end;
-} Item;
 
 /* Takes @text. The document is unchanged on failure. */
 static gboolean
@@ -105,26 +98,12 @@ c3_json_doc_get (const C3JsonDoc *self, C3JsonPath path)
   return node;
 }
 
-/* Moves @item to the next one in @container; a zeroed @item starts at the first. */
 static gboolean
-next_item (const char *container, Item *item)
-{
-  const char *at = c3_json_skip_space (item->end != NULL ? item->end : container + 1);
-  if (*at == '}' || *at == ']')
-    return FALSE;
-  item->start = item->value = c3_json_skip_space (at + (*at == ','));
-  if (*container == '{')
-    item->value = c3_json_skip_space (c3_json_skip_space (c3_json_skip_value (item->start)) + 1);
-  item->end = c3_json_skip_value (item->value);
-  return TRUE;
-}
-
-static gboolean
-step_into (Item *container, const char *step)
+step_into (C3JsonItem *container, const char *step)
 {
   const char opener = *container->value;
-  Item item = { 0 };
-  for (guint i = 0; (opener == '{' || opener == '[') && next_item (container->value, &item); i++)
+  C3JsonItem item = { 0 };
+  for (guint i = 0; (opener == '{' || opener == '[') && c3_json_next_item (container->value, &item); i++)
     {
       g_autofree char *key = opener == '{' ? c3_json_decode_string (item.start) : NULL;
       if (key != NULL ? strcmp (key, step) == 0 : i == index_of (step))
@@ -138,7 +117,7 @@ step_into (Item *container, const char *step)
 
 /* Follows @path as far as it exists, and returns the steps that are left. */
 static C3JsonPath
-locate (const C3JsonDoc *self, C3JsonPath path, Item *item)
+locate (const C3JsonDoc *self, C3JsonPath path, C3JsonItem *item)
 {
   item->start = item->value = c3_json_skip_space (self->plain->str);
   item->end = c3_json_skip_value (item->value);
@@ -150,9 +129,9 @@ locate (const C3JsonDoc *self, C3JsonPath path, Item *item)
 guint
 c3_json_doc_get_line (const C3JsonDoc *self, C3JsonPath path)
 {
-  Item item;
+  C3JsonItem item;
   locate (self, path, &item);
-  return c3_json_line_at (self->plain->str, item.start);
+  return c3_text_line_at (self->plain->str, item.start);
 }
 
 static gssize
@@ -175,8 +154,8 @@ margin_at (const C3JsonDoc *self, const char *at)
 static char *
 indent_step (const C3JsonDoc *self)
 {
-  Item first = { 0 };
-  if (!next_item (c3_json_skip_space (self->plain->str), &first))
+  C3JsonItem first = { 0 };
+  if (!c3_json_next_item (c3_json_skip_space (self->plain->str), &first))
     return g_strdup ("  ");
   g_autofree char *margin = margin_at (self, first.start);
   const char *indent = margin + strspn (margin, "\r\n");
@@ -222,10 +201,10 @@ has_line_break (const char *start, gssize length)
 
 /* Adds @json last in @container, in the layout of its neighbours. */
 static gboolean
-insert_item (C3JsonDoc *self, const Item *container, const char *json, GError **error)
+insert_item (C3JsonDoc *self, const C3JsonItem *container, const char *json, GError **error)
 {
-  Item last = { 0 };
-  while (next_item (container->value, &last))
+  C3JsonItem last = { 0 };
+  while (c3_json_next_item (container->value, &last))
     ;
   const gboolean is_empty = last.end == NULL;
   const gboolean has_lines = has_line_break (container->value, container->end - container->value);
@@ -249,16 +228,16 @@ insert_item (C3JsonDoc *self, const Item *container, const char *json, GError **
 }
 
 static gboolean
-fail_wrong_type (const C3JsonDoc *self, const Item *item, const char *wanted, GError **error)
+fail_wrong_type (const C3JsonDoc *self, const C3JsonItem *item, const char *wanted, GError **error)
 {
   return c3_fail (error, C3_ERROR_INVALID, _ ("line %u: expected %s here"),
-                  c3_json_line_at (self->plain->str, item->start), wanted);
+                  c3_text_line_at (self->plain->str, item->start), wanted);
 }
 
 gboolean
 c3_json_doc_set (C3JsonDoc *self, C3JsonPath path, const char *json, GError **error)
 {
-  Item item;
+  C3JsonItem item;
   C3JsonPath missing = locate (self, path, &item);
   if (*missing == NULL)
     {
@@ -284,7 +263,7 @@ c3_json_doc_set (C3JsonDoc *self, C3JsonPath path, const char *json, GError **er
 gboolean
 c3_json_doc_append (C3JsonDoc *self, C3JsonPath array, const char *json, GError **error)
 {
-  Item item;
+  C3JsonItem item;
   if (*locate (self, array, &item) != NULL)
     {
       g_autofree char *list = g_strconcat ("[", json, "]", NULL);
@@ -296,7 +275,7 @@ c3_json_doc_append (C3JsonDoc *self, C3JsonPath array, const char *json, GError 
 }
 
 static gboolean
-remove_item (C3JsonDoc *self, const Item *item, GError **error)
+remove_item (C3JsonDoc *self, const C3JsonItem *item, GError **error)
 {
   const char *plain = self->plain->str;
   GString *text = g_string_new (self->text->str);
@@ -331,7 +310,7 @@ gboolean
 c3_json_doc_remove (C3JsonDoc *self, C3JsonPath path, GError **error)
 {
   g_return_val_if_fail (*path != NULL, FALSE);
-  Item item;
+  C3JsonItem item;
   return *locate (self, path, &item) != NULL || remove_item (self, &item, error);
 }
 
@@ -339,7 +318,7 @@ gboolean
 c3_json_doc_remove_element (C3JsonDoc *self, C3JsonPath array, guint index, GError **error)
 {
   g_autofree char *step = g_strdup_printf ("%u", index);
-  Item item;
+  C3JsonItem item;
   return *locate (self, array, &item) != NULL || !step_into (&item, step) || remove_item (self, &item, error);
 }
 
@@ -350,7 +329,7 @@ c3_json_doc_prune (C3JsonDoc *self, C3JsonPath path, GError **error)
   g_autofree const char **steps = g_memdup2 (path, (length + 1) * sizeof *path);
   for (; length > 0; steps[--length] = NULL)
     {
-      Item item;
+      C3JsonItem item;
       if (*locate (self, steps, &item) != NULL)
         continue;
       /* Looked for in the real text, where a comment counts as content. */

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -20,19 +21,10 @@ typedef struct
   guint n_values;
 } Scanner;
 
-guint
-c3_json_line_at (const char *text, const char *at)
-{
-  guint line = 1;
-  for (; text < at; text++)
-    line += *text == '\n';
-  return line;
-}
-
 static gboolean
 fail (const Scanner *self, const char *problem)
 {
-  return c3_fail (self->error, C3_ERROR_INVALID, _ ("line %u: %s"), c3_json_line_at (self->start, self->at),
+  return c3_fail (self->error, C3_ERROR_INVALID, _ ("line %u: %s"), c3_text_line_at (self->start, self->at),
                   problem);
 }
 
@@ -292,7 +284,7 @@ gboolean
 c3_json_scan (GString *text, C3JsonSyntax syntax, GError **error)
 {
   Scanner self = { text->str, text->str + text->len, text->str, syntax, error };
-  if (g_str_has_prefix (text->str, "\xff\xfe") || g_str_has_prefix (text->str, "\xfe\xff"))
+  if (c3_has_utf16_bom (text->str))
     return fail (&self, _ ("the text is UTF-16; save it as UTF-8"));
 
   const char *invalid = NULL;
@@ -302,8 +294,7 @@ c3_json_scan (GString *text, C3JsonSyntax syntax, GError **error)
       return fail (&self, *invalid == '\0' ? _ ("the text holds a NUL byte; save it as UTF-8")
                                            : _ ("the text is not UTF-8; save it as UTF-8"));
     }
-  if (strncmp (text->str, "\xef\xbb\xbf", 3) == 0)
-    memset (text->str, ' ', 3);
+  memset (text->str, ' ', c3_bom_length (text->str));
 
   skip_blanks (&self);
   if (self.at == self.end)
@@ -331,6 +322,20 @@ c3_json_skip_value (const char *at)
     }
   while (depth > 0);
   return at;
+}
+
+gboolean
+c3_json_next_item (const char *container, C3JsonItem *item)
+{
+  const char *at = c3_json_skip_space (item->end != NULL ? item->end : container + 1);
+  if (*at == '}' || *at == ']')
+    return FALSE;
+
+  item->start = item->value = c3_json_skip_space (at + (*at == ','));
+  if (*container == '{')
+    item->value = c3_json_skip_space (c3_json_skip_space (c3_json_skip_value (item->start)) + 1);
+  item->end = c3_json_skip_value (item->value);
+  return TRUE;
 }
 
 char *

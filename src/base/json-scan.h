@@ -27,4 +27,15 @@ gboolean c3_json_scan (GString *text, C3JsonSyntax syntax, GError **error);
 const char *c3_json_skip_space (const char *at);
 const char *c3_json_skip_value (const char *at);
 char *c3_json_decode_string (const char *opening_quote);
-guint c3_json_line_at (const char *text, const char *at);
+
+/* A member of an object, or an element of an array. */
+typedef struct
+{
+  const char *start; /* The opening quote of the key, if it has one. */
+  const char *value;
+  const char *end;
+} C3JsonItem;
+
+/* Moves @item to the next one in @container, which points at a bracket. A zeroed @item starts at the first.
+ */
+gboolean c3_json_next_item (const char *container, C3JsonItem *item);

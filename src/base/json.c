@@ -110,6 +110,12 @@ c3_json_member (JsonNode *object, const char *key)
   return c3_json_is_object (object) ? json_object_get_member (json_node_get_object (object), key) : NULL;
 }
 
+GList *
+c3_json_keys (JsonNode *object)
+{
+  return c3_json_is_object (object) ? json_object_get_members (json_node_get_object (object)) : NULL;
+}
+
 const char *
 c3_json_string (JsonNode *node)
 {

@@ -10,6 +10,7 @@ JsonNode *c3_json_parse (GString *text, C3JsonSyntax syntax, GError **error);
 
 /* Each takes NULL, and gives NULL or the fallback for a missing value or one of another type. */
 JsonNode *c3_json_member (JsonNode *object, const char *key);
+GList *c3_json_keys (JsonNode *object); /* The caller frees the list, but not the keys. */
 const char *c3_json_string (JsonNode *node);
 gint64 c3_json_integer (JsonNode *node, gint64 fallback);
 double c3_json_number (JsonNode *node, double fallback);

@@ -159,3 +159,39 @@ c3_is_one_of (const char *word, const char *words)
       return TRUE;
   return FALSE;
 }
+
+gboolean
+c3_texts_contain (const GPtrArray *texts, const char *text)
+{
+  return texts != NULL && g_ptr_array_find_with_equal_func ((GPtrArray *) texts, text, g_str_equal, NULL);
+}
+
+GStrv
+c3_strv_append (const char *const *words, const char *last)
+{
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_strv_builder_addv (builder, (const char **) words);
+  g_strv_builder_add (builder, last);
+  return g_strv_builder_end (builder);
+}
+
+gsize
+c3_bom_length (const char *text)
+{
+  return strncmp (text, C3_BOM, strlen (C3_BOM)) == 0 ? strlen (C3_BOM) : 0;
+}
+
+gboolean
+c3_has_utf16_bom (const char *text)
+{
+  return g_str_has_prefix (text, "\xff\xfe") || g_str_has_prefix (text, "\xfe\xff");
+}
+
+guint
+c3_text_line_at (const char *text, const char *at)
+{
+  guint line = 1;
+  for (; text < at; text++)
+    line += *text == '\n';
+  return line;
+}

@@ -28,3 +28,14 @@ int c3_text_index (const char *word, const char *const *words, gsize n_words);
 
 /* By bytes, so that the order is the same in every locale. */
 void c3_texts_sort (GPtrArray *texts);
+/* Whether @texts, which may be NULL, has @text. */
+gboolean c3_texts_contain (const GPtrArray *texts, const char *text);
+/* A copy of the NULL-terminated @words, with @last after them. */
+GStrv c3_strv_append (const char *const *words, const char *last);
+
+#define C3_BOM "\xef\xbb\xbf" /* The byte order mark of UTF-8. */
+/* The length of the one that @text starts with, or 0. */
+gsize c3_bom_length (const char *text);
+gboolean c3_has_utf16_bom (const char *text);
+/* The number of the line of @text that holds @at, from 1. */
+guint c3_text_line_at (const char *text, const char *at);

@@ -5,6 +5,7 @@
 #include "base/i18n.h"
 #include "base/json-scan.h"
 #include "base/json-writer.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -252,7 +253,7 @@ static gboolean
 scan_lines (Scanner *self)
 {
   GStrv table = NULL;
-  accept (self, "\xef\xbb\xbf");
+  accept (self, C3_BOM);
   for (skip_blank_lines (self); *self->at != '\0'; skip_blank_lines (self))
     {
       const char *start = self->at;
@@ -276,7 +277,7 @@ scan (Scanner *self, gsize length, GError **error)
 {
   if (scan_lines (self) && self->at == self->text + length)
     return TRUE;
-  const guint line = c3_json_line_at (self->text, self->at);
+  const guint line = c3_text_line_at (self->text, self->at);
   return self->paths_size > MAX_PATHS_MIB * C3_MIB
              ? c3_fail (error, C3_ERROR_INVALID,
                         _ ("line %u: the keys, spelled in full, pass the limit of %d MiB"), line,
@@ -435,10 +436,7 @@ gboolean
 c3_toml_set (C3Toml *self, C3TomlPath table, const char *key, const char *value, const char *comment,
              GError **error)
 {
-  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  g_strv_builder_addv (builder, (const char **) table);
-  g_strv_builder_add (builder, key);
-  g_auto (GStrv) path = g_strv_builder_end (builder);
+  g_auto (GStrv) path = c3_strv_append (table, key);
   g_autofree char *quoted = c3_json_quote (value);
   g_autofree char *present = c3_toml_get (self, (C3TomlPath) path);
   if (present != NULL)
@@ -452,7 +450,7 @@ c3_toml_set (C3Toml *self, C3TomlPath table, const char *key, const char *value,
   const Item *obstacle = find_obstacle (self, (C3TomlPath) path, g_strv_length ((GStrv) table));
   if (obstacle != NULL)
     return c3_fail (error, C3_ERROR_INVALID, _ ("line %u: c3 cannot add to a table in this form"),
-                    c3_json_line_at (self->text->str, self->text->str + obstacle->start));
+                    c3_text_line_at (self->text->str, self->text->str + obstacle->start));
 
   const Item *header = find (self, ITEM_TABLE, table);
   const char *newline = strstr (self->text->str, "\r\n") != NULL ? "\r\n" : "\n";

@@ -2,6 +2,7 @@
 #include "gate/leasing.h"
 
 #include "base/identity.h"
+#include "base/text.h"
 #include "gate/gate-private.h"
 #include "stores/leases/refusal.h"
 #include "stores/leases/turns.h"
@@ -181,7 +182,7 @@ c3_gate_release_turn (C3Gate *self, GError **error)
   /* Its MCP server notes its leases under another name. */
   const C3Root *here = c3_leases_find_home (c3_policy_get_project (self->policy));
   if (c3_leases_check_enabled (self->policy, here, NULL) == C3_LEASES_SOUND
-      && !g_ptr_array_find_with_equal_func (roots, here->path, g_str_equal, NULL))
+      && !c3_texts_contain (roots, here->path))
     g_ptr_array_add (roots, g_strdup (here->path));
 
   gboolean released = TRUE;

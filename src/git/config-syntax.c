@@ -2,6 +2,7 @@
 #include "git/config-syntax.h"
 
 #include "base/file.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -106,8 +107,7 @@ c3_git_config_parse (const GString *text, C3GitSettingFunc found, gpointer data)
   g_autoptr (GString) value = g_string_new (NULL);
   gsize section_length = 0;
   gsize key_bytes = 0;
-  const char *at = text->str;
-  at += g_str_has_prefix (at, C3_GIT_BYTE_ORDER_MARK) ? strlen (C3_GIT_BYTE_ORDER_MARK) : 0;
+  const char *at = text->str + c3_bom_length (text->str);
   for (char c; (c = next (&at)) != '\0';)
     if (c == '#' || c == ';')
       at += strcspn (at, "\n");

@@ -3,8 +3,6 @@
 
 #include <glib.h>
 
-#define C3_GIT_BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 /* @key is SECTION[.SUBSECTION].NAME, in lower case but for the subsection. @value is NULL where no "="
  * follows the name. Both last only for the call. Returns whether to go on. */
 typedef gboolean (*C3GitSettingFunc) (const char *key, const char *value, gpointer data);

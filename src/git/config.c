@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/i18n.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "git/pattern.h"
 
 #include <fnmatch.h>
@@ -327,9 +328,7 @@ read_file (const Origin *origin)
   self->has_gap |= origin->path == NULL;
   if (self->spent > BUDGET)
     note_fault (origin, N_ ("it is too large"));
-  if (origin->path == NULL || !goes_on (self)
-      || (self->paths != NULL
-          && g_ptr_array_find_with_equal_func (self->paths, origin->path, g_str_equal, NULL)))
+  if (origin->path == NULL || !goes_on (self) || c3_texts_contain (self->paths, origin->path))
     return;
   if (self->paths != NULL && (self->set == C3_GIT_ALL_FILES || origin->depth > 0))
     g_ptr_array_add (self->paths, g_strdup (origin->path));

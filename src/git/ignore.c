@@ -1,6 +1,7 @@
 #include "git/ignore.h"
 
 #include "base/path.h"
+#include "base/text.h"
 #include "git/config.h"
 #include "git/pattern.h"
 
@@ -68,7 +69,7 @@ parse_rules (const C3Ignores *self, Sheet *sheet)
 {
   char *line = sheet->text->str;
   const char *limit = line + sheet->text->len;
-  line += g_str_has_prefix (line, C3_GIT_BYTE_ORDER_MARK) ? strlen (C3_GIT_BYTE_ORDER_MARK) : 0;
+  line += c3_bom_length (line);
   for (char *end; line < limit; line = end + 1)
     {
       end = memchr (line, '\n', limit - line);

@@ -2,6 +2,7 @@
 #include "policy/policy-private.h"
 
 #include "base/path.h"
+#include "base/text.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -120,7 +121,7 @@ settle_switchable (Tally *tally)
 static void
 add_spelling (GPtrArray *spellings, const char *name)
 {
-  if (!g_ptr_array_find_with_equal_func (spellings, name, g_str_equal, NULL))
+  if (!c3_texts_contain (spellings, name))
     g_ptr_array_add (spellings, g_strdup (name));
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "base/text.h"
 #include "secrets/formats/dotenv-syntax.h"
 #include "secrets/formats/formats.h"
 
@@ -52,7 +53,7 @@ check_text (const GString *text, GError **error)
   if (text->len > C3_DOCUMENT_MAX_SIZE)
     return c3_fail (error, C3_ERROR_LIMIT, _ ("the file is larger than the limit of %d MiB"),
                     C3_DOCUMENT_MAX_MIB);
-  if (g_str_has_prefix (text->str, "\xff\xfe") || g_str_has_prefix (text->str, "\xfe\xff"))
+  if (c3_has_utf16_bom (text->str))
     return c3_fail (error, C3_ERROR_INVALID, _ ("the file is in UTF-16; save it as UTF-8"));
   if (strlen (text->str) != text->len)
     return c3_fail (error, C3_ERROR_INVALID, _ ("the file is not text, as it holds a NUL byte"));
@@ -107,7 +108,7 @@ c3_document_parse_after (GHashTable *variables, const GString *text, C3MaskKind 
   g_autoptr (GHashTable) uses = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (C3Document) self = document_new ();
   C3Masker masker = { self, self->copy, file, format != C3_MASK_DOTENV, template_values, uses, variables };
-  const gsize start = g_str_has_prefix (text->str, C3_BYTE_ORDER_MARK) ? strlen (C3_BYTE_ORDER_MARK) : 0;
+  const gsize start = c3_bom_length (text->str);
   if (!readers[format](&masker, text->str + start, error) || !check_result (&masker, text, error))
     return NULL;
   return g_steal_pointer (&self);

@@ -5,7 +5,6 @@
 #include "policy/config/mask.h"
 #include "secrets/secret.h"
 
-#define C3_BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define C3_DOCUMENT_MAX_MIB 1
 #define C3_DOCUMENT_MAX_SIZE (C3_DOCUMENT_MAX_MIB * C3_MIB)
 /* Of all paths, stand-ins and filled references together. */

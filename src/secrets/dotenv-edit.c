@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "base/text.h"
 #include "secrets/document.h"
 #include "secrets/formats/dotenv-syntax.h"
 #include "secrets/words.h"
@@ -34,7 +35,7 @@ replace_value (GString *text, gsize start, const C3Statement *statement, const c
 static gboolean
 edit (GString *text, gboolean is_script, const char *key, const char *written, GError **error)
 {
-  const gsize start = g_str_has_prefix (text->str, C3_BYTE_ORDER_MARK) ? strlen (C3_BYTE_ORDER_MARK) : 0;
+  const gsize start = c3_bom_length (text->str);
   g_autoptr (GArray) statements = c3_dotenv_scan (text->str + start, is_script);
   const C3Statement *last = NULL;
   for (guint i = 0; i < statements->len; i++)

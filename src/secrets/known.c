@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "policy/scan.h"
 #include "secrets/commonplace.h"
 #include "secrets/detect.h"
@@ -170,8 +171,7 @@ read_unknown_format (Gatherer *self, const char *file, const C3Decision *decisio
     complain (self, g_strdup (error->message));
   if (text == NULL || !g_utf8_validate_len (text->str, text->len, NULL))
     return;
-  if (g_str_has_prefix (text->str, C3_BYTE_ORDER_MARK))
-    g_string_erase (text, 0, strlen (C3_BYTE_ORDER_MARK));
+  g_string_erase (text, 0, (gssize) c3_bom_length (text->str));
   if (add_keys (self, file, text))
     return;
   if (!is_builtin)

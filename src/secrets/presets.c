@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "base/text.h"
 #include "secrets/commonplace.h"
 #include "secrets/detect.h"
 #include "secrets/document.h"
@@ -146,7 +147,7 @@ sample_rows (Copy *copy, const C3Mask *mask, const GString *text, GError **error
   const guint n_rows = ends->len - 1;
   /* It would pass for a header, and be shown whole. */
   if (n_rows == 0 && table.delimiter != '\0'
-      && strspn (text->str + strspn (text->str, C3_BYTE_ORDER_MARK " \r\n"), "[{<") > 0)
+      && strspn (text->str + strspn (text->str, C3_BOM " \r\n"), "[{<") > 0)
     return c3_fail (error, C3_ERROR_INVALID, _ ("it is one line of JSON or XML, and so has no rows"));
   const guint n_shown = MIN (mask->count, n_rows);
   const guint first = mask->takes_last ? n_rows - n_shown : 0;

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "base/json-writer.h"
+#include "base/text.h"
 #include "policy/config/config-private.h"
 
 typedef struct
@@ -63,8 +64,7 @@ gboolean
 c3_new_rule_is_within (const C3NewRule *self, const char *glob, const GPtrArray *except)
 {
   for (guint i = 0; except != NULL && i < except->len; i++)
-    if (self->except == NULL
-        || !g_ptr_array_find_with_equal_func (self->except, except->pdata[i], g_str_equal, NULL))
+    if (!c3_texts_contain (self->except, except->pdata[i]))
       return FALSE;
   return c3_config_same_glob (glob, self->glob);
 }

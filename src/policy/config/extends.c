@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "base/path.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -48,7 +49,7 @@ static gboolean
 is_json (const char *file, const GString *text)
 {
   g_autofree char *lower = g_ascii_strdown (file, -1);
-  const char *start = text->str + strspn (text->str, "\xef\xbb\xbf \t\r\n");
+  const char *start = text->str + strspn (text->str, C3_BOM " \t\r\n");
   return g_str_has_suffix (lower, ".json") || g_str_has_suffix (lower, ".jsonc")
          || (!c3_ignore_file_is_named_so (file) && *start == '{'
              && strchr ("\"}", start[1 + strspn (start + 1, " \t\r\n")]) != NULL);

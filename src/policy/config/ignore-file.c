@@ -4,7 +4,7 @@
 #include "base/fold.h"
 #include "base/i18n.h"
 #include "base/path.h"
-#include "git/config-syntax.h"
+#include "base/text.h"
 #include "policy/config/config.h"
 
 #include <locale.h>
@@ -15,8 +15,7 @@ static char *
 decode (const GString *text, GError **error)
 {
   gsize length = text->len;
-  const gboolean is_wide =
-      g_str_has_prefix (text->str, "\xff\xfe") || g_str_has_prefix (text->str, "\xfe\xff");
+  const gboolean is_wide = c3_has_utf16_bom (text->str);
   g_autofree char *plain =
       is_wide ? g_convert (text->str, (gssize) length, "UTF-8", "UTF-16", NULL, &length, NULL)
               : g_strdup (text->str);
@@ -55,8 +54,7 @@ c3_ignore_file_new (const GString *text, const char *folder, GError **error)
   g_autoptr (C3IgnoreFile) self = g_new (C3IgnoreFile, 1);
   *self = (C3IgnoreFile){ g_array_new (FALSE, FALSE, sizeof (C3IgnoreLine)), g_string_chunk_new (C3_KIB),
                           g_strdup (folder) };
-  char *rest =
-      plain + (g_str_has_prefix (plain, C3_GIT_BYTE_ORDER_MARK) ? strlen (C3_GIT_BYTE_ORDER_MARK) : 0);
+  char *rest = plain + c3_bom_length (plain);
   const char *line_end = strchr (rest, '\n') != NULL ? "\n" : "\r";
   for (guint number = 1; rest != NULL; number++)
     {

@@ -23,17 +23,14 @@ gboolean
 c3_config_check_keys (const C3ConfigReader *reader, C3JsonPath where, JsonNode *object,
                       const char *const *known)
 {
-  g_autoptr (GList) keys = json_object_get_members (json_node_get_object (object));
+  g_autoptr (GList) keys = c3_json_keys (object);
   const GList *key = keys;
   while (key != NULL && g_strv_contains (known, key->data))
     key = key->next;
   if (key == NULL)
     return TRUE;
 
-  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  g_strv_builder_addv (builder, (const char **) where);
-  g_strv_builder_add (builder, key->data);
-  g_auto (GStrv) at = g_strv_builder_end (builder);
+  g_auto (GStrv) at = c3_strv_append (where, key->data);
   const char *closest = c3_text_closest (key->data, known);
   if (closest != NULL)
     return c3_config_fail (reader, (C3JsonPath) at, _ ("unknown key \"%s\"; did you mean \"%s\"?"),
@@ -47,8 +44,7 @@ c3_config_check_keys (const C3ConfigReader *reader, C3JsonPath where, JsonNode *
 static gboolean
 check_near_misses (const C3ConfigReader *reader)
 {
-  g_autoptr (GList) keys =
-      json_object_get_members (json_node_get_object (c3_json_doc_get_root (reader->doc)));
+  g_autoptr (GList) keys = c3_json_keys (c3_json_doc_get_root (reader->doc));
   for (const GList *key = keys; key != NULL; key = key->next)
     {
       const char *name = key->data;

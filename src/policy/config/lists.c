@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "policy/config/grant.h"
 
 static const char *const label_names[C3_N_LABELS + 1] = { "private", "untrusted", NULL };
@@ -30,20 +31,11 @@ take_label (C3Config *config, guint list G_GNUC_UNUSED, const char *text, GPtrAr
   return glob != NULL;
 }
 
-static GStrv
-extend_path (C3JsonPath path, const char *key)
-{
-  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  g_strv_builder_addv (builder, (const char **) path);
-  g_strv_builder_add (builder, key);
-  return g_strv_builder_end (builder);
-}
-
 static gboolean
 read_list (const C3ConfigReader *reader, C3JsonPath object, const char *key, guint list, TakeFunc take,
            GPtrArray *taken)
 {
-  g_auto (GStrv) where = extend_path (object, key);
+  g_auto (GStrv) where = c3_strv_append (object, key);
   JsonNode *entries = c3_json_doc_get (reader->doc, (C3JsonPath) where);
   if (!c3_json_is_array (entries))
     return c3_config_fail (reader, (C3JsonPath) where, _ ("\"%s\" must be a list, [\"...\"]"), key);
@@ -57,7 +49,7 @@ read_list (const C3ConfigReader *reader, C3JsonPath object, const char *key, gui
       else if (take (reader->config, list, text, taken, &cause))
         continue;
       g_autofree char *index = g_strdup_printf ("%u", i);
-      g_auto (GStrv) entry = extend_path ((C3JsonPath) where, index);
+      g_auto (GStrv) entry = c3_strv_append ((C3JsonPath) where, index);
       return c3_config_fail (reader, (C3JsonPath) entry, "%s", cause->message);
     }
   return TRUE;
@@ -99,7 +91,7 @@ read_projects (const C3ConfigReader *reader, JsonNode *projects)
                            _ ("\"%s\" must be an object, {...}"), "projects");
   GArray *all = reader->config->project_grants = g_array_new (FALSE, FALSE, sizeof (C3ProjectGrants));
   g_array_set_clear_func (all, (GDestroyNotify) clear_project_grants);
-  g_autoptr (GList) keys = json_object_get_members (json_node_get_object (projects));
+  g_autoptr (GList) keys = c3_json_keys (projects);
   for (const GList *key = keys; key != NULL; key = key->next)
     {
       const char *project = key->data;

@@ -25,10 +25,7 @@ typedef struct
 static void
 report (const Search *self, C3JsonPath object, const char *key, const char *problem)
 {
-  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  g_strv_builder_addv (builder, (const char **) object);
-  g_strv_builder_add (builder, key);
-  g_auto (GStrv) at = g_strv_builder_end (builder);
+  g_auto (GStrv) at = c3_strv_append (object, key);
   g_ptr_array_add (self->messages,
                    g_strdup_printf (_ ("%s, line %u: %s"), self->file,
                                     c3_json_doc_get_line (self->doc, (C3JsonPath) at), problem));
@@ -55,7 +52,7 @@ search_inert (const Search *self)
     report_inert (self, KEYS ("secrets"), "mask");
 
   JsonNode *modes = c3_json_doc_get (self->doc, KEYS ("access", "builtin_mode"));
-  g_autoptr (GList) names = modes != NULL ? json_object_get_members (json_node_get_object (modes)) : NULL;
+  g_autoptr (GList) names = c3_json_keys (modes);
   for (const GList *name = names; name != NULL; name = name->next)
     if (g_strcmp0 (c3_json_member_string (modes, name->data), c3_mode_name (C3_MODE_DENY)) != 0)
       report_inert (self, KEYS ("access", "builtin_mode"), name->data);
@@ -89,9 +86,7 @@ classify_extends (JsonNode *value)
 static void
 search_object (const Search *self, C3JsonPath where, const char *const *known, const char *const *others)
 {
-  JsonNode *object = c3_json_doc_get (self->doc, where);
-  g_autoptr (GList) keys =
-      c3_json_is_object (object) ? json_object_get_members (json_node_get_object (object)) : NULL;
+  g_autoptr (GList) keys = c3_json_keys (c3_json_doc_get (self->doc, where));
   for (const GList *key = keys; key != NULL; key = key->next)
     {
       const char *name = key->data;

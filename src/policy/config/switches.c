@@ -66,7 +66,7 @@ read_modes (const C3ConfigReader *reader)
     return c3_config_fail (reader, section,
                            _ ("\"builtin_mode\" must be an object, such as {\"**/.env*\": \"confirm\"}"));
 
-  g_autoptr (GList) names = json_object_get_members (json_node_get_object (modes));
+  g_autoptr (GList) names = c3_json_keys (modes);
   for (const GList *name = names; name != NULL; name = name->next)
     {
       C3JsonPath where = C3_JSON_PATH ("access", "builtin_mode", name->data);

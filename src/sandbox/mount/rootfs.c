@@ -104,7 +104,7 @@ c3_mount_add_rootfs (GPtrArray *options, const C3Plan *plan, const char *program
         continue;
       g_autofree char *folder = g_path_get_dirname (obstacle);
       g_hash_table_add (obstacles, obstacle);
-      if (!g_ptr_array_find_with_equal_func (folders, folder, g_str_equal, NULL))
+      if (!c3_texts_contain (folders, folder))
         g_ptr_array_add (folders, g_steal_pointer (&folder));
     }
 

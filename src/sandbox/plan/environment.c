@@ -195,8 +195,7 @@ c3_plan_direct_environment (C3Planner *self)
   C3Plan *plan = self->plan;
   for (char **entry = environ; plan->network == C3_NETWORK_OPEN && plan->bindings->len == 0 && *entry != NULL;
        entry++)
-    if (is_among (c3_base_profile.direct_env, *entry)
-        && !g_ptr_array_find_with_equal_func (plan->environment, *entry, g_str_equal, NULL))
+    if (is_among (c3_base_profile.direct_env, *entry) && !c3_texts_contain (plan->environment, *entry))
       pass_on_setting (plan, *entry);
   return TRUE;
 }

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "base/text.h"
 #include "policy/config/binding.h"
 #include "policy/config/grant.h"
 #include "policy/config/host.h"
@@ -12,7 +13,7 @@ static void
 add_host (GPtrArray *hosts, const C3Host *host)
 {
   g_autofree char *text = c3_host_format (host);
-  if (!g_ptr_array_find_with_equal_func (hosts, text, g_str_equal, NULL))
+  if (!c3_texts_contain (hosts, text))
     g_ptr_array_add (hosts, g_steal_pointer (&text));
 }
 

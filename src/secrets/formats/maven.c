@@ -8,6 +8,8 @@
 #include "secrets/lists.h"
 #include "secrets/words.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 typedef struct
@@ -46,8 +48,7 @@ add_text (GMarkupParseContext *context G_GNUC_UNUSED, const char *text, gsize le
 static gboolean
 is_mavens_own (const C3Tree *tree)
 {
-  return !g_ptr_array_find_with_equal_func (tree->path, "properties", g_str_equal, NULL)
-         && !g_ptr_array_find_with_equal_func (tree->path, "configuration", g_str_equal, NULL);
+  return !c3_texts_contain (tree->path, "properties") && !c3_texts_contain (tree->path, "configuration");
 }
 
 static char *

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
-#include "secrets/document.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -38,8 +38,7 @@ choose_delimiter (const char *header, const char *file)
 C3Table
 c3_table_open (const GString *text, const char *file)
 {
-  const char *start =
-      text->str + (g_str_has_prefix (text->str, C3_BYTE_ORDER_MARK) ? strlen (C3_BYTE_ORDER_MARK) : 0);
+  const char *start = text->str + c3_bom_length (text->str);
   return (C3Table){ start, text->str + text->len, choose_delimiter (start, file), 1,
                     g_array_new (FALSE, FALSE, sizeof (C3Cell)) };
 }

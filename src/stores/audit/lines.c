@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -66,7 +67,7 @@ line_between (const C3Lines *self, off_t start, off_t end)
   line.has_newline = line.text[line.length - 1] == '\n';
   line.length -= line.has_newline;
   line.length -= line.length > 0 && line.text[line.length - 1] == '\r';
-  const gsize mark = start == 0 && line.length >= 3 && memcmp (line.text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+  const gsize mark = start == 0 && line.length >= strlen (C3_BOM) ? c3_bom_length (line.text) : 0;
   line.text += mark;
   line.length -= mark;
   return line;

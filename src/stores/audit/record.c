@@ -151,12 +151,12 @@ c3_audit_entry_parse (const char *line, gsize length)
   self->strings = g_string_chunk_new (512);
   g_autoptr (GString) json = g_string_sized_new (length);
   c3_json_begin_object (json, NULL);
-  for (const char *at = c3_json_skip_space (text->str + 1); *at == '"';)
+  for (C3JsonItem item = { 0 }; c3_json_next_item (text->str, &item);)
     {
-      g_autofree char *key = c3_json_decode_string (at);
-      const char *start = c3_json_skip_space (c3_json_skip_space (c3_json_skip_value (at)) + 1);
-      const char *end = c3_json_skip_value (start);
-      g_autofree char *value = *start == '"' ? c3_json_decode_string (start) : g_strndup (start, end - start);
+      const char *start = item.value;
+      g_autofree char *key = c3_json_decode_string (item.start);
+      g_autofree char *value =
+          *start == '"' ? c3_json_decode_string (start) : g_strndup (start, item.end - start);
       if (*start == '"')
         {
           store_member (self, key, value);
@@ -164,8 +164,6 @@ c3_audit_entry_parse (const char *line, gsize length)
         }
       else if (*start != '{' && *start != '[')
         c3_json_add_raw (json, key, value);
-      at = c3_json_skip_space (end);
-      at = c3_json_skip_space (at + (*at == ','));
     }
   c3_json_end_object (json);
   self->json = g_string_free (g_steal_pointer (&json), FALSE);

@@ -53,7 +53,7 @@ remove_mode (C3JsonDoc *doc, const Removal *removal, GError **error)
 
   /* A sound config names a builtin here at most once. */
   g_autofree char *unwanted = NULL;
-  g_autoptr (GList) names = json_object_get_members (json_node_get_object (modes));
+  g_autoptr (GList) names = c3_json_keys (modes);
   for (const GList *name = names; name != NULL && unwanted == NULL; name = name->next)
     if (names_builtin (name->data, removal->claim)
         && (removal->removes_deny

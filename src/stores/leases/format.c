@@ -53,51 +53,24 @@ static const char *const fates[] = {
   [C3_LEASE_FORCED] = "forced",
 };
 
-/* A member of an object, or an element of an array, in text that has passed the scan. */
-typedef struct
-{
-  const char *name; /* Its opening quote. */
-  const char *value;
-  const char *end;
-} Item;
-
-static Item
-before_first (const char *container)
-{
-  return (Item){ .end = container + 1 };
-}
-
 static gboolean
-next_item (Item *item, gboolean is_member)
+is_named (const C3JsonItem *item, const char *name)
 {
-  const char *at = c3_json_skip_space (item->end);
-  if (*at == '}' || *at == ']')
-    return FALSE;
-  item->name = item->value = c3_json_skip_space (at + (*at == ','));
-  if (is_member)
-    item->value = c3_json_skip_space (c3_json_skip_space (c3_json_skip_value (item->name)) + 1);
-  item->end = c3_json_skip_value (item->value);
-  return TRUE;
-}
-
-static gboolean
-is_named (const Item *item, const char *name)
-{
-  const char *at = item->name + 1;
+  const char *at = item->start + 1;
   for (; *name != '\0' && *at == *name; name++)
     at++;
   return *name == '\0' && *at == '"';
 }
 
 static gboolean
-fail_at (const C3LeaseTable *table, const Item *item, const char *problem, GError **error)
+fail_at (const C3LeaseTable *table, const C3JsonItem *item, const char *problem, GError **error)
 {
-  return c3_fail (error, C3_ERROR_INVALID, _ ("line %u: %s"), c3_json_line_at (table->text->str, item->value),
+  return c3_fail (error, C3_ERROR_INVALID, _ ("line %u: %s"), c3_text_line_at (table->text->str, item->value),
                   problem);
 }
 
 static const char *
-read_text (C3LeaseTable *table, const Item *item)
+read_text (C3LeaseTable *table, const C3JsonItem *item)
 {
   const gssize length = item->end - item->value - 2;
   if (memchr (item->value + 1, '\\', length) == NULL)
@@ -107,7 +80,7 @@ read_text (C3LeaseTable *table, const Item *item)
 }
 
 static gboolean
-read_count (const Item *item, gint64 *count)
+read_count (const C3JsonItem *item, gint64 *count)
 {
   char *end = NULL;
   *count = g_ascii_strtoll (item->value, &end, 10);
@@ -115,7 +88,7 @@ read_count (const Item *item, gint64 *count)
 }
 
 static gboolean
-read_time (const Item *item, gint64 *milliseconds)
+read_time (const C3JsonItem *item, gint64 *milliseconds)
 {
   const double seconds = g_ascii_isdigit (*item->value) ? g_ascii_strtod (item->value, NULL) : -1;
   if (seconds < 0 || seconds > LATEST_TIME_S)
@@ -125,7 +98,7 @@ read_time (const Item *item, gint64 *milliseconds)
 }
 
 static gboolean
-read_value (C3LeaseTable *table, const Item *item, Type type, gpointer field)
+read_value (C3LeaseTable *table, const C3JsonItem *item, Type type, gpointer field)
 {
   if (type == TYPE_COUNT || type == TYPE_TIME)
     return (type == TYPE_COUNT ? read_count : read_time) (item, field);
@@ -151,7 +124,7 @@ static gboolean
 read_members (C3LeaseTable *table, const char *object, C3Lease *lease, GError **error)
 {
   gsize expected = 0; /* They mostly come in the table's order. */
-  for (Item item = before_first (object); next_item (&item, TRUE);)
+  for (C3JsonItem item = { 0 }; c3_json_next_item (object, &item);)
     for (gsize tried = 0; tried < G_N_ELEMENTS (members) && *item.value != 'n'; tried++)
       {
         const gsize i = expected++ % G_N_ELEMENTS (members);
@@ -180,11 +153,11 @@ respell_key (C3LeaseTable *table, C3Lease *lease)
 }
 
 static gboolean
-read_leases (C3LeaseTable *table, const Item *array, C3LeaseFate fate, GError **error)
+read_leases (C3LeaseTable *table, const C3JsonItem *array, C3LeaseFate fate, GError **error)
 {
   if (*array->value != '[')
     return fail_at (table, array, _ ("expected a list of leases"), error);
-  for (Item item = before_first (array->value); next_item (&item, FALSE);)
+  for (C3JsonItem item = { 0 }; c3_json_next_item (array->value, &item);)
     {
       C3Lease lease = {
         .agent = "", .session = "", .intent = "", .id = "", .boot = "", .expires_at = -1, .fate = fate
@@ -203,7 +176,7 @@ read_leases (C3LeaseTable *table, const Item *array, C3LeaseFate fate, GError **
 }
 
 static gboolean
-read_section (C3LeaseTable *table, const Item *item, GError **error)
+read_section (C3LeaseTable *table, const C3JsonItem *item, GError **error)
 {
   gint64 number = 0;
   if (is_named (item, "locks") || is_named (item, "lost"))
@@ -213,7 +186,7 @@ read_section (C3LeaseTable *table, const Item *item, GError **error)
            || fail_at (table, item, _ ("\"schema_version\" is not 1, so a later c3 may have written it"),
                        error);
   if (!is_named (item, "fencing"))
-    g_string_append_len (g_string_append_c (table->foreign, ','), item->name, item->end - item->name);
+    g_string_append_len (g_string_append_c (table->foreign, ','), item->start, item->end - item->start);
   else if (!read_count (item, &number))
     return fail_at (table, item, _ ("\"fencing\" is not a count"), error);
   table->fencing = MAX (table->fencing, number);
@@ -230,7 +203,7 @@ c3_lease_table_parse (GString *text, const C3Moment *now, GError **error)
 
   const char *top = c3_json_skip_space (text->str);
   gboolean has_locks = FALSE;
-  for (Item item = before_first (top); *top == '{' && next_item (&item, TRUE);)
+  for (C3JsonItem item = { 0 }; *top == '{' && c3_json_next_item (top, &item);)
     {
       if (!read_section (self, &item, error))
         return NULL;

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/i18n.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "base/walk.h"
 
 #include <errno.h>
@@ -43,7 +44,7 @@ c3_turn_list (const char *home, const C3Holder *holder)
   g_autoptr (GString) text = c3_file_read (path, 16 * C3_MIB, NULL);
   GPtrArray *roots = g_ptr_array_new_with_free_func (g_free);
   for (gsize at = 0; text != NULL && at < text->len; at += strlen (text->str + at) + 1)
-    if (text->str[at] == '/' && !g_ptr_array_find_with_equal_func (roots, text->str + at, g_str_equal, NULL))
+    if (text->str[at] == '/' && !c3_texts_contain (roots, text->str + at))
       g_ptr_array_add (roots, g_strdup (text->str + at));
   return roots;
 }
