@@ -84,38 +84,6 @@ follow_command (const C3ShellPlace *place, const char *session, const char *comm
   c3_shell_end_exemptions (place->shell);
 }
 
-/* @command with @amendments, if that passes. Else NULL. */
-static char *
-try_amendments (const C3Shell *shell, const char *cwd, const GPtrArray *amendments, const char *command)
-{
-  g_autofree char *amended = c3_amend_command (amendments, command);
-  if (amended == NULL)
-    return NULL;
-  g_auto (C3Shell) trial = { 0 };
-  const C3ShellPlace again = begin (&trial, shell->policy, cwd);
-  trial.walk_deadline = shell->walk_deadline;
-  follow_command (&again, shell->session, amended);
-  return allows_all (&trial) ? g_steal_pointer (&amended) : NULL;
-}
-
-C3Judgement *
-c3_judge_command (C3Policy *policy, const char *cwd, const char *session, const char *command)
-{
-  g_auto (C3Shell) shell = { 0 };
-  const C3ShellPlace place = begin (&shell, policy, cwd);
-  follow_command (&place, session, command);
-
-  char *suggestion = NULL;
-  if (shell.amendments != NULL)
-    {
-      g_autoptr (GPtrArray) narrowed = c3_narrow_amendments (&shell);
-      suggestion = try_amendments (&shell, cwd, narrowed, command);
-      if (suggestion == NULL)
-        suggestion = try_amendments (&shell, cwd, shell.amendments, command);
-    }
-  return conclude (&shell, "This form leaves the protected files out, and is allowed: ", suggestion);
-}
-
 static void
 add_tool_globs (C3Filter *filter, const char *text, gboolean splits)
 {
@@ -187,19 +155,48 @@ join_globs (C3Shell *shell, const C3SearchCall *call, C3Fields globs)
   return g_string_free (joined, FALSE);
 }
 
-/* The call's glob with the exclusions of the one amendment, if that passes. Else NULL. */
+/* The call's glob with the exclusions of the one amendment, or NULL if that has none. */
 static char *
-try_exclusions (C3Shell *shell, const char *cwd, const GPtrArray *amendments, const C3SearchCall *call)
+amend_glob (C3Shell *shell, const GPtrArray *amendments, const C3SearchCall *call)
 {
   const C3Fields globs = ((const C3Amendment *) amendments->pdata[0])->globs;
-  if (globs.n == 0)
-    return NULL;
-  g_autofree char *glob = join_globs (shell, call, globs);
-  g_auto (C3Shell) trial = { 0 };
-  const C3ShellPlace again = begin (&trial, shell->policy, cwd);
-  trial.walk_deadline = shell->walk_deadline;
-  follow_search (&again, call, glob);
-  return allows_all (&trial) ? g_steal_pointer (&glob) : NULL;
+  return globs.n > 0 ? join_globs (shell, call, globs) : NULL;
+}
+
+/* An amended form of @command that passes, or else of the glob of @call. NULL if there is none. */
+static char *
+suggest (C3Shell *shell, const char *cwd, const char *command, const C3SearchCall *call)
+{
+  g_autoptr (GPtrArray) narrowed = c3_narrow_amendments (shell);
+  const GPtrArray *const choices[] = { narrowed, shell->amendments };
+  for (gsize i = 0; i < G_N_ELEMENTS (choices); i++)
+    {
+      g_autofree char *amended =
+          call != NULL ? amend_glob (shell, choices[i], call) : c3_amend_command (choices[i], command);
+      if (amended == NULL)
+        continue;
+      g_auto (C3Shell) trial = { 0 };
+      const C3ShellPlace again = begin (&trial, shell->policy, cwd);
+      trial.walk_deadline = shell->walk_deadline;
+      if (call != NULL)
+        follow_search (&again, call, amended);
+      else
+        follow_command (&again, shell->session, amended);
+      if (allows_all (&trial))
+        return g_steal_pointer (&amended);
+    }
+  return NULL;
+}
+
+C3Judgement *
+c3_judge_command (C3Policy *policy, const char *cwd, const char *session, const char *command)
+{
+  g_auto (C3Shell) shell = { 0 };
+  const C3ShellPlace place = begin (&shell, policy, cwd);
+  follow_command (&place, session, command);
+
+  char *suggestion = shell.amendments != NULL ? suggest (&shell, cwd, command, NULL) : NULL;
+  return conclude (&shell, "This form leaves the protected files out, and is allowed: ", suggestion);
 }
 
 C3Judgement *
@@ -209,14 +206,8 @@ c3_judge_search (C3Policy *policy, const char *cwd, const C3SearchCall *call)
   const C3ShellPlace place = begin (&shell, policy, cwd);
   follow_search (&place, call, call->glob);
 
-  char *suggestion = NULL;
-  if (shell.amendments != NULL && call->glob_key != NULL && (call->splits_glob || !has_glob (call)))
-    {
-      g_autoptr (GPtrArray) narrowed = c3_narrow_amendments (&shell);
-      suggestion = try_exclusions (&shell, cwd, narrowed, call);
-      if (suggestion == NULL)
-        suggestion = try_exclusions (&shell, cwd, shell.amendments, call);
-    }
+  const gboolean takes_glob = call->glob_key != NULL && (call->splits_glob || !has_glob (call));
+  char *suggestion = shell.amendments != NULL && takes_glob ? suggest (&shell, cwd, NULL, call) : NULL;
   g_autofree char *advice = g_strdup_printf ("The same search is allowed with its '%s' argument set to: ",
                                              suggestion != NULL ? call->glob_key : "");
   return conclude (&shell, advice, suggestion);
