@@ -3,6 +3,7 @@ undo = declare_dependency(
     'undo',
     files(
       'committed.c',
+      'history.c',
       'journal.c',
       'record.c',
       'restore.c',

@@ -30,6 +30,8 @@ typedef struct
 /* Whether the session has left it other than it found it. */
 gboolean c3_change_is_real (const C3Change *self);
 gboolean c3_change_is_of_folder (const C3Change *self);
+/* Notes that the file was in @state at @time, after the latest call. */
+void c3_change_close (C3Change *self, const C3FileState *state, gint64 time, gboolean is_inferred);
 
 typedef enum
 {
