@@ -171,7 +171,7 @@ walk_folder (Walker *self, const Ancestor *parent, guint depth, GError **error)
   for (guint i = 0; i < listing->children->len && !self->stopped; i++)
     {
       if (i % ENTRIES_PER_CLOCK_CHECK == 0 && g_get_monotonic_time () > walk->deadline)
-        return c3_fail (error, C3_ERROR_LIMIT, _ ("%s holds too many files to look through in time"),
+        return c3_fail (error, C3_ERROR_LIMIT, _ ("%s holds too many files to search within the time limit"),
                         self->top);
 
       const C3Child *child = &g_array_index (listing->children, C3Child, i);

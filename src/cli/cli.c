@@ -102,7 +102,7 @@ static gboolean
 check_folder (const C3Cli *self, GError **error)
 {
   if (self->path != NULL && !g_file_test (self->path, G_FILE_TEST_IS_DIR))
-    return c3_fail (error, C3_ERROR_INVALID, _ ("--path needs a folder that exists, and '%s' is none."),
+    return c3_fail (error, C3_ERROR_INVALID, _ ("--path needs an existing folder, and '%s' is not one."),
                     self->path);
   if (self->path != NULL && g_path_is_absolute (self->path))
     return TRUE;
@@ -110,7 +110,7 @@ check_folder (const C3Cli *self, GError **error)
   g_autofree char *cwd = getcwd (NULL, 0);
   return cwd != NULL
          || c3_fail (error, C3_ERROR_INVALID,
-                     _ ("The working directory is gone. Change to a folder that exists."));
+                     _ ("The working directory no longer exists. Change to a folder that does."));
 }
 
 gboolean

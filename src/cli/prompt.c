@@ -19,7 +19,8 @@ c3_cli_require_person (const C3Cli *self, GError **error)
 {
   return (isatty (STDIN_FILENO) && isatty (STDERR_FILENO))
          || c3_fail (error, C3_ERROR_REFUSED,
-                     _ ("`%s` is for a person, so it needs a terminal. Nothing was changed."), self->title);
+                     _ ("Only a person may run `%s`, so it needs a terminal. Nothing was changed."),
+                     self->title);
 }
 
 /* People copy the quotes from their command line too. */
@@ -42,7 +43,8 @@ c3_cli_require_retype (const char *prompt, const char *const *spellings, GError 
   for (const char *const *expected = spellings; has_answer && *expected != NULL; expected++)
     if (is_retyped (g_strstrip (typed), *expected))
       return TRUE;
-  return c3_fail (error, C3_ERROR_REFUSED, _ ("That is not '%s'. Nothing was changed."), spellings[0]);
+  return c3_fail (error, C3_ERROR_REFUSED, _ ("What you typed is not '%s'. Nothing was changed."),
+                  spellings[0]);
 }
 
 gboolean

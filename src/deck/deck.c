@@ -168,10 +168,11 @@ gather_projects (C3Deck *self, C3History *history, const char *const *folders, G
   g_autoptr (GError) error = NULL;
   self->knows_refusals = c3_history_update (history, &error);
   if (error != NULL)
-    g_ptr_array_add (self->problems, g_strdup_printf (_ ("Refusals are unknown. %s"), error->message));
+    g_ptr_array_add (self->problems, g_strdup_printf (_ ("c3 cannot show the refusals. %s"), error->message));
   if (c3_history_met_damage (history))
-    g_ptr_array_add (self->problems,
-                     g_strdup (_ ("Some lines of the log are no records. Run `c3 audit verify`.")));
+    g_ptr_array_add (
+        self->problems,
+        g_strdup (_ ("Some lines of the audit log are not valid records. Run `c3 audit verify`.")));
 
   GHashTableIter iter;
   g_hash_table_iter_init (&iter, c3_history_get_projects (history));
@@ -193,7 +194,7 @@ gather_requests (C3Deck *self, GHashTable *by_root)
   self->requests = c3_requests_list (get_home (self), &error);
   if (self->requests == NULL)
     g_ptr_array_add (self->problems,
-                     g_strdup_printf (_ ("Waiting requests are unknown. %s"), error->message));
+                     g_strdup_printf (_ ("c3 cannot show the waiting requests. %s"), error->message));
   for (guint i = self->requests != NULL ? self->requests->len : 0; i-- > 0;)
     {
       const C3Request *request = self->requests->pdata[i];
@@ -222,7 +223,7 @@ gather_changes (C3Deck *self, GHashTable *by_root)
 {
   g_autoptr (GError) error = NULL;
   if ((self->sessions = c3_sessions_load (self->policy, &error)) == NULL)
-    g_ptr_array_add (self->problems, g_strdup_printf (_ ("Changes are unknown. %s"), error->message));
+    g_ptr_array_add (self->problems, g_strdup_printf (_ ("c3 cannot show the changes. %s"), error->message));
   g_autoptr (GHashTable) by_folder = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   for (guint i = 0; self->sessions != NULL && i < self->sessions->len; i++)
     {

@@ -102,7 +102,7 @@ ask_about_loss (const C3Gate *self, C3Decision *decision)
   decision->kind = C3_KIND_CONFIRM;
   c3_decision_set_finding (
       decision,
-      "The user must approve this command: it discards what is in %s, and c3 cannot save that "
+      "The user must approve this command: it discards the content of %s, and c3 cannot save that content "
       "for `c3 undo`. Do not work around this with another tool, path or command.",
       name);
 }

@@ -159,6 +159,6 @@ c3_saver_finish (C3Saver *self, GError **error)
   note_all (self);
   if (self->n_lost <= 1)
     return self->n_lost == 0 || c3_fail (error, C3_ERROR_FAILED, "%s", self->first_loss);
-  return c3_fail (error, C3_ERROR_FAILED, _ ("%s In all, saving has failed %u times."), self->first_loss,
-                  self->n_lost);
+  return c3_fail (error, C3_ERROR_FAILED, _ ("%s In all, c3 has failed %u times to save a file."),
+                  self->first_loss, self->n_lost);
 }

@@ -74,7 +74,7 @@ describe (const C3Order *order, const char *cwd, GError **error)
   if (line->len <= MAX_LINE_LENGTH)
     return g_string_free (g_steal_pointer (&line), FALSE);
   c3_fail (error, C3_ERROR_LIMIT,
-           _ ("A person must read the command to approve it, so it may have at most 2,000 bytes."));
+           _ ("The command may have at most 2,000 bytes, because a person must read it to approve it."));
   return NULL;
 }
 

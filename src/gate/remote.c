@@ -74,8 +74,9 @@ ask_within (const C3Gate *self, C3WireKind kind, GVariant *body, time_t wait_s, 
       || header->version != C3_WIRE_VERSION || (header->kind != kind && header->kind != C3_WIRE_FAILURE))
     {
       if (reply != NULL)
-        c3_fail (error, C3_ERROR_FAILED,
-                 _ ("It is of another version of c3, or this process is not in its run."));
+        c3_fail (
+            error, C3_ERROR_FAILED,
+            _ ("Either the supervisor is another version of c3, or this process is not part of its run."));
       g_prefix_error (error, "%s ", _ ("The supervisor of this run gave no answer."));
       return NULL;
     }

@@ -243,7 +243,8 @@ is_late (const Saving *self, GError **error)
 {
   const gint64 deadline = self->saver->options.deadline;
   return deadline != 0 && g_get_monotonic_time () > deadline
-         && !c3_fail (error, C3_ERROR_TIMED_OUT, _ ("A hook has too little time for so many files"));
+         && !c3_fail (error, C3_ERROR_TIMED_OUT,
+                      _ ("The hook ran out of time, because there are too many files to save"));
 }
 
 /* A repository that goes or comes as a whole is work like any other. */
@@ -275,7 +276,7 @@ visit (const C3Entry *entry, gpointer data)
 static void
 meet_closed (const char *folder, gpointer data)
 {
-  g_autoptr (GError) error = g_error_new_literal (C3_ERROR, C3_ERROR_FAILED, _ ("It cannot be read"));
+  g_autoptr (GError) error = g_error_new_literal (C3_ERROR, C3_ERROR_FAILED, _ ("c3 cannot read it"));
   warn (data, folder, error);
 }
 

@@ -279,7 +279,9 @@ c3_supervisor_answer (const C3Supervisor *self, const guint8 *data, gsize length
   memcpy (&header, data, sizeof header);
   g_autoptr (GError) error = NULL;
   if (header.version != C3_WIRE_VERSION || header.kind >= C3_N_WIRE_KINDS || handlers[header.kind] == NULL)
-    c3_fail (&error, C3_ERROR_INVALID, _ ("The supervisor does not know this request. Restart `c3 run`."));
+    c3_fail (&error, C3_ERROR_INVALID,
+             _ ("The supervisor of this run does not understand the request, and may be another version of "
+                "c3. Restart `c3 run`."));
   else
     {
       g_autoptr (GVariant) request = c3_wire_unpack (data, length, FALSE);

@@ -93,7 +93,8 @@ start (C3GitObjects *self, GError **error)
 {
   const char *const argv[] = { GIT (self->git_folder), "cat-file", "--batch", NULL };
   if (g_get_monotonic_time () < self->rests_until)
-    return c3_fail (error, C3_ERROR_FAILED, _ ("git does not answer in %s"), self->git_folder);
+    return c3_fail (error, C3_ERROR_FAILED, _ ("git does not answer for the repository %s"),
+                    self->git_folder);
   int ends[2];
   if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
     return c3_fail_errno (error, _ ("Cannot make a socket"));

@@ -316,7 +316,9 @@ c3_mcp_read_line (C3McpPeer *peer, GString *line)
       return fail (&message, PARSE_ERROR, error->message);
     }
   if (!c3_json_is_object (root))
-    return fail (&message, INVALID_REQUEST, "A message is one JSON object. These revisions have no batches.");
+    return fail (
+        &message, INVALID_REQUEST,
+        "A message must be one JSON object. The protocol revisions that c3 supports have no batches.");
 
   const char *method = c3_json_member_string (root, "method");
   JsonNode *given_id = c3_json_member (root, "id");

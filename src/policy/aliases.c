@@ -131,8 +131,8 @@ static void
 note_failure (C3Aliases *self, const char *path)
 {
   if (self->fault == NULL && c3_lookup_is_fault (errno))
-    self->fault = g_strdup_printf ("c3 cannot look for second names of protected files at %s (%s)", path,
-                                   g_strerror (errno));
+    self->fault =
+        g_strdup_printf ("c3 cannot look for links to protected files at %s (%s)", path, g_strerror (errno));
 }
 
 const char *

@@ -47,21 +47,21 @@ check_open (C3Policy *self, const C3Config *config, const C3Names *names, GError
   const char *by = config->extended_by->file;
   if (search.rule != NULL)
     return c3_fail (error, C3_ERROR_REFUSED,
-                    _ ("%s: it extends %s, which the %s rule '%s' keeps from agents, so c3 takes no rules "
-                       "from it; remove the entry"),
+                    _ ("%s extends %s, but the %s rule '%s' keeps that file from agents, so c3 takes no "
+                       "rules from it; remove the entry from \"extends\""),
                     by, config->file, c3_scope_name (search.rule->scope), search.rule->text);
   if (search.obstacle != NULL || names->problem != NULL)
     return c3_fail (error, C3_ERROR_REFUSED,
-                    _ ("%s: it extends %s, and c3 cannot rule out that it is a secret: %s"), by, config->file,
-                    search.obstacle != NULL ? search.obstacle->problem : names->problem);
+                    _ ("%s extends %s, and c3 cannot rule out that the extended file is a secret: %s"), by,
+                    config->file, search.obstacle != NULL ? search.obstacle->problem : names->problem);
   /* A run may be kept from a file that no rule denies. */
   const char *project = config->owner->project;
   return project == NULL || search.is_plainly_rules || config->problem != NULL
          || c3_path_below (project, names->real) != NULL
          || c3_fail (
              error, C3_ERROR_REFUSED,
-             _ ("%s: it extends %s, but a file outside the project must be a config with an \"access\" "
-                "section, or have a name that ends in \"ignore\" or \"exclude\" and no hard link"),
+             _ ("%s extends %s, but a file outside the project must either be a config with an \"access\" "
+                "section, or have no hard link and a name that ends in \"ignore\" or \"exclude\""),
              by, config->file);
 }
 

@@ -72,16 +72,16 @@ append_way_forward (GString *out, const C3Decision *decision, const C3View *view
   if (alternative != NULL)
     g_string_append (g_string_append_c (out, ' '), alternative);
   if (match->within != NULL)
-    g_string_append (out, " Name only the other files, or leave this one out.");
+    g_string_append (out, " Name only the other files, or leave the protected file out.");
   else if (template != NULL)
     {
       append_path (out, view, " The template ", template);
-      g_string_append (out, " is open: use it, and ask the user to fill in real values.");
+      g_string_append (out, " is not protected: use it, and ask the user to fill in real values.");
     }
   else if (alternative == NULL)
     g_string_append (out, decision->kind == C3_KIND_DENY
-                              ? " Go on without it, or ask the user for what you need."
-                              : " You can read it, and tell the user the change that you want.");
+                              ? " Go on without the file, or ask the user for what you need."
+                              : " You can read the file, and tell the user which change you want.");
 
   if (match->attestation != C3_ATTESTATION_VALID)
     g_string_append_printf (out, " The config lists this builtin as off, but it stays on. %s",
@@ -93,8 +93,9 @@ append_way_forward (GString *out, const C3Decision *decision, const C3View *view
       g_autofree char *glob = c3_text_shell_word (decision->rule);
       g_autofree char *path =
           c3_text_shell_word (decision->remedy.argument != NULL ? decision->remedy.argument : match->name);
-      g_string_append_printf (out, " Only the user can open it: c3 access builtin disable %s --only %s", glob,
-                              path);
+      g_string_append_printf (
+          out, " Only the user can lift this rule for the file: c3 access builtin disable %s --only %s", glob,
+          path);
     }
 }
 
@@ -152,14 +153,16 @@ word_approval (const C3Approval *approval)
     case C3_APPROVAL_PENDING:
       return g_strdup_printf (
           "This is request %s. Ask the user to run `c3 requests approve %s` in a terminal of their own, then "
-          "repeat this very call. You may not approve it yourself.",
+          "repeat exactly the same call. You may not approve it yourself.",
           approval->request, approval->request);
     case C3_APPROVAL_DENIED:
       return g_strdup_printf ("The user has denied this (request %s). Go on without it.", approval->request);
     case C3_APPROVAL_UNFILED:
-      return g_strdup_printf ("No request for approval could be filed. Show the user: %s", approval->failure);
+      return g_strdup_printf ("c3 could not file a request for approval. Show the user: %s",
+                              approval->failure);
     default:
-      return g_strdup ("The user cannot be asked from here, so ask them to do it.");
+      return g_strdup (
+          "c3 cannot ask the user for approval from here, so ask the user to do this step for you.");
     }
 }
 

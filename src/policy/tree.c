@@ -230,8 +230,8 @@ meet_closed (const char *folder, gpointer data)
 {
   Tree *self = data;
   g_autofree char *name = c3_view_abbreviate (self->policy->view, folder);
-  g_autofree char *why = g_strdup_printf ("the mode of %s keeps c3 from seeing what it holds. Leave that "
-                                          "folder out, or first run chmod on it alone, without -R.",
+  g_autofree char *why = g_strdup_printf ("the permissions of %s keep c3 from seeing what it holds. Leave "
+                                          "that folder out, or first run chmod on it alone, without -R.",
                                           name);
   ask_about_top (self, why);
 }
@@ -270,7 +270,8 @@ walk_tree (Tree *self, C3Walk walk, const char *folder)
                                        "more. Name a smaller folder if you can.",
                                        most, folder)
                     : g_strdup_printf ("%s%s. Name a smaller folder if you can.",
-                                       most == 0 ? "c3 gives a tree 2 seconds, and " : "", error->message);
+                                       most == 0 ? "c3 spends at most 2 seconds on a folder tree, and " : "",
+                                       error->message);
   ask_about_top (self, why);
   return finish (self);
 }

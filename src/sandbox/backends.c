@@ -15,9 +15,9 @@ assess_none (C3Plan *plan)
 {
   plan->enforcement = C3_ENFORCEMENT_NONE;
   c3_plan_withhold_bindings (plan);
-  c3_plan_add_gap (
-      plan, C3_GAP_KNOWN, "%s",
-      _ ("The none back end is no boundary: the command can read, write and reach all that you can."));
+  c3_plan_add_gap (plan, C3_GAP_KNOWN, "%s",
+                   _ ("The back end \"none\" is no boundary: the command can read, write and reach "
+                      "everything that you can."));
 }
 
 const C3Backend c3_none_backend = { .name = "none", .assess = assess_none };
@@ -48,7 +48,8 @@ c3_backend_try (const C3Backend *backend, GError **error)
   if (backend == &c3_broker_backend || g_getenv (C3_RUN_VARIABLE) == NULL)
     return backend->trial (error);
   return backend->trial (NULL)
-         || c3_fail (error, C3_ERROR_FAILED, _ ("It cannot start inside `c3 run`. Try it outside."));
+         || c3_fail (error, C3_ERROR_FAILED,
+                     _ ("This back end cannot start inside `c3 run`. Try it outside the run."));
 }
 
 const C3Backend *

@@ -79,7 +79,8 @@ make_places (C3Run *self, GError **error)
   g_hash_table_foreach (plan->client_files, make_client_file, NULL);
   self->has_temporary = plan->temporary != NULL && mkdir (plan->temporary, S_IRWXU) == 0;
   if (plan->temporary != NULL && !self->has_temporary)
-    return c3_fail_errno (error, _ ("Set TMPDIR to a folder that you can write; %s cannot be made"),
+    return c3_fail_errno (error,
+                          _ ("Set TMPDIR to a folder that you can write to, because c3 cannot create %s"),
                           plan->temporary);
   c3_seeds_plant (plan);
   return plan->hook_socket == NULL
@@ -113,7 +114,7 @@ start_reaper (C3Run *self, const C3Launch *launch, GError **error)
   const C3Backend *backend = plan->backend;
   int pair[2];
   if (socketpair (AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) != 0)
-    return c3_fail_errno (error, _ ("No process can be started"));
+    return c3_fail_errno (error, _ ("Cannot start a process"));
   self->control = pair[0];
   g_auto (C3Fd) reapers_end = pair[1];
 
@@ -186,12 +187,14 @@ check_launch (const C3Plan *plan, const C3Launch *launch, GError **error)
   const C3Gap *gap = launch->allow_unenforced ? NULL : c3_plan_find_unenforced (plan);
   if (gap != NULL)
     return c3_fail (error, C3_ERROR_REFUSED,
-                    _ ("The %s back end cannot enforce this plan. %s Choose another with --backend, or give "
-                       "--allow-unenforced."),
+                    _ ("The %s back end cannot enforce this plan. %s Choose another back end with --backend, "
+                       "or give --allow-unenforced."),
                     plan->backend->name, gap->text);
   return launch->function == NULL || plan->backend->spawn_reaper == NULL
-         || c3_fail (error, C3_ERROR_INVALID, _ ("The %s back end can start only a program."),
-                     plan->backend->name);
+         || c3_fail (
+             error, C3_ERROR_INVALID,
+             _ ("The %s back end can only start a program, and cannot run one of c3's own functions."),
+             plan->backend->name);
 }
 
 static void

@@ -156,7 +156,7 @@ c3_detect (const GString *text, GError **error)
   for (gsize i = 0; i < G_N_ELEMENTS (rules); i++)
     if (!apply (rules[i].pattern, rules[i].certainty, text, found))
       {
-        c3_fail (error, C3_ERROR_LIMIT, _ ("its text is too intricate to search for secrets"));
+        c3_fail (error, C3_ERROR_LIMIT, _ ("the text is too complex to search for secrets"));
         return NULL;
       }
   return merge (found, text);

@@ -82,15 +82,17 @@ c3_key_notes_explain (const GArray *notes, const char *key, const char *name)
 {
   const C3KeyNote *note = c3_key_notes_find (notes, key);
   if (note == NULL)
-    return g_strdup_printf (_ ("%s has no such key. `c3 secrets list` shows those that it has."), name);
+    return g_strdup_printf (_ ("%s has no such key. `c3 secrets list` shows the file's keys."), name);
   if (note->state == C3_KEY_EMPTY)
-    return g_strdup_printf (_ ("It is empty in %s."), name);
+    return g_strdup_printf (_ ("Its value in %s is empty."), name);
   if (note->state == C3_KEY_PLAIN)
-    return g_strdup_printf (_ ("It is no secret in %s: the masked copy shows its value."), name);
+    return g_strdup_printf (_ ("Its value in %s is not a secret: the masked copy shows the value."), name);
   if (note->state == C3_KEY_REFERENCE)
-    return g_strdup_printf (_ ("In %s it only refers to another key or a variable. Bind that."), name);
+    return g_strdup_printf (
+        _ ("Its value in %s only refers to another key or a variable. Bind that key or variable instead."),
+        name);
   if (note->state == C3_KEY_COMPUTED)
-    return g_strdup_printf (_ ("In %s a variable or a command gives a part of its value."), name);
+    return g_strdup_printf (_ ("Part of its value in %s comes from a variable or a command."), name);
   return NULL;
 }
 

@@ -230,7 +230,7 @@ TEST_F (Requests, ACommandNotUnderstoodIsApprovedAloneAndNeverStored)
   const std::string record = c3 ({ "audit", "--json", "--limit", "1" }).out;
   EXPECT_EQ (json_at (record, "verdict") + " " + json_at (record, "detail"), "allow approved");
   EXPECT_NE (pass ({}, "login hunter3 'unclosed"), allowed);
-  EXPECT_TRUE (contains (pass ({}), "cannot be asked")) << "nothing tells this call from another";
+  EXPECT_TRUE (contains (pass ({}), "cannot ask the user")) << "nothing tells this call from another";
   EXPECT_EQ (run ({ "grep", "-r", "hunter", path ("~/.c3") }).status, 1);
 
   cwd = path ("deploy");
@@ -346,7 +346,7 @@ TEST_F (Requests, ANewerOrUnwritableStoreRefusesWithTheCause)
 
   remove ("~/.c3/requests");
   write ("~/.c3/requests");
-  EXPECT_TRUE (contains (edit ("deploy/a"), "No request for approval could be filed"));
+  EXPECT_TRUE (contains (edit ("deploy/a"), "could not file a request for approval"));
 }
 
 TEST_F (Requests, AFloodPushesOutOnlyItsOwnWaitingRequests)

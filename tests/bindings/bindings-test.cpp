@@ -74,20 +74,20 @@ TEST_F (Bindings, AFlagThatCannotBindStopsTheRunAndSaysWhy)
   env["OUTER"] = secret + "-outer";
   env["BLANK"] = "";
   const std::pair<Words, std::string> cases[] = {
-    { { "NOPE@a.test" }, "no variable, and no key" },
+    { { "NOPE@a.test" }, "neither an environment variable nor a key" },
     { { "EMPTY_KEY@a.test" }, "empty in .env" },
     { { "BLANK@a.test" }, "is empty" },
     { { "PORT@a.test" }, "no secret in .env" },
     { { "ALIAS@a.test" }, "only refers" },
     { { "SAME@a.test" }, "only refers" },
-    { { "MIXED_KEY@a.test" }, "gives a part of its value" },
+    { { "MIXED_KEY@a.test" }, "comes from a variable or a command" },
     { { "ghp_" + secret + "x7Kq92mZp4Lw8Rt1@a.test" }, "a key and a host" },
     { { "API_KEY" }, "a key and a host" },
     { { "API_KEY=" + secret + "@a.test" }, "a key and a host" },
     { { "API_KEY@*.a.test" }, "many hosts" },
-    { { "API_KEY@https://a.test/" }, "is no host" },
+    { { "API_KEY@https://a.test/" }, "is not a host" },
     { { "API_KEY@a.test", "--no-mask" }, "--no-mask turns masking off" },
-    { { "API_KEY@a.test", "--no-network" }, "either --no-network or --secret" },
+    { { "API_KEY@a.test", "--no-network" }, "--no-network and --secret cannot be combined" },
     { { "API_KEY@a.test", "--no-secrets" }, "either --no-secrets or --secret" },
     { { "API_KEY@a.test", "--allow-read", ".env" }, "read .env as it is" },
     { { "API_KEY@a.test", "--backend", "none" }, "serves no masked copies" },
@@ -129,7 +129,7 @@ TEST_F (Bindings, AFlagTakesTheFilesOnTheWayUpAndJoinsAListOfHosts)
   EXPECT_EQ (plan ("bindings.0.file", flag), path (".env"));
   EXPECT_EQ (plan ("mask", flag) + plan ("network", flag), "trueopen");
   EXPECT_EQ (plan ("hosts", flag + Words{ "--host", "b.test" }), R"(["b.test","a.test:443"])");
-  EXPECT_TRUE (contains (c3 (Words{ "plan" } + flag).out, "an agent can act with it"));
+  EXPECT_TRUE (contains (c3 (Words{ "plan" } + flag).out, "an agent can still use the secret"));
   EXPECT_TRUE (contains (inside ("true", flag).err, "only stand-ins: API_KEY at a.test."));
   cwd = path ("services/api");
   EXPECT_EQ (bound (flag), "API_KEY@a.test API_KEY@a.test ");
@@ -143,7 +143,7 @@ TEST_F (Bindings, ARepositorysLinkCannotChooseTheFile)
   ASSERT_TRUE (succeeds (run ({ "git", "init" })));
   EXPECT_EQ (bound (flag), "OTHER_KEY@a.test ");
   ASSERT_TRUE (succeeds (run ({ "git", "add", "-f", ".env.shared" })));
-  EXPECT_TRUE (contains (bound (flag), "A link that git tracks"));
+  EXPECT_TRUE (contains (bound (flag), "A symlink that git tracks"));
 }
 
 TEST_F (Bindings, AClientsOwnKeyBecomesAStandIn)
@@ -176,7 +176,7 @@ TEST_F (Bindings, EachCredentialGoesToTheHostThatItsFileNames)
     { "~/.npmrc", "_authToken=" + s, "", "no HTTPS host for _authToken" },
     { "~/.npmrc", "//${HOST}/:_authToken=" + s, "", "no HTTPS host" },
     { "~/.npmrc", "@my:registry=https://me:" + s + "@a.test/", "@my:registry@a.test " },
-    { "~/.npmrc", "registry=http://a.test/\n//a.test/:_authToken=" + s, "", "for plain HTTP" },
+    { "~/.npmrc", "registry=http://a.test/\n//a.test/:_authToken=" + s, "", "for a plain HTTP address" },
     { "~/.npmrc", "registry=http://localhost:4873/\n//localhost:4873/:_authToken=" + s,
       "//localhost:4873/:_authToken@localhost:4873 " },
     { "~/.npmrc", "registry=https://a.test/\nsave-exact=true\n", "" },
@@ -185,7 +185,7 @@ TEST_F (Bindings, EachCredentialGoesToTheHostThatItsFileNames)
           + "\n[own]\nrepository = https://a.test/legacy/\npassword = " + s,
       "own.password@a.test ", "no HTTPS host for pypi.password," },
     { "~/.config/git/credentials", "https://me:" + s + "@a.test\nhttp://me:" + s + "@b.test\n",
-      "https://a.test.password@a.test ", "http://b.test.password for plain HTTP" },
+      "https://a.test.password@a.test ", "http://b.test.password for a plain HTTP address" },
     { "~/.git-credentials", "https://me:" + s + "@a.test\n", "" },
     { "~/.config/gh/hosts.yml",
       "github.com:\n  user: me\n  oauth_token: " + s
@@ -527,7 +527,7 @@ TEST_F (Lasting, AFolderThatBecomesALinkBindsNoOtherFile)
   run ({ "rm", "-r", path ("api") });
   symlink ("api", path ("~/other"));
   EXPECT_EQ (bound (), "");
-  EXPECT_TRUE (contains (gaps (), "now leads elsewhere"));
+  EXPECT_TRUE (contains (gaps (), "now leads to another place"));
 }
 
 TEST_F (Lasting, AnOldConfigCannotBeReplayedAfterUnbind)
@@ -553,7 +553,7 @@ TEST_F (Lasting, NothingChangesWithoutAPersonWhoRetypesTheHost)
   for (const std::string typed : { "b.test\n", "API_KEY\n", "yes\n", "\n" })
     EXPECT_EQ (c3_on_terminal (command, typed).status, 1) << typed;
   EXPECT_TRUE (contains (bind ("a.test", { "NOPE" }).out, "no such key"));
-  EXPECT_TRUE (contains (bind ("a.test", { "PORT" }).out, "no secret"));
+  EXPECT_TRUE (contains (bind ("a.test", { "PORT" }).out, "not a secret"));
   EXPECT_TRUE (contains (bind ("*.test").out, "many hosts"));
   write (".c3/config.json", R"({"access": {"deny": [".env"]}})");
   EXPECT_EQ (bind ("a.test").status, 1);

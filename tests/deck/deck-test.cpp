@@ -156,7 +156,7 @@ TEST_F (Deck, WarnsOfABuiltinOnlyWhileItIsReallyOff)
   REQUIRE_OR_SKIP (Keyring::is_installed ());
   Keyring keyring (*this);
   ASSERT_EQ (keyring.disable ({ "**/.env*", "--for", "2h" }).status, 0);
-  EXPECT_TRUE (contains (c3 ({ "deck" }).out, "WARNING: the builtin **/.env* is off, for another "));
+  EXPECT_TRUE (contains (c3 ({ "deck" }).out, "WARNING: the builtin **/.env* is off ("));
   keyring.stop ();
   const std::string text = c3 ({ "deck" }).out;
   EXPECT_FALSE (contains (text, "WARNING"));

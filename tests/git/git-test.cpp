@@ -491,10 +491,10 @@ TEST_F (GitCommand, WithoutTheIndexARunOpensNoEnvFile)
 {
   write (".env.test");
   sh ("git add .env.test; git update-index --split-index");
-  EXPECT_TRUE (contains (c3 ({ "plan", "--json" }).out, "git tracks it"));
+  EXPECT_TRUE (contains (c3 ({ "plan", "--json" }).out, "git tracks the file"));
   sh ("rm .git/sharedindex.*");
   const std::string plan = c3 ({ "plan", "--json" }).out;
-  EXPECT_FALSE (contains (plan, "git tracks it"));
+  EXPECT_FALSE (contains (plan, "git tracks the file"));
   EXPECT_TRUE (contains (plan, "cannot read git's index"));
 }
 

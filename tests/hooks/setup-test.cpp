@@ -140,10 +140,10 @@ TEST_F (Setup, WhatTheFirstReleaseRegisteredStaysActive)
   for (const char *client : { "claude", "opencode" })
     {
       EXPECT_EQ (state (client), "active") << client;
-      EXPECT_TRUE (contains (c3 ({ "hook", "status", client }).out, "again adds the redaction"));
+      EXPECT_TRUE (contains (c3 ({ "hook", "status", client }).out, "lacks newer features"));
       EXPECT_EQ (json_at (c3 ({ "hook", "status", client, "--json" }).out, "hooks.0.redacts"), "false");
       c3 ({ "hook", "install", client });
-      EXPECT_FALSE (contains (c3 ({ "hook", "status", client }).out, "again adds the redaction"));
+      EXPECT_FALSE (contains (c3 ({ "hook", "status", client }).out, "lacks newer features"));
       EXPECT_EQ (json_at (c3 ({ "hook", "status", client, "--json" }).out, "hooks.0.redacts"), "true");
     }
   EXPECT_EQ (json_at (read ("~/.claude/settings.json"), "hooks.PreToolUse.#"), "1");
@@ -193,10 +193,10 @@ TEST_F (Setup, TheRegisteredCommandBlocksWhateverBecomesOfTheProgram)
   };
   EXPECT_EQ (verdict ("qwen", send ("PreToolUse", "plain")), "allow");
   EXPECT_EQ (verdict ("qwen", send ("PreToolUse", ".env")), "deny");
-  EXPECT_TRUE (contains (finding ("hooks"), "warn: The hook works, but runs another c3"));
+  EXPECT_TRUE (contains (finding ("hooks"), "warn: The hook works, but runs another copy of c3"));
 
   write (program, "#!/bin/sh\nexit 0\n");
-  EXPECT_TRUE (contains (finding ("hooks"), "fail: The hook did not refuse"));
+  EXPECT_TRUE (contains (finding ("hooks"), "fail: The hook did not answer a read"));
   write (program, "#!/bin/sh\necho '[c3-access:denied]' >&2; exit 2\n");
   EXPECT_TRUE (contains (finding ("hooks"), "fail: The hook did not let a harmless read pass"));
   write (program, "#!/bin/sh\nkill -KILL $$\n");
@@ -208,7 +208,7 @@ TEST_F (Setup, TheRegisteredCommandBlocksWhateverBecomesOfTheProgram)
   EXPECT_TRUE (contains (missing.err, "folder/c3"));
   EXPECT_EQ (send ("Stop", "plain").status, 0);
   EXPECT_EQ (state ("qwen"), "moved");
-  EXPECT_TRUE (contains (finding ("hooks"), "which is not there. c3 hook install qwen"));
+  EXPECT_TRUE (contains (finding ("hooks"), "which does not exist. c3 hook install qwen"));
   c3 ({ "hook", "install", "qwen" });
   EXPECT_TRUE (contains (finding ("hooks"), "ok: "));
   EXPECT_EQ (json_at (read ("~/.qwen/settings.json"), "hooks.PreToolUse.#"), "1");
@@ -225,7 +225,7 @@ TEST_F (Setup, TheDoctorOutlivesAHookThatLeavesItsProbeUnread)
   REQUIRE_OR_SKIP (run (slowly + Words{ "/bin/true" }).status == 0);
   const Outcome outcome = run (slowly + Words{ build_path ("c3"), "doctor", "--json" });
   EXPECT_EQ (outcome.status, 1);
-  EXPECT_TRUE (contains (outcome.out, "The hook did not refuse"));
+  EXPECT_TRUE (contains (outcome.out, "The hook did not answer a read"));
 }
 
 TEST_F (Setup, OnlyAPersonPointsTheHooksElsewhere)
@@ -328,7 +328,7 @@ TEST_F (Setup, CodexIsMadeToTrustOnlyAProjectThatBringsNothingElse)
   write (".codex/config.toml", "");
   EXPECT_TRUE (contains (c3 (install).out, "trust the folder"));
   remove (".codex/config.toml");
-  EXPECT_TRUE (contains (c3 (install).out, "Codex now trusts"));
+  EXPECT_TRUE (contains (c3 (install).out, "marked this project as trusted"));
   EXPECT_EQ (state ("codex"), "active");
   write ("~/.codex/config.toml", "projects.\"" + project + "\".trust_level = \"untrusted\"\n");
   c3 (install);
@@ -443,7 +443,7 @@ TEST_F (Setup, UnderAShellPrefixTheHookIsRegisteredWithoutAShell)
   EXPECT_EQ (json_at (entry (), "0.hooks.0.command"), build_path ("c3"));
   EXPECT_EQ (json_at (entry (), "0.hooks.0.args.1"), "claude");
   EXPECT_EQ (json_at (entry (), "0.hooks.0.onFailure"), "block");
-  EXPECT_TRUE (contains (finding ("hooks"), "answered the probes"));
+  EXPECT_TRUE (contains (finding ("hooks"), "answered c3's test calls"));
 
   env.erase ("CLAUDE_CODE_SHELL_PREFIX");
   EXPECT_EQ (state ("claude"), "active");
@@ -486,7 +486,7 @@ TEST_F (Setup, InitGuardsABareProjectAndIsSafeToRepeat)
   EXPECT_EQ (run ({ "/usr/bin/git", "status", "--porcelain", "-uall" }).out,
              "?? .c3/.gitignore\n?? .c3/config.json\n");
   cwd = home;
-  EXPECT_TRUE (contains (c3 ({ "init" }).err, "no project"));
+  EXPECT_TRUE (contains (c3 ({ "init" }).err, "not a project"));
 }
 
 TEST_F (Setup, InitOffersRulesThatCoverWhatLooksSecret)
@@ -506,7 +506,7 @@ TEST_F (Setup, InitOffersRulesThatCoverWhatLooksSecret)
     EXPECT_EQ (run ({ "/bin/sh", "-c", json_at (found, std::to_string (i) + ".command") }).status, 0);
   for (const auto &file : secrets)
     EXPECT_EQ (c3 ({ "access", "check", file }).status, 1) << file;
-  EXPECT_FALSE (contains (c3 ({ "init" }).out, "look secret"));
+  EXPECT_FALSE (contains (c3 ({ "init" }).out, "seem to hold secrets"));
 }
 
 TEST_F (Setup, InitTurnsMaskingOnOnlyWhenToldTo)
@@ -548,7 +548,7 @@ TEST_F (Setup, TheDoctorProbesEveryHookAndKeepsThatOutOfTheLog)
   const Outcome outcome = c3 ({ "doctor" });
   EXPECT_EQ (outcome.status, 0) << outcome.out;
   for (const auto &client : client_shapes)
-    EXPECT_TRUE (contains (outcome.out, std::string (client.user_file) + " answered the probes"));
+    EXPECT_TRUE (contains (outcome.out, std::string (client.user_file) + " answered c3's test calls"));
   EXPECT_TRUE (contains (outcome.out, " sandbox "));
   EXPECT_FALSE (contains (c3 ({ "audit", "--json" }).out, "secrets.enc"));
   EXPECT_EQ (c3 ({ "audit", "verify" }).status, 0);
@@ -596,7 +596,7 @@ TEST_F (Setup, EachFindingOfTheDoctorComesWithItsFix)
   EXPECT_TRUE (contains (finding ("audit", "fail"), "c3 audit verify"));
   remove ("~/.c3/audit");
   write ("~/.c3/audit");
-  EXPECT_TRUE (contains (finding ("audit", "fail"), "a folder that you can write to"));
+  EXPECT_TRUE (contains (finding ("audit", "fail"), "is a folder that you can write to"));
   write (".c3/config.json", "{\n\"access\": 1}");
   EXPECT_TRUE (contains (finding ("config", "fail"), "line 2"));
   EXPECT_EQ (c3 ({ "doctor" }).status, 2);

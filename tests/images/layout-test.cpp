@@ -58,8 +58,8 @@ TEST_F (Layouts, ATagOrAPinChooses)
   EXPECT_EQ (list ("~/.c3/images").size (), 2U);
   EXPECT_TRUE (is_refused (image (), "several images. Name one by its tag or its digest: one@" + one));
   EXPECT_TRUE (is_refused (image (":three"), "no image with that tag"));
-  EXPECT_TRUE (is_refused (image (":one@" + two[0]), "Its digest is " + one));
-  EXPECT_TRUE (is_refused (image (":team/app:2@" + one), "Its digest is " + two[0]));
+  EXPECT_TRUE (is_refused (image (":one@" + two[0]), "The image's digest is " + one));
+  EXPECT_TRUE (is_refused (image (":team/app:2@" + one), "The image's digest is " + two[0]));
 }
 
 TEST_F (Layouts, ABadReferenceStartsNothing)
@@ -130,7 +130,7 @@ TEST_F (Layouts, ALayerStaysInItsRoot)
   make ({ "file ../\x1b[2J" });
   EXPECT_TRUE (is_refused (image (), R"(Layer 1: Its entry ../\x1b[2J leads)"));
   make ({ "file x", "cut; gzip; file y some more text" });
-  EXPECT_TRUE (is_refused (image (), "Layer 2: It must be a whole tar file"));
+  EXPECT_TRUE (is_refused (image (), "Layer 2: The layer must be a complete tar file"));
   EXPECT_EQ (list ("~/.c3/images"), Words{});
 
   make ({ "busybox; link l " + outside + "/file; file l replaced; link top /; link up ../../../..",
@@ -149,9 +149,9 @@ TEST_F (Layouts, APlanShowsTheDigestAndUnpacksNothing)
   EXPECT_EQ (plan ("backend", image ()), "mount");
   EXPECT_EQ (plan ("image.digest", image ()), made[1]);
   EXPECT_EQ (plan ("image.index", image ()), made[0]);
-  EXPECT_TRUE (contains (plan ("gaps", image ()), "To pin it, add @" + made[0]));
-  EXPECT_FALSE (contains (plan ("gaps", image ("@" + made[0])), "To pin it"));
-  EXPECT_TRUE (contains (plan ("gaps", image ()), "a .env made later"));
+  EXPECT_TRUE (contains (plan ("gaps", image ()), "To pin the image, add @" + made[0]));
+  EXPECT_FALSE (contains (plan ("gaps", image ("@" + made[0])), "To pin the image"));
+  EXPECT_TRUE (contains (plan ("gaps", image ()), "a .env that is created later"));
   EXPECT_FALSE (exists ("~/.c3/images"));
   EXPECT_EQ (plan ("image"), "null");
 

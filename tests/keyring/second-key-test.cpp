@@ -183,7 +183,7 @@ TEST_F (SecondKey, LockedMeansOnAndNobodyIsPrompted)
 
   const Outcome enabled = builtin ({ "enable", env_glob });
   EXPECT_EQ (enabled.status, 2);
-  EXPECT_TRUE (contains (enabled.err, "was not deleted"));
+  EXPECT_TRUE (contains (enabled.err, "could not delete"));
   EXPECT_FALSE (contains (read (global_config), ".env"));
 }
 
@@ -283,6 +283,6 @@ TEST_F (InNamespace, TheSystemScopePinsABuiltinOn)
   env["PIN"] = R"({"access": {"builtin_mode": {".env*": "deny"}}})";
   const std::string setup = "mount -t tmpfs none /etc; mkdir /etc/c3; echo \"$PIN\" >/etc/c3/config.json";
   EXPECT_EQ (run_inside (setup, { "access", "check", ".env" }).status, 1);
-  EXPECT_TRUE (contains (run_inside (setup, { "access", "builtin", "list" }).out, "pins it on"));
+  EXPECT_TRUE (contains (run_inside (setup, { "access", "builtin", "list" }).out, "pins the builtin on"));
   EXPECT_TRUE (contains (run_inside (setup, { "access", "builtin", "disable", env_glob }).err, "pins"));
 }

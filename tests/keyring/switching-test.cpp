@@ -10,7 +10,7 @@ TEST_F (Switching, OffAndOnAgainLeavesTheConfigAsItWasAndBothInTheLog)
   write (global_config, before);
   const Outcome off = keyring->disable ({ ".env*" });
   ASSERT_EQ (off.status, 0) << off.out;
-  EXPECT_LT (off.out.find ("read and change these without asking"), off.out.find ("retype"));
+  EXPECT_LT (off.out.find ("read and change these files without asking"), off.out.find ("retype"));
   EXPECT_FALSE (contains (off.out, "WARNING"));
   EXPECT_EQ (json_at (read (global_config), "access.disable_builtin.0"), env_glob);
   EXPECT_EQ (verdict (".env"), "allow");
@@ -68,8 +68,8 @@ TEST_F (Switching, WhatCannotBeSwitchedOffIsRefusedWithTheReason)
     { { "vault/**" }, 2, "c3 access builtin list" },
     { { env_glob, "--for", "10" }, 2, "not a duration" },
     { { env_glob, "--only", "" }, 2, "--only needs" },
-    { { env_glob, "--only", "evn.test" }, 2, "does not protect it" },
-    { { env_glob, "--only", ".git/HEAD" }, 2, "does not protect it" },
+    { { env_glob, "--only", "evn.test" }, 2, "is neither a folder nor a file that" },
+    { { env_glob, "--only", ".git/HEAD" }, 2, "is neither a folder nor a file that" },
     { { env_glob, "--only", ".env.\xff" }, 2, "UTF-8" },
   };
   for (const auto &c : cases)
@@ -225,7 +225,7 @@ TEST_F (Switching, ListFlagsAnInertNameAndEnableRemovesItButNoDenyMode)
   write (global_config, R"({"access": {"disable_builtin": ["**/secrets.enc", "\u001b[2J"],
                                        "builtin_mode": {".mcp.json": "deny"}}})");
   const std::string listing = builtin ({ "list" }).out;
-  EXPECT_TRUE (contains (listing, "**/secrets.enc: That is no builtin"));
+  EXPECT_TRUE (contains (listing, "**/secrets.enc: The entry names no builtin"));
   EXPECT_FALSE (contains (listing, "\033"));
   EXPECT_EQ (verdict ("secrets.enc"), "deny");
 
@@ -316,7 +316,7 @@ TEST_F (Switching, AGroupNeedsBothKeysAndOpensItsOwnRulesOnly)
   remove (global_config);
   EXPECT_EQ (verdict ("~/.kube/config"), "deny") << "the attestation alone";
   write (global_config, listed);
-  EXPECT_TRUE (contains (builtin ({ "enable", "~/.vault-token" }).err, "its group still covers"));
+  EXPECT_TRUE (contains (builtin ({ "enable", "~/.vault-token" }).err, "its whole group is switched off"));
   EXPECT_EQ (builtin ({ "enable", "clouds" }).status, 0);
   write (global_config, listed);
   EXPECT_EQ (verdict ("~/.kube/config"), "deny") << "a replay";

@@ -343,7 +343,7 @@ TEST_F (Locks, AForcedReleaseSparesANewHolder)
   locks ("one", { "release" });
   acquire ("two", { "src/a.c" });
   person.send ("src/a.c\n");
-  EXPECT_TRUE (contains (person.finish ().out, "changed hands"));
+  EXPECT_TRUE (contains (person.finish ().out, "taken a new lease"));
   EXPECT_EQ (listed ("0.session_id"), "two");
 }
 

@@ -150,5 +150,5 @@ TEST_P (Errands, SettingAKeyAsksWithoutStoringTheValue)
 
   for (const char *file : { "~/other/.env", "~/plain", ".c3/config.json" })
     EXPECT_FALSE (contains (step (std::string ("c3 secrets set A=1 --file ") + file), "status 0")) << file;
-  EXPECT_TRUE (contains (step ("c3 secrets set HOOK"), "terminal outside a run"));
+  EXPECT_TRUE (contains (step ("c3 secrets set HOOK"), "terminal outside `c3 run`"));
 }

@@ -60,7 +60,7 @@ TEST_P (Backend, WithMaskingEveryToolGetsTheCopyOrNothing)
   EXPECT_TRUE (succeeds (printed, "gets its masked copy"));
   write ("api/.dev.vars", "A=dummy-secret\n");
   const Result unignored = client.shell ("cat api/.dev.vars");
-  EXPECT_EQ (unignored.is_error, contains (unignored.all, "unless git ignores it")) << unignored.all;
+  EXPECT_EQ (unignored.is_error, contains (unignored.all, "only if git ignores that file")) << unignored.all;
 
   std::string many;
   for (int i = 0; i < 70; i++)
@@ -69,9 +69,9 @@ TEST_P (Backend, WithMaskingEveryToolGetsTheCopyOrNothing)
       many += " .env." + std::to_string (i);
     }
   const std::pair<Result, const char *> refusals[] = {
-    { client.read (".env.own"), "Go on without it" },
+    { client.read (".env.own"), "Go on without the file" },
     { client.read (".env.binary"), "cannot mask it" },
-    { client.shell ("cat .env .env.own"), "Go on without it" },
+    { client.shell ("cat .env .env.own"), "Go on without the file" },
     { client.shell ("cat" + many + "; c3 mcp reset"), "[c3-access:denied]" },
     { client.shell ("cat .env; git show HEAD:.env"), "[c3-access:denied]" },
     { client.shell ("git add -f .env"), "[c3-access:denied]" },

@@ -63,7 +63,7 @@ TEST_F (Files, ReadRefusesWhatThePolicyDoesAndWhatIsNoText)
     { "/dev/stdin", "/dev" },
     { "absent", "No such file" },
     { "src/a.c/b", "Not a directory" },
-    { "src", "Use list" },
+    { "src", "Use the list tool" },
     { "pipe", "not a regular file" },
     { "blob", "binary" },
     { "/", "/" },
@@ -202,7 +202,7 @@ TEST_F (Files, EditTable)
     { "all", "a a a", "a", "aa", true, "3 places", "aa aa aa" },
     { "not unique", "a a", "a", "b", false, "2 times" },
     { "overlapping", "}\n}\n}\n", "}\n}\n", "b", false, "2 times" },
-    { "absent", "a", "b", "c", true, "not in it" },
+    { "absent", "a", "b", "c", true, "not in the file" },
     { "BOM and CRLF stay", "\xef\xbb\xbfx\r\ny\r\n", "x\ny", "1\n2\n3", false, "1 place",
       "\xef\xbb\xbf"
       "1\r\n2\r\n3\r\n" },
@@ -408,7 +408,7 @@ TEST_F (Files, NothingRunsWithoutASandbox)
       const std::string status = client.call ("status").text;
       EXPECT_EQ (json_at (status, "sandbox"), "null");
       EXPECT_EQ (json_at (status, "leases"), "[]");
-      EXPECT_TRUE (contains (client.finish ().err, "no sandbox"));
+      EXPECT_TRUE (contains (client.finish ().err, "No sandbox works"));
     }
   EXPECT_FALSE (exists ("made"));
 }

@@ -212,7 +212,7 @@ TEST_P (Confined, TheKeyringsBusIsCutOff)
 
   const Outcome granted = inside (connect, { "--socket", keyring.socket });
   EXPECT_TRUE (succeeds (granted));
-  EXPECT_TRUE (contains (granted.err, "voids the second key"));
+  EXPECT_TRUE (contains (granted.err, "could forge"));
 }
 
 TEST_F (SandboxTest, WithoutLandlockMountStillHidesTheBus)
@@ -227,7 +227,7 @@ TEST_F (SandboxTest, WithoutLandlockMountStillHidesTheBus)
       inside (each_line, {},
               ask + "\ncat .env\ntouch ~/new\nmv .claude a\nunshare -rm mount --bind . build\ntouch fine\n");
   EXPECT_EQ (outcome.out, "touch fine\n");
-  EXPECT_TRUE (contains (outcome.err, "made outside after the start"));
+  EXPECT_TRUE (contains (outcome.err, "created outside the sandbox after the run starts"));
 }
 
 TEST_F (SandboxTest, LandlockSaysHowMuchItEnforces)
@@ -244,7 +244,7 @@ TEST_F (SandboxTest, LandlockSaysHowMuchItEnforces)
   cwd = path ("~/plain");
   const long real_abi = landlock_abi ();
   const std::pair<int, const char *> gaps[] = {
-    { 2, "Moving a file" }, { 3, "truncate" }, { 6, "can be signalled" }, { 9, "voids the second key" }
+    { 2, "Moving a file" }, { 3, "truncate" }, { 6, "can send signals" }, { 9, "could forge" }
   };
   for (int abi = 1; abi <= real_abi; abi++)
     {
@@ -323,7 +323,7 @@ TEST_F (SandboxTest, ARunGoesOnWithoutItsLogAndSaysSo)
   ASSERT_TRUE (succeeds (outside ("chmod 700 ~/.c3")));
   EXPECT_EQ (outcome.status, 3);
   EXPECT_EQ (outcome.out, "");
-  EXPECT_TRUE (contains (outcome.err, "hooks inside reach no audit log"));
+  EXPECT_TRUE (contains (outcome.err, "hooks inside the run cannot use the audit log"));
   EXPECT_TRUE (contains (outcome.err, "The audit log cannot be written"));
 }
 

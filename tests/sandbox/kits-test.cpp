@@ -205,8 +205,8 @@ TEST_F (Tools, GitsOwnStoreBindsOnlyWithItsKit)
 {
   write ("~/.git-credentials", "https://me:" + secret + "-git@git.example\n");
   EXPECT_EQ (hint ("cat ~/.git-credentials"), "--with git");
-  EXPECT_TRUE (
-      contains (inside ("cat ~/.git-credentials", { "--mask" }).err, "log in with them: --with git"));
+  EXPECT_TRUE (contains (inside ("cat ~/.git-credentials", { "--mask" }).err,
+                         "log in with the real secrets: --with git"));
   EXPECT_EQ (plan ("bindings.0.host", { "--with", "git" }), "git.example");
   const std::string copy = inside ("cat ~/.git-credentials", { "--with", "git" }).out;
   EXPECT_TRUE (contains (copy, "c3mask"));
@@ -350,7 +350,7 @@ TEST_F (Tools, ASavedGrantThatHasGoneStaleIsLeftOut)
   const Outcome outcome = inside ("echo > ~/data/a; echo > ~/data/out/a");
   EXPECT_TRUE (exists ("~/data/a"));
   EXPECT_FALSE (exists ("~/elsewhere/a"));
-  EXPECT_TRUE (contains (outcome.err, "~/data/out cannot be granted: a link leads"));
+  EXPECT_TRUE (contains (outcome.err, "~/data/out cannot be granted: a symlink on that path leads"));
   EXPECT_TRUE (contains (outcome.err, "~/gone.sock cannot be granted: no socket"));
 }
 

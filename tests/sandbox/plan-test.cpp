@@ -249,7 +249,7 @@ TEST_F (Plan, ABadSectionIsACorruptScope)
   } cases[] = {
     { "~/.c3/config.json", R"({"sandbox":{"host":[]}})", "did you mean \"hosts\"" },
     { "~/.c3/config.json", R"({"sandbox":{"hosts":"a.example"}})", "must be a list" },
-    { "~/.c3/config.json", R"({"sandbox":{"hosts":["https://a.example"]}})", "is no host" },
+    { "~/.c3/config.json", R"({"sandbox":{"hosts":["https://a.example"]}})", "is not a host" },
     { "~/.c3/config.json", R"({"sandbox":{"writable":["build"]}})", "must start with / or ~/" },
     { "~/.c3/config.json", "{\"sandbox\":{\"env\":[\n1]}}", "line 2" },
     { ".c3/config.json", R"({"sandbox":{"writable":["/"]}})", "unknown key \"writable\"" },
@@ -272,17 +272,17 @@ TEST_F (Plan, AGrantThatCannotBeHonouredStopsTheRun)
 {
   symlink ("out", home + "/.ssh");
   const std::pair<Words, const char *> cases[] = {
-    { { "--write", "~/.c3/audit" }, "c3's own state" },
+    { { "--write", "~/.c3/audit" }, "keeps its own state" },
     { { "--write", "migrations" }, "read_only migrations/**" },
-    { { "--write", "/" }, "that is everything" },
-    { { "--write", "out" }, "a link leads" },
+    { { "--write", "/" }, "the whole file system" },
+    { { "--write", "out" }, "a symlink on that path leads" },
     { { "--write", "/proc/nothing/here" }, "/proc/nothing" },
     { { "--allow-read", "~/.c3/secrets.enc" }, "cannot be granted" },
     { { "--allow-read", "secrets.enc" }, "**/secrets.enc" },
-    { { "--allow-read", "secrets" }, "one file" },
-    { { "--socket", "README.md" }, "no socket is there" },
+    { { "--allow-read", "secrets" }, "an existing regular file" },
+    { { "--socket", "README.md" }, "no socket at that path" },
     { { "--env", "KEY=" + secret }, "without a value" },
-    { { "--host", "*" }, "is no host" },
+    { { "--host", "*" }, "is not a host" },
     { { "--host", "a.example", "--no-network" }, "either" },
     { { "--timeout", "soon" }, "--timeout" },
     { { "--timeout", "" }, "'' is not" },

@@ -83,7 +83,7 @@ TEST_P (ShellInit, InitAddsTheLineOnlyWhenAPersonSaysSo)
   write (start_up, "# mine");
   EXPECT_TRUE (contains (c3_on_terminal ({ "init", "--yes", "claude" }, "y\n").out, "shell-init " + shell));
   EXPECT_TRUE (contains (c3 ({ "init", "claude" }).out, "shell-init " + shell));
-  EXPECT_TRUE (contains (c3_on_terminal ({ "init", "claude" }, "n\n").out, "Add it?"));
+  EXPECT_TRUE (contains (c3_on_terminal ({ "init", "claude" }, "n\n").out, "Add the line?"));
   EXPECT_EQ (read (start_up), "# mine");
 
   EXPECT_TRUE (succeeds (c3_on_terminal ({ "init", "claude" }, "y\n")));

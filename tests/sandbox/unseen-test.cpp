@@ -53,10 +53,10 @@ TEST_F (SandboxTest, ACommandThatCouldOpenAClosedFolderDoesNotPass)
     return run (wrapper + Words{ program, "access", "check", "--command", "chmod 700 shut; " + command });
   };
   EXPECT_EQ (check ("cat shut/link").status, 1);
-  EXPECT_TRUE (contains (check ("cat shut/link").out, "chmod in a command of its own"));
+  EXPECT_TRUE (contains (check ("cat shut/link").out, "chmod, in a separate command"));
   EXPECT_EQ (check ("grep -r . shut").status, 3);
   EXPECT_EQ (check ("rm -r shut").status, 3);
-  EXPECT_TRUE (contains (check ("tar cf /dev/null shut").out, "the mode of shut"));
+  EXPECT_TRUE (contains (check ("tar cf /dev/null shut").out, "the permissions of shut"));
   EXPECT_EQ (check ("cat README.md").status, 0);
   ASSERT_TRUE (succeeds (outside ("chmod 700 shut")));
 }

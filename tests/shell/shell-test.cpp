@@ -467,7 +467,7 @@ TEST_F (Shell, CodeThatIsCutShortAsksOnlyIfItGoesOnToUseFiles)
     {
       const std::string judgement = judge (loops + use + "\nE");
       EXPECT_EQ (lines_of (judgement).front (), "ask") << use;
-      EXPECT_TRUE (contains (judgement, "the limit of 100,000 rounds")) << use;
+      EXPECT_TRUE (contains (judgement, "the limit of 100,000 iterations")) << use;
     }
 }
 

@@ -249,7 +249,7 @@ TEST_F (Extends, NeverShowsASecret)
       write (".c3/config.json",
              R"({"access": {"deny": ["vault/**"], "extends": ["../first.ignore", ")" + file + "\"]}}");
       const std::string shown = everything_shown ();
-      EXPECT_TRUE (contains (shown, "keeps from agents")) << file;
+      EXPECT_TRUE (contains (shown, "keeps that file from agents")) << file;
       EXPECT_FALSE (contains (shown, "DUMMY")) << file;
       EXPECT_NE (c3 ({ "access", "check", file[0] == '~' ? file : file.substr (3) }).status, 0) << file;
     }
@@ -258,7 +258,7 @@ TEST_F (Extends, NeverShowsASecret)
   extend ({ "../first.ignore" });
   write ("clone/.c3/config.json", extending ({ "../../listed" }));
   EXPECT_FALSE (contains (everything_shown () + check ({ "clone/DUMMY" })[0], "'DUMMY'"));
-  EXPECT_TRUE (contains (check ({ "clone/a" })[0], "keeps from agents"));
+  EXPECT_TRUE (contains (check ({ "clone/a" })[0], "keeps that file from agents"));
 
   remove ("clone");
   write (".cursorignore", ".*\n");

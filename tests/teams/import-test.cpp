@@ -68,7 +68,7 @@ TEST_F (Import, KeepsTheConfigsBytesAndAddsNothingTwice)
   EXPECT_EQ (once.substr (0, start.size ()), start);
   EXPECT_EQ (json_at (once, "access.deny.#"), "4");
   EXPECT_EQ (json_at (once, "access.extends.0"), "../docs/.aiexclude");
-  EXPECT_TRUE (contains (import (), "nothing new"));
+  EXPECT_TRUE (contains (import (), "no new rules"));
   EXPECT_EQ (read (".c3/config.json"), once);
 
   write ("docs/x/a.md");
@@ -201,7 +201,7 @@ TEST_F (Init, ItsRulesLeavePackagesOpen)
   c3 ({ "init", "--yes", "claude" });
   expect ("deny", { "a.pem", "x/data/a" });
   expect ("allow", { ".venv/lib/site-packages/certifi/cacert.pem", "web/node_modules/caniuse/data/a.js" });
-  EXPECT_TRUE (contains (import (), "nothing new"));
+  EXPECT_TRUE (contains (import (), "no new rules"));
 }
 
 TEST_F (Init, ItEnforcesNoWholeFileThatWouldBreakBuilds)
@@ -229,7 +229,7 @@ TEST_F (Init, ItKeepsTheExceptionsOfTheProjectsRules)
   c3 ({ "init", "--yes", "claude" });
   expect ("deny", { "other.pem", "certs/a" });
   expect ("allow", { "certs/ca.pem", "public.key" });
-  EXPECT_FALSE (contains (c3 ({ "init", "claude" }).out, "look secret"));
+  EXPECT_FALSE (contains (c3 ({ "init", "claude" }).out, "seem to hold secrets"));
 }
 
 TEST_F (Init, ASecondRunDoesNotListTheLeftoversAgain)
@@ -257,7 +257,7 @@ TEST_F (Init, OnATerminalEachAnswerCounts)
   const std::pair<const char *, const char *> talk[] = { { "Import them?", "n\n" },
                                                          { "Add these rules?", "\n" },
                                                          { "for all your projects?", "n\n" },
-                                                         { "Add it?", "y\n" } };
+                                                         { "Add the line?", "y\n" } };
   for (const auto &[question, answer] : talk)
     {
       ASSERT_TRUE (init.wait_for (question)) << init.seen.out;

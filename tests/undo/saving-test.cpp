@@ -103,7 +103,7 @@ TEST_F (Saving, NorOneThatWasDeniedAfterTheSession)
   agent ("echo " + secret + " >token.txt");
   write (".c3/config.json", R"({"access":{"deny":["token.txt"]}})");
   EXPECT_FALSE (contains (c3 ({ "changes", "--diff" }).out, secret));
-  EXPECT_TRUE (contains (undo ().err, "a rule denies it"));
+  EXPECT_TRUE (contains (undo ().err, "a rule now denies the file"));
   EXPECT_FALSE (contains (whole_store (), secret));
 }
 

@@ -39,7 +39,7 @@ TEST_F (Undo, ChangesListsWhatIsLeftOfEachSession)
   EXPECT_EQ (changes ({ "--since", "1d" }), changes ());
   EXPECT_EQ (changes ({ "--since", "2999-01-01" }), "");
   EXPECT_TRUE (contains (c3 ({ "changes", "--diff" }).out, "\n+more\n"));
-  EXPECT_TRUE (contains (c3 ({ "changes", "--session", "three" }).err, "no changes of a session 'three'"));
+  EXPECT_TRUE (contains (c3 ({ "changes", "--session", "three" }).err, "no changes for a session 'three'"));
   EXPECT_EQ (c3 ({ "changes", "--since", "soon" }).status, 2);
 
   folder ("~/other/.git");

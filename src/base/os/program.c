@@ -47,9 +47,9 @@ c3_program_path (GError **error)
   gboolean is_gone = FALSE;
   g_autofree char *path = find_program (&is_gone);
   if (path == NULL)
-    c3_fail (error, C3_ERROR_NOT_FOUND, _ ("c3 cannot tell where its own program is."));
+    c3_fail (error, C3_ERROR_NOT_FOUND, _ ("c3 cannot find the path of its own executable."));
   else if (is_gone)
-    c3_fail (error, C3_ERROR_NOT_FOUND, _ ("%s was replaced while it ran. Start c3 again."), path);
+    c3_fail (error, C3_ERROR_NOT_FOUND, _ ("%s was replaced while it was running. Start c3 again."), path);
   else
     return g_steal_pointer (&path);
   return NULL;

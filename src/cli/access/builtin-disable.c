@@ -33,16 +33,18 @@ require_switchable (C3Cli *cli, const C3BuiltinChange *change, GError **error)
     return c3_cli_fail_no_builtin (cli, change->name, error);
   const C3Config *pin = c3_policy_find_pin (c3_cli_get_policy (cli), change->builtin, NULL);
   if (pin != NULL && pin->scope == C3_SCOPE_PROJECT)
-    c3_print_problem (_ ("%s pins '%s' on, so it will stay on in this project."), pin->file,
+    c3_print_problem (_ ("%s pins the builtin '%s' on, so it will stay on in this project."), pin->file,
                       change->claim.glob);
   else if (pin != NULL)
-    return c3_fail (error, C3_ERROR_REFUSED, _ ("%s pins '%s' on. Ask this machine's administrator."),
+    return c3_fail (error, C3_ERROR_REFUSED,
+                    _ ("%s pins the builtin '%s' on, so only this machine's administrator can change that."),
                     C3_SYSTEM_CONFIG, change->claim.glob);
   for (const C3Builtin *member = c3_tier1_builtins; pin == NULL && member->glob != NULL; member++)
     if (member->group == change->builtin && c3_policy_is_pinned (c3_cli_get_policy (cli), member))
-      c3_print_problem (_ ("'%s' is pinned, so it will stay on."), member->glob);
+      c3_print_problem (_ ("'%s' is pinned by the system's or the project's config, so it will stay on."),
+                        member->glob);
   return change->only == NULL || change->only->type == C3_FILE_FOLDER || protects_path (cli, change)
-         || c3_fail (error, C3_ERROR_INVALID, _ ("%s is no folder, and '%s' does not protect it."),
+         || c3_fail (error, C3_ERROR_INVALID, _ ("%s is neither a folder nor a file that '%s' protects."),
                      change->claim.only, change->claim.glob);
 }
 
@@ -55,15 +57,17 @@ say_what_opens (const C3BuiltinChange *change)
     if (member->group == change->builtin)
       c3_print_problem ("  %s", member->glob);
   if (change->claim.mode == C3_MODE_CONFIRM)
-    c3_print_problem ("%s", is_secret ? _ ("Agents will be able to read and change these once you approve.")
-                                      : _ ("Agents will be able to change these once you approve."));
+    c3_print_problem ("%s", is_secret
+                                ? _ ("Agents will be able to read and change these files once you approve.")
+                                : _ ("Agents will be able to change these files once you approve."));
   else
-    c3_print_problem ("%s", is_secret ? _ ("Agents will be able to read and change these without asking. "
-                                           "What they read goes to their model's provider.")
-                                      : _ ("Agents will be able to change these without asking."));
+    c3_print_problem ("%s", is_secret ? _ ("Agents will be able to read and change these files without "
+                                           "asking. What they read goes to their model's provider.")
+                                      : _ ("Agents will be able to change these files without asking."));
 
   g_autofree char *duration = c3_duration_format (change->seconds);
-  const char *where = change->claim.only != NULL ? change->claim.only : _ ("every project, and your home");
+  const char *where =
+      change->claim.only != NULL ? change->claim.only : _ ("every project, and your home folder");
   c3_print_problem (_ ("Where: %s. How long: %s."), where,
                     change->seconds != 0 ? duration : _ ("until you enable it again"));
   if (change->builtin->configures_agent)
@@ -121,10 +125,11 @@ report_disabled (const C3Cli *cli, const C3BuiltinChange *change, gint64 expires
 
   g_autofree char *what = c3_builtin_change_describe (change);
   g_autofree char *until = c3_time_format (expires_at);
-  c3_print_line (C3_STYLE_WARNING,
-                 change->claim.mode == C3_MODE_ALLOW ? _ ("Switched off: %s") : _ ("Now asks: %s"), what);
+  c3_print_line (
+      C3_STYLE_WARNING,
+      change->claim.mode == C3_MODE_ALLOW ? _ ("Switched off: %s") : _ ("Now asks for approval: %s"), what);
   if (expires_at != 0)
-    c3_print_line (C3_STYLE_PLAIN, _ ("It is back on at %s."), until);
+    c3_print_line (C3_STYLE_PLAIN, _ ("The builtin switches on again at %s."), until);
   g_autofree char *undo = c3_switch_undo_command (change->claim.glob, change->claim.only);
   c3_print_line (C3_STYLE_PLAIN, _ ("To undo: %s"), undo);
 }
@@ -136,9 +141,11 @@ run_disable (C3Cli *cli, GError **error)
   g_autofree char *duration = NULL;
   gboolean ask = FALSE;
   const GOptionEntry options[] = {
-    { "only", 0, 0, G_OPTION_ARG_FILENAME, &only, N_ ("Open just this file or folder"), "PATH" },
-    { "for", 0, 0, G_OPTION_ARG_FILENAME, &duration, N_ ("For this long, such as 15m or 2h"), "TIME" },
-    { "ask", 0, 0, G_OPTION_ARG_NONE, &ask, N_ ("Turn its refusals into questions") },
+    { "only", 0, 0, G_OPTION_ARG_FILENAME, &only, N_ ("Switch the rule off only for this file or folder"),
+      "PATH" },
+    { "for", 0, 0, G_OPTION_ARG_FILENAME, &duration,
+      N_ ("Switch the rule off only for this long, such as 15m or 2h"), "TIME" },
+    { "ask", 0, 0, G_OPTION_ARG_NONE, &ask, N_ ("Make the rule ask for your approval instead of refusing") },
     { NULL },
   };
   g_auto (C3BuiltinChange) change = { 0 };
@@ -161,7 +168,7 @@ run_disable (C3Cli *cli, GError **error)
 
 const C3Command c3_access_builtin_disable_command = {
   .name = "disable",
-  .summary = N_ ("Switch a built-in rule or a group off; needs a terminal and a keyring"),
+  .summary = N_ ("Switch off a built-in rule or a group of them; needs a terminal and a keyring"),
   .operands = "GLOB|GROUP",
   .example = "c3 access builtin disable '**/.env*' --only .env.test --for 1h",
   .run = run_disable,

@@ -36,9 +36,11 @@ require_closed (const C3Cli *cli, const C3BuiltinChange *change, GError **error)
         continue;
       if (entry->builtin != change->builtin)
         return c3_fail (error, C3_ERROR_REFUSED,
-                        _ ("The switch of its group still covers '%s'. Run `%s %s`."), change->claim.glob,
-                        cli->title, entry->builtin->glob);
-      return c3_fail (error, C3_ERROR_REFUSED, _ ("A wider switch still covers %s. Run `%s` without --only."),
+                        _ ("'%s' stays off, because its whole group is switched off. Run `%s %s`."),
+                        change->claim.glob, cli->title, entry->builtin->glob);
+      return c3_fail (error, C3_ERROR_REFUSED,
+                      _ ("The builtin stays off for %s, because it is switched off for more than that path. "
+                         "Run `%s` without --only."),
                       only, cli->title);
     }
   return TRUE;
@@ -56,7 +58,7 @@ note_open_members (const C3BuiltinChange *change)
           || !c3_builtin_includes (change->builtin, entry->builtin))
         continue;
       g_autofree char *undo = c3_switch_undo_command (entry->builtin->glob, entry->only);
-      c3_print_problem (_ ("'%s' has a switch of its own. To undo: %s"), entry->builtin->glob, undo);
+      c3_print_problem (_ ("'%s' was switched off separately. To undo that: %s"), entry->builtin->glob, undo);
     }
 }
 
@@ -85,7 +87,8 @@ run_enable (C3Cli *cli, GError **error)
 {
   g_autofree char *only = NULL;
   const GOptionEntry options[] = {
-    { "only", 0, 0, G_OPTION_ARG_FILENAME, &only, N_ ("Close just this file or folder"), "PATH" },
+    { "only", 0, 0, G_OPTION_ARG_FILENAME, &only,
+      N_ ("Switch the rule on again only for this file or folder"), "PATH" },
     { NULL },
   };
   g_auto (C3BuiltinChange) change = { 0 };
@@ -118,8 +121,8 @@ run_enable (C3Cli *cli, GError **error)
   if (keyring_error == NULL || change.builtin == NULL)
     return C3_EXIT_OK;
   c3_print_problem (
-      _ ("Its attestation, if there is one, was not deleted, so an old copy of the config would "
-         "switch it off again. Repeat this command once the keyring works. %s"),
+      _ ("c3 could not delete the builtin's attestation, if there is one, from the keyring, so an old copy "
+         "of the config would switch the builtin off again. Repeat this command once the keyring works. %s"),
       keyring_error->message);
   /* A machine may have no keyring at all, and then nothing is left to do. */
   return keyring->state == C3_ATTESTATION_NO_KEYRING ? C3_EXIT_OK : C3_EXIT_ERROR;
@@ -127,7 +130,7 @@ run_enable (C3Cli *cli, GError **error)
 
 const C3Command c3_access_builtin_enable_command = {
   .name = "enable",
-  .summary = N_ ("Switch a built-in rule or a group on again, and delete its attestations"),
+  .summary = N_ ("Switch a built-in rule or a group on again, in the config and in the keyring"),
   .operands = "GLOB|GROUP",
   .example = "c3 access builtin enable '**/.env*'",
   .run = run_enable,

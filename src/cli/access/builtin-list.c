@@ -109,7 +109,8 @@ print_builtins (const Listing *self)
       add_group (self, table, group);
   c3_table_print (table);
   if (!self->unfolds)
-    c3_print_line (C3_STYLE_FAINT, "%s", _ ("To see the rules of a group, add its name or --all."));
+    c3_print_line (C3_STYLE_FAINT, "%s",
+                   _ ("To see the rules of a group, add the group's name or --all to this command."));
 }
 
 static void
@@ -159,7 +160,8 @@ run (C3Cli *cli, GError **error)
   const C3Builtin *wanted = name != NULL ? c3_builtin_find (c3_tier1_builtins, name) : NULL;
   if (name != NULL && wanted == NULL)
     {
-      c3_cli_fail_usage (cli, error, _ ("'%s' is no group. Leave it out to see the groups."), name);
+      c3_cli_fail_usage (cli, error,
+                         _ ("'%s' is not a group of builtins. Leave the name out to list the groups."), name);
       return C3_EXIT_ERROR;
     }
 
@@ -178,7 +180,7 @@ run (C3Cli *cli, GError **error)
 
 const C3Command c3_access_builtin_list_command = {
   .name = "list",
-  .summary = N_ ("List the built-in rules, which are off, and which key a switch lacks"),
+  .summary = N_ ("List the built-in rules, and show which are switched off in the config and in the keyring"),
   .operands = "[GROUP]",
   .example = "c3 access builtin list clouds",
   .run = run,

@@ -43,7 +43,9 @@ c3_builtin_change_read (C3Cli *cli, const char *only, C3BuiltinChange *change, G
   change->claim.only = change->only->type == C3_FILE_FOLDER ? change->only->real : change->only->entry;
   return g_utf8_validate (change->claim.only, -1, NULL)
          || c3_fail (error, C3_ERROR_INVALID,
-                     _ ("The config can hold only UTF-8 names. Give --only a folder above '%s'."), only);
+                     _ ("The config can hold only UTF-8 names, and '%s' is not UTF-8. Give --only a folder "
+                        "above it."),
+                     only);
 }
 
 C3BuiltinState
@@ -106,12 +108,12 @@ c3_cli_fail_no_builtin (const C3Cli *cli, const char *name, GError **error)
   if (decision->rule != NULL && decision->scope == C3_SCOPE_BUILTIN)
     {
       g_autofree char *path = c3_text_shell_word (name);
-      return c3_fail (error, C3_ERROR_INVALID, _ ("'%s' is no builtin. Did you mean `%s '%s' --only %s`?"),
+      return c3_fail (error, C3_ERROR_INVALID, _ ("'%s' is not a builtin. Did you mean `%s '%s' --only %s`?"),
                       name, cli->title, decision->rule, path);
     }
   if (meant != NULL)
-    return c3_fail (error, C3_ERROR_INVALID, _ ("'%s' is no builtin. Did you mean '%s'?"), name, meant);
-  return c3_fail (error, C3_ERROR_INVALID, _ ("'%s' is no builtin. See `c3 access builtin list`."), name);
+    return c3_fail (error, C3_ERROR_INVALID, _ ("'%s' is not a builtin. Did you mean '%s'?"), name, meant);
+  return c3_fail (error, C3_ERROR_INVALID, _ ("'%s' is not a builtin. See `c3 access builtin list`."), name);
 }
 
 C3AuditRecord
@@ -142,7 +144,7 @@ char *
 c3_builtin_change_describe (const C3BuiltinChange *change)
 {
   return change->claim.only != NULL
-             ? g_strdup_printf (_ ("'%s' at %s"), change->claim.glob, change->claim.only)
+             ? g_strdup_printf (_ ("'%s' for %s"), change->claim.glob, change->claim.only)
              : g_strdup_printf ("'%s'", change->claim.glob);
 }
 

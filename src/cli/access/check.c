@@ -164,7 +164,7 @@ append_command_rows (Check *self, const C3Judgement *judgement, const C3Decision
   c3_append_styled (self->out, self->colour, c3_style_for_verdict (strictest->verdict),
                     c3_verdict_name (strictest->verdict), VERDICT_WIDTH);
   c3_append_styled (self->out, self->colour, C3_STYLE_PLAIN,
-                    reason != NULL ? reason : _ ("The command names no file to judge."), 0);
+                    reason != NULL ? reason : _ ("c3 found no file to check in the command."), 0);
   g_string_append_c (self->out, '\n');
 }
 
@@ -193,7 +193,7 @@ check_command_from_input (Check *self, GError **error)
   if (ferror (stdin))
     return c3_fail_errno (error, _ ("Cannot read %s"), _ ("standard input"));
   if (strlen (command) != length)
-    return c3_fail (error, C3_ERROR_INVALID, _ ("The command holds a NUL."));
+    return c3_fail (error, C3_ERROR_INVALID, _ ("The command holds a NUL byte."));
   check_command (self, command);
   return TRUE;
 }
@@ -245,12 +245,14 @@ check (Check *self, GError **error)
   g_autofree char *command = NULL;
   gboolean from_input = FALSE;
   const GOptionEntry options[] = {
-    { "op", 0, 0, G_OPTION_ARG_FILENAME, &op, N_ ("read (the default), write, create or delete"), "OP" },
-    { "stdin", 0, 0, G_OPTION_ARG_NONE, &from_input, N_ ("Also read paths from standard input, one a line") },
+    { "op", 0, 0, G_OPTION_ARG_FILENAME, &op,
+      N_ ("The operation to check: read (the default), write, create or delete"), "OP" },
+    { "stdin", 0, 0, G_OPTION_ARG_NONE, &from_input,
+      N_ ("Also read paths from standard input, one per line") },
     { "command", 0, 0, G_OPTION_ARG_FILENAME, &command,
-      N_ ("Judge a shell command instead; - reads it from standard input"), "TEXT" },
-    { "expect", 0, 0, G_OPTION_ARG_FILENAME, &expect, N_ ("Exit 0 only if all get allow, deny or ask"),
-      "VERDICT" },
+      N_ ("Check a shell command instead of paths; - reads the command from standard input"), "TEXT" },
+    { "expect", 0, 0, G_OPTION_ARG_FILENAME, &expect,
+      N_ ("Exit with 0 only if every verdict is VERDICT: allow, deny or ask"), "VERDICT" },
     { NULL },
   };
   C3Cli *cli = self->cli;
@@ -262,9 +264,9 @@ check (Check *self, GError **error)
   if (self->expects && !c3_verdict_parse (expect, &self->expected))
     return c3_cli_fail_usage (cli, error, _ ("--expect takes allow, deny or ask, not '%s'."), expect);
   if (command != NULL && (cli->operands[0] != NULL || from_input || op != NULL))
-    return c3_cli_fail_usage (
-        cli, error,
-        _ ("--command takes the whole command as one quoted argument, and no path, --op or --stdin."));
+    return c3_cli_fail_usage (cli, error,
+                              _ ("--command takes the whole command as one quoted argument, and cannot be "
+                                 "combined with a path, --op or --stdin."));
   if (command == NULL && cli->operands[0] == NULL && !from_input)
     return c3_cli_fail_usage (cli, error, _ ("Name a path to check."));
   if (g_strcmp0 (command, "-") == 0)
@@ -296,7 +298,7 @@ run (C3Cli *cli, GError **error)
 
 const C3Command c3_access_check_command = {
   .name = "check",
-  .summary = N_ ("Show what an agent would be told; records nothing"),
+  .summary = N_ ("Show whether an agent may use a path or run a command, without logging the check"),
   .operands = "PATH... | --command TEXT",
   .example = "c3 access check --op write .env src/main.c",
   .run = run,

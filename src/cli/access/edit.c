@@ -32,8 +32,10 @@ read_request (C3Cli *cli, gboolean adds, Request *request, GError **error)
   g_autofree char *kind = NULL;
   gboolean global = FALSE;
   const GOptionEntry options[] = {
-    { "kind", 0, 0, G_OPTION_ARG_FILENAME, &kind, N_ ("deny, read_only or confirm"), "KIND" },
-    { "global", 0, 0, G_OPTION_ARG_NONE, &global, N_ ("In ~/.c3/config.json, for every project") },
+    { "kind", 0, 0, G_OPTION_ARG_FILENAME, &kind, N_ ("The kind of rule: deny, read_only or confirm"),
+      "KIND" },
+    { "global", 0, 0, G_OPTION_ARG_NONE, &global,
+      N_ ("Change ~/.c3/config.json, which applies to every project") },
     { adds ? "optional" : NULL, 0, 0, G_OPTION_ARG_NONE, &request->is_optional,
       N_ ("Do not warn if the glob matches no file") },
     { NULL },
@@ -51,7 +53,7 @@ read_request (C3Cli *cli, gboolean adds, Request *request, GError **error)
       global ? g_strdup (global_file) : c3_path_join (c3_policy_get_project (policy)->path, C3_CONFIG_FILE);
   if (!global && strcmp (request->file, global_file) == 0)
     return c3_fail (error, C3_ERROR_INVALID,
-                    _ ("The home folder is no project. Add --global, or change to a project."));
+                    _ ("The home folder is not a project. Add --global, or change to a project's folder."));
   return TRUE;
 }
 
@@ -105,9 +107,9 @@ note_anchor (C3Cli *cli, const Request *request)
     return;
   g_autofree char *joined = c3_path_join (below, glob);
   g_autofree char *meant = c3_path_normalize ("/", joined);
-  c3_print_problem (
-      _ ("'%s' starts at the project's top, not in this folder. From here, that would be '%s%s'."), glob,
-      strchr (meant + 1, '/') != NULL ? "" : "./", meant + 1);
+  c3_print_problem (_ ("'%s' is matched from the project's root, not from this folder. For the path in this "
+                       "folder, write '%s%s'."),
+                    glob, strchr (meant + 1, '/') != NULL ? "" : "./", meant + 1);
 }
 
 static int
@@ -154,7 +156,9 @@ require_rule (C3Cli *cli, const Request *request, GError **error)
     return TRUE;
 
   if (c3_builtin_find (c3_tier1_builtins, request->glob) != NULL)
-    return c3_fail (error, C3_ERROR_REFUSED, _ ("'%s' is a builtin. See `c3 access builtin disable --help`."),
+    return c3_fail (error, C3_ERROR_REFUSED,
+                    _ ("'%s' is a builtin, which can be switched off but not removed. See `c3 access builtin "
+                       "disable --help`."),
                     request->glob);
   g_autoptr (GArray) sources = c3_policy_list_sources (c3_cli_get_policy (cli), NULL);
   for (guint i = 0; i < sources->len; i++)
@@ -191,7 +195,7 @@ run_remove (C3Cli *cli, GError **error)
 
 const C3Command c3_access_add_command = {
   .name = "add",
-  .summary = N_ ("Add a rule to this project, or to all"),
+  .summary = N_ ("Add a rule to this project, or to all projects"),
   .operands = "GLOB",
   .example = "c3 access add 'secrets/**' --kind deny",
   .run = run_add,

@@ -62,12 +62,11 @@ add_to_extends (C3Import *self, const char *file)
   g_autofree char *short_name = c3_path_abbreviate (file, project, c3_cli_get_home (self->cli));
   g_ptr_array_add (self->extends,
                    g_strconcat (c3_path_below (project, file) != NULL ? "../" : "", short_name, NULL));
-  g_ptr_array_add (
-      self->warnings,
-      g_strdup_printf (_ ("%s is too long or too intricate to copy, so c3 enforces the file itself. "
-                          "Keep it with the project. What it lists gets no masked copy, and "
-                          "builds cannot use it inside `c3 run`."),
-                       short_name));
+  g_ptr_array_add (self->warnings,
+                   g_strdup_printf (_ ("%s is too long or too complex to copy into rules, so the config now "
+                                       "extends that file. Keep it with the project. The files that it lists "
+                                       "get no masked copy, and builds cannot use them inside `c3 run`."),
+                                    short_name));
 }
 
 /* Takes the lines that cannot be copied out of @patterns, and names them. */
@@ -80,8 +79,9 @@ leave_intricate_lines (C3Import *self, const char *file, GArray *patterns)
     else
       {
         const C3ClientRule *rule = &g_array_index (patterns, C3ClientRule, i);
-        c3_import_leave (self, file, rule->line, rule->written,
-                         _ ("no rule does just the same; `c3 access import` enforces the whole file"));
+        c3_import_leave (
+            self, file, rule->line, rule->written,
+            _ ("no c3 rule has exactly the same effect; `c3 access import` enforces the whole file"));
         g_array_remove_index (patterns, i);
       }
 }
@@ -101,11 +101,12 @@ copy_or_extend (C3Import *self, const char *file, GArray *patterns, GError **err
     add_to_extends (self, file);
   else if (is_long && breaks_builds)
     c3_import_leave (self, file, 0, NULL,
-                     _ ("it is too long to copy, and lists files that builds need; `c3 access import` "
+                     _ ("the file is too long to copy, and lists files that builds need; `c3 access import` "
                         "enforces all of it"));
   else if (is_long)
-    return c3_fail (error, C3_ERROR_LIMIT,
-                    _ ("%s has more than 200 patterns; name it under \"extends\" instead"), file);
+    return c3_fail (
+        error, C3_ERROR_LIMIT,
+        _ ("%s has more than 200 patterns; list the file under \"extends\" in the config instead"), file);
   else
     {
       if (breaks_builds)
@@ -131,8 +132,8 @@ read_ignore_file (C3Import *self, const char *file, GError **error)
     }
   if (ignore_file->lines->len == 0 && c3_is_one_of (strrchr (file, '/') + 1, c3_list_unclear_when_empty))
     c3_import_leave (self, file, 0, NULL,
-                     _ ("it is empty, which some tools take to mean its whole folder; write * in it "
-                        "for that"));
+                     _ ("the file is empty, which some tools take to mean its whole folder; if you mean "
+                        "that, write * in it"));
 
   g_autoptr (GArray) patterns = g_array_new (FALSE, FALSE, sizeof (C3ClientRule));
   for (guint i = 0; i < ignore_file->lines->len; i++)
@@ -158,7 +159,7 @@ read_settings (C3Import *self, const char *file, GError **error)
   if (rules == NULL)
     return FALSE;
   if (rules->len == 0 && !c3_permissions_are_in (file))
-    c3_import_leave (self, file, 0, NULL, _ ("it has no \"permissions.deny\" list"));
+    c3_import_leave (self, file, 0, NULL, _ ("the file has no \"permissions.deny\" list"));
 
   g_autoptr (GArray) patterns = g_array_new (FALSE, FALSE, sizeof (C3ClientRule));
   for (guint i = 0; i < rules->len; i++)
@@ -188,7 +189,8 @@ c3_import_add_file (C3Import *self, const char *path, GError **error)
   if (reading->verdict != C3_VERDICT_ALLOW
       && (reading->cause != C3_CAUSE_RULE || reading->scope <= C3_SCOPE_BUILTIN || !is_plainly_rules))
     return c3_fail (error, C3_ERROR_INVALID,
-                    _ ("c3 takes no rules from %s, as agents may not read it. See `c3 access check`."),
+                    _ ("c3 imports no rules from %s, because agents may not read that file. `c3 access "
+                       "check` shows why."),
                     names->entry);
 
   g_autoptr (GPtrArray) extenders = c3_policy_list_extenders (policy, names->entry);

@@ -176,9 +176,10 @@ c3_import_can_express (const C3Import *self, const GArray *patterns, guint index
 static const char *
 explain (Effect effect)
 {
-  return effect == EFFECT_LEFT   ? _ ("a builtin covers such files, and gives them masked copies")
-         : effect == EFFECT_NONE ? _ ("it reopens nothing that an imported rule has closed")
-                                 : _ ("no \"except\" does just the same, so some of its files stay closed");
+  return effect == EFFECT_LEFT   ? _ ("a builtin already protects such files, and gives them masked copies")
+         : effect == EFFECT_NONE ? _ ("the negation reopens nothing that an imported rule has closed")
+                                 : _ ("no \"except\" has exactly the same effect, so some files that the "
+                                      "negation names stay closed");
 }
 
 /* A glob that starts with a slash also starts at the project, where a client's absolute path does not. */
@@ -202,7 +203,7 @@ add_pattern (C3Import *self, const char *file, const GArray *patterns, guint ind
   const char *objection = is_left ? explain (EFFECT_LEFT)
                           : self->spares_builds && names_build_folder (rule)
                               ? _ ("builds need these folders inside `c3 run`")
-                          : !is_exact ? _ ("c3's globs have no such character class and no backslash")
+                          : !is_exact ? _ ("c3's globs support neither this character class nor backslashes")
                                       : NULL;
   g_autoptr (GPtrArray) exceptions = g_ptr_array_new_with_free_func (g_free);
   for (guint i = index + 1; i < patterns->len && (objection == NULL || is_left); i++)

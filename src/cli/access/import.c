@@ -275,10 +275,11 @@ report (const C3Import *import, const char *file, gboolean is_dry_run)
   g_autofree char *shown = c3_cli_abbreviate (import->cli, file);
   if (import->files->len == 0)
     c3_print_line (C3_STYLE_PLAIN, "%s",
-                   _ ("There is nothing to import: this project has no client's settings or ignore file."));
+                   _ ("There is nothing to import: this project has neither settings nor an ignore file of "
+                      "an agent client."));
   else
     c3_print_line (has_news ? C3_STYLE_GOOD : C3_STYLE_PLAIN,
-                   !has_news    ? _ ("There is nothing new for %s.")
+                   !has_news    ? _ ("There are no new rules to add to %s.")
                    : is_dry_run ? _ ("Would add to %s:")
                                 : _ ("Added to %s:"),
                    shown);
@@ -315,7 +316,7 @@ run (C3Cli *cli, GError **error)
 
 const C3Command c3_access_import_command = {
   .name = "import",
-  .summary = N_ ("Take over the deny rules and ignore files of clients such as Claude Code"),
+  .summary = N_ ("Import the deny rules and ignore files of clients such as Claude Code"),
   .operands = "[FILE...]",
   .example = "c3 access import --dry-run",
   .run = run,

@@ -43,7 +43,7 @@ word_origin (C3Policy *policy, const C3Config *config, const C3Rule *rule)
     return g_strdup (rule->scope == C3_SCOPE_ABSOLUTE ? _ ("tier 0") : _ ("tier 1"));
   g_autofree char *file = c3_view_abbreviate (c3_policy_get_view (policy),
                                               (rule->guards_source ? config->extended_by : config)->file);
-  return rule->guards_source  ? g_strdup_printf (_ ("%s, which extends it"), file)
+  return rule->guards_source  ? g_strdup_printf (_ ("%s, which extends this file"), file)
          : rule->line != NULL ? g_strdup_printf ("%s:%u", file, rule->line->number)
                               : g_steal_pointer (&file);
 }

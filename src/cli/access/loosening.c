@@ -35,7 +35,9 @@ c3_loosening_apply (const C3Loosening *self, C3Cli *cli, gint64 *expires_at, GEr
 
   g_autoptr (GError) left_over = NULL;
   if (!c3_keyring_revoke (&self->claim, C3_REVOKE_ONE, &left_over))
-    c3_print_problem (_ ("The keyring may hold an attestation now. Run `%s`."), self->undo_command);
+    c3_print_problem (
+        _ ("The keyring may still hold the attestation of this failed change. To remove it, run `%s`."),
+        self->undo_command);
   g_autofree char *detail = g_strconcat (self->record.op, " failed", NULL);
   C3AuditRecord undoing = self->record;
   undoing.op = self->undo_op;

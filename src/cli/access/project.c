@@ -16,7 +16,7 @@ c3_cli_find_project_config (C3Cli *cli, GError **error)
   g_autofree char *file = c3_path_join (c3_policy_get_project (policy)->path, C3_CONFIG_FILE);
   if (strcmp (file, c3_policy_get_global (policy)->file) != 0)
     return g_steal_pointer (&file);
-  c3_fail (error, C3_ERROR_INVALID, _ ("The home folder is no project. Change to one."));
+  c3_fail (error, C3_ERROR_INVALID, _ ("The home folder is not a project. Change to a project's folder."));
   return NULL;
 }
 

@@ -127,7 +127,7 @@ report (const C3Cli *cli, const Count *total, const Tally *rules, const Tally *c
       puts (json->str);
     }
   else if (rules->counts->len == 0)
-    c3_print_line (C3_STYLE_PLAIN, "%s", _ ("The audit log holds no such refusals."));
+    c3_print_line (C3_STYLE_PLAIN, "%s", _ ("The audit log holds no matching refusals."));
   else
     {
       print_table (rules);
@@ -142,9 +142,9 @@ run (C3Cli *cli, GError **error)
   g_autofree char *since = NULL;
   gboolean here = FALSE;
   const GOptionEntry options[] = {
-    { "since", 0, 0, G_OPTION_ARG_FILENAME, &since, N_ ("Only the last 30m, 2h or 7d, or from a date on"),
-      "WHEN" },
-    { "here", 0, 0, G_OPTION_ARG_NONE, &here, N_ ("Only this project") },
+    { "since", 0, 0, G_OPTION_ARG_FILENAME, &since,
+      N_ ("Include only the last 30m, 2h or 7d, or the time since a date"), "WHEN" },
+    { "here", 0, 0, G_OPTION_ARG_NONE, &here, N_ ("Include only this project") },
     { NULL },
   };
   C3AuditFilter filter = { .event = c3_event_name (C3_EVENT_ACCESS) };

@@ -59,11 +59,12 @@ examine_extended (C3Policy *policy, const C3Config *config, const Findings *foun
   /* A decision knows only the projects above the file and above the working directory. */
   g_autoptr (C3Decision) writing = c3_policy_check (policy, config->file, C3_OP_WRITE);
   if (writing->verdict != C3_VERDICT_DENY)
-    g_ptr_array_add (found->warnings,
-                     g_strdup_printf (_ ("%s: an agent that works in this folder may change %s, which lies "
-                                         "outside the project that extends it; extend it in this folder's "
-                                         "config too"),
-                                      config->owner->file, config->file));
+    g_ptr_array_add (
+        found->warnings,
+        g_strdup_printf (
+            _ ("%s: an agent that works in this folder may change %s, because that file lies outside the "
+               "project that extends it; to protect the file, extend it in this folder's config too"),
+            config->owner->file, config->file));
 }
 
 static void
@@ -79,14 +80,15 @@ examine (C3Policy *policy, const C3Config *config, GHashTable *idle_rules, const
   for (guint i = 0; i < config->switches->len; i++)
     if (g_array_index (config->switches, C3Switch, i).builtin == NULL)
       g_ptr_array_add (found->warnings,
-                       g_strdup_printf (_ ("%s: '%s' is no tier-1 builtin, so it has no effect"),
+                       g_strdup_printf (_ ("%s: '%s' is not a tier-1 builtin, so the entry has no effect"),
                                         config->file, g_array_index (config->switches, C3Switch, i).name));
   for (guint i = 0; i < config->bindings->len; i++)
     {
       const C3BindingEntry *entry = &g_array_index (config->bindings, C3BindingEntry, i);
       if (entry->file != NULL && !g_file_test (entry->file, G_FILE_TEST_EXISTS))
-        g_ptr_array_add (found->warnings, g_strdup_printf (_ ("%s: %s is bound in %s, which does not exist"),
-                                                           config->file, entry->key, entry->file));
+        g_ptr_array_add (found->warnings,
+                         g_strdup_printf (_ ("%s: the binding of %s names the file %s, which does not exist"),
+                                          config->file, entry->key, entry->file));
     }
   for (guint i = 0; i < config->rules->len; i++)
     {
@@ -96,8 +98,9 @@ examine (C3Policy *policy, const C3Config *config, GHashTable *idle_rules, const
       g_ptr_array_add (found->idle, (gpointer) rule->text);
       g_ptr_array_add (
           found->warnings,
-          g_strdup_printf (_ ("%s: '%s' matches no file yet; if it need not, mark it \"optional\": true"),
-                           config->file, rule->text));
+          g_strdup_printf (
+              _ ("%s: '%s' matches no file yet; if that is expected, mark the rule \"optional\": true"),
+              config->file, rule->text));
     }
 }
 
@@ -107,7 +110,7 @@ run (C3Cli *cli, GError **error)
   gboolean strict = FALSE;
   const GOptionEntry options[] = {
     { "strict", 0, 0, G_OPTION_ARG_NONE, &strict,
-      N_ ("Exit 1 on a warning, such as a glob that matches no file") },
+      N_ ("Exit with 1 on a warning, such as a glob that matches no file") },
     { NULL },
   };
   if (!c3_cli_parse (cli, options, 0, 0, error))
@@ -125,9 +128,10 @@ run (C3Cli *cli, GError **error)
   g_autoptr (GHashTable) idle_rules = g_hash_table_new (NULL, NULL);
   g_autoptr (GArray) sources = c3_policy_survey (policy, idle_rules, &unsearched);
   if (unsearched != NULL)
-    g_ptr_array_add (warnings,
-                     g_strdup_printf (_ ("the search for nested configs and idle globs was cut short: %s"),
-                                      unsearched->message));
+    g_ptr_array_add (
+        warnings, g_strdup_printf (
+                      _ ("the search for nested configs and for globs that match no file was cut short: %s"),
+                      unsearched->message));
   for (guint i = 0; i < sources->len; i++)
     if (g_array_index (sources, C3Source, i).config->file != NULL)
       examine (policy, g_array_index (sources, C3Source, i).config, idle_rules, &found);

@@ -147,8 +147,9 @@ run_apart (const Errand *self, GError **error)
   dup2 (complaints, STDERR_FILENO);
   close (complaints);
   if (outcome.state == C3_RUN_NOT_STARTED)
-    c3_fail (error, C3_ERROR_FAILED, _ ("%s: %s. It is looked for on the PATH that the run started with."),
-             launch.argv[0], g_strerror (outcome.value));
+    c3_fail (error, C3_ERROR_FAILED,
+             _ ("%s: %s. c3 looks for the command on the PATH that the run started with."), launch.argv[0],
+             g_strerror (outcome.value));
   return c3_exit_for_outcome (outcome);
 }
 

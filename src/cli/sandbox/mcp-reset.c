@@ -27,13 +27,15 @@ run (C3Cli *cli, GError **error)
   c3_print_line (C3_STYLE_GOOD, _ ("The label of %s was \"%s\", and is now public."), project,
                  c3_taint_describe (taint));
   c3_print_line (C3_STYLE_WARNING, "%s",
-                 _ ("A conversation that goes on still knows what it has read. Start a new one."));
+                 _ ("An agent's current conversation still holds what the agent has read, so start a new "
+                    "conversation."));
   return C3_EXIT_OK;
 }
 
 const C3Command c3_mcp_reset_command = {
   .name = "reset",
-  .summary = N_ ("Make the project's label public again (for a person, on a terminal)"),
+  .summary = N_ ("Reset the project's label to public, after the tools have read private or untrusted data; "
+                 "needs a terminal"),
   .example = "c3 mcp reset",
   .run = run,
 };

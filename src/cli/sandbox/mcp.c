@@ -93,7 +93,7 @@ choose_runtime (const char *name)
   if (error != NULL)
     warn (error->message);
   if (runtime.backend == NULL)
-    warn (_ ("There is no sandbox, so every tool but locks and status is refused."));
+    warn (_ ("No sandbox works here, so c3 refuses every tool except locks and status."));
   return runtime;
 }
 
@@ -125,13 +125,14 @@ run (C3Cli *cli, GError **error)
   gboolean mask = FALSE;
   gboolean no_mask = FALSE;
   const GOptionEntry options[] = {
-    { "backend", 0, 0, G_OPTION_ARG_FILENAME, &backend, N_ ("The sandbox for commands: broker or mount"),
-      "B" },
+    { "backend", 0, 0, G_OPTION_ARG_FILENAME, &backend,
+      N_ ("The back end that sandboxes commands: broker or mount"), "B" },
     { "mask", 0, 0, G_OPTION_ARG_NONE, &mask,
-      N_ ("Give its tools masked copies of .env files and their like") },
-    { "no-mask", 0, 0, G_OPTION_ARG_NONE, &no_mask, N_ ("Refuse those files, whatever the config says") },
+      N_ ("Give the tools masked copies of .env files and other secret files") },
+    { "no-mask", 0, 0, G_OPTION_ARG_NONE, &no_mask,
+      N_ ("Serve no masked copies, even if the config turns them on") },
     { "with", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &with,
-      N_ ("Grant its commands what a tool needs, such as ssh-agent, gpg or browser"), "KIT" },
+      N_ ("Give commands the access that a tool needs, such as ssh-agent, gpg or browser"), "KIT" },
     { NULL },
   };
   C3McpChannel channel;
@@ -139,7 +140,8 @@ run (C3Cli *cli, GError **error)
       || !check_kits (with, error) || !open_channel (&channel, error))
     return C3_EXIT_ERROR;
   if (isatty (STDIN_FILENO))
-    warn (_ ("This is a server for an agent's client to start. It waits for JSON-RPC; Ctrl-D ends it."));
+    warn (_ ("This is an MCP server, which an agent client normally starts. It is waiting for JSON-RPC on "
+             "standard input; press Ctrl-D to end it."));
 
   g_autofree char *session = c3_identity_of_hook (NULL);
   const C3McpSetup setup = { cli->path,

@@ -72,14 +72,19 @@ make_offer (const C3Plan *plan, const C3Decision *decision)
     return (Offer){ C3_GRANT_WITH, !c3_plan_has_kit (plan, kit) ? kit->name : NULL,
                     kit->warning != NULL ? _ (kit->warning) : NULL, kit->risk >= C3_RISK_BINDING };
   if (decision->remedy.kind == C3_REMEDY_GRANT_SOCKET)
-    return (Offer){ C3_GRANT_SOCKETS, text,
-                    _ ("The server behind a socket may act for the run outside the sandbox."), TRUE };
+    return (Offer){
+      C3_GRANT_SOCKETS, text,
+      _ ("The server behind a socket is outside the sandbox, and may do things there that a run asks for."),
+      TRUE
+    };
   if (decision->remedy.kind == C3_REMEDY_GRANT_HOST && c3_host_parse (text, &host))
-    return (Offer){ C3_GRANT_HOSTS, text,
-                    c3_host_is_loopback (&host)
-                        ? _ ("A server on this machine may act for the run outside the sandbox.")
-                        : NULL,
-                    c3_host_is_loopback (&host) };
+    return (Offer){
+      C3_GRANT_HOSTS, text,
+      c3_host_is_loopback (&host) ? _ (
+          "A server on this machine is outside the sandbox, and may do things there that a run asks for.")
+                                  : NULL,
+      c3_host_is_loopback (&host)
+    };
   if (decision->remedy.kind != C3_REMEDY_GRANT_WRITE || decision->rule != NULL)
     return (Offer){ 0 };
   /* The one holds the files of many tools, and the other will soon be gone. */
@@ -123,7 +128,7 @@ is_retyped (const Offer *offer, const C3Foreground *foreground)
 {
   g_autofree char *flag = spell (offer);
   g_autofree char *question =
-      g_strdup_printf (_ ("To save it, retype %s, or press Enter to leave it out:"), flag);
+      g_strdup_printf (_ ("To save this grant, retype %s, or press Enter to skip it:"), flag);
   g_autofree char *typed = c3_foreground_ask (foreground, question);
   return g_strcmp0 (typed, flag) == 0;
 }
@@ -165,7 +170,8 @@ save (C3Cli *cli, const C3Plan *plan, const Offer *offer)
   if (c3_gate_record (c3_cli_get_gate (cli), &record, &error)
       && c3_config_edit (file, C3_SCOPE_GLOBAL, append, &(Saving){ plan->project, offer }, NULL, &error))
     {
-      c3_print_problem (_ ("Saved %s. To remove it, delete it under \"projects\" in %s."), flag, name);
+      c3_print_problem (_ ("Saved %s. To remove the grant, delete its entry under \"projects\" in %s."), flag,
+                        name);
       return;
     }
   record.op = "grant failed";

@@ -28,35 +28,41 @@ c3_run_options_parse (C3RunOptions *self, C3Cli *cli, GError **error)
   gboolean no_mask = FALSE;
   const GOptionEntry options[] = {
     { "backend", 0, 0, G_OPTION_ARG_FILENAME, &self->backend,
-      N_ ("broker, mount, landlock or none (default: the first that works)"), "NAME" },
+      N_ ("The sandbox: broker, mount, landlock or none (default: the first that works)"), "NAME" },
     { "image", 0, 0, G_OPTION_ARG_FILENAME, &self->image_reference,
-      N_ ("Run it in a local OCI image, named as oci:DIR[:TAG][@sha256:DIGEST]"), "IMAGE" },
+      N_ ("Run the command in a local OCI image, named as oci:DIR[:TAG][@sha256:DIGEST]"), "IMAGE" },
     { "mask", 0, 0, G_OPTION_ARG_NONE, &mask,
-      N_ ("Give its programs masked copies of .env files and their like") },
-    { "no-mask", 0, 0, G_OPTION_ARG_NONE, &no_mask, N_ ("Refuse those files, whatever the config says") },
+      N_ ("Give programs masked copies of .env files and other secret files") },
+    { "no-mask", 0, 0, G_OPTION_ARG_NONE, &no_mask,
+      N_ ("Serve no masked copies, even if the config turns them on") },
     { "secret", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->secrets,
-      N_ ("Put this key of .env, or this variable, into requests to HOST; it sees a stand-in"), "KEY@HOST" },
+      N_ ("Send the real value of KEY, a .env key or a variable, to HOST; the command sees only a stand-in"),
+      "KEY@HOST" },
     { "no-secrets", 0, 0, G_OPTION_ARG_NONE, &self->no_secrets,
-      N_ ("Put no secret into any request, not even those of ~/.npmrc or gh") },
+      N_ ("Put no secret into any request, not even the tokens of ~/.npmrc or gh") },
     { "with", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->with,
-      N_ ("Grant what a tool needs, such as ssh-agent, gpg, docker or browser"), "KIT" },
+      N_ ("Give the command the access that a tool needs, such as ssh-agent, gpg, docker or browser"),
+      "KIT" },
     { "write", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->writable,
-      N_ ("Also let it write DIR, made if missing"), "DIR" },
+      N_ ("Also let the command write in DIR, which is created if it is missing"), "DIR" },
     { "allow-read", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->allow_read,
-      N_ ("Let its programs read one denied file; hooks still refuse it"), "PATH" },
+      N_ ("Let programs read one denied file; hooks still refuse it to the agent's tools"), "PATH" },
     { "hide-home", 0, 0, G_OPTION_ARG_NONE, &self->hides_home,
-      N_ ("Hide your home folder, but for the project, toolchains and caches") },
-    { "env", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->env, N_ ("Pass this variable on"), "NAME" },
-    { "socket", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->sockets, N_ ("Let it connect to this socket"),
-      "PATH" },
+      N_ ("Hide your home folder, except for the project, toolchains and caches") },
+    { "env", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->env,
+      N_ ("Pass this environment variable on to the command"), "NAME" },
+    { "socket", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->sockets,
+      N_ ("Let the command connect to this Unix socket"), "PATH" },
     { "host", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->hosts,
-      N_ ("Let it reach only the hosts so named, such as *.example.com or localhost:5432"), "NAME" },
+      N_ ("Let the command reach only the hosts that you name, such as *.example.com or localhost:5432"),
+      "NAME" },
     { "no-network", 0, 0, G_OPTION_ARG_NONE, &self->no_network, N_ ("Cut the network off") },
-    { "timeout", 0, 0, G_OPTION_ARG_FILENAME, &timeout, N_ ("End it after this long, such as 90s or 1h"),
-      "TIME" },
+    { "timeout", 0, 0, G_OPTION_ARG_FILENAME, &timeout,
+      N_ ("Stop the command after this long, such as 90s or 1h"), "TIME" },
     { "allow-unenforced", 0, 0, G_OPTION_ARG_NONE, &self->allow_unenforced,
       N_ ("Run even if the back end cannot enforce a rule or a flag") },
-    { "quiet", 'q', 0, G_OPTION_ARG_NONE, &self->quiet, N_ ("Do not sum up the plan or the refusals") },
+    { "quiet", 'q', 0, G_OPTION_ARG_NONE, &self->quiet,
+      N_ ("Print no summary of the sandbox at the start, or of the refusals at the end") },
     { NULL },
   };
   self->passed_over = g_ptr_array_new_with_free_func (g_free);
@@ -71,10 +77,10 @@ c3_run_options_parse (C3RunOptions *self, C3Cli *cli, GError **error)
     return c3_cli_fail_usage (cli, error,
                               _ ("Only the mount back end can run an image. Leave out --backend."));
   if (self->secrets != NULL && (self->no_network || self->no_secrets))
-    return c3_cli_fail_usage (cli, error, _ ("Give either %s or --secret."),
+    return c3_cli_fail_usage (cli, error, _ ("%s and --secret cannot be combined."),
                               self->no_network ? "--no-network" : "--no-secrets");
   return !self->no_network || self->hosts == NULL
-         || c3_cli_fail_usage (cli, error, _ ("Give either --no-network or --host."));
+         || c3_cli_fail_usage (cli, error, _ ("--no-network and --host cannot be combined."));
 }
 
 /* This comes before the plan, whose list of protected files would grow stale meanwhile. */
@@ -85,7 +91,7 @@ open_image (C3RunOptions *self, C3Cli *cli, gboolean only_checks, GError **error
   if (self->image != NULL && c3_image_is_cached (self->image))
     return TRUE;
   if (self->image != NULL && !only_checks && !self->quiet)
-    c3_print_problem ("%s", _ ("Unpacking the image, which only its first run has to do."));
+    c3_print_problem ("%s", _ ("Unpacking the image. Later runs will reuse it."));
   if (self->image != NULL && (only_checks ? c3_image_check : c3_image_unpack) (self->image, error))
     return TRUE;
   g_prefix_error (error, "--image %s: ", self->image_reference);

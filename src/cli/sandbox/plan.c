@@ -171,8 +171,8 @@ explain_host (const char *text)
 {
   C3Host host;
   return c3_host_parse (text, &host) && c3_host_is_local_port (&host)
-             ? _ ("listed; a port of this machine, also for plain TCP")
-             : _ ("listed; through c3's proxy");
+             ? _ ("a listed port of this machine, which plain TCP can reach too")
+             : _ ("a listed host, reached through c3's proxy");
 }
 
 static void
@@ -206,7 +206,8 @@ print_table (const C3Plan *plan)
     add_row (table, C3_STYLE_GOOD, _ ("network"), plan->hosts->pdata[i],
              explain_host (plan->hosts->pdata[i]));
   if (plan->network == C3_NETWORK_OPEN)
-    add_row (table, C3_STYLE_GOOD, _ ("network"), _ ("open"), _ ("no --host or --no-network"));
+    add_row (table, C3_STYLE_GOOD, _ ("network"), _ ("open"),
+             _ ("neither --host nor --no-network was given"));
   else if (plan->hosts->len == 0)
     add_row (table, C3_STYLE_BAD, _ ("network"), _ ("none"),
              plan->network == C3_NETWORK_NONE ? "--no-network" : _ ("no host is listed"));
@@ -217,7 +218,7 @@ print_table (const C3Plan *plan)
                                   ? c3_path_abbreviate (binding->file, plan->cwd, plan->home)
                                   : g_strdup (_ ("the environment"));
       g_autofree char *reason =
-          g_strdup_printf (_ ("gets %s of %s; %s"), binding->key, file, binding->reason);
+          g_strdup_printf (_ ("receives %s from %s; %s"), binding->key, file, binding->reason);
       add_row (table, C3_STYLE_WARNING, _ ("secret"), binding->host, reason);
     }
   c3_table_print (table);
@@ -230,7 +231,8 @@ print_image (const C3Image *image)
                  image->plan.is_pinned ? _ ("pinned") : _ ("not pinned"),
                  c3_image_is_cached (image) ? _ ("cached") : _ ("not yet unpacked"));
   if (image->plan.index != NULL)
-    c3_print_line (C3_STYLE_PLAIN, _ ("Its index, which is the same for every platform: %s."),
+    c3_print_line (C3_STYLE_PLAIN,
+                   _ ("The digest of the image's index, which is the same on every platform, is %s."),
                    image->plan.index);
 }
 
@@ -263,12 +265,13 @@ print_text (const C3Plan *plan, const C3RunOptions *options)
     }
   if (plan->bindings->len > 0)
     c3_print_line (C3_STYLE_WARNING, "%s",
-                   _ ("The run sees only a stand-in for each secret, but an agent can act with it at that "
-                      "host. --no-secrets drops them all."));
+                   _ ("The run sees only a stand-in for each secret, but an agent can still use the secret "
+                      "in requests to its host. --no-secrets turns all bindings off."));
   if (plan->frozen->len > 0)
-    c3_print_line (C3_STYLE_PLAIN, "%s",
-                   _ ("\"No merge\" marks tracked files that git cannot update inside the run, except "
-                      "under the broker, from a commit made outside a run or with your approval."));
+    c3_print_line (
+        C3_STYLE_PLAIN, "%s",
+        _ ("\"No merge\" marks protected files that git tracks but cannot update inside the run. Only the "
+           "broker back end lets git update them, from a commit made outside a run or with your approval."));
   for (guint i = 0; i < plan->gaps->len; i++)
     {
       const C3Gap *gap = &g_array_index (plan->gaps, C3Gap, i);

@@ -64,7 +64,8 @@ list_bindings (const C3Plan *plan)
       g_free (last);
       last = g_steal_pointer (&what);
     }
-  c3_print_problem (_ ("An agent can act with these secrets, though it sees only stand-ins: %s."), text->str);
+  c3_print_problem (_ ("An agent can use these secrets at these hosts, though it sees only stand-ins: %s."),
+                    text->str);
 }
 
 /* Even a quiet run says when it is less than was asked for. */
@@ -74,14 +75,16 @@ c3_report_start (const C3Plan *plan, const C3RunOptions *options)
   g_autofree char *writable = describe_writable (plan);
   g_autofree char *network = describe_network (plan);
   if (!options->quiet && plan->enforcement != C3_ENFORCEMENT_NONE)
-    c3_print_problem (_ ("%s back end, %s enforcement. Writable: %s; %s. `c3 plan` shows all."),
+    c3_print_problem (_ ("%s back end, %s enforcement. Writable: %s; %s. `c3 plan` shows the details."),
                       plan->backend->name, c3_enforcement_name (plan->enforcement), writable, network);
   if (!options->quiet && plan->image != NULL)
-    c3_print_problem (_ ("The image is %s. What the run writes elsewhere in ~ or /tmp is gone at its end."),
-                      plan->image->digest);
+    c3_print_problem (
+        _ ("The image is %s. Whatever the run writes elsewhere in ~ or /tmp is discarded when the run ends."),
+        plan->image->digest);
   else if (!options->quiet && plan->hides_home && plan->enforcement != C3_ENFORCEMENT_NONE)
-    c3_print_problem ("%s",
-                      _ ("Your home folder is hidden, but for those places, toolchains and git's settings."));
+    c3_print_problem (
+        "%s",
+        _ ("Your home folder is hidden, except for the writable places, toolchains and git's settings."));
   for (guint i = 0; !options->quiet && i < plan->kits->len; i++)
     {
       const C3Kit *kit = g_array_index (plan->kits, C3GrantedKit, i).kit;
@@ -120,6 +123,17 @@ name_resource (const C3Plan *plan, const C3Decision *decision)
 }
 
 static char *
+describe_access (const C3Decision *decision, const char *name)
+{
+  return g_strdup_printf (decision->endpoint != NULL     ? _ ("refused to connect to %s")
+                          : decision->op == C3_OP_READ   ? _ ("refused to read %s")
+                          : decision->op == C3_OP_WRITE  ? _ ("refused to write %s")
+                          : decision->op == C3_OP_CREATE ? _ ("refused to create %s")
+                                                         : _ ("refused to delete %s"),
+                          name);
+}
+
+static char *
 describe_refusal (const C3Plan *plan, const C3Refusal *refusal)
 {
   const C3Decision *decision = refusal->decision;
@@ -132,18 +146,18 @@ describe_refusal (const C3Plan *plan, const C3Refusal *refusal)
     return g_strdup_printf (_ ("refused to write %s, which sets what the client may run; log in, trust the "
                                "project and add MCP servers outside a run"),
                             name);
-  const char *action = c3_decision_get_action (decision);
   g_autofree char *remedy = refusal->asker == C3_ASKER_HOOK ? c3_remedy_word_for_hook (decision, plan)
                                                             : c3_remedy_word_for_program (decision, plan);
   if (decision->effect == C3_EFFECT_MASKED)
-    return g_strdup_printf (_ ("gave stand-ins for the secrets of %s; to let a tool log in with them: %s"),
-                            name, remedy);
+    return g_strdup_printf (
+        _ ("gave stand-ins for the secrets of %s; to let a tool log in with the real secrets: %s"), name,
+        remedy);
   if (decision->mask_failure != NULL)
     return g_strdup_printf (_ ("refused to read %s, which has no masked copy: %s"), name,
                             decision->mask_failure);
-  g_autofree char *line =
-      remedy != NULL ? g_strdup_printf (_ ("refused to %s %s; to allow it: %s"), action, name, remedy)
-                     : g_strdup_printf (_ ("refused to %s %s; no flag allows it"), action, name);
+  g_autofree char *refused = describe_access (decision, name);
+  g_autofree char *line = remedy != NULL ? g_strdup_printf (_ ("%s; to allow it: %s"), refused, remedy)
+                                         : g_strdup_printf (_ ("%s; no flag allows it"), refused);
   /* A hook has told the agent already. */
   g_autofree char *command =
       refusal->asker == C3_ASKER_PROGRAM ? c3_refusal_spell_alternative (decision, plan->cwd) : NULL;
@@ -181,7 +195,7 @@ list_refusals (const C3Plan *plan, const C3Run *run)
         n_more++;
     }
   if (n_more > 0)
-    c3_print_problem (_ ("refused %lu more; see `c3 audit --verdict deny`"), (unsigned long) n_more);
+    c3_print_problem (_ ("refused %lu more accesses; see `c3 audit --verdict deny`"), (unsigned long) n_more);
 }
 
 /* One line for each rule, so that many files of one kind hide no other. */
@@ -207,7 +221,8 @@ list_written (const C3Plan *plan, const GArray *notices)
     {
       g_autofree char *names = c3_plan_name_some (plan, g_hash_table_lookup (files, rule->data));
       if (*(const char *) rule->data != '\0')
-        c3_print_problem (_ ("written in a new clone, and protected from now on: %s"), names);
+        c3_print_problem (_ ("these files were written in a new clone, and are protected from now on: %s"),
+                          names);
       else
         c3_print_problem (_ ("more protected files than c3 can list were written in %s"), names);
     }
@@ -253,18 +268,19 @@ list_set_aside (const C3Plan *plan, const GArray *notices)
             _ ("%s changed during the run and could make git run code, so c3 has added .refused to its name"),
             name);
       else if (notice->holds_rules)
-        c3_print_problem (
-            _ ("git has changed the rules in %s. This run kept the old ones, but the next will not."), name);
+        c3_print_problem (_ ("git has changed the rules in %s. This run kept the old rules, but the next run "
+                             "will use the new ones."),
+                          name);
       else if (notice->kind == C3_NOTICE_PUT_BACK)
         c3_print_problem (_ ("the link %s to git's files was removed during the run, so c3 has put it back"),
                           name);
       else if (notice->kind == C3_NOTICE_CLIENT_SET_ASIDE)
-        c3_print_problem (_ ("%s appeared during the run and is none of the client's data, so c3 has added "
-                             ".refused to its name"),
+        c3_print_problem (_ ("%s appeared during the run and is not one of the client's data files, so c3 "
+                             "has added .refused to its name"),
                           name);
       else if (notice->kind == C3_NOTICE_CLIENT_LEFT)
-        c3_print_problem (_ ("%s appeared during the run, and c3 could not set it aside. Check it before you "
-                             "start the client."),
+        c3_print_problem (_ ("%s appeared during the run, and c3 could not add .refused to its name. Check "
+                             "it before you start the client."),
                           name);
       else if (notice->kind == C3_NOTICE_COPY_STORED)
         c3_print_problem (
@@ -272,9 +288,9 @@ list_set_aside (const C3Plan *plan, const GArray *notices)
                "commit or a stash that holds the copy would overwrite it."),
             name);
       else if (notice->kind == C3_NOTICE_LEFT)
-        c3_print_problem (
-            _ ("%s may make git run code, and c3 could not set it aside. Check it before you use git."),
-            name);
+        c3_print_problem (_ ("%s may make git run code, and c3 could not add .refused to its name. Check it "
+                             "before you use git."),
+                          name);
     }
 }
 

@@ -21,12 +21,12 @@ conclude (C3RunEvent outcome, const C3RunOptions *options)
   if (outcome.state == C3_RUN_SIGNALLED)
     c3_die_by_signal (outcome.value);
   else if (outcome.state == C3_RUN_NOT_STARTED && outcome.value == ENOENT && options->image != NULL)
-    c3_print_problem (_ ("%s: The image has no such command, or lacks its interpreter."),
+    c3_print_problem (_ ("%s: The image has no such command, or lacks the command's interpreter."),
                       options->command[0]);
   else if (outcome.state == C3_RUN_NOT_STARTED)
     c3_print_problem ("%s: %s", options->command[0], g_strerror (outcome.value));
   else if (outcome.state == C3_RUN_TIMED_OUT)
-    c3_print_problem ("%s", _ ("The command was ended at its --timeout."));
+    c3_print_problem ("%s", _ ("The command was stopped, because it reached its --timeout."));
   return c3_exit_for_outcome (outcome);
 }
 

@@ -33,7 +33,7 @@ c3_foreground_begin (C3Foreground *self, GError **error)
   self->terminal = open ("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (tcgetpgrp (self->terminal) != getpgrp () || tcgetattr (self->terminal, &self->modes) != 0)
     c3_fd_clear (&self->terminal);
-  return self->signals >= 0 || c3_fail_errno (error, _ ("No process can be started"));
+  return self->signals >= 0 || c3_fail_errno (error, _ ("Cannot start a process"));
 }
 
 void

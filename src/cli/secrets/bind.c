@@ -51,7 +51,8 @@ parse (C3Cli *cli, const char *about_host, Target *target, GError **error)
     { "host", 0, 0, G_OPTION_ARG_FILENAME, &target->typed_host, about_host, "HOST" },
     { "file", 0, 0, G_OPTION_ARG_FILENAME, &file,
       N_ ("The file that has the key (default: the project's .env)"), "FILE" },
-    { "variable", 0, 0, G_OPTION_ARG_NONE, &is_variable, N_ ("KEY is a variable, in every project") },
+    { "variable", 0, 0, G_OPTION_ARG_NONE, &is_variable,
+      N_ ("KEY is an environment variable, and the binding applies to every project") },
     { NULL },
   };
   C3Host host;
@@ -59,10 +60,11 @@ parse (C3Cli *cli, const char *about_host, Target *target, GError **error)
       || (target->typed_host != NULL && !c3_bound_host_parse (target->typed_host, &host, error)))
     return FALSE;
   if (is_variable && file != NULL)
-    return c3_cli_fail_usage (cli, error, _ ("Give either --file or --variable."));
+    return c3_cli_fail_usage (cli, error, _ ("--file and --variable cannot be combined."));
   /* The text is not repeated, as it may hold the secret. */
   if (!c3_key_is_name (cli->operands[0]))
-    return c3_cli_fail_usage (cli, error, _ ("Give the name of the key alone, such as API_KEY."));
+    return c3_cli_fail_usage (cli, error,
+                              _ ("Give only the name of the key, such as API_KEY, and no value."));
   target->host = target->typed_host != NULL ? c3_host_format (&host) : NULL;
   return is_variable || name_file (cli, file, target, error);
 }
@@ -72,7 +74,7 @@ describe (C3Cli *cli, const C3BindingEntry *entry)
 {
   g_autofree char *place =
       entry->file != NULL ? c3_cli_abbreviate (cli, entry->file) : g_strdup (_ ("the environment"));
-  return g_strdup_printf (_ ("%s of %s at %s"), entry->key, place, entry->host);
+  return g_strdup_printf (_ ("%s from %s to %s"), entry->key, place, entry->host);
 }
 
 static C3AuditRecord
@@ -112,7 +114,7 @@ require_secret (C3Cli *cli, const C3BindingEntry *entry, GError **error)
   g_autofree char *name = c3_cli_abbreviate (cli, entry->file);
   if (decision->effect != C3_EFFECT_MASK)
     return c3_fail (error, C3_ERROR_INVALID,
-                    _ ("Programs in the run read %s as it is, so it has no stand-ins."), name);
+                    _ ("Programs in a run can read the real %s, so its secrets have no stand-ins."), name);
   g_autoptr (GArray) keys = c3_key_notes_list (document, NULL);
   g_autofree char *obstacle = c3_key_notes_explain (keys, entry->key, name);
   return obstacle == NULL
@@ -139,7 +141,7 @@ static int
 run_bind (C3Cli *cli, GError **error)
 {
   g_auto (Target) target = { 0 };
-  if (!parse (cli, N_ ("The one host that gets the value, such as api.example.com"), &target, error)
+  if (!parse (cli, N_ ("The only host that receives the real value, such as api.example.com"), &target, error)
       || (target.host == NULL && !c3_cli_fail_usage (cli, error, _ ("Missing --host.")))
       || !c3_cli_require_person (cli, error))
     return C3_EXIT_ERROR;
@@ -158,9 +160,8 @@ run_bind (C3Cli *cli, GError **error)
 
   g_autofree char *what = describe (cli, &entry);
   c3_print_problem (_ ("This binds %s, until you unbind it."), what);
-  c3_print_problem ("%s",
-                    _ ("That host will get the real value, and an agent in a run will be able to do there "
-                       "all that the value allows."));
+  c3_print_problem ("%s", _ ("That host will get the real value, and an agent in a run will be able to do "
+                             "anything at that host that the secret permits."));
   if (!c3_loosening_require_consent (target.typed_host, target.host, error)
       || !c3_loosening_apply (&loosening, cli, &(gint64){ 0 }, error))
     return c3_exit_for_error (*error);
@@ -195,7 +196,7 @@ static int
 run_unbind (C3Cli *cli, GError **error)
 {
   g_auto (Target) target = { 0 };
-  if (!parse (cli, N_ ("Only the binding to this host (default: all)"), &target, error))
+  if (!parse (cli, N_ ("Remove only the binding to this host (default: all hosts)"), &target, error))
     return C3_EXIT_ERROR;
 
   const C3Config *global = c3_policy_get_global (c3_cli_get_policy (cli));
@@ -220,12 +221,13 @@ run_unbind (C3Cli *cli, GError **error)
     printf ("{\"changed\":%s,\"keyring_cleared\":%s}\n", changed ? "true" : "false",
             keyring_error == NULL ? "true" : "false");
   else if (!changed)
-    c3_print_line (C3_STYLE_PLAIN, "%s", _ ("There is no such binding. `c3 secrets bindings` lists them."));
+    c3_print_line (C3_STYLE_PLAIN, "%s",
+                   _ ("There is no such binding. `c3 secrets bindings` lists the bindings."));
   if (keyring_error == NULL || (!changed && keyring->state == C3_ATTESTATION_NO_KEYRING))
     return C3_EXIT_OK;
   c3_print_problem (
-      _ ("Its attestation, if there is one, was not deleted, so an old copy of the config would "
-         "bind it again. Repeat this command once the keyring works. %s"),
+      _ ("c3 could not delete the binding's attestation, if there is one, from the keyring, so an old copy "
+         "of the config would bind the secret again. Repeat this command once the keyring works. %s"),
       keyring_error->message);
   /* A machine may have no keyring at all, and then nothing is left to do. */
   return keyring->state == C3_ATTESTATION_NO_KEYRING ? C3_EXIT_OK : C3_EXIT_ERROR;
@@ -286,13 +288,14 @@ run_list (C3Cli *cli, GError **error)
     print_table (cli, states);
   else
     c3_print_line (C3_STYLE_PLAIN, "%s",
-                   _ ("There is no lasting binding. `c3 plan` shows those that credential files make."));
+                   _ ("There is no lasting binding. `c3 plan` shows the bindings that come from credential "
+                      "files such as ~/.npmrc."));
   return C3_EXIT_OK;
 }
 
 const C3Command c3_secrets_bind_command = {
   .name = "bind",
-  .summary = N_ ("Let every run use a secret at one host; needs a terminal and a keyring"),
+  .summary = N_ ("Let every run use a secret at one host without seeing it; needs a terminal and a keyring"),
   .operands = "KEY",
   .example = "c3 secrets bind API_KEY --host api.example.com",
   .run = run_bind,
@@ -301,7 +304,7 @@ const C3Command c3_secrets_bind_command = {
 
 const C3Command c3_secrets_unbind_command = {
   .name = "unbind",
-  .summary = N_ ("End a lasting binding, and delete its attestation"),
+  .summary = N_ ("Remove a lasting binding from the config and from the keyring"),
   .operands = "KEY",
   .example = "c3 secrets unbind API_KEY",
   .run = run_unbind,
@@ -310,7 +313,7 @@ const C3Command c3_secrets_unbind_command = {
 
 const C3Command c3_secrets_bindings_command = {
   .name = "bindings",
-  .summary = N_ ("List the lasting bindings, and whether each is in force"),
+  .summary = N_ ("List the lasting bindings of secrets to hosts, and whether each is in force"),
   .example = "c3 secrets bindings",
   .run = run_list,
   .reports = TRUE,

@@ -121,7 +121,7 @@ run (C3Cli *cli, GError **error)
 
 const C3Command c3_secrets_list_command = {
   .name = "list",
-  .summary = N_ ("List each key, whether it is set, and the template's keys that are missing"),
+  .summary = N_ ("List a file's keys, whether each is set, and which keys of its template are missing"),
   .operands = "[FILE...]",
   .example = "c3 secrets list .env .env.local",
   .run = run,

@@ -166,7 +166,8 @@ run (C3Cli *cli, GError **error)
   g_auto (GStrv) files = NULL;
   const GOptionEntry options[] = {
     { "file", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &files,
-      N_ ("Take the values from FILE; a later one wins (default: the project's .env)"), "FILE" },
+      N_ ("Take the values from FILE; with several files, the last one wins (default: the project's .env)"),
+      "FILE" },
     { NULL },
   };
   g_auto (C3Order) order = { C3_ORDER_RUN, .words = c3_cli_cut_off_command (cli, options) };

@@ -66,8 +66,9 @@ print_table (C3Cli *cli, const GArray *leaks)
     }
   c3_table_print (table);
   putchar ('\n');
-  c3_print_line (C3_STYLE_WARNING, "%s",
-                 _ ("Rotate these secrets. Deleting a file does not take back what a model was sent."));
+  c3_print_line (
+      C3_STYLE_WARNING, "%s",
+      _ ("Rotate these secrets. Deleting a file does not take back what was already sent to a model."));
 }
 
 int
@@ -97,7 +98,8 @@ c3_order_scan (C3Cli *cli, const C3Order *order, GError **error)
     print_table (cli, leaks);
   else
     c3_print_line (C3_STYLE_GOOD, "%s",
-                   secrets->len == 0    ? _ ("c3 knows no secret here, so there is nothing to look for.")
+                   secrets->len == 0 ? _ (
+                       "c3 found no secret in the protected files here, so there is nothing to search for.")
                    : problems->len == 0 ? _ ("No secret was found in other files.")
                                         : _ ("No secret was found in the files that could be searched."));
   return leaks->len > 0 ? C3_EXIT_REFUSED : C3_EXIT_OK;
@@ -117,7 +119,8 @@ run (C3Cli *cli, GError **error)
 
 const C3Command c3_secrets_scan_command = {
   .name = "scan",
-  .summary = N_ ("Find secrets in other files: by default the project's, and the clients' transcripts"),
+  .summary = N_ (
+      "Find secrets that have leaked into other files (default: the project and the clients' transcripts)"),
   .operands = "[PATH...]",
   .example = "c3 secrets scan dist",
   .run = run,

@@ -65,9 +65,10 @@ c3_secrets_load (C3Cli *cli, const C3Decision *admitted, GError **error)
   if (c3_mask_is_preset (kind))
     {
       g_autofree char *name = c3_cli_abbreviate (cli, admitted->file);
-      c3_fail (error, C3_ERROR_REFUSED,
-               _ ("%s is masked by the preset %s, so it has no keys. `c3 secrets show` prints its copy."),
-               name, c3_mask_name (kind));
+      c3_fail (
+          error, C3_ERROR_REFUSED,
+          _ ("%s is masked by the preset %s, so it has no keys. `c3 secrets show` prints its masked copy."),
+          name, c3_mask_name (kind));
       return NULL;
     }
   C3Document *document = c3_document_load (c3_cli_get_policy (cli), admitted->file,

@@ -25,11 +25,10 @@ edit (C3Cli *cli, const char *file, const char *key, const char *value, GError *
     return c3_fail (error, C3_ERROR_INVALID, _ ("%s is not in the format of a .env file."), name);
   struct stat info;
   if (stat (file, &info) == 0 && S_ISREG (info.st_mode) && info.st_nlink > 1)
-    return c3_fail (
-        error, C3_ERROR_INVALID,
-        _ ("%s has a hard link, which would keep the old secrets with no rule on them. Remove that link "
-           "first."),
-        name);
+    return c3_fail (error, C3_ERROR_INVALID,
+                    _ ("%s has a hard link, which would keep the old secrets where no rule protects them. "
+                       "Remove that link first."),
+                    name);
   g_autofree char *folder = g_path_get_dirname (file);
   g_auto (C3Fd) lock = c3_lock_folder (folder, LOCK_WAIT_MS, error);
   if (lock < 0)
@@ -77,8 +76,8 @@ prompt (C3Cli *cli, const char *key, GError **error)
   if (c3_gate_is_remote (c3_cli_get_gate (cli)) || !isatty (STDIN_FILENO) || !isatty (STDERR_FILENO))
     {
       c3_fail (error, C3_ERROR_INVALID,
-               _ ("Without a value, `%s` prompts a person, and so needs a terminal outside a run. Give "
-                  "KEY=VALUE, or ask the user to run it."),
+               _ ("Without a value, `%s` prompts for one, which needs a terminal outside `c3 run`. Give "
+                  "KEY=VALUE, or ask the user to run the command."),
                cli->title);
       return NULL;
     }

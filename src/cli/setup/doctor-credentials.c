@@ -78,7 +78,8 @@ report_group (C3Doctor *self, const GArray *credentials, const C3Builtin *group)
   const char *subject = group != NULL ? group->glob : "tier 0";
   g_autofree char *covered = join_names (credentials, group, TRUE);
   g_autofree char *open = join_names (credentials, group, FALSE);
-  g_autofree char *fix = g_strdup_printf (_ ("See the switches with `c3 access builtin list %s`."), subject);
+  g_autofree char *fix =
+      g_strdup_printf (_ ("`c3 access builtin list %s` shows which rules are switched off."), subject);
   if (covered != NULL)
     c3_doctor_report (self, C3_HEALTH_OK, subject, NULL, _ ("Found and covered: %s"), covered);
   if (open != NULL)
@@ -104,7 +105,7 @@ c3_doctor_check_credentials (C3Doctor *self, C3Cli *cli)
     c3_doctor_report (self, C3_HEALTH_WARN, NULL, NULL, _ ("The search was cut short: %s."), error->message);
   else if (credentials->len == 0)
     c3_doctor_report (self, C3_HEALTH_OK, NULL, NULL, "%s",
-                      _ ("None of the usual credential files is in your home."));
+                      _ ("None of the usual credential files is in your home folder."));
 
   g_array_sort (credentials, compare_credentials);
   report_group (self, credentials, NULL);

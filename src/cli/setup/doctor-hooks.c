@@ -53,16 +53,18 @@ check_registration (C3Doctor *self, C3Cli *cli, const C3Registration *registrati
   const gboolean is_own = is_this_program (cli, status->program);
   if (!is_own && registration->level == C3_LEVEL_PROJECT)
     c3_doctor_report (self, C3_HEALTH_WARN, label, install,
-                      _ ("Not tried: %s runs %s, which is not this c3."), file, status->program);
+                      _ ("The hook was not tested, because %s runs %s, which is not this copy of c3."), file,
+                      status->program);
   else if (!c3_registration_probe (registration, status, is_own, &error))
     c3_doctor_report (self, C3_HEALTH_FAIL, label, install, "%s", error->message);
   else if (status->problem != NULL)
     c3_doctor_report (self, C3_HEALTH_WARN, label, status->fix, "%s", status->problem);
   else if (!is_own)
-    c3_doctor_report (self, C3_HEALTH_WARN, label, install, _ ("The hook works, but runs another c3: %s."),
-                      status->program);
+    c3_doctor_report (self, C3_HEALTH_WARN, label, install,
+                      _ ("The hook works, but runs another copy of c3: %s."), status->program);
   else
-    c3_doctor_report (self, C3_HEALTH_OK, label, NULL, _ ("The hook in %s answered the probes."), file);
+    c3_doctor_report (self, C3_HEALTH_OK, label, NULL,
+                      _ ("The hook in %s answered c3's test calls correctly."), file);
   check_guarded (self, registration, label);
 }
 

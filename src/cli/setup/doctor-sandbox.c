@@ -36,7 +36,7 @@ try_to_write (C3Cli *cli, const C3Backend *backend, const char *target, GError *
     return FALSE;
   const C3RunEvent outcome = c3_run_wait (run);
   return (outcome.state == C3_RUN_EXITED && outcome.value == PROBE_STATUS)
-         || c3_fail (error, C3_ERROR_FAILED, _ ("A shell did not run to its end inside."));
+         || c3_fail (error, C3_ERROR_FAILED, _ ("A test shell inside the sandbox did not run to its end."));
 }
 
 static gboolean
@@ -46,9 +46,11 @@ probe (C3Cli *cli, const C3Backend *backend, GError **error)
   if (folder == NULL)
     return FALSE;
   g_autofree char *target = c3_path_join (folder, "probe");
-  const gboolean works = try_to_write (cli, backend, target, error)
-                         && (!g_file_test (target, G_FILE_TEST_EXISTS)
-                             || c3_fail (error, C3_ERROR_FAILED, _ ("A shell inside wrote a file outside.")));
+  const gboolean works =
+      try_to_write (cli, backend, target, error)
+      && (!g_file_test (target, G_FILE_TEST_EXISTS)
+          || c3_fail (error, C3_ERROR_FAILED,
+                      _ ("A test shell inside the sandbox was able to write a file outside it.")));
   c3_temporary_remove (folder);
   return works;
 }
@@ -67,9 +69,10 @@ c3_doctor_check_sandbox (C3Doctor *self, C3Cli *cli)
       if (!probe (cli, *backend, &error))
         c3_doctor_report (self, C3_HEALTH_WARN, (*backend)->name, NULL, "%s", error->message);
       else
-        c3_doctor_report (self, C3_HEALTH_OK, (*backend)->name, NULL, "%s",
-                          has_default ? _ ("It stopped a write.")
-                                      : _ ("It stopped a write, and `c3 run` uses it."));
+        c3_doctor_report (
+            self, C3_HEALTH_OK, (*backend)->name, NULL, "%s",
+            has_default ? _ ("This back end stopped a write outside the sandbox.")
+                        : _ ("This back end stopped a write outside the sandbox, and `c3 run` uses it."));
       has_default |= error == NULL;
     }
 
@@ -79,6 +82,8 @@ c3_doctor_check_sandbox (C3Doctor *self, C3Cli *cli)
                       _ ("Use Linux 5.19 or later with Landlock, or install bubblewrap."), "%s",
                       _ ("No back end works, so `c3 run` and `c3 mcp` refuse to start anything."));
   else if (abi < C3_ABI_SOCKET_PATHS)
-    c3_doctor_report (self, C3_HEALTH_WARN, NULL, "c3 plan",
-                      _ ("This kernel's Landlock is of ABI %d, which leaves gaps that the plan lists."), abi);
+    c3_doctor_report (
+        self, C3_HEALTH_WARN, NULL, "c3 plan",
+        _ ("This kernel has Landlock ABI %d, which cannot enforce everything. `c3 plan` lists the gaps."),
+        abi);
 }

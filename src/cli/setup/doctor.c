@@ -70,7 +70,7 @@ check_config (C3Doctor *self, C3Cli *cli)
       n_rules += config->file != NULL ? config->rules->len : 0;
       if (config->problem != NULL)
         c3_doctor_report (self, C3_HEALTH_FAIL, c3_scope_name (config->scope),
-                          _ ("Mend the file. Until then, every access is refused."), "%s", config->problem);
+                          _ ("Fix the file. Until then, c3 refuses every access."), "%s", config->problem);
     }
   if (c3_policy_find_corrupt (c3_cli_get_policy (cli)) == NULL)
     c3_doctor_report (self, C3_HEALTH_OK, NULL, NULL,
@@ -95,7 +95,8 @@ check_audit (C3Doctor *self, C3Cli *cli)
   if (chains == NULL)
     {
       g_autofree char *fix = g_strdup_printf (
-          _ ("Make %s a folder that you can write to, on a disk with free space."), log.folder);
+          _ ("Make sure that %s is a folder that you can write to, and that its disk has free space."),
+          log.folder);
       c3_doctor_report (self, C3_HEALTH_FAIL, NULL, fix, "%s.", error->message);
       return;
     }
@@ -105,11 +106,12 @@ check_audit (C3Doctor *self, C3Cli *cli)
     is_intact &= g_array_index (chains, C3ChainReport, i).is_intact;
   if (is_intact)
     c3_doctor_report (self, C3_HEALTH_OK, NULL, NULL, "%s",
-                      _ ("The log can be written, and its chain holds."));
+                      _ ("The audit log can be written, and its hash chain is intact."));
   else
-    c3_doctor_report (self, C3_HEALTH_FAIL, NULL,
-                      _ ("See which with `c3 audit verify`, then move that host's files aside."), "%s",
-                      _ ("Records were edited, removed or reordered."));
+    c3_doctor_report (
+        self, C3_HEALTH_FAIL, NULL,
+        _ ("Run `c3 audit verify` to see which records, then move that host's log files aside."), "%s",
+        _ ("Records were edited, removed or reordered."));
 }
 
 static void
@@ -122,11 +124,11 @@ check_bindings (C3Doctor *self, const C3Config *global, const C3Keyring *keyring
       const char *why = c3_binding_state_explain (state);
       g_autofree char *undo = c3_binding_entry_undo_command (&state->entry);
       if (why != NULL)
-        c3_doctor_report (self, C3_HEALTH_WARN, state->entry.name, undo, _ ("This binding is inert. %s"),
-                          _ (why));
+        c3_doctor_report (self, C3_HEALTH_WARN, state->entry.name, undo,
+                          _ ("This binding is inert, so no run uses it. %s"), _ (why));
       else
         c3_doctor_report (self, C3_HEALTH_OK, state->entry.name, NULL, "%s",
-                          _ ("Runs can use this secret at that host."));
+                          _ ("Runs can use this secret at the host to which it is bound."));
     }
 }
 
@@ -139,7 +141,7 @@ check_keyring (C3Doctor *self, C3Cli *cli)
   if (!c3_keyring_require_ready (keyring, &error))
     {
       c3_doctor_report (self, C3_HEALTH_WARN, NULL, error->message, "%s",
-                        _ ("No builtin can be switched off, so all are on."));
+                        _ ("Without the keyring no builtin can be switched off, so all of them are on."));
       check_bindings (self, c3_policy_get_global (policy), keyring);
       return;
     }
@@ -155,10 +157,12 @@ check_keyring (C3Doctor *self, C3Cli *cli)
       if (why != NULL)
         c3_doctor_report (self, C3_HEALTH_WARN, state->glob, undo, "%s", _ (why));
       else if (state->only != NULL)
-        c3_doctor_report (self, C3_HEALTH_WARN, state->glob, undo, _ ("This builtin is loosened for %s."),
+        c3_doctor_report (self, C3_HEALTH_WARN, state->glob, undo,
+                          _ ("This builtin is switched off, or only asks for approval, for %s."),
                           state->only);
       else
-        c3_doctor_report (self, C3_HEALTH_WARN, state->glob, undo, "%s", _ ("This builtin is loosened."));
+        c3_doctor_report (self, C3_HEALTH_WARN, state->glob, undo, "%s",
+                          _ ("This builtin is switched off, or only asks for approval."));
     }
 }
 
@@ -179,12 +183,12 @@ check_leases (C3Doctor *self, C3Cli *cli)
   g_autoptr (GError) error = NULL;
   if (health == C3_LEASES_SOUND && !can_save_leases (cli, &error))
     c3_doctor_report (self, C3_HEALTH_FAIL, NULL,
-                      _ ("Make that a folder that you can write to, on a disk with free space."),
+                      _ ("Make sure that you can write to that folder, and that its disk has free space."),
                       _ ("%s. No lease can be saved, so parallel agents may overwrite each other."),
                       error->message);
   else if (health == C3_LEASES_SOUND)
     c3_doctor_report (self, C3_HEALTH_OK, NULL, NULL, "%s",
-                      _ ("Agents in this project take turns on a file."));
+                      _ ("Leases work, so agents in this project take turns to edit a file."));
   else if (health == C3_LEASES_DAMAGED)
     c3_doctor_report (self, C3_HEALTH_FAIL, NULL, fix, "%s", _ ("Every edit is refused."));
   else
@@ -241,7 +245,7 @@ run_doctor (C3Cli *cli, GError **error)
 const C3Command c3_doctor_command = {
   .name = "doctor",
   .summary = N_ (
-      "Try the config, credentials, hooks, log, keyring, leases and sandbox, and say how to fix what fails"),
+      "Test the config, credentials, hooks, log, keyring, leases and sandbox, and say how to fix what fails"),
   .example = "c3 doctor",
   .run = run_doctor,
   .reports = TRUE,

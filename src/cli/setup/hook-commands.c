@@ -25,9 +25,10 @@ c3_cli_find_client (const C3Cli *cli, const char *name, GError **error)
     }
   const char *closest = c3_text_closest (name, (const char *const *) names);
   if (closest != NULL)
-    c3_cli_fail_usage (cli, error, _ ("There is no '%s'. Did you mean `%s %s`?"), name, cli->title, closest);
+    c3_cli_fail_usage (cli, error, _ ("The name '%s' is unknown. Did you mean `%s %s`?"), name, cli->title,
+                       closest);
   else
-    c3_cli_fail_usage (cli, error, _ ("There is no '%s'. Choose from: %s."), name, choices->str);
+    c3_cli_fail_usage (cli, error, _ ("The name '%s' is unknown. Choose from: %s."), name, choices->str);
   return NULL;
 }
 

@@ -33,10 +33,13 @@ read_request (C3Cli *cli, gboolean installs, Request *request, GError **error)
   gboolean system = FALSE;
   const GOptionEntry options[] = {
     { "program", 0, 0, G_OPTION_ARG_FILENAME, &request->program,
-      N_ ("The c3 that the hooks run, if not this one"), "PATH" },
-    { "project", 0, 0, G_OPTION_ARG_NONE, &project, N_ ("In this project's settings, not the user's") },
-    { "system", 0, 0, G_OPTION_ARG_NONE, &system, N_ ("In /etc, for every user") },
-    { "print", 0, 0, G_OPTION_ARG_NONE, &request->prints, N_ ("Print c3's entries, and change nothing") },
+      N_ ("The c3 executable that the hooks run (default: this one)"), "PATH" },
+    { "project", 0, 0, G_OPTION_ARG_NONE, &project,
+      N_ ("Change this project's settings instead of the user's") },
+    { "system", 0, 0, G_OPTION_ARG_NONE, &system,
+      N_ ("Change the settings in /etc, which apply to every user") },
+    { "print", 0, 0, G_OPTION_ARG_NONE, &request->prints,
+      N_ ("Print c3's hook entries, and change nothing") },
     { NULL },
   };
   if (!c3_cli_parse (cli, options + !installs, 0, C3_ANY_NUMBER, error))
@@ -44,7 +47,7 @@ read_request (C3Cli *cli, gboolean installs, Request *request, GError **error)
   if (project && system)
     return c3_cli_fail_usage (cli, error, _ ("Give --project or --system, not both."));
   if (project && c3_project_is_home (c3_cli_get_policy (cli)))
-    return c3_fail (error, C3_ERROR_INVALID, _ ("The home folder is no project. Leave out --project."));
+    return c3_fail (error, C3_ERROR_INVALID, _ ("The home folder is not a project. Leave out --project."));
   if (request->program != NULL && !g_path_is_absolute (request->program)
       && (*request->program == '\0' || strchr (request->program, '/') != NULL))
     return c3_cli_fail_usage (cli, error, _ ("--program needs an absolute path, or a name on PATH."));
@@ -65,9 +68,13 @@ choose_program (const char *given, GError **error)
   g_autofree char *program = given != NULL ? g_strdup (given) : c3_program_path (NULL);
   g_autofree char *safe = program != NULL ? c3_text_safe (program) : NULL;
   if (program == NULL)
-    c3_fail (error, C3_ERROR_FAILED, _ ("c3 cannot tell where its program is. Give --program."));
+    c3_fail (error, C3_ERROR_FAILED,
+             _ ("c3 cannot find the path of its own executable. Give it with --program."));
   else if (!g_utf8_validate (program, -1, NULL) || strpbrk (program, "\n\r") != NULL)
-    c3_fail (error, C3_ERROR_INVALID, _ ("No settings file can hold the path %s. Move c3 elsewhere."), safe);
+    c3_fail (error, C3_ERROR_INVALID,
+             _ ("A settings file cannot hold the path %s, which has a line break or is not UTF-8. Move c3 "
+                "elsewhere."),
+             safe);
   else
     return g_steal_pointer (&program);
   return NULL;
@@ -111,7 +118,9 @@ print_entries (C3Cli *cli, const Request *request, GError **error)
             print_fragment (is_single && j > 0 ? stderr : stdout, is_single ? stderr : stdout, fragment);
         }
       if (registration->client->is_untried && !cli->json)
-        c3_print_problem (_ ("%s is known from its docs only."), registration->client->title);
+        c3_print_problem (
+            _ ("c3 supports %s from its docs only, and has not been tested with the real client."),
+            registration->client->title);
     }
   c3_json_end_array (json);
   c3_json_end_object (json);
@@ -166,10 +175,11 @@ print_failure (const C3Registration *registration, const char *program, const GE
         c3_print_problem ("%s", _ ("--system needs root."));
       return;
     }
-  c3_print_problem ("%s",
-                    program != NULL
-                        ? _ ("That file is left as it was. Mend it and run this again, or add this yourself:")
-                        : _ ("That file is left as it was. Mend it and run this again."));
+  c3_print_problem (
+      "%s",
+      program != NULL ? _ (
+          "That file is left as it was. Fix it and run this command again, or add these entries yourself:")
+                      : _ ("That file is left as it was. Fix it and run this command again."));
   g_autoptr (GArray) fragments = program != NULL ? c3_registration_print (registration, program) : NULL;
   for (guint i = 0; fragments != NULL && i < fragments->len; i++)
     {
@@ -209,8 +219,8 @@ print_other_levels (C3Cli *cli, const C3Registration *registration)
       const C3Registration *other = registrations->pdata[i];
       g_autoptr (C3HookStatus) status = c3_registration_inspect (other);
       if (status->program != NULL)
-        c3_print_line (C3_STYLE_WARNING, _ ("  A %s hook remains, in %s."), c3_level_name (other->level),
-                       other->file);
+        c3_print_line (C3_STYLE_WARNING, _ ("  A hook remains at the %s level, in %s."),
+                       c3_level_name (other->level), other->file);
     }
 }
 
@@ -288,12 +298,12 @@ run_change (C3Cli *cli, gboolean installs, GError **error)
     puts (json->str);
   else if (installs && request.level == C3_LEVEL_SYSTEM && program[0] == '/' && !is_open_to_all (program))
     c3_print_problem (_ ("Other users cannot run %s, so all their agents' calls will be refused. Install c3 "
-                         "where they can, and run this again from there."),
+                         "where every user can run it, and repeat this command with that copy."),
                       program);
   else if (installs && request.level == C3_LEVEL_PROJECT && request.program == NULL)
-    c3_print_line (
-        C3_STYLE_FAINT, "%s",
-        _ ("The hooks name this machine's path to c3. To share them with a team, add --program c3."));
+    c3_print_line (C3_STYLE_FAINT, "%s",
+                   _ ("The hooks contain this machine's path to c3. To share them with a team, repeat this "
+                      "command with --program c3."));
   return status;
 }
 
@@ -318,7 +328,7 @@ run_uninstall (C3Cli *cli, GError **error)
 
 const C3Command c3_hook_install_command = {
   .name = "install",
-  .summary = N_ ("Register c3 with the named clients, or with those on this machine"),
+  .summary = N_ ("Install c3's hooks in the named clients, or in all clients found on this machine"),
   .operands = "[CLIENT...]",
   .example = "c3 hook install " C3_TRIED_CLIENTS,
   .run = run_install,
@@ -327,7 +337,7 @@ const C3Command c3_hook_install_command = {
 
 const C3Command c3_hook_uninstall_command = {
   .name = "uninstall",
-  .summary = N_ ("Remove c3's hooks from the named clients, or from all; needs a terminal"),
+  .summary = N_ ("Remove c3's hooks from the named clients, or from all clients; needs a terminal"),
   .operands = "[CLIENT...]",
   .example = "c3 hook uninstall claude",
   .run = run_uninstall,

@@ -77,8 +77,8 @@ run_hook (C3Cli *cli, GError **error)
   if (isatty (STDIN_FILENO))
     {
       c3_fail (error, C3_ERROR_INVALID,
-               _ ("This is what %s runs, with a tool call on standard input. To set that up, run "
-                  "`c3 hook install %s`."),
+               _ ("%s runs this command as its hook, with a tool call on standard input. To set the hook up, "
+                  "run `c3 hook install %s`."),
                client->title, client->name);
       return C3_EXIT_ERROR;
     }
@@ -94,7 +94,7 @@ run_hook (C3Cli *cli, GError **error)
 
 const C3Command c3_hook_command = {
   .name = "hook",
-  .summary = N_ ("Answer one hook call of an agent client, or set the hooks up"),
+  .summary = N_ ("Set up the hooks of agent clients, or answer one hook call from a client"),
   .operands = "CLIENT",
   .example = "c3 hook install claude codex",
   .run = run_hook,

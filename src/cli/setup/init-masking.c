@@ -46,7 +46,7 @@ is_wanted (const C3Cli *cli)
              "fail.\nWith masked copies they read the same keys, with a stand-in for each secret."));
   if (c3_cli_require_person (cli, NULL))
     return c3_cli_confirm (_ ("Turn masked copies on for all your projects?"));
-  c3_print_line (C3_STYLE_PLAIN, "%s", _ ("`c3 init --yes` turns them on for all your projects."));
+  c3_print_line (C3_STYLE_PLAIN, "%s", _ ("`c3 init --yes` turns masked copies on for all your projects."));
   return FALSE;
 }
 

@@ -25,7 +25,7 @@ offer (const C3Import *import, gboolean takes, const char *question, const char 
     return FALSE;
   if (!cli->json)
     c3_print_line (*is_taken ? C3_STYLE_GOOD : C3_STYLE_PLAIN, "%s",
-                   *is_taken ? _ ("Added them to .c3/config.json") : hint);
+                   *is_taken ? _ ("Added the rules to .c3/config.json") : hint);
   return TRUE;
 }
 
@@ -56,7 +56,7 @@ show_import (const C3Import *import)
   if (!has_news && c3_policy_get_project (c3_cli_get_policy (import->cli))->has_state)
     {
       c3_print_line (C3_STYLE_PLAIN,
-                     _ ("There is nothing new in %s. `c3 access import --dry-run` shows the lines that c3 "
+                     _ ("There are no new rules in %s. `c3 access import --dry-run` shows the lines that c3 "
                         "has left out."),
                      names);
       return;
@@ -64,7 +64,7 @@ show_import (const C3Import *import)
   c3_print_line (C3_STYLE_HEADING, _ ("This project has rules for other tools in %s."), names);
   c3_import_print_leftovers (import);
   if (has_news)
-    c3_print_line (C3_STYLE_HEADING, "%s", _ ("c3 can enforce these for every client:"));
+    c3_print_line (C3_STYLE_HEADING, "%s", _ ("c3 can enforce these rules for every client:"));
   c3_import_print_rules (import);
 }
 
@@ -84,7 +84,7 @@ c3_init_offer_import (C3Cli *cli, gboolean takes, GString *json, GError **error)
   if (!cli->json)
     show_import (import);
   gboolean is_taken = FALSE;
-  if (!offer (import, takes, _ ("Import them?"), _ ("`c3 init --yes` adds them."), &is_taken, error))
+  if (!offer (import, takes, _ ("Import them?"), _ ("`c3 init --yes` adds these rules."), &is_taken, error))
     return FALSE;
   c3_json_begin_object (json, "import");
   c3_json_add_boolean (json, "changed", is_taken);
@@ -172,8 +172,9 @@ c3_init_offer_rules (C3Cli *cli, gboolean takes, GString *json, GError **error)
   if (!cli->json && g_tree_nnodes (groups) > 0)
     {
       putchar ('\n');
-      c3_print_line (C3_STYLE_WARNING, "%s",
-                     _ ("Some files look secret and have no rule. These rules would cover them:"));
+      c3_print_line (
+          C3_STYLE_WARNING, "%s",
+          _ ("Some files seem to hold secrets, and no rule protects them. These rules would cover them:"));
     }
   for (GTreeNode *node = g_tree_node_first (groups); node != NULL && !cli->json;
        node = g_tree_node_next (node))

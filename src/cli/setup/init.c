@@ -63,16 +63,17 @@ run_init (C3Cli *cli, GError **error)
     { "project", 0, 0, G_OPTION_ARG_NONE, &project,
       N_ ("Put the hooks in this project's settings, not the user's") },
     { "yes", 'y', 0, G_OPTION_ARG_NONE, &yes,
-      N_ ("Ask nothing: add the rules, turn masked copies on, and leave your shell's files alone") },
+      N_ ("Ask nothing: add the rules and turn masked copies on, but leave your shell's start-up files "
+          "alone") },
     { NULL },
   };
   if (!c3_cli_parse (cli, options, 0, C3_ANY_NUMBER, error))
     return C3_EXIT_ERROR;
   if (c3_project_is_home (c3_cli_get_policy (cli)))
     {
-      c3_fail (
-          error, C3_ERROR_INVALID,
-          _ ("The home folder is no project. Change to one, or run `c3 hook install` for the hooks alone."));
+      c3_fail (error, C3_ERROR_INVALID,
+               _ ("The home folder is not a project. Change to a project's folder, or run `c3 hook install` "
+                  "to install only the hooks."));
       return C3_EXIT_ERROR;
     }
 
@@ -89,8 +90,8 @@ run_init (C3Cli *cli, GError **error)
     return status;
   if (!cli->json && clients->len == 0)
     c3_print_line (C3_STYLE_WARNING, "%s",
-                   _ ("No agent client was found, so no hook guards this project yet. Once you have one, run "
-                      "`c3 hook install`."));
+                   _ ("No agent client was found, so no hook guards this project yet. Once you have "
+                      "installed a client, run `c3 hook install`."));
   if (!c3_init_offer_import (cli, yes, json, error) || !c3_init_offer_rules (cli, yes, json, error)
       || !c3_init_offer_masking (cli, yes, json, error)
       || (!cli->json && !c3_init_offer_shell (cli, !yes && clients->len > 0, error)))
@@ -99,13 +100,13 @@ run_init (C3Cli *cli, GError **error)
   if (cli->json)
     puts (json->str);
   else if (status == C3_EXIT_OK && clients->len > 0)
-    printf ("\n%s\n", _ ("Restart any agent that is running. `c3 doctor` tries the whole set-up."));
+    printf ("\n%s\n", _ ("Restart any agent that is running. `c3 doctor` tests the whole set-up."));
   return status;
 }
 
 const C3Command c3_init_command = {
   .name = "init",
-  .summary = N_ ("Guard this project: make .c3/, install the clients' hooks, and offer rules"),
+  .summary = N_ ("Guard this project: create .c3/, install the clients' hooks, and suggest rules"),
   .operands = "[CLIENT...]",
   .example = "c3 init",
   .run = run_init,

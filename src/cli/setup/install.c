@@ -17,7 +17,7 @@ run (C3Cli *cli, GError **error)
 
 const C3Command c3_install_command = {
   .name = "install",
-  .summary = N_ ("Say why there is no background guard, and what works instead"),
+  .summary = N_ ("Explain why c3 has no background service to install, and what to use instead"),
   .example = "c3 install",
   .run = run,
 };

@@ -136,7 +136,7 @@ run (C3Cli *cli, GError **error)
   const Shell *shell = find_shell (cli->operands[0]);
   if (shell == NULL)
     {
-      c3_cli_fail_usage (cli, error, _ ("There is no '%s'. Choose from: %s."), cli->operands[0],
+      c3_cli_fail_usage (cli, error, _ ("The name '%s' is unknown. Choose from: %s."), cli->operands[0],
                          "bash, zsh, fish");
       return C3_EXIT_ERROR;
     }
@@ -167,7 +167,7 @@ append_line (const char *file, const char *line, GError **error)
   g_autofree char *text = g_strconcat ("\n", line, "\n", NULL);
   g_auto (C3Fd) fd = open (file, O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0644);
   return (fd >= 0 && c3_fd_write (fd, text, strlen (text)))
-         || c3_fail_errno (error, _ ("Add the line yourself; %s cannot be written"), file);
+         || c3_fail_errno (error, _ ("Add the line yourself, because c3 cannot write %s"), file);
 }
 
 gboolean
@@ -192,10 +192,10 @@ c3_init_offer_shell (C3Cli *cli, gboolean may_ask, GError **error)
          "the rules:"),
       shown, shell->name);
   c3_print_line (C3_STYLE_HEADING, "    %s", line->str);
-  if (own == NULL || !may_ask || !c3_cli_require_person (cli, NULL) || !c3_cli_confirm (_ ("Add it?")))
+  if (own == NULL || !may_ask || !c3_cli_require_person (cli, NULL) || !c3_cli_confirm (_ ("Add the line?")))
     return TRUE;
   if (!append_line (file, line->str, error))
     return FALSE;
-  c3_print_line (C3_STYLE_GOOD, _ ("Added it to %s. It holds in each new terminal."), shown);
+  c3_print_line (C3_STYLE_GOOD, _ ("Added the line to %s. It takes effect in each new terminal."), shown);
   return TRUE;
 }

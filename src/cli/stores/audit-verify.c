@@ -39,8 +39,8 @@ print_finding (const C3AuditFinding *finding)
     [C3_FINDING_REMOVED] = N_ ("removed before this line"),
     [C3_FINDING_REORDERED] = N_ ("reordered or repeated"),
     [C3_FINDING_TORN] =
-        N_ ("torn by a crash or a full disk, which is no tampering; the next record mends it"),
-    [C3_FINDING_EXPIRED] = N_ ("expired under the size cap, which is no tampering"),
+        N_ ("cut off by a crash or a full disk, which is not tampering; the next record repairs the log"),
+    [C3_FINDING_EXPIRED] = N_ ("expired to keep the log within its size limit, which is not tampering"),
   };
   const unsigned long long first = finding->first_seq;
   const unsigned long long last = finding->last_seq;
@@ -103,7 +103,7 @@ run (C3Cli *cli, GError **error)
 
 const C3Command c3_audit_verify_command = {
   .name = "verify",
-  .summary = N_ ("Find edited, removed and reordered records"),
+  .summary = N_ ("Check the audit log for edited, removed and reordered records"),
   .example = "c3 audit verify",
   .run = run,
   .reports = TRUE,

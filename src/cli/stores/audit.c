@@ -66,7 +66,7 @@ static void
 print_remarks (const Listing *self, gboolean follow)
 {
   if (c3_audit_query_met_damage (self->query))
-    c3_print_problem ("%s", _ ("Some lines of the log are no records. Run `c3 audit verify`."));
+    c3_print_problem ("%s", _ ("Some lines of the audit log are not valid records. Run `c3 audit verify`."));
   if (self->cli->json || follow)
     return;
   if (self->n_shown == 0)
@@ -110,15 +110,16 @@ run (C3Cli *cli, GError **error)
   gboolean here = FALSE;
   gboolean follow = FALSE;
   const GOptionEntry options[] = {
-    { "since", 0, 0, G_OPTION_ARG_FILENAME, &since, N_ ("Only the last 30m, 2h or 7d, or from a date on"),
-      "WHEN" },
-    { "verdict", 0, 0, G_OPTION_ARG_FILENAME, &verdict, N_ ("Only allow, deny or ask"), "VERDICT" },
-    { "rule", 0, 0, G_OPTION_ARG_FILENAME, &rule, N_ ("Only what this rule decided"), "GLOB" },
-    { "session", 0, 0, G_OPTION_ARG_FILENAME, &session, N_ ("Only this agent session"), "ID" },
-    { "client", 0, 0, G_OPTION_ARG_FILENAME, &client, N_ ("Only this client, such as claude"), "NAME" },
-    { "here", 0, 0, G_OPTION_ARG_NONE, &here, N_ ("Only this project") },
+    { "since", 0, 0, G_OPTION_ARG_FILENAME, &since,
+      N_ ("Include only the last 30m, 2h or 7d, or the time since a date"), "WHEN" },
+    { "verdict", 0, 0, G_OPTION_ARG_FILENAME, &verdict, N_ ("Show only this verdict: allow, deny or ask"),
+      "VERDICT" },
+    { "rule", 0, 0, G_OPTION_ARG_FILENAME, &rule, N_ ("Show only what this rule decided"), "GLOB" },
+    { "session", 0, 0, G_OPTION_ARG_FILENAME, &session, N_ ("Show only this agent session"), "ID" },
+    { "client", 0, 0, G_OPTION_ARG_FILENAME, &client, N_ ("Show only this client, such as claude"), "NAME" },
+    { "here", 0, 0, G_OPTION_ARG_NONE, &here, N_ ("Include only this project") },
     { "limit", 'n', 0, G_OPTION_ARG_INT, &limit,
-      N_ ("The last N records, or all for 0; a table shows 50 by default"), "N" },
+      N_ ("Show the last N records, or all if N is 0 (default: 50 in a table)"), "N" },
     { "follow", 'f', 0, G_OPTION_ARG_NONE, &follow, N_ ("Keep printing new records") },
     { NULL },
   };
@@ -151,7 +152,7 @@ run (C3Cli *cli, GError **error)
 
 const C3Command c3_audit_command = {
   .name = "audit",
-  .summary = N_ ("List what agents were refused, asked and allowed to write"),
+  .summary = N_ ("Show the audit log: refusals, requests for approval, and the writes that were allowed"),
   .example = "c3 audit --since 2h --verdict deny",
   .run = run,
   .children = (const C3Command *const[]){ &c3_audit_verify_command, NULL },

@@ -43,7 +43,8 @@ read_after (const Listing *self, const C3Change *change, C3Look *look, GError **
           && c3_file_state_equal (&later->before, &change->after))
         return c3_undo_read_before (session, later, error);
     }
-  c3_fail (error, C3_ERROR_NOT_FOUND, _ ("What the session left in it is gone"));
+  c3_fail (error, C3_ERROR_NOT_FOUND,
+           _ ("The content that the session left in the file is no longer available"));
   return NULL;
 }
 
@@ -57,11 +58,11 @@ compare (const Listing *self, const C3Session *session, const C3Change *change, 
     return NULL;
   /* An agent may run this command. */
   if (!c3_look_is_open_to_agents (&look, c3_cli_get_policy (self->cli)))
-    c3_fail (error, C3_ERROR_REFUSED, _ ("A rule denies it"));
+    c3_fail (error, C3_ERROR_REFUSED, _ ("A rule denies reading the file"));
   else if (had_content && change->content == C3_CONTENT_NOWHERE)
-    c3_fail (error, C3_ERROR_NOT_FOUND, _ ("Its old content was not saved"));
+    c3_fail (error, C3_ERROR_NOT_FOUND, _ ("The file's old content was not saved"));
   else if (MAX (change->before.size, change->after.size) > MAX_DIFFED_SIZE)
-    c3_fail (error, C3_ERROR_LIMIT, _ ("It is larger than the limit of %d MB"),
+    c3_fail (error, C3_ERROR_LIMIT, _ ("The file is larger than the limit of %d MB"),
              (int) (MAX_DIFFED_SIZE / C3_MIB));
   if (*error != NULL)
     return NULL;
@@ -70,7 +71,7 @@ compare (const Listing *self, const C3Session *session, const C3Change *change, 
       had_content ? c3_undo_read_before (session, change, error) : g_string_new (NULL);
   g_autoptr (GString) after = before != NULL ? read_after (self, change, &look, error) : NULL;
   if (after != NULL && (strlen (before->str) < before->len || strlen (after->str) < after->len))
-    c3_fail (error, C3_ERROR_REFUSED, _ ("It is not text"));
+    c3_fail (error, C3_ERROR_REFUSED, _ ("The file is not text"));
   return after != NULL && *error == NULL ? c3_diff (before->str, after->str) : NULL;
 }
 
@@ -97,7 +98,7 @@ print_diff (const Listing *self, const C3Change *change, const char *diff, const
   const mode_t before = change->before.mode;
   const mode_t after = change->after.mode;
   if (before != 0 && after != 0 && before != after)
-    c3_print_line (C3_STYLE_FAINT, _ ("The mode went from %o to %o."), before, after);
+    c3_print_line (C3_STYLE_FAINT, _ ("The file's mode changed from %o to %o."), before, after);
   if (error != NULL)
     c3_print_line (C3_STYLE_FAINT, _ ("There is no diff. %s."), error->message);
   if (diff == NULL || *diff == '\0')
@@ -175,9 +176,10 @@ run (C3Cli *cli, GError **error)
   g_autofree char *since = NULL;
   Listing self = { cli };
   const GOptionEntry options[] = {
-    { "session", 0, 0, G_OPTION_ARG_FILENAME, &id, N_ ("Only this session, in whichever project"), "ID" },
-    { "since", 0, 0, G_OPTION_ARG_FILENAME, &since, N_ ("Only the last 30m, 2h or 7d, or from a date on"),
-      "WHEN" },
+    { "session", 0, 0, G_OPTION_ARG_FILENAME, &id,
+      N_ ("Show only this session, even if it belongs to another project"), "ID" },
+    { "since", 0, 0, G_OPTION_ARG_FILENAME, &since,
+      N_ ("Include only the last 30m, 2h or 7d, or the time since a date"), "WHEN" },
     { "diff", 0, 0, G_OPTION_ARG_NONE, &self.wants_diff, N_ ("Show the changed lines too") },
     { NULL },
   };
@@ -204,8 +206,8 @@ run (C3Cli *cli, GError **error)
   else if (self.n_listed == 0 && !self.has_damage)
     c3_print_line (C3_STYLE_PLAIN, "%s",
                    c3_policy_get_setting (c3_cli_get_policy (cli), NULL, C3_SETTING_UNDO_ENABLED)
-                       ? _ ("c3 has seen no such changes in this project.")
-                       : _ ("c3 records no changes, as \"undo.enabled\" is false."));
+                       ? _ ("c3 has recorded no matching changes in this project.")
+                       : _ ("c3 records no changes, because \"undo.enabled\" is false in the config."));
   return self.has_damage ? C3_EXIT_ERROR : C3_EXIT_OK;
 }
 

@@ -71,21 +71,25 @@ add_switch (const View *view, const C3SwitchState *state)
 {
   if (state->status != C3_SWITCH_IN_FORCE)
     {
-      add (view, C3_STYLE_FAINT, _ ("The config's switch for %s has no effect. %s"), state->glob,
-           _ (c3_switch_state_explain (state)));
+      add (view, C3_STYLE_FAINT, _ ("The config lists the builtin %s as off, but that has no effect. %s"),
+           state->glob, _ (c3_switch_state_explain (state)));
       return;
     }
   g_autofree char *undo = c3_switch_undo_command (state->glob, state->only);
   g_autofree char *left = c3_duration_format (state->expires_at - view->deck->time);
-  add (view, C3_STYLE_BAD,
-       state->mode == C3_MODE_ALLOW ? _ ("WARNING: the builtin %s is off")
-                                    : _ ("WARNING: the builtin %s only asks"),
-       state->glob);
+  const gboolean is_off = state->mode == C3_MODE_ALLOW;
   g_autofree char *only = state->only != NULL ? abbreviate (view, state->only) : NULL;
   if (only != NULL)
-    add (view, C3_STYLE_BAD, _ (" for %s"), only);
+    add (view, C3_STYLE_BAD,
+         is_off ? _ ("WARNING: the builtin %s is off for %s")
+                : _ ("WARNING: the builtin %s only asks for approval for %s"),
+         state->glob, only);
+  else
+    add (view, C3_STYLE_BAD,
+         is_off ? _ ("WARNING: the builtin %s is off") : _ ("WARNING: the builtin %s only asks for approval"),
+         state->glob);
   if (state->expires_at != 0)
-    add (view, C3_STYLE_BAD, _ (", for another %s"), left);
+    add (view, C3_STYLE_BAD, _ (" (%s left)"), left);
   end_line (view);
   add (view, C3_STYLE_FAINT, "  %s", undo);
 }
@@ -273,7 +277,7 @@ c3_deck_format_text (const C3Deck *deck, gboolean colour)
   if (deck->projects->len == 0)
     {
       add (&view, C3_STYLE_PLAIN, "%s",
-           _ ("The audit log names no project in the last 7 days. Name one: c3 deck DIR"));
+           _ ("The audit log names no project in the last 7 days. To show a project, run `c3 deck DIR`."));
       end_line (&view);
     }
   for (guint i = 0; i < deck->projects->len; i++)

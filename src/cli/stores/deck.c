@@ -82,10 +82,10 @@ fill_screen (const GString *text)
     }
   g_string_append (frame, CLEAR_BELOW);
   if (n_shown < n_lines)
-    g_string_append_printf (frame, _ ("%u more lines: name fewer projects, or leave out --watch."),
+    g_string_append_printf (frame, _ ("%u more lines do not fit. Name fewer projects, or leave out --watch."),
                             n_lines - n_shown);
   else
-    g_string_append (frame, _ ("Ctrl-C ends this."));
+    g_string_append (frame, _ ("Press Ctrl-C to stop."));
   fputs (frame->str, stdout);
 }
 
@@ -153,8 +153,8 @@ run (C3Cli *cli, GError **error)
   gboolean watches = FALSE;
   const GOptionEntry options[] = {
     { "html", 0, 0, G_OPTION_ARG_FILENAME, &page,
-      N_ ("Write a page that needs no other file; - for standard output"), "FILE" },
-    { "watch", 'w', 0, G_OPTION_ARG_NONE, &watches, N_ ("Show it anew each second, until interrupted") },
+      N_ ("Write a self-contained HTML page to FILE, or to standard output if FILE is -"), "FILE" },
+    { "watch", 'w', 0, G_OPTION_ARG_NONE, &watches, N_ ("Refresh the view every second, until interrupted") },
     { NULL },
   };
   if (!c3_cli_parse (cli, options, 0, C3_ANY_NUMBER, error))
@@ -162,7 +162,8 @@ run (C3Cli *cli, GError **error)
   const gboolean prints_page = g_strcmp0 (page, "-") == 0;
   if (g_strcmp0 (page, "") == 0 || (prints_page && (watches || cli->json)))
     {
-      c3_cli_fail_usage (cli, error, _ ("--html needs the name of a file here."));
+      c3_cli_fail_usage (
+          cli, error, _ ("--html needs the name of a file. With --watch or --json, that name cannot be -."));
       return C3_EXIT_ERROR;
     }
 

@@ -28,7 +28,8 @@ confirm (const C3LeasePart *part, const char *typed, GError **error)
 {
   g_autoptr (GPtrArray) leases = find_leases (part);
   if (leases->len == 0)
-    return c3_fail (error, C3_ERROR_REFUSED, _ ("Nobody holds %s. `c3 locks list` shows the leases."), typed);
+    return c3_fail (error, C3_ERROR_REFUSED,
+                    _ ("Nobody holds a lease on %s. `c3 locks list` shows the leases."), typed);
   for (guint i = 0; i < leases->len; i++)
     {
       const C3Lease *lease = leases->pdata[i];
@@ -72,7 +73,7 @@ force (C3Cli *cli, const C3LeasePart *part, gint64 shown_fencing, GError **error
   for (guint i = 0; i < leases->len; i++)
     if (((const C3Lease *) leases->pdata[i])->token > shown_fencing)
       return c3_fail (error, C3_ERROR_REFUSED,
-                      _ ("The lease has changed hands meanwhile. Nothing was changed."));
+                      _ ("Someone has taken a new lease in the meantime. Nothing was changed."));
   for (guint i = 0; i < leases->len; i++)
     {
       if (!record (cli, part->root, leases->pdata[i], error))
@@ -102,7 +103,7 @@ run (C3Cli *cli, GError **error)
 
 const C3Command c3_locks_force_release_command = {
   .name = "force-release",
-  .summary = N_ ("End another's lease (for a person, on a terminal)"),
+  .summary = N_ ("End a lease that someone else holds; needs a terminal"),
   .operands = "PATH",
   .example = "c3 locks force-release src/auth.c",
   .run = run,

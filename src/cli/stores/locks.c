@@ -23,8 +23,9 @@ static const Form forms[] = {
   [C3_LOCKS_RENEW] = { 0, C3_ANY_NUMBER, TRUE, N_ ("Renewed:"), N_ ("You hold no lease here.") },
   [C3_LOCKS_RELEASE] = { 0, C3_ANY_NUMBER, FALSE, N_ ("Released:"), N_ ("You hold no such lease.") },
   [C3_LOCKS_VERIFY] = { 1, 1, FALSE, N_ ("The token is current:") },
-  [C3_LOCKS_SWEEP] = { 0, 0, FALSE, N_ ("Swept away, as expired or left by a process that has ended:"),
-                       N_ ("No lease has lapsed.") },
+  [C3_LOCKS_SWEEP] = { 0, 0, FALSE,
+                       N_ ("Removed these leases, which had expired or whose process had ended:"),
+                       N_ ("No lease has expired.") },
 };
 
 static gboolean
@@ -33,18 +34,21 @@ parse (C3Cli *cli, C3LocksRequest *request, char **session, GError **error)
   const Form *form = &forms[request->action];
   g_autofree char *ttl = NULL;
   g_autofree char *token = NULL;
-  const GOptionEntry holder = { "session", 0,
-                                0,         G_OPTION_ARG_FILENAME,
-                                session,   N_ ("Act as this holder, not as the calling agent or shell"),
-                                "ID" };
+  const GOptionEntry holder = {
+    "session", 0,
+    0,         G_OPTION_ARG_FILENAME,
+    session,   N_ ("Act as this lease holder instead of the calling agent or shell"),
+    "ID"
+  };
   const GOptionEntry with_terms[] = {
-    { "intent", 0, 0, G_OPTION_ARG_FILENAME, &request->intent, N_ ("Tell others why"), "TEXT" },
+    { "intent", 0, 0, G_OPTION_ARG_FILENAME, &request->intent,
+      N_ ("Tell other agents what you are going to do with the files"), "TEXT" },
     { "ttl", 0, 0, G_OPTION_ARG_FILENAME, &ttl, N_ ("End the lease after this long, such as 15m"), "TIME" },
     holder,
     { NULL },
   };
   const GOptionEntry with_token[] = {
-    { "token", 0, 0, G_OPTION_ARG_FILENAME, &token, N_ ("The token that acquiring reported"), "N" },
+    { "token", 0, 0, G_OPTION_ARG_FILENAME, &token, N_ ("The token that `c3 locks acquire` printed"), "N" },
     holder,
     { NULL },
   };
@@ -54,10 +58,11 @@ parse (C3Cli *cli, C3LocksRequest *request, char **session, GError **error)
       || (ttl != NULL && !c3_duration_parse (ttl, &request->ttl_s, error)))
     return FALSE;
   if (*session != NULL && **session == '\0')
-    return c3_cli_fail_usage (cli, error, _ ("--session is empty. Name a holder, or leave the option out."));
+    return c3_cli_fail_usage (cli, error,
+                              _ ("--session is empty. Name a lease holder, or leave the option out."));
   if (request->action == C3_LOCKS_VERIFY
       && (token == NULL || !g_ascii_string_to_signed (token, 10, 0, G_MAXINT64, &request->token, NULL)))
-    return c3_cli_fail_usage (cli, error, _ ("--token needs the number that acquiring the lease reported."));
+    return c3_cli_fail_usage (cli, error, _ ("--token needs the number that `c3 locks acquire` printed."));
   request->paths = g_strdupv (cli->operands);
   return TRUE;
 }
@@ -132,17 +137,19 @@ run (C3Cli *cli, C3LocksAction action, GError **error)
   static const C3Command word##_command = { #word,        summary_text, operand_text,                        \
                                             example_text, run_##word,   .reports = TRUE }
 
-DEFINE_COMMAND (list, C3_LOCKS_LIST, N_ ("List who holds what in this project"), NULL, "c3 locks list");
-DEFINE_COMMAND (acquire, C3_LOCKS_ACQUIRE, N_ ("Lease files or folders, all or none"), "PATH...",
+DEFINE_COMMAND (list, C3_LOCKS_LIST, N_ ("List this project's leases and who holds them"), NULL,
+                "c3 locks list");
+DEFINE_COMMAND (acquire, C3_LOCKS_ACQUIRE,
+                N_ ("Lease files or folders; if one of them is taken, none is leased"), "PATH...",
                 "c3 locks acquire src/auth.c src/auth.h --intent 'Rework the login' --ttl 30m");
-DEFINE_COMMAND (renew, C3_LOCKS_RENEW, N_ ("Extend your leases: those named, or all"), "[PATH...]",
-                "c3 locks renew --ttl 1h");
-DEFINE_COMMAND (release, C3_LOCKS_RELEASE, N_ ("End your leases: those named, or all"), "[PATH...]",
-                "c3 locks release src/auth.c");
-DEFINE_COMMAND (verify, C3_LOCKS_VERIFY, N_ ("Check that a token is still that of the lease in force"),
+DEFINE_COMMAND (renew, C3_LOCKS_RENEW, N_ ("Extend your leases on the named paths, or all your leases"),
+                "[PATH...]", "c3 locks renew --ttl 1h");
+DEFINE_COMMAND (release, C3_LOCKS_RELEASE, N_ ("End your leases on the named paths, or all your leases"),
+                "[PATH...]", "c3 locks release src/auth.c");
+DEFINE_COMMAND (verify, C3_LOCKS_VERIFY, N_ ("Check that the lease with this token is still in force"),
                 "PATH", "c3 locks verify src/auth.c --token 12");
-DEFINE_COMMAND (sweep, C3_LOCKS_SWEEP, N_ ("Clear lapsed leases away, and set damaged state aside"), NULL,
-                "c3 locks sweep");
+DEFINE_COMMAND (sweep, C3_LOCKS_SWEEP, N_ ("Remove expired leases, and move a damaged lease file aside"),
+                NULL, "c3 locks sweep");
 
 const C3Command c3_locks_command = {
   .name = "locks",

@@ -44,7 +44,7 @@ c3_print_question (const C3Request *request, const char *preview)
 
   g_autofree char *asker =
       g_strjoin (" ", request->client != NULL ? request->client : "-", request->tool, NULL);
-  c3_print_line (C3_STYLE_PLAIN, _ ("%s, in %s, asks for:"), asker,
+  c3_print_line (C3_STYLE_PLAIN, _ ("%s, working in %s, asks for:"), asker,
                  request->project != NULL ? request->project : "-");
   for (guint i = 0; i < request->questions->len; i++)
     {

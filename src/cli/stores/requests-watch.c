@@ -131,13 +131,15 @@ follow_shown (Watcher *self, const GPtrArray *requests)
   Note *note = g_hash_table_lookup (self->notes, self->shown);
   const C3Request *request = c3_requests_find (requests, self->shown);
   if (note == NULL)
-    withdraw_question (self, request == NULL                         ? _ ("It has expired.")
-                             : request->state == C3_REQUEST_APPROVED ? _ ("It was approved elsewhere.")
-                                                                     : _ ("It was denied elsewhere."));
+    withdraw_question (self, request == NULL ? _ ("The request has expired.")
+                             : request->state == C3_REQUEST_APPROVED
+                                 ? _ ("The request was approved elsewhere.")
+                                 : _ ("The request was denied elsewhere."));
   else if (is_due (note) && !note->is_overdue)
     {
       note->is_overdue = TRUE;
-      printf ("\n%s\n", _ ("The call has stopped waiting. Until you answer, no other call waits."));
+      printf ("\n%s\n", _ ("The agent's call has stopped waiting. Until you answer this request, no other "
+                           "call will wait for you."));
       prompt ();
     }
 }
@@ -167,7 +169,8 @@ announce_others (const Watcher *self)
   if (note->is_in_the_way || self->calls->len == 0 || has_call (self, self->shown))
     return;
   note->is_in_the_way = TRUE;
-  printf ("\n%s\n", _ ("A call is waiting with another question. Answer or skip this one to see it."));
+  printf ("\n%s\n",
+          _ ("A call is waiting with another question. Answer or skip this question to see the next."));
   ring_and_prompt ();
 }
 
@@ -294,8 +297,10 @@ static void
 watch (Watcher *self)
 {
   g_autofree char *limit = c3_duration_format (self->wait_s);
-  c3_print_line (C3_STYLE_PLAIN,
-                 _ ("Watching for requests. A call waits up to %s for your answer. Ctrl-C ends."), limit);
+  c3_print_line (
+      C3_STYLE_PLAIN,
+      _ ("Watching for requests. An agent's call waits up to %s for your answer. Press Ctrl-C to stop."),
+      limit);
   /* Input goes first, as update() may flush it, and the read would then block. */
   const guint sources[] = {
     g_unix_fd_add_full (G_PRIORITY_HIGH, STDIN_FILENO, G_IO_IN | G_IO_HUP | G_IO_ERR, read_line, self, NULL),
@@ -322,7 +327,8 @@ check_start (C3Cli *cli, gint64 wait_s, GError **error)
                     cli->title);
   return c3_cli_require_person (cli, error)
          && (isatty (STDOUT_FILENO)
-             || c3_fail (error, C3_ERROR_REFUSED, _ ("`%s` must show its questions on the terminal."),
+             || c3_fail (error, C3_ERROR_REFUSED,
+                         _ ("`%s` must show its questions on the terminal, so do not redirect its output."),
                          cli->title));
 }
 
@@ -331,8 +337,8 @@ run_watch (C3Cli *cli, GError **error)
 {
   g_autofree char *wait = NULL;
   const GOptionEntry options[] = {
-    { "wait", 0, 0, G_OPTION_ARG_FILENAME, &wait, N_ ("Let a call wait this long, instead of a minute"),
-      "DURATION" },
+    { "wait", 0, 0, G_OPTION_ARG_FILENAME, &wait,
+      N_ ("Let an agent's call wait this long for your answer (default: one minute)"), "DURATION" },
     { NULL },
   };
   gint64 wait_s = DEFAULT_WAIT_S;
@@ -358,7 +364,7 @@ run_watch (C3Cli *cli, GError **error)
 
 const C3Command c3_requests_watch_command = {
   .name = "watch",
-  .summary = N_ ("Answer each request as it comes, while its call waits; needs a terminal"),
+  .summary = N_ ("Answer each request as it arrives, while the agent waits; needs a terminal"),
   .example = "c3 requests watch",
   .run = run_watch,
 };

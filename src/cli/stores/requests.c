@@ -119,7 +119,8 @@ report (const C3Cli *cli, const C3Request *request)
   add_to_table (table, request);
   c3_table_print (table);
   if (request->state == C3_REQUEST_APPROVED)
-    c3_print_line (C3_STYLE_PLAIN, _ ("Tell the agent to try again. To take it back: c3 requests deny %s"),
+    c3_print_line (C3_STYLE_PLAIN,
+                   _ ("Tell the agent to try again. To withdraw the approval: c3 requests deny %s"),
                    request->id);
 }
 
@@ -181,7 +182,7 @@ run_deny (C3Cli *cli, GError **error)
 
 static const C3Command list_command = {
   .name = "list",
-  .summary = N_ ("List what agents wait for, and what you have lately answered"),
+  .summary = N_ ("List the requests that wait for your answer, and those that you answered recently"),
   .example = "c3 requests list",
   .run = run_list,
   .reports = TRUE,
@@ -189,7 +190,7 @@ static const C3Command list_command = {
 
 static const C3Command approve_command = {
   .name = "approve",
-  .summary = N_ ("Grant a request to its session for ten minutes; needs a terminal"),
+  .summary = N_ ("Approve a request for ten minutes, for the session that made it; needs a terminal"),
   .operands = "ID",
   .example = "c3 requests approve 5f3a9c1e",
   .run = run_approve,
@@ -198,7 +199,7 @@ static const C3Command approve_command = {
 
 static const C3Command deny_command = {
   .name = "deny",
-  .summary = N_ ("Refuse a request, or take an approval back"),
+  .summary = N_ ("Refuse a request, or withdraw an approval"),
   .operands = "ID",
   .example = "c3 requests deny 5f3a9c1e",
   .run = run_deny,
@@ -207,7 +208,7 @@ static const C3Command deny_command = {
 
 const C3Command c3_requests_command = {
   .name = "requests",
-  .summary = N_ ("Answer the questions of agents that cannot ask you themselves"),
+  .summary = N_ ("Approve or deny the requests of agents whose client cannot ask you"),
   .example = "c3 requests list",
   .children = (const C3Command *const[]){ &list_command, &c3_requests_watch_command, &approve_command,
                                           &deny_command, NULL },

@@ -15,7 +15,8 @@ c3_cli_load_sessions (C3Cli *cli, GError **error)
   if (c3_gate_is_remote (c3_cli_get_gate (cli)))
     {
       c3_fail (error, C3_ERROR_REFUSED,
-               _ ("A run cannot open the undo store. Use `%s` in a terminal outside it."), cli->title);
+               _ ("The undo store cannot be opened inside `c3 run`. Use `%s` in a terminal outside the run."),
+               cli->title);
       return NULL;
     }
   /* The limits of a corrupt config are unknown. */
@@ -45,10 +46,12 @@ c3_sessions_find (const GPtrArray *sessions, const char *typed, GError **error)
     }
   if (n_found == 1)
     return found;
-  c3_fail (error, C3_ERROR_NOT_FOUND,
-           n_found > 1 ? _ ("The ids of several sessions start with '%s'. `c3 changes` lists them.%s%s")
-                       : _ ("c3 has no changes of a session '%s'. `c3 changes` lists the sessions.%s%s"),
-           typed, damaged != NULL ? " " : "", damaged != NULL ? damaged->damage : "");
+  g_autofree char *problem = g_strdup_printf (
+      n_found > 1 ? _ ("The ids of several sessions start with '%s'. `c3 changes` lists them.")
+                  : _ ("c3 has recorded no changes for a session '%s'. `c3 changes` lists the sessions."),
+      typed);
+  c3_fail (error, C3_ERROR_NOT_FOUND, "%s%s%s", problem, damaged != NULL ? " " : "",
+           damaged != NULL ? damaged->damage : "");
   return NULL;
 }
 
@@ -57,17 +60,18 @@ c3_step_explain (const C3UndoStep *step)
 {
   static const char *const notes[C3_N_STEP_STATES] = {
     [C3_STEP_NEEDLESS] = N_ ("already as it was"),
-    [C3_STEP_KEPT] = N_ ("holds other files too"),
+    [C3_STEP_KEPT] = N_ ("the folder holds other files too"),
     [C3_STEP_CHANGED_SINCE] = N_ ("someone has changed it since"),
     [C3_STEP_UNSAVED] = N_ ("its old content was not saved"),
-    [C3_STEP_DENIED] = N_ ("a rule denies it now, so c3 may not keep a copy of it"),
+    [C3_STEP_DENIED] = N_ ("a rule now denies the file, so c3 may not keep a copy of it"),
   };
   if (step->state == C3_STEP_LEASED)
     return g_strdup_printf (_ ("the session %s has a lease on it"), step->problem);
   if (step->state == C3_STEP_FAILED)
     return g_strdup (step->problem);
   if (step->state <= C3_STEP_DONE && step->change->is_partial)
-    return g_strdup (_ ("someone else changed it during the session, so it goes back only to their version"));
+    return g_strdup (
+        _ ("someone else changed the file during the session, so c3 restores only their version"));
   return notes[step->state] != NULL ? g_strdup (_ (notes[step->state])) : NULL;
 }
 
@@ -77,8 +81,8 @@ c3_print_session (const C3Session *session)
   const C3UndoHeader *header = &session->header;
   g_autofree char *time = c3_time_format (session->time / G_USEC_PER_SEC);
   if (*header->undone != '\0')
-    c3_print_line (C3_STYLE_HEADING, _ ("Session %s, an undo of %s, at %s"), header->session, header->undone,
-                   time);
+    c3_print_line (C3_STYLE_HEADING, _ ("Session %s, which undid the session %s, at %s"), header->session,
+                   header->undone, time);
   else
     c3_print_line (C3_STYLE_HEADING, _ ("Session %s (%s), last change at %s"), header->session,
                    header->client, time);

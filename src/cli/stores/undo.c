@@ -44,7 +44,7 @@ resolve_paths (Undo *self, gboolean takes_any_project, GError **error)
       g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (policy), NULL, *typed);
       const char *const spellings[N_SPELLINGS] = { names->absolute, names->entry, names->real };
       if (**typed == '\0')
-        return c3_cli_fail_usage (self->cli, error, _ ("A path is empty."));
+        return c3_cli_fail_usage (self->cli, error, _ ("One of the paths is empty."));
       for (gsize i = 0; i < N_SPELLINGS; i++)
         g_ptr_array_add (self->paths, g_strdup (spellings[i] != NULL ? spellings[i] : *typed));
     }
@@ -105,11 +105,11 @@ choose (Undo *self, const char *id, GError **error)
   const C3Session *latest = find_latest (self);
   const C3Session *chosen = id != NULL ? c3_sessions_find (self->sessions, id, error) : latest;
   if (chosen == NULL && id == NULL)
-    c3_fail (
-        error, C3_ERROR_REFUSED, "%s",
-        self->cli->operands[0] != NULL
-            ? _ ("No session that c3 has seen changed that. `c3 changes` lists the changes that it has seen.")
-            : _ ("There is nothing to undo: c3 has seen no changes in this project."));
+    c3_fail (error, C3_ERROR_REFUSED, "%s",
+             self->cli->operands[0] != NULL
+                 ? _ ("No recorded session has changed the paths that you named. `c3 changes` lists the "
+                      "recorded changes.")
+                 : _ ("There is nothing to undo: c3 has recorded no changes in this project."));
   if (chosen == NULL)
     return FALSE;
   const C3Session *undone = latest != NULL && latest->damage == NULL && *latest->header.undone != '\0'
@@ -127,7 +127,8 @@ choose (Undo *self, const char *id, GError **error)
     return c3_fail (error, C3_ERROR_INVALID, "%s", chosen->damage);
   return self->steps->len > 0
          || c3_fail (error, C3_ERROR_REFUSED,
-                     _ ("The session %s has not changed that. `c3 changes` lists what it has changed."),
+                     _ ("The session %s has not changed the paths that you named. `c3 changes` lists what it "
+                        "has changed."),
                      chosen->header.session);
 }
 
@@ -187,7 +188,7 @@ show (const Undo *self)
 {
   g_autoptr (GPtrArray) shown = c3_steps_list_shown (self->steps);
   if (self->resumed != NULL)
-    c3_print_line (C3_STYLE_WARNING, "%s", _ ("The last undo was cut short, so this one goes on with it."));
+    c3_print_line (C3_STYLE_WARNING, "%s", _ ("The last undo was cut short, so c3 continues it."));
   c3_print_session (self->session);
   for (guint i = 0; i < shown->len; i++)
     c3_print_step (self->cli, shown->pdata[i]);
@@ -197,8 +198,9 @@ static gboolean
 confirm (const Undo *self, GError **error)
 {
   if (!isatty (STDIN_FILENO) || !isatty (STDERR_FILENO))
-    return c3_fail (error, C3_ERROR_REFUSED,
-                    _ ("There is no terminal to ask on, so give --yes. Nothing was changed."));
+    return c3_fail (
+        error, C3_ERROR_REFUSED,
+        _ ("c3 has no terminal on which to ask you, so confirm with --yes. Nothing was changed."));
   return (c3_cli_confirm (_ ("Undo these changes?"))
           || c3_fail (error, C3_ERROR_REFUSED, _ ("Nothing was changed.")))
          && honour_leases (self, error);
@@ -218,7 +220,9 @@ perform (const Undo *self, const char *id, GError **error)
   g_autoptr (C3Journal) journal = c3_journal_new (&self->store, id, "undo", undone);
   if (c3_undo_perform (self->steps, self->session, journal, c3_cli_get_policy (self->cli), error))
     return TRUE;
-  g_prefix_error (error, "%s ", _ ("Nothing was changed, as the undo could not have been undone."));
+  g_prefix_error (error, "%s ",
+                  _ ("Nothing was changed, because c3 could not save the current files, which it needs to "
+                     "reverse the undo."));
   return FALSE;
 }
 
@@ -231,8 +235,8 @@ report (const Undo *self, const char *id)
   for (guint i = 0; i < shown->len; i++)
     n_done += ((const C3UndoStep *) shown->pdata[i])->state == C3_STEP_DONE;
   if (count (self, C3_STEP_DONE, C3_STEP_DONE, TRUE) > 0)
-    c3_print_line (C3_STYLE_GOOD, _ ("Put back %u of %u. `c3 undo --session %s` undoes this."), n_done,
-                   shown->len, id);
+    c3_print_line (C3_STYLE_GOOD, _ ("Put back %u of %u. To reverse this undo, run `c3 undo --session %s`."),
+                   n_done, shown->len, id);
   else
     c3_print_line (C3_STYLE_PLAIN, "%s", _ ("Nothing was put back."));
   c3_flush_output ();
@@ -259,10 +263,11 @@ run (C3Cli *cli, GError **error)
   gboolean yes = FALSE;
   gboolean forces = FALSE;
   const GOptionEntry options[] = {
-    { "session", 0, 0, G_OPTION_ARG_FILENAME, &chosen, N_ ("This session, rather than the project's latest"),
-      "ID" },
-    { "force", 0, 0, G_OPTION_ARG_NONE, &forces, N_ ("Also the files that someone has changed since") },
-    { "yes", 'y', 0, G_OPTION_ARG_NONE, &yes, N_ ("Do not ask") },
+    { "session", 0, 0, G_OPTION_ARG_FILENAME, &chosen,
+      N_ ("Undo this session instead of the project's latest"), "ID" },
+    { "force", 0, 0, G_OPTION_ARG_NONE, &forces,
+      N_ ("Also put back files that someone has changed since the session") },
+    { "yes", 'y', 0, G_OPTION_ARG_NONE, &yes, N_ ("Do not ask for confirmation") },
     { NULL },
   };
   if (!c3_cli_parse (cli, options, 0, C3_ANY_NUMBER, error))
@@ -289,7 +294,7 @@ run (C3Cli *cli, GError **error)
 
 const C3Command c3_undo_command = {
   .name = "undo",
-  .summary = N_ ("Put back the files that a session or run has changed (for a person)"),
+  .summary = N_ ("Put back the files that a session or run has changed; only a person may run this"),
   .operands = "[PATH...]",
   .example = "c3 undo src/main.c",
   .run = run,

@@ -90,10 +90,9 @@ judge_mentions (const C3ToolCall *self, Target *target, GHashTable *mentions)
         c3_decision_keep_stricter (&strictest, refusal);
     }
   if (strictest != NULL)
-    add_advised (
-        self, g_steal_pointer (&strictest),
-        "Your text names that file after an \"@\", which makes the client load it. To speak of the file, "
-        "leave the \"@\" out.");
+    add_advised (self, g_steal_pointer (&strictest),
+                 "Your text names that file after an \"@\", which makes the client load the file. To mention "
+                 "the file without loading it, leave the \"@\" out.");
 }
 
 /* No hook sees what such a command prints, so a person must approve even one that c3 would let run. */
@@ -147,17 +146,17 @@ judge_secrets (Target *target, C3Leaks *leaks, const GString *text, GPtrArray *n
     return;
 
   g_autofree char *names = c3_leaks_name (leaks, lost->len > 0 ? lost : written);
-  C3Decision *decision = lost->len > 0
-                             ? c3_decision_new_finding (
-                                 C3_VERDICT_DENY, C3_CAUSE_CONTENT,
-                                 "%s holds the real value of %s, and you have only seen its stand-in. Edit "
-                                 "around that value, or write the file without it.",
-                                 target->name, names)
-                             : c3_decision_new_finding (
-                                 C3_VERDICT_ASK, C3_CAUSE_CONTENT,
-                                 "The user must approve this: it puts the real value of %s into %s, which is "
-                                 "not protected. Use a placeholder, or read the variable at run time.",
-                                 names, target->name);
+  C3Decision *decision =
+      lost->len > 0 ? c3_decision_new_finding (
+          C3_VERDICT_DENY, C3_CAUSE_CONTENT,
+          "%s holds the real value of %s, and you have only seen its stand-in. Edit the file without "
+          "touching that value, or write the file without that value.",
+          target->name, names)
+                    : c3_decision_new_finding (
+                        C3_VERDICT_ASK, C3_CAUSE_CONTENT,
+                        "The user must approve this: the call puts the real value of %s into %s, which is "
+                        "not protected. Use a placeholder, or read the variable at run time.",
+                        names, target->name);
   decision->order = g_strdup_printf ("write the value of %s into %s", names, target->name);
   g_ptr_array_add (target->call->decisions, decision);
 }

@@ -39,9 +39,9 @@ c3_hook_fail (const C3Client *client, C3HookRole role, const char *cause)
       return c3_reply_new_silent (client, warning);
     }
   const gboolean is_after = role == C3_HOOK_FOR_OUTPUT;
-  g_autofree char *text =
-      g_strdup_printf ("%s, so it %s. Try a smaller one, or ask the user to run `c3 doctor`.", cause,
-                       is_after ? "withholds the output of this call, which has run" : "refuses this call");
+  g_autofree char *text = g_strdup_printf (
+      "%s, so c3 %s. Try a smaller call, or ask the user to run `c3 doctor`.", cause,
+      is_after ? "withholds the output of this call, which has already run" : "refuses this call");
   return (is_after ? c3_reply_new_withholding : c3_reply_new_refusal) (client, text);
 }
 
@@ -272,7 +272,7 @@ c3_hook_answer (const C3Client *client, int fd, const C3HookTerms *terms)
   if (terms->role == C3_HOOK_FOR_OUTPUT || terms->role == C3_HOOK_FOR_EVENT)
     {
       g_autofree char *cause = g_strdup_printf ("c3 cannot read what the client has sent (%s)",
-                                                error != NULL ? error->message : "it is of no known event");
+                                                error != NULL ? error->message : "the hook event is unknown");
       return c3_hook_fail (payload.client, terms->role, cause);
     }
   /* A client that runs another's hook may not obey its timeout, and would run the call when it gives up. */

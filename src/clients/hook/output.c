@@ -20,14 +20,12 @@ static const struct
 } fates[] = {
   [FATE_REDACTED] = { "redact", C3_VERDICT_DENY, "The model got a stand-in instead." },
   [FATE_STOPPED] = { "stop", C3_VERDICT_DENY,
-                     "This client lets no hook change that output, so c3 has ended the turn. The model has "
-                     "not "
-                     "seen it yet, but will with your next prompt. Rewind the conversation or start a new "
-                     "one, "
-                     "or else rotate the secret." },
+                     "This client does not let a hook change that output, so c3 has ended the turn. The "
+                     "model has not seen the secret yet, but will see it with your next prompt. Rewind the "
+                     "conversation or start a new one, or else rotate the secret." },
   [FATE_EXPOSED] = { "expose", C3_VERDICT_ALLOW,
-                     "This client lets no hook change that output, so the model sees it. Rotate the "
-                     "secret." },
+                     "This client does not let a hook change that output, so the model sees the secret. "
+                     "Rotate the secret." },
 };
 
 /* The call has run, so a person has approved each read that it asks about. */

@@ -73,10 +73,9 @@ refuse_mention (const C3HookInput *input, GHashTable *paths)
       if (decision->rule == NULL)
         return g_strdup (logged->reason);
       g_autofree char *name = c3_view_abbreviate (c3_policy_get_view (policy), decision->file);
-      return g_strdup_printf (
-          "It would load %s, which the %s rule '%s' protects. To speak of the file, name it "
-          "without the \"@\".",
-          name, c3_scope_name (decision->scope), decision->rule);
+      return g_strdup_printf ("The prompt would load %s, which the %s rule '%s' protects. To mention the "
+                              "file without loading it, name it without the \"@\".",
+                              name, c3_scope_name (decision->scope), decision->rule);
     }
   return NULL;
 }
@@ -111,8 +110,8 @@ refuse_secret (const C3HookInput *input, JsonNode *prompt, GHashTable *paths)
   c3_leaks_record (leaks, found,
                    (C3AuditRecord){ .verdict = c3_verdict_name (C3_VERDICT_DENY), .op = "prompt" }, NULL);
   g_autofree char *names = c3_leaks_name (leaks, found);
-  return g_strdup_printf ("It, or a file that it loads, holds the value of %s. Name the key instead of its "
-                          "value, and the file without the \"@\".",
+  return g_strdup_printf ("The prompt, or a file that it loads, holds the value of %s. Name the key instead "
+                          "of its value, and name the file without the \"@\".",
                           names);
 }
 

@@ -163,12 +163,12 @@ add_gemini_readings (const C3ToolCall *self, const char *path, GPtrArray *readin
   g_autofree char *direct = c3_path_join (cwd, bare);
   g_autofree char *ending = g_strdelimit (g_strdup (bare), "\\", '/');
   if (!g_file_test (direct, G_FILE_TEST_EXISTS) && !add_found (readings, cwd, ending))
-    g_ptr_array_add (
-        self->decisions,
-        c3_decision_new_finding (C3_VERDICT_DENY, C3_CAUSE_INPUT,
-                                 "There is no file '%.200s' here, and the project is too large to tell "
-                                 "which one you mean. Name the file by its absolute path.",
-                                 path));
+    g_ptr_array_add (self->decisions,
+                     c3_decision_new_finding (
+                         C3_VERDICT_DENY, C3_CAUSE_INPUT,
+                         "There is no file '%.200s' in the working directory, and the project is too large "
+                         "to search for the file that you mean. Name the file by its absolute path.",
+                         path));
 }
 
 GPtrArray *

@@ -58,7 +58,7 @@ check_program (const C3Registration *registration, C3HookStatus *status, gboolea
   g_autofree char *found = g_find_program_in_path (status->program);
   return found != NULL
          || needs_install (registration, status, C3_HOOK_MOVED,
-                           g_strdup_printf (_ ("The hook runs %s, which is not there."), status->program));
+                           g_strdup_printf (_ ("The hook runs %s, which does not exist."), status->program));
 }
 
 static gboolean
@@ -67,8 +67,8 @@ check_current (const C3Registration *registration, C3HookStatus *status, gboolea
   return is_current
          || needs_install (
              registration, status, C3_HOOK_OUTDATED,
-             g_strdup (_ ("The hook is not as c3 writes it, so it may miss a tool, fail open or "
-                          "leave leases held.")));
+             g_strdup (_ ("The hook's entry differs from the one that c3 writes, so the hook may miss a "
+                          "tool, let a call through when c3 fails, or leave leases held.")));
 }
 
 /* It guards as well as ever, so it stays active. */
@@ -77,10 +77,11 @@ check_edition (const C3Registration *registration, C3HookStatus *status, gboolea
 {
   status->redacts = is_latest && registration->client->templates.replacing != NULL;
   return is_latest
-         || needs_install (registration, status, C3_HOOK_ACTIVE,
-                           g_strdup (_ ("The hook works. Where the client allows it, installing it again "
-                                        "adds the redaction of what tools print, and "
-                                        "lets a call wait for your answer in `c3 requests watch`.")));
+         || needs_install (
+             registration, status, C3_HOOK_ACTIVE,
+             g_strdup (_ ("The hook works, but lacks newer features. If you install it again, c3 redacts "
+                          "secrets in what tools print, and lets a call wait for your answer in `c3 requests "
+                          "watch`, where the client allows that.")));
 }
 
 static gboolean
@@ -113,7 +114,7 @@ fail_unreadable (const C3Registration *registration, C3HookStatus *status, const
 {
   g_autofree char *command = c3_registration_install_command (registration);
   return c3_hook_status_set (status, C3_HOOK_UNREADABLE, g_strconcat (error->message, ".", NULL),
-                             g_strdup_printf (_ ("Mend the file, then run: %s"), command));
+                             g_strdup_printf (_ ("Fix the file, then run: %s"), command));
 }
 
 /* A client switches each entry off, or trusts it, by itself. */

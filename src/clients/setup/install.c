@@ -153,7 +153,7 @@ update_plugin_file (const Job *job, GError **error)
            || (unlink (file) == 0 ? note_change (job, file)
                                   : c3_fail_errno (error, _ ("Cannot remove %s"), file));
   if (present != NULL && program == NULL)
-    return c3_fail (error, C3_ERROR_INVALID, _ ("%s is not c3's plugin; give it another name"), file);
+    return c3_fail (error, C3_ERROR_INVALID, _ ("%s exists and is not c3's plugin; rename that file"), file);
 
   g_autofree char *text = c3_plugin_print (job->program);
   g_autofree char *folder = g_path_get_dirname (file);
@@ -195,7 +195,8 @@ c3_registration_describe_granted_trust (const C3Registration *self)
   g_autofree char *file = c3_registration_path (self, C3_LEVEL_USER, C3_CODEX_CONFIG);
   g_autoptr (C3Toml) config = c3_toml_load (file, C3_SETTINGS_MAX_SIZE, NULL);
   return config != NULL && c3_codex_has_project_from_c3 (self, config)
-             ? _ ("Codex now trusts this project, as it reads the hooks of no other.")
+             ? _ ("c3 has marked this project as trusted in Codex, because Codex reads hooks only in trusted "
+                  "projects.")
              : NULL;
 }
 

@@ -80,9 +80,9 @@ read_entry (const Settings *self, C3ClientRule *entry)
   if (!find_kind (tool, &entry->kind))
     return _ ("c3 imports only rules for reading or changing files");
   if (path != NULL && (!is_closed || c3_json_string_has_nul (path)))
-    return _ ("it is malformed, so it matches nothing");
+    return _ ("the pattern is malformed, so it matches nothing");
   if (path == NULL || path[strspn (path, "*")] == '\0')
-    return _ ("it closes a whole tool, and names no file");
+    return _ ("the rule denies a whole tool, and names no file");
   if (g_str_has_suffix (path, ":*"))
     return _ ("\":*\" is for commands; in a path, write \"*\"");
 
@@ -118,7 +118,8 @@ read_list (const Settings *self, const C3JsonDoc *doc, const char *key, GArray *
         g_array_append_val (rules, entry);
       else if (entry.objection == NULL)
         {
-          entry.objection = _ ("it only asks; a `confirm` rule makes c3 ask before a change");
+          entry.objection =
+              _ ("the rule only asks for approval; add a `confirm` rule to make c3 ask before a change");
           g_array_append_val (rules, entry);
         }
     }

@@ -85,7 +85,7 @@ run (const char *command, const char *payload, char **out, char **err, GError **
 
   g_subprocess_force_exit (shell);
   g_clear_error (error);
-  c3_fail (error, C3_ERROR_FAILED, "%s", _ ("The hook gave no answer to a probe."));
+  c3_fail (error, C3_ERROR_FAILED, "%s", _ ("The hook gave no answer to a test call."));
   return -1;
 }
 
@@ -105,8 +105,9 @@ probe_read (const C3Registration *registration, const char *command, const char 
            || c3_fail (error, C3_ERROR_FAILED, _ ("The hook did not let a harmless read pass: %.300s"),
                        g_strstrip (*err != '\0' ? err : out));
   return (status == 2 && strstr (err, "[c3-access:") != NULL)
-         || c3_fail (error, C3_ERROR_FAILED, _ ("The hook did not refuse a read of %s as c3 does. %.300s"),
-                     name, g_strstrip (err));
+         || c3_fail (error, C3_ERROR_FAILED,
+                     _ ("The hook did not answer a read of %s with c3's refusal. %.300s"), name,
+                     g_strstrip (err));
 }
 
 static gboolean

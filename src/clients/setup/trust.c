@@ -25,14 +25,16 @@ check_codex (const C3Registration *registration, const C3HookEntry *entry, C3Hoo
   if (registration->level == C3_LEVEL_PROJECT && c3_codex_ignores_project (registration))
     return c3_hook_status_set (
         status, C3_HOOK_OFF,
-        g_strdup (_ ("In a linked worktree, Codex runs the main checkout's hooks and not these.")),
+        g_strdup (
+            _ ("In a linked worktree, Codex runs the main checkout's hooks instead of the worktree's.")),
         g_strdup ("c3 hook install codex"));
   g_autofree char *file = c3_registration_path (registration, C3_LEVEL_USER, C3_CODEX_CONFIG);
   g_autoptr (GError) error = NULL;
   g_autoptr (C3Toml) config = c3_toml_load (file, C3_SETTINGS_MAX_SIZE, &error);
   if (config == NULL)
-    return c3_hook_status_set (status, C3_HOOK_UNREADABLE, g_strconcat (error->message, ".", NULL),
-                               g_strdup (_ ("Mend the file, which holds Codex's trust in the hook.")));
+    return c3_hook_status_set (
+        status, C3_HOOK_UNREADABLE, g_strconcat (error->message, ".", NULL),
+        g_strdup (_ ("Fix the file, in which Codex records that it trusts the hook.")));
   if (c3_codex_disables_entry (registration, config, entry))
     return c3_hook_status_set (status, C3_HOOK_OFF,
                                g_strdup_printf (_ ("The hook is switched off by %s in %s."), "enabled", file),
@@ -40,7 +42,7 @@ check_codex (const C3Registration *registration, const C3HookEntry *entry, C3Hoo
   if (!c3_codex_trusts_entry (registration, config, entry))
     return c3_hook_status_set (
         status, C3_HOOK_UNTRUSTED,
-        g_strdup_printf (_ ("Codex skips the hook, as %s does not vouch for it."), file),
+        g_strdup_printf (_ ("Codex skips the hook, because %s does not list it as trusted."), file),
         c3_registration_install_command (registration));
   return registration->level != C3_LEVEL_PROJECT || c3_codex_trusts_project (registration, config)
          || found_untrusted_folder (registration, status, C3_HOOK_UNTRUSTED);

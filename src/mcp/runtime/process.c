@@ -153,7 +153,7 @@ take_report (C3Outcome *outcome)
       || (outcome->status == 0 && c3_file_job_report_load (&outcome->report, report)))
     return;
   outcome->kind = C3_OUTCOME_FAILED;
-  c3_fail (&outcome->problem, C3_ERROR_FAILED, _ ("c3 ended in the sandbox with status %d: %s"),
+  c3_fail (&outcome->problem, C3_ERROR_FAILED, _ ("c3's process in the sandbox ended with status %d: %s"),
            outcome->status, outcome->errors.head->str);
 }
 

@@ -108,7 +108,7 @@ c3_mcp_call_note_copy (C3McpCall *self, const C3Decision *decision)
   c3_mcp_call_note (self, "%s is protected, so a read gets its masked copy, which %s.%s", name,
                     c3_mask_is_preset (decision->mask.kind)
                         ? "leaves out or replaces a part of it"
-                        : "has no comments, and a stand-in that contains c3mask for each secret",
+                        : "has no comments, and has a stand-in that contains c3mask in place of each secret",
                     c3_decision_is_of_dotenv (decision)
                         ? " Use the secrets tool to change a key, or to run a command with the real values."
                         : "");
@@ -158,8 +158,9 @@ c3_mcp_call_run (C3McpCall *self, const C3RunSpec *spec, C3Outcome *outcome)
                           "user to look there, or to run `c3 doctor`.",
     [C3_OUTCOME_NO_SANDBOX] = "[c3-mcp:no_sandbox] c3 has no sandbox here, so it runs nothing. Do not work "
                               "around this; ask the user to run `c3 doctor`.",
-    [C3_OUTCOME_UNENFORCED] = "[c3-mcp:no_sandbox] No sandbox here can hold this call to the rules, so it "
-                              "was not run. Do not work around this; ask the user to run `c3 doctor`.",
+    [C3_OUTCOME_UNENFORCED] =
+        "[c3-mcp:no_sandbox] No sandbox on this machine can enforce the rules for this call, so the call was "
+        "not run. Do not work around this; ask the user to run `c3 doctor`.",
     [C3_OUTCOME_NO_PROGRAM] = "[c3-mcp:failed] A program that this tool needs could not be started. This "
                               "server's log names it; ask the user to install it, or to restart this server "
                               "if c3 was upgraded.",

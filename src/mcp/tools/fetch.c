@@ -60,19 +60,20 @@ judge (C3McpCall *call, const C3Host *host)
       /* The server has no --host flag, so its list goes by a name of its own. */
       decision->rule = g_strdup ("mcp:unlisted-host");
       decision->scope = C3_SCOPE_BUILTIN;
-      c3_decision_set_finding (
-          decision,
-          "%s is not among the hosts that http_fetch may reach; status lists them. Do not work around this. "
-          "The user can add it to \"hosts\" in the \"sandbox\" section of ~/.c3/config.json.",
-          authority);
+      c3_decision_set_finding (decision,
+                               "%s is not among the hosts that http_fetch may reach; the status tool lists "
+                               "those hosts. Do not work around this. The user can add the host to \"hosts\" "
+                               "in the \"sandbox\" section of ~/.c3/config.json.",
+                               authority);
     }
   else if (call->project_taint == C3_TAINT_BOTH)
     {
       c3_mcp_ask_by_rule (decision, "mcp:label");
-      c3_decision_set_finding (decision,
-                               "The user must approve this fetch: the project's label is private and "
-                               "untrusted, so a URL could carry private data to %s. Show them the whole URL.",
-                               authority);
+      c3_decision_set_finding (
+          decision,
+          "The user must approve this fetch: the project's label is private and untrusted, so a URL could "
+          "carry private data to %s. Show the user the whole URL.",
+          authority);
     }
 }
 
@@ -84,11 +85,11 @@ explain_exit (int status)
     int status;
     const char *cause;
   } causes[] = {
-    { 1, "It redirects to something other than http or https" },
+    { 1, "The URL redirects to something other than http or https" },
     { 3, "The URL, or one that it redirects to, is malformed" },
     { 18, "The answer broke off" },
     { 35, "The TLS handshake failed" },
-    { 47, "It redirects more than 10 times" },
+    { 47, "The URL redirects more than 10 times" },
     { 52, "The server sent no answer" },
     { 60, "The server's certificate is not trusted" },
   };
@@ -111,7 +112,7 @@ take_body (C3McpCall *call, const C3Capture *body, int http_status, const char *
     }
   c3_capture_append_text (body, call->result->text);
   if (c3_capture_is_cut (body))
-    c3_mcp_call_note_truncation (call, "Fetch on with offset %" G_GINT64_FORMAT ".",
+    c3_mcp_call_note_truncation (call, "To get the rest, fetch again with offset %" G_GINT64_FORMAT ".",
                                  c3_mcp_call_get_number (call, "offset", 0) + (gint64) body->head->len);
 }
 
@@ -126,9 +127,9 @@ take_answer (C3McpCall *call, const C3Outcome *outcome)
   if (outcome->status == 0 || (outcome->status == CURL_WRITE_ERROR && c3_capture_is_cut (&outcome->output)))
     take_body (call, &outcome->output, http_status, g_strchug (rest));
   else if (proxy_status == PROXY_REFUSAL)
-    c3_mcp_call_fail (call,
-                      "[c3-access:denied] The URL leads, by a redirect or by its address, to a host that "
-                      "http_fetch may not reach; status lists those that it may. Do not work around this.");
+    c3_mcp_call_fail (
+        call, "[c3-access:denied] The URL leads, by a redirect or by its address, to a host that http_fetch "
+              "may not reach; the status tool lists the allowed hosts. Do not work around this.");
   else
     c3_mcp_call_fail (call, "[c3-mcp:failed] The fetch failed. %s.", explain_exit (outcome->status));
 }
@@ -196,7 +197,8 @@ const C3McpTool c3_http_fetch_tool = {
       (const C3McpParameter[]){
           { "url", C3_PARAMETER_FILLED_TEXT, TRUE, "The whole URL, with its scheme." },
           { "offset", C3_PARAMETER_NUMBER, FALSE,
-            "Bytes of the body to skip, to go on after a truncated result.", 0, C3_MAX_NUMBER },
+            "The number of bytes of the body to skip, to continue after a truncated result.", 0,
+            C3_MAX_NUMBER },
           C3_TIMEOUT_PARAMETER (TIMEOUT_S),
           { NULL },
       },

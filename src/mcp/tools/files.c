@@ -13,10 +13,10 @@ static void
 refuse_kernel_path (C3McpCall *call, const C3Names *names)
 {
   if (names->problem == NULL && (c3_is_kernel_path (names->absolute) || c3_is_kernel_path (names->real)))
-    g_ptr_array_add (
-        call->decisions,
-        c3_decision_new_finding (C3_VERDICT_DENY, C3_CAUSE_INPUT,
-                                 "The file tools do not reach into /proc, /sys or /dev. Use shell."));
+    g_ptr_array_add (call->decisions,
+                     c3_decision_new_finding (
+                         C3_VERDICT_DENY, C3_CAUSE_INPUT,
+                         "The file tools do not reach into /proc, /sys or /dev. Use the shell tool."));
 }
 
 char *
@@ -99,20 +99,23 @@ c3_mcp_call_check_report (C3McpCall *call, const C3Names *names, const C3FileJob
 {
   static const char *const causes[C3_N_JOB_STATUSES] = {
     [C3_JOB_NOT_A_FILE] = "It is not a regular file",
-    [C3_JOB_TOO_LARGE] = "It is too large for this tool, which edits 16 MiB and reads 1 GiB far. Use shell",
-    [C3_JOB_BINARY] = "It is a binary file, UTF-16 text or an image over 3 MiB. Use shell to convert it",
-    [C3_JOB_NO_MATCH] = "old_string is not in it. Read the file again, and copy the text exactly",
-    [C3_JOB_WOULD_LOSE] = "It is unchanged, as c3 could not keep its setuid or setgid bit or its attributes",
+    [C3_JOB_TOO_LARGE] = "The file is too large for this tool, which edits files of up to 16 MiB and reads "
+                         "only the first 1 GiB. Use the shell tool",
+    [C3_JOB_BINARY] =
+        "It is a binary file, UTF-16 text or an image over 3 MiB. Use the shell tool to convert it",
+    [C3_JOB_NO_MATCH] = "old_string is not in the file. Read the file again, and copy the text exactly",
+    [C3_JOB_WOULD_LOSE] =
+        "The file is unchanged, as c3 could not keep its setuid or setgid bit or its attributes",
   };
   if (report->status == C3_JOB_DONE)
     return TRUE;
   if (report->status == C3_JOB_MANY_MATCHES)
     return c3_mcp_call_fail (call,
-                             "%s: old_string is in it %" G_GUINT64_FORMAT
+                             "%s: old_string is in the file %" G_GUINT64_FORMAT
                              " times. Add the lines around the one that you mean, or set replace_all.",
                              names->typed, report->count);
   if (report->status == C3_JOB_NOT_A_FILE && names->type == C3_FILE_FOLDER)
-    return c3_mcp_call_fail (call, "%s: It is a folder. Use list.", names->typed);
+    return c3_mcp_call_fail (call, "%s: It is a folder. Use the list tool.", names->typed);
   return c3_mcp_call_fail (call, "%s: %s.", names->typed,
                            causes[report->status] != NULL ? causes[report->status]
                                                           : g_strerror ((int) report->count));

@@ -119,10 +119,10 @@ load (const char *file, Stored *stored, GError **error)
   if (version != FORMAT_VERSION || used_at < 0 || class == NULL || !c3_json_is_boolean (untrusted))
     return c3_fail (error, C3_ERROR_INVALID,
                     version > FORMAT_VERSION
-                        ? _ ("%s was written by a newer c3, so the label counts as private and untrusted "
-                             "until `c3 mcp reset`.")
-                        : _ ("%s cannot be read, so the label counts as private and untrusted until "
-                             "`c3 mcp reset`."),
+                        ? _ ("%s was written by a newer c3, so the project's label counts as private and "
+                             "untrusted until the user runs `c3 mcp reset`.")
+                        : _ ("%s cannot be read, so the project's label counts as private and untrusted "
+                             "until the user runs `c3 mcp reset`."),
                     file);
 
   const gint64 idle_s = c3_clock_now () - used_at;

@@ -13,12 +13,12 @@ take_page (C3McpCall *call, const C3FileJobReport *report, guint64 first_line)
 {
   const GString *page = report->data;
   if (!c3_append_valid_text (call->result->text, page->str, page->len))
-    c3_mcp_call_note (call,
-                      "Bytes that are not UTF-8 are shown as U+FFFD, so do not write this text back whole.");
+    c3_mcp_call_note (
+        call, "Bytes that are not UTF-8 are shown as U+FFFD, so do not overwrite the file with this text.");
   if (report->is_cut && report->count == first_line)
     c3_mcp_call_note_truncation (call,
                                  "Line %" G_GUINT64_FORMAT
-                                 " is too long to show whole. Use shell for its rest, "
+                                 " is too long to show whole. Use the shell tool for the rest of that line, "
                                  "and offset %" G_GUINT64_FORMAT " for what follows.",
                                  first_line, first_line + 1);
   else if (report->is_cut)
@@ -138,7 +138,7 @@ take_listing (C3McpCall *call, const C3Names *folder, const C3FileJobReport *rep
   if (n_shown < report->count)
     c3_mcp_call_note_truncation (call,
                                  "These are %" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT
-                                 " names. Use shell, with find, to pick among them.",
+                                 " names. To pick among them, run find with the shell tool.",
                                  n_shown, report->count);
   else if (n_shown == 0)
     c3_mcp_call_note (call, "The folder is empty.");
@@ -161,9 +161,9 @@ list (C3McpCall *call)
 const C3McpTool c3_list_tool = {
   .name = "list",
   .title = "List a folder",
-  .description = "List one folder, a name a line, hidden files too. A folder's name ends in a slash, and a "
-                 "protected one is marked [denied], [read-only] or [needs approval]. To find files by name "
-                 "in a whole tree, use shell with find or git ls-files.",
+  .description = "List one folder, with one name on each line, including hidden files. A folder's name ends "
+                 "in a slash, and a protected entry is marked [denied], [read-only] or [needs approval]. To "
+                 "find files by name in a whole tree, use shell with find or git ls-files.",
   .traits = C3_TRAIT_READ_ONLY | C3_TRAIT_IDEMPOTENT,
   .parameters =
       (const C3McpParameter[]){

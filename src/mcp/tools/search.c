@@ -183,8 +183,8 @@ const C3McpTool c3_search_tool = {
           { "path", C3_PARAMETER_TEXT, FALSE,
             "The folder or file to search. The working directory if left out." },
           { "glob", C3_PARAMETER_TEXT, FALSE,
-            "Only the files that match, such as *.py or src/**/*.{ts,tsx}. After a leading !, all but "
-            "those." },
+            "Search only the files that match this glob, such as *.py or src/**/*.{ts,tsx}. With a leading "
+            "!, search all other files." },
           { "ignore_case", C3_PARAMETER_FLAG, FALSE, "Match either letter case." },
           C3_TIMEOUT_PARAMETER (C3_FILE_TIMEOUT_S),
           { NULL },

@@ -82,8 +82,8 @@ secrets (C3McpCall *call)
   if (program == NULL)
     {
       call->setup->warn (error->message);
-      c3_mcp_call_fail (call,
-                        "[c3-mcp:failed] c3's own program is gone. Ask the user to restart this server.");
+      c3_mcp_call_fail (
+          call, "[c3-mcp:failed] c3's executable no longer exists. Ask the user to restart this server.");
       return;
     }
   g_free (argv[0]);

@@ -16,7 +16,8 @@ take_output (C3McpCall *call, const C3Outcome *outcome)
     g_string_append (result->text, " Give a larger timeout_s if it needs longer. Its output so far:\n");
   c3_capture_append_text (&outcome->output, result->text);
   if (c3_capture_is_cut (&outcome->output))
-    c3_mcp_call_note_truncation (call, "Filter it, or send it to a file in the project and read that.");
+    c3_mcp_call_note_truncation (
+        call, "Filter the output, or send it to a file in the project and read that file.");
   for (guint i = 0; i < outcome->refusals->len; i++)
     c3_mcp_call_note (call, "The sandbox refused: %s", (const char *) outcome->refusals->pdata[i]);
   if (outcome->kind != C3_OUTCOME_ENDED)
@@ -61,8 +62,8 @@ c3_mcp_call_run_command (C3McpCall *call, const char *command, const char *const
   g_autoptr (C3Judgement) judgement = c3_judge_command (call->policy, NULL, call->setup->session, command);
   if (take_decisions (call, judgement) && !call->setup->runtime.backend->sees_reads)
     c3_mcp_call_note (call,
-                      "In this sandbox a command is denied such a file of the project unless git ignores "
-                      "it. read_file gives its copy either way.");
+                      "In this sandbox, a command gets the masked copy of a project file only if git ignores "
+                      "that file; otherwise the read is denied. read_file gives the masked copy either way.");
   const C3Work work = {
     .reach = C3_REACH_PROJECT,
     .network = C3_NETWORK_NONE,

@@ -22,8 +22,9 @@ static gboolean
 require_file (C3McpCall *call, const C3Names *file)
 {
   return (file->type != C3_FILE_FOLDER && !g_str_has_suffix (file->typed, "/"))
-         || c3_mcp_call_fail (call, "%s: That names a folder. Name a file; write_file makes its folders.",
-                              file->typed);
+         || c3_mcp_call_fail (
+             call, "%s: That path names a folder. Name a file; write_file creates any missing folders.",
+             file->typed);
 }
 
 static void
@@ -105,7 +106,8 @@ const C3McpTool c3_edit_file_tool = {
           C3_PATH_PARAMETER,
           { "old_string", C3_PARAMETER_FILLED_TEXT, TRUE,
             "The text to replace, with enough around it to be unique." },
-          { "new_string", C3_PARAMETER_TEXT, TRUE, "The text to put there. Empty deletes." },
+          { "new_string", C3_PARAMETER_TEXT, TRUE,
+            "The replacement text. An empty string deletes old_string." },
           { "replace_all", C3_PARAMETER_FLAG, FALSE, "Replace every occurrence." },
           { NULL },
       },

@@ -66,7 +66,7 @@ skip_value (Reader *self)
       if (depth == 0)
         return TRUE;
       if (depth > C3_JSON_MAX_DEPTH)
-        return fail (self, _ ("nested deeper than the limit of 128 levels"));
+        return fail (self, _ ("the values are nested deeper than the limit of 128 levels"));
       if (!next (self))
         return FALSE;
     }
@@ -91,7 +91,7 @@ read_list (Reader *self)
   if (g_strcmp0 (scalar (self), "") == 0)
     return TRUE;
   if (self->event.type != YAML_SEQUENCE_START_EVENT)
-    return fail (self, _ ("\"protect\" must be a list, one \"- glob\" a line"));
+    return fail (self, _ ("\"protect\" must be a list, with one \"- glob\" on each line"));
 
   while (next (self))
     {

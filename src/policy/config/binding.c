@@ -11,13 +11,14 @@ c3_bound_host_parse (const char *text, C3Host *host, GError **error)
 {
   if (!c3_host_parse (text, host))
     return c3_fail (error, C3_ERROR_INVALID,
-                    _ ("'%s' is no host. Give a name such as api.example.com or localhost:8443, without a "
-                       "scheme or a path."),
+                    _ ("'%s' is not a host name. Give a name such as api.example.com or localhost:8443, "
+                       "without a scheme or a path."),
                     text);
   return host->kind != C3_HOST_SUFFIX
-         || c3_fail (error, C3_ERROR_INVALID,
-                     _ ("'%s' stands for many hosts, and any of them could keep the secret. Name each host."),
-                     text);
+         || c3_fail (
+             error, C3_ERROR_INVALID,
+             _ ("'%s' matches many hosts, and any of them could keep the secret. Name each host separately."),
+             text);
 }
 
 C3BindingEntry
@@ -74,7 +75,7 @@ const char *
 c3_binding_explain (C3Attestation state)
 {
   return state == C3_ATTESTATION_MISSING || state == C3_ATTESTATION_EXPIRED
-             ? N_ ("The keyring holds no attestation for it; only `c3 secrets bind` makes one.")
+             ? N_ ("The keyring holds no attestation for this binding; only `c3 secrets bind` makes one.")
              : c3_attestation_explain (state);
 }
 

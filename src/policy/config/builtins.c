@@ -89,16 +89,15 @@ c3_attestation_explain (C3Attestation state)
             "`gnome-keyring-daemon --replace --unlock`, which reads its password from "
             "standard input. KeePassXC also counts as locked while it is set to confirm "
             "each password that a client retrieves."),
-    [C3_ATTESTATION_SLOW] =
-        N_ ("The keyring did not answer in time. If that lasts, end its process and start "
-            "it again, also over SSH, with `gnome-keyring-daemon --unlock`, which reads "
-            "its password from standard input."),
+    [C3_ATTESTATION_SLOW] = N_ ("The keyring did not answer in time. If this keeps happening, end the "
+                                "keyring's process and start it again with `gnome-keyring-daemon --unlock`, "
+                                "which reads its password from standard input and also works over SSH."),
     [C3_ATTESTATION_FAILED] = N_ ("The keyring could not be used. Check that the program c3-keyring is "
                                   "installed beside c3, and run `c3 doctor`."),
-    [C3_ATTESTATION_MISSING] =
-        N_ ("The keyring holds no attestation for it; only `c3 access builtin disable` makes one."),
-    [C3_ATTESTATION_EXPIRED] =
-        N_ ("Its attestation has expired; only `c3 access builtin disable` renews it."),
+    [C3_ATTESTATION_MISSING] = N_ ("The keyring holds no attestation that a person switched this builtin "
+                                   "off; only `c3 access builtin disable` makes one."),
+    [C3_ATTESTATION_EXPIRED] = N_ ("The attestation that switched this builtin off has expired; only `c3 "
+                                   "access builtin disable` renews it."),
     [C3_ATTESTATION_VALID] = NULL,
   };
   return texts[state];

@@ -78,7 +78,8 @@ c3_config_compile (C3Config *self, C3GlobMaker make, const char *text, GError **
 {
   g_autoptr (C3Glob) glob = NULL;
   if (c3_json_string_has_nul (text))
-    c3_fail (error, C3_ERROR_INVALID, _ ("it holds a NUL, which no file name can; remove it"));
+    c3_fail (error, C3_ERROR_INVALID,
+             _ ("it holds a NUL byte, which no file name can hold; remove that byte"));
   else
     glob = make (text, error);
   if (glob == NULL)
@@ -101,7 +102,8 @@ c3_config_add_rule (C3Config *self, C3Kind kind, const char *text, GError **erro
 {
   if (self->rules->len >= C3_CONFIG_MAX_RULES)
     {
-      c3_fail (error, C3_ERROR_LIMIT, _ ("more than the limit of 20,000 rules; join some with wildcards"));
+      c3_fail (error, C3_ERROR_LIMIT,
+               _ ("there are more than the limit of 20,000 rules; combine some with wildcards"));
       return NULL;
     }
   C3Glob *glob = c3_config_compile (self, c3_glob_new, text, error);

@@ -19,9 +19,10 @@ check_variable (const char *text, GError **error)
   if (length > 0 && (text[length] == '\0' || strcmp (text + length, "*") == 0))
     return TRUE;
   /* What follows "=" may be a secret. */
-  return c3_fail (error, C3_ERROR_INVALID,
-                  _ ("\"%.*s\" is no variable's name; give a name such as API_URL or AWS_*, without a value"),
-                  (int) MIN (strcspn (text, "=") + 1, 80), text);
+  return c3_fail (
+      error, C3_ERROR_INVALID,
+      _ ("\"%.*s\" is not the name of a variable; give a name such as API_URL or AWS_*, without a value"),
+      (int) MIN (strcspn (text, "=") + 1, 80), text);
 }
 
 static gboolean
@@ -30,7 +31,7 @@ check_host (const char *text, GError **error)
   C3Host host;
   return c3_host_parse (text, &host)
          || c3_fail (error, C3_ERROR_INVALID,
-                     _ ("\"%.80s\" is no host; give a name such as example.com or *.example.com, or an "
+                     _ ("\"%.80s\" is not a host; give a name such as example.com or *.example.com, or an "
                         "address, with an optional :PORT"),
                      text);
 }

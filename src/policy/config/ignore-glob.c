@@ -28,16 +28,18 @@ c3_ignore_line_find_doubt (const C3IgnoreLine *self)
       N_ ("a backslash only escapes the next character; write / between folders") },
     { "^\\.\\.?/|^~/", N_ ("a pattern cannot start with ./, ../ or ~/") },
     { "\\s#", N_ ("a comment needs a line of its own") },
-    { "^\\s|\\t$", N_ ("a space at its start or a tab at its end counts as a part of the name") },
-    { "\\r|\\xef\\xbb\\xbf", N_ ("it holds a stray carriage return or byte order mark") },
+    { "^\\s|\\t$",
+      N_ ("a space at the start of the line, or a tab at its end, counts as a part of the name") },
+    { "\\r|\\xef\\xbb\\xbf", N_ ("the line holds a stray carriage return or byte order mark") },
   };
   for (gsize i = 0; i < G_N_ELEMENTS (doubts); i++)
     if (strpbrk (self->pattern.glob, "\\.~ \t\r\xef") != NULL
         && g_regex_match_simple (doubts[i].sign, self->pattern.glob, G_REGEX_RAW, 0))
       return _ (doubts[i].doubt);
   if (!g_utf8_validate (self->written, -1, NULL))
-    return _ ("it is not UTF-8; save the file as UTF-8");
-  return c3_ignore_rule_is_void (&self->pattern) ? _ ("it is malformed, so it matches nothing") : NULL;
+    return _ ("the line is not UTF-8; save the file as UTF-8");
+  return c3_ignore_rule_is_void (&self->pattern) ? _ ("the pattern is malformed, so it matches nothing")
+                                                 : NULL;
 }
 
 static void

@@ -17,7 +17,7 @@ c3_kit_find (const char *name, GError **error)
         return kit;
       g_string_append_printf (known, kit == c3_kits ? "%s" : ", %s", kit->name);
     }
-  c3_fail (error, C3_ERROR_INVALID, _ ("\"%.80s\" is unknown to --with, which takes one of: %s"), name,
+  c3_fail (error, C3_ERROR_INVALID, _ ("--with does not know \"%.80s\"; it takes one of: %s"), name,
            known->str);
   return NULL;
 }

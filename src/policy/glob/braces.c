@@ -15,7 +15,7 @@ check_brackets (const char *glob, GError **error)
       const char *next = *at == '[' ? c3_segment_class_end (at) : at + 1;
       if (next == NULL)
         return c3_fail (error, C3_ERROR_INVALID,
-                        _ ("a '[' is not closed; add ']', or write [[] for the character"));
+                        _ ("a '[' is not closed; add ']', or write [[] to match the character itself"));
       if (*at == '[' && next[-2] == ':' && g_strstr_len (at + 1, next - at - 1, "[:") != NULL)
         return c3_fail (error, C3_ERROR_INVALID,
                         _ ("named classes are not supported; write a range such as [0-9]"));
@@ -25,7 +25,7 @@ check_brackets (const char *glob, GError **error)
     }
   return open_braces == 0
          || c3_fail (error, C3_ERROR_INVALID,
-                     _ ("a '{' is not closed; add '}', or write [{] for the character"));
+                     _ ("a '{' is not closed; add '}', or write [{] to match the character itself"));
 }
 
 static GPtrArray *

@@ -96,13 +96,13 @@ note_failure (Trace *self, const char *path)
 {
   if (c3_lookup_is_fault (errno))
     {
-      self->fault = "the file system gave an error on the way to it";
-      self->names->way_out = "Try again, and tell the user if it lasts.";
+      self->fault = "the file system gave an error while c3 resolved the path";
+      self->names->way_out = "Try again, and tell the user if this keeps happening.";
     }
   else if (errno == EACCES && c3_is_closed_by_owner (path))
     {
-      self->fault = "the mode of a folder on the way keeps c3 from looking inside";
-      self->names->way_out = "Open that folder with chmod in a command of its own, and try again.";
+      self->fault = "the permissions of a folder on the path keep c3 from looking inside";
+      self->names->way_out = "Make that folder accessible with chmod, in a separate command, and try again.";
     }
 }
 

@@ -43,12 +43,13 @@ assess_network (C3Plan *plan)
     return;
   if (plan->landlock_abi < C3_ABI_TCP)
     c3_plan_add_gap (plan, C3_GAP_UNENFORCED,
-                     _ ("The network cannot be cut off: that takes pidfd_getfd, which is forbidden here, or "
-                        "Linux 6.7."));
+                     _ ("The network cannot be cut off, because that needs either Linux 6.7 or the system "
+                        "call pidfd_getfd, which is forbidden here."));
   else
-    c3_plan_add_gap (plan, plan->network == C3_NETWORK_HOSTS ? C3_GAP_UNENFORCED : C3_GAP_KNOWN,
-                     _ ("As pidfd_getfd is forbidden here, the network is cut off by port only, and the run "
-                        "cannot reach its own servers. In Docker, add --cap-add SYS_PTRACE."));
+    c3_plan_add_gap (
+        plan, plan->network == C3_NETWORK_HOSTS ? C3_GAP_UNENFORCED : C3_GAP_KNOWN,
+        _ ("Because the system call pidfd_getfd is forbidden here, the network is cut off by port only, and "
+           "the run cannot reach its own servers. In Docker, add --cap-add SYS_PTRACE."));
 }
 
 static void
@@ -56,7 +57,8 @@ assess (C3Plan *plan)
 {
   for (const char *const *folder = (const char *const[]){ C3_SHARED_TEMPORARY, NULL }; *folder != NULL;
        folder++)
-    c3_temporary_share (plan, *folder, _ ("only what the run makes there, which is removed at the end"));
+    c3_temporary_share (plan, *folder,
+                        _ ("only files that the run creates there, which are removed at the end"));
   const guint n_gaps = plan->gaps->len;
   c3_ruleset_add_gaps (plan, C3_CONFINE_SIGNALS);
   plan->judges_connections = c3_broker_can_take_sockets ();
@@ -64,13 +66,14 @@ assess (C3Plan *plan)
     {
       c3_ruleset_add_gaps (plan, C3_CONFINE_SOCKETS);
       c3_plan_add_gap (plan, C3_GAP_KNOWN,
-                       _ ("A socket can take a protected name, as pidfd_getfd is forbidden here."));
+                       _ ("A program can create a socket under a protected name, because the system call "
+                          "pidfd_getfd is forbidden here."));
       assess_network (plan);
     }
   else if (plan->landlock_abi < C3_ABI_SOCKET_PATHS)
     c3_plan_add_gap (
         plan, C3_GAP_KNOWN,
-        _ ("Datagrams can be sent to local sockets, such as the system log's (fixed in Linux 7.1)."));
+        _ ("Programs can send datagrams to local sockets, such as the system log's (fixed in Linux 7.1)."));
   plan->enforcement = plan->gaps->len > n_gaps ? C3_ENFORCEMENT_PARTIAL : C3_ENFORCEMENT_FULL;
 }
 

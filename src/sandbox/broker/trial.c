@@ -75,7 +75,7 @@ answer_open (int listener)
   g_auto (C3Fd) proc = open ("/proc", O_PATH | O_CLOEXEC);
   C3Trap trap = { listener, proc };
   if (poll (&(struct pollfd){ listener, POLLIN }, 1, PATIENCE_MS) != 1 || c3_trap_receive (&trap) < 0)
-    return _ ("The kernel does not pass a trapped call on to the broker.");
+    return _ ("The kernel does not pass intercepted system calls on to the broker.");
 
   g_autofree C3Arguments *arguments = g_new (C3Arguments, 1);
   if (c3_decode (arguments, &trap) < 0)
@@ -99,16 +99,15 @@ static gboolean
 explain_exit (int code, GError **error)
 {
   if (code == EBUSY)
-    return c3_fail (
-        error, C3_ERROR_FAILED,
-        _ ("Another program already answers this process's system calls, as under WSL 2 or inside "
-           "`c3 run`, and the kernel allows only one."));
+    return c3_fail (error, C3_ERROR_FAILED,
+                    _ ("Another program already intercepts this process's system calls, as under WSL 2 or "
+                       "inside `c3 run`, and the kernel allows only one such program."));
   if (code == EINVAL)
-    return c3_fail (
-        error, C3_ERROR_FAILED,
-        _ ("This kernel's seccomp cannot keep signals from a trapped call. Use Linux 5.19 or later."));
+    return c3_fail (error, C3_ERROR_FAILED,
+                    _ ("This kernel's seccomp cannot keep signals from interrupting an intercepted system "
+                       "call. Use Linux 5.19 or later."));
   errno = code;
-  return code == 0 || c3_fail_errno (error, _ ("A trial of seccomp notification has failed"));
+  return code == 0 || c3_fail_errno (error, _ ("c3's test of seccomp notification has failed"));
 }
 
 static gboolean

@@ -22,7 +22,8 @@ c3_blob_parse (JsonNode *descriptor, C3Blob *blob, GError **error)
   const char *digest = c3_json_member_string (descriptor, "digest");
   blob->size = c3_json_integer (c3_json_member (descriptor, "size"), -1);
   if (digest == NULL || !c3_is_digest (digest) || blob->size < 0)
-    return c3_fail (error, C3_ERROR_INVALID, _ ("It names a blob without a size or a SHA-256 digest."));
+    return c3_fail (error, C3_ERROR_INVALID,
+                    _ ("The image names a blob without a size or a SHA-256 digest."));
   g_strlcpy (blob->digest, digest, sizeof blob->digest);
   return TRUE;
 }

@@ -58,7 +58,7 @@ fill (const C3Image *self, const char *draft, const char *root, GError **error)
   if (!g_spawn_sync (NULL, argv, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, &said, &status, error))
     g_prefix_error (error, _ ("%s must be installed beside c3. "), C3_UNPACKER_NAME);
   else if (status != 0)
-    c3_fail (error, C3_ERROR_INVALID, _ ("It cannot be unpacked. %s"), g_strstrip (said));
+    c3_fail (error, C3_ERROR_INVALID, _ ("The image cannot be unpacked. %s"), g_strstrip (said));
   return status == 0;
 }
 
@@ -80,7 +80,9 @@ c3_image_unpack (const C3Image *self, GError **error)
 {
   g_autofree char *cache = g_path_get_dirname (self->plan.rootfs);
   if (g_file_test (cache, G_FILE_TEST_IS_SYMLINK))
-    return c3_fail (error, C3_ERROR_REFUSED, _ ("%s is a symlink, and a run might write where it leads."),
+    return c3_fail (error, C3_ERROR_REFUSED,
+                    _ ("c3 keeps no images in %s, because it is a symlink and a run might be able to write "
+                       "to its target."),
                     cache);
   g_auto (C3Fd) lock =
       c3_folder_make (cache, S_IRWXU, error) ? c3_lock_folder (cache, LOCK_WAIT_MS, error) : -1;

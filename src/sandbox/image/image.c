@@ -49,10 +49,9 @@ parse_reference (const char *text, Reference *self, GError **error)
     }
   return (*self->folder != '\0' && g_strcmp0 (self->tag, "") != 0
           && (self->pin == NULL || c3_is_digest (self->pin)))
-         || c3_fail (
-             error, C3_ERROR_INVALID,
-             _ ("Write it as oci:DIR[:TAG][@sha256:DIGEST], where DIR is a local OCI layout and DIGEST "
-                "has 64 hexadecimal digits. c3 never pulls an image."));
+         || c3_fail (error, C3_ERROR_INVALID,
+                     _ ("Name the image as oci:DIR[:TAG][@sha256:DIGEST], where DIR is a local OCI layout "
+                        "and DIGEST has 64 hexadecimal digits. c3 never pulls an image."));
 }
 
 /* By the names that Go gives them. */
@@ -92,7 +91,8 @@ fail_platform (const char *offered, GError **error)
 {
   g_autofree char *own = name_own_platform ();
   return c3_fail (error, C3_ERROR_INVALID,
-                  _ ("It is for another architecture or system: %s. This machine is %s."), offered, own);
+                  _ ("The image is for another architecture or system: %s. This machine is %s."), offered,
+                  own);
 }
 
 static const char *
@@ -160,12 +160,12 @@ choose (JsonNode *entries, const char *tag, const char *pin, C3Blob *blob, GErro
   g_autofree char *offered =
       name_some (entries, has_tag && chosen == NULL ? name_entrys_platform : name_entry);
   if (!has_tag)
-    return c3_fail (error, C3_ERROR_NOT_FOUND, _ ("It has no image with that tag. Its images are: %s."),
-                    offered);
+    return c3_fail (error, C3_ERROR_NOT_FOUND,
+                    _ ("The folder has no image with that tag. Its images are: %s."), offered);
   if (chosen == NULL)
     return fail_platform (offered, error);
   return c3_fail (error, C3_ERROR_INVALID,
-                  _ ("It holds several images. Name one by its tag or its digest: %s."), offered);
+                  _ ("The folder holds several images. Name one by its tag or its digest: %s."), offered);
 }
 
 /* *@digest gets that of index.json itself. */
@@ -183,8 +183,8 @@ read_top_index (const char *folder, char **digest, GError **error)
   JsonNode *index = text != NULL ? c3_json_parse (text, C3_JSON_MESSAGE, error) : NULL;
   if (index == NULL)
     g_prefix_error (error, "%s ",
-                    _ ("It must be the folder of an OCI layout, with a valid index.json. If it is a tar "
-                       "file, unpack it first."));
+                    _ ("The path must be the folder of an OCI layout, with a valid index.json. If it is a "
+                       "tar file, unpack it first."));
   return index;
 }
 
@@ -222,9 +222,9 @@ find_manifest (C3Image *self, const Reference *reference, GError **error)
   if (node == NULL)
     return NULL;
   if (self->plan.digest == NULL || !c3_json_is_array (c3_json_member (node, "layers")))
-    c3_fail (error, C3_ERROR_INVALID, _ ("Its index leads to no manifest of an image."));
+    c3_fail (error, C3_ERROR_INVALID, _ ("The folder's index leads to no image manifest."));
   else if (pin != NULL)
-    c3_fail (error, C3_ERROR_INVALID, _ ("Its digest is %s, which is not the one that you pinned."),
+    c3_fail (error, C3_ERROR_INVALID, _ ("The image's digest is %s, which is not the one that you pinned."),
              get_listed_digest (self));
   else
     return g_steal_pointer (&node);
@@ -264,7 +264,7 @@ load (C3Image *self, const char *text, C3View *view, GError **error)
 
   JsonNode *layers = c3_json_member (manifest, "layers");
   if (c3_json_length (layers) > MAX_LAYERS)
-    return c3_fail (error, C3_ERROR_LIMIT, _ ("It has more than 500 layers."));
+    return c3_fail (error, C3_ERROR_LIMIT, _ ("The image has more than 500 layers."));
   g_array_set_size (self->layers, c3_json_length (layers));
   for (guint i = 0; i < self->layers->len; i++)
     if (!c3_blob_parse (c3_json_element (layers, i), &g_array_index (self->layers, C3Blob, i), error))

@@ -29,8 +29,8 @@ assess (C3Plan *plan)
   if (plan->network == C3_NETWORK_HOSTS)
     c3_plan_add_gap (plan, C3_GAP_UNENFORCED, "%s",
                      plan->landlock_abi >= C3_ABI_TCP
-                         ? _ ("Landlock knows ports, not hosts: any host can be reached on the proxy's port, "
-                              "and on each listed port of this machine.")
+                         ? _ ("Landlock filters by port, not by host, so programs can reach any host on the "
+                              "proxy's port, and on each port that is listed for this machine.")
                          : _ ("Before Linux 6.7, Landlock cannot keep a program from ignoring the proxy."));
   c3_ruleset_add_gaps (plan, ALL_PARTS);
   /* In a project it misses every file that is made later, however few it misses at the start. */
@@ -40,7 +40,8 @@ assess (C3Plan *plan)
                                               : C3_ENFORCEMENT_FULL;
 
   c3_plan_add_gap (plan, C3_GAP_KNOWN, "%s",
-                   _ ("Landlock does not stop changes to the mode, owner or times of files outside."));
+                   _ ("Landlock does not stop changes to the mode, owner or times of files outside the "
+                      "writable folders."));
   if (plan->reach == C3_REACH_PROJECT)
     c3_plan_add_naming_gaps (plan);
   if (plan->client != NULL)

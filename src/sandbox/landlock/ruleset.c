@@ -81,17 +81,17 @@ static const struct
   { C3_CONFINE_SIGNALS,
     C3_ABI_SCOPES,
     { .scopes = SCOPE_SIGNALS },
-    N_ ("Your other processes can be signalled, c3 among them (fixed in Linux 6.12).") },
+    N_ ("Programs can send signals to your other processes, including c3 (fixed in Linux 6.12).") },
   { C3_CONFINE_SOCKETS,
     C3_ABI_SCOPES,
     { .scopes = SCOPE_ABSTRACT_SOCKETS },
-    N_ ("Abstract sockets, such as X11's, can be reached (fixed in Linux 6.12).") },
+    N_ ("Programs can reach abstract sockets, such as X11's (fixed in Linux 6.12).") },
   /* Whatever handles a right on files also refuses moves, unless it handles those too. */
   { C3_CONFINE_SOCKETS,
     C3_ABI_SOCKET_PATHS,
     { FS_RESOLVE_UNIX | FS_REFER },
-    N_ ("The session bus and other sockets can be reached, which voids the second key of the builtins "
-        "(fixed in Linux 7.1).") },
+    N_ ("Programs can reach the session bus and other sockets, so they could forge the keyring's attestation "
+        "that a builtin is off (fixed in Linux 7.1).") },
 };
 
 int
@@ -135,7 +135,7 @@ grant (const Builder *self, const char *path, guint64 rights)
   const PathRule rule = { rights & self->handled.fs & (S_ISDIR (info.st_mode) ? ~0 : FS_FOR_FILES), fd };
   return rule.rights == 0 || S_ISLNK (info.st_mode)
          || syscall (SYS_landlock_add_rule, self->ruleset, RULE_PATH, &rule, 0) == 0
-         || c3_fail_errno (self->error, _ ("Landlock takes no rule for %s"), path);
+         || c3_fail_errno (self->error, _ ("Landlock rejects the rule for %s"), path);
 }
 
 /* Opens all of @path but what is in @hidden, by granting the neighbours of each name on the way there.

@@ -45,9 +45,10 @@ c3_errand_start (int connection, const C3Caller *caller, const C3Plan *plan, con
 static gboolean
 fail_unanswered (GError **error)
 {
-  return c3_fail (error, C3_ERROR_FAILED, "%s %s", _ ("The supervisor of this run gave no answer."),
-                  _ ("It is of another version of c3, this process is not in its run, `c3 secrets run` "
-                     "started this process, or git has changed the project's rules during the run."));
+  return c3_fail (
+      error, C3_ERROR_FAILED, "%s %s", _ ("The supervisor of this run gave no answer."),
+      _ ("Either the supervisor is another version of c3, or this process is not part of its run, or `c3 "
+         "secrets run` started this process, or git has changed the project's rules during the run."));
 }
 
 gboolean
@@ -57,7 +58,7 @@ c3_errand_send (int connection, const C3Order *order, const int stdio[3], GError
   g_auto (C3Fd) fd = memfd_create ("c3-order", MFD_CLOEXEC);
   if (!c3_fd_write (fd, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes))
       || lseek (fd, 0, SEEK_SET) != 0)
-    return c3_fail_errno (error, _ ("No process can be started"));
+    return c3_fail_errno (error, _ ("Cannot start a process"));
 
   int word = 0;
   gboolean is_sent = c3_packet_receive (connection, &word, sizeof word, NULL) && word == READY

@@ -72,7 +72,7 @@ open_socket (const C3Plan *plan, GError **error)
 
   const C3Fd fd = c3_socket_listen (plan->hook_socket, SOMAXCONN);
   if (fd < 0)
-    c3_fail_errno (error, _ ("No socket can be made in %s"), folder);
+    c3_fail_errno (error, _ ("Cannot make a socket in %s"), folder);
   return fd;
 }
 

@@ -232,7 +232,7 @@ c3_listener_new (C3Fd socket, const C3Service *service, GError **error)
   };
   if (self->wake < 0 || socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, self->stop) != 0
       || fcntl (socket, F_SETFL, O_NONBLOCK) != 0)
-    c3_fail_errno (error, _ ("The supervisor cannot listen"));
+    c3_fail_errno (error, _ ("The supervisor of this run cannot listen on its socket"));
   else
     self->thread = c3_thread_start ("listen", listen_until_stopped, self, error);
   if (self->thread == NULL)

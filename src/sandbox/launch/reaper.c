@@ -29,7 +29,7 @@ c3_fork (void (*in_child) (gpointer data), gpointer data, GError **error)
   if (pid == 0)
     in_child (data);
   if (pid < 0)
-    c3_fail_errno (error, _ ("No process can be started"));
+    c3_fail_errno (error, _ ("Cannot start a process"));
   pthread_sigmask (SIG_SETMASK, &before, NULL);
   return pid;
 }

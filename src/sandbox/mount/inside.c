@@ -58,7 +58,7 @@ c3_mount_write_orders (const C3Reaper *reaper, const C3Confinement *confinement,
   if (fd >= 0 && c3_fd_write (fd, g_variant_get_data (orders), g_variant_get_size (orders))
       && lseek (fd, 0, SEEK_SET) == 0)
     return g_steal_fd (&fd);
-  c3_fail_errno (error, _ ("No process can be started"));
+  c3_fail_errno (error, _ ("Cannot start a process"));
   return -1;
 }
 
@@ -90,7 +90,8 @@ c3_mount_follow_orders (int orders, GError **error)
   Numbers numbers;
   if (strcmp (version, C3_VERSION) != 0 || g_variant_get_size (bytes) != sizeof numbers || argv[0] == NULL)
     {
-      c3_fail (error, C3_ERROR_INVALID, _ ("c3 was replaced by another version. Start it again."));
+      c3_fail (error, C3_ERROR_INVALID,
+               _ ("c3 was replaced by another version while it was running. Start it again."));
       return;
     }
   g_variant_store (bytes, &numbers);

@@ -47,8 +47,8 @@ find_bubblewrap (GError **error)
         return g_steal_pointer (&real);
     }
   c3_fail (error, C3_ERROR_NOT_FOUND,
-           _ ("No bubblewrap (bwrap) of the system's is on the PATH. Install it, as with `sudo apt install "
-              "bubblewrap`, or choose another --backend."));
+           _ ("No system-wide bubblewrap (bwrap) is on the PATH. Install it, for example with `sudo apt "
+              "install bubblewrap`, or choose another --backend."));
   return NULL;
 }
 
@@ -62,7 +62,7 @@ fail_trial (char *said, GError **error)
       restricted != NULL && restricted->str[0] == '1'
           ? _ ("AppArmor restricts user namespaces, as on Ubuntu 24.04. Use --backend broker, or give "
                "bwrap a profile, as docs/sandbox.md shows.")
-          : _ ("It needs user namespaces, which containers usually forbid. Use --backend broker."));
+          : _ ("bubblewrap needs user namespaces, which containers usually forbid. Use --backend broker."));
 }
 
 static gboolean
@@ -89,7 +89,8 @@ assess_links (C3Plan *plan)
       g_ptr_array_add (links, C3_PLACE_AT (plan->read_only, i)->path);
   g_autofree char *names = links->len > 0 ? c3_plan_name_some (plan, links) : NULL;
   if (names != NULL)
-    c3_plan_add_gap (plan, C3_GAP_KNOWN, _ ("A symlink can be replaced, though its target is protected: %s."),
+    c3_plan_add_gap (plan, C3_GAP_KNOWN,
+                     _ ("Programs can replace these symlinks, though their targets are protected: %s."),
                      names);
 }
 
@@ -99,11 +100,13 @@ assess_temporary (C3Plan *plan, const char *folder)
   g_autoptr (C3Listing) listing =
       c3_places_find (plan->writable, folder) == NULL ? c3_listing_new (folder) : NULL;
   if (listing != NULL && listing->children->len > MAX_TEMPORARY_ENTRIES)
-    c3_plan_add_gap (
-        plan, C3_GAP_KNOWN,
-        _ ("%s stays read-only, as it has more than 300 entries. Tidy it, or use --backend broker."), folder);
+    c3_plan_add_gap (plan, C3_GAP_KNOWN,
+                     _ ("%s stays read-only, because it has more than 300 entries. Remove some of them, or "
+                        "use --backend broker."),
+                     folder);
   else if (listing != NULL)
-    c3_temporary_share (plan, folder, _ ("the run's own, with what is there at the start read-only"));
+    c3_temporary_share (plan, folder,
+                        _ ("private to the run; files that were there at the start are read-only"));
 }
 
 static void
@@ -112,12 +115,12 @@ assess (C3Plan *plan)
   if (plan->landlock_abi < C3_ABI_SCOPES && plan->network == C3_NETWORK_OPEN)
     c3_plan_add_gap (
         plan, C3_GAP_KNOWN, "%s",
-        _ ("Abstract sockets, such as X11's, can be reached. If the session bus has one, that voids the "
-           "second key of the builtins (fixed in Linux 6.12)."));
+        _ ("Programs can reach abstract sockets, such as X11's. If the session bus has one, they could forge "
+           "the keyring's attestation that a builtin is off (fixed in Linux 6.12)."));
   if (plan->landlock_abi < C3_ABI_SOCKET_PATHS && plan->reach == C3_REACH_PROJECT)
-    c3_plan_add_gap (
-        plan, C3_GAP_KNOWN, "%s",
-        _ ("A socket that is made outside after the start can be reached (fixed in Linux 7.1)."));
+    c3_plan_add_gap (plan, C3_GAP_KNOWN, "%s",
+                     _ ("Programs can reach a socket that is created outside the sandbox after the run "
+                        "starts (fixed in Linux 7.1)."));
   assess_links (plan);
   plan->enforcement =
       plan->gaps->len > 0 || plan->reach == C3_REACH_PROJECT ? C3_ENFORCEMENT_PARTIAL : C3_ENFORCEMENT_FULL;
@@ -129,17 +132,17 @@ assess (C3Plan *plan)
     assess_temporary (plan, *folder);
   c3_plan_withhold_copies (plan, TRUE);
   if (plan->masks)
-    c3_plan_add_gap (
-        plan, C3_GAP_KNOWN, "%s",
-        _ ("Git can commit a masked copy if it stops ignoring the file. c3 then warns you at the end."));
+    c3_plan_add_gap (plan, C3_GAP_KNOWN, "%s",
+                     _ ("If git stops ignoring a masked file, it can commit the masked copy. c3 then warns "
+                        "you when the run ends."));
   c3_plan_add_naming_gaps (plan);
   if (plan->client != NULL)
-    c3_plan_add_gap (
-        plan, C3_GAP_KNOWN, "%s",
-        _ ("A new name can be made in the client's folder. Unless it is data, c3 sets it aside at the end."));
-  c3_plan_add_gap (
-      plan, C3_GAP_KNOWN, "%s",
-      _ ("A protected file loses its cover when a program outside saves it by rename, as editors do."));
+    c3_plan_add_gap (plan, C3_GAP_KNOWN, "%s",
+                     _ ("Programs can create new files in the client's folder. When the run ends, c3 sets "
+                        "aside those that are not the client's data."));
+  c3_plan_add_gap (plan, C3_GAP_KNOWN, "%s",
+                   _ ("A file loses its protection when a program outside the sandbox saves it by renaming a "
+                      "new file over it, as editors do."));
 }
 
 typedef struct
@@ -175,11 +178,10 @@ prepare (const C3RunContext *context, GError **error)
   const guint n_names = plan->hidden->len + plan->read_only->len;
   if (n_names > MAX_PROTECTED_NAMES)
     {
-      c3_fail (
-          error, C3_ERROR_LIMIT,
-          _ ("%u protected files are more than the mount back end's limit of 1,000. Protect their folders "
-             "instead, or use --backend broker."),
-          n_names);
+      c3_fail (error, C3_ERROR_LIMIT,
+               _ ("There are %u protected files, which is more than the mount back end's limit of 1,000. "
+                  "Protect their folders instead, or use --backend broker."),
+               n_names);
       return NULL;
     }
 
@@ -268,7 +270,7 @@ spawn_reaper (gpointer state, const C3Reaper *reaper, C3Fd *complaints, GError *
   int ends[2] = { -1, -1 };
   pid_t pid = -1;
   if (stdio[0] < 0 || stdio[1] < 0 || stdio[2] < 0 || pipe2 (ends, O_CLOEXEC) != 0)
-    c3_fail_errno (error, _ ("No process can be started"));
+    c3_fail_errno (error, _ ("Cannot start a process"));
   else
     pid = start_bubblewrap (state, &moved, ends[1], error);
   *complaints = ends[0];

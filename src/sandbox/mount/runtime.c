@@ -47,7 +47,7 @@ add_text (GPtrArray *options, GArray *fds, const char *path, const char *mode, c
   g_autofree char *number = g_strdup_printf ("%d", fd);
   C3_ADD (options, "--perms", mode, "--ro-bind-data", number, path);
   return (fd >= 0 && c3_fd_write (fd, text, strlen (text)) && lseek (fd, 0, SEEK_SET) == 0)
-         || c3_fail_errno (error, _ ("No process can be started"));
+         || c3_fail_errno (error, _ ("Cannot start a process"));
 }
 
 /* A lookup takes the first line that matches, so the image's own may follow. */

@@ -69,7 +69,8 @@ explain_no_copy (const C3Planner *self, const C3Decision *decision, const char *
   const C3Config *veto = NULL;
   c3_policy_masks (self->policy, C3_MASKING_ON, &veto);
   if (decision->verdict == C3_VERDICT_ALLOW || c3_places_find (self->plan->opened, decision->file) != NULL)
-    return g_strdup_printf (_ ("Programs in the run read %s as it is, so it has no stand-ins."), name);
+    return g_strdup_printf (_ ("Programs in a run can read the real %s, so its secrets have no stand-ins."),
+                            name);
   if (!g_file_test (decision->file, G_FILE_TEST_IS_REGULAR))
     return g_strdup_printf (_ ("%s is missing, or is not a regular file."), name);
   if (decision->effect != C3_EFFECT_MASK || c3_mask_is_preset (decision->mask.kind))
@@ -101,9 +102,10 @@ bind_in_file (const C3Planner *self, const C3Names *names, const C3Decision *dec
   C3Plan *plan = self->plan;
   const char *wanted = search->binding.key;
   g_autofree char *name = c3_path_abbreviate (decision->file, plan->cwd, plan->home);
-  char *obstacle = is_projects_way_out (self, names)
-                       ? g_strdup_printf (_ ("A link that git tracks leads out of the project, to %s."), name)
-                       : explain_no_copy (self, decision, name);
+  char *obstacle =
+      is_projects_way_out (self, names)
+          ? g_strdup_printf (_ ("A symlink that git tracks leads out of the project, to %s."), name)
+          : explain_no_copy (self, decision, name);
   g_autoptr (GError) error = NULL;
   g_autoptr (GArray) keys =
       obstacle == NULL ? c3_copy_list_keys (plan, decision->file, decision->mask.kind, C3_BINDER_NONE, &error)
@@ -185,8 +187,8 @@ bind_flag (C3Planner *self, const char *flag)
   return search.is_bound
          || c3_fail (self->error, C3_ERROR_NOT_FOUND, _ ("%s cannot be bound. %s"), key,
                      obstacle != NULL ? obstacle
-                                      : _ ("It is no variable, and no key of a .env file in the working "
-                                           "directory or above it in the project."));
+                                      : _ ("The name is neither an environment variable nor a key of a .env "
+                                           "file in the working directory or above it in the project."));
 }
 
 /* A .env file serves the project that holds it, those below its folder, and their worktrees. A tool's file
@@ -223,13 +225,14 @@ bind_lasting (const C3Planner *self, const C3BindingEntry *entry)
   else if (decision == NULL)
     bind_variable (self->plan, &search);
   else if (names->problem != NULL || strcmp (names->entry, entry->file) != 0)
-    note_obstacle (&search, g_strdup (_ ("The path of its file now leads elsewhere. Bind it again.")));
+    note_obstacle (
+        &search, g_strdup (_ ("The path of the key's file now leads to another place. Bind the key again.")));
   else
     bind_in_file (self, names, decision, &search);
   g_autofree char *obstacle = search.obstacle;
   if (!search.is_bound)
     c3_plan_add_gap (self->plan, C3_GAP_KNOWN, _ ("The binding of %s to %s is inert. %s"), entry->key,
-                     entry->host, obstacle != NULL ? obstacle : _ ("Its file has no such key."));
+                     entry->host, obstacle != NULL ? obstacle : _ ("The binding's file has no such key."));
 }
 
 gboolean
@@ -262,10 +265,10 @@ c3_plan_withhold_bindings (C3Plan *self)
         }
       g_autofree char *name = c3_path_abbreviate (binding->file, self->cwd, self->home);
       if (binding->origin != C3_BINDING_FILE)
-        c3_plan_add_gap (
-            self, binding->origin == C3_BINDING_FLAG ? C3_GAP_UNENFORCED : C3_GAP_KNOWN,
-            _ ("%s of %s is not bound, as this back end serves no masked copies. Only a variable can be."),
-            binding->key, name);
+        c3_plan_add_gap (self, binding->origin == C3_BINDING_FLAG ? C3_GAP_UNENFORCED : C3_GAP_KNOWN,
+                         _ ("%s of %s is not bound, because this back end serves no masked copies. It can "
+                            "bind only environment variables."),
+                         binding->key, name);
       g_array_remove_index (self->bindings, i);
     }
 }

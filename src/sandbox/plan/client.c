@@ -147,8 +147,9 @@ add_entry (const C3Planner *self, const char *folder, const C3ProfileEntry *entr
   if (entry->part == C3_CLIENT_SESSIONS && g_strcmp0 (names->real, names->absolute) == 0
       && (names->type == C3_FILE_FOLDER || names->type == C3_FILE_MISSING)
       && c3_places_find (plan->writable, folder) != NULL && allows (self, names, C3_OP_WRITE))
-    c3_places_add (plan->writable, names->real, C3_PLACE_SESSIONS, names->type,
-                   _ ("only what the run makes there, as other sessions run the rest"));
+    c3_places_add (
+        plan->writable, names->real, C3_PLACE_SESSIONS, names->type,
+        _ ("only files that the run creates there, because other sessions execute the other files"));
 }
 
 /* A variable or a link may point it anywhere, so one that holds home, or is the project, is not added. */

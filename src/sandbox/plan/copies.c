@@ -182,10 +182,9 @@ c3_plan_withhold_copies (C3Plan *self, gboolean only_from_git)
   g_autofree char *names = c3_plan_name_some (self, withheld);
   if (withheld->len > 0)
     c3_plan_add_gap (self, C3_GAP_KNOWN,
-                     only_from_git
-                         ? _ ("These stay hidden, as git could commit their masked copies: %s. Have "
-                              "git ignore them, or use --backend broker.")
-                         : _ ("This back end cannot serve masked copies of %s. Use --backend broker, or open "
-                              "one with --allow-read."),
+                     only_from_git ? _ ("These files stay hidden, because git could commit their masked "
+                                        "copies: %s. Have git ignore them, or use --backend broker.")
+                                   : _ ("This back end cannot serve masked copies of %s. Use --backend "
+                                        "broker, or let programs read a real file with --allow-read."),
                      names);
 }

@@ -71,15 +71,15 @@ bind_keys (C3Plan *plan, const C3Decision *decision, C3Binder binder, const GArr
   g_autofree char *without_host = c3_plan_name_some (plan, hostless);
   g_autofree char *without_tls = c3_plan_name_some (plan, cleartext);
   if (hostless->len > 0)
-    c3_plan_add_gap (
-        plan, C3_GAP_KNOWN,
-        _ ("%s names no HTTPS host for %s, so no request gets that. `c3 secrets bind` names one."), name,
-        without_host);
+    c3_plan_add_gap (plan, C3_GAP_KNOWN,
+                     _ ("%s names no HTTPS host for %s, so c3 puts that secret into no request. Use `c3 "
+                        "secrets bind` to name a host."),
+                     name, without_host);
   if (cleartext->len > 0)
-    c3_plan_add_gap (
-        plan, C3_GAP_KNOWN,
-        _ ("%s has %s for plain HTTP, into which c3 puts no secret. Use HTTPS, or --allow-read."), name,
-        without_tls);
+    c3_plan_add_gap (plan, C3_GAP_KNOWN,
+                     _ ("%s has %s for a plain HTTP address, and c3 puts secrets only into HTTPS requests. "
+                        "Use HTTPS, or --allow-read."),
+                     name, without_tls);
 }
 
 static void
@@ -104,7 +104,8 @@ bind_file (const C3Planner *self, const char *path, const C3Builtin *builtin, gb
   if (keys != NULL)
     bind_keys (plan, decision, builtin->binds, keys);
   else
-    c3_plan_add_gap (plan, C3_GAP_KNOWN, _ ("A credential file stays closed, and binds nothing: %s"),
+    c3_plan_add_gap (plan, C3_GAP_KNOWN,
+                     _ ("A credential file stays unreadable, and none of its secrets is bound to a host: %s"),
                      error->message);
 }
 

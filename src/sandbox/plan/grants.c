@@ -20,7 +20,7 @@ static gboolean
 refuse_by_rule (const C3Planner *self, const C3Granted *granted, const C3Decision *decision)
 {
   g_autofree char *rule = c3_plan_explain (decision);
-  g_autofree char *cause = g_strdup_printf (_ ("%s stands against it. See `c3 access list`."), rule);
+  g_autofree char *cause = g_strdup_printf (_ ("c3 refuses access to it (%s). See `c3 access list`."), rule);
   return refuse (self, granted, cause);
 }
 
@@ -36,7 +36,8 @@ static gboolean
 add_writable (const C3Planner *self, const C3Granted *granted, const C3Names *names)
 {
   if (strcmp (names->real, "/") == 0)
-    return refuse (self, granted, _ ("that is everything. Name the folders that need it."));
+    return refuse (self, granted,
+                   _ ("that is the whole file system. Name only the folders that the run must write."));
   g_autoptr (C3Decision) decision = c3_policy_decide_alone (self->policy, names, C3_OP_WRITE);
   /* What makes git run code stays guarded in the folder that a ".git" leads to. */
   const gboolean is_git_folder = g_strcmp0 (decision->rule, C3_GIT_BUILTIN) == 0
@@ -63,7 +64,7 @@ add_opened (const C3Planner *self, const C3Granted *granted, const C3Names *name
       return TRUE;
     }
   if (names->type != C3_FILE_REGULAR)
-    return refuse (self, granted, _ ("it opens one file that exists, and this is none."));
+    return refuse (self, granted, _ ("the path must be an existing regular file."));
   c3_places_add (self->plan->opened, names->real, C3_PLACE_GRANT, names->type, granted->source);
   return TRUE;
 }
@@ -73,23 +74,22 @@ add_socket (const C3Planner *self, const C3Granted *granted, const C3Names *name
 {
   struct stat info;
   if (stat (names->real, &info) != 0 || !S_ISSOCK (info.st_mode))
-    return refuse (self, granted, _ ("no socket is there. Start its server first."));
+    return refuse (self, granted, _ ("there is no socket at that path. Start the socket's server first."));
 
   c3_places_add (self->plan->sockets, names->real, C3_PLACE_GRANT, names->type, granted->source);
   const char *name = strrchr (names->real, '/');
   if (strstr (name, "docker") != NULL || strstr (name, "podman") != NULL
       || strstr (name, "containerd") != NULL)
     c3_plan_add_gap (self->plan, C3_GAP_KNOWN,
-                     _ ("%s is Docker's socket or its like: a program can start a container with all your "
-                        "files, and so leave the sandbox."),
+                     _ ("%s is the socket of Docker or of a similar daemon: a program can start a container "
+                        "with all your files, and so leave the sandbox."),
                      names->real);
   const char *bus = g_getenv ("DBUS_SESSION_BUS_ADDRESS");
   if (strcmp (name, "/bus") == 0 || (bus != NULL && strstr (bus, names->real) != NULL))
-    c3_plan_add_gap (
-        self->plan, C3_GAP_KNOWN,
-        _ ("%s is the session bus: a program can reach the keyring, which voids the second key of "
-           "the builtins."),
-        names->real);
+    c3_plan_add_gap (self->plan, C3_GAP_KNOWN,
+                     _ ("%s is the session bus: a program can reach the keyring, and so could forge the "
+                        "attestation that a builtin is off."),
+                     names->real);
   return TRUE;
 }
 
@@ -104,13 +104,15 @@ add_one (const C3Planner *self, const C3Granted *granted, AddFunc add)
   if (names->problem != NULL)
     return refuse (self, granted, names->problem);
   if (is_own_state (self, names))
-    return refuse (self, granted, _ ("it is c3's own state."));
+    return refuse (self, granted, _ ("c3 keeps its own state there."));
   /* An earlier run may have put the link there. A path is saved without links, and a run of any project may
    * have written there since. */
   if ((granted->is_saved ? strcmp (names->absolute, names->real) != 0
                          : c3_places_find (self->plan->writable, names->absolute) != NULL)
       && c3_places_find (self->plan->writable, names->real) == NULL)
-    return refuse (self, granted, _ ("a link leads from there to a place outside. Name that place itself."));
+    return refuse (
+        self, granted,
+        _ ("a symlink on that path leads outside the writable folders. Name the symlink's target instead."));
   c3_plan_show_way (self, names);
   return add (self, granted, names);
 }

@@ -127,7 +127,7 @@ show_link_targets (const C3Planner *self, const char *folder, guint depth, ShowF
 static void
 show_path (const C3Planner *self)
 {
-  const char *reason = _ ("on the PATH, or part of a program there");
+  const char *reason = _ ("on the PATH, or part of a program that is on the PATH");
   g_auto (GStrv) folders = g_strsplit (g_getenv ("PATH") != NULL ? g_getenv ("PATH") : "", ":", -1);
   for (char **folder = folders; *folder != NULL; folder++)
     {
@@ -232,9 +232,10 @@ c3_plan_shown (C3Planner *self)
     return TRUE;
   if ((plan->image == NULL || self->request->hides_home)
       && (c3_plan_reaches (plan, plan->home) || strcmp (plan->home, "/") == 0))
-    return c3_fail (self->error, C3_ERROR_REFUSED,
-                    _ ("--hide-home would hide nothing, as the project or a grant holds all of %s."),
-                    plan->home);
+    return c3_fail (
+        self->error, C3_ERROR_REFUSED,
+        _ ("--hide-home would hide nothing, because the project or a granted folder contains all of %s."),
+        plan->home);
 
   if (plan->image == NULL)
     show_tools (self);

@@ -21,7 +21,7 @@ static const struct
 static void
 add_own_folders (C3Plan *plan)
 {
-  const char *reason = _ ("the run's own, in memory, and gone at the end");
+  const char *reason = _ ("private to the run, kept in memory, and discarded at the end");
   for (const char *const *folder = (const char *const[]){ C3_SHARED_TEMPORARY, NULL }; *folder != NULL;
        folder++)
     if (!c3_plan_reaches (plan, *folder))
@@ -51,11 +51,13 @@ c3_plan_image (C3Planner *self)
     }
   g_autofree char *state = g_build_filename (plan->home, C3_STATE_FOLDER, NULL);
   if (plan->hides_home && g_file_test (state, G_FILE_TEST_IS_SYMLINK))
-    c3_plan_add_gap (plan, C3_GAP_KNOWN, "%s",
-                     _ ("~/.c3 is a symlink. If the run replaces it, hooks inside lose your global rules."));
+    c3_plan_add_gap (
+        plan, C3_GAP_KNOWN, "%s",
+        _ ("~/.c3 is a symlink. If the run replaces it, the hooks inside the run lose your global rules."));
   if (!plan->image->is_pinned && c3_plan_may_replace (plan, plan->image->layout))
-    c3_plan_add_gap (plan, C3_GAP_KNOWN,
-                     _ ("The run can change the image that the next run starts. To pin it, add @%s."),
-                     plan->image->index != NULL ? plan->image->index : plan->image->digest);
+    c3_plan_add_gap (
+        plan, C3_GAP_KNOWN,
+        _ ("The run can change the image that the next run will use. To pin the image, add @%s to its name."),
+        plan->image->index != NULL ? plan->image->index : plan->image->digest);
   return TRUE;
 }

@@ -99,7 +99,9 @@ add_gpg_agent (const C3Planner *self, const char *folder, const char *reason)
     return FALSE;
   g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (self->policy), "/", g_strchomp (path));
   if (path[0] != '/' || names->problem != NULL || names->type == C3_FILE_FOLDER)
-    return c3_fail (self->error, C3_ERROR_FAILED, _ ("%s: gpgconf names no restricted socket."), reason);
+    return c3_fail (self->error, C3_ERROR_FAILED,
+                    _ ("%s: gpgconf reports no restricted socket (agent-extra-socket) for GnuPG's agent."),
+                    reason);
   c3_places_add (plan->sockets, names->real, C3_PLACE_GRANT, C3_FILE_SPECIAL, reason);
   g_array_append_vals (plan->seeds,
                        &(C3Seed){ g_strdup (names->real), c3_path_join (folder, "S.gpg-agent"), TRUE }, 1);
@@ -142,8 +144,9 @@ add_sockets (const C3Planner *self, const C3Kit *kit, const char *reason)
     }
   return self->plan->sockets->len > n_before
          || c3_fail (self->error, C3_ERROR_NOT_FOUND,
-                     _ ("%s finds no socket, as %s is not set. Start its server first."), reason,
-                     kit->socket_variable);
+                     _ ("%s finds no socket, because %s is not set. Start the program that provides the "
+                        "socket first."),
+                     reason, kit->socket_variable);
 }
 
 static void

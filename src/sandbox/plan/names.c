@@ -155,7 +155,7 @@ note_client_file (gpointer path, gpointer text, gpointer survey)
   const Survey *self = survey;
   if (!c3_plan_holds_client_data (self->planner->plan, path))
     note (survey, FALSE, path, text != NULL ? C3_FILE_REGULAR : C3_FILE_FOLDER,
-          _ ("made for the client at the start"));
+          _ ("created for the client when the run starts"));
 }
 
 /* The walk meets such a file only by its real name. */
@@ -169,7 +169,7 @@ note_links_to_extended_files (Survey *self)
       g_autofree char *way = g_strdup (config->owner != NULL ? config->file : "");
       for (char *slash = NULL; (slash = strrchr (way, '/')) != NULL; *slash = '\0')
         if (g_file_test (way, G_FILE_TEST_IS_SYMLINK))
-          note (self, FALSE, way, C3_FILE_LINK, _ ("on the way to a file that a config extends"));
+          note (self, FALSE, way, C3_FILE_LINK, _ ("a symlink on the path to a file that a config extends"));
     }
 }
 
@@ -184,7 +184,7 @@ note_fixed_names (Survey *self)
   g_autoptr (GArray) code = c3_plan_list_client_code (planner->plan);
   for (guint i = 0; i < code->len; i++)
     note (self, FALSE, C3_PLACE_AT (code, i)->path, C3_PLACE_AT (code, i)->type,
-          _ ("in the client's folder, and none of its data"));
+          _ ("in the client's folder, but not one of its data files"));
   g_hash_table_foreach (planner->plan->client_files, note_client_file, self);
   note_links_to_extended_files (self);
 }
@@ -322,7 +322,7 @@ c3_plan_names (C3Planner *self)
   if (!is_done)
     {
       g_prefix_error (self->error, "%s ",
-                      _ ("The protected files cannot all be found; try --backend broker."));
+                      _ ("c3 cannot find all the protected files; try --backend broker."));
       return FALSE;
     }
 

@@ -50,9 +50,10 @@ add_one_path (const C3Planner *self)
   if (request->writes_path)
     c3_places_add (self->plan->writable, folder, C3_PLACE_GRANT,
                    g_file_test (folder, G_FILE_TEST_IS_DIR) ? C3_FILE_FOLDER : C3_FILE_MISSING,
-                   _ ("holds the one path"));
+                   _ ("holds the path that this call uses"));
   else if (names->type != C3_FILE_MISSING)
-    c3_places_add (self->plan->readable, names->real, C3_PLACE_GRANT, names->type, _ ("the one path"));
+    c3_places_add (self->plan->readable, names->real, C3_PLACE_GRANT, names->type,
+                   _ ("the path that this call uses"));
   return TRUE;
 }
 
@@ -138,9 +139,9 @@ add_hook_socket (const C3Planner *self)
   g_autofree char *path = c3_supervisor_socket_path (c3_policy_get_view (self->policy), plan->id);
   if (!can_make (path))
     {
-      c3_plan_add_gap (
-          plan, C3_GAP_KNOWN, "%s",
-          _ ("~/.c3/run cannot be written, so hooks inside reach no audit log, leases or approvals."));
+      c3_plan_add_gap (plan, C3_GAP_KNOWN, "%s",
+                       _ ("~/.c3/run cannot be written, so the hooks inside the run cannot use the audit "
+                          "log, leases or approvals."));
       return;
     }
   c3_places_add (plan->sockets, path, C3_PLACE_SUPERVISOR, C3_FILE_MISSING, _ ("the supervisor, for hooks"));
@@ -186,20 +187,20 @@ add_project (C3Planner *self)
   if (c3_path_below (plan->project, plan->home) != NULL)
     c3_plan_add_gap (
         plan, C3_GAP_KNOWN, "%s",
-        _ ("The project holds your home folder, so the files that your shell runs are writable."));
+        _ ("The project contains your home folder, so the run can write your shell's start-up files."));
 
   const char *cause = NULL;
   const char *unclear =
       c3_policy_find_unclear_git_config (self->policy, c3_policy_get_project (self->policy), &cause);
   if (unclear != NULL)
     return c3_fail (self->error, C3_ERROR_INVALID,
-                    _ ("c3 cannot tell which files git includes from %s, as %s. Mend that file."), unclear,
+                    _ ("c3 cannot tell which files git includes from %s, as %s. Fix that file."), unclear,
                     _ (cause));
 
   struct stat info;
   plan->overrides_modes = geteuid () == 0 && stat (plan->project, &info) == 0 && info.st_uid != 0;
   if (plan->image == NULL)
-    c3_places_add (plan->readable, "/", C3_PLACE_SYSTEM, C3_FILE_FOLDER, _ ("all that no rule hides"));
+    c3_places_add (plan->readable, "/", C3_PLACE_SYSTEM, C3_FILE_FOLDER, _ ("everything that no rule hides"));
   c3_places_add (plan->writable, plan->project, C3_PLACE_PROJECT, C3_FILE_FOLDER, _ ("the project"));
   add_git_folder (self);
   add_temporary_folder (self);

@@ -138,7 +138,7 @@ c3_plan_explain (const C3Decision *decision)
 {
   if (decision->rule == NULL)
     return g_strdup (decision->cause == C3_CAUSE_CONFIG ? _ ("its project's config is corrupt")
-                                                        : _ ("c3 cannot judge it"));
+                                                        : _ ("c3 cannot check this path"));
   return g_strdup_printf ("%s %s (%s)", c3_kind_name (decision->kind), decision->rule,
                           c3_scope_name (decision->scope));
 }
@@ -184,18 +184,17 @@ c3_plan_add_gap (C3Plan *self, C3GapKind kind, const char *format, ...)
 void
 c3_plan_add_naming_gaps (C3Plan *self)
 {
-  c3_plan_add_gap (
-      self, C3_GAP_KNOWN, "%s",
-      _ ("Only files that exist at the start are protected: a .env made later can be read, and a "
-         "protected name can be created."));
-  c3_plan_add_gap (
-      self, C3_GAP_KNOWN, "%s",
-      self->image != NULL
-          ? _ ("In a folder that the run may only read, only the places that a rule spells out are hidden.")
-          : _ ("Outside the writable folders, only the places that a rule spells out are hidden, so another "
-               "project's .env is not."));
   c3_plan_add_gap (self, C3_GAP_KNOWN, "%s",
-                   _ ("Leases and approvals count only for hooks, not for other programs."));
+                   _ ("Only files that exist when the run starts are protected: programs can read a .env "
+                      "that is created later, and can create a file with a protected name."));
+  c3_plan_add_gap (
+      self, C3_GAP_KNOWN, "%s",
+      self->image != NULL ? _ (
+          "In a folder that the run may only read, a file is hidden only if a rule spells out its location.")
+                          : _ ("Outside the writable folders, a file is hidden only if a rule spells out its "
+                               "location, so another project's .env can be read."));
+  c3_plan_add_gap (self, C3_GAP_KNOWN, "%s",
+                   _ ("Leases and approvals apply only to the calls that hooks see, not to other programs."));
 }
 
 char *

@@ -63,13 +63,12 @@ open_if_env_file (const C3TrackedFile *file, gpointer data)
 
   if (c3_git_is_unchanged (file, names->real))
     c3_places_add (self->plan->opened, names->real, C3_PLACE_TRACKED, names->type,
-                   _ ("git tracks it, so history shows it anyway"));
+                   _ ("git tracks the file, so git's history shows its content anyway"));
   else
-    c3_plan_add_gap (
-        self->plan, C3_GAP_KNOWN,
-        _ ("%s differs from what git holds, so it stays hidden, and `git add -A` and `git stash` "
-           "fail. If it holds no secret, stage it."),
-        c3_path_below (self->checkout->path, names->real));
+    c3_plan_add_gap (self->plan, C3_GAP_KNOWN,
+                     _ ("%s differs from the version in git, so it stays hidden, and `git add -A` and `git "
+                        "stash` fail. If the file holds no secret, stage it outside the run."),
+                     c3_path_below (self->checkout->path, names->real));
 }
 
 /* Those inside the checkout, where agents put theirs. */

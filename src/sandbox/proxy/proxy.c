@@ -120,8 +120,7 @@ c3_proxy_start (const C3RunContext *context, GError **error)
   g_array_set_clear_func (self->forwarded, (GDestroyNotify) c3_fd_clear);
   if (has_channel && send_orders (self) && spawn (self, program, its_end))
     return self;
-  c3_fail_errno (error, _ ("This run needs %s, which is installed with c3, and it cannot be started"),
-                 program);
+  c3_fail_errno (error, _ ("Cannot start %s, which this run needs and which is installed with c3"), program);
   c3_proxy_free (self);
   return NULL;
 }

@@ -13,7 +13,7 @@
 
 /* An unknown part of a path is judged as one more plain character, and shown as this. */
 #define SHOWN_UNKNOWN "\xe2\x80\xa6"
-#define CANNOT_LIST "a folder's mode or an error keeps c3 from listing it"
+#define CANNOT_LIST "a folder's permissions or an error keep c3 from listing that folder"
 #define MAX_REMEMBERED_ACCESSES 4096
 
 static gboolean
@@ -95,7 +95,8 @@ c3_place_resolve (const C3ShellPlace *self, const char *path)
   path = outside != NULL ? outside : from_top != NULL ? from_top : path;
   C3Names *names = c3_view_resolve (shell->view, self->folder, path);
   if (names->problem != NULL && may_be_reached (self->folder, names))
-    c3_shell_ask (shell, "a path leads past the limit of 4,095 bytes, into a closed folder or to an error");
+    c3_shell_ask (shell, "a path is longer than the limit of 4,095 bytes, leads into an inaccessible folder, "
+                         "or gives an error");
   return names;
 }
 
@@ -187,7 +188,8 @@ c3_place_record (const C3ShellPlace *self, C3Decision *decision)
   else
     {
       if (self->shell->has_unnamed_folders && decision->op != C3_OP_READ && !c3_is_known (self->folder))
-        c3_shell_ask (self->shell, "it writes in one of more missing folders than the limit of 32");
+        c3_shell_ask (self->shell, "it writes into a folder that does not exist yet, and there are more such "
+                                   "folders than the limit of 32");
       c3_decision_free (decision);
     }
 }
@@ -345,10 +347,11 @@ c3_place_walk (const C3ShellPlace *self, const char *top, C3Walk walk)
   walk.deadline = self->shell->walk_deadline;
   if (c3_walk (&walk, top, &error))
     return TRUE;
-  C3Decision *question = c3_decision_new_finding (C3_VERDICT_ASK, C3_CAUSE_UNKNOWN,
-                                                  "The user must approve this command: c3 gives a tree 2 "
-                                                  "seconds, and %s. Name a smaller folder if you can.",
-                                                  error->message);
+  C3Decision *question =
+      c3_decision_new_finding (C3_VERDICT_ASK, C3_CAUSE_UNKNOWN,
+                               "The user must approve this command: c3 spends at most 2 seconds on a folder "
+                               "tree, and %s. Name a smaller folder if you can.",
+                               error->message);
   question->path = g_strdup (top);
   question->file = g_strdup (top);
   c3_shell_record (self->shell, question);

@@ -17,7 +17,7 @@ ask_about_outside (C3Shell *self, const char *safer, const char *loss)
 {
   if (++self->n_outside_losses <= MAX_OUTSIDE_LOSSES)
     c3_shell_ask_about_loss (self, safer, "%s, which c3 cannot bring back",
-                             self->n_outside_losses < MAX_OUTSIDE_LOSSES ? loss : "destroy still more");
+                             self->n_outside_losses < MAX_OUTSIDE_LOSSES ? loss : "destroy still more files");
 }
 
 /* The undo store keeps what lies in this project or in another, and the home does not count as one. */
@@ -72,7 +72,7 @@ c3_shell_judge_histories (C3Shell *self, const char *folder)
           || c3_git_is_all_pushed (git_folder))
         continue;
       g_autofree char *name = c3_view_abbreviate (self->view, root->path);
-      c3_shell_ask_about_loss (self, "Push them first, or move the folder aside.",
+      c3_shell_ask_about_loss (self, "Push those commits first, or move the folder aside.",
                                "delete the repository %s, which may hold the only copy of some commits",
                                name);
     }

@@ -238,7 +238,7 @@ add_folder (C3ShellState *self, const char *path)
   *folder = (C3Folder){ self->other_folders, path, n_others + 1 };
   self->other_folders = folder;
   if (folder->n >= MAX_VALUES)
-    give_up_folders (self, "it can be in more folders than the limit of 256");
+    give_up_folders (self, "it can have more working directories than the limit of 256");
 }
 
 void

@@ -120,8 +120,9 @@ edit (C3Shell *shell, const char *value, const char *sign, const char *operand, 
     return g_strdup (C3_UNKNOWN);
   if (strchr ("#%/", sign[0]) != NULL
       && (strlen (value) > MAX_EDITED_LENGTH || !c3_is_known (operand) || !c3_pattern_is_exact (operand)))
-    return g_strdup (
-        c3_shell_give_up (shell, "it edits a value past the limit of 512 bytes, or by an intricate pattern"));
+    return g_strdup (c3_shell_give_up (
+        shell,
+        "it edits a value that is longer than the limit of 512 bytes, or edits one with a complex pattern"));
   if (sign[0] == '#' || sign[0] == '%')
     return trim (value, sign, operand);
   if (sign[0] == '/')

@@ -161,7 +161,8 @@ run_while (C3Shell *shell, C3ShellStates *states, const C3Io *io, const C3Node *
       const C3ShellState before = states->items[0];
       const gboolean is_last = n_idle == MAX_ROUNDS_WITHOUT_INPUT;
       for (guint i = 0; is_last && i < states->n; i++)
-        c3_state_give_up_changes (&states->items[i], &start, "a loop has more rounds than the limit of 64");
+        c3_state_give_up_changes (&states->items[i], &start,
+                                  "a loop has more iterations than the limit of 64");
       test_and_run_round (shell, states, io, node, &done);
       if (is_last)
         break;
@@ -376,12 +377,12 @@ report_problem (C3Shell *shell, const char *text, const C3Parse *parse)
   for (const char *end; (end = memchr (line, '\n', where - line)) != NULL; line = end + 1)
     line_number++;
   /* The text itself stays out of the message, as it may hold a secret. */
-  c3_shell_record (shell, c3_decision_new_finding (
-                              C3_VERDICT_ASK, C3_CAUSE_UNKNOWN,
-                              "The user must approve this command, as c3 does not understand it: at line %u, "
-                              "column %u%s, %s. Mend it, or write it more simply.",
-                              line_number, (guint) (where - line + 1),
-                              shell->depth > 0 ? " of the script in it" : "", parse->problem));
+  c3_shell_record (
+      shell, c3_decision_new_finding (C3_VERDICT_ASK, C3_CAUSE_UNKNOWN,
+                                      "The user must approve this command, as c3 does not understand it: at "
+                                      "line %u, column %u%s, %s. Fix the command, or write it more simply.",
+                                      line_number, (guint) (where - line + 1),
+                                      shell->depth > 0 ? " of the script in it" : "", parse->problem));
 }
 
 /* Text that is only guessed to be a command, or is for another shell, must not ask. Instead, whatever in it

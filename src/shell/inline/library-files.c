@@ -12,12 +12,11 @@ static void
 ask_if_cut_short (C3Machine *self)
 {
   if (self->is_cut_short && !self->has_asked)
-    c3_shell_record (
-        self->shell,
-        c3_decision_new_finding (
-            C3_VERDICT_ASK, C3_CAUSE_UNKNOWN,
-            "The user must approve this command: its code uses files, and c3 could not follow its loops "
-            "within the limit of 100,000 rounds, 128 MiB and 2 seconds. Name a smaller folder if you can."));
+    c3_shell_record (self->shell, c3_decision_new_finding (
+                                      C3_VERDICT_ASK, C3_CAUSE_UNKNOWN,
+                                      "The user must approve this command: its code uses files, and c3 could "
+                                      "not follow its loops within the limit of 100,000 iterations, 128 MiB "
+                                      "and 2 seconds. Name a smaller folder if you can."));
   self->has_asked = self->is_cut_short;
 }
 

@@ -62,7 +62,7 @@ c3_code_take (const C3Invocation *self)
   for (guint i = 0; machine->is_past_rounds && i < list->n; i++)
     if (list->items[i]->kind > C3_VALUE_TEXT || c3_value_is_known_text (list->items[i]))
       return c3_value_new_given_up (machine->shell,
-                                    "a loop in its code has more rounds than the limit of 256");
+                                    "a loop in its code has more iterations than the limit of 256");
   const gboolean takes_last = *self->detail == 'l' && self->arguments->n < 2;
   C3Value *item = takes_last ? list->items[list->n - 1] : *list->items++;
   list->n--;

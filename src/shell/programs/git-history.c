@@ -124,9 +124,9 @@ judge_refspec (const Push *self, const char *refspec, gboolean has_remote)
     c3_shell_ask_about_loss (call->shell, "Name the branch that you mean, or leave this to the user.",
                              "delete the remote's default branch, %s", trunk);
   else if (!deletes && (has_plus || c3_call_has (call, "-f")))
-    c3_shell_ask_about_loss (call->shell, SAFER_PUSH,
-                             "overwrite %s on the remote, and lose for good any commits that only it has",
-                             shown);
+    c3_shell_ask_about_loss (
+        call->shell, SAFER_PUSH,
+        "overwrite %s on the remote, and lose for good any commits that only the remote has", shown);
   else if (c3_call_has (call, "--force-with-lease") && trunk != NULL && has_remote)
     c3_shell_ask_about_loss (call->shell,
                              "Name a branch of your own, or push a commit that `git revert` makes.",

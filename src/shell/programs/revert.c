@@ -24,7 +24,8 @@ gboolean
 c3_selection_require_index (C3Selection *self)
 {
   if (c3_selection_get_index (self) == NULL)
-    c3_shell_ask (self->top.shell, "it could not read git's index, which tells what would be lost");
+    c3_shell_ask (self->top.shell,
+                  "it could not read git's index, which it needs to tell what would be lost");
   return c3_selection_get_index (self) != NULL;
 }
 
@@ -167,7 +168,8 @@ c3_selection_revert (C3Selection *self, const char *revision, C3DiscardFlags fla
     c3_shell_ask (self->top.shell, "git's commits take longer to read than the limit of 2 seconds");
   else if (revision != NULL && revert.head == NULL && (flags & C3_DISCARD_STASHES) == 0
            && c3_git_index_has_below (c3_selection_get_index (self), "") == C3_GIT_YES)
-    c3_shell_ask (self->top.shell, "git could not read the last commit, which tells what would be lost");
+    c3_shell_ask (self->top.shell,
+                  "git could not read the last commit, which c3 needs to tell what would be lost");
   /* The command may make or fetch the revision first. Whichever it is, the uncommitted changes go. */
   if (revision != NULL && revert.target == NULL)
     revert.target = revert.head;

@@ -105,8 +105,9 @@ c3_print_sed (const C3ProgramCall *call, GString *out)
       g_autofree char *line =
           is_quick ? g_regex_replace_eval (regex, old, -1, 0, 0, substitute, &substitution, NULL) : NULL;
       if (line == NULL && regex != NULL)
-        c3_shell_give_up (call->shell,
-                          "sed edits a line past the limit of 4,096 bytes, or by a slow pattern");
+        c3_shell_give_up (
+            call->shell,
+            "sed edits a line that is longer than the limit of 4,096 bytes, or uses a slow pattern");
       c3_append_line (out, line != NULL ? line : C3_UNKNOWN);
     }
 }

@@ -22,7 +22,7 @@ c3_append_name (C3Shell *shell, GString *out, const char *name)
 {
   c3_append_line (out, name);
   if (strchr (name, '\n') != NULL)
-    c3_append_line (out, c3_shell_give_up (shell, "a name in a list holds a line end"));
+    c3_append_line (out, c3_shell_give_up (shell, "a name in a list holds a line break"));
 }
 
 void

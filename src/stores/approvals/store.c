@@ -64,11 +64,13 @@ c3_requests_list (const char *home, GError **error)
   const gint64 version = c3_json_integer (c3_json_member (root, "version"), 0);
   GPtrArray *requests = version == FORMAT_VERSION ? load_requests (c3_json_member (root, "requests")) : NULL;
   if (version > FORMAT_VERSION)
-    c3_fail (error, C3_ERROR_FAILED, _ ("%s was written by a newer c3. Use that one, or delete the file."),
-             file);
+    c3_fail (error, C3_ERROR_FAILED,
+             _ ("%s was written by a newer c3. Use that version, or delete the file."), file);
   else if (requests == NULL)
     c3_fail (error, C3_ERROR_INVALID,
-             _ ("%s is damaged, so nothing counts as approved. An agent's next request replaces it."), file);
+             _ ("%s is damaged, so nothing counts as approved. c3 replaces the file when an agent makes the "
+                "next request."),
+             file);
   return requests;
 }
 
@@ -191,7 +193,8 @@ save_with (const char *home, GPtrArray *requests, const C3Request *added, GError
     }
   while (drop_one_waiting (requests));
   return c3_fail (error, C3_ERROR_LIMIT,
-                  _ ("c3 keeps at most %d requests, in 512 KiB. Wait for some to expire."), MAX_REQUESTS);
+                  _ ("c3 keeps at most %d requests, or 512 KiB of them. Wait for some to expire."),
+                  MAX_REQUESTS);
 }
 
 char *

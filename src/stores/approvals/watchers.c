@@ -61,7 +61,7 @@ c3_watcher_listen (const char *home, char **path, GError **error)
   g_autofree char *own = c3_path_join (home, name);
   const C3Fd fd = c3_socket_listen (own, BACKLOG);
   if (fd < 0)
-    c3_fail_errno (error, _ ("No socket can be made in %s"), "~/" C3_REQUESTS_FOLDER);
+    c3_fail_errno (error, _ ("Cannot make a socket in %s"), "~/" C3_REQUESTS_FOLDER);
   else
     *path = g_steal_pointer (&own);
   return fd;

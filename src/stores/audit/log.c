@@ -114,7 +114,7 @@ write_pending (const Tail *self, GError **error)
     }
   c3_fail_errno (error, _ ("Cannot write %s"), self->path);
   if (ftruncate (self->file->fd, self->size) != 0)
-    g_prefix_error (error, "%s ", _ ("The log ends in a torn line."));
+    g_prefix_error (error, "%s ", _ ("The audit log now ends in an incomplete line."));
   return FALSE;
 }
 

@@ -49,8 +49,8 @@ const char *
 c3_binding_state_explain (const C3BindingState *self)
 {
   return self->is_listed ? c3_binding_explain (self->attestation)
-                         : N_ ("The keyring attests it, but the config does not list it. "
-                               "`c3 secrets unbind` removes the attestation.");
+                         : N_ ("The keyring holds an attestation for this binding, but the config does not "
+                               "list the binding. `c3 secrets unbind` removes the attestation.");
 }
 
 static gboolean

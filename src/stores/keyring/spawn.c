@@ -37,7 +37,8 @@ read_reply (int fd, gint64 deadline, GString *reply, GError **error)
       const gint64 left_ms = (deadline - g_get_monotonic_time ()) / 1000;
       const int ready = poll (&(struct pollfd){ fd, POLLIN }, 1, (int) MAX (left_ms, 0));
       if (ready == 0)
-        return c3_fail (error, C3_ERROR_TIMED_OUT, _ ("%s was stopped at its deadline"), C3_HELPER_NAME);
+        return c3_fail (error, C3_ERROR_TIMED_OUT, _ ("%s did not answer in time, and was stopped"),
+                        C3_HELPER_NAME);
 
       char block[4096];
       const ssize_t got = ready > 0 ? read (fd, block, sizeof block) : -1;
@@ -61,7 +62,7 @@ c3_keyring_spawn (const char *action, const char *const *arguments, GError **err
       if (address == NULL)
         c3_fail (error, C3_ERROR_NOT_FOUND, _ ("DBUS_SESSION_BUS_ADDRESS names no unix: socket"));
       else
-        c3_fail (error, C3_ERROR_FAILED, _ ("c3 cannot tell which folder it was started from"));
+        c3_fail (error, C3_ERROR_FAILED, _ ("c3 cannot find the folder of its own executable"));
       return NULL;
     }
 

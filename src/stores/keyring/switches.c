@@ -107,11 +107,11 @@ const char *
 c3_switch_state_explain (const C3SwitchState *self)
 {
   static const char *const texts[] = {
-    [C3_SWITCH_NO_BUILTIN] = N_ ("That is no builtin that can be switched off, so the entry does nothing. "
-                                 "`c3 access builtin enable` removes it."),
-    [C3_SWITCH_PINNED] = N_ ("The config of the system or of this project pins it on."),
-    [C3_SWITCH_UNLISTED] = N_ ("The keyring attests it, but the config does not list it. "
-                               "`c3 access builtin enable` removes the attestation."),
+    [C3_SWITCH_NO_BUILTIN] = N_ ("The entry names no builtin that can be switched off, so it does nothing. "
+                                 "`c3 access builtin enable` removes the entry."),
+    [C3_SWITCH_PINNED] = N_ ("The config of the system or of this project pins the builtin on."),
+    [C3_SWITCH_UNLISTED] = N_ ("The keyring attests that this builtin is off, but the config does not list "
+                               "it as off. `c3 access builtin enable` removes the attestation."),
     [C3_SWITCH_IN_FORCE] = NULL,
   };
   return self->status == C3_SWITCH_UNATTESTED ? c3_attestation_explain (self->attestation)

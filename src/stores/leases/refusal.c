@@ -34,7 +34,7 @@ describe_all (GString *out, const GArray *conflicts)
       describe (out, match->lease, &match->table->now);
     }
   if (conflicts->len > MOST_NAMED)
-    g_string_append_printf (out, " %u more are held; `c3 locks list` shows them.",
+    g_string_append_printf (out, " %u more paths are held; `c3 locks list` shows them.",
                             conflicts->len - MOST_NAMED);
 }
 
@@ -74,7 +74,7 @@ c3_lease_refusal_not_held (const char *path, const C3Lease *current, const C3Mom
   g_string_printf (text, "[c3-lock:stale] That lease on %s is not in force.", path);
   if (current != NULL)
     describe (text, current, now);
-  g_string_append (text, " Acquire it anew, and read the file again before you write it.");
+  g_string_append (text, " Acquire the lease again, and read the file again before you write it.");
   return finish (text);
 }
 

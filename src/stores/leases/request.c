@@ -53,7 +53,7 @@ c3_locks_request_parse (JsonNode *node, C3LocksRequest *request, GError **error)
                         : paths == NULL ? _ ("\"paths\" must be a list of paths")
                         : intent != NULL && c3_json_string (intent) == NULL ? _ ("\"intent\" must be text")
                         : ttl != NULL && c3_json_integer (ttl, 0) < 1
-                            ? _ ("\"ttl_s\" must be a whole number from 1")
+                            ? _ ("\"ttl_s\" must be a whole number of 1 or more")
                             : NULL;
   if (problem != NULL)
     return c3_fail (error, C3_ERROR_INVALID, "%s.", problem);
@@ -107,10 +107,10 @@ c3_locks_add_typed (C3Policy *policy, const char *typed, GArray *batch, GError *
   const gboolean is_plain = typed[0] == '/' && strcmp (names->absolute, names->real) == 0;
   const C3Root *root = is_inside || is_plain ? c3_lease_locate (policy, names->real, &target) : NULL;
   if (!is_inside && (root == NULL || c3_path_below (top, root->path) == NULL))
-    return c3_fail (
-        error, C3_ERROR_INVALID,
-        _ ("%s is outside the project %s. For a file of another project, give its folder with --path."),
-        names->real, top);
+    return c3_fail (error, C3_ERROR_INVALID,
+                    _ ("%s is outside the project %s. To lease a file of another project, give that "
+                       "project's folder with --path."),
+                    names->real, top);
 
   g_autofree char *explanation = NULL;
   if (c3_leases_check_enabled (policy, root, &explanation) != C3_LEASES_SOUND)

@@ -101,8 +101,8 @@ acquire (Call *call, const C3LeasePart *part)
     return;
   g_autoptr (GArray) losses = c3_lease_table_find_losses (part->table, call->holder, part->targets);
   if (losses->len > 0 && call->note == NULL)
-    call->note =
-        g_strdup (_ ("You had lost an earlier lease here. Read the files again before you write them."));
+    call->note = g_strdup (_ ("You lost an earlier lease on these files, so they may have changed. Read the "
+                              "files again before you write them."));
   c3_lease_forget_losses (losses);
 
   const C3LeaseTerms terms = choose_terms (call, part);
@@ -159,7 +159,7 @@ sweep (Call *call, const C3LeasePart *part)
   g_autoptr (GPtrArray) lapsed = c3_lease_table_sweep (part->table);
   report (call, part, lapsed);
   if (c3_lease_store_get_set_aside (part->store) != NULL)
-    call->note = g_strdup_printf (_ ("The damaged state is kept as %s. Every lease in it has ended."),
+    call->note = g_strdup_printf (_ ("The damaged lease file is kept as %s. Every lease in it has ended."),
                                   c3_lease_store_get_set_aside (part->store));
 }
 
@@ -185,9 +185,9 @@ check_request (const C3LocksRequest *request, GError **error)
   if (n_paths < actions[request->action].min_paths)
     return c3_fail (error, C3_ERROR_INVALID, _ ("Name a path."));
   if (n_paths > actions[request->action].max_paths)
-    return c3_fail (error, C3_ERROR_INVALID, _ ("That is too many paths for this action."));
+    return c3_fail (error, C3_ERROR_INVALID, _ ("There are too many paths for this action."));
   if (request->action == C3_LOCKS_VERIFY && request->token < 0)
-    return c3_fail (error, C3_ERROR_INVALID, _ ("Give the token that acquiring the lease reported."));
+    return c3_fail (error, C3_ERROR_INVALID, _ ("Give the token that you got when you acquired the lease."));
   if (request->ttl_s > C3_LEASE_MAX_TTL_S)
     return c3_fail (error, C3_ERROR_LIMIT, _ ("A lease lasts at most 365 days."));
   if (request->intent != NULL && strlen (request->intent) > C3_LEASE_MAX_INTENT)

@@ -45,12 +45,12 @@ c3_leases_check_enabled (const C3Policy *policy, const C3Root *root, char **expl
                                    ? C3_LEASES_SOUND
                                    : C3_LEASES_DISABLED;
   if (explanation != NULL)
-    *explanation =
-        g_strdup (health == C3_LEASES_NO_STATE
-                      ? _ ("Leases are off, as this project has no .c3/ folder. `c3 init` makes it.")
-                  : health == C3_LEASES_DISABLED ? _ ("Leases are off, as the config has {\"locks\": "
-                                                      "{\"enabled\": false}}. Remove that to turn them on.")
-                                                 : NULL);
+    *explanation = g_strdup (
+        health == C3_LEASES_NO_STATE
+            ? _ ("Leases are off, as this project has no .c3/ folder. `c3 init` creates that folder.")
+        : health == C3_LEASES_DISABLED ? _ ("Leases are off, as the config has {\"locks\": {\"enabled\": "
+                                            "false}}. Remove that setting to turn leases on.")
+                                       : NULL);
   return health;
 }
 
@@ -136,11 +136,10 @@ load (C3LeaseStore *self, GError **error)
     return c3_lease_table_new (&now);
   C3LeaseTable *table = text != NULL ? c3_lease_table_parse (text, &now, &cause) : NULL;
   if (cause != NULL)
-    c3_fail (
-        error, C3_ERROR_INVALID,
-        _ ("%s is damaged or unreadable (%s), so c3 cannot tell who holds what. `c3 locks sweep` sets it "
-           "aside and starts afresh."),
-        self->file, cause->message);
+    c3_fail (error, C3_ERROR_INVALID,
+             _ ("%s is damaged or unreadable (%s), so c3 cannot tell who holds which lease. `c3 locks sweep` "
+                "moves the file aside and starts a new one."),
+             self->file, cause->message);
   return table;
 }
 
@@ -242,7 +241,7 @@ c3_lease_store_save (C3LeaseStore *self, GError **error)
   g_autoptr (GString) text = c3_lease_table_format (self->table);
   if (text->len > MAX_STATE_SIZE || self->table->fencing > C3_LEASE_MAX_TOKEN)
     return c3_fail (error, C3_ERROR_LIMIT,
-                    _ ("Cannot save the leases, as %s would pass its limit of 16 MiB or of 2^53 tokens"),
+                    _ ("Cannot save the leases, as %s would exceed its limit of 16 MiB or of 2^53 tokens"),
                     self->file);
   self->table->changed =
       !require_lock (self, error) || !write_mark (self, error) || !replace (self->file, text, error);

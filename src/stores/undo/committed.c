@@ -84,6 +84,6 @@ c3_committed_read (C3Committed *self, const char *path, guint project_length, co
 {
   if (enter_project (self, path, project_length))
     return c3_git_objects_read (self->objects, state->digest, C3_GIT_BLOB, MAX_OBJECT_SIZE, error);
-  c3_fail (error, C3_ERROR_NOT_FOUND, _ ("The repository of %s is gone"), self->project);
+  c3_fail (error, C3_ERROR_NOT_FOUND, _ ("The git repository of %s no longer exists"), self->project);
   return NULL;
 }

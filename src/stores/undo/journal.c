@@ -109,7 +109,8 @@ reserve (C3Journal *self, gint64 needed, GError **error)
   /* An undo may pass the limit, or a session that fills the store could not be undone. */
   self->reserved = room >= needed + step || self->header.undone[0] != '\0' ? used + needed + step : -1;
   return self->reserved > 0
-         || c3_fail (error, C3_ERROR_LIMIT, _ ("It does not fit into the %ld MB that \"undo.max_mb\" allows"),
+         || c3_fail (error, C3_ERROR_LIMIT,
+                     _ ("The file does not fit into the %ld MB that \"undo.max_mb\" allows"),
                      (long) (self->store.max_bytes / (gint64) C3_MIB));
 }
 
@@ -168,7 +169,7 @@ copy (C3Journal *self, const C3Look *look, gint64 *content, GError **error)
   if (!append_content (self, look, &offset))
     c3_fail_errno (error, _ ("Cannot write %s"), self->store.folder);
   else if (look->target == NULL && (fstat (look->fd, &now) != 0 || !c3_is_same_version (&look->info, &now)))
-    c3_fail (error, C3_ERROR_FAILED, _ ("It changed while it was being copied"));
+    c3_fail (error, C3_ERROR_FAILED, _ ("The file changed while it was being copied"));
   else
     {
       *content = offset;
@@ -207,10 +208,10 @@ static gboolean
 keep_content (C3Journal *self, const C3Look *look, C3UndoRecord *record, gboolean trusts_git, GError **error)
 {
   if (look->state.size > C3_UNDO_MAX_FILE_SIZE)
-    return c3_fail (error, C3_ERROR_LIMIT, _ ("It is larger than the limit of %d MB"),
+    return c3_fail (error, C3_ERROR_LIMIT, _ ("The file is larger than the limit of %d MB"),
                     (int) (C3_UNDO_MAX_FILE_SIZE / (gint64) C3_MIB));
   if (look->fd < 0 && look->target == NULL)
-    return c3_fail (error, C3_ERROR_FAILED, _ ("It cannot be read"));
+    return c3_fail (error, C3_ERROR_FAILED, _ ("c3 cannot read it"));
   if ((self->n_copied += look->state.size) <= QUICK_COPY_SIZE || self->header.undone[0] != '\0')
     return copy (self, look, &record->content, error);
   if (is_own_version (self, look))

@@ -103,7 +103,8 @@ c3_undo_header_parse (C3UndoHeader *self, char *line, GError **error)
   if (fields == NULL || g_strv_length (fields) < 4)
     return c3_fail (error, C3_ERROR_INVALID, _ ("line %u is damaged"), 1);
   *self = (C3UndoHeader){ g_strcompress (fields[1]), g_strcompress (fields[2]), g_strcompress (fields[3]) };
-  return strcmp (fields[0], VERSION) == 0 || c3_fail (error, C3_ERROR_INVALID, _ ("a later c3 wrote it"));
+  return strcmp (fields[0], VERSION) == 0
+         || c3_fail (error, C3_ERROR_INVALID, _ ("a newer c3 wrote that file"));
 }
 
 void

@@ -133,7 +133,7 @@ c3_undo_plan (const GPtrArray *changes, gboolean forces)
 static gboolean
 fail_damaged (const Restorer *self, GError **error)
 {
-  return c3_fail (error, C3_ERROR_INVALID, _ ("Its copy in %s%s is damaged"), self->session->name,
+  return c3_fail (error, C3_ERROR_INVALID, _ ("The saved copy in %s%s is damaged"), self->session->name,
                   C3_DATA_SUFFIX);
 }
 
@@ -162,7 +162,7 @@ c3_undo_read_before (const C3Session *session, const C3Change *change, GError **
 static gboolean
 fail_to_write (GError **error)
 {
-  return c3_fail_errno (error, _ ("It cannot be written"));
+  return c3_fail_errno (error, _ ("c3 cannot write it"));
 }
 
 static gboolean
@@ -292,7 +292,7 @@ remove_new (Restorer *self, C3UndoStep *step, GError **error)
       return TRUE;
     }
   if (errno != ENOTEMPTY && errno != EEXIST)
-    return c3_fail_errno (error, _ ("It cannot be removed"));
+    return c3_fail_errno (error, _ ("c3 cannot remove it"));
   step->state = wanted == 0 ? C3_STEP_KEPT : C3_STEP_CHANGED_SINCE;
   return (step->now.mode & S_IRWXU) == S_IRWXU || set_mode (self, step, step->now.mode, error);
 }
@@ -306,7 +306,7 @@ put_back (Restorer *self, C3UndoStep *step, GError **error)
   const char *name = enter_or_make (&self->cursor, change->path);
   const int folder = self->cursor.fd;
   if (name == NULL && errno == ENOTDIR)
-    return c3_fail (error, C3_ERROR_REFUSED, _ ("A link or a file has taken the place of its folder"));
+    return c3_fail (error, C3_ERROR_REFUSED, _ ("Its parent folder has been replaced by a link or a file"));
   if (name == NULL || (S_ISDIR (change->before.mode) && mkdirat (folder, name, S_IRWXU) != 0))
     return fail_to_write (error);
   if (S_ISDIR (change->before.mode))
@@ -376,7 +376,7 @@ save_present (C3UndoStep *step, C3FolderCursor *cursor, C3Journal *journal, C3Po
   if (c3_journal_save (journal, &look, (C3UndoRecord){ .project_length = step->change->project_length },
                        FALSE, &error))
     return;
-  g_prefix_error (&error, "%s ", _ ("What it holds now cannot be saved."));
+  g_prefix_error (&error, "%s ", _ ("Its current content cannot be saved."));
   fail_step (step, error);
 }
 

@@ -63,7 +63,7 @@ c3_look_at (C3Look *self, C3FolderCursor *cursor, const char *path, GError **err
   self->lacks_folder = name == NULL;
   if ((name == NULL || fstatat (cursor->fd, name, info, AT_SYMLINK_NOFOLLOW) != 0) && errno != ENOENT
       && errno != ENOTDIR && errno != ENAMETOOLONG)
-    return c3_fail_errno (error, _ ("Cannot look at %s"), path);
+    return c3_fail_errno (error, _ ("Cannot inspect %s"), path);
 
   if (name != NULL && S_ISREG (info->st_mode))
     {
@@ -72,13 +72,13 @@ c3_look_at (C3Look *self, C3FolderCursor *cursor, const char *path, GError **err
       self->fd = opener != NULL ? opener->open (cursor->fd, name, flags, opener->project)
                                 : openat (cursor->fd, name, flags);
       if (self->fd >= 0 ? fstat (self->fd, info) != 0 : errno != EACCES)
-        return c3_fail_errno (error, _ ("Cannot look at %s"), path);
+        return c3_fail_errno (error, _ ("Cannot inspect %s"), path);
     }
   else if (name != NULL && S_ISLNK (info->st_mode))
     {
       char target[PATH_MAX];
       if ((info->st_size = readlinkat (cursor->fd, name, target, sizeof target)) < 0)
-        return c3_fail_errno (error, _ ("Cannot look at %s"), path);
+        return c3_fail_errno (error, _ ("Cannot inspect %s"), path);
       self->target = g_strndup (target, info->st_size);
     }
   self->state = (C3FileState){ info->st_mode, info->st_uid, info->st_gid, info->st_size,

@@ -221,18 +221,19 @@ apply_pass (int root, int layer, gboolean only_whiteouts, GError **error)
   if (step == STEP_LAST || only_whiteouts)
     return TRUE;
   if (step == STEP_UNREADABLE)
-    return c3_fail (error, C3_ERROR_INVALID,
-                    _ ("It must be a whole tar file, plain or with gzip or zstd: %s."),
-                    archive_error_string (archive) != NULL ? archive_error_string (archive) : "?");
+    return c3_fail (
+        error, C3_ERROR_INVALID,
+        _ ("The layer must be a complete tar file, either plain or compressed with gzip or zstd: %s."),
+        archive_error_string (archive) != NULL ? archive_error_string (archive) : "?");
   if (errno == EXDEV)
-    return c3_fail (error, C3_ERROR_INVALID, _ ("Its entry %.200s leads outside the image's root."),
+    return c3_fail (error, C3_ERROR_INVALID, _ ("The entry %.200s leads outside the image's root."),
                     archive_entry_pathname (entry));
   if (errno == ENOENT)
     return c3_fail (error, C3_ERROR_INVALID,
-                    _ ("Its entry %.200s leads outside the image's root, through a link to something that "
+                    _ ("The entry %.200s leads outside the image's root, through a link to something that "
                        "the image lacks."),
                     archive_entry_pathname (entry));
-  return c3_fail_errno (error, _ ("Its entry %.200s cannot be made"), archive_entry_pathname (entry));
+  return c3_fail_errno (error, _ ("The entry %.200s cannot be created"), archive_entry_pathname (entry));
 }
 
 gboolean

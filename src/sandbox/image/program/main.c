@@ -53,7 +53,7 @@ adjust (int root, const char *path, const char *name, Need need, GError **error)
   const gboolean exists = fstatat (folder, name, &info, AT_SYMLINK_NOFOLLOW) == 0;
   if (exists && (need == NEEDS_NOTHING || (need == NEEDS_FILE && S_ISLNK (info.st_mode)))
       && unlinkat (folder, name, 0) != 0)
-    return c3_fail_errno (error, _ ("Its entry %.200s cannot be removed"), name);
+    return c3_fail_errno (error, _ ("The image's entry %.200s cannot be removed"), name);
   if (need != NEEDS_NOTHING)
     (void) (need == NEEDS_FOLDER ? mkdirat (folder, name, 0755) : mknodat (folder, name, S_IFREG | 0644, 0));
   return TRUE;

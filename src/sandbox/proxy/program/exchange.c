@@ -211,7 +211,7 @@ await_either (const Exchange *self, GError **error)
     { c3_peer_get_fd (self->server), c3_peer_count_queued (self->server) > 0 ? POLLIN | POLLOUT : POLLIN },
   };
   return (poll (polled, G_N_ELEMENTS (polled), C3_IDLE_MS) != 0 && (polled[0].revents & ~POLLIN) == 0)
-         || c3_fail (error, C3_ERROR_FAILED, "the exchange with the server came to a stop.");
+         || c3_fail (error, C3_ERROR_FAILED, "the exchange with the server stalled.");
 }
 
 static gboolean

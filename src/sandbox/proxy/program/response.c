@@ -83,7 +83,7 @@ c3_response_new (const C3HttpMessage *message, const C3BoundRequest *request, co
                                      && (request->has_range || c3_range_counts_bytes (part)
                                          || c3_http_lists (type, "multipart/byteranges")) };
   if (self->is_sliced && (!request->has_range || !c3_range_slice (&request->range, part, &self->slice)))
-    c3_fail (error, C3_ERROR_FAILED, "the server sent a part that c3 cannot search for secrets.");
+    c3_fail (error, C3_ERROR_FAILED, "the server sent a partial response that c3 cannot search for secrets.");
   else if (!message->has_body || choose_decoder (self, error))
     return self;
   c3_response_free (self);
@@ -179,14 +179,16 @@ queue_ready (C3Response *self, gint64 length, gboolean closes)
 static gboolean
 flush (C3Response *self, GError **error)
 {
-  return c3_peer_flush (self->client) || c3_fail (error, C3_ERROR_FAILED, "the client has gone.");
+  return c3_peer_flush (self->client)
+         || c3_fail (error, C3_ERROR_FAILED, "the client has closed the connection.");
 }
 
 static gboolean
 fail_on_secret (GError **error)
 {
-  return c3_fail (error, C3_ERROR_FAILED,
-                  "this answer holds a secret, which c3 can hide only in a whole, plain one.");
+  return c3_fail (
+      error, C3_ERROR_FAILED,
+      "this answer holds a secret, which c3 cannot hide because the answer is partial or compressed.");
 }
 
 /* Keeps, of what is new in @ready from @start on, only the client's range. */

@@ -82,7 +82,7 @@ c3_route_open (const C3ProxyContext *context, const C3Host *host, C3Cargo cargo,
   if ((route->fd = c3_connect (addresses, host->port, -1)) >= 0 || reach_own_server (context, host, route))
     return TRUE;
   if (addresses->len > 0)
-    return c3_fail (error, C3_ERROR_FAILED, "the host took no connection.");
+    return c3_fail (error, C3_ERROR_FAILED, "the host did not accept the connection.");
   return refusal.kind == C3_PROXY_REFUSED
              ? refuse (context, &refusal, error)
              : c3_fail (error, C3_ERROR_FAILED, "the host's name cannot be resolved.");

@@ -101,10 +101,11 @@ c3_tls_connect (C3Tls *self, C3Peer *server, const C3Host *host, GError **error)
   gnutls_session_set_verify_cert2 (session, wanted, G_N_ELEMENTS (wanted), 0);
   const int status = c3_peer_start_tls (server, session);
   if (status == GNUTLS_E_CERTIFICATE_VERIFICATION_ERROR)
-    return c3_fail (error, C3_ERROR_FAILED,
-                    "the certificate of %s cannot be verified, so it got no request. The user can add its "
-                    "authority to the system's roots, or name it in SSL_CERT_FILE for `c3 run`.",
-                    host->name);
+    return c3_fail (
+        error, C3_ERROR_FAILED,
+        "the certificate of %s cannot be verified, so c3 did not send the request. The user can add the "
+        "certificate's authority to the system's roots, or name it in SSL_CERT_FILE for `c3 run`.",
+        host->name);
   return status == 0
          || c3_fail (error, C3_ERROR_FAILED, "TLS with %s failed: %s", host->name, gnutls_strerror (status));
 }
