@@ -38,6 +38,14 @@ c3_follow_hook_install (C3ProgramCall *call)
 }
 
 void
+c3_follow_init (C3ProgramCall *call)
+{
+  if (c3_call_has (call, "-y"))
+    refuse (call, "Only a person may give 'c3 init' the flag --yes, which changes a setting for all of their "
+                  "projects. Leave it out, and add the rules with `c3 access import` or `c3 access add`.");
+}
+
+void
 c3_call_enter_path (C3ProgramCall *call)
 {
   if (c3_call_has (call, "--path"))

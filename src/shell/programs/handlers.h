@@ -33,8 +33,8 @@ C3Follower c3_follow_aws_configure, c3_follow_compose_config, c3_follow_dotenv;
 C3Follower c3_follow_apply_patch, c3_follow_editor, c3_follow_format, c3_follow_patch;
 
 /* guarded.c */
-C3Follower c3_follow_bus, c3_follow_gh_status, c3_follow_hook_install, c3_follow_keyring, c3_follow_locks,
-    c3_follow_person, c3_follow_sandbox;
+C3Follower c3_follow_bus, c3_follow_gh_status, c3_follow_hook_install, c3_follow_init, c3_follow_keyring,
+    c3_follow_locks, c3_follow_person, c3_follow_sandbox;
 
 /* secrets.c */
 C3Follower c3_follow_secrets_read, c3_follow_secrets_scan, c3_follow_secrets_set;
