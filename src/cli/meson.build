@@ -33,7 +33,6 @@ cli_sources = files(
   'setup/hook-install.c',
   'setup/hook-status.c',
   'setup/hook.c',
-  'setup/init-masking.c',
   'setup/init-rules.c',
   'setup/init-secrets.c',
   'setup/init.c',
@@ -65,6 +64,7 @@ if has_sandbox
     'sandbox/run.c',
     'sandbox/supervise.c',
     'setup/doctor-sandbox.c',
+    'setup/init-masking.c',
     'setup/shell-init.c',
   )
   cli_dependencies += [sandbox, mcp]

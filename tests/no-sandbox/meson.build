@@ -7,6 +7,7 @@ need_sandbox = [
   'Commands.ASlipSuggestsTheRightWord',
   'Data/EachClient.ItsProgramGetsItsProfile/*',
   'Gate.ARunIsOneHolder',
+  'Setup.InitTurnsMaskingOnOnlyWhenToldTo',
   'WatchARun.*',
 ]
 test_arguments += '--gtest_filter=-' + ':'.join(need_sandbox)

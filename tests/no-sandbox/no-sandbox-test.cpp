@@ -29,6 +29,15 @@ TEST_F (NoSandbox, ACommandThatNeedsItNamesTheCauseAndStartsNothing)
   EXPECT_TRUE (contains (json_at (c3 ({ "plan", "--json" }).out, "error"), "-Dsandbox=disabled"));
 }
 
+TEST_F (NoSandbox, InitOffersNothingThatNeedsIt)
+{
+  const Outcome outcome = c3_on_terminal ({ "init", "claude" }, "y\ny\n");
+  EXPECT_EQ (outcome.status, 0);
+  EXPECT_FALSE (contains (outcome.out + outcome.err, "c3 run"));
+  EXPECT_EQ (json_at (c3 ({ "init", "--yes", "--json" }).out, "masks"), "false");
+  EXPECT_FALSE (exists ("~/.c3/config.json"));
+}
+
 TEST_F (NoSandbox, TheDoctorWarns)
 {
   c3 ({ "init", "claude" });
