@@ -323,10 +323,9 @@ c3_plan_free (C3Plan *self)
   GArray *const arrays[] = { self->writable,   self->readable,  self->opened, self->sockets,
                              self->hidden,     self->read_only, self->frozen, self->gaps,
                              self->git_places, self->logins,    self->shown,  self->client_folders,
-                             self->bindings,   self->kits,      self->seeds };
+                             self->bindings,   self->kits,      self->seeds,  self->shared };
   for (gsize i = 0; i < G_N_ELEMENTS (arrays); i++)
     g_array_unref (arrays[i]);
-  g_array_unref (self->shared);
   g_hash_table_unref (self->client_files);
   g_ptr_array_unref (self->hosts);
   g_ptr_array_unref (self->environment);
