@@ -237,15 +237,6 @@ c3_secrets_gather (C3Policy *policy, GArray *secrets, GPtrArray *problems)
     complain (&self, g_strdup (error->message));
 }
 
-static gboolean
-has_value (const GArray *secrets, const char *value)
-{
-  for (guint i = 0; i < secrets->len; i++)
-    if (strcmp (g_array_index (secrets, C3Secret, i).value, value) == 0)
-      return TRUE;
-  return FALSE;
-}
-
 void
 c3_secrets_gather_variables (GArray *secrets)
 {
@@ -255,7 +246,7 @@ c3_secrets_gather_variables (GArray *secrets)
       /* A path, as in PWD or SSH_AUTH_SOCK, may have a random part. */
       const char *value = g_getenv (*name);
       if (value == NULL || value[0] == '/' || !c3_looks_like_token (value) || !c3_key_sounds_secret (*name)
-          || has_value (secrets, value))
+          || c3_secrets_have_value (secrets, value))
         continue;
       g_autofree char *stand_in = c3_stand_in_new (NULL, *name, value);
       c3_secrets_add (secrets, &(C3Secret){ NULL, *name, (char *) value, stand_in });

@@ -31,6 +31,15 @@ c3_secrets_add (GArray *secrets, const C3Secret *secret)
   g_array_append_val (secrets, copy);
 }
 
+gboolean
+c3_secrets_have_value (const GArray *secrets, const char *value)
+{
+  for (guint i = 0; i < secrets->len; i++)
+    if (strcmp (g_array_index (secrets, C3Secret, i).value, value) == 0)
+      return TRUE;
+  return FALSE;
+}
+
 char *
 c3_stand_in_new (const char *file, const char *key, const char *value)
 {

@@ -29,6 +29,7 @@ typedef struct
 GArray *c3_secrets_new (void);
 /* Copies the texts. */
 void c3_secrets_add (GArray *secrets, const C3Secret *secret);
+gboolean c3_secrets_have_value (const GArray *secrets, const char *value);
 
 /* Letters and digits, made from the place alone, after the vendor's prefix if @value has a known one. So it
  * outlasts a change of the value, and tells nothing of it. @file may be NULL. */

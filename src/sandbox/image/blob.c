@@ -28,18 +28,13 @@ c3_blob_parse (JsonNode *descriptor, C3Blob *blob, GError **error)
   return TRUE;
 }
 
-const char *
-c3_blob_get_name (const C3Blob *self)
-{
-  return self->digest + strlen (C3_DIGEST_PREFIX);
-}
-
 /* Passes the bytes to @text, or else to the descriptor @out. The file may be a link to a secret, so no
  * message tells its size or its digest. */
 static gboolean
 pass_on (const C3Blob *self, const char *folder, GString *text, int out, GError **error)
 {
-  g_autofree char *path = g_build_filename (folder, "blobs", "sha256", c3_blob_get_name (self), NULL);
+  const char *digits = self->digest + strlen (C3_DIGEST_PREFIX);
+  g_autofree char *path = g_build_filename (folder, "blobs", "sha256", digits, NULL);
   g_auto (C3Fd) fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
   struct stat info;
   if (fd < 0 || fstat (fd, &info) != 0)
@@ -57,7 +52,7 @@ pass_on (const C3Blob *self, const char *folder, GString *text, int out, GError 
       if (text != NULL)
         g_string_append_len (text, chunk, got);
     }
-  return (left == 0 && strcmp (g_checksum_get_string (sum), c3_blob_get_name (self)) == 0)
+  return (left == 0 && strcmp (g_checksum_get_string (sum), digits) == 0)
          || c3_fail (error, C3_ERROR_INVALID,
                      _ ("The blob %s does not match its digest, so it is truncated or has been changed. Copy "
                         "the image again."),

@@ -15,8 +15,6 @@ typedef struct
 
 gboolean c3_is_digest (const char *text);
 gboolean c3_blob_parse (JsonNode *descriptor, C3Blob *blob, GError **error);
-/* The digest without its prefix. */
-const char *c3_blob_get_name (const C3Blob *self);
 
 /* Each fails unless the blob in the layout at @folder has its size and its digest. */
 JsonNode *c3_blob_read_json (const C3Blob *self, const char *folder, GError **error);

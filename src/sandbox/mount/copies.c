@@ -1,6 +1,7 @@
 #include "sandbox/mount/copies.h"
 
 #include "git/folders.h"
+#include "git/objects.h"
 #include "sandbox/plan/copies.h"
 
 #include <string.h>
@@ -31,12 +32,9 @@ c3_mount_copies_new (const C3Plan *plan, C3Refusals *refusals)
 
 /* Git renews the time of an object that it has already. */
 static gboolean
-is_stored (const C3MountCopies *self, const char *path, const char *text)
+is_stored (const C3MountCopies *self, const char *path, const GString *text)
 {
   static const GChecksumType hashes[] = { G_CHECKSUM_SHA1, G_CHECKSUM_SHA256 };
-  g_autoptr (GString) blob = g_string_new (NULL);
-  g_string_printf (blob, "blob %zu", strlen (text));
-  g_string_append (g_string_append_c (blob, '\0'), text);
   g_autofree char *folder = g_strdup (path);
   for (char *slash; (slash = strrchr (folder, '/')) != folder;)
     {
@@ -44,7 +42,7 @@ is_stored (const C3MountCopies *self, const char *path, const char *text)
       g_auto (C3GitFolders) git = c3_git_find_real_folders (folder);
       for (gsize i = 0; git.common != NULL && i < G_N_ELEMENTS (hashes); i++)
         {
-          g_autofree char *id = g_compute_checksum_for_string (hashes[i], blob->str, (gssize) blob->len);
+          g_autofree char *id = c3_git_compute_id (text, C3_GIT_BLOB, hashes[i]);
           g_autofree char *object = g_strdup_printf ("%s/objects/%.2s/%s", git.common, id, id + 2);
           struct stat info;
           if (stat (object, &info) == 0 && info.st_mtime >= self->made)
@@ -67,7 +65,8 @@ c3_mount_copies_finish (C3MountCopies *self, GArray *notices)
       /* Any empty file would look like an empty copy. */
       if (copy == NULL || g_mapped_file_get_length (copy) == 0)
         continue;
-      g_autofree char *text = g_strndup (g_mapped_file_get_contents (copy), g_mapped_file_get_length (copy));
+      g_autoptr (GString) text =
+          g_string_new_len (g_mapped_file_get_contents (copy), (gssize) g_mapped_file_get_length (copy));
       if (is_stored (self, path, text))
         g_array_append_vals (notices, &(C3Notice){ C3_NOTICE_COPY_STORED, g_strdup (path) }, 1);
     }

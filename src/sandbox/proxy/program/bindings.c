@@ -88,15 +88,6 @@ read_file (const Source *source, GArray *secrets, GError **error)
                      source->file);
 }
 
-static void
-remember (GArray *known, const C3Secret *secret)
-{
-  for (guint i = 0; i < known->len; i++)
-    if (strcmp (g_array_index (known, C3Secret, i).value, secret->value) == 0)
-      return;
-  c3_secrets_add (known, secret);
-}
-
 /* A binding that cannot be read has no value, and the first such one sets @error. */
 static C3Values *
 read_values (C3Bindings *self, GError **error)
@@ -112,7 +103,8 @@ read_values (C3Bindings *self, GError **error)
                                     : read_variable (self, source, secrets, error)))
         error = NULL;
       for (guint j = 0; j < secrets->len; j++)
-        remember (self->known, &g_array_index (secrets, C3Secret, j));
+        if (!c3_secrets_have_value (self->known, g_array_index (secrets, C3Secret, j).value))
+          c3_secrets_add (self->known, &g_array_index (secrets, C3Secret, j));
     }
 
   g_autoptr (GArray) known = c3_secrets_new ();
