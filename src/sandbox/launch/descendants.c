@@ -1,7 +1,8 @@
 /* The reaper's chores, done without the allocator. */
 #include "sandbox/launch/reaper.h"
 
-#include <dirent.h>
+#include "base/os/folder.h"
+
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
@@ -11,33 +12,22 @@
 #define MARK_ON_EXEC (1U << 2)
 #define MAX_FRUITLESS_ROUNDS 200
 
-typedef void (*NumberFunc) (int folder, int number, gpointer data);
-
-static void
-for_each_number (const char *path, NumberFunc visit, gpointer data)
+/* For the folders of /proc. Any other name gives -1. */
+static int
+read_number (const char *name)
 {
-  g_auto (C3Fd) folder = open (path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  union
-  {
-    struct dirent64 first;
-    char bytes[4096];
-  } batch;
-  for (gssize length = 0; (length = getdents64 (folder, &batch, sizeof batch)) > 0;)
-    for (const char *at = batch.bytes; at < batch.bytes + length;
-         at += ((const struct dirent64 *) at)->d_reclen)
-      {
-        const char *name = at + offsetof (struct dirent64, d_name);
-        if (g_ascii_isdigit (name[0]))
-          visit (folder, (int) strtol (name, NULL, 10), data);
-      }
+  return g_ascii_isdigit (name[0]) ? (int) strtol (name, NULL, 10) : -1;
 }
 
 static void
-kill_if_child (int proc G_GNUC_UNUSED, int pid, gpointer has_killed)
+kill_if_child (int proc G_GNUC_UNUSED, const char *name, guchar type G_GNUC_UNUSED, ino_t inode G_GNUC_UNUSED,
+               gpointer has_killed)
 {
+  const int pid = read_number (name);
   /* Only a child can be waited for, and its id cannot pass to another process until it is. */
   siginfo_t info;
-  if (waitid (P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0 && kill (pid, SIGKILL) == 0)
+  if (pid > 0 && waitid (P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0
+      && kill (pid, SIGKILL) == 0)
     *(gboolean *) has_killed = TRUE;
 }
 
@@ -52,7 +42,8 @@ c3_end_descendants (void)
       if (reaped < 0)
         return;
       gboolean has_killed = FALSE;
-      for_each_number ("/proc", kill_if_child, &has_killed);
+      g_auto (C3Fd) proc = open ("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+      c3_folder_read (proc, kill_if_child, &has_killed);
       if (has_killed)
         waitpid (-1, NULL, __WALL);
       n_fruitless = has_killed ? 0 : n_fruitless + 1;
@@ -68,8 +59,10 @@ typedef struct
 } Closing;
 
 static void
-close_if_unwanted (int listing, int fd, gpointer data)
+close_if_unwanted (int listing, const char *name, guchar type G_GNUC_UNUSED, ino_t inode G_GNUC_UNUSED,
+                   gpointer data)
 {
+  const int fd = read_number (name);
   const Closing *closing = data;
   for (gsize i = 0; i < closing->n_kept; i++)
     if (closing->kept[i] == fd)
@@ -98,5 +91,6 @@ c3_close_descriptors (int first, const int *kept, gsize n_kept, gboolean on_exec
       from = next + 1;
     }
   /* Before Linux 5.11. */
-  for_each_number ("/proc/self/fd", close_if_unwanted, &(Closing){ first, kept, n_kept, on_exec });
+  g_auto (C3Fd) listing = open ("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  c3_folder_read (listing, close_if_unwanted, &(Closing){ first, kept, n_kept, on_exec });
 }

@@ -7,7 +7,6 @@
 
 #include <fcntl.h>
 #include <signal.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #define MAX_ORDER_SIZE (4 * C3_MIB)
@@ -55,9 +54,8 @@ gboolean
 c3_errand_send (int connection, const C3Order *order, const int stdio[3], GError **error)
 {
   g_autoptr (GBytes) bytes = c3_order_pack (order);
-  g_auto (C3Fd) fd = memfd_create ("c3-order", MFD_CLOEXEC);
-  if (!c3_fd_write (fd, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes))
-      || lseek (fd, 0, SEEK_SET) != 0)
+  g_auto (C3Fd) fd = c3_memfd_new ("c3-order", g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
+  if (fd < 0)
     return c3_fail_errno (error, _ ("Cannot start a process"));
 
   int word = 0;

@@ -136,7 +136,7 @@ answer (const C3Connection *connection, gpointer data)
   supervisor.connection = connection->fd;
   g_autoptr (GBytes) reply =
       c3_supervisor_answer (&supervisor, connection->received->data, connection->request_size);
-  c3_connection_send (connection, connection->fd, g_bytes_get_data (reply, NULL), g_bytes_get_size (reply));
+  c3_connection_send (connection, g_bytes_get_data (reply, NULL), g_bytes_get_size (reply));
 }
 
 gboolean

@@ -59,23 +59,23 @@ c3_milliseconds_until (gint64 deadline)
   return deadline == 0 ? -1 : (int) CLAMP (left, 0, G_MAXINT);
 }
 
-gboolean
-c3_connection_wait (const C3Connection *self, int fd, short events, gint64 deadline)
+/* FALSE at @deadline, or when the listener stops. */
+static gboolean
+await_room (const C3Connection *self, gint64 deadline)
 {
-  struct pollfd polled[] = { { fd, events }, { self->stop_fd, POLLIN } };
-  while (poll (polled, G_N_ELEMENTS (polled), c3_milliseconds_until (deadline)) < 0 && errno == EINTR)
-    ;
+  struct pollfd polled[] = { { self->fd, POLLOUT }, { self->stop_fd, POLLIN } };
+  TEMP_FAILURE_RETRY (poll (polled, G_N_ELEMENTS (polled), c3_milliseconds_until (deadline)));
   return polled[0].revents != 0;
 }
 
 gboolean
-c3_connection_send (const C3Connection *self, int fd, const void *bytes, gsize length)
+c3_connection_send (const C3Connection *self, const void *bytes, gsize length)
 {
   const gint64 deadline = g_get_monotonic_time () + G_USEC_PER_SEC;
   for (gsize done = 0; done < length;)
     {
-      const gssize sent = send (fd, (const char *) bytes + done, length - done, MSG_NOSIGNAL);
-      if (sent < 0 && (errno != EAGAIN || !c3_connection_wait (self, fd, POLLOUT, deadline)))
+      const gssize sent = send (self->fd, (const char *) bytes + done, length - done, MSG_NOSIGNAL);
+      if (sent < 0 && (errno != EAGAIN || !await_room (self, deadline)))
         return FALSE;
       done += MAX (sent, 0);
     }

@@ -33,10 +33,8 @@ C3Listener *c3_listener_new (C3Fd socket, const C3Service *service, GError **err
 /* Waits for the requests that are being served. */
 void c3_listener_free (C3Listener *self);
 
-/* Waits until @fd is ready for @events. FALSE at @deadline, or when the listener stops. */
-gboolean c3_connection_wait (const C3Connection *self, int fd, short events, gint64 deadline);
-/* Sends all of @bytes to @fd, unless it takes them too slowly. */
-gboolean c3_connection_send (const C3Connection *self, int fd, const void *bytes, gsize length);
+/* Sends all of @bytes, unless the client takes them too slowly. */
+gboolean c3_connection_send (const C3Connection *self, const void *bytes, gsize length);
 
 /* A thread that takes no signal. */
 GThread *c3_thread_start (const char *name, GThreadFunc function, gpointer data, GError **error);

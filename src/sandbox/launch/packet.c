@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 typedef union
 {
@@ -38,4 +40,11 @@ c3_packet_receive (int socket, void *bytes, gsize size, C3Fd *passed)
   if (length > 0 && passed != NULL && attachment.header.cmsg_type == SCM_RIGHTS)
     memcpy (passed, CMSG_DATA (&attachment.header), sizeof *passed);
   return length == (gssize) size;
+}
+
+C3Fd
+c3_memfd_new (const char *name, const void *bytes, gsize size)
+{
+  g_auto (C3Fd) fd = memfd_create (name, MFD_CLOEXEC);
+  return fd >= 0 && c3_fd_write (fd, bytes, size) && lseek (fd, 0, SEEK_SET) == 0 ? g_steal_fd (&fd) : -1;
 }

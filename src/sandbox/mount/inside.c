@@ -3,11 +3,11 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "sandbox/landlock/ruleset.h"
+#include "sandbox/launch/packet.h"
 #include "sandbox/mount/leftovers.h"
 #include "sandbox/mount/ports.h"
 
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #define MAX_ORDERS_SIZE (64 * C3_MIB)
@@ -54,12 +54,10 @@ c3_mount_write_orders (const C3Reaper *reaper, const C3Confinement *confinement,
                      shared, git_places, c3_mount_list_served_ports (plan),
                      g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, &numbers, sizeof numbers, 1)));
 
-  g_auto (C3Fd) fd = memfd_create ("c3-orders", MFD_CLOEXEC);
-  if (fd >= 0 && c3_fd_write (fd, g_variant_get_data (orders), g_variant_get_size (orders))
-      && lseek (fd, 0, SEEK_SET) == 0)
-    return g_steal_fd (&fd);
-  c3_fail_errno (error, _ ("Cannot start a process"));
-  return -1;
+  const C3Fd fd = c3_memfd_new ("c3-orders", g_variant_get_data (orders), g_variant_get_size (orders));
+  if (fd < 0)
+    c3_fail_errno (error, _ ("No process can be started"));
+  return fd;
 }
 
 /* For when the supervisor was killed. It leaves alone what that one has already set aside. */

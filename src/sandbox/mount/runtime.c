@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "base/path.h"
+#include "sandbox/launch/packet.h"
 #include "sandbox/mount/mount.h"
 #include "sandbox/proxy/trust.h"
 
@@ -12,7 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -42,12 +42,11 @@ static gboolean
 add_text (GPtrArray *options, GArray *fds, const char *path, const char *mode, const char *text,
           GError **error)
 {
-  const C3Fd fd = memfd_create ("c3-file", MFD_CLOEXEC);
+  const C3Fd fd = c3_memfd_new ("c3-file", text, strlen (text));
   g_array_append_val (fds, fd);
   g_autofree char *number = g_strdup_printf ("%d", fd);
   C3_ADD (options, "--perms", mode, "--ro-bind-data", number, path);
-  return (fd >= 0 && c3_fd_write (fd, text, strlen (text)) && lseek (fd, 0, SEEK_SET) == 0)
-         || c3_fail_errno (error, _ ("Cannot start a process"));
+  return fd >= 0 || c3_fail_errno (error, _ ("Cannot start a process"));
 }
 
 /* A lookup takes the first line that matches, so the image's own may follow. */

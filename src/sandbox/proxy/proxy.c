@@ -17,7 +17,6 @@
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -76,9 +75,8 @@ static gboolean
 send_orders (const C3Proxy *self)
 {
   g_autoptr (GVariant) orders = make_orders (self->context->plan);
-  g_auto (C3Fd) file = memfd_create ("orders", MFD_CLOEXEC);
-  return file >= 0 && c3_fd_write (file, g_variant_get_data (orders), g_variant_get_size (orders))
-         && lseek (file, 0, SEEK_SET) == 0 && c3_packet_send (self->channel, "", 1, file);
+  g_auto (C3Fd) file = c3_memfd_new ("orders", g_variant_get_data (orders), g_variant_get_size (orders));
+  return file >= 0 && c3_packet_send (self->channel, "", 1, file);
 }
 
 /* In a session of its own, so that the terminal's signals pass it by. The loader and the libraries take code
@@ -169,7 +167,7 @@ apologize (const C3Connection *connection, gpointer data G_GNUC_UNUSED)
 {
   static const char answer[] = "HTTP/1.1 502 c3-proxy has stopped\r\nConnection: close\r\n\r\n"
                                "c3: the egress proxy has stopped, so this run reaches no host through it.\n";
-  c3_connection_send (connection, connection->fd, answer, strlen (answer));
+  c3_connection_send (connection, answer, strlen (answer));
 }
 
 static gpointer

@@ -20,7 +20,7 @@ static gboolean
 confirm_tunnel (const C3Connection *connection)
 {
   static const char established[] = "HTTP/1.1 200 Connection established\r\n\r\n";
-  return c3_connection_send (connection, connection->fd, established, strlen (established));
+  return c3_connection_send (connection, established, strlen (established));
 }
 
 static C3Peer *
