@@ -2,7 +2,7 @@
 #pragma once
 
 #include <glib.h>
-#include <sys/types.h>
+#include <sys/stat.h>
 
 #define C3_KIB ((gsize) 1024)
 #define C3_MIB (1024 * C3_KIB)
@@ -20,6 +20,12 @@ gboolean c3_fd_write (int fd, const void *data, gsize length);
 /* Reads a regular file, and never blocks on a pipe or device. C3_ERROR_NOT_FOUND means that
  * nothing has the name; a dangling link is another error, as something was meant to be there. */
 GString *c3_file_read (const char *path, gsize limit, GError **error);
+
+static inline gboolean
+c3_is_same_file (const struct stat *one, const struct stat *other)
+{
+  return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
+}
 
 /* Makes the folder and its missing parents. */
 gboolean c3_folder_make (const char *path, mode_t mode, GError **error);

@@ -1,6 +1,7 @@
 #include "base/walk.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/i18n.h"
 #include "base/os/folder.h"
 
@@ -119,7 +120,7 @@ static gboolean
 closes_loop (const Ancestor *folder)
 {
   for (const Ancestor *above = folder->parent; above != NULL; above = above->parent)
-    if (above->info.st_ino == folder->info.st_ino && above->info.st_dev == folder->info.st_dev)
+    if (c3_is_same_file (&above->info, &folder->info))
       return TRUE;
   return FALSE;
 }

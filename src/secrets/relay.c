@@ -74,8 +74,7 @@ shares_one_file (void)
 {
   struct stat out;
   struct stat err;
-  return fstat (STDOUT_FILENO, &out) == 0 && fstat (STDERR_FILENO, &err) == 0 && out.st_dev == err.st_dev
-         && out.st_ino == err.st_ino;
+  return fstat (STDOUT_FILENO, &out) == 0 && fstat (STDERR_FILENO, &err) == 0 && c3_is_same_file (&out, &err);
 }
 
 C3Relay *

@@ -117,7 +117,7 @@ c3_process_shares_descriptor (gint64 pid, gint64 other_pid, int fd)
 {
   const struct stat one = stat_descriptor (pid, fd);
   const struct stat other = stat_descriptor (other_pid, fd);
-  return one.st_ino != 0 && one.st_ino == other.st_ino && one.st_dev == other.st_dev;
+  return one.st_ino != 0 && c3_is_same_file (&one, &other);
 }
 
 gboolean

@@ -88,8 +88,8 @@ make_offer (const C3Plan *plan, const C3Decision *decision)
   if (decision->remedy.kind != C3_REMEDY_GRANT_WRITE || decision->rule != NULL)
     return (Offer){ 0 };
   /* The one holds the files of many tools, and the other will soon be gone. */
-  g_autofree char *passing = c3_plan_find_passing_folder (plan, text);
-  if (c3_plan_is_shared_folder (plan, text) || passing != NULL)
+  g_autofree char *random_folder = c3_plan_find_random_folder (plan, text);
+  if (c3_plan_is_shared_folder (plan, text) || random_folder != NULL)
     return (Offer){ 0 };
   const gboolean is_grave = may_hold_code (plan, text);
   return (Offer){ C3_GRANT_WRITABLE, text,

@@ -1,6 +1,7 @@
 #include "policy/paths/roots.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/i18n.h"
 #include "base/path.h"
 #include "git/folders.h"
@@ -135,8 +136,8 @@ has_project_state (Probe *self, const char *folder)
   /* By identity, as home has other names too. */
   struct stat global;
   const char *home = c3_view_get_home (self->roots->view)->real;
-  return look_at (self, stat, home, C3_STATE_FOLDER, &global) != C3_FILE_FOLDER || own.st_ino != global.st_ino
-         || own.st_dev != global.st_dev;
+  return look_at (self, stat, home, C3_STATE_FOLDER, &global) != C3_FILE_FOLDER
+         || !c3_is_same_file (&own, &global);
 }
 
 C3Config *

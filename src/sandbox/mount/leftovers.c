@@ -1,5 +1,6 @@
 #include "sandbox/mount/leftovers.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "git/config.h"
 #include "git/keys.h"
@@ -251,8 +252,8 @@ check_place (C3Leftovers *self, const Place *place)
 {
   const char *path = place->path;
   struct stat info;
-  const gboolean is_same = S_ISDIR (place->before.st_mode) && lstat (path, &info) == 0
-                           && info.st_dev == place->before.st_dev && info.st_ino == place->before.st_ino;
+  const gboolean is_same =
+      S_ISDIR (place->before.st_mode) && lstat (path, &info) == 0 && c3_is_same_file (&info, &place->before);
   for (const char *end = path; *end != '\0';)
     {
       end += 1 + strcspn (end + 1, "/");

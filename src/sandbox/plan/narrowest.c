@@ -63,7 +63,7 @@ find_repository (const char *path)
 
 /* The name alone would also fit a folder that is named after a ticket, or after a user's id. */
 static gboolean
-is_passing (const char *folder)
+is_random_folder (const char *folder)
 {
   g_autofree char *parent = g_path_get_dirname (folder);
   struct stat info;
@@ -72,13 +72,13 @@ is_passing (const char *folder)
 }
 
 char *
-c3_plan_find_passing_folder (const C3Plan *plan, const char *path)
+c3_plan_find_random_folder (const C3Plan *plan, const char *path)
 {
   for (const char *end = path; *end != '\0';)
     {
       end = strchrnul (end + 1, '/');
       g_autofree char *folder = g_strndup (path, end - path);
-      if (is_passing (folder) && c3_path_below (folder, plan->project) == NULL
+      if (is_random_folder (folder) && c3_path_below (folder, plan->project) == NULL
           && !c3_plan_is_shared_folder (plan, folder))
         return g_steal_pointer (&folder);
     }
@@ -87,10 +87,10 @@ c3_plan_find_passing_folder (const C3Plan *plan, const char *path)
 
 /* NULL where it holds too much to be granted, as does a sticky one such as /tmp. */
 static char *
-find_folder_around_passing (const C3Plan *plan, const char *path)
+find_folder_around_random (const C3Plan *plan, const char *path)
 {
-  g_autofree char *passing = c3_plan_find_passing_folder (plan, path);
-  g_autofree char *folder = passing != NULL ? g_path_get_dirname (passing) : NULL;
+  g_autofree char *random_folder = c3_plan_find_random_folder (plan, path);
+  g_autofree char *folder = random_folder != NULL ? g_path_get_dirname (random_folder) : NULL;
   struct stat info;
   if (folder == NULL || c3_plan_is_shared_folder (plan, folder) || stat (folder, &info) != 0)
     return NULL;
@@ -106,7 +106,7 @@ c3_remedy_for_place (const C3Plan *plan, C3Op op, const char *path, C3FileType t
   g_autofree char *own_state = c3_path_join (plan->home, C3_STATE_FOLDER);
   if (c3_path_below (own_state, path) != NULL || c3_path_below (path, plan->home) != NULL)
     return (C3Remedy){ C3_REMEDY_NONE };
-  char *around = find_folder_around_passing (plan, path);
+  char *around = find_folder_around_random (plan, path);
   if (around != NULL)
     return (C3Remedy){ C3_REMEDY_GRANT_WRITE, around };
 

@@ -17,7 +17,7 @@ const C3Kit *c3_remedy_find_kit (const C3Plan *plan, const C3Decision *decision)
 gboolean c3_decision_is_of_private_key (const C3Decision *decision, const C3Plan *plan);
 
 /* The outermost folder on the way to the resolved @path that mkdtemp() seems to have made, or NULL. */
-char *c3_plan_find_passing_folder (const C3Plan *plan, const char *path);
+char *c3_plan_find_random_folder (const C3Plan *plan, const char *path);
 /* Whether the name of @path will be another next time. */
 gboolean c3_name_is_random (const char *path);
 /* Whether the resolved @folder holds the files of many programs, as home and ~/.config do. */

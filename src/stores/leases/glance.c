@@ -1,5 +1,6 @@
 #include "stores/leases/glance.h"
 
+#include "base/file.h"
 #include "base/path.h"
 
 #include <errno.h>
@@ -81,9 +82,8 @@ static gboolean
 is_unchanged (const Project *self, const struct stat *now)
 {
   const struct stat *then = &self->info;
-  return self->file >= 0 && now->st_dev == then->st_dev && now->st_ino == then->st_ino
-         && now->st_size == then->st_size && now->st_ctim.tv_sec == then->st_ctim.tv_sec
-         && now->st_ctim.tv_nsec == then->st_ctim.tv_nsec;
+  return self->file >= 0 && c3_is_same_file (now, then) && now->st_size == then->st_size
+         && now->st_ctim.tv_sec == then->st_ctim.tv_sec && now->st_ctim.tv_nsec == then->st_ctim.tv_nsec;
 }
 
 static gboolean

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #define MAX_READ_SIZE ((off_t) (256 * C3_MIB))
-#define PASSING_NAME ".c3-new"
+#define TEMPORARY_NAME ".c3-new"
 
 static int
 open_folder_of (const char *path)
@@ -71,17 +71,17 @@ make (const C3Version *self, int folder)
   if (S_ISLNK (self->mode))
     {
       g_autoptr (GString) target = c3_version_read (self);
-      return target != NULL && symlinkat (target->str, folder, PASSING_NAME) == 0;
+      return target != NULL && symlinkat (target->str, folder, TEMPORARY_NAME) == 0;
     }
   if (!S_ISREG (self->mode))
-    return mknodat (folder, PASSING_NAME, self->mode, 0) == 0;
-  g_auto (C3Fd) file = openat (folder, PASSING_NAME, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    return mknodat (folder, TEMPORARY_NAME, self->mode, 0) == 0;
+  g_auto (C3Fd) file = openat (folder, TEMPORARY_NAME, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   return file >= 0 && copy (self->fd, self->offset, self->size, file)
          && fchmod (file, self->mode & ACCESSPERMS) == 0
          && futimens (file, (struct timespec[]){ self->modified, self->modified }) == 0;
 }
 
-/* No call can open the new file by its passing name, as none runs meanwhile. */
+/* No call can open the new file by its temporary name, as none runs meanwhile. */
 int
 c3_version_put (const C3Version *self, const char *path)
 {
@@ -97,10 +97,10 @@ c3_version_put (const C3Version *self, const char *path)
         return errno == EISDIR ? 0 : -errno;
       return self->mode == 0 || mkdirat (folder, name, self->mode & ALLPERMS) == 0 ? 0 : -errno;
     }
-  unlinkat (folder, PASSING_NAME, 0);
-  if (make (self, folder) && renameat (folder, PASSING_NAME, folder, name) == 0)
+  unlinkat (folder, TEMPORARY_NAME, 0);
+  if (make (self, folder) && renameat (folder, TEMPORARY_NAME, folder, name) == 0)
     return 0;
   const int failure = errno;
-  unlinkat (folder, PASSING_NAME, 0);
+  unlinkat (folder, TEMPORARY_NAME, 0);
   return -failure;
 }

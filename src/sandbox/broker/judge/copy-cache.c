@@ -1,6 +1,7 @@
 #include "sandbox/broker/judge/copy-cache.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "sandbox/plan/copies.h"
 
 #include <fcntl.h>
@@ -81,8 +82,7 @@ find_current (C3CopyCache *self, const C3Target *target, const C3Mask *mask)
   const Copy *copy = g_hash_table_lookup (self->copies, target->names.real);
   const struct stat *now = &target->info;
   g_autofree char *recipe = c3_mask_format (mask);
-  return copy != NULL && copy->info.st_dev == now->st_dev && copy->info.st_ino == now->st_ino
-                 && copy->info.st_size == now->st_size
+  return copy != NULL && c3_is_same_file (&copy->info, now) && copy->info.st_size == now->st_size
                  && memcmp (&copy->info.st_ctim, &now->st_ctim, sizeof now->st_ctim) == 0
                  && strcmp (copy->recipe, recipe) == 0
              ? copy

@@ -1,5 +1,6 @@
 #include "sandbox/broker/judge/git-files.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "git/folders.h"
 #include "git/keys.h"
@@ -15,7 +16,7 @@
 
 #define MAX_SIZE (4 * C3_MIB)
 #define MAX_DRAFTS 64
-#define PRIVATE_COPY ".c3-new"
+#define TEMPORARY_NAME ".c3-new"
 
 struct C3GitFiles
 {
@@ -119,19 +120,19 @@ read_all (int fd)
   return fd >= 0 ? c3_file_read (c3_fd_name (fd, name), MAX_SIZE, NULL) : g_string_new (NULL);
 }
 
-/* No call can open the copy by its passing name, as none runs meanwhile. */
+/* No call can open the copy by its temporary name, as none runs meanwhile. */
 static int
 put_in_place (const C3Target *to, const GString *text, const struct stat *like)
 {
-  unlinkat (to->folder, PRIVATE_COPY, 0);
-  g_auto (C3Fd) copy = openat (to->folder, PRIVATE_COPY, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  unlinkat (to->folder, TEMPORARY_NAME, 0);
+  g_auto (C3Fd) copy = openat (to->folder, TEMPORARY_NAME, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   if (copy < 0)
     return -errno;
   if (c3_fd_write (copy, text->str, text->len) && fchmod (copy, like->st_mode & ACCESSPERMS) == 0
-      && renameat (to->folder, PRIVATE_COPY, to->folder, to->name) == 0)
+      && renameat (to->folder, TEMPORARY_NAME, to->folder, to->name) == 0)
     return 0;
   const int failure = errno;
-  unlinkat (to->folder, PRIVATE_COPY, 0);
+  unlinkat (to->folder, TEMPORARY_NAME, 0);
   return -failure;
 }
 
@@ -224,8 +225,7 @@ is_still_at (int fd, const char *path)
 {
   struct stat held;
   struct stat named;
-  return fstat (fd, &held) == 0 && lstat (path, &named) == 0 && held.st_dev == named.st_dev
-         && held.st_ino == named.st_ino;
+  return fstat (fd, &held) == 0 && lstat (path, &named) == 0 && c3_is_same_file (&held, &named);
 }
 
 static void

@@ -4,11 +4,11 @@
 #include "git/commit.h"
 #include "git/refs.h"
 #include "sandbox/broker/judge/invocation.h"
+#include "sandbox/launch/packet.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 struct C3GitHistory
@@ -21,7 +21,7 @@ struct C3GitHistory
 typedef enum
 {
   PART_OTHER,
-  PART_PASSING, /* A lock, or a file that is still being written. */
+  PART_TEMPORARY, /* A lock, or a file that is still being written. */
   PART_OBJECT,
   PART_RECORD,
 } Part;
@@ -32,7 +32,7 @@ static const struct
   const char *pattern;
   Part part;
 } parts[] = {
-  { "@(*.lock|objects/?(*/)?(.)tmp*)", PART_PASSING },
+  { "@(*.lock|objects/?(*/)?(.)tmp*)", PART_TEMPORARY },
   { "objects/@(?[0-9a-f]/*|pack/*.pack|pack/*.idx)", PART_OBJECT },
   { "objects?(/?[0-9a-f]|/pack|/info|/info/alternates)", PART_RECORD },
   { "@(HEAD|index|packed-refs|shallow|@(refs|logs|reftable)?(/*))", PART_RECORD },
@@ -105,11 +105,10 @@ pack_lost_commits (const C3GitHistory *self)
   g_autoptr (GList) ids = g_hash_table_get_keys (present);
   for (const GList *id = ids; id != NULL; id = id->next)
     g_string_append_printf (revisions, "^%s\n", (const char *) id->data);
-  g_auto (C3Fd) input = memfd_create ("revisions", MFD_CLOEXEC);
+  g_auto (C3Fd) input = c3_memfd_new ("revisions", revisions->str, revisions->len);
   g_autofree char *stem =
       g_strdup_printf ("%s/objects/pack/kept%" G_GINT64_FORMAT, folder, g_get_real_time ());
-  return c3_fd_write (input, revisions->str, revisions->len) && lseek (input, 0, SEEK_SET) == 0
-         && c3_git_objects_pack (objects, input, stem);
+  return input >= 0 && c3_git_objects_pack (objects, input, stem);
 }
 
 static gboolean
@@ -149,8 +148,8 @@ c3_git_history_is_at_stake (C3GitHistory *self, const C3Query *query, const C3Tr
       || arguments->action > C3_ACTION_TRUNCATE)
     return FALSE;
   const char *name = c3_path_below (plan->git_folder, query->target->names.real);
-  const Part part = name != NULL ? find_part (name) : PART_PASSING;
-  if (part == PART_PASSING || (part == PART_OTHER && arguments->action != C3_ACTION_REMOVE))
+  const Part part = name != NULL ? find_part (name) : PART_TEMPORARY;
+  if (part == PART_TEMPORARY || (part == PART_OTHER && arguments->action != C3_ACTION_REMOVE))
     return FALSE;
 
   g_auto (C3Invocation) invocation = c3_invocation_read (trap->thread, plan);

@@ -1,5 +1,6 @@
 #include "sandbox/broker/perform/job.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "sandbox/broker/judge/packaged.h"
 #include "sandbox/broker/judge/vendored.h"
@@ -85,7 +86,7 @@ is_from_c3 (const C3Trap *trap)
   struct stat theirs;
   struct stat own;
   return fstatat (trap->proc, program, &theirs, 0) == 0 && fstatat (trap->proc, "self/exe", &own, 0) == 0
-         && theirs.st_dev == own.st_dev && theirs.st_ino == own.st_ino;
+         && c3_is_same_file (&theirs, &own);
 }
 
 /* The broker's threads read all, for the policy's sake, so a plan that reads less is held to here. What is in

@@ -3,6 +3,8 @@
 #include "sandbox/launch/endpoint.h"
 #include "sandbox/plan/ports.h"
 
+#include "base/file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/openat2.h>
@@ -106,7 +108,7 @@ bind_as_typed (C3Job *job, int socket, const C3Target *target)
   struct stat judged;
   struct stat typed;
   if (reached < 0 || fstat (target->folder, &judged) != 0 || fstat (reached, &typed) != 0
-      || judged.st_dev != typed.st_dev || judged.st_ino != typed.st_ino)
+      || !c3_is_same_file (&judged, &typed))
     {
       if (fchdir (target->folder) != 0)
         return -1;

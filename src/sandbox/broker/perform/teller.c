@@ -47,10 +47,10 @@ c3_teller_free (C3Teller *self)
 }
 
 static gboolean
-is_same_file (const struct stat *info, int fd)
+is_open_as (const struct stat *info, int fd)
 {
   struct stat other;
-  return fstat (fd, &other) == 0 && other.st_dev == info->st_dev && other.st_ino == info->st_ino;
+  return fstat (fd, &other) == 0 && c3_is_same_file (&other, info);
 }
 
 /* The run's own output and terminal are the person's, who gets a list at the end. A client draws there. */
@@ -58,8 +58,7 @@ static gboolean
 may_reach_agent (int fd)
 {
   struct stat info;
-  return fstat (fd, &info) == 0 && !is_same_file (&info, STDOUT_FILENO)
-         && !is_same_file (&info, STDERR_FILENO)
+  return fstat (fd, &info) == 0 && !is_open_as (&info, STDOUT_FILENO) && !is_open_as (&info, STDERR_FILENO)
          && (!S_ISCHR (info.st_mode) || (isatty (fd) && tcgetpgrp (fd) < 0));
 }
 

@@ -1,5 +1,7 @@
 #include "sandbox/broker/perform/terminals.h"
 
+#include "base/file.h"
+
 #include <fcntl.h>
 #include <linux/major.h>
 #include <sys/ioctl.h>
@@ -51,8 +53,7 @@ static gboolean
 is_same (int fd, const struct stat *info)
 {
   struct stat held;
-  return fstat (fd, &held) == 0 && held.st_nlink > 0 && held.st_dev == info->st_dev
-         && held.st_ino == info->st_ino;
+  return fstat (fd, &held) == 0 && held.st_nlink > 0 && c3_is_same_file (&held, info);
 }
 
 gboolean
