@@ -228,10 +228,10 @@ insert_item (C3JsonDoc *self, const C3JsonItem *container, const char *json, GEr
 }
 
 static gboolean
-fail_wrong_type (const C3JsonDoc *self, const C3JsonItem *item, const char *wanted, GError **error)
+fail_wrong_type (const C3JsonDoc *self, const C3JsonItem *item, const char *problem, GError **error)
 {
-  return c3_fail (error, C3_ERROR_INVALID, _ ("line %u: expected %s here"),
-                  c3_text_line_at (self->plain->str, item->start), wanted);
+  return c3_fail (error, C3_ERROR_INVALID, _ ("line %u: %s"), c3_text_line_at (self->plain->str, item->start),
+                  problem);
 }
 
 gboolean
@@ -248,7 +248,7 @@ c3_json_doc_set (C3JsonDoc *self, C3JsonPath path, const char *json, GError **er
       return adopt (self, g_string_append (text, self->text->str + offset_of (self, item.end)), error);
     }
   if (*item.value != '{')
-    return fail_wrong_type (self, &item, _ ("an object"), error);
+    return fail_wrong_type (self, &item, _ ("expected an object here"), error);
 
   g_autoptr (GString) member = g_string_new (NULL);
   guint depth = 0;
@@ -270,7 +270,7 @@ c3_json_doc_append (C3JsonDoc *self, C3JsonPath array, const char *json, GError 
       return c3_json_doc_set (self, array, list, error);
     }
   if (*item.value != '[')
-    return fail_wrong_type (self, &item, _ ("a list"), error);
+    return fail_wrong_type (self, &item, _ ("expected a list here"), error);
   return insert_item (self, &item, json, error);
 }
 
@@ -367,7 +367,7 @@ try_edit (const char *path, const C3JsonEdit *edit, char **edited, GError **erro
   if (!edit->apply (doc, edit->data, error))
     return FALSE;
   if (doc->text->len > edit->limit)
-    return c3_fail (error, C3_ERROR_LIMIT, _ ("The edit would take %s past its size limit"), path);
+    return c3_fail (error, C3_ERROR_LIMIT, _ ("The edit would make %s larger than its size limit"), path);
   if (strcmp (before, doc->text->str) != 0)
     *edited = g_strdup (doc->text->str);
   return TRUE;

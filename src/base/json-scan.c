@@ -225,7 +225,7 @@ static gboolean
 scan_container (Scanner *self, guint depth)
 {
   if (depth > C3_JSON_MAX_DEPTH)
-    return fail (self, _ ("nested deeper than the limit of 128 levels"));
+    return fail (self, _ ("the values are nested deeper than the limit of 128 levels"));
 
   const gboolean is_object = *self->at++ == '{';
   const char closer = is_object ? '}' : ']';
@@ -268,7 +268,8 @@ static gboolean
 scan_value (Scanner *self, guint depth)
 {
   if (self->syntax == C3_JSON_MESSAGE && ++self->n_values > C3_JSON_MAX_VALUES)
-    return c3_fail (self->error, C3_ERROR_LIMIT, _ ("it holds more than the limit of 250,000 JSON values"));
+    return c3_fail (self->error, C3_ERROR_LIMIT,
+                    _ ("the text holds more than the limit of 250,000 JSON values"));
   skip_blanks (self);
   const char first = *self->at;
   const gboolean valid = first == '{' || first == '['              ? scan_container (self, depth + 1)

@@ -280,8 +280,8 @@ scan (Scanner *self, gsize length, GError **error)
   const guint line = c3_text_line_at (self->text, self->at);
   return self->paths_size > MAX_PATHS_MIB * C3_MIB
              ? c3_fail (error, C3_ERROR_INVALID,
-                        _ ("line %u: the keys, spelled in full, pass the limit of %d MiB"), line,
-                        MAX_PATHS_MIB)
+                        _ ("line %u: the full paths of the keys add up to more than the limit of %d MiB"),
+                        line, MAX_PATHS_MIB)
              : c3_fail (error, C3_ERROR_INVALID, _ ("line %u: this is not TOML"), line);
 }
 
@@ -449,7 +449,8 @@ c3_toml_set (C3Toml *self, C3TomlPath table, const char *key, const char *value,
 
   const Item *obstacle = find_obstacle (self, (C3TomlPath) path, g_strv_length ((GStrv) table));
   if (obstacle != NULL)
-    return c3_fail (error, C3_ERROR_INVALID, _ ("line %u: c3 cannot add to a table in this form"),
+    return c3_fail (error, C3_ERROR_INVALID,
+                    _ ("line %u: c3 cannot add a key to a table that is written in this form"),
                     c3_text_line_at (self->text->str, self->text->str + obstacle->start));
 
   const Item *header = find (self, ITEM_TABLE, table);

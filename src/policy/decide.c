@@ -162,7 +162,7 @@ C3Decision *
 c3_policy_refuse_corrupt (const C3Config *corrupt)
 {
   C3Decision *decision = c3_decision_new_finding (C3_VERDICT_DENY, C3_CAUSE_CONFIG,
-                                                  "c3 refuses every access until the user mends its %s "
+                                                  "c3 refuses every access until the user fixes the %s "
                                                   "config. Do not work around this; show the user: %s",
                                                   c3_scope_name (corrupt->scope), corrupt->problem);
   decision->scope = corrupt->scope;
@@ -218,9 +218,10 @@ conclude (Tally *tally, C3Op op, const C3Names *within)
 
   const char *fault = c3_aliases_get_fault (tally->policy->aliases);
   if (fault != NULL)
-    return c3_decision_new_finding (C3_VERDICT_DENY, C3_CAUSE_UNKNOWN,
-                                    "You may not %s %s: %s. Try again, and tell the user if it lasts.",
-                                    c3_op_name (op), tally->names->typed, fault);
+    return c3_decision_new_finding (
+        C3_VERDICT_DENY, C3_CAUSE_UNKNOWN,
+        "You may not %s %s: %s. Try again, and tell the user if this keeps happening.", c3_op_name (op),
+        tally->names->typed, fault);
 
   settle_switchable (tally);
   const Hit *hit = &tally->best;
@@ -291,8 +292,8 @@ judge (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within, C3F
     c3_decision_keep_stricter (
         &decision,
         c3_decision_new_finding (C3_VERDICT_ASK, C3_CAUSE_UNKNOWN,
-                                 "The user must approve before you %s %s: c3 cannot tell which files "
-                                 "git includes from %s, as %s. Ask the user to mend that file.",
+                                 "The user must approve before you %s %s: c3 cannot tell which files git "
+                                 "includes from %s, as %s. Ask the user to fix that file.",
                                  c3_op_name (op), names->typed, unclear, cause));
   decision->file = g_strdup (reached_file (names, op));
   decision->root = root != NULL ? g_strdup (root->path) : NULL;

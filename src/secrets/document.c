@@ -67,7 +67,7 @@ check_result (const C3Masker *masker, const GString *text, GError **error)
   const C3Document *document = masker->document;
   if (masker->spent > C3_DOCUMENT_MAX_GROWTH)
     return c3_fail (error, C3_ERROR_LIMIT,
-                    _ ("the keys and values, spelled in full, pass the limit of %d MiB"),
+                    _ ("the full paths of the keys and their values add up to more than the limit of %d MiB"),
                     (int) (C3_DOCUMENT_MAX_GROWTH / C3_MIB));
   for (guint i = 0; i < document->fields->len; i++)
     {
@@ -82,7 +82,7 @@ check_result (const C3Masker *masker, const GString *text, GError **error)
   if (document->fields->len == 0 && document->left_out->len > 0
       && (masker->is_of_tool || !c3_dotenv_is_script (masker->file)))
     return c3_fail (error, C3_ERROR_INVALID,
-                    _ ("line %u: c3 finds no key and value here or on any other line"),
+                    _ ("line %u: c3 finds no key with a value, on this line or on any other"),
                     g_array_index (document->left_out, guint, 0));
   return TRUE;
 }
@@ -93,7 +93,7 @@ c3_document_parse_after (GHashTable *variables, const GString *text, C3MaskKind 
 {
   if (readers[format] == NULL)
     {
-      c3_fail (error, C3_ERROR_INVALID, _ ("the file has no format of keys and values"));
+      c3_fail (error, C3_ERROR_INVALID, _ ("the file is not in a format of keys and values"));
       return NULL;
     }
   if (!check_text (text, error))

@@ -68,16 +68,17 @@ c3_dotenv_set_in (const char *file, GString *text, const char *key, const char *
 {
   if (*key == '\0' || g_ascii_isdigit (*key) || !c3_consists_of (key, C3_ALPHANUMERICS "_")
       || c3_looks_like_token (key))
-    return c3_fail (error, C3_ERROR_INVALID,
-                    _ ("a key is a name of letters, digits and underscores that starts with no digit"));
+    return c3_fail (
+        error, C3_ERROR_INVALID,
+        _ ("a key must consist of letters, digits and underscores, and must not start with a digit"));
   if (!g_utf8_validate (value, -1, NULL))
     return c3_fail (error, C3_ERROR_INVALID, _ ("the value is not text in UTF-8"));
   g_autofree char *written = c3_dotenv_quote (value);
   if (written == NULL)
     return c3_fail (
         error, C3_ERROR_INVALID,
-        _ ("Node, Python and the shell would read this value differently however it is quoted, as it "
-           "holds a carriage return, a reference in braces, or a mix of quotes and backslashes"));
+        _ ("the value holds a carriage return, a reference in braces, or a mix of quotes and backslashes, so "
+           "Node, Python and the shell would each read it differently, however it is quoted"));
 
   g_autoptr (C3Document) before = c3_document_parse (text, C3_MASK_DOTENV, file, NULL, error);
   g_autoptr (GString) edited = g_string_new_len (text->str, (gssize) text->len);
@@ -87,8 +88,9 @@ c3_dotenv_set_in (const char *file, GString *text, const char *key, const char *
   if (after == NULL)
     return FALSE;
   if (!changes_only (before, after, key, value))
-    return c3_fail (error, C3_ERROR_INVALID,
-                    _ ("a stray quote or backslash on another line would change how this one is read"));
+    return c3_fail (
+        error, C3_ERROR_INVALID,
+        _ ("a stray quote or backslash on another line would change how this key's line is read"));
   g_string_assign (text, edited->str);
   return TRUE;
 }

@@ -98,7 +98,8 @@ find_columns (const GArray *header, const char *columns, GError **error)
   for (char **name = wanted; *name != NULL; name++)
     if (!g_hash_table_contains (names, *name))
       {
-        c3_fail (error, C3_ERROR_INVALID, _ ("it has no column “%s”, which its mask rule names"), *name);
+        c3_fail (error, C3_ERROR_INVALID, _ ("the file has no column “%s”, which its mask rule names"),
+                 *name);
         return NULL;
       }
   return g_steal_pointer (&is_hidden);
@@ -148,7 +149,7 @@ sample_rows (Copy *copy, const C3Mask *mask, const GString *text, GError **error
   /* It would pass for a header, and be shown whole. */
   if (n_rows == 0 && table.delimiter != '\0'
       && strspn (text->str + strspn (text->str, C3_BOM " \r\n"), "[{<") > 0)
-    return c3_fail (error, C3_ERROR_INVALID, _ ("it is one line of JSON or XML, and so has no rows"));
+    return c3_fail (error, C3_ERROR_INVALID, _ ("the file is one line of JSON or XML, and so has no rows"));
   const guint n_shown = MIN (mask->count, n_rows);
   const guint first = mask->takes_last ? n_rows - n_shown : 0;
   copy_until (copy, ends->pdata[0]);
@@ -168,7 +169,7 @@ check_clean (const GString *text, GError **error)
   g_autoptr (GArray) suspects = c3_detect (text, error);
   for (guint i = 0; suspects != NULL && i < suspects->len; i++)
     if (g_array_index (suspects, C3Suspect, i).is_certain)
-      return c3_fail (error, C3_ERROR_REFUSED, _ ("line %u of its masked copy would still hold a secret"),
+      return c3_fail (error, C3_ERROR_REFUSED, _ ("line %u of the masked copy would still hold a secret"),
                       g_array_index (suspects, C3Suspect, i).line);
   return suspects != NULL;
 }
@@ -177,10 +178,10 @@ static gboolean
 check_text (const GString *text, GError **error)
 {
   if (text->len > C3_PRESET_MAX_SIZE)
-    return c3_fail (error, C3_ERROR_LIMIT, _ ("it is larger than %u MiB"),
+    return c3_fail (error, C3_ERROR_LIMIT, _ ("the file is larger than %u MiB"),
                     (guint) (C3_PRESET_MAX_SIZE / C3_MIB));
   return g_utf8_validate_len (text->str, text->len, NULL)
-         || c3_fail (error, C3_ERROR_INVALID, _ ("it is not text in UTF-8"));
+         || c3_fail (error, C3_ERROR_INVALID, _ ("the file is not text in UTF-8"));
 }
 
 GString *

@@ -209,7 +209,7 @@ TEST_F (Locks, DamageIsReportedKeptAsideAndNeverEmpty)
     { R"({"locks":[7]})", "lacks" },
     { R"({"locks":[{"relpath":"a","expires_at":"soon"}]})", "expires_at" },
     { R"({"fencing":1e99,"locks":[]})", "fencing" },
-    { R"({"schema_version":2,"locks":[]})", "a later c3" },
+    { R"({"schema_version":2,"locks":[]})", "a newer c3" },
   };
   long long token = std::stoll (acquire ("one", { "src/a.c" }));
   for (const auto &c : cases)

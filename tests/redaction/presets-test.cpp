@@ -128,14 +128,14 @@ TEST (RedactColumns, Table)
              { "ids beside it", "id,email\n9f86d081-884c-7d65-9a2f-eaa0c55ad015,a\n",
                "id,email\n9f86d081-884c-7d65-9a2f-eaa0c55ad015,<0>\n" },
              { "a missing column", "id,mail\n1,a\n",
-               "refused: it has no column “email”, which its mask rule names" },
-             { "no header", "", "refused: it has no column “email”, which its mask rule names" },
+               "refused: the file has no column “email”, which its mask rule names" },
+             { "no header", "", "refused: the file has no column “email”, which its mask rule names" },
              { "an open quote", "n,email\n\"1,a\n",
-               "refused: the quote in line 2 is not closed at the end of its cell" },
+               "refused: a quote in line 2 is not closed at the end of its cell" },
              { "two stray quotes", "n,email\n\"1,a\n\"2,b\n",
-               "refused: the quote in line 2 is not closed at the end of its cell" },
+               "refused: a quote in line 2 is not closed at the end of its cell" },
              { "a secret beside it", "n,email\n" + github_token + ",a\n",
-               "refused: line 2 of its masked copy would still hold a secret" },
+               "refused: line 2 of the masked copy would still hold a secret" },
          });
 }
 
@@ -155,10 +155,10 @@ TEST (SampleRows, Table)
           { "nothing", "", "# c3mask: 0 rows withheld\n" },
           { "a withheld secret", "h\na\nb\n" + github_token, "h\na\nb\n# c3mask: 1 row withheld\n" },
           { "a shown one", "h\na\n" + github_token,
-            "refused: line 3 of its masked copy would still hold a secret" },
+            "refused: line 3 of the masked copy would still hold a secret" },
           { "a suffix in capitals", "h\n\"a\nb\nc\n", "h\n\"a\nb\n# c3mask: 1 row withheld\n", "/app/T.LOG" },
           { "one line of JSON", "[{\"a\":1},{\"a\":2},{\"a\":3}]\n",
-            "refused: it is one line of JSON or XML, and so has no rows" },
+            "refused: the file is one line of JSON or XML, and so has no rows" },
           { "a log has no cells", "h\n\"a\nb\nc\n", "h\n\"a\nb\n# c3mask: 1 row withheld\n", "/app/t.log" },
       });
   check (last_two, { { "the last", "h,i\na,1\nb,2\n\"c\n\",3\nd,4\n\n",
@@ -168,7 +168,7 @@ TEST (SampleRows, Table)
 TEST (Presets, RefuseWhatIsNoTextOrTooLarge)
 {
   for (const string &rule : { secrets, emails, first_two })
-    check (rule, { { "a NUL", string ("email\n\0", 7), "refused: it is not text in UTF-8" },
-                   { "Latin-1", "email\n\xe4\n", "refused: it is not text in UTF-8" },
-                   { "too large", string ((8 << 20) + 1, '\n'), "refused: it is larger than 8 MiB" } });
+    check (rule, { { "a NUL", string ("email\n\0", 7), "refused: the file is not text in UTF-8" },
+                   { "Latin-1", "email\n\xe4\n", "refused: the file is not text in UTF-8" },
+                   { "too large", string ((8 << 20) + 1, '\n'), "refused: the file is larger than 8 MiB" } });
 }

@@ -514,5 +514,5 @@ TEST (DotenvSet, Table)
       EXPECT_EQ (fails ? result.substr (0, strlen (row.expected)) : result, row.expected) << row.why;
     }
   for (const char *key : { "", "1A", "A B", "A=B", "A\nB" })
-    EXPECT_TRUE (contains (take (c3_harness_dotenv_set ("", key, "v")), "error: a key is"));
+    EXPECT_TRUE (contains (take (c3_harness_dotenv_set ("", key, "v")), "error: a key must"));
 }

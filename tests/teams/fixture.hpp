@@ -28,7 +28,7 @@ protected:
     for (const std::string &answer : answers)
       {
         EXPECT_EQ (json_at (answer, "verdict"), verdict) << answer;
-        EXPECT_FALSE (contains (answer, "mends its")) << answer;
+        EXPECT_FALSE (contains (answer, "until the user fixes")) << answer;
       }
   }
 

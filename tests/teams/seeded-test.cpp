@@ -77,7 +77,7 @@ protected:
            check (paths + Words{ ".env", "~/.ssh/id_rsa", "~/.bashrc", ".git/config" }, op))
         {
           const std::string verdict = json_at (answer, "verdict");
-          EXPECT_FALSE (contains (answer, "mends its")) << answer;
+          EXPECT_FALSE (contains (answer, "until the user fixes")) << answer;
           all.push_back (verdict == "allow"                     ? 3
                          : verdict == "ask"                     ? 2
                          : json_at (answer, "masked") == "true" ? 1

@@ -179,7 +179,7 @@ c3_config_file_add (const char *file, C3Scope scope, const GArray *rules, const 
       const C3NewRule *rule = &g_array_index (rules, C3NewRule, i);
       if (!g_utf8_validate (rule->glob, -1, NULL))
         return c3_fail (error, C3_ERROR_INVALID,
-                        _ ("A glob must be UTF-8. Put ? in place of each other byte."));
+                        _ ("A glob must be UTF-8. Write ? in place of each byte that is not."));
       if (c3_config_add_rule (trial, rule->kind, rule->glob, error) == NULL)
         return FALSE;
     }

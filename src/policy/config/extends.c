@@ -160,12 +160,15 @@ fetch (Loader *self, const C3Config *config, GError **error)
   g_autoptr (GError) cause = NULL;
   g_autoptr (GString) text = c3_file_read (file, C3_CONFIG_MAX_SIZE, &cause);
   if (g_error_matches (cause, C3_ERROR, C3_ERROR_NOT_FOUND))
-    c3_fail (error, C3_ERROR_INVALID,
-             _ ("it extends %s, which does not exist; a path starts in the config's own folder"), file);
+    c3_fail (
+        error, C3_ERROR_INVALID,
+        _ ("the config extends %s, which does not exist; a relative path starts in the config's own folder"),
+        file);
   else if (text == NULL)
     g_propagate_error (error, g_steal_pointer (&cause));
   else if (text->len > self->room)
-    c3_fail (error, C3_ERROR_LIMIT, _ ("with %s, the extended files pass the limit of 4 MiB in all"), file);
+    c3_fail (error, C3_ERROR_LIMIT, _ ("with %s, the extended files add up to more than the limit of 4 MiB"),
+             file);
   else
     self->room -= text->len;
   return *error == NULL ? g_steal_pointer (&text) : NULL;
@@ -183,8 +186,8 @@ check_totals (const C3Config *owner, GError **error)
     }
   return (n_rules <= C3_CONFIG_MAX_RULES + MAX_FILES && size <= C3_CONFIG_MAX_GLOBS_SIZE)
          || c3_fail (error, C3_ERROR_LIMIT,
-                     _ ("%s: the files that it extends pass the limit of 20,000 rules, or of 32 MiB once "
-                        "their braces are expanded"),
+                     _ ("%s: the files that this config extends exceed the limit of 20,000 rules, or of 32 "
+                        "MiB once their braces are expanded"),
                      owner->file);
 }
 

@@ -21,7 +21,7 @@ decode (const GString *text, GError **error)
               : g_strdup (text->str);
   if (plain != NULL && strlen (plain) == length)
     return g_steal_pointer (&plain);
-  c3_fail (error, C3_ERROR_INVALID, _ ("it is not text that c3 can read; save it as UTF-8"));
+  c3_fail (error, C3_ERROR_INVALID, _ ("the file is not text that c3 can read; save it as UTF-8"));
   return NULL;
 }
 
@@ -32,7 +32,7 @@ add_line (C3IgnoreFile *self, const char *text, guint number, GError **error)
     return c3_fail (error, C3_ERROR_LIMIT, _ ("line %u is longer than the limit of 1 KiB"), number);
   if (self->lines->len >= C3_CONFIG_MAX_RULES)
     return c3_fail (error, C3_ERROR_LIMIT,
-                    _ ("more than the limit of 20,000 rules; join some with wildcards"));
+                    _ ("there are more than the limit of 20,000 rules; combine some with wildcards"));
   /* What Windows calls ANSI. As it stands, the line would match no name that is written in UTF-8. */
   g_autofree char *recoded =
       g_utf8_validate (text, -1, NULL) ? NULL : g_convert (text, -1, "UTF-8", "CP1252", NULL, NULL, NULL);

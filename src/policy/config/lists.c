@@ -25,7 +25,7 @@ take_label (C3Config *config, guint list G_GNUC_UNUSED, const char *text, GPtrAr
 {
   if (taken->len >= C3_CONFIG_MAX_RULES)
     return c3_fail (error, C3_ERROR_LIMIT,
-                    _ ("more than the limit of 20,000 rules; join some with wildcards"));
+                    _ ("there are more than the limit of 20,000 rules; combine some with wildcards"));
   C3Glob *glob = c3_config_compile (config, c3_glob_new, text, error);
   g_ptr_array_add (taken, glob);
   return glob != NULL;

@@ -34,8 +34,8 @@ report (const Search *self, C3JsonPath object, const char *key, const char *prob
 static void
 report_inert (const Search *self, C3JsonPath object, const char *key)
 {
-  g_autofree char *problem =
-      g_strdup_printf (_ ("\"%s\" has no effect here, because an extended file can only tighten"), key);
+  g_autofree char *problem = g_strdup_printf (
+      _ ("\"%s\" has no effect here, because an extended file can only tighten the rules"), key);
   if (c3_json_member (c3_json_doc_get (self->doc, object), key) != NULL)
     report (self, object, key, problem);
 }

@@ -7,11 +7,10 @@
 static gboolean
 fail_not_global (const C3ConfigReader *reader, C3JsonPath where, const char *key)
 {
-  return c3_config_fail (
-      reader, where,
-      _ ("\"%s\" may stand only in ~/.c3/config.json, because this scope can only tighten; "
-         "remove it, and use `c3 access builtin disable`"),
-      key);
+  return c3_config_fail (reader, where,
+                         _ ("\"%s\" is allowed only in ~/.c3/config.json, because this config can only "
+                            "tighten the rules; remove the key, and use `c3 access builtin disable`"),
+                         key);
 }
 
 static const C3Switch *
@@ -76,13 +75,14 @@ read_modes (const C3ConfigReader *reader)
       if (config->owner != NULL && mode != C3_MODE_DENY)
         continue;
       if (config->scope == C3_SCOPE_SYSTEM && mode != C3_MODE_DENY)
-        return c3_config_fail (reader, where,
-                               _ ("the system scope can only pin a builtin on; write \"deny\""));
+        return c3_config_fail (
+            reader, where,
+            _ ("the system's config can only pin a builtin on, not switch it off; write \"deny\""));
       if (config->scope == C3_SCOPE_PROJECT && mode != C3_MODE_DENY)
         return c3_config_fail (
             reader, where,
-            _ ("a project can only pin a builtin on; write \"deny\", or remove the entry and "
-               "let `c3 access builtin disable` write it to ~/.c3/config.json"));
+            _ ("a project can only pin a builtin on, not switch it off; write \"deny\", or remove the entry "
+               "and run `c3 access builtin disable`, which writes to ~/.c3/config.json"));
 
       const C3Switch *added = add_switch (config, name->data, mode, NULL);
       if (added->builtin != NULL && repeats_builtin (config, added))

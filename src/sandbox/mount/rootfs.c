@@ -75,7 +75,8 @@ remake (GPtrArray *options, const char *rootfs, const char *folder, GHashTable *
     return c3_fail_errno (error, _ ("Cannot read %s"), source);
   if (listing->children->len > MAX_ENTRIES)
     return c3_fail (error, C3_ERROR_LIMIT,
-                    _ ("The run needs a place in the image's %s, which has more than 1,000 entries."),
+                    _ ("The run needs a mount point in the image's %s, but that folder has more than the "
+                       "limit of 1,000 entries."),
                     folder);
   C3_ADD (options, "--tmpfs", folder);
   for (guint i = 0; i < listing->children->len; i++)

@@ -93,8 +93,10 @@ pass_on_setting (C3Plan *plan, const char *entry)
   if (!seems_to_hold_login (entry))
     pass_on (plan, entry);
   else
-    c3_plan_add_gap (plan, C3_GAP_KNOWN,
-                     _ ("%s seems to hold a login, so the run lacks it. --env %s passes it on."), name, name);
+    c3_plan_add_gap (
+        plan, C3_GAP_KNOWN,
+        _ ("The variable %s seems to hold a login, so the run does not get it. --env %s passes it on."), name,
+        name);
 }
 
 static void

@@ -69,7 +69,7 @@ skip_quoted (C3Table *self, GError **error)
       self->at += *self->at == '"';
     }
   if (self->at++ == self->end || (holds_end && !ends_cell (self, self->at[strspn (self->at, " ")])))
-    return c3_fail (error, C3_ERROR_INVALID, _ ("the quote in line %u is not closed at the end of its cell"),
+    return c3_fail (error, C3_ERROR_INVALID, _ ("a quote in line %u is not closed at the end of its cell"),
                     line);
   return TRUE;
 }

@@ -136,6 +136,6 @@ c3_follow_locks (C3ProgramCall *call)
       names_another |=
           is_another_session (call, c3_state_get (call->states->items, client->session_variable));
   if (names_another)
-    refuse (call, "You may not act on leases in another holder's name. Leave out --session to use your "
-                  "own, and wait for theirs to end or ask the user.");
+    refuse (call, "You may not act on leases in another holder's name. Leave out --session to act on your "
+                  "own leases, and wait for the other holder's lease to end or ask the user.");
 }

@@ -132,8 +132,7 @@ read_members (C3LeaseTable *table, const char *object, C3Lease *lease, GError **
           continue;
         if (read_value (table, &item, members[i].type, G_STRUCT_MEMBER_P (lease, members[i].offset)))
           break;
-        g_autofree char *problem =
-            g_strdup_printf (_ ("\"%s\" has a value that it cannot have"), members[i].name);
+        g_autofree char *problem = g_strdup_printf (_ ("\"%s\" has an invalid value"), members[i].name);
         return fail_at (table, &item, problem, error);
       }
   return TRUE;
@@ -183,12 +182,12 @@ read_section (C3LeaseTable *table, const C3JsonItem *item, GError **error)
     return read_leases (table, item, is_named (item, "locks") ? C3_LEASE_HELD : C3_LEASE_LAPSED, error);
   if (is_named (item, "schema_version"))
     return (read_count (item, &number) && number == SCHEMA_VERSION)
-           || fail_at (table, item, _ ("\"schema_version\" is not 1, so a later c3 may have written it"),
-                       error);
+           || fail_at (table, item,
+                       _ ("\"schema_version\" is not 1, so a newer c3 may have written the file"), error);
   if (!is_named (item, "fencing"))
     g_string_append_len (g_string_append_c (table->foreign, ','), item->start, item->end - item->start);
   else if (!read_count (item, &number))
-    return fail_at (table, item, _ ("\"fencing\" is not a count"), error);
+    return fail_at (table, item, _ ("\"fencing\" is not a whole number of 0 or more"), error);
   table->fencing = MAX (table->fencing, number);
   return TRUE;
 }

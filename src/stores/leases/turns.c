@@ -34,7 +34,10 @@ c3_turn_note (const char *home, const C3Holder *holder, const char *root, GError
   if (fd < 0 && errno == ENOENT && c3_folder_make (folder, 0700, NULL))
     fd = open (path, flags, 0600);
   return (fd >= 0 && c3_fd_write (fd, root, strlen (root) + 1))
-         || c3_fail_errno (error, _ ("The lease may outlast the turn, as %s cannot be written"), folder);
+         || c3_fail_errno (
+             error,
+             _ ("The lease may not be released when the agent's turn ends, because %s cannot be written"),
+             folder);
 }
 
 GPtrArray *
