@@ -24,6 +24,7 @@ base = declare_dependency(
       'path.c',
       'replace.c',
       'text.c',
+      'toml-doc.c',
       'toml.c',
       'walk.c',
     ),

@@ -1,44 +1,16 @@
-#include "base/toml.h"
+#include "base/toml-private.h"
 
 #include "base/error.h"
 #include "base/file.h"
 #include "base/i18n.h"
-#include "base/json-scan.h"
-#include "base/json-writer.h"
 #include "base/text.h"
 
 #include <string.h>
 
-#define BARE_KEY_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-"
 #define MAX_DEPTH 128
 /* Each item holds its whole path, so a long header above many values could take any amount of memory. */
 #define MAX_PATHS_MIB 64
 #define STEP_OVERHEAD 32
-
-typedef enum
-{
-  ITEM_TABLE,
-  ITEM_TABLE_LIST, /* [[name]] */
-  ITEM_VALUE,
-  ITEM_INLINE_VALUE,
-} ItemKind;
-
-typedef struct
-{
-  ItemKind kind;
-  GStrv path;
-  guint table_depth; /* How much of the path the header above it gives. */
-  gssize line_start;
-  gssize start; /* Of the value, or of the header. */
-  gssize end;
-  gssize line_end; /* After the line break. */
-} Item;
-
-struct C3Toml
-{
-  GString *text;
-  GArray *items;
-};
 
 typedef struct
 {
@@ -133,9 +105,8 @@ decode_string (const char *start, const char *end)
   return g_string_free (out, FALSE);
 }
 
-/* The content of a string on one line. Anything else stays as it is written. */
-static char *
-decode (const char *start, const char *end)
+char *
+c3_toml_decode (const char *start, const char *end)
 {
   if ((*start != '"' && *start != '\'') || (end - start > 2 && start[1] == *start))
     return g_strndup (start, end - start);
@@ -154,10 +125,10 @@ scan_key (Scanner *self, GStrv prefix)
       skip_spaces (self);
       const char *start = self->at;
       const gboolean is_quoted = *start == '"' || *start == '\'';
-      self->at += strspn (start, BARE_KEY_CHARACTERS);
+      self->at += strspn (start, C3_TOML_BARE_KEY_CHARACTERS);
       if ((is_quoted ? !skip_string (self) : self->at == start) || ++depth > MAX_DEPTH)
         return NULL;
-      g_autofree char *step = decode (start, self->at);
+      g_autofree char *step = c3_toml_decode (start, self->at);
       g_strv_builder_add (path, step);
       skip_spaces (self);
     }
@@ -176,14 +147,14 @@ scan_scalar (Scanner *self)
 {
   const char *start = self->at;
   const gboolean is_string = *start == '"' || *start == '\'';
-  self->at += strspn (start, BARE_KEY_CHARACTERS "+.: ");
+  self->at += strspn (start, C3_TOML_BARE_KEY_CHARACTERS "+.: ");
   while (self->at > start && self->at[-1] == ' ')
     self->at--;
   if (is_string ? !skip_string (self) : self->at == start)
     return FALSE;
   if (self->listener != NULL)
     {
-      g_autofree char *content = (is_string ? decode_string : decode) (start, self->at);
+      g_autofree char *content = (is_string ? decode_string : c3_toml_decode) (start, self->at);
       tell (self, is_string ? C3_TOML_STRING : C3_TOML_LITERAL, start, (char *[]){ content, NULL });
     }
   return TRUE;
@@ -221,7 +192,7 @@ scan_pair (Scanner *self, GStrv table, guint depth)
   if (path == NULL || !accept (self, "="))
     return FALSE;
   skip_spaces (self);
-  Item item = { depth == 0 ? ITEM_VALUE : ITEM_INLINE_VALUE, .start = self->at - self->text };
+  C3TomlItem item = { depth == 0 ? C3_ITEM_VALUE : C3_ITEM_INLINE_VALUE, .start = self->at - self->text };
   item.table_depth = table != NULL ? g_strv_length (table) : 0;
   tell (self, C3_TOML_KEY, self->at, path + item.table_depth);
   if (!scan_value (self, path, depth))
@@ -236,13 +207,13 @@ scan_pair (Scanner *self, GStrv table, guint depth)
 static gboolean
 scan_header (Scanner *self)
 {
-  Item item = { .start = self->at - self->text };
-  item.kind = accept (self, "[[") ? ITEM_TABLE_LIST : ITEM_TABLE;
-  self->at += item.kind == ITEM_TABLE;
+  C3TomlItem item = { .start = self->at - self->text };
+  item.kind = accept (self, "[[") ? C3_ITEM_TABLE_LIST : C3_ITEM_TABLE;
+  self->at += item.kind == C3_ITEM_TABLE;
   g_auto (GStrv) path = scan_key (self, NULL);
-  if (path == NULL || !accept (self, item.kind == ITEM_TABLE ? "]" : "]]"))
+  if (path == NULL || !accept (self, item.kind == C3_ITEM_TABLE ? "]" : "]]"))
     return FALSE;
-  tell (self, item.kind == ITEM_TABLE ? C3_TOML_TABLE : C3_TOML_TABLE_LIST, self->at, path);
+  tell (self, item.kind == C3_ITEM_TABLE ? C3_TOML_TABLE : C3_TOML_TABLE_LIST, self->at, path);
   item.path = g_steal_pointer (&path);
   item.end = self->at - self->text;
   g_array_append_val (self->items, item);
@@ -264,12 +235,18 @@ scan_lines (Scanner *self)
       if (!accept (self, "\n") && !accept (self, "\r\n") && *self->at != '\0')
         return FALSE;
 
-      Item *item = &g_array_index (self->items, Item, self->items->len - 1);
+      C3TomlItem *item = &g_array_index (self->items, C3TomlItem, self->items->len - 1);
       item->line_start = start - self->text;
       item->line_end = self->at - self->text;
-      table = item->kind == ITEM_VALUE ? table : item->path;
+      table = item->kind == C3_ITEM_VALUE ? table : item->path;
     }
   return TRUE;
+}
+
+static void
+clear_item (C3TomlItem *self)
+{
+  g_strfreev (self->path);
 }
 
 static gboolean
@@ -277,6 +254,7 @@ scan (Scanner *self, gsize length, GError **error)
 {
   if (scan_lines (self) && self->at == self->text + length)
     return TRUE;
+
   const guint line = c3_text_line_at (self->text, self->at);
   return self->paths_size > MAX_PATHS_MIB * C3_MIB
              ? c3_fail (error, C3_ERROR_INVALID,
@@ -285,23 +263,16 @@ scan (Scanner *self, gsize length, GError **error)
              : c3_fail (error, C3_ERROR_INVALID, _ ("line %u: this is not TOML"), line);
 }
 
-static gboolean
-rescan (C3Toml *self, GError **error)
+gboolean
+c3_toml_scan (const GString *text, GArray *items, GError **error)
 {
-  Scanner scanner = { self->text->str, self->text->str, g_array_set_size (self->items, 0) };
-  return scan (&scanner, self->text->len, error);
+  return scan (&(Scanner){ text->str, text->str, g_array_set_size (items, 0) }, text->len, error);
 }
 
-static void
-clear_item (Item *self)
+GArray *
+c3_toml_items_new (void)
 {
-  g_strfreev (self->path);
-}
-
-static GArray *
-items_new (void)
-{
-  GArray *items = g_array_new (FALSE, FALSE, sizeof (Item));
+  GArray *items = g_array_new (FALSE, FALSE, sizeof (C3TomlItem));
   g_array_set_clear_func (items, (GDestroyNotify) clear_item);
   return items;
 }
@@ -309,197 +280,6 @@ items_new (void)
 gboolean
 c3_toml_walk (const char *text, C3TomlListener listener, gpointer data, GError **error)
 {
-  g_autoptr (GArray) items = items_new ();
+  g_autoptr (GArray) items = c3_toml_items_new ();
   return scan (&(Scanner){ text, text, items, .listener = listener, .data = data }, strlen (text), error);
-}
-
-C3Toml *
-c3_toml_new (const char *text, gsize length, GError **error)
-{
-  g_autoptr (C3Toml) self = g_new (C3Toml, 1);
-  *self = (C3Toml){ g_string_new_len (text, (gssize) length), items_new () };
-  return rescan (self, error) ? g_steal_pointer (&self) : NULL;
-}
-
-C3Toml *
-c3_toml_load (const char *path, gsize limit, GError **error)
-{
-  g_autoptr (GError) cause = NULL;
-  g_autoptr (GString) text = c3_file_read (path, limit, &cause);
-  if (text == NULL && !g_error_matches (cause, C3_ERROR, C3_ERROR_NOT_FOUND))
-    {
-      g_propagate_error (error, g_steal_pointer (&cause));
-      return NULL;
-    }
-  C3Toml *self = text != NULL ? c3_toml_new (text->str, text->len, error) : c3_toml_new ("", 0, error);
-  if (self == NULL)
-    g_prefix_error (error, "%s, ", path);
-  return self;
-}
-
-void
-c3_toml_free (C3Toml *self)
-{
-  if (self == NULL)
-    return;
-  g_string_free (self->text, TRUE);
-  g_array_unref (self->items);
-  g_free (self);
-}
-
-const char *
-c3_toml_get_text (const C3Toml *self)
-{
-  return self->text->str;
-}
-
-static guint
-shared_depth (const Item *item, C3TomlPath path)
-{
-  guint depth = 0;
-  while (path[depth] != NULL && g_strcmp0 (path[depth], item->path[depth]) == 0)
-    depth++;
-  return depth;
-}
-
-static const Item *
-find (const C3Toml *self, ItemKind kind, C3TomlPath path)
-{
-  for (guint i = 0; i < self->items->len; i++)
-    {
-      const Item *item = &g_array_index (self->items, Item, i);
-      if (item->kind == kind && g_strv_equal ((C3TomlPath) item->path, path))
-        return item;
-    }
-  return NULL;
-}
-
-static const Item *
-find_value (const C3Toml *self, C3TomlPath path)
-{
-  const Item *item = find (self, ITEM_VALUE, path);
-  return item != NULL ? item : find (self, ITEM_INLINE_VALUE, path);
-}
-
-char *
-c3_toml_get (const C3Toml *self, C3TomlPath path)
-{
-  const Item *item = find_value (self, path);
-  return item != NULL ? decode (self->text->str + item->start, self->text->str + item->end) : NULL;
-}
-
-gboolean
-c3_toml_has_comment (const C3Toml *self, C3TomlPath table, const char *comment)
-{
-  const Item *header = find (self, ITEM_TABLE, table);
-  return header != NULL
-         && g_strstr_len (self->text->str + header->end, header->line_end - header->end, comment) != NULL;
-}
-
-static void
-splice (C3Toml *self, gssize from, gssize to, const char *text)
-{
-  g_string_insert (g_string_erase (self->text, from, to - from), from, text);
-  rescan (self, NULL);
-}
-
-static char *
-make_header (C3TomlPath table)
-{
-  GString *header = g_string_new (NULL);
-  for (C3TomlPath step = table; *step != NULL; step++)
-    {
-      g_autofree char *quoted = c3_json_quote (*step);
-      const gboolean is_bare = **step != '\0' && (*step)[strspn (*step, BARE_KEY_CHARACTERS)] == '\0';
-      g_string_append (g_string_append_c (header, step == table ? '[' : '.'), is_bare ? *step : quoted);
-    }
-  return g_string_free (g_string_append_c (header, ']'), FALSE);
-}
-
-/* @path is a table's @length keys, and perhaps that of a new value. TOML lets no header add to a value nor
- * name a table that dotted keys have made, and no value take a table's name. */
-static const Item *
-find_obstacle (const C3Toml *self, C3TomlPath path, guint length)
-{
-  for (guint i = 0; i < self->items->len; i++)
-    {
-      const Item *item = &g_array_index (self->items, Item, i);
-      const guint shared = shared_depth (item, path);
-      if (shared > length || (item->kind != ITEM_TABLE && item->path[shared] == NULL)
-          || (item->kind == ITEM_VALUE && shared == length && item->table_depth < length))
-        return item;
-    }
-  return NULL;
-}
-
-gboolean
-c3_toml_set (C3Toml *self, C3TomlPath table, const char *key, const char *value, const char *comment,
-             GError **error)
-{
-  g_auto (GStrv) path = c3_strv_append (table, key);
-  g_autofree char *quoted = c3_json_quote (value);
-  g_autofree char *present = c3_toml_get (self, (C3TomlPath) path);
-  if (present != NULL)
-    {
-      const Item *item = find_value (self, (C3TomlPath) path);
-      if (strcmp (present, value) != 0)
-        splice (self, item->start, item->end, quoted);
-      return TRUE;
-    }
-
-  const Item *obstacle = find_obstacle (self, (C3TomlPath) path, g_strv_length ((GStrv) table));
-  if (obstacle != NULL)
-    return c3_fail (error, C3_ERROR_INVALID,
-                    _ ("line %u: c3 cannot add a key to a table that is written in this form"),
-                    c3_text_line_at (self->text->str, self->text->str + obstacle->start));
-
-  const Item *header = find (self, ITEM_TABLE, table);
-  const char *newline = strstr (self->text->str, "\r\n") != NULL ? "\r\n" : "\n";
-  const gssize at = header != NULL ? header->line_end : (gssize) self->text->len;
-  g_autoptr (GString) lines = g_string_new (at > 0 && self->text->str[at - 1] != '\n' ? newline : "");
-  if (header == NULL)
-    {
-      g_autofree char *name = make_header (table);
-      g_string_append_printf (lines, "%s%s%s%s%s", at > 0 ? newline : "", name, comment != NULL ? " # " : "",
-                              comment != NULL ? comment : "", newline);
-    }
-  g_string_append_printf (lines, "%s = %s%s", key, quoted, newline);
-  splice (self, at, at, lines->str);
-  return TRUE;
-}
-
-void
-c3_toml_remove_table (C3Toml *self, C3TomlPath table)
-{
-  const Item *header = find (self, ITEM_TABLE, table);
-  if (header == NULL)
-    return;
-  gssize to = header->line_end;
-  const Item *end = &g_array_index (self->items, Item, self->items->len);
-  for (const Item *item = header + 1; item < end && item->kind >= ITEM_VALUE; item++)
-    to = item->kind == ITEM_VALUE ? item->line_end : to;
-
-  /* One blank line goes with it: the one before, or at the top of the file the one after. */
-  g_autofree char *before = g_strndup (self->text->str, header->line_start);
-  const gssize blank = g_str_has_suffix (before, "\n\r\n") ? 2 : g_str_has_suffix (before, "\n\n");
-  to += *before == '\0' ? (gssize) strspn (self->text->str + to, "\r\n") : 0;
-  splice (self, header->line_start - blank, to, "");
-}
-
-void
-c3_toml_rename_table (C3Toml *self, C3TomlPath table, C3TomlPath new_name)
-{
-  const Item *header = find (self, ITEM_TABLE, table);
-  g_autofree char *name = make_header (new_name);
-  if (header != NULL && find (self, ITEM_TABLE, new_name) == NULL
-      && find_obstacle (self, new_name, g_strv_length ((GStrv) new_name)) == NULL)
-    splice (self, header->start, header->end, name);
-}
-
-void
-c3_toml_remove_key (C3Toml *self, C3TomlPath path)
-{
-  const Item *item = find (self, ITEM_VALUE, path);
-  if (item != NULL)
-    splice (self, item->line_start, item->line_end, "");
 }

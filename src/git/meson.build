@@ -17,6 +17,7 @@ git = declare_dependency(
       'snapshot.c',
       'source.c',
       'trees.c',
+      'unchanged.c',
     ),
     generated_lists,
     dependencies: base,

@@ -6,6 +6,7 @@ policy_library = static_library(
     'config/binding.c',
     'config/builtins.c',
     'config/config.c',
+    'config/edit-rules.c',
     'config/edit.c',
     'config/extends.c',
     'config/grant.c',

@@ -3,7 +3,7 @@
 #include "base/json-doc.h"
 #include "base/json-writer.h"
 #include "base/path.h"
-#include "base/toml.h"
+#include "base/toml-doc.h"
 #include "clients/hook/call.h"
 #include "fuzz/exchange.h"
 #include "gate/supervisor.h"

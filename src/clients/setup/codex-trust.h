@@ -2,7 +2,7 @@
  * file and a hash of its entry. */
 #pragma once
 
-#include "base/toml.h"
+#include "base/toml-doc.h"
 #include "clients/setup/entries.h"
 
 #define C3_CODEX_CONFIG "config.toml"
