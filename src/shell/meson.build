@@ -14,8 +14,10 @@ shell = declare_dependency(
   link_with: static_library(
     'shell',
     files(
+      'eval/bindings.c',
       'eval/braces.c',
       'eval/expand.c',
+      'eval/fields.c',
       'eval/files.c',
       'eval/fresh.c',
       'eval/losses.c',
@@ -57,6 +59,7 @@ shell = declare_dependency(
       'programs/credentials.c',
       'programs/edit.c',
       'programs/environment.c',
+      'programs/fd.c',
       'programs/filter.c',
       'programs/find-parse.c',
       'programs/find-tests.c',

@@ -120,8 +120,7 @@ follow_search (const C3ShellPlace *place, const C3SearchCall *call, const char *
   C3Filter *filter =
       c3_filter_new_bare (place, C3_DIALECT_RIPGREP,
                           C3_FLAG_RECURSIVE | (call->skips_hidden ? C3_FLAG_SKIPS_HIDDEN : 0)
-                              | (call->skips_ignored ? C3_FLAG_GIT_IGNORES | C3_FLAG_OWN_IGNORES : 0)
-                              | (call->follows_links ? C3_FLAG_FOLLOWS_LINKS : 0));
+                              | (call->skips_ignored ? C3_FLAG_GIT_IGNORES | C3_FLAG_OWN_IGNORES : 0));
   if (glob != NULL && g_str_has_prefix (glob, "!{") && strchr (glob, '}') == glob + strlen (glob) - 1)
     add_joined_exclusions (filter, glob);
   else if (glob != NULL)
@@ -132,7 +131,7 @@ follow_search (const C3ShellPlace *place, const C3SearchCall *call, const char *
   C3Fields tops = { 0 };
   for (const char *const *path = call->paths; path != NULL && *path != NULL; path++)
     c3_fields_add (place->shell, &tops, **path != '\0' ? *path : ".", NULL);
-  c3_follow_search_of (filter, tops.n > 0 ? tops : c3_fields_single (place->shell, "."), NULL);
+  c3_follow_search_of (filter, c3_fields_or (place->shell, tops, "."), NULL);
 }
 
 static gboolean

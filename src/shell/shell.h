@@ -37,7 +37,6 @@ typedef struct
   gboolean splits_glob; /* Spaces, and commas outside braces, separate several globs. */
   gboolean skips_hidden;
   gboolean skips_ignored; /* It honours .gitignore and the like. */
-  gboolean follows_links;
 } C3SearchCall;
 
 /* The suggestion is a value for the tool's filter argument. */

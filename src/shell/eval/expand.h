@@ -40,4 +40,3 @@ gboolean c3_pattern_has_wildcard (const char *pattern);
 const char *c3_pattern_unescape (C3Shell *shell, const char *pattern);
 /* The paths that match, sorted. @flags are fnmatch()'s. */
 C3Fields c3_expand_wildcards (const C3ShellPlace *place, const char *pattern, int flags);
-void c3_fields_sort (C3Fields self);

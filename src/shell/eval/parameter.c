@@ -59,7 +59,7 @@ c3_variable_get (const C3ShellState *state, const char *name)
 {
   C3Fields values = { 0 };
   look_up (state, name, &values);
-  return values.n > 0 ? values.items[0].text : "";
+  return c3_fields_first (values, "");
 }
 
 static gboolean

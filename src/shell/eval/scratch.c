@@ -2,6 +2,7 @@
 
 #include "base/expand.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "git/generated.h"
 
 #include <string.h>
@@ -55,8 +56,7 @@ c3_shell_is_scratch (C3Shell *self, const char *path)
 gboolean
 c3_shell_is_scratch_top (C3Shell *self, const char *folder)
 {
-  return g_ptr_array_find_with_equal_func ((GPtrArray *) list_scratch_folders (self), folder, g_str_equal,
-                                           NULL);
+  return c3_texts_contain (list_scratch_folders (self), folder);
 }
 
 static gboolean

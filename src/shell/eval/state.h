@@ -87,7 +87,8 @@ void c3_shell_prefer (C3Shell *self, guint first, C3Alternative wanted);
 /* Refuses the command and stops following it. @excess completes "c3 refuses a command that". */
 void c3_shell_exceed (C3Shell *self, const char *excess);
 void c3_shell_exceed_nesting (C3Shell *self);
-/* Asks about the command. @reason is a static text that completes "c3 cannot follow it, as". */
+/* Asks about the command. @reason is a static text that completes "c3 cannot tell which files it uses, as".
+ */
 void c3_shell_ask (C3Shell *self, const char *reason);
 /* Returns C3_UNKNOWN, for a value that could be known but lies past a limit. From then on, any unknown value
  * may derive from it. @limit is a reason for c3_shell_ask(). */
@@ -106,10 +107,14 @@ gboolean c3_shell_has_room (C3Shell *self, const GString *text);
 void c3_fields_add (C3Shell *shell, C3Fields *self, const char *text, const C3Word *origin);
 void c3_fields_add_all (C3Shell *shell, C3Fields *self, C3Fields more);
 C3Fields c3_fields_single (C3Shell *shell, const char *text);
+/* Both give @fallback for an empty list. */
+C3Fields c3_fields_or (C3Shell *shell, C3Fields self, const char *fallback);
+const char *c3_fields_first (C3Fields self, const char *fallback);
 C3Fields c3_fields_from (C3Fields self, guint first);
 /* The runs of @text between any of @separators. None is empty. */
 C3Fields c3_fields_split (C3Shell *shell, const char *text, const char *separators);
 const char *c3_fields_join (C3Shell *shell, C3Fields self, const char *separator);
+void c3_fields_sort (C3Fields self);
 
 /* A folder of this machine as a container sees it. */
 typedef struct C3Mount
@@ -201,6 +206,7 @@ void c3_state_mark_list (C3ShellState *self, const char *key);
 const char *c3_state_export (C3ShellState *self, const char *name);
 /* Whether the command has set or unset @name, and the programs that it starts see that. */
 gboolean c3_state_passes_on (const C3ShellState *self, const char *name);
+void c3_state_set_option (C3ShellState *self, const char *name, gboolean is_on);
 gboolean c3_state_has_option (const C3ShellState *self, const char *name);
 
 typedef void C3Difference (const char *key, const C3Binding *own, const C3Binding *other, gpointer data);

@@ -76,19 +76,6 @@ c3_pattern_unescape (C3Shell *shell, const char *pattern)
   return text;
 }
 
-static int
-compare_fields (const void *a, const void *b)
-{
-  return strcmp (((const C3Field *) a)->text, ((const C3Field *) b)->text);
-}
-
-void
-c3_fields_sort (C3Fields self)
-{
-  if (self.n > 1)
-    qsort (self.items, self.n, sizeof (C3Field), compare_fields);
-}
-
 typedef struct
 {
   const C3ShellPlace *place;

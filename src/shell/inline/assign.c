@@ -24,8 +24,7 @@ set_cell (C3Machine *self, C3Cell *cell, C3Value *value)
   if (self->branch != 0 && cell->branch != self->branch && cell->value != NULL)
     {
       if (self->changes == NULL)
-        self->changes = c3_arena_own (self->shell->arena, g_array_new (FALSE, FALSE, sizeof (Change)),
-                                      (GDestroyNotify) g_array_unref);
+        self->changes = c3_arena_new_array (self->shell->arena, sizeof (Change));
       g_array_append_vals (self->changes, &(Change){ cell, cell->value }, 1);
     }
   cell->branch = self->branch;

@@ -9,7 +9,7 @@ c3_follow_interpreter (C3ProgramCall *call)
   const C3Fields scripts = c3_call_list (call, C3_ROLE_SCRIPT);
   const C3Fields lines = c3_call_list (call, C3_ROLE_CODE);
   const C3ProgramCall start = *call;
-  const char *path = scripts.n > 0 ? scripts.items[0].text : "-";
+  const char *path = c3_fields_first (scripts, "-");
   if (call->program->dialect == C3_DIALECT_AWK)
     {
       const C3Fields files = c3_call_list (call, C3_ROLE_INPUT);

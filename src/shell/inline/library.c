@@ -224,8 +224,7 @@ c3_code_resolve (C3Machine *self, const char *owner, const char *name)
   if (c3_is_one_of (name, "__file__ __filename __FILE__ __dirname __dir__ __DIR__"))
     {
       const C3Fields scripts = c3_call_list (self->call, C3_ROLE_SCRIPT);
-      const char *file =
-          c3_place_enter (&self->call->place, scripts.n > 0 ? scripts.items[0].text : "-").folder;
+      const char *file = c3_place_enter (&self->call->place, c3_fields_first (scripts, "-")).folder;
       return new_text (self, g_ascii_tolower (name[2]) == 'f'
                                  ? file
                                  : c3_arena_take (self->shell->arena, g_path_get_dirname (file)));

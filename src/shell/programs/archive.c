@@ -96,8 +96,7 @@ void
 c3_follow_unzip (C3ProgramCall *call)
 {
   const gboolean prints = c3_call_has (call, "-p");
-  const C3ShellPlace place =
-      c3_place_enter (&call->place, c3_call_has (call, "-d") ? c3_call_get (call, "-d") : ".");
+  const C3ShellPlace place = c3_place_enter (&call->place, c3_call_get_or (call, "-d", "."));
   if (c3_call_is (call, C3_FLAG_LISTS))
     return;
   if (!prints)

@@ -13,8 +13,7 @@ state_of (const C3ProgramCall *call)
 static const char *
 first_operand (const C3ProgramCall *call, const char *fallback)
 {
-  const C3Fields operands = c3_call_list_operands (call);
-  return operands.n > 0 ? operands.items[0].text : fallback;
+  return c3_fields_first (c3_call_list_operands (call), fallback);
 }
 
 void
@@ -100,19 +99,12 @@ c3_follow_popd (C3ProgramCall *call)
   change_folder (call, stack->values.items[0].text, &rest);
 }
 
-static void
-set_option (const C3ProgramCall *call, const char *name, gboolean is_on)
-{
-  c3_state_set (state_of (call), c3_arena_concat (call->shell->arena, C3_KEY_OPTION, name, ""),
-                is_on ? "on" : "off");
-}
-
 void
 c3_follow_shopt (C3ProgramCall *call)
 {
   C3_EACH_ARGUMENT (argument, call)
     if (argument->option == NULL)
-      set_option (call, argument->value, c3_call_has (call, "-s"));
+      c3_state_set_option (state_of (call), argument->value, c3_call_has (call, "-s"));
 }
 
 void
@@ -128,9 +120,9 @@ c3_follow_set (C3ProgramCall *call)
           return;
         }
       if (strchr (word, 'a') != NULL)
-        set_option (call, "allexport", *word == '-');
+        c3_state_set_option (state_of (call), "allexport", *word == '-');
       if (g_str_has_suffix (word, "o") && ++i < call->argv.n)
-        set_option (call, call->argv.items[i].text, *word == '-');
+        c3_state_set_option (state_of (call), call->argv.items[i].text, *word == '-');
     }
 }
 
@@ -171,8 +163,7 @@ c3_follow_read (C3ProgramCall *call)
   const char *rest = line != NULL ? line : "";
   if (c3_call_has (call, "-a"))
     c3_state_set_all (state, c3_call_get (call, "-a"), c3_fields_split (call->shell, rest, separators));
-  C3Fields names = c3_call_list_operands (call);
-  names = names.n > 0 ? names : c3_fields_single (call->shell, "REPLY");
+  C3Fields names = c3_fields_or (call->shell, c3_call_list_operands (call), "REPLY");
   for (guint i = 0; i < names.n; i++)
     {
       rest += strspn (rest, separators);

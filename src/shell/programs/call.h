@@ -52,6 +52,7 @@ gboolean c3_call_has (const C3ProgramCall *self, const char *option);
 guint c3_call_count (const C3ProgramCall *self, const char *option);
 /* The last value of an option, or NULL. */
 const char *c3_call_get (const C3ProgramCall *self, const char *option);
+const char *c3_call_get_or (const C3ProgramCall *self, const char *option, const char *fallback);
 C3Fields c3_call_list (const C3ProgramCall *self, C3Role role);
 C3Fields c3_call_list_operands (const C3ProgramCall *self);
 

@@ -51,8 +51,7 @@ asks_to_copy (const C3ProgramCall *call, const C3Names *from, const C3Names *to)
 
   g_autofree char *text = g_strdup_printf (
       "The user must approve before you copy %s to %s, which is protected by the %s rule '%s': you will not "
-      "be "
-      "able to read or edit the copy. Do not work around this with another tool, path or command.",
+      "be able to read or edit the copy. Do not work around this with another tool, path or command.",
       from->typed, to->typed, c3_scope_name (creation->scope), creation->rule);
   record_as_question (call->shell, g_steal_pointer (&creation), text);
   if (!is_template)
@@ -234,7 +233,7 @@ follow_transfers (C3ProgramCall *call)
   if (folders.n + targets.n == 0 && !links)
     return;
 
-  const char *target = folders.n > 0 ? folders.items[0].text : targets.n > 0 ? targets.items[0].text : ".";
+  const char *target = folders.n > 0 ? folders.items[0].text : c3_fields_first (targets, ".");
   const gboolean is_into =
       folders.n > 0 || sources.n > 1 || g_str_has_suffix (target, "/")
       || (!c3_call_has (call, "-T") && c3_place_get_type (&call->place, target) == C3_FILE_FOLDER
@@ -311,7 +310,7 @@ c3_follow_download (C3ProgramCall *call)
 {
   const gboolean is_curl = *call->program->name == 'c';
   const C3Fields folders = c3_call_list (call, C3_ROLE_INTO);
-  const C3ShellPlace place = c3_place_enter (&call->place, folders.n > 0 ? folders.items[0].text : ".");
+  const C3ShellPlace place = c3_place_enter (&call->place, c3_fields_first (folders, "."));
   C3_EACH_ARGUMENT (argument, call)
     if (is_curl && g_strcmp0 (argument->option, "-o") == 0 && strcmp (argument->value, "-") != 0)
       c3_stream_add_text (c3_place_write (&place, argument->value, FALSE), C3_UNKNOWN "\n");

@@ -56,9 +56,9 @@ c3_follow_dotenv (C3ProgramCall *call)
 {
   const C3Fields operands = c3_call_list_operands (call);
   C3Fields files = c3_call_list (call, C3_ROLE_ENV_FILE);
-  const char *verb = operands.n > 0 ? operands.items[0].text : "";
+  const char *verb = c3_fields_first (operands, "");
   const gboolean changes = c3_is_one_of (verb, "set unset");
-  files = files.n > 0 ? files : c3_fields_single (call->shell, ".env");
+  files = c3_fields_or (call->shell, files, ".env");
   for (guint i = 0; i < files.n; i++)
     if (changes || c3_is_one_of (verb, "list get") || c3_call_prints_environment (call))
       c3_place_touch (&call->place, files.items[i].text, changes ? C3_OP_WRITE : C3_OP_READ);

@@ -19,8 +19,7 @@ c3_filter_new_bare (const C3ShellPlace *place, C3Dialect dialect, guint32 flags)
   C3Arena *arena = place->shell->arena;
   C3Filter *self = C3_ARENA_NEW (arena, C3Filter);
   *self = (C3Filter){ *place, dialect, flags, G_MAXUINT, .prefix = "" };
-  self->patterns =
-      c3_arena_own (arena, g_array_new (FALSE, FALSE, sizeof (C3Pattern)), (GDestroyNotify) g_array_unref);
+  self->patterns = c3_arena_new_array (arena, sizeof (C3Pattern));
   self->latest = c3_arena_own (arena, g_string_new (NULL), free_string);
   return self;
 }
@@ -264,6 +263,13 @@ gboolean
 c3_filter_takes_path (const C3Filter *self, const char *path, gboolean is_folder)
 {
   return judge_patterns (self, path, is_folder, FALSE) != C3_TRUTH_FALSE;
+}
+
+gboolean
+c3_filter_skips_operand (const C3Filter *self, const char *path, gboolean is_folder)
+{
+  return self->dialect == C3_DIALECT_GREP && !c3_is_one_of (path, ". ./")
+         && !c3_filter_takes_path (self, path, is_folder);
 }
 
 static C3Ignores *

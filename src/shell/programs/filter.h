@@ -43,6 +43,8 @@ gboolean c3_filter_has (const C3Filter *self, C3Role role, const char *text);
 
 /* Whether the patterns let through a path that is spelled out. */
 gboolean c3_filter_takes_path (const C3Filter *self, const char *path, gboolean is_folder);
+/* Only grep holds its patterns against the names that it is given. */
+gboolean c3_filter_skips_operand (const C3Filter *self, const char *path, gboolean is_folder);
 /* The part of @path that the globs are held against. ripgrep cuts off the text of its working directory. */
 const char *c3_filter_shorten (const C3Filter *self, const char *path);
 /* For a walk of @top. */

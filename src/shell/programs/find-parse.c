@@ -197,7 +197,7 @@ c3_find_parse (const C3ProgramCall *call)
     }
   while (self.words.n > 0 && *peek (&self) != '-' && !c3_is_one_of (peek (&self), "( !"))
     c3_fields_add (call->shell, &self.tops, take (&self), NULL);
-  self.tops = self.tops.n > 0 ? self.tops : c3_fields_single (call->shell, ".");
+  self.tops = c3_fields_or (call->shell, self.tops, ".");
   self.root = parse_alternatives (&self);
   if (self.actions == NULL)
     {

@@ -101,7 +101,7 @@ void
 c3_follow_git_config (C3ProgramCall *call)
 {
   C3Fields operands = c3_call_list_operands (call);
-  const char *verb = operands.n > 0 ? operands.items[0].text : "";
+  const char *verb = c3_fields_first (operands, "");
   const gboolean edits = c3_call_has (call, "-e") || strcmp (verb, "edit") == 0;
   const gboolean renames = c3_call_has (call, "--rename-section") || strcmp (verb, "rename-section") == 0;
   const gboolean unsets = c3_call_has (call, "--unset") || c3_is_one_of (verb, "unset remove-section");

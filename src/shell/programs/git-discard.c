@@ -133,7 +133,7 @@ c3_follow_git_restore (C3ProgramCall *call)
 {
   const C3Fields pathspecs = c3_call_list_pathspecs (call);
   const gboolean unstages = c3_call_has (call, "-S");
-  const char *revision = c3_call_has (call, "-s") ? c3_call_get (call, "-s") : unstages ? "HEAD" : NULL;
+  const char *revision = c3_call_get_or (call, "-s", unstages ? "HEAD" : NULL);
   if (!unstages || c3_call_has (call, "-W"))
     restore (call, revision, pathspecs, c3_call_has (call, "--overlay") ? C3_DISCARD_OVERLAYS : 0);
   C3Selection *selection = unstages && pathspecs.n > 0 ? select_paths (call, pathspecs) : NULL;
@@ -178,7 +178,7 @@ void
 c3_follow_git_switch (C3ProgramCall *call)
 {
   const C3Fields operands = c3_call_list_operands (call);
-  const char *revision = operands.n > 0 ? operands.items[0].text : NULL;
+  const char *revision = c3_fields_first (operands, NULL);
   switch_branch (call, g_strcmp0 (revision, "-") == 0 ? "@{-1}" : revision);
 }
 

@@ -46,8 +46,7 @@ set_variable (C3GitSetup *self, const char *name, const char *value)
 {
   C3Arena *arena = self->shell->arena;
   if (self->source.variables == NULL)
-    self->source.variables =
-        c3_arena_own (arena, g_hash_table_new (g_str_hash, g_str_equal), (GDestroyNotify) g_hash_table_unref);
+    self->source.variables = c3_arena_new_table (arena);
   g_hash_table_insert (self->source.variables, c3_arena_dup (arena, name), (char *) value);
 }
 

@@ -239,7 +239,7 @@ c3_print_git_rev_parse (const C3ProgramCall *call, GString *out)
   else if (selection != NULL
            && (g_strcmp0 (c3_call_get (call, "--git-dir"), "") == 0 || c3_call_has (call, "--git-path")))
     answer = c3_place_join (&call->place, c3_selection_find_git_folder (selection),
-                            c3_call_has (call, "--git-path") ? c3_call_get (call, "--git-path") : "");
+                            c3_call_get_or (call, "--git-path", ""));
   c3_append_line (out, answer);
 }
 
@@ -250,8 +250,7 @@ c3_follow_git_apply (C3ProgramCall *call)
   const char *strip = c3_call_get (call, "-p");
   if (selection == NULL || c3_call_is (call, C3_FLAG_LISTS))
     return;
-  const C3ShellPlace place = c3_place_enter (
-      &selection->top, c3_call_has (call, "--directory") ? c3_call_get (call, "--directory") : ".");
+  const C3ShellPlace place = c3_place_enter (&selection->top, c3_call_get_or (call, "--directory", "."));
   c3_follow_diff (&place, c3_call_read_all (call, C3_ROLE_READ),
                   strip != NULL ? (int) strtol (strip, NULL, 10) : 1);
 }
@@ -260,7 +259,7 @@ void
 c3_follow_git_init (C3ProgramCall *call)
 {
   const C3Fields folders = c3_call_list (call, C3_ROLE_FOLDER);
-  const char *folder = folders.n > 0 ? folders.items[0].text : ".";
+  const char *folder = c3_fields_first (folders, ".");
   /* A .git that is a file or a link leads to another repository. */
   const char *git = c3_place_join (&call->place, folder, ".git");
   const gboolean is_own =

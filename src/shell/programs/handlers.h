@@ -47,8 +47,12 @@ C3Follower c3_follow_compare, c3_follow_compress, c3_follow_cpio, c3_follow_tar,
     c3_follow_zip;
 
 /* grep.c */
-C3Follower c3_follow_fd, c3_follow_search;
-C3Printer c3_print_fd, c3_print_search;
+C3Follower c3_follow_search;
+C3Printer c3_print_search;
+
+/* fd.c */
+C3Follower c3_follow_fd;
+C3Printer c3_print_fd;
 
 /* find.c */
 C3Follower c3_follow_find;

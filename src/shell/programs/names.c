@@ -75,7 +75,7 @@ void
 c3_follow_mktemp (C3ProgramCall *call)
 {
   const C3Fields templates = c3_call_list_operands (call);
-  const char *template = templates.n > 0 ? templates.items[0].text : "";
+  const char *template = c3_fields_first (templates, "");
   const char *folder = find_temporary_folder (call, templates.n > 0);
   const char *random = strstr (c3_last_name (template), "XXX");
   /* The place in the command tells one call's name from another's. */
@@ -115,8 +115,7 @@ c3_print_ls (const C3ProgramCall *call, GString *out)
 {
   const char *details = c3_call_has (call, "-l") ? FOUR_COLUMNS FOUR_COLUMNS : "";
 
-  C3Fields paths = c3_call_list_operands (call);
-  paths = paths.n > 0 ? paths : c3_fields_single (call->shell, ".");
+  C3Fields paths = c3_fields_or (call->shell, c3_call_list_operands (call), ".");
   for (guint i = 0; i < paths.n; i++)
     {
       const char *path = paths.items[i].text;

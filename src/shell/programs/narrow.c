@@ -52,8 +52,7 @@ add_note (Note note)
 {
   C3Shell *shell = note.place.shell;
   if (shell->searches == NULL)
-    shell->searches = c3_arena_own (shell->arena, g_array_new (FALSE, FALSE, sizeof (Note)),
-                                    (GDestroyNotify) g_array_unref);
+    shell->searches = c3_arena_new_array (shell->arena, sizeof (Note));
   g_array_append_val (shell->searches, note);
 }
 
@@ -193,9 +192,7 @@ survey_note (Survey *self, const Note *note)
       const char *top = self->top = note->tops.items[i].text;
       g_autoptr (C3Names) names = c3_place_resolve (&note->place, top);
       const gboolean is_folder = names != NULL && names->type == C3_FILE_FOLDER;
-      if (names == NULL
-          || (self->dialect == C3_DIALECT_GREP && !c3_is_one_of (top, ". ./")
-              && !c3_filter_takes_path (note->filter, top, is_folder)))
+      if (names == NULL || (note->filter != NULL && c3_filter_skips_operand (note->filter, top, is_folder)))
         continue;
       /* find's -path is given the slash that follows the first name. */
       const char *slash = note->filter == NULL ? strchr (top, '/') : strrchr (top, '/');

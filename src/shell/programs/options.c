@@ -262,6 +262,13 @@ c3_call_get (const C3ProgramCall *self, const char *option)
   return value;
 }
 
+const char *
+c3_call_get_or (const C3ProgramCall *self, const char *option, const char *fallback)
+{
+  const char *value = c3_call_get (self, option);
+  return value != NULL ? value : fallback;
+}
+
 C3Fields
 c3_call_list (const C3ProgramCall *self, C3Role role)
 {

@@ -49,8 +49,7 @@ get_index (C3Selection *self, const char *submodule)
 {
   C3Arena *arena = self->top.shell->arena;
   if (self->indexes == NULL)
-    self->indexes =
-        c3_arena_own (arena, g_hash_table_new (g_str_hash, g_str_equal), (GDestroyNotify) g_hash_table_unref);
+    self->indexes = c3_arena_new_table (arena);
   gpointer index = NULL;
   if (g_hash_table_lookup_extended (self->indexes, submodule, NULL, &index))
     return index;

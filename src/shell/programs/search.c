@@ -175,16 +175,14 @@ c3_search (C3Filter *filter, C3Fields tops, const C3Word *after)
 {
   C3Shell *shell = filter->place.shell;
   Search self = { filter, NULL, after };
-  /* Only grep holds its patterns against the names that it is given. */
-  const gboolean filters_operands = filter->dialect == C3_DIALECT_GREP;
+  /* An option of grep can leave out one operand of several. */
+  const gboolean may_exclude_operand = filter->dialect == C3_DIALECT_GREP && tops.n > 1;
   for (guint i = 0; i < tops.n && c3_shell_step (shell); i++)
     {
       const char *top = tops.items[i].text;
       g_autoptr (C3Names) names = strcmp (top, "-") != 0 ? c3_place_resolve (&filter->place, top) : NULL;
       const gboolean is_folder = names != NULL && names->type == C3_FILE_FOLDER;
-      if (names == NULL
-          || (filters_operands && !c3_is_one_of (top, ". ./")
-              && !c3_filter_takes_path (filter, top, is_folder)))
+      if (names == NULL || c3_filter_skips_operand (filter, top, is_folder))
         continue;
 
       const guint n_refusals = shell->n_refusals;
@@ -193,8 +191,8 @@ c3_search (C3Filter *filter, C3Fields tops, const C3Word *after)
       else if (!is_folder)
         c3_place_touch (&filter->place, top, C3_OP_READ);
       else if ((filter->flags & C3_FLAG_RECURSIVE) != 0)
-        search_folder (&self, top, names, filters_operands && tops.n > 1);
-      if (!is_folder && shell->n_refusals > n_refusals && filters_operands && tops.n > 1)
+        search_folder (&self, top, names, may_exclude_operand);
+      if (!is_folder && shell->n_refusals > n_refusals && may_exclude_operand)
         exclude_name (&self, c3_last_name (top), FALSE);
     }
 }

@@ -67,7 +67,7 @@ c3_follow_secrets_set (C3ProgramCall *call)
   judge (call, files, C3_OP_WRITE);
 
   const C3Fields operands = c3_call_list_operands (call);
-  const char *assignment = operands.n > 0 ? operands.items[0].text : "";
+  const char *assignment = c3_fields_first (operands, "");
   const gsize length = c3_name_length (assignment);
   g_autofree char *key = g_strndup (assignment, assignment[length] == '=' ? length : 0);
   char *order = files.n > 0 ? spell_order (call, key, files.items[files.n - 1].text) : NULL;

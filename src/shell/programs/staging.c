@@ -20,24 +20,17 @@ typedef struct
   const char *branch; /* That the command has switched to, or NULL. */
 } Checkout;
 
-static GHashTable *
-new_table (C3Arena *arena)
-{
-  return c3_arena_own (arena, g_hash_table_new (g_str_hash, g_str_equal),
-                       (GDestroyNotify) g_hash_table_unref);
-}
-
 static Checkout *
 get_checkout (const C3Selection *selection)
 {
   C3Shell *shell = selection->top.shell;
   if (shell->checkouts == NULL)
-    shell->checkouts = new_table (shell->arena);
+    shell->checkouts = c3_arena_new_table (shell->arena);
   Checkout *self = g_hash_table_lookup (shell->checkouts, selection->top.folder);
   if (self != NULL)
     return self;
   self = C3_ARENA_NEW (shell->arena, Checkout);
-  self->snapshots = new_table (shell->arena);
+  self->snapshots = c3_arena_new_table (shell->arena);
   self->added = c3_arena_own (shell->arena, g_ptr_array_new (), (GDestroyNotify) g_ptr_array_unref);
   g_hash_table_insert (shell->checkouts, (char *) selection->top.folder, self);
   return self;

@@ -216,7 +216,7 @@ c3_print_cut (const C3ProgramCall *call, GString *out)
 {
   const gboolean by_letter = c3_call_has (call, "-c");
   const char *list = c3_call_get (call, by_letter ? "-c" : "-f");
-  const char *delimiter = c3_call_has (call, "-d") ? c3_call_get (call, "-d") : "\t";
+  const char *delimiter = c3_call_get_or (call, "-d", "\t");
   char *end = NULL;
   const guint64 wanted = list != NULL ? g_ascii_strtoull (list, &end, 10) : 0;
   if (wanted == 0 || ((*end != '\0' || by_letter) && strcmp (end, "-") != 0))
@@ -251,15 +251,13 @@ c3_print_awk (const C3ProgramCall *call, GString *out)
       g_string_append (out, C3_UNKNOWN "\n");
       return;
     }
-  const char *separators = !is_last && wanted == 0    ? ""
-                           : c3_call_has (call, "-F") ? c3_call_get (call, "-F")
-                                                      : " \t";
+  const char *separators = !is_last && wanted == 0 ? "" : c3_call_get_or (call, "-F", " \t");
   const C3Fields lines = read_lines (call);
   for (guint i = 0; i < lines.n; i++)
     {
       C3Fields columns = c3_fields_split (call->shell, lines.items[i].text, separators);
       columns = c3_fields_from (columns, is_last ? columns.n - 1 : (guint) MAX (wanted, 1) - 1);
-      c3_append_line (out, columns.n > 0 ? columns.items[0].text : C3_UNKNOWN);
+      c3_append_line (out, c3_fields_first (columns, C3_UNKNOWN));
     }
 }
 

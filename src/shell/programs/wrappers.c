@@ -34,7 +34,7 @@ c3_follow_shell (C3ProgramCall *call)
     c3_state_set (&child, "0", operands.items[1].text);
   C3_EACH_ARGUMENT (argument, call)
     if (argument->option != NULL && c3_is_one_of (argument->option, "-O -o"))
-      c3_state_set (&child, c3_arena_concat (call->shell->arena, C3_KEY_OPTION, argument->value, ""), "on");
+      c3_state_set_option (&child, argument->value, TRUE);
   c3_state_set_all (&child, C3_KEY_ARGUMENTS, c3_fields_from (operands, is_inline ? 2 : reads_input ? 0 : 1));
   call->has_printed = TRUE;
   c3_run_script (&child, &(C3Io){ reads_input ? NULL : call->io.input, call->io.output },
@@ -96,11 +96,10 @@ read_items (C3ProgramCall *call, gboolean by_line)
 void
 c3_follow_xargs (C3ProgramCall *call)
 {
-  const char *mark = c3_call_has (call, "-I") ? c3_call_get (call, "-I") : c3_call_get (call, "-i");
+  const char *mark = c3_call_get_or (call, "-I", c3_call_get (call, "-i"));
   const C3Progress before = c3_get_progress (call->shell);
   const C3Fields items = read_items (call, mark != NULL);
-  C3Fields command = c3_call_list_operands (call);
-  command = command.n > 0 ? command : c3_fields_single (call->shell, "echo");
+  C3Fields command = c3_fields_or (call->shell, c3_call_list_operands (call), "echo");
   const guint64 limit = c3_call_has (call, "-n") ? g_ascii_strtoull (c3_call_get (call, "-n"), NULL, 10) : 0;
   const guint batch = mark != NULL ? 1 : limit > 0 && limit < items.n ? (guint) limit : MAX (items.n, 1);
 

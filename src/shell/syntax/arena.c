@@ -119,6 +119,18 @@ c3_arena_own (C3Arena *self, gpointer object, GDestroyNotify destroy)
   return object;
 }
 
+GArray *
+c3_arena_new_array (C3Arena *self, guint element_size)
+{
+  return c3_arena_own (self, g_array_new (FALSE, FALSE, element_size), (GDestroyNotify) g_array_unref);
+}
+
+GHashTable *
+c3_arena_new_table (C3Arena *self)
+{
+  return c3_arena_own (self, g_hash_table_new (g_str_hash, g_str_equal), (GDestroyNotify) g_hash_table_unref);
+}
+
 gsize
 c3_arena_get_size (const C3Arena *self)
 {

@@ -20,5 +20,8 @@ char *c3_arena_take (C3Arena *self, char *text);
 char *c3_arena_concat (C3Arena *self, const char *first, const char *second, const char *third);
 /* Frees @object with the arena, and returns it. */
 gpointer c3_arena_own (C3Arena *self, gpointer object, GDestroyNotify destroy);
+GArray *c3_arena_new_array (C3Arena *self, guint element_size);
+/* Its keys are strings, which it does not free. */
+GHashTable *c3_arena_new_table (C3Arena *self);
 
 gsize c3_arena_get_size (const C3Arena *self);
