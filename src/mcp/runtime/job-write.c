@@ -1,6 +1,7 @@
 /* The jobs that replace a file. */
 #include "mcp/runtime/job-private.h"
 
+#include "base/path.h"
 #include "base/replace.h"
 
 #include <errno.h>
@@ -21,7 +22,7 @@ may_replace (int folder, const char *name, const struct stat *old, C3FileJobRepo
 static void
 replace (int folder, const char *path, const char *data, gsize length, C3FileJobReport *report)
 {
-  const char *name = strrchr (path, '/') + 1;
+  const char *name = c3_last_name (path);
   struct stat old;
   const gboolean exists = fstatat (folder, name, &old, AT_SYMLINK_NOFOLLOW) == 0;
   if (exists && !may_replace (folder, name, &old, report))

@@ -2,6 +2,7 @@
 #include "mcp/runtime/job-private.h"
 
 #include "base/error.h"
+#include "base/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -132,7 +133,7 @@ C3Fd
 c3_file_job_open_file (int folder, const char *path, struct stat *info, C3FileJobReport *report)
 {
   const int flags = O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
-  g_auto (C3Fd) fd = folder >= 0 ? openat (folder, strrchr (path, '/') + 1, flags) : -1;
+  g_auto (C3Fd) fd = folder >= 0 ? openat (folder, c3_last_name (path), flags) : -1;
   if (fd < 0 || fstat (fd, info) != 0)
     c3_file_job_fail (report);
   else if (!S_ISREG (info->st_mode))

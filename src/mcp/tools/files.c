@@ -9,6 +9,12 @@ c3_is_kernel_path (const char *path)
          || (c3_path_below ("/dev", path) != NULL && c3_path_below ("/dev/shm", path) == NULL);
 }
 
+C3Names *
+c3_mcp_call_resolve_path (const C3McpCall *call)
+{
+  return c3_view_resolve (c3_policy_get_view (call->policy), NULL, c3_mcp_call_get_text (call, "path", "."));
+}
+
 static void
 refuse_kernel_path (C3McpCall *call, const C3Names *names)
 {

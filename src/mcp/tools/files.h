@@ -3,6 +3,8 @@
 
 #include "mcp/tools/tool.h"
 
+/* The argument "path". A tool that does not require it works on the working directory. */
+C3Names *c3_mcp_call_resolve_path (const C3McpCall *call);
 /* Whether @path is in /proc, /sys or /dev. A job's thread would see the server's own environment there. */
 gboolean c3_is_kernel_path (const char *path);
 /* Adds the decisions on looking through a folder, which is no read. Returns the path to grant: the folder, or

@@ -3,7 +3,8 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "mcp/tools/ignored.h"
+#include "git/ignore.h"
+#include "policy/git-source.h"
 
 #include <poll.h>
 
@@ -66,11 +67,20 @@ is_cancelled (const C3McpCall *call)
   return poll (&(struct pollfd){ call->terms.cancel_fd, POLLIN }, 1, 0) > 0;
 }
 
+/* What may or may not be ignored is searched, if the policy allows it. */
+static gboolean
+is_ignored (C3Ignores *ignores, const C3Entry *entry)
+{
+  return strcmp (entry->name, ".git") == 0 || strcmp (entry->name, "node_modules") == 0
+         || c3_ignores_match (ignores, entry->path, entry->type == C3_FILE_FOLDER, entry->siblings)
+                == C3_IGNORE_EXCLUDED;
+}
+
 static C3WalkStep
 visit (const C3Entry *entry, gpointer data)
 {
   Selection *self = data;
-  if (c3_ignored_has (self->ignored, entry) || c3_is_kernel_path (entry->path))
+  if (is_ignored (self->ignored, entry) || c3_is_kernel_path (entry->path))
     return C3_WALK_PRUNE;
   if (entry->type == C3_FILE_REGULAR && passes_filter (self, entry->path))
     select_if_allowed (self, entry);
@@ -81,7 +91,9 @@ static gboolean
 select_below (Selection *self)
 {
   g_autoptr (C3Key) top = c3_key_new (self->top->real);
-  g_autoptr (C3Ignores) ignored = c3_ignored_new (self->call->policy);
+  static const char *const own_files[] = { ".ignore", NULL };
+  const C3GitSource source = c3_policy_get_git_source (self->call->policy);
+  g_autoptr (C3Ignores) ignored = c3_ignores_new (&source, &(C3IgnoreOptions){ C3_IGNORE_AS_GIT, own_files });
   self->ignored = ignored;
   self->top_depth = c3_key_get_depth (top);
   const C3Walk walk = { visit, .data = self, .deadline = self->call->terms.deadline };
@@ -131,7 +143,7 @@ static void
 search (C3McpCall *call)
 {
   C3View *view = c3_policy_get_view (call->policy);
-  g_autoptr (C3Names) top = c3_view_resolve (view, NULL, c3_mcp_call_get_text (call, "path", "."));
+  g_autoptr (C3Names) top = c3_mcp_call_resolve_path (call);
   g_auto (Selection) selection = { call, top, .files = g_ptr_array_new_with_free_func (g_free) };
   if (!read_patterns (&selection))
     return;

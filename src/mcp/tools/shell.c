@@ -107,8 +107,7 @@ const C3McpTool c3_shell_tool = {
   .description =
       "Run a bash command in a new sandbox, and get its output and errors. It can write the project, "
       "$TMPDIR, new files in /tmp and build caches, cannot open denied files, and has no network, not even "
-      "to "
-      "localhost. Each call starts in the working directory with no input; background processes, "
+      "to localhost. Each call starts in the working directory with no input; background processes, "
       "variables and temporary files end with it. Of output over 48 KiB, the start and the end are kept. "
       "Prefer read_file, edit_file and search for what they do.",
   .traits = C3_TRAIT_DESTRUCTIVE | C3_TRAIT_SLOW,

@@ -161,8 +161,7 @@ check_names (const C3McpTool *tool, JsonNode *arguments, GError **error)
   for (const C3McpParameter *parameter = tool->parameters; parameter->name != NULL; parameter++)
     g_strv_builder_add (builder, parameter->name);
   g_auto (GStrv) known = g_strv_builder_end (builder);
-  g_autoptr (GList) given =
-      arguments != NULL ? json_object_get_members (json_node_get_object (arguments)) : NULL;
+  g_autoptr (GList) given = c3_json_keys (arguments);
   for (const GList *name = given; name != NULL; name = name->next)
     if (!g_strv_contains ((const char *const *) known, name->data))
       {

@@ -31,8 +31,7 @@ static void
 write_file (C3McpCall *call)
 {
   const char *content = c3_mcp_call_get_text (call, "content", "");
-  g_autoptr (C3Names) file =
-      c3_view_resolve (c3_policy_get_view (call->policy), NULL, c3_mcp_call_get_text (call, "path", ""));
+  g_autoptr (C3Names) file = c3_mcp_call_resolve_path (call);
   if (!require_file (call, file))
     return;
 
@@ -68,8 +67,7 @@ const C3McpTool c3_write_file_tool = {
 static void
 edit_file (C3McpCall *call)
 {
-  g_autoptr (C3Names) file =
-      c3_view_resolve (c3_policy_get_view (call->policy), NULL, c3_mcp_call_get_text (call, "path", ""));
+  g_autoptr (C3Names) file = c3_mcp_call_resolve_path (call);
   if (!require_file (call, file))
     return;
 
