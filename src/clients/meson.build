@@ -7,6 +7,7 @@ clients = declare_dependency(
       'hook/call.c',
       'hook/content.c',
       'hook/hook.c',
+      'hook/instructions.c',
       'hook/leaks.c',
       'hook/mentions.c',
       'hook/names.c',

@@ -47,8 +47,9 @@ fail_missing (const C3ToolCall *self, const char *what, GError **error)
   return c3_fail (error, C3_ERROR_INVALID, "the %s call names no %s", self->payload->tool, what);
 }
 
-void
-c3_tool_call_add (const C3ToolCall *self, C3Judgement *judgement)
+/* Takes @judgement. */
+static void
+add_judgement (const C3ToolCall *self, C3Judgement *judgement)
 {
   g_autoptr (C3Judgement) owned = judgement;
   g_ptr_array_extend_and_steal (self->decisions, g_ptr_array_ref (owned->decisions));
@@ -67,8 +68,7 @@ c3_tool_call_judge_command (const C3ToolCall *self, JsonNode *arguments, const c
   if (folders->len == 0)
     g_ptr_array_add (folders, g_strdup (self->base));
   for (guint i = 0; i < folders->len; i++)
-    c3_tool_call_add (self,
-                      c3_judge_command (self->policy, folders->pdata[i], self->payload->session, command));
+    add_judgement (self, c3_judge_command (self->policy, folders->pdata[i], self->payload->session, command));
   return TRUE;
 }
 
@@ -103,7 +103,7 @@ c3_tool_call_judge_patch (const C3ToolCall *self, const char *patch)
                      c3_decision_new_finding (C3_VERDICT_DENY, C3_CAUSE_INPUT,
                                               "A file name in this patch holds a control character."));
   else
-    c3_tool_call_add (self, c3_judge_patch (self->policy, self->base, patch));
+    add_judgement (self, c3_judge_patch (self->policy, self->base, patch));
 }
 
 /* A NUL may be in the lines that a patch adds, so the patch's own parser looks for one in the names. */
@@ -175,7 +175,7 @@ c3_tool_call_judge_search (const C3ToolCall *self, const GPtrArray *paths, C3Sea
   search.paths = (const char *const *) folders->pdata;
   g_autoptr (C3Judgement) judgement = c3_judge_search (self->policy, NULL, &search);
   if (!narrow (self, &search, judgement->suggestion))
-    c3_tool_call_add (self, g_steal_pointer (&judgement));
+    add_judgement (self, g_steal_pointer (&judgement));
 }
 
 static gboolean

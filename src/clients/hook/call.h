@@ -41,8 +41,6 @@ gboolean c3_tool_call_judge_command (const C3ToolCall *self, JsonNode *arguments
 void c3_tool_call_judge_search (const C3ToolCall *self, const GPtrArray *paths, C3SearchCall search);
 /* @patch is in the "*** Begin Patch" format. */
 void c3_tool_call_judge_patch (const C3ToolCall *self, const char *patch);
-/* Takes @judgement. */
-void c3_tool_call_add (const C3ToolCall *self, C3Judgement *judgement);
 
 /* What the client may make of @path, likeliest first, and @path itself. Adds a refusal if it cannot tell. */
 GPtrArray *c3_tool_call_list_readings (const C3ToolCall *self, const char *path);

@@ -1,6 +1,7 @@
 /* What a call would write, or tell a sub-agent: a secret, or a text that makes the client load one. */
 #include "clients/hook/call.h"
 
+#include "clients/hook/instructions.h"
 #include "clients/hook/leaks.h"
 #include "clients/hook/mentions.h"
 #include "secrets/commonplace.h"
@@ -262,12 +263,21 @@ judge_open_files (const C3ToolCall *self, C3Gate *gate, const GString *arguments
       }
 }
 
+static gboolean
+has_text_to_judge (const C3ToolCall *self)
+{
+  for (guint i = 0; i < self->decisions->len; i++)
+    if (writes_file (self->decisions->pdata[i]))
+      return TRUE;
+  return self->tool->kind == C3_TOOL_AGENT;
+}
+
 void
 c3_tool_call_judge_content (const C3ToolCall *self, C3Gate *gate)
 {
   const C3Decision *strictest = c3_decisions_find_strictest (self->decisions);
   const guint n_decisions = self->decisions->len;
-  if (strictest != NULL && strictest->verdict == C3_VERDICT_DENY)
+  if ((strictest != NULL && strictest->verdict == C3_VERDICT_DENY) || !has_text_to_judge (self))
     return;
   g_autoptr (GString) arguments = g_string_new (NULL);
   append_strings (arguments, self->payload->arguments);

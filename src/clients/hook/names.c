@@ -156,8 +156,7 @@ c3_key_read (const char *key)
 static gboolean
 carries_content (JsonNode *arguments)
 {
-  g_autoptr (GList) keys =
-      c3_json_is_object (arguments) ? json_object_get_members (json_node_get_object (arguments)) : NULL;
+  g_autoptr (GList) keys = c3_json_keys (arguments);
   for (const GList *key = keys; key != NULL; key = key->next)
     {
       JsonNode *value = c3_json_member (arguments, key->data);

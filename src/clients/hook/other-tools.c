@@ -25,12 +25,6 @@ resolve (const Guess *self, const char *path)
   return c3_view_resolve (c3_policy_get_view (self->call->policy), NULL, path);
 }
 
-static GList *
-list_keys (JsonNode *node)
-{
-  return c3_json_is_object (node) ? json_object_get_members (json_node_get_object (node)) : NULL;
-}
-
 /* Whether @text is plainly no path, but a web address or, with @may_be_content, a long text or one of several
  * lines. A server may trim a path and drop its "." and "..", and links can shorten any path that starts at
  * something that exists, so neither kind counts. */
@@ -195,7 +189,7 @@ judge_value (const Guess *self, JsonNode *parent, const char *name, JsonNode *va
       return FALSE;
 
   /* Under "files", an object may give a file's "name", or map each path to its content. */
-  g_autoptr (GList) keys = list_keys (value);
+  g_autoptr (GList) keys = c3_json_keys (value);
   const gboolean holds_files = keys != NULL && g_str_has_prefix (name, "file");
   for (const GList *key = keys; key != NULL; key = key->next)
     {
@@ -275,7 +269,7 @@ judge_transfers (const Guess *self)
 static const char *
 find_text (JsonNode *arguments, gboolean (*test) (C3KeyMeaning key))
 {
-  g_autoptr (GList) keys = list_keys (arguments);
+  g_autoptr (GList) keys = c3_json_keys (arguments);
   for (const GList *key = keys; key != NULL; key = key->next)
     {
       const char *text = c3_json_member_string (arguments, key->data);

@@ -2,6 +2,7 @@
 #include "clients/hook/events.h"
 
 #include "base/text.h"
+#include "clients/hook/instructions.h"
 #include "clients/hook/leaks.h"
 #include "clients/hook/mentions.h"
 

@@ -2,6 +2,7 @@
 #include "clients/hook/call.h"
 
 #include "base/path.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -13,8 +14,7 @@
 static void
 put_at (GPtrArray *readings, int index, char *reading)
 {
-  if (reading != NULL && *reading != '\0'
-      && !g_ptr_array_find_with_equal_func (readings, reading, g_str_equal, NULL))
+  if (reading != NULL && *reading != '\0' && !c3_texts_contain (readings, reading))
     g_ptr_array_insert (readings, index, reading);
   else
     g_free (reading);

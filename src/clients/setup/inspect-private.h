@@ -10,6 +10,3 @@ gboolean c3_registration_check_switches (const C3Registration *registration, con
                                          C3HookStatus *status);
 gboolean c3_registration_check_trust (const C3Registration *registration, const C3HookEntry *entry,
                                       C3HookStatus *status);
-
-/* One of the client's JSON files, or NULL when it is missing or broken. */
-C3JsonDoc *c3_registration_peek (const char *file);

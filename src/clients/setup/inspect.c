@@ -35,12 +35,6 @@ c3_hook_status_free (C3HookStatus *self)
   g_free (self);
 }
 
-C3JsonDoc *
-c3_registration_peek (const char *file)
-{
-  return c3_json_doc_load (file, C3_SETTINGS_MAX_SIZE, C3_JSON_WITH_COMMENTS, NULL);
-}
-
 static gboolean
 needs_install (const C3Registration *registration, C3HookStatus *status, C3HookState state, char *problem)
 {
@@ -88,7 +82,8 @@ static gboolean
 inspect_plugin (const C3Registration *registration, const GString *text, C3HookStatus *status)
 {
   g_autofree char *file = c3_registration_path (registration, C3_LEVEL_SYSTEM, C3_OPENCODE_CONFIG);
-  g_autoptr (C3JsonDoc) config = registration->level == C3_LEVEL_SYSTEM ? c3_registration_peek (file) : NULL;
+  const C3JsonDoc *config =
+      registration->level == C3_LEVEL_SYSTEM ? c3_registration_peek (registration, file) : NULL;
   if (registration->level != C3_LEVEL_SYSTEM
       || (config != NULL && c3_plugin_is_listed (registration, config)))
     status->program = c3_plugin_find_program (text->str);

@@ -39,6 +39,7 @@ new_mode (const C3Registration *registration)
 static gboolean
 note_change (const Job *job, const char *file)
 {
+  c3_registration_forget (job->registration);
   g_ptr_array_add (job->changed, g_strdup (file));
   return TRUE;
 }
@@ -193,7 +194,7 @@ c3_registration_describe_granted_trust (const C3Registration *self)
   if (!needs_trust (self) || self->level != C3_LEVEL_PROJECT)
     return NULL;
   g_autofree char *file = c3_registration_path (self, C3_LEVEL_USER, C3_CODEX_CONFIG);
-  g_autoptr (C3Toml) config = c3_toml_load (file, C3_SETTINGS_MAX_SIZE, NULL);
+  const C3Toml *config = c3_registration_peek_toml (self, file, NULL);
   return config != NULL && c3_codex_has_project_from_c3 (self, config)
              ? _ ("c3 has marked this project as trusted in Codex, because Codex reads hooks only in trusted "
                   "projects.")

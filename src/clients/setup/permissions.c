@@ -129,7 +129,7 @@ read_list (const Settings *self, const C3JsonDoc *doc, const char *key, GArray *
 gboolean
 c3_permissions_are_in (const char *file)
 {
-  return c3_is_one_of (strrchr (file, '/') + 1, c3_list_permission_files);
+  return c3_is_one_of (c3_last_name (file), c3_list_permission_files);
 }
 
 GArray *
@@ -140,7 +140,7 @@ c3_permissions_read (const char *file, const char *project, const char *home, GS
   g_autofree char *folder = g_path_get_dirname (file);
   g_autofree char *parent = g_path_get_dirname (folder);
   const gboolean is_projects =
-      c3_is_one_of (strrchr (folder, '/') + 1, c3_list_permission_folders) && strcmp (parent, home) != 0;
+      c3_is_one_of (c3_last_name (folder), c3_list_permission_folders) && strcmp (parent, home) != 0;
   g_autofree char *working = c3_ignore_file_find_folder (folder, is_projects ? project : NULL);
   g_autofree char *own = c3_path_abbreviate (folder, project, home);
   g_autofree char *source = is_projects ? g_strdup (working) : g_strconcat (own, "/", NULL);

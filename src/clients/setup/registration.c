@@ -110,12 +110,27 @@ c3_level_name (C3Level level)
   return names[level];
 }
 
+typedef struct
+{
+  C3JsonDoc *json;
+  C3Toml *toml;
+} Parsed;
+
+static void
+free_parsed (Parsed *self)
+{
+  c3_json_doc_free (self->json);
+  c3_toml_free (self->toml);
+  g_free (self);
+}
+
 C3Registration *
 c3_registration_new (const C3Client *client, C3Level level, C3Policy *policy)
 {
   C3Registration *self = g_new (C3Registration, 1);
   *self = (C3Registration){ client, &setups[client - c3_clients], level, policy };
   self->file = c3_registration_path (self, level, self->setup->files[level]);
+  self->parsed = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) free_parsed);
   return self;
 }
 
@@ -124,6 +139,7 @@ c3_registration_free (C3Registration *self)
 {
   if (self == NULL)
     return;
+  g_hash_table_unref (self->parsed);
   g_free (self->file);
   g_free (self);
 }
@@ -152,6 +168,40 @@ c3_registration_install_command (const C3Registration *self)
 {
   return g_strconcat (self->level == C3_LEVEL_SYSTEM ? "sudo " : "", "c3 hook install ", self->client->name,
                       self->level != C3_LEVEL_USER ? " --" : NULL, c3_level_name (self->level), NULL);
+}
+
+static const Parsed *
+keep (const C3Registration *self, const char *file, Parsed parsed)
+{
+  Parsed *kept = g_memdup2 (&parsed, sizeof parsed);
+  g_hash_table_insert (self->parsed, g_strdup (file), kept);
+  return kept;
+}
+
+const C3JsonDoc *
+c3_registration_peek (const C3Registration *self, const char *file)
+{
+  const Parsed *parsed = g_hash_table_lookup (self->parsed, file);
+  if (parsed == NULL)
+    parsed = keep (self, file,
+                   (Parsed){ c3_json_doc_load (file, C3_SETTINGS_MAX_SIZE, C3_JSON_WITH_COMMENTS, NULL) });
+  return parsed->json;
+}
+
+const C3Toml *
+c3_registration_peek_toml (const C3Registration *self, const char *file, GError **error)
+{
+  const Parsed *parsed = g_hash_table_lookup (self->parsed, file);
+  /* A broken file is read again, for its error. */
+  if (parsed == NULL || parsed->toml == NULL)
+    parsed = keep (self, file, (Parsed){ .toml = c3_toml_load (file, C3_SETTINGS_MAX_SIZE, error) });
+  return parsed->toml;
+}
+
+void
+c3_registration_forget (const C3Registration *self)
+{
+  g_hash_table_remove_all (self->parsed);
 }
 
 gboolean

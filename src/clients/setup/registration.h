@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json-doc.h"
+#include "base/toml-doc.h"
 #include "clients/clients.h"
 
 /* Past that, a file is no client's settings. */
@@ -70,6 +71,7 @@ typedef struct
   C3Level level;
   C3Policy *policy;
   char *file;
+  GHashTable *parsed;   /* See c3_registration_peek(). */
   gboolean is_released; /* Its entries are written as the first release wrote them. */
 } C3Registration;
 
@@ -82,6 +84,13 @@ char *c3_registration_path (const C3Registration *self, C3Level level, const cha
 const char *c3_registration_get_project (const C3Registration *self);
 /* The command that registers the hook here. */
 char *c3_registration_install_command (const C3Registration *self);
+
+/* Each parses one of the client's files on first use, as every hook entry is held against the same few.
+ * The result lasts until c3_registration_forget(). The first is NULL for a missing or broken file. */
+const C3JsonDoc *c3_registration_peek (const C3Registration *self, const char *file);
+const C3Toml *c3_registration_peek_toml (const C3Registration *self, const char *file, GError **error);
+/* For after a change to those files. */
+void c3_registration_forget (const C3Registration *self);
 
 /* Whether its program is on PATH, or it has a folder in home. */
 gboolean c3_client_is_present (const C3Client *client, C3Policy *policy);

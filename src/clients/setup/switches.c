@@ -79,15 +79,15 @@ position_for (const Switch *row, gboolean value)
 }
 
 static Position
-read_switch (const Switch *row, const char *file, const char *command)
+read_switch (const C3Registration *registration, const Switch *row, const char *file, const char *command)
 {
   if (g_str_has_suffix (file, ".toml"))
     {
-      g_autoptr (C3Toml) toml = c3_toml_load (file, C3_SETTINGS_MAX_SIZE, NULL);
+      const C3Toml *toml = c3_registration_peek_toml (registration, file, NULL);
       g_autofree char *text = toml != NULL ? c3_toml_get (toml, row->path) : NULL;
       return text != NULL ? position_for (row, strcmp (text, "true") == 0) : POSITION_UNSET;
     }
-  g_autoptr (C3JsonDoc) doc = c3_registration_peek (file);
+  const C3JsonDoc *doc = c3_registration_peek (registration, file);
   JsonNode *value = doc != NULL ? c3_json_doc_get (doc, row->path) : NULL;
   if (row->sense != OFF_WHEN_LISTED)
     return c3_json_is_boolean (value) ? position_for (row, json_node_get_boolean (value)) : POSITION_UNSET;
@@ -119,7 +119,7 @@ check_settings (const C3Registration *registration, const char *command, C3HookS
       g_autofree char *spelled = c3_registration_path (registration, row->level, row->file);
       g_autofree char *file = g_canonicalize_filename (spelled, NULL);
       g_autofree char *key = g_strjoinv (".", (GStrv) row->path);
-      const Position position = read_switch (row, file, command);
+      const Position position = read_switch (registration, row, file, command);
       if (position == POSITION_OFF)
         return found_off (status, key, file);
       settled = position == POSITION_ON && !row->is_own_file ? row : settled;

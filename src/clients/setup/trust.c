@@ -30,7 +30,7 @@ check_codex (const C3Registration *registration, const C3HookEntry *entry, C3Hoo
         g_strdup ("c3 hook install codex"));
   g_autofree char *file = c3_registration_path (registration, C3_LEVEL_USER, C3_CODEX_CONFIG);
   g_autoptr (GError) error = NULL;
-  g_autoptr (C3Toml) config = c3_toml_load (file, C3_SETTINGS_MAX_SIZE, &error);
+  const C3Toml *config = c3_registration_peek_toml (registration, file, &error);
   if (config == NULL)
     return c3_hook_status_set (
         status, C3_HOOK_UNREADABLE, g_strconcat (error->message, ".", NULL),
@@ -63,7 +63,7 @@ find_gemini_rule (const C3Registration *registration, JsonNode *rules)
 {
   const char *decided = NULL;
   gsize longest = 0;
-  g_autoptr (GList) folders = json_object_get_members (json_node_get_object (rules));
+  g_autoptr (GList) folders = c3_json_keys (rules);
   for (const GList *folder = folders; folder != NULL; folder = folder->next)
     {
       const char *rule = c3_json_member_string (rules, folder->data);
@@ -82,7 +82,7 @@ static gboolean
 check_gemini (const C3Registration *registration, C3HookStatus *status)
 {
   g_autofree char *settings_file = c3_registration_path (registration, C3_LEVEL_USER, "settings.json");
-  g_autoptr (C3JsonDoc) settings = c3_registration_peek (settings_file);
+  const C3JsonDoc *settings = c3_registration_peek (registration, settings_file);
   JsonNode *asks = settings != NULL
                        ? c3_json_doc_get (settings, C3_JSON_PATH ("security", "folderTrust", "enabled"))
                        : NULL;
@@ -90,7 +90,7 @@ check_gemini (const C3Registration *registration, C3HookStatus *status)
     return TRUE;
 
   g_autofree char *file = c3_registration_path (registration, C3_LEVEL_USER, "trustedFolders.json");
-  g_autoptr (C3JsonDoc) rules = c3_registration_peek (file);
+  const C3JsonDoc *rules = c3_registration_peek (registration, file);
   const char *rule = rules != NULL ? find_gemini_rule (registration, c3_json_doc_get_root (rules)) : NULL;
   if (rule == NULL)
     return found_untrusted_folder (registration, status, C3_HOOK_AWAITING_TRUST);
@@ -105,7 +105,7 @@ check_copilot (const C3Registration *registration, C3HookStatus *status)
   if (registration->level != C3_LEVEL_PROJECT)
     return TRUE;
   g_autofree char *file = c3_registration_path (registration, C3_LEVEL_USER, "config.json");
-  g_autoptr (C3JsonDoc) config = c3_registration_peek (file);
+  const C3JsonDoc *config = c3_registration_peek (registration, file);
   JsonNode *folders = config != NULL ? c3_json_doc_get (config, C3_JSON_PATH ("trustedFolders")) : NULL;
   for (guint i = 0; i < c3_json_length (folders); i++)
     if (covers_project (registration, c3_json_string (c3_json_element (folders, i))))

@@ -1,7 +1,5 @@
 #include "clients/setup/variables.h"
 
-#include "clients/setup/inspect-private.h"
-
 #include <string.h>
 
 /* A set of levels. */
@@ -88,9 +86,9 @@ read_dotenv (const char *file, const char *name)
 
 /* A number or a boolean counts as its text. */
 static char *
-read_settings (const char *file, const char *name)
+read_settings (const C3Registration *registration, const char *file, const char *name)
 {
-  g_autoptr (C3JsonDoc) doc = c3_registration_peek (file);
+  const C3JsonDoc *doc = c3_registration_peek (registration, file);
   JsonNode *value = doc != NULL ? c3_json_doc_get (doc, C3_JSON_PATH ("env", name)) : NULL;
   if (value == NULL || !JSON_NODE_HOLDS_VALUE (value))
     return NULL;
@@ -123,8 +121,9 @@ look_up (const Variable *variable, const C3Registration *registration)
         continue;
       g_autofree char *spelled = c3_registration_path (registration, sources[i].level, sources[i].file);
       g_autofree char *file = g_canonicalize_filename (spelled, NULL);
-      g_autofree char *value =
-          (g_str_has_suffix (file, ".json") ? read_settings : read_dotenv) (file, variable->name);
+      g_autofree char *value = g_str_has_suffix (file, ".json")
+                                   ? read_settings (registration, file, variable->name)
+                                   : read_dotenv (file, variable->name);
       if (is_in_force (variable, value, registration))
         return found (variable, file);
       if (value != NULL && sources[i].overrides)
