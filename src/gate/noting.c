@@ -36,9 +36,8 @@ list_paths (GHashTable *table)
 }
 
 static void
-note (C3Saver *self, C3Look *look, C3RecordKind kind)
+note (C3Saver *self, const C3Look *look, C3RecordKind kind)
 {
-  c3_look_measure (look);
   c3_journal_add (self->journal, kind, look->path, &look->state);
   g_hash_table_remove (self->waiting, look->path);
   g_hash_table_remove (self->unnoted, look->path);
@@ -53,22 +52,39 @@ find_writers (const C3Look *look)
   return look->info.st_nlink == 1 && look->fd >= 0 ? c3_file_find_writers (look->fd) : C3_WRITERS_UNKNOWN;
 }
 
+static gboolean
+is_untouched_since (const C3Saver *self, const char *path, guint64 mark)
+{
+  const C3Unnoted *unnoted = g_hash_table_lookup (self->unnoted, path);
+  return unnoted != NULL && unnoted->serial <= mark;
+}
+
+/* Under the mutex, so that no call of the run meets the file lease with which this looks for writers. */
+static gboolean
+look_if_idle (C3Saver *self, C3Look *look, C3FolderCursor *cursor, const char *path, guint64 mark)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  if (!is_untouched_since (self, path, mark))
+    return FALSE;
+  const C3Writers writers = c3_look_at (look, cursor, path, NULL) ? find_writers (look) : C3_WRITERS_UNKNOWN;
+  if (writers == C3_WRITERS_UNKNOWN)
+    g_hash_table_remove (self->waiting, path);
+  /* Its last writer may have written once more since the look. */
+  struct stat now;
+  return writers == C3_WRITERS_NONE
+         && (look->fd < 0 || (fstat (look->fd, &now) == 0 && c3_is_same_version (&look->info, &now)));
+}
+
 static void
 note_if_idle (C3Saver *self, C3FolderCursor *cursor, const char *path, guint64 mark)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
-  const C3Unnoted *unnoted = g_hash_table_lookup (self->unnoted, path);
-  if (unnoted == NULL || unnoted->serial > mark)
-    return;
   g_auto (C3Look) look = C3_LOOK_INIT;
-  const C3Writers writers =
-      c3_look_at (&look, cursor, path, NULL) ? find_writers (&look) : C3_WRITERS_UNKNOWN;
-  /* Its last writer may have written once more since the look. */
-  struct stat now;
-  if (writers == C3_WRITERS_UNKNOWN)
-    g_hash_table_remove (self->waiting, path);
-  else if (writers == C3_WRITERS_NONE
-           && (look.fd < 0 || (fstat (look.fd, &now) == 0 && c3_is_same_version (&look.info, &now))))
+  if (!look_if_idle (self, &look, cursor, path, mark))
+    return;
+  /* Reading the file takes long, and the run's calls need the mutex. */
+  c3_look_measure (&look);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  if (is_untouched_since (self, path, mark))
     note (self, &look, C3_RECORD_AFTER);
 }
 
@@ -102,8 +118,10 @@ note_all (C3Saver *self)
   for (guint i = 0; i < paths->len; i++)
     {
       g_auto (C3Look) look = C3_LOOK_INIT;
-      if (c3_look_at (&look, &cursor, paths->pdata[i], NULL))
-        note (self, &look, self->is_marked ? C3_RECORD_AFTER : C3_RECORD_TURN_END);
+      if (!c3_look_at (&look, &cursor, paths->pdata[i], NULL))
+        continue;
+      c3_look_measure (&look);
+      note (self, &look, self->is_marked ? C3_RECORD_AFTER : C3_RECORD_TURN_END);
     }
   commit (self);
 }

@@ -110,15 +110,40 @@ renew (C3Saver *self, const char *path)
   return unnoted;
 }
 
+static void
+await_outcome (C3Saver *self, const char *path, gboolean is_lost)
+{
+  g_hash_table_insert (self->unnoted, g_strdup (path),
+                       g_memdup2 (&(C3Unnoted){ 0, is_lost }, sizeof (C3Unnoted)));
+  renew (self, path);
+}
+
+static gboolean
+is_generated_folder (const C3Saver *self, const char *project, const C3Look *look)
+{
+  return S_ISDIR (look->state.mode) && strcmp (look->path, project) != 0
+         && c3_generated_has (self->generated, project, look->path);
+}
+
 gboolean
-c3_saver_wants (C3Saver *self, C3Policy *policy, const C3Decision *decision)
+c3_saver_save_quickly (C3Saver *self, C3Policy *policy, const C3Decision *decision, const struct stat *found)
 {
   if (self == NULL || decision->op == C3_OP_READ
       || !c3_policy_get_setting (policy, NULL, C3_SETTING_UNDO_ENABLED))
-    return FALSE;
+    return TRUE;
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
-  return find_project (self, policy, decision) != NULL
-         && (decision->tree != NULL || renew (self, decision->file) == NULL);
+  const char *project = find_project (self, policy, decision);
+  if (project == NULL || (decision->tree == NULL && renew (self, decision->file) != NULL))
+    return TRUE;
+  if (decision->tree != NULL || found == NULL || self->journal == NULL)
+    return FALSE;
+  const C3Look look = c3_look_from_stat (decision->file, found);
+  const C3UndoRecord record = { .project_length = (guint) strlen (project), .call = self->call };
+  if (is_generated_folder (self, project, &look) || !c3_look_is_open_to_agents (&look, policy)
+      || !c3_journal_save_line (self->journal, &look, record))
+    return FALSE;
+  await_outcome (self, decision->file, FALSE);
+  return TRUE;
 }
 
 static void
@@ -211,8 +236,7 @@ save_path (Saving *self, const char *path)
       warn (self, path, error);
       return;
     }
-  if (S_ISDIR (look.state.mode) && strcmp (path, self->project) != 0
-      && c3_generated_has (saver->generated, self->project, path))
+  if (is_generated_folder (saver, self->project, &look))
     return;
   if (!c3_look_is_open_to_agents (&look, self->policy))
     {
@@ -231,9 +255,7 @@ save_path (Saving *self, const char *path)
                                              keeps_repository (self), &error);
   if (!is_saved)
     warn (self, path, error);
-  g_hash_table_insert (saver->unnoted, g_strdup (path),
-                       g_memdup2 (&(C3Unnoted){ 0, !is_saved }, sizeof (C3Unnoted)));
-  renew (saver, path);
+  await_outcome (saver, path, !is_saved);
   if (S_ISREG (look.info.st_mode) && look.info.st_nlink > 1)
     save_other_names (self, GSIZE_TO_POINTER (look.info.st_ino));
 }

@@ -164,6 +164,28 @@ TEST_F (Saving, NorWhatTheBranchOfAWorktreeHolds)
   EXPECT_TRUE (read ("~/second/src/large") == noise (400000));
 }
 
+TEST_F (Saving, ARunsOwnFileIsNotCopiedButAnEditToItIs)
+{
+  // The files are closed long before the broker may note them, so that it can go by their times later.
+  const std::string script = "exec 3<>own 4<>edited; echo run >&3; echo run >&4; sleep 0.1; exec 3>&- 4>&-;"
+                             "echo made; cat; rm own edited";
+  Process running (launcher () + Words{ "sh", "-c", script }, cwd, env);
+  ASSERT_TRUE (running.wait_for ("made"));
+  ASSERT_TRUE (eventually ([&] {
+    const std::string journal = read (stored (".journal"));
+    return journal.find ("\nA\t") != journal.rfind ("\nA\t");
+  }));
+  const auto written_at = std::filesystem::last_write_time (path ("edited"));
+  write ("edited", "you\n");
+  std::filesystem::last_write_time (path ("edited"), written_at);
+  EXPECT_TRUE (succeeds (running.finish ()));
+
+  EXPECT_EQ (read (stored (".data")), "you\n");
+  undo ();
+  EXPECT_EQ (read ("edited"), "you\n");
+  EXPECT_FALSE (exists ("own"));
+}
+
 TEST_F (Saving, TheOldestSessionsMakeRoom)
 {
   set_limits (R"("max_mb":1,"max_days":2)");

@@ -28,9 +28,9 @@ struct C3Journal
   C3Fd fd;
   C3Fd data;
   gboolean is_locked;
-  gint64 size; /* These two while it is locked. */
-  gint64 data_size;
-  gint64 reserved; /* The size up to which the two may grow without another survey. */
+  gint64 size;      /* As it was when this process last had the lock. */
+  gint64 data_size; /* While it is locked. */
+  gint64 reserved;  /* The size up to which the two may grow without another survey. */
   GString *pending;
 
   gint64 n_copied;
@@ -94,11 +94,17 @@ find_end (int fd, gint64 size)
   return size;
 }
 
+static gint64
+count_used (const C3Journal *self)
+{
+  return self->size + MAX (self->data_size, 0) + (gint64) self->pending->len;
+}
+
 static gboolean
 reserve (C3Journal *self, gint64 needed, GError **error)
 {
   const gint64 step = self->store.max_bytes / SURVEYS_PER_LIMIT;
-  const gint64 used = self->size + MAX (self->data_size, 0) + (gint64) self->pending->len;
+  const gint64 used = count_used (self);
   /* Each hook call is a new process, which goes by the steps that the earlier ones have passed. */
   if (self->reserved == 0 && self->size > 0 && used < self->store.max_bytes - step)
     self->reserved = (used / step + 1) * step;
@@ -129,11 +135,11 @@ lock (C3Journal *self, GError **error)
           c3_fd_clear (&self->fd);
           c3_fd_clear (&self->data);
           g_hash_table_remove_all (self->left);
-          self->reserved = 0;
+          self->size = self->reserved = 0;
           continue;
         }
       self->is_locked = TRUE;
-      self->size = find_end (self->fd, info.st_size);
+      self->size = info.st_size == self->size ? self->size : find_end (self->fd, info.st_size);
       self->data_size = -1;
       if (self->size < info.st_size && ftruncate (self->fd, self->size) != 0)
         return c3_fail_errno (error, _ ("Cannot write %s"), self->store.folder);
@@ -196,7 +202,8 @@ is_own_version (C3Journal *self, const C3Look *look)
   for (guint i = 0; session != NULL && i < session->changes->len; i++)
     {
       const C3Change *change = session->changes->pdata[i];
-      if (!change->is_open && !change->is_doubtful && c3_change_is_real (change))
+      if (!change->is_open && !change->is_doubtful && c3_change_is_real (change)
+          && !g_hash_table_contains (self->left, change->path))
         remember (self, change->path, &change->after);
     }
   self->has_recalled = TRUE;
@@ -222,12 +229,24 @@ keep_content (C3Journal *self, const C3Look *look, C3UndoRecord *record, gboolea
   return TRUE;
 }
 
+static C3UndoRecord
+complete_record (C3UndoRecord record, const char *path, const C3FileState *state)
+{
+  return (C3UndoRecord){ C3_RECORD_BEFORE,
+                         path,
+                         *state,
+                         g_get_real_time (),
+                         record.project_length,
+                         record.call,
+                         C3_CONTENT_NOWHERE,
+                         record.announced };
+}
+
 gboolean
 c3_journal_save (C3Journal *self, const C3Look *look, C3UndoRecord record, gboolean trusts_git,
                  GError **error)
 {
-  record = (C3UndoRecord){ C3_RECORD_BEFORE,      look->path,  look->state,        g_get_real_time (),
-                           record.project_length, record.call, C3_CONTENT_NOWHERE, record.announced };
+  record = complete_record (record, look->path, &look->state);
   if (!lock (self, error))
     return FALSE;
   const gboolean is_kept =
@@ -257,10 +276,21 @@ write_pending (C3Journal *self, GError **error)
     }
   if (lseek (self->fd, self->size, SEEK_SET) >= 0
       && c3_fd_write (self->fd, self->pending->str, self->pending->len))
-    return TRUE;
+    {
+      self->size += (gint64) self->pending->len;
+      return TRUE;
+    }
   c3_fail_errno (error, _ ("Cannot write %s"), self->store.folder);
   G_GNUC_UNUSED const int ignored = ftruncate (self->fd, self->size);
   return FALSE;
+}
+
+static void
+unlock (C3Journal *self)
+{
+  if (self->is_locked)
+    flock (self->fd, LOCK_UN);
+  self->is_locked = FALSE;
 }
 
 gboolean
@@ -272,8 +302,39 @@ c3_journal_commit (C3Journal *self, GError **error)
   if (!is_written)
     g_hash_table_remove_all (self->left);
   g_string_truncate (self->pending, 0);
-  if (self->is_locked)
-    flock (self->fd, LOCK_UN);
-  self->is_locked = FALSE;
+  unlock (self);
   return is_written;
+}
+
+/* NULL where only reading the file could tell. */
+static const C3FileState *
+recognize (const C3Journal *self, const C3Look *look)
+{
+  if (!c3_file_state_has_content (&look->state))
+    return &look->state;
+  const C3FileState *left = g_hash_table_lookup (self->left, look->path);
+  return left != NULL && left->is_at_rest && left->changed_at == look->state.changed_at
+                 && left->mode == look->state.mode && left->size == look->state.size
+                 && look->info.st_nlink == 1
+             ? left
+             : NULL;
+}
+
+gboolean
+c3_journal_save_line (C3Journal *self, const C3Look *look, C3UndoRecord record)
+{
+  /* Once more under the lock, which may show that the session has had to make room for another. */
+  const C3FileState *state =
+      self->fd >= 0 && recognize (self, look) != NULL && lock (self, NULL) ? recognize (self, look) : NULL;
+  const gsize start = self->pending->len;
+  if (state != NULL)
+    {
+      record = complete_record (record, look->path, state);
+      c3_undo_record_format (&record, self->pending);
+      if (count_used (self) <= self->reserved)
+        return c3_journal_commit (self, NULL);
+    }
+  g_string_truncate (self->pending, start);
+  unlock (self);
+  return FALSE;
 }

@@ -17,6 +17,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Journal, c3_journal_free)
  * copy what git holds. Other processes wait from now until the next commit. */
 gboolean c3_journal_save (C3Journal *self, const C3Look *look, C3UndoRecord record, gboolean trusts_git,
                           GError **error);
+/* Saves and commits at once, but only where that takes no more than a line in a journal that is open. That
+ * holds for a missing name, a folder, and a file that is as the session left it. Returns whether it has. */
+gboolean c3_journal_save_line (C3Journal *self, const C3Look *look, C3UndoRecord record);
 /* Notes anything else. */
 void c3_journal_add (C3Journal *self, C3RecordKind kind, const char *path, const C3FileState *state);
 /* Writes all that was noted, or none of it. */

@@ -10,6 +10,8 @@
 #include <unistd.h>
 
 #define BLOCK_SIZE ((gint64) (128 * C3_KIB))
+/* A file's times come from a clock that moves in ticks. */
+#define TICK_US 10000
 
 gboolean
 c3_file_state_has_content (const C3FileState *self)
@@ -54,6 +56,23 @@ c3_look_clear (C3Look *self)
   g_free (self->target);
 }
 
+static C3FileState
+describe (const struct stat *info)
+{
+  C3FileState state = { info->st_mode, info->st_uid, info->st_gid, info->st_size,
+                        info->st_ctim.tv_sec * G_USEC_PER_SEC + info->st_ctim.tv_nsec / 1000 };
+  memset (state.digest, '0', C3_DIGEST_LENGTH);
+  /* Some file systems count only whole seconds. */
+  state.is_at_rest = info->st_ctim.tv_nsec != 0 && g_get_real_time () > state.changed_at + TICK_US;
+  return state;
+}
+
+C3Look
+c3_look_from_stat (const char *path, const struct stat *info)
+{
+  return (C3Look){ path, *info, .fd = -1, .state = describe (info) };
+}
+
 gboolean
 c3_look_at (C3Look *self, C3FolderCursor *cursor, const char *path, GError **error)
 {
@@ -81,9 +100,7 @@ c3_look_at (C3Look *self, C3FolderCursor *cursor, const char *path, GError **err
         return c3_fail_errno (error, _ ("Cannot inspect %s"), path);
       self->target = g_strndup (target, info->st_size);
     }
-  self->state = (C3FileState){ info->st_mode, info->st_uid, info->st_gid, info->st_size,
-                               info->st_ctim.tv_sec * G_USEC_PER_SEC + info->st_ctim.tv_nsec / 1000 };
-  memset (self->state.digest, '0', C3_DIGEST_LENGTH);
+  self->state = describe (info);
   return TRUE;
 }
 

@@ -21,6 +21,8 @@ typedef struct
    * file that cannot be read or is too large, it is made from the inode, the size and the time. */
   char digest[C3_DIGEST_LENGTH + 1];
   guint32 text_hash; /* Of a regular file up to C3_UNDO_MAX_TEXT_SIZE, and else 0. */
+  /* The file had been at rest for so long that any later change gives it another ctime. Not stored. */
+  gboolean is_at_rest;
 } C3FileState;
 
 /* By type, mode and content. */
@@ -73,6 +75,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (C3Look, c3_look_clear)
 
 /* Reads no content yet. What lies behind a link on the way counts as missing. */
 gboolean c3_look_at (C3Look *self, C3FolderCursor *cursor, const char *path, GError **error);
+/* Takes over a look that the caller has just had, at a path with no link on the way. It cannot be measured.
+ */
+C3Look c3_look_from_stat (const char *path, const struct stat *info);
 /* Whether an agent may read it under all its names, even with every builtin on. */
 gboolean c3_look_is_open_to_agents (const C3Look *self, C3Policy *policy);
 /* Fills in the digest. */
