@@ -12,7 +12,7 @@ static gboolean
 is_open (C3Policy *policy, const char *file)
 {
   g_autoptr (C3Decision) reading = c3_policy_check (policy, file, C3_OP_READ);
-  return reading->verdict == C3_VERDICT_ALLOW && reading->lifted == NULL;
+  return c3_decision_is_open (reading);
 }
 
 static gboolean

@@ -103,7 +103,7 @@ is_worth_sending (const C3Decision *decision, C3Verdict outcome)
 {
   if (outcome == C3_VERDICT_DENY)
     return decision->verdict == C3_VERDICT_DENY;
-  return decision->verdict != C3_VERDICT_ALLOW || decision->op != C3_OP_READ || decision->lifted != NULL;
+  return decision->op != C3_OP_READ || !c3_decision_is_open (decision);
 }
 
 /* NULL when there is nothing to send. */

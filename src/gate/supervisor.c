@@ -7,6 +7,7 @@
 #include "gate/leasing.h"
 #include "gate/waiting.h"
 #include "gate/wire.h"
+#include "stores/leases/store.h"
 
 #include <string.h>
 
@@ -109,9 +110,7 @@ judge_all (const C3Supervisor *self, C3Policy *policy, const char *cwd, GVariant
 static gboolean
 stays_in_lease_root (const C3Supervisor *self, C3Policy *policy, const char *path)
 {
-  const C3Root *root = c3_policy_find_root (policy, path);
-  while (root != NULL && !root->has_state)
-    root = root->parent;
+  const C3Root *root = c3_leases_find_home (c3_policy_find_root (policy, path));
   return root == NULL || g_strcmp0 (root->path, self->lease_root) == 0;
 }
 

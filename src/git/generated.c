@@ -70,7 +70,7 @@ holds_no_work (C3Generated *self, const char *project, const char *folder, gbool
 gboolean
 c3_generated_has (C3Generated *self, const char *project, const char *folder)
 {
-  const char *name = strrchr (folder, '/') + 1;
+  const char *name = c3_last_name (folder);
   const gboolean is_generated = c3_is_one_of (name, c3_list_generated_folders);
   if (!is_generated && !c3_is_one_of (name, c3_list_output_folders))
     return FALSE;

@@ -62,8 +62,7 @@ stop (C3GitObjects *self)
     self->rests_until = g_get_monotonic_time () + (gint64) PATIENCE_S * G_USEC_PER_SEC;
   fclose (g_steal_pointer (&self->line));
   kill (self->child, SIGKILL);
-  while (waitpid (self->child, NULL, 0) < 0 && errno == EINTR)
-    ;
+  TEMP_FAILURE_RETRY (waitpid (self->child, NULL, 0));
 }
 
 void
@@ -109,6 +108,19 @@ start (C3GitObjects *self, GError **error)
   return self->line != NULL || c3_fail_errno (error, _ ("Cannot make a socket"));
 }
 
+/* Sends @name, and splits the first line of the answer, which is "ID TYPE SIZE" or else "NAME missing". */
+static GStrv
+ask (C3GitObjects *self, const char *name)
+{
+  g_autofree char *request = g_strconcat (name, "\n", NULL);
+  char header[2 * MAX_NAME_LENGTH];
+  if (send (fileno (self->line), request, strlen (request), MSG_NOSIGNAL) == (ssize_t) strlen (request)
+      && fgets (header, sizeof header, self->line) != NULL)
+    return g_strsplit (g_strchomp (header), " ", 3);
+  stop (self);
+  return NULL;
+}
+
 /* What is left of an answer would be taken for the next, so the child goes. */
 static GString *
 give_up (C3GitObjects *self, C3Error code, const char *id, GError **error)
@@ -129,14 +141,10 @@ c3_git_objects_read (C3GitObjects *self, const char *id, C3GitObjectType type, g
   if (self->line == NULL && !start (self, error))
     return NULL;
 
-  g_autofree char *request = g_strconcat (id, "\n", NULL);
-  char header[2 * C3_GIT_ID_SIZE];
-  if (send (fileno (self->line), request, strlen (request), MSG_NOSIGNAL) != (ssize_t) strlen (request)
-      || fgets (header, sizeof header, self->line) == NULL)
+  g_auto (GStrv) words = ask (self, id);
+  if (words == NULL)
     return give_up (self, C3_ERROR_FAILED, id, error);
 
-  /* It is "ID TYPE SIZE", or else "ID missing". */
-  g_auto (GStrv) words = g_strsplit (g_strchomp (header), " ", 3);
   g_autoptr (GString) content = NULL;
   if (g_strv_length (words) == 3)
     {
@@ -162,15 +170,9 @@ c3_git_objects_resolve (C3GitObjects *self, const char *name)
   if (strchr (name, '\n') != NULL || strlen (name) > MAX_NAME_LENGTH
       || (self->line == NULL && !start (self, NULL)))
     return NULL;
-  g_autofree char *request = g_strconcat (name, "\n", NULL);
-  char header[2 * MAX_NAME_LENGTH] = "";
-  if (send (fileno (self->line), request, strlen (request), MSG_NOSIGNAL) != (ssize_t) strlen (request)
-      || fgets (header, sizeof header, self->line) == NULL)
-    stop (self);
-
-  g_auto (GStrv) words = g_strsplit (g_strchomp (header), " ", 3);
+  g_auto (GStrv) words = ask (self, name);
   guint64 size = 0;
-  if (g_strv_length (words) != 3 || !c3_git_is_id (words[0])
+  if (words == NULL || g_strv_length (words) != 3 || !c3_git_is_id (words[0])
       || !g_ascii_string_to_unsigned (words[2], 10, 0, G_MAXINT64, &size, NULL))
     return NULL;
   /* The content follows, and a line end. */

@@ -1,5 +1,7 @@
 #include "git/pattern.h"
 
+#include "base/path.h"
+
 #include <fnmatch.h>
 #include <string.h>
 
@@ -91,6 +93,5 @@ c3_ignore_rule_matches (const C3IgnoreRule *self, const char *relative, gboolean
 {
   if (self->only_folders && !is_folder)
     return FALSE;
-  const char *slash = self->is_anchored ? NULL : strrchr (relative, '/');
-  return c3_git_pattern_matches (self->glob, slash != NULL ? slash + 1 : relative, flags);
+  return c3_git_pattern_matches (self->glob, self->is_anchored ? relative : c3_last_name (relative), flags);
 }

@@ -23,7 +23,8 @@ typedef struct
 {
   C3Policy *policy;
   const C3Names *names;
-  const char *file; /* The one that is reached, or NULL if another may be reached too. */
+  const char *file;  /* The one that is reached, or NULL if another may be reached too. */
+  C3Subject subject; /* The name whose turn it is. */
   Hit best;
   GArray *switchable; /* Hit: builtins that the config lists as off. May be NULL. */
   const C3Rule *lifted;
@@ -58,9 +59,10 @@ is_same_file (const char *file, const C3Names *names)
 }
 
 static gboolean
-count_match (const C3Subject *subject, const C3Config *config, const C3Rule *rule, gpointer data)
+count_match (const C3Config *config, const C3Rule *rule, gpointer data)
 {
   Tally *tally = data;
+  const C3Subject *subject = &tally->subject;
   if (rule == NULL)
     {
       tally->corrupt = tally->corrupt != NULL ? tally->corrupt : config;
@@ -274,13 +276,14 @@ judge (C3Policy *self, const C3Names *names, C3Op op, const C3Names *within, C3F
   const gboolean is_carried = op == C3_OP_DELETE && within != NULL;
   for (guint i = 0; i < spellings->len; i++)
     {
-      C3Subject subject = c3_policy_subject (self, spellings->pdata[i], op);
-      subject.is_new_link = is_new_link;
-      subject.is_new_folder = made == C3_FILE_FOLDER && names->entry_type == C3_FILE_MISSING;
+      C3Subject *subject = &tally.subject;
+      *subject = c3_policy_subject (self, spellings->pdata[i], op);
+      subject->is_new_link = is_new_link;
+      subject->is_new_folder = made == C3_FILE_FOLDER && names->entry_type == C3_FILE_MISSING;
       if (is_carried)
-        subject.deleting =
-            c3_path_below (within->entry, subject.path) != NULL ? within->entry : within->absolute;
-      c3_policy_match (self, &subject, count_match, &tally);
+        subject->deleting =
+            c3_path_below (within->entry, subject->path) != NULL ? within->entry : within->absolute;
+      c3_policy_match (self, subject, count_match, &tally);
     }
 
   C3Decision *decision = conclude (&tally, op, within);

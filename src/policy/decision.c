@@ -111,6 +111,12 @@ c3_decision_overrule (C3Decision *self, C3Verdict verdict, C3Cause cause)
 }
 
 gboolean
+c3_decision_is_open (const C3Decision *self)
+{
+  return self->verdict == C3_VERDICT_ALLOW && self->lifted == NULL;
+}
+
+gboolean
 c3_decision_admits_orders (const C3Decision *self)
 {
   return self->verdict == C3_VERDICT_ALLOW

@@ -165,6 +165,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (C3Decision, c3_decision_free)
 /* Gives it another verdict and cause, and forgets the particulars and the remedy of the old one. */
 void c3_decision_overrule (C3Decision *self, C3Verdict verdict, C3Cause cause);
 
+/* Whether the access is allowed, and would be with every builtin on. */
+gboolean c3_decision_is_open (const C3Decision *self);
 /* Whether `c3 secrets` may use the file: the access is allowed, or the file has a masked copy. */
 gboolean c3_decision_admits_orders (const C3Decision *self);
 /* For a refused read that names `c3 secrets show`: names @wanted instead, if that works on the file. */

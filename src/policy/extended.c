@@ -19,8 +19,7 @@ typedef struct
 } Search;
 
 static gboolean
-note_obstacle (const C3Subject *subject G_GNUC_UNUSED, const C3Config *config, const C3Rule *rule,
-               gpointer data)
+note_obstacle (const C3Config *config, const C3Rule *rule, gpointer data)
 {
   Search *self = data;
   if (config == self->config || (rule == NULL && config->owner != NULL)

@@ -54,7 +54,7 @@ static gboolean
 is_open (C3Policy *policy, const C3Names *names)
 {
   g_autoptr (C3Decision) decision = c3_policy_decide_alone (policy, names, C3_OP_READ);
-  return decision->verdict == C3_VERDICT_ALLOW && decision->lifted == NULL;
+  return c3_decision_is_open (decision);
 }
 
 static C3GitAnswer

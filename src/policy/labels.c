@@ -12,22 +12,17 @@ config_labels (const C3Config *config, C3Label label, const C3Key *key, const C3
   return FALSE;
 }
 
-static C3Base
-base_for (const C3Key *folder, const C3Subject *subject)
-{
-  return (C3Base){ c3_key_get_depth (folder), c3_key_shared_depth (folder, subject->key) };
-}
-
 static gboolean
 name_has_label (C3Policy *self, const char *name, C3Label label)
 {
   const C3Subject subject = c3_policy_subject (self, name, C3_OP_READ);
   c3_policy_gather_roots (self, subject.root);
-  const C3Base homes[] = { base_for (self->homes[0], &subject), base_for (self->homes[1], &subject) };
+  const C3Base homes[] = { c3_base_of (self->homes[0], subject.key),
+                           c3_base_of (self->homes[1], subject.key) };
   for (guint i = 0; i < self->path_roots->len; i++)
     {
       const C3Root *root = self->path_roots->pdata[i];
-      const C3Base base = base_for (root->key, &subject);
+      const C3Base base = c3_base_of (root->key, subject.key);
       C3Anchors anchors = { &base, 1, homes, G_N_ELEMENTS (homes) };
       for (guint j = 0; j < self->everywhere->len; j++)
         if (config_labels (self->everywhere->pdata[j], label, subject.key, &anchors))

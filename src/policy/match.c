@@ -17,8 +17,8 @@ typedef struct
   C3IgnoreQuery query; /* For the ignore file whose turn it is. */
 } Matcher;
 
-static C3Base
-base_of (const C3Key *folder, const C3Key *path)
+C3Base
+c3_base_of (const C3Key *folder, const C3Key *path)
 {
   return (C3Base){ c3_key_get_depth (folder), c3_key_shared_depth (folder, path) };
 }
@@ -37,9 +37,9 @@ locate (Matcher *self)
   g_array_set_size (policy->bases, policy->path_roots->len);
   for (guint i = 0; i < policy->path_roots->len; i++)
     g_array_index (policy->bases, C3Base, i) =
-        base_of (((const C3Root *) policy->path_roots->pdata[i])->key, subject->key);
+        c3_base_of (((const C3Root *) policy->path_roots->pdata[i])->key, subject->key);
   for (gsize i = 0; i < G_N_ELEMENTS (self->homes); i++)
-    self->homes[i] = base_of (policy->homes[i], subject->key);
+    self->homes[i] = c3_base_of (policy->homes[i], subject->key);
 
   for (const C3Root *root = subject->root; subject->deleting != NULL && root != NULL; root = root->parent)
     if (root->has_git && c3_path_below (subject->deleting, root->path) != NULL
@@ -262,7 +262,7 @@ match_config (Matcher *self, const C3Config *config, int root_index, C3MatchFunc
   if (config->problem != NULL)
     return (root_index >= 0 && exemptions->excuses != NULL
             && exemptions->excuses ((config->owner != NULL ? config->owner : config)->file, exemptions->data))
-           || found (self->subject, config, NULL, data);
+           || found (config, NULL, data);
 
   guint n_rules = config->rules->len;
   if (n_rules == 0)
@@ -276,7 +276,7 @@ match_config (Matcher *self, const C3Config *config, int root_index, C3MatchFunc
       const C3Rule *rule = &g_array_index (config->rules, C3Rule, i);
       if (may_match (rule, &sieve) && rule_matches (self, config, rule, root_index)
           && !is_waived (self, rule))
-        goes_on = found (self->subject, config, rule, data);
+        goes_on = found (config, rule, data);
     }
   g_clear_pointer (&self->query.negations, g_hash_table_unref);
   return goes_on;
@@ -289,7 +289,7 @@ matches_moved (const Matcher *self, const C3Rule *rule, const C3Move *move, cons
 {
   const guint origin_depth =
       c3_key_get_depth (key) - (c3_key_get_depth (self->subject->key) - c3_key_get_depth (move->key));
-  const C3Base home = base_of (self->policy->homes[0], key);
+  const C3Base home = c3_base_of (self->policy->homes[0], key);
   const C3Anchors anchors = { .homes = &home, .n_homes = 1, .floor = &home, .ceiling = origin_depth };
   const C3Glob *glob = c3_rule_get_glob (rule);
   if (move->is_shared && c3_glob_match (glob, key, &anchors, 0) <= (int) origin_depth)
@@ -315,7 +315,7 @@ match_move (const Matcher *self, const C3Move *move, C3MatchFunc found, gpointer
     {
       const C3Rule *rule = &g_array_index (config->rules, C3Rule, i);
       if (may_match (rule, &sieve) && matches_moved (self, rule, move, key) && !is_waived (self, rule)
-          && !found (subject, config, rule, data))
+          && !found (config, rule, data))
         return FALSE;
     }
   return TRUE;
@@ -346,8 +346,8 @@ c3_policy_match (C3Policy *self, const C3Subject *subject, C3MatchFunc found, gp
 }
 
 static gboolean
-stop_at_first (const C3Subject *subject G_GNUC_UNUSED, const C3Config *config G_GNUC_UNUSED,
-               const C3Rule *rule G_GNUC_UNUSED, gpointer data G_GNUC_UNUSED)
+stop_at_first (const C3Config *config G_GNUC_UNUSED, const C3Rule *rule G_GNUC_UNUSED,
+               gpointer data G_GNUC_UNUSED)
 {
   return FALSE;
 }

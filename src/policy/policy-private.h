@@ -78,13 +78,14 @@ typedef struct
 } C3Subject;
 
 /* @rule is NULL for a corrupt @config. Returns whether to go on. */
-typedef gboolean (*C3MatchFunc) (const C3Subject *subject, const C3Config *config, const C3Rule *rule,
-                                 gpointer data);
+typedef gboolean (*C3MatchFunc) (const C3Config *config, const C3Rule *rule, gpointer data);
 
 /* Calls @found for each rule that stands against the subject's op. It must not call back into the policy.
  * Returns FALSE if @found stopped it. */
 gboolean c3_policy_match (C3Policy *self, const C3Subject *subject, C3MatchFunc found, gpointer data);
 gboolean c3_policy_matches_any (C3Policy *self, const C3Subject *subject);
+/* @folder as seen from @path. */
+C3Base c3_base_of (const C3Key *folder, const C3Key *path);
 /* The subject for @path; valid until the next such call. */
 C3Subject c3_policy_subject (C3Policy *self, const char *path, C3Op op);
 

@@ -46,8 +46,8 @@ c3_refusal_spell_alternative (const C3Decision *decision, const char *cwd)
                                                                 : NULL;
 }
 
-char *
-c3_refusal_word_alternative (const C3Decision *decision, const char *cwd)
+static char *
+word_alternative (const C3Decision *decision, const char *cwd)
 {
   static const char *const results[] = {
     [C3_ALTERNATIVE_SHOW] = "prints its masked copy",
@@ -68,7 +68,7 @@ append_way_forward (GString *out, const C3Decision *decision, const C3View *view
   const C3Match *match = &decision->match;
   g_autofree char *template =
       match->within == NULL && match->builtin != NULL ? c3_template_find (match->name) : NULL;
-  g_autofree char *alternative = c3_refusal_word_alternative (decision, c3_view_get_cwd (view)->absolute);
+  g_autofree char *alternative = word_alternative (decision, c3_view_get_cwd (view)->absolute);
   if (alternative != NULL)
     g_string_append (g_string_append_c (out, ' '), alternative);
   if (match->within != NULL)

@@ -28,8 +28,7 @@ typedef struct
 } Scanner;
 
 static gboolean
-lacks_exceptions (const C3Subject *subject G_GNUC_UNUSED, const C3Config *config G_GNUC_UNUSED,
-                  const C3Rule *rule, gpointer data G_GNUC_UNUSED)
+lacks_exceptions (const C3Config *config G_GNUC_UNUSED, const C3Rule *rule, gpointer data G_GNUC_UNUSED)
 {
   return rule == NULL || rule->builtin != NULL || rule->except == NULL;
 }

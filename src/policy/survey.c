@@ -49,8 +49,7 @@ enter (const char *folder, const C3Listing *listing, gpointer data)
 }
 
 static gboolean
-strike_off (const C3Subject *subject G_GNUC_UNUSED, const C3Config *config G_GNUC_UNUSED, const C3Rule *rule,
-            gpointer data)
+strike_off (const C3Config *config G_GNUC_UNUSED, const C3Rule *rule, gpointer data)
 {
   g_hash_table_remove (data, rule);
   return TRUE;

@@ -35,11 +35,8 @@ c3_folder_open_without_links (const char *path)
   for (char **name = names; fd >= 0 && *name != NULL; name++)
     if (**name != '\0')
       {
-        C3Fd above = fd;
+        g_auto (C3Fd) above = fd;
         fd = openat (above, *name, flags);
-        const int cause = errno;
-        c3_fd_clear (&above);
-        errno = cause;
       }
   return fd;
 }

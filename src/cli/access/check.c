@@ -51,7 +51,7 @@ get_view (const Check *self)
 static void
 append_row (Check *self, const C3Decision *decision)
 {
-  const gboolean has_note = decision->verdict != C3_VERDICT_ALLOW || decision->lifted != NULL;
+  const gboolean has_note = !c3_decision_is_open (decision);
   c3_append_styled (self->out, self->colour, c3_style_for_verdict (decision->verdict),
                     c3_verdict_name (decision->verdict), VERDICT_WIDTH);
   c3_append_styled (self->out, self->colour, C3_STYLE_PLAIN, decision->path, has_note ? self->path_width : 0);

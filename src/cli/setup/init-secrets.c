@@ -78,7 +78,7 @@ visit (const C3Entry *entry, gpointer data)
   if (rule == NULL || matches (search, search->template))
     return C3_WALK_CONTINUE;
   g_autoptr (C3Decision) decision = c3_policy_check (search->policy, entry->path, C3_OP_READ);
-  if (decision->verdict != C3_VERDICT_ALLOW || decision->lifted != NULL)
+  if (!c3_decision_is_open (decision))
     return C3_WALK_CONTINUE;
 
   if (g_tree_lookup (search->groups, rule) == NULL)

@@ -233,8 +233,7 @@ writes_open_file (C3Policy *policy, const C3Decision *decision)
     return FALSE;
   g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (policy), "/", decision->file);
   g_autoptr (C3Decision) reading = c3_policy_decide_alone (policy, names, C3_OP_READ);
-  return (names->type == C3_FILE_REGULAR || names->type == C3_FILE_MISSING)
-         && reading->verdict == C3_VERDICT_ALLOW && reading->lifted == NULL;
+  return (names->type == C3_FILE_REGULAR || names->type == C3_FILE_MISSING) && c3_decision_is_open (reading);
 }
 
 static void

@@ -179,7 +179,7 @@ c3_place_record (const C3ShellPlace *self, C3Decision *decision)
 {
   if (decision->file == NULL || c3_place_is_real (self, decision->file))
     c3_shell_record (self->shell, decision);
-  else if (decision->verdict != C3_VERDICT_ALLOW || decision->lifted != NULL)
+  else if (!c3_decision_is_open (decision))
     {
       show_unknown (decision);
       decision->alternative = C3_ALTERNATIVE_NONE;

@@ -78,7 +78,7 @@ is_open (C3Shell *shell, const C3Names *names)
   if (names->type != C3_FILE_REGULAR || c3_path_below ("/proc", names->real) != NULL)
     return FALSE;
   g_autoptr (C3Decision) decision = c3_policy_decide_alone (shell->policy, names, C3_OP_READ);
-  return decision->verdict == C3_VERDICT_ALLOW && decision->lifted == NULL;
+  return c3_decision_is_open (decision);
 }
 
 typedef struct

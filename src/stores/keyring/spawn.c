@@ -89,7 +89,6 @@ c3_keyring_spawn (const char *action, const char *const *arguments, GError **err
       read_reply (output, g_get_monotonic_time () + seconds * G_USEC_PER_SEC, reply, error);
   if (!answered)
     kill (pid, SIGKILL);
-  while (waitpid (pid, NULL, 0) < 0 && errno == EINTR)
-    ;
+  TEMP_FAILURE_RETRY (waitpid (pid, NULL, 0));
   return answered ? g_steal_pointer (&reply) : NULL;
 }

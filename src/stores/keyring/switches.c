@@ -12,14 +12,6 @@ clear_state (C3SwitchState *self)
   g_free (self->only);
 }
 
-static GArray *
-new_states (void)
-{
-  GArray *states = g_array_new (FALSE, FALSE, sizeof (C3SwitchState));
-  g_array_set_clear_func (states, (GDestroyNotify) clear_state);
-  return states;
-}
-
 static C3SwitchState
 judge (const C3Policy *policy, const C3Keyring *keyring, const C3Switch *entry)
 {
@@ -44,7 +36,8 @@ static GArray *
 judge_config (const C3Policy *policy, const C3Keyring *keyring)
 {
   const GArray *switches = c3_policy_get_global (policy)->switches;
-  GArray *states = new_states ();
+  GArray *states = g_array_new (FALSE, FALSE, sizeof (C3SwitchState));
+  g_array_set_clear_func (states, (GDestroyNotify) clear_state);
   for (guint i = 0; i < switches->len; i++)
     if (is_of_note (&g_array_index (switches, C3Switch, i)))
       {
@@ -64,7 +57,7 @@ c3_switches_list (const C3Policy *policy)
         g_autoptr (C3Keyring) keyring = c3_keyring_read (global->file);
         return judge_config (policy, keyring);
       }
-  return new_states ();
+  return g_array_new (FALSE, FALSE, sizeof (C3SwitchState));
 }
 
 static gboolean

@@ -121,7 +121,7 @@ c3_look_is_open_to_agents (const C3Look *self, C3Policy *policy)
                           .inode = self->info.st_ino,
                           .n_links = self->info.st_nlink };
   g_autoptr (C3Decision) reading = c3_policy_decide_alone (policy, &names, C3_OP_READ);
-  return reading->verdict == C3_VERDICT_ALLOW && reading->lifted == NULL;
+  return c3_decision_is_open (reading);
 }
 
 void
