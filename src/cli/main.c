@@ -77,7 +77,10 @@ main (int argc G_GNUC_UNUSED, char **argv)
     hold_closed_streams ();
   if (!is_hook && !g_strv_contains ((const char *const *) cli.arguments, "--json"))
     {
-      setlocale (LC_ALL, "");
+      /* Each category is a file to load, and c3 uses only these. */
+      setlocale (LC_CTYPE, "");
+      setlocale (LC_MESSAGES, "");
+      setlocale (LC_NUMERIC, "");
       bindtextdomain (GETTEXT_PACKAGE, C3_LOCALE_DIR);
       bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
     }

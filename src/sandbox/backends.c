@@ -52,14 +52,19 @@ c3_backend_try (const C3Backend *backend, GError **error)
                      _ ("This back end cannot start inside `c3 run`. Try it outside the run."));
 }
 
+static gboolean
+works (const C3Backend *backend, GError **error)
+{
+  return (backend->is_sure_to_work != NULL && backend->is_sure_to_work ()) || c3_backend_try (backend, error);
+}
+
 const C3Backend *
 c3_backend_choose (const char *name, GPtrArray *passed_over, GError **error)
 {
   if (name != NULL)
     {
       const C3Backend *backend = find (name, error);
-      return backend != NULL
-                     && (backend->trial == NULL || backend->is_own_trial || c3_backend_try (backend, error))
+      return backend != NULL && (backend->trial == NULL || backend->is_own_trial || works (backend, error))
                  ? backend
                  : NULL;
     }
@@ -68,7 +73,7 @@ c3_backend_choose (const char *name, GPtrArray *passed_over, GError **error)
   for (const C3Backend *const *backend = c3_backends; *backend != &c3_none_backend; backend++)
     {
       g_autoptr (GError) cause = NULL;
-      if (c3_backend_try (*backend, &cause))
+      if (works (*backend, &cause))
         return *backend;
       g_autofree char *sentence =
           g_strdup_printf (_ ("The %s back end does not work here: %s"), (*backend)->name, cause->message);

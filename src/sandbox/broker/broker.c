@@ -235,6 +235,7 @@ const C3Backend c3_broker_backend = {
   .name = "broker",
   .sees_reads = TRUE,
   .trial = c3_broker_try,
+  .is_sure_to_work = c3_broker_is_sure_to_work,
   .assess = assess,
   .prepare = prepare,
   .fork_reaper = fork_reaper,

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "base/os/process.h"
 #include "sandbox/broker/trap/resolve.h"
 #include "sandbox/broker/trap/threads.h"
 #include "sandbox/landlock/ruleset.h"
@@ -14,6 +15,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -187,4 +189,27 @@ c3_broker_try (GError **error)
   if (folder != NULL)
     rmdir (folder);
   return trial.works;
+}
+
+/* Or whether the kernel lacks the module that @file is about. */
+static gboolean
+is_set_to (const char *file, const char *const *values)
+{
+  char value[16] = "";
+  g_auto (C3Fd) fd = open (file, O_RDONLY | O_CLOEXEC);
+  if (fd < 0 || read (fd, value, sizeof value - 1) < 0)
+    return errno == ENOENT || errno == EINVAL;
+  return g_strv_contains (values, g_strchomp (value));
+}
+
+gboolean
+c3_broker_is_sure_to_work (void)
+{
+  g_autofree char *self = g_file_read_link ("/proc/self", NULL);
+  return C3_CALLS_ARE_COMPLETE && c3_landlock_abi () >= C3_ABI_RENAME && c3_confinement_is_offered ()
+         && prctl (PR_GET_SECCOMP) == 0 && !c3_process_is_confined () && prctl (PR_GET_DUMPABLE) == 1
+         && self != NULL && atoi (self) == getpid ()
+         && c3_trap_read (&(C3Trap){ .thread = getpid () }, (guintptr) self, &(char){ 0 }, 1) == 0
+         && is_set_to ("/proc/sys/kernel/yama/ptrace_scope", (const char *const[]){ "0", "1", NULL })
+         && is_set_to ("/proc/self/attr/current", (const char *const[]){ "unconfined", NULL });
 }

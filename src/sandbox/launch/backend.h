@@ -66,6 +66,8 @@ struct C3Backend
 
   /* Whether it works on this machine. The error gives the cause and what to do. */
   gboolean (*trial) (GError **error);
+  /* Whether a launch can do without the trial, which takes a sixth of its time. */
+  gboolean (*is_sure_to_work) (void);
   /* Sets the plan's enforcement and adds its gaps, from the plan alone. */
   void (*assess) (C3Plan *plan);
 

@@ -2,6 +2,7 @@
 
 #include "sandbox/launch/packet.h"
 
+#include <errno.h>
 #include <linux/capability.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
@@ -11,6 +12,8 @@
 #ifndef SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
 #define SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV (1UL << 5)
 #endif
+/* Without the second flag a signal would repeat a call that the broker has already carried out. */
+#define LISTENER_FLAGS (SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV)
 
 gboolean
 c3_apply_ruleset (int ruleset)
@@ -42,6 +45,13 @@ load_filter (const C3Confinement *self, unsigned long flags)
                         &c3_filters[self->traps][self->sockets]);
 }
 
+gboolean
+c3_confinement_is_offered (void)
+{
+  /* The kernel checks the flags before it reads the filter. */
+  return syscall (SYS_seccomp, SECCOMP_SET_MODE_FILTER, LISTENER_FLAGS, NULL) != 0 && errno == EFAULT;
+}
+
 const char *
 c3_confinement_apply (gpointer self)
 {
@@ -53,9 +63,7 @@ c3_confinement_apply (gpointer self)
   if (confinement->traps == C3_TRAPS_NOTHING)
     return load_filter (confinement, 0) == 0 ? NULL : "seccomp";
 
-  /* Without the second flag a signal would repeat a call that the broker has already carried out. */
-  g_auto (C3Fd) listener =
-      load_filter (confinement, SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV);
+  g_auto (C3Fd) listener = load_filter (confinement, LISTENER_FLAGS);
   if (listener < 0)
     return "seccomp";
   return c3_packet_send (confinement->broker, "", 1, listener) ? NULL : "sendmsg";

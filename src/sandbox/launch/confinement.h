@@ -21,3 +21,5 @@ const char *c3_confinement_apply (gpointer self);
 gboolean c3_apply_ruleset (int ruleset);
 /* Leaves root only its rights over files: CHOWN, DAC_OVERRIDE, FOWNER and FSETID. */
 gboolean c3_drop_capabilities (void);
+/* Whether this kernel's seccomp can hand calls to a broker. */
+gboolean c3_confinement_is_offered (void);

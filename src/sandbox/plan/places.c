@@ -71,9 +71,9 @@ add_git_folder (C3Planner *self)
 }
 
 static gboolean
-is_wanted (const C3Plan *plan, const C3ProfileFolder *folder)
+is_in_use (const C3Plan *plan, const char *program)
 {
-  g_auto (GStrv) signs = g_strsplit (folder->program != NULL ? folder->program : "", "|", -1);
+  g_auto (GStrv) signs = g_strsplit (program, "|", -1);
   for (char **sign = signs; *sign != NULL; sign++)
     {
       g_autofree char *file =
@@ -81,7 +81,7 @@ is_wanted (const C3Plan *plan, const C3ProfileFolder *folder)
       if (file != NULL && g_file_test (file, G_FILE_TEST_EXISTS))
         return TRUE;
     }
-  return folder->program == NULL;
+  return FALSE;
 }
 
 /* A variable or a link may point it anywhere, so what holds more than a program's own files is left out. So
@@ -93,7 +93,7 @@ c3_plan_add_cache (const C3Planner *self, const char *path, const char *reason)
   C3Plan *plan = self->plan;
   g_autoptr (C3Names) names = c3_view_resolve (c3_policy_get_view (self->policy), "/", path);
   if (names->problem != NULL || c3_path_below (names->real, plan->home) != NULL
-      || c3_path_below (names->real, plan->project) != NULL || c3_plan_may_replace (plan, path))
+      || c3_path_below (names->real, plan->project) != NULL || c3_plan_may_replace_any (plan, names))
     return NULL;
   g_autoptr (C3Decision) decision = c3_policy_decide_alone (self->policy, names, C3_OP_WRITE);
   if (decision->verdict != C3_VERDICT_ALLOW)
@@ -107,13 +107,18 @@ static void
 add_caches (const C3Planner *self, const C3ProfileFolder *folder, const char *reason)
 {
   C3Plan *plan = self->plan;
+  const char *absent = NULL; /* A program's caches follow each other, and searching PATH is slow. */
   for (; plan->image == NULL && folder->path != NULL; folder++)
     {
       g_autofree char *path = c3_path_expand (folder->path, plan->home);
-      const char *real =
-          g_file_test (path, G_FILE_TEST_EXISTS) || is_wanted (plan, folder) ? c3_plan_add_cache (
-              self, path, folder->variable != NULL ? _ ("a cache that only runs use") : reason)
-                                                                             : NULL;
+      if (!g_file_test (path, G_FILE_TEST_EXISTS) && folder->program != NULL
+          && (g_strcmp0 (folder->program, absent) == 0 || !is_in_use (plan, folder->program)))
+        {
+          absent = folder->program;
+          continue;
+        }
+      const char *real = c3_plan_add_cache (
+          self, path, folder->variable != NULL ? _ ("a cache that only runs use") : reason);
       if (real != NULL && folder->variable != NULL)
         c3_environment_set (plan->environment, folder->variable, real);
       if (real == NULL || folder->seed == NULL)

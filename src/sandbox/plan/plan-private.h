@@ -69,3 +69,5 @@ gboolean c3_plan_add_socket (const C3Planner *self, const C3Granted *granted);
  * project. */
 GArray *c3_planner_list_grants (const C3Planner *self, C3Grant grant, const char *const *flags,
                                 const char *flag);
+/* As c3_plan_may_replace(), for a path that is resolved already. */
+gboolean c3_plan_may_replace_any (const C3Plan *self, const C3Names *names);

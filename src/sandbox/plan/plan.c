@@ -108,15 +108,21 @@ c3_plan_is_scratch (const C3Plan *self, const char *path)
 }
 
 gboolean
-c3_plan_may_replace (const C3Plan *self, const char *path)
+c3_plan_may_replace_any (const C3Plan *self, const C3Names *names)
 {
-  g_autoptr (C3View) view = c3_view_new (self->cwd, self->home);
-  g_autoptr (C3Names) names = c3_view_resolve (view, "/", path);
   gboolean may = names->problem != NULL || c3_places_find (self->writable, names->absolute) != NULL
                  || c3_places_find (self->writable, names->real) != NULL;
   for (guint i = 0; !may && names->via != NULL && i < names->via->len; i++)
     may = c3_places_find (self->writable, names->via->pdata[i]) != NULL;
   return may;
+}
+
+gboolean
+c3_plan_may_replace (const C3Plan *self, const char *path)
+{
+  g_autoptr (C3View) view = c3_view_new (self->cwd, self->home);
+  g_autoptr (C3Names) names = c3_view_resolve (view, "/", path);
+  return c3_plan_may_replace_any (self, names);
 }
 
 gboolean
