@@ -220,11 +220,9 @@ c3_cli_conclude (const C3Cli *self, int status, const GError *error)
     c3_print_problem ("%s", error->message);
   if (error != NULL && self->json)
     {
-      g_autoptr (GString) json = g_string_new (NULL);
-      c3_json_begin_object (json, NULL);
+      g_autoptr (GString) json = c3_json_output_new ();
       c3_json_add_string (json, "error", error->message);
-      c3_json_end_object (json);
-      puts (json->str);
+      c3_print_json (json);
     }
   return c3_flush_output () || status != C3_EXIT_OK ? status : C3_EXIT_ERROR;
 }

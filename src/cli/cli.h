@@ -68,6 +68,8 @@ char *c3_cli_abbreviate (C3Cli *cli, const char *path);
 /* Fails when a scope is corrupt. */
 gboolean c3_cli_require_sound_config (C3Cli *self, GError **error);
 
+/* Whether a question can be shown, and its answer typed. */
+gboolean c3_has_terminal (void);
 /* For the commands that only a person may run: fails with C3_ERROR_REFUSED unless on a terminal. */
 gboolean c3_cli_require_person (const C3Cli *self, GError **error);
 /* Prints @prompt, and fails with C3_ERROR_REFUSED unless the person then types one of @spellings, which end

@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
 #include "base/i18n.h"
+#include "base/json-writer.h"
 #include "base/text.h"
 
 #include <stdio.h>
@@ -70,6 +71,21 @@ c3_print_problem (const char *format, ...)
   va_start (args, format);
   print_formatted (stderr, "c3: ", C3_STYLE_PLAIN, format, args);
   va_end (args);
+}
+
+GString *
+c3_json_output_new (void)
+{
+  GString *json = g_string_new (NULL);
+  c3_json_begin_object (json, NULL);
+  return json;
+}
+
+void
+c3_print_json (GString *json)
+{
+  c3_json_end_object (json);
+  puts (json->str);
 }
 
 gboolean

@@ -25,6 +25,10 @@ void c3_append_styled (GString *out, gboolean colour, C3Style style, const char 
 void c3_print_line (C3Style style, const char *format, ...) G_GNUC_PRINTF (2, 3);
 void c3_print_problem (const char *format, ...) G_GNUC_PRINTF (1, 2);
 
+/* What --json prints: an object that stays open until it is printed. */
+GString *c3_json_output_new (void);
+void c3_print_json (GString *json);
+
 /* For the end of a command. Says so when any output was lost, and returns FALSE. */
 gboolean c3_flush_output (void);
 

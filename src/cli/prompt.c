@@ -15,9 +15,15 @@
 #define PASTE_MS 100
 
 gboolean
+c3_has_terminal (void)
+{
+  return isatty (STDIN_FILENO) && isatty (STDERR_FILENO);
+}
+
+gboolean
 c3_cli_require_person (const C3Cli *self, GError **error)
 {
-  return (isatty (STDIN_FILENO) && isatty (STDERR_FILENO))
+  return c3_has_terminal ()
          || c3_fail (error, C3_ERROR_REFUSED,
                      _ ("Only a person may run `%s`, so it needs a terminal. Nothing was changed."),
                      self->title);

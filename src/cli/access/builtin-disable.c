@@ -8,8 +8,6 @@
 #include "stores/keyring/claims.h"
 #include "stores/keyring/switches.h"
 
-#include <stdio.h>
-
 static gboolean
 is_other_rule (const C3Rule *rule, const char *name G_GNUC_UNUSED, C3Op op G_GNUC_UNUSED, gpointer builtin)
 {
@@ -118,8 +116,7 @@ report_disabled (const C3Cli *cli, const C3BuiltinChange *change, gint64 expires
         c3_json_add_integer (json, "expires_at", expires_at);
       else
         c3_json_add_raw (json, "expires_at", "null");
-      c3_json_end_object (json);
-      puts (json->str);
+      c3_print_json (json);
       return;
     }
 

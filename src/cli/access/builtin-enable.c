@@ -7,8 +7,6 @@
 #include "stores/keyring/claims.h"
 #include "stores/keyring/switches.h"
 
-#include <stdio.h>
-
 static gboolean
 holds_attestation (const C3Keyring *keyring, const C3Claim *claim)
 {
@@ -69,8 +67,7 @@ report_enabled (const C3Cli *cli, const C3BuiltinChange *change, gboolean change
     {
       g_autoptr (GString) json = c3_builtin_change_begin_json (change, changed);
       c3_json_add_boolean (json, "keyring_cleared", keyring_cleared);
-      c3_json_end_object (json);
-      puts (json->str);
+      c3_print_json (json);
       return;
     }
   g_autofree char *what = c3_builtin_change_describe (change);

@@ -48,8 +48,7 @@ add_to_json (const Listing *self, GString *json, const C3Builtin *table)
 static void
 print_json (const Listing *self, const C3Keyring *keyring)
 {
-  g_autoptr (GString) json = g_string_new (NULL);
-  c3_json_begin_object (json, NULL);
+  g_autoptr (GString) json = c3_json_output_new ();
   c3_json_add_string (json, "keyring",
                       keyring->state == C3_ATTESTATION_VALID ? "ready"
                                                              : c3_attestation_name (keyring->state));
@@ -61,8 +60,7 @@ print_json (const Listing *self, const C3Keyring *keyring)
   add_to_json (self, json, c3_builtin_groups);
   c3_json_end_array (json);
   c3_switches_add_to_json (self->switches, json);
-  c3_json_end_object (json);
-  puts (json->str);
+  c3_print_json (json);
 }
 
 static void

@@ -6,9 +6,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/output.h"
 #include "stores/keyring/switches.h"
-
-#define MAX_UNFOLDED 5
 
 void
 c3_builtin_change_clear (C3BuiltinChange *self)
@@ -46,46 +45,6 @@ c3_builtin_change_read (C3Cli *cli, const char *only, C3BuiltinChange *change, G
                      _ ("The config can hold only UTF-8 names, and '%s' is not UTF-8. Give --only a folder "
                         "above it."),
                      only);
-}
-
-C3BuiltinState
-c3_builtin_state_read (const C3Policy *policy, const GArray *switches, const C3Builtin *builtin)
-{
-  C3BuiltinState self = {
-    .builtin = builtin,
-    .kind = c3_policy_get_kind (policy, &(C3Rule){ .kind = builtin->kind, .builtin = builtin }),
-    .pinned = c3_policy_is_pinned (policy, builtin),
-  };
-  for (guint i = 0; i < switches->len && !self.pinned; i++)
-    {
-      const C3SwitchState *state = &g_array_index (switches, C3SwitchState, i);
-      if (state->status != C3_SWITCH_IN_FORCE)
-        continue;
-      const gboolean covers = c3_builtin_includes (state->builtin, builtin);
-      if (covers && state->only == NULL)
-        self.mode = MAX (self.mode, state->mode);
-      else
-        self.has_open_part |= covers || c3_builtin_includes (builtin, state->builtin);
-    }
-  for (const C3Builtin *member = c3_tier1_builtins; member->glob != NULL; member++)
-    self.n_members += member->group == builtin;
-  return self;
-}
-
-gboolean
-c3_builtin_state_is_folded (const C3BuiltinState *self, const C3BuiltinState *group)
-{
-  return group->n_members > MAX_UNFOLDED && self->mode == group->mode && !self->has_open_part
-         && self->pinned == group->pinned;
-}
-
-const char *
-c3_builtin_state_name (C3Mode mode)
-{
-  static const char *const names[] = {
-    [C3_MODE_DENY] = "on", [C3_MODE_CONFIRM] = "ask", [C3_MODE_ALLOW] = "off"
-  };
-  return names[mode];
 }
 
 gboolean
@@ -132,8 +91,7 @@ c3_builtin_change_make_record (const C3BuiltinChange *change, const char *op, co
 GString *
 c3_builtin_change_begin_json (const C3BuiltinChange *change, gboolean changed)
 {
-  GString *json = g_string_new (NULL);
-  c3_json_begin_object (json, NULL);
+  GString *json = c3_json_output_new ();
   c3_json_add_boolean (json, "changed", changed);
   c3_json_add_string (json, "glob", change->claim.glob);
   c3_json_add_string (json, "path", change->claim.only);

@@ -8,8 +8,6 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 
-#include <stdio.h>
-
 typedef struct
 {
   const char *glob;
@@ -81,15 +79,13 @@ report (C3Cli *cli, const Request *request, gboolean changed, const char *outcom
                      file);
       return;
     }
-  g_autoptr (GString) json = g_string_new (NULL);
-  c3_json_begin_object (json, NULL);
+  g_autoptr (GString) json = c3_json_output_new ();
   c3_json_add_boolean (json, "changed", changed);
   c3_json_add_string (json, "glob", request->glob);
   c3_json_add_string (json, "kind", c3_kind_name (request->kind));
   c3_json_add_string (json, "scope", c3_scope_name (request->scope));
   c3_json_add_string (json, "file", request->file);
-  c3_json_end_object (json);
-  puts (json->str);
+  c3_print_json (json);
 }
 
 /* In a subfolder, people type a path as their shell completes it, and that rule would protect nothing. */

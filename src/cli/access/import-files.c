@@ -130,7 +130,7 @@ read_ignore_file (C3Import *self, const char *file, GError **error)
       g_prefix_error (error, "%s: ", file);
       return FALSE;
     }
-  if (ignore_file->lines->len == 0 && c3_is_one_of (strrchr (file, '/') + 1, c3_list_unclear_when_empty))
+  if (ignore_file->lines->len == 0 && c3_is_one_of (c3_last_name (file), c3_list_unclear_when_empty))
     c3_import_leave (self, file, 0, NULL,
                      _ ("the file is empty, which some tools take to mean its whole folder; if you mean "
                         "that, write * in it"));
@@ -194,7 +194,7 @@ c3_import_add_file (C3Import *self, const char *path, GError **error)
                     names->entry);
 
   g_autoptr (GPtrArray) extenders = c3_policy_list_extenders (policy, names->entry);
-  if (g_ptr_array_find_with_equal_func (self->files, names->entry, g_str_equal, NULL))
+  if (c3_texts_contain (self->files, names->entry))
     return TRUE;
   g_ptr_array_add (self->files, g_strdup (names->entry));
   return extenders->len > 0 || (is_json ? read_settings : read_ignore_file) (self, names->entry, error);

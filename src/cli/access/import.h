@@ -5,6 +5,9 @@
 #include "clients/setup/permissions.h"
 #include "policy/config/edit.h"
 
+/* Packages hold files such as "cacert.pem" and folders such as "data". */
+#define C3_PACKAGE_FOLDERS "{node_modules,site-packages}"
+
 /* What is not carried over. */
 typedef struct
 {

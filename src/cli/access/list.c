@@ -5,8 +5,6 @@
 #include "cli/output.h"
 #include "stores/keyring/switches.h"
 
-#include <stdio.h>
-
 /* A rule that is no builtin is always on. */
 static C3Mode
 mode_of (C3Policy *policy, const C3Rule *rule)
@@ -136,10 +134,9 @@ run (C3Cli *cli, GError **error)
   g_autoptr (GArray) switches = cli->json ? NULL : c3_switches_list (policy);
   g_autoptr (C3Table) table =
       c3_table_new (C3_HEADINGS (N_ ("KIND"), N_ ("GLOB"), N_ ("SCOPE"), N_ ("STATE"), N_ ("FROM")));
-  g_autoptr (GString) json = g_string_new (NULL);
+  g_autoptr (GString) json = c3_json_output_new ();
   g_autoptr (GString) negations = g_string_new (NULL);
   c3_json_begin_array (negations, NULL);
-  c3_json_begin_object (json, NULL);
   c3_json_begin_array (json, "rules");
   for (guint i = 0; i < sources->len; i++)
     {
@@ -156,10 +153,9 @@ run (C3Cli *cli, GError **error)
   c3_json_end_array (json);
   c3_json_end_array (negations);
   c3_json_add_raw (json, "negations", negations->str);
-  c3_json_end_object (json);
 
   if (cli->json)
-    puts (json->str);
+    c3_print_json (json);
   else
     c3_table_print (table);
   return C3_EXIT_OK;

@@ -118,13 +118,11 @@ report (const C3Cli *cli, const Count *total, const Tally *rules, const Tally *c
   g_ptr_array_sort (clients->counts, busiest_first);
   if (cli->json)
     {
-      g_autoptr (GString) json = g_string_new (NULL);
-      c3_json_begin_object (json, NULL);
+      g_autoptr (GString) json = c3_json_output_new ();
       add_numbers (json, total);
       add_to_json (json, rules);
       add_to_json (json, clients);
-      c3_json_end_object (json);
-      puts (json->str);
+      c3_print_json (json);
     }
   else if (rules->counts->len == 0)
     c3_print_line (C3_STYLE_PLAIN, "%s", _ ("The audit log holds no matching refusals."));

@@ -5,8 +5,6 @@
 #include "policy/config/binding.h"
 #include "policy/config/strays.h"
 
-#include <stdio.h>
-
 typedef struct
 {
   GPtrArray *files;
@@ -19,16 +17,14 @@ typedef struct
 static void
 print_json (const Findings *found)
 {
-  g_autoptr (GString) json = g_string_new (NULL);
-  c3_json_begin_object (json, NULL);
+  g_autoptr (GString) json = c3_json_output_new ();
   c3_json_add_boolean (json, "valid", found->errors->len == 0);
   c3_json_add_strings (json, "files", found->files);
   c3_json_add_strings (json, "errors", found->errors);
   c3_json_add_strings (json, "idle", found->idle);
   c3_json_add_strings (json, "warnings", found->warnings);
   c3_json_add_strings (json, "notes", found->notes);
-  c3_json_end_object (json);
-  puts (json->str);
+  c3_print_json (json);
 }
 
 static void

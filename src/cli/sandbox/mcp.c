@@ -3,6 +3,7 @@
 #include "base/identity.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/signals.h"
 #include "mcp/server.h"
 
 #include <fcntl.h>
@@ -14,6 +15,7 @@
 
 /* After a signal, in case a client that no longer reads holds up the end. */
 #define GRACE_S 5
+#define STOP_SIGNALS SIGTERM, SIGINT, SIGHUP
 #define MAX_JOB_SIZE (256 * C3_MIB)
 
 static void
@@ -22,21 +24,10 @@ warn (const char *message)
   c3_print_problem ("%s", message);
 }
 
-static sigset_t
-get_stop_signals (void)
-{
-  sigset_t signals;
-  sigemptyset (&signals);
-  sigaddset (&signals, SIGTERM);
-  sigaddset (&signals, SIGINT);
-  sigaddset (&signals, SIGHUP);
-  return signals;
-}
-
 static gpointer
 await_signal (gpointer stop_fd)
 {
-  const sigset_t signals = get_stop_signals ();
+  const sigset_t signals = C3_SIGNAL_SET (STOP_SIGNALS);
   int number = 0;
   sigwait (&signals, &number);
   c3_fd_write (GPOINTER_TO_INT (stop_fd), "", 1);
@@ -55,7 +46,7 @@ open_channel (C3McpChannel *channel, GError **error)
   if (!g_unix_open_pipe (stop, FD_CLOEXEC, error))
     return FALSE;
 
-  const sigset_t signals = get_stop_signals ();
+  const sigset_t signals = C3_SIGNAL_SET (STOP_SIGNALS);
   signal (SIGPIPE, SIG_IGN);
   pthread_sigmask (SIG_BLOCK, &signals, NULL);
   g_thread_unref (g_thread_new ("signals", await_signal, GINT_TO_POINTER (stop[1])));

@@ -38,15 +38,6 @@ name_variables (const C3Plan *plan)
 }
 
 static void
-add_texts (GString *out, const char *key, char *const *texts, guint n_texts)
-{
-  c3_json_begin_array (out, key);
-  for (guint i = 0; i < n_texts; i++)
-    c3_json_add_string (out, NULL, texts[i]);
-  c3_json_end_array (out);
-}
-
-static void
 add_places (GString *out, const char *key, const GArray *places)
 {
   c3_json_begin_array (out, key);
@@ -132,12 +123,10 @@ add_image (GString *out, const C3Image *image)
 static void
 print_json (const C3Plan *plan, const C3RunOptions *options)
 {
-  const GPtrArray *passed_over = options->passed_over;
-  g_autoptr (GString) out = g_string_new (NULL);
+  g_autoptr (GString) out = c3_json_output_new ();
   g_auto (GStrv) variables = name_variables (plan);
-  c3_json_begin_object (out, NULL);
   c3_json_add_string (out, "backend", plan->backend->name);
-  add_texts (out, "passed_over", (char **) passed_over->pdata, passed_over->len);
+  c3_json_add_strings (out, "passed_over", options->passed_over);
   c3_json_add_string (out, "enforcement", c3_enforcement_name (plan->enforcement));
   c3_json_add_integer (out, "landlock_abi", plan->landlock_abi);
   c3_json_add_string (out, "project", plan->project);
@@ -148,14 +137,16 @@ print_json (const C3Plan *plan, const C3RunOptions *options)
   c3_json_add_boolean (out, "hide_home", plan->hides_home);
   c3_json_add_boolean (out, "mask", plan->masks);
   c3_json_add_string (out, "network", c3_network_name (plan->network));
-  add_texts (out, "hosts", (char **) plan->hosts->pdata, plan->hosts->len);
+  c3_json_add_strings (out, "hosts", plan->hosts);
   add_bindings (out, plan);
   add_kits (out, plan);
-  add_texts (out, "env", variables, plan->environment->len);
+  c3_json_begin_array (out, "env");
+  for (char **name = variables; *name != NULL; name++)
+    c3_json_add_string (out, NULL, *name);
+  c3_json_end_array (out);
   add_gaps (out, "unenforced", plan, C3_GAP_UNENFORCED);
   add_gaps (out, "gaps", plan, C3_GAP_KNOWN);
-  c3_json_end_object (out);
-  puts (out->str);
+  c3_print_json (out);
 }
 
 static void

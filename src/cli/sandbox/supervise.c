@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "base/text.h"
+#include "cli/cli.h"
+#include "cli/signals.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -16,16 +18,11 @@
 #define SETTLE_US (G_USEC_PER_SEC / 4)
 #define ANSWER_MS 60000
 
-static const int passed_on[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2,
-                                 SIGALRM, SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT, SIGWINCH };
-
 gboolean
 c3_foreground_begin (C3Foreground *self, GError **error)
 {
-  sigset_t caught;
-  sigemptyset (&caught);
-  for (gsize i = 0; i < G_N_ELEMENTS (passed_on); i++)
-    sigaddset (&caught, passed_on[i]);
+  sigset_t caught = C3_SIGNAL_SET (SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGTSTP,
+                                   SIGTTIN, SIGTTOU, SIGCONT, SIGWINCH);
   self->signals = signalfd (-1, &caught, SFD_CLOEXEC | SFD_NONBLOCK);
   sigaddset (&caught, SIGPIPE);
   sigprocmask (SIG_BLOCK, &caught, &self->original_mask);
@@ -59,9 +56,7 @@ pass_on_signals (const C3Foreground *self, C3Run *run)
 static void
 take_pending (int number)
 {
-  sigset_t one;
-  sigemptyset (&one);
-  sigaddset (&one, number);
+  const sigset_t one = C3_SIGNAL_SET (number);
   pthread_sigmask (SIG_UNBLOCK, &one, NULL);
   pthread_sigmask (SIG_BLOCK, &one, NULL);
 }
@@ -81,9 +76,7 @@ stop_with_command (C3Run *run, int number)
     take_pending (stop);
   fcntl (fd, F_SETFL, 0);
 
-  sigset_t one;
-  sigemptyset (&one);
-  sigaddset (&one, stop);
+  const sigset_t one = C3_SIGNAL_SET (stop);
   sigtimedwait (&one, NULL, &(struct timespec){ 0 });
 }
 
@@ -118,7 +111,7 @@ c3_foreground_supervise (const C3Foreground *self, C3Run *run)
 gboolean
 c3_foreground_has_person (const C3Foreground *self)
 {
-  return isatty (STDIN_FILENO) && isatty (STDERR_FILENO) && tcgetpgrp (self->terminal) == getpgrp ()
+  return c3_has_terminal () && tcgetpgrp (self->terminal) == getpgrp ()
          && (self->modes.c_lflag & ICANON) != 0;
 }
 

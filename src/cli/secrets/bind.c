@@ -130,11 +130,9 @@ report_bound (const C3Cli *cli, const C3BindingEntry *entry, const char *what, c
       c3_print_line (C3_STYLE_PLAIN, _ ("To undo: %s"), undo);
       return;
     }
-  g_autoptr (GString) json = g_string_new (NULL);
-  c3_json_begin_object (json, NULL);
+  g_autoptr (GString) json = c3_json_output_new ();
   add_entry (json, entry);
-  c3_json_end_object (json);
-  puts (json->str);
+  c3_print_json (json);
 }
 
 static int
@@ -236,8 +234,7 @@ run_unbind (C3Cli *cli, GError **error)
 static void
 print_json (const GArray *states)
 {
-  g_autoptr (GString) json = g_string_new (NULL);
-  c3_json_begin_object (json, NULL);
+  g_autoptr (GString) json = c3_json_output_new ();
   c3_json_begin_array (json, "bindings");
   for (guint i = 0; i < states->len; i++)
     {
@@ -251,8 +248,7 @@ print_json (const GArray *states)
       c3_json_end_object (json);
     }
   c3_json_end_array (json);
-  c3_json_end_object (json);
-  puts (json->str);
+  c3_print_json (json);
 }
 
 static void

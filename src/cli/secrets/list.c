@@ -8,8 +8,6 @@
 #include "gate/ordering.h"
 #include "secrets/load.h"
 
-#include <stdio.h>
-
 typedef enum
 {
   STATE_SET,
@@ -91,18 +89,16 @@ int
 c3_order_list (C3Cli *cli, const C3Order *order, GError **error)
 {
   g_autoptr (C3Table) table = c3_table_new (C3_HEADINGS (N_ ("FILE"), N_ ("KEY"), N_ ("STATE")));
-  g_autoptr (GString) json = g_string_new (NULL);
-  c3_json_begin_object (json, NULL);
+  g_autoptr (GString) json = c3_json_output_new ();
   c3_json_begin_array (json, "secrets");
   for (char **path = order->paths; *path != NULL; path++)
     if (!list_file (cli, *path, &(Report){ json, table }, error))
       return c3_exit_for_error (*error);
   const gboolean is_empty = g_str_has_suffix (json->str, "[");
   c3_json_end_array (json);
-  c3_json_end_object (json);
 
   if (order->json)
-    puts (json->str);
+    c3_print_json (json);
   else if (is_empty)
     c3_print_line (C3_STYLE_PLAIN, "%s", _ ("No keys."));
   else

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/secrets/secrets.h"
+#include "cli/signals.h"
 #include "gate/ordering.h"
 #include "secrets/commonplace.h"
 #include "secrets/known.h"
@@ -118,12 +119,8 @@ await (GPid command, const sigset_t *caught)
 static int
 supervise (const C3Order *order, GStrv environment, const C3Relay *relay, GError **error)
 {
-  static const int numbers[] = { SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
-  sigset_t caught;
+  const sigset_t caught = C3_SIGNAL_SET (SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2);
   sigset_t before;
-  sigemptyset (&caught);
-  for (gsize i = 0; i < G_N_ELEMENTS (numbers); i++)
-    sigaddset (&caught, numbers[i]);
   signal (SIGCHLD, SIG_DFL);
   sigprocmask (SIG_BLOCK, &caught, &before);
 

@@ -14,14 +14,14 @@
 #include <unistd.h>
 
 static GStrv
-name_usual_places (C3Policy *policy)
+name_usual_places (C3Cli *cli)
 {
   g_autoptr (GStrvBuilder) paths = g_strv_builder_new ();
-  g_strv_builder_add (paths, c3_policy_get_project (policy)->path);
+  g_strv_builder_add (paths, c3_policy_get_project (c3_cli_get_policy (cli))->path);
   for (const C3ClientMarks *client = c3_client_marks; client->name != NULL; client++)
     for (const char *const *place = client->transcripts; place != NULL && *place != NULL; place++)
       {
-        g_autofree char *path = c3_path_expand (*place, c3_view_get_home (c3_policy_get_view (policy))->real);
+        g_autofree char *path = c3_path_expand (*place, c3_cli_get_home (cli));
         if (g_file_test (path, G_FILE_TEST_EXISTS))
           g_strv_builder_add (paths, path);
       }
@@ -31,8 +31,7 @@ name_usual_places (C3Policy *policy)
 static void
 print_json (const GArray *leaks, const GPtrArray *problems)
 {
-  g_autoptr (GString) json = g_string_new (NULL);
-  c3_json_begin_object (json, NULL);
+  g_autoptr (GString) json = c3_json_output_new ();
   c3_json_begin_array (json, "found");
   for (guint i = 0; i < leaks->len; i++)
     {
@@ -46,8 +45,7 @@ print_json (const GArray *leaks, const GPtrArray *problems)
     }
   c3_json_end_array (json);
   c3_json_add_strings (json, "problems", problems);
-  c3_json_end_object (json);
-  puts (json->str);
+  c3_print_json (json);
 }
 
 static void
@@ -77,7 +75,7 @@ c3_order_scan (C3Cli *cli, const C3Order *order, GError **error)
   C3Policy *policy = c3_cli_get_policy (cli);
   if (!c3_cli_require_sound_config (cli, error))
     return C3_EXIT_ERROR;
-  g_auto (GStrv) paths = order->paths[0] != NULL ? g_strdupv (order->paths) : name_usual_places (policy);
+  g_auto (GStrv) paths = order->paths[0] != NULL ? g_strdupv (order->paths) : name_usual_places (cli);
   for (char **path = paths; *path != NULL; path++)
     if (access (*path, R_OK) != 0)
       {

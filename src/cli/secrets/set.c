@@ -73,7 +73,7 @@ c3_order_set (C3Cli *cli, const C3Order *order, GError **error)
 static char *
 prompt (C3Cli *cli, const char *key, GError **error)
 {
-  if (c3_gate_is_remote (c3_cli_get_gate (cli)) || !isatty (STDIN_FILENO) || !isatty (STDERR_FILENO))
+  if (c3_gate_is_remote (c3_cli_get_gate (cli)) || !c3_has_terminal ())
     {
       c3_fail (error, C3_ERROR_INVALID,
                _ ("Without a value, `%s` prompts for one, which needs a terminal outside `c3 run`. Give "

@@ -69,14 +69,11 @@ check_registration (C3Doctor *self, C3Cli *cli, const C3Registration *registrati
 }
 
 static gboolean
-has_active (const GPtrArray *registrations)
+has_active (const GArray *found)
 {
-  for (guint i = 0; i < registrations->len; i++)
-    {
-      g_autoptr (C3HookStatus) status = c3_registration_inspect (registrations->pdata[i]);
-      if (status->state == C3_HOOK_ACTIVE)
-        return TRUE;
-    }
+  for (guint i = 0; i < found->len; i++)
+    if (g_array_index (found, C3Inspection, i).status->state == C3_HOOK_ACTIVE)
+      return TRUE;
   return FALSE;
 }
 
@@ -87,14 +84,14 @@ c3_doctor_check_hooks (C3Doctor *self, C3Cli *cli)
   for (guint i = 0; i < C3_N_CLIENTS; i++)
     {
       const gboolean is_present = c3_client_is_present (&c3_clients[i], c3_cli_get_policy (cli));
-      g_autoptr (GPtrArray) registrations = c3_cli_list_registrations (cli, &c3_clients[i]);
-      for (guint j = 0; j < registrations->len; j++)
+      g_autoptr (GArray) found = c3_cli_inspect_client (cli, &c3_clients[i]);
+      for (guint j = 0; j < found->len; j++)
         {
-          g_autoptr (C3HookStatus) status = c3_registration_inspect (registrations->pdata[j]);
-          if (status->program == NULL && !is_present)
+          const C3Inspection *one = &g_array_index (found, C3Inspection, j);
+          if (one->status->program == NULL && !is_present)
             continue;
           has_any = TRUE;
-          check_registration (self, cli, registrations->pdata[j], status, has_active (registrations));
+          check_registration (self, cli, one->registration, one->status, has_active (found));
         }
     }
   if (!has_any)

@@ -215,9 +215,8 @@ run_doctor (C3Cli *cli, GError **error)
   if (!c3_cli_parse (cli, NULL, 0, 0, error))
     return C3_EXIT_ERROR;
 
-  g_autoptr (GString) json = g_string_new (NULL);
+  g_autoptr (GString) json = c3_json_output_new ();
   C3Doctor doctor = { .json = json, .prints = !cli->json };
-  c3_json_begin_object (json, NULL);
   c3_json_begin_array (json, "checks");
   for (gsize i = 0; i < G_N_ELEMENTS (checks); i++)
     {
@@ -227,10 +226,9 @@ run_doctor (C3Cli *cli, GError **error)
   const guint n_failures = doctor.counts[C3_HEALTH_FAIL];
   c3_json_end_array (json);
   c3_json_add_boolean (json, "ok", n_failures == 0);
-  c3_json_end_object (json);
 
   if (cli->json)
-    puts (json->str);
+    c3_print_json (json);
   else
     {
       putchar ('\n');

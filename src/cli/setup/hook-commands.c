@@ -80,19 +80,28 @@ c3_hook_status_add_to_json (const C3Registration *registration, const C3HookStat
   c3_json_add_string (out, "fix", status->fix);
 }
 
-GPtrArray *
-c3_cli_list_registrations (C3Cli *cli, const C3Client *client)
+static void
+clear_inspection (C3Inspection *self)
+{
+  c3_hook_status_free (self->status);
+  c3_registration_free (self->registration);
+}
+
+GArray *
+c3_cli_inspect_client (C3Cli *cli, const C3Client *client)
 {
   C3Policy *policy = c3_cli_get_policy (cli);
-  GPtrArray *registrations = g_ptr_array_new_with_free_func ((GDestroyNotify) c3_registration_free);
+  GArray *all = g_array_new (FALSE, FALSE, sizeof (C3Inspection));
+  g_array_set_clear_func (all, (GDestroyNotify) clear_inspection);
   for (C3Level level = 0; level < C3_N_LEVELS; level++)
-    {
-      g_autoptr (C3Registration) registration = c3_registration_new (client, level, policy);
-      g_autoptr (C3HookStatus) status = c3_registration_inspect (registration);
-      if (status->state != C3_HOOK_MISSING && (level != C3_LEVEL_PROJECT || !c3_project_is_home (policy)))
-        g_ptr_array_add (registrations, g_steal_pointer (&registration));
-    }
-  if (registrations->len == 0)
-    g_ptr_array_add (registrations, c3_registration_new (client, C3_LEVEL_USER, policy));
-  return registrations;
+    if (level != C3_LEVEL_PROJECT || !c3_project_is_home (policy))
+      {
+        C3Registration *registration = c3_registration_new (client, level, policy);
+        g_array_append_vals (all, &(C3Inspection){ registration, c3_registration_inspect (registration) }, 1);
+      }
+  /* From the last, so that the user's is the one that stays. */
+  for (guint i = all->len; i-- > 0 && all->len > 1;)
+    if (g_array_index (all, C3Inspection, i).status->state == C3_HOOK_MISSING)
+      g_array_remove_index (all, i);
+  return all;
 }

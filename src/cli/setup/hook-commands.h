@@ -32,5 +32,11 @@ void c3_hook_status_add_to_json (const C3Registration *registration, const C3Hoo
 C3Exit c3_cli_install_hooks (C3Cli *cli, const GPtrArray *clients, C3Level level, GString *json,
                              GError **error);
 
-/* C3Registration: each level at which something is registered or unreadable, or else the user's. */
-GPtrArray *c3_cli_list_registrations (C3Cli *cli, const C3Client *client);
+typedef struct
+{
+  C3Registration *registration;
+  C3HookStatus *status;
+} C3Inspection;
+
+/* C3Inspection: each level at which something is registered or unreadable, or else the user's. */
+GArray *c3_cli_inspect_client (C3Cli *cli, const C3Client *client);

@@ -97,8 +97,7 @@ print_entries (C3Cli *cli, const Request *request, GError **error)
   if (program == NULL)
     return C3_EXIT_ERROR;
   const gboolean is_single = request->clients->len == 1;
-  g_autoptr (GString) json = g_string_new (NULL);
-  c3_json_begin_object (json, NULL);
+  g_autoptr (GString) json = c3_json_output_new ();
   c3_json_begin_array (json, "files");
   for (guint i = 0; i < request->clients->len; i++)
     {
@@ -123,9 +122,8 @@ print_entries (C3Cli *cli, const Request *request, GError **error)
             registration->client->title);
     }
   c3_json_end_array (json);
-  c3_json_end_object (json);
   if (cli->json)
-    puts (json->str);
+    c3_print_json (json);
   return C3_EXIT_OK;
 }
 
@@ -184,7 +182,7 @@ print_failure (const C3Registration *registration, const char *program, const GE
   for (guint i = 0; fragments != NULL && i < fragments->len; i++)
     {
       const C3Fragment *fragment = &g_array_index (fragments, C3Fragment, i);
-      if (!g_ptr_array_find_with_equal_func ((GPtrArray *) changed, fragment->file, g_str_equal, NULL))
+      if (!c3_texts_contain (changed, fragment->file))
         print_fragment (stderr, stderr, fragment);
     }
 }
@@ -213,12 +211,11 @@ print_caveats (const C3Registration *registration, const C3HookStatus *status)
 static void
 print_other_levels (C3Cli *cli, const C3Registration *registration)
 {
-  g_autoptr (GPtrArray) registrations = c3_cli_list_registrations (cli, registration->client);
-  for (guint i = 0; i < registrations->len; i++)
+  g_autoptr (GArray) found = c3_cli_inspect_client (cli, registration->client);
+  for (guint i = 0; i < found->len; i++)
     {
-      const C3Registration *other = registrations->pdata[i];
-      g_autoptr (C3HookStatus) status = c3_registration_inspect (other);
-      if (status->program != NULL)
+      const C3Registration *other = g_array_index (found, C3Inspection, i).registration;
+      if (g_array_index (found, C3Inspection, i).status->program != NULL)
         c3_print_line (C3_STYLE_WARNING, _ ("  A hook remains at the %s level, in %s."),
                        c3_level_name (other->level), other->file);
     }
@@ -290,12 +287,10 @@ run_change (C3Cli *cli, gboolean installs, GError **error)
   g_autofree char *program = installs ? choose_program (request.program, error) : NULL;
   if (installs && program == NULL)
     return C3_EXIT_ERROR;
-  g_autoptr (GString) json = g_string_new (NULL);
-  c3_json_begin_object (json, NULL);
+  g_autoptr (GString) json = c3_json_output_new ();
   const C3Exit status = change_registrations (cli, request.clients, request.level, program, json);
-  c3_json_end_object (json);
   if (cli->json)
-    puts (json->str);
+    c3_print_json (json);
   else if (installs && request.level == C3_LEVEL_SYSTEM && program[0] == '/' && !is_open_to_all (program))
     c3_print_problem (_ ("Other users cannot run %s, so all their agents' calls will be refused. Install c3 "
                          "where every user can run it, and repeat this command with that copy."),

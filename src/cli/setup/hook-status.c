@@ -13,9 +13,10 @@ typedef struct
 } Report;
 
 static void
-add_registration (C3Cli *cli, const Report *report, const C3Registration *registration, gboolean is_present)
+add_registration (C3Cli *cli, const Report *report, const C3Inspection *found, gboolean is_present)
 {
-  g_autoptr (C3HookStatus) status = c3_registration_inspect (registration);
+  const C3Registration *registration = found->registration;
+  const C3HookStatus *status = found->status;
   c3_json_begin_object (report->json, NULL);
   c3_hook_status_add_to_json (registration, status, report->json);
   c3_json_add_boolean (report->json, "found", is_present);
@@ -46,22 +47,21 @@ run_status (C3Cli *cli, GError **error)
 
   g_autoptr (C3Table) table =
       c3_table_new (C3_HEADINGS (N_ ("CLIENT"), N_ ("HOOK"), N_ ("LEVEL"), N_ ("FILE")));
-  g_autoptr (GString) json = g_string_new (NULL);
+  g_autoptr (GString) json = c3_json_output_new ();
   g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
-  c3_json_begin_object (json, NULL);
   c3_json_begin_array (json, "hooks");
   for (guint i = 0; i < clients->len; i++)
     {
       const gboolean is_present = c3_client_is_present (clients->pdata[i], c3_cli_get_policy (cli));
-      g_autoptr (GPtrArray) registrations = c3_cli_list_registrations (cli, clients->pdata[i]);
-      for (guint j = 0; j < registrations->len; j++)
-        add_registration (cli, &(Report){ table, json, notes }, registrations->pdata[j], is_present);
+      g_autoptr (GArray) found = c3_cli_inspect_client (cli, clients->pdata[i]);
+      for (guint j = 0; j < found->len; j++)
+        add_registration (cli, &(Report){ table, json, notes }, &g_array_index (found, C3Inspection, j),
+                          is_present);
     }
   c3_json_end_array (json);
-  c3_json_end_object (json);
   if (cli->json)
     {
-      puts (json->str);
+      c3_print_json (json);
       return C3_EXIT_OK;
     }
 

@@ -44,7 +44,7 @@ is_wanted (const C3Cli *cli)
   printf ("\n%s\n",
           _ ("Inside `c3 run` and `c3 mcp`, programs cannot read .env files, so tests and builds may "
              "fail.\nWith masked copies they read the same keys, with a stand-in for each secret."));
-  if (c3_cli_require_person (cli, NULL))
+  if (c3_has_terminal ())
     return c3_cli_confirm (_ ("Turn masked copies on for all your projects?"));
   c3_print_line (C3_STYLE_PLAIN, "%s", _ ("`c3 init --yes` turns masked copies on for all your projects."));
   return FALSE;

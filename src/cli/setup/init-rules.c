@@ -20,7 +20,7 @@ offer (const C3Import *import, gboolean takes, const char *question, const char 
   C3Cli *cli = import->cli;
   if (!c3_import_has_news (import))
     return TRUE;
-  *is_taken = takes || (!cli->json && c3_cli_require_person (cli, NULL) && c3_cli_confirm (question));
+  *is_taken = takes || (!cli->json && c3_has_terminal () && c3_cli_confirm (question));
   if (*is_taken && !c3_import_store (import, error))
     return FALSE;
   if (!cli->json)

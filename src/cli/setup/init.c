@@ -78,8 +78,7 @@ run_init (C3Cli *cli, GError **error)
     }
 
   g_autoptr (GPtrArray) clients = c3_cli_choose_clients (cli, C3_UNNAMED_PRESENT, error);
-  g_autoptr (GString) json = g_string_new (NULL);
-  c3_json_begin_object (json, NULL);
+  g_autoptr (GString) json = c3_json_output_new ();
   /* With a corrupt config, the hooks would refuse all that an agent does. */
   if (clients == NULL || !c3_cli_require_sound_config (cli, error) || !make_state (cli, json, error))
     return C3_EXIT_ERROR;
@@ -96,9 +95,8 @@ run_init (C3Cli *cli, GError **error)
       || !c3_init_offer_masking (cli, yes, json, error)
       || (!cli->json && !c3_init_offer_shell (cli, !yes && clients->len > 0, error)))
     return C3_EXIT_ERROR;
-  c3_json_end_object (json);
   if (cli->json)
-    puts (json->str);
+    c3_print_json (json);
   else if (status == C3_EXIT_OK && clients->len > 0)
     printf ("\n%s\n", _ ("Restart any agent that is running. `c3 doctor` tests the whole set-up."));
   return status;

@@ -192,7 +192,7 @@ c3_init_offer_shell (C3Cli *cli, gboolean may_ask, GError **error)
          "the rules:"),
       shown, shell->name);
   c3_print_line (C3_STYLE_HEADING, "    %s", line->str);
-  if (own == NULL || !may_ask || !c3_cli_require_person (cli, NULL) || !c3_cli_confirm (_ ("Add the line?")))
+  if (own == NULL || !may_ask || !c3_has_terminal () || !c3_cli_confirm (_ ("Add the line?")))
     return TRUE;
   if (!append_line (file, line->str, error))
     return FALSE;

@@ -4,8 +4,6 @@
 #include "cli/output.h"
 #include "stores/audit/verify.h"
 
-#include <stdio.h>
-
 static void
 add_to_json (GString *json, const C3ChainReport *chain)
 {
@@ -78,8 +76,7 @@ run (C3Cli *cli, GError **error)
     return C3_EXIT_ERROR;
 
   gboolean is_intact = TRUE;
-  g_autoptr (GString) json = g_string_new (NULL);
-  c3_json_begin_object (json, NULL);
+  g_autoptr (GString) json = c3_json_output_new ();
   c3_json_begin_array (json, "hosts");
   for (guint i = 0; i < chains->len; i++)
     {
@@ -92,10 +89,9 @@ run (C3Cli *cli, GError **error)
     }
   c3_json_end_array (json);
   c3_json_add_boolean (json, "intact", is_intact);
-  c3_json_end_object (json);
 
   if (cli->json)
-    puts (json->str);
+    c3_print_json (json);
   else if (chains->len == 0)
     c3_print_line (C3_STYLE_PLAIN, "%s", _ ("No records."));
   return is_intact ? C3_EXIT_OK : C3_EXIT_REFUSED;

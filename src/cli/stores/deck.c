@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/signals.h"
 #include "cli/stores/deck-text.h"
 
 #include <fcntl.h>
@@ -122,11 +123,9 @@ switch_screen (const Show *self, const char *codes)
 static gboolean
 watch (const Show *self, GError **error)
 {
-  static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP, SIGWINCH };
-  sigset_t signals;
-  sigemptyset (&signals);
-  for (gsize i = 0; self->fills_screen && i < G_N_ELEMENTS (numbers); i++)
-    sigaddset (&signals, numbers[i]);
+  const sigset_t signals = self->fills_screen
+                               ? C3_SIGNAL_SET (SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP, SIGWINCH)
+                               : C3_SIGNAL_SET (0);
   sigprocmask (SIG_BLOCK, &signals, NULL);
 
   switch_screen (self, ENTER_SCREEN);

@@ -61,8 +61,7 @@ run_list (C3Cli *cli, GError **error)
     return C3_EXIT_ERROR;
 
   g_autoptr (C3Table) table = new_table ();
-  g_autoptr (GString) json = g_string_new (NULL);
-  c3_json_begin_object (json, NULL);
+  g_autoptr (GString) json = c3_json_output_new ();
   c3_json_begin_array (json, "requests");
   for (guint i = 0; i < requests->len; i++)
     if (cli->json)
@@ -70,10 +69,9 @@ run_list (C3Cli *cli, GError **error)
     else
       add_to_table (table, requests->pdata[i]);
   c3_json_end_array (json);
-  c3_json_end_object (json);
 
   if (cli->json)
-    puts (json->str);
+    c3_print_json (json);
   else if (requests->len == 0)
     c3_print_line (C3_STYLE_PLAIN, "%s", _ ("No requests."));
   else

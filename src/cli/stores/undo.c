@@ -197,7 +197,7 @@ show (const Undo *self)
 static gboolean
 confirm (const Undo *self, GError **error)
 {
-  if (!isatty (STDIN_FILENO) || !isatty (STDERR_FILENO))
+  if (!c3_has_terminal ())
     return c3_fail (
         error, C3_ERROR_REFUSED,
         _ ("c3 has no terminal on which to ask you, so confirm with --yes. Nothing was changed."));
