@@ -234,7 +234,8 @@ open_provenance (C3Run *self)
   g_autofree char *to_come = g_build_filename (plan->project, ".git", NULL);
   self->context.provenance =
       c3_provenance_open (plan->home, plan->git_folder != NULL ? plan->git_folder : to_come);
-  c3_provenance_begin_run (self->context.provenance);
+  if (plan->backend->serve == NULL)
+    c3_provenance_begin_run (self->context.provenance);
 }
 
 static gboolean

@@ -145,7 +145,7 @@ open_descriptors (State *self, const C3RunContext *context, GError **error)
 static C3Traps
 choose_traps (const C3Plan *plan)
 {
-  if (c3_broker_can_take_sockets ())
+  if (plan->judges_connections)
     return plan->hides_home ? C3_TRAPS_ALL : C3_TRAPS_FILES_AND_SOCKETS;
   return plan->hides_home ? C3_TRAPS_FILES_AND_LISTINGS : C3_TRAPS_FILES;
 }
@@ -168,17 +168,10 @@ prepare (const C3RunContext *context, GError **error)
     .line = { -1, -1 },
     .ledger = ledger,
   };
-  if (!open_descriptors (self, context, error) || (self->confined = c3_executor_new (error)) == NULL
-      || (self->shared.copiers = c3_copiers_new (error)) == NULL
-      || (self->shared.judge = c3_judge_new (context, self->shared.clones, self->ledger, error)) == NULL)
-    {
-      g_free (finish (self));
-      return NULL;
-    }
-  self->shared.git_files = c3_git_files_new (self->shared.judge, context->plan);
-  self->shared.history = c3_git_history_new (context);
-  self->shared.checkouts = c3_checkouts_new (context, self->shared.judge);
-  return self;
+  if (open_descriptors (self, context, error) && (self->confined = c3_executor_new (error)) != NULL)
+    return self;
+  g_free (finish (self));
+  return NULL;
 }
 
 static void
@@ -219,15 +212,23 @@ static gboolean
 serve (gpointer data, GError **error)
 {
   State *self = data;
-  /* The policy loads while the command is being confined. */
-  const C3Target start = c3_target_from_name (self->shared.plan->cwd, C3_FILE_FOLDER);
-  c3_judge_would_refuse (self->shared.judge, &(C3Query){ &start, C3_OP_READ });
+  /* All this happens while the command is being confined. It can open no file until the workers start. */
+  C3Broker *shared = &self->shared;
+  c3_provenance_begin_run (shared->context->provenance);
+  if ((shared->copiers = c3_copiers_new (error)) == NULL
+      || (shared->judge = c3_judge_new (shared->context, shared->clones, self->ledger, error)) == NULL)
+    return FALSE;
+  shared->git_files = c3_git_files_new (shared->judge, shared->plan);
+  shared->history = c3_git_history_new (shared->context);
+  shared->checkouts = c3_checkouts_new (shared->context, shared->judge);
+  const C3Target start = c3_target_from_name (shared->plan->cwd, C3_FILE_FOLDER);
+  c3_judge_would_refuse (shared->judge, &(C3Query){ &start, C3_OP_READ });
 
   /* Without a listener the command has not started, and the launch learns why. */
   if ((self->line.listener = c3_trap_take_listener (self->channel)) < 0)
     return TRUE;
   c3_executor_run (self->confined, start_workers, &(Step){ self, .error = error });
-  self->noter = c3_noter_start (&self->shared);
+  self->noter = c3_noter_start (shared);
   return self->pool != NULL;
 }
 
