@@ -1,12 +1,13 @@
-"""What the broker adds to ordinary work, and its memory over a million calls. bench_sandbox.py measures its start.
+"""What the broker adds to ordinary work, beside landstrip, and its memory over a million calls.
 
-Each ratio is of a whole `c3 run`, start and end included, to the same command run natively.
+Each time is that of a whole `c3 run`, start and end included.
 """
+import json
 import shutil
 import subprocess
 from typing import Iterator
 
-from measure import C3, Command, Row, Scratch, compile_ratio, peak_memory, ratio
+from measure import C3, Command, Row, Scratch, compile_ratio, install, medians, peak_memory, ratio
 
 BROKER = [C3, "run", "--backend", "broker", "--"]
 # In memory, as a disk takes far longer over these calls than the broker does.
@@ -24,9 +25,32 @@ os.rmdir(top)
 """
 
 
+def prepare_landstrip(scratch: Scratch) -> list[str]:
+    """It gets c3's job: write only the project, hide its .env, and let no other such file be made."""
+    scratch.write(".env")
+    policy = scratch.top / "landstrip.json"
+    policy.write_text(json.dumps({"network": {"allowNetwork": True}, "filesystem": {
+        "allowWrite": [".", "/dev/null"], "denyRead": [".env"], "denyWrite": ["**/.env*"]}}))
+    launcher = [f"{install('landstrip')}/node_modules/@landstrip/landstrip-linux-x64/bin/landstrip", "run", "-p", str(policy), "--"]
+    for words in (launcher, BROKER):
+        Command(scratch, [*words, "cat", ".env"], status=1).run()
+        Command(scratch, [*words, "touch", ".env.new"], status=1).run()
+    return launcher
+
+
+def start_row(scale: int) -> Row:
+    with Scratch() as scratch:
+        for number in range(50 * scale):
+            scratch.write(f"src/file{number}.c")
+        return ratio(f"broker: start on {50 * scale} files, against landstrip", Command(scratch, [*BROKER, "true"]),
+                     Command(scratch, [*prepare_landstrip(scratch), "true"]), 2.5, 200)
+
+
 def against_native(what: str, scratch: Scratch, argv: list[str], limit: float, rounds: int, status: int = 0) -> Row:
-    return ratio(what, Command(scratch, [*BROKER, *argv], status=status), Command(scratch, argv, status=status),
-                 limit, rounds)
+    own, peer, native = medians([Command(scratch, [*launcher, *argv], status=status)
+                                 for launcher in (BROKER, prepare_landstrip(scratch), [])], rounds)
+    return Row(f"broker: {what}, against native", own / native, "x", limit,
+               f"{own * 1000:.0f} ms against {native * 1000:.0f} ms; landstrip {peer / native:.2f}x")
 
 
 def tree_rows(scale: int) -> Iterator[Row]:
@@ -37,12 +61,15 @@ def tree_rows(scale: int) -> Iterator[Row]:
             subprocess.run(["git", "-c", "user.name=Bench", "-c", "user.email=bench@example.test", "-c", "gc.auto=0",
                             *command], cwd=scratch.project, env=scratch.env, check=True)
         count = sum(path.is_file() for path in (scratch.project / "include").rglob("*"))
-        yield against_native(f"broker: git status of {count:,} headers, against native", scratch, ["git", "status"], 1.5, 40 // scale)
-        yield against_native(f"broker: rg over {count:,} headers, against native", scratch,
-                             ["rg", "no_such_name", "."], 2.5, 40 // scale, status=1)
+        yield against_native(f"git status of {count:,} headers", scratch, ["git", "status"], 1.5, 40 // scale)
+        yield against_native(f"rg over {count:,} headers", scratch, ["rg", "no_such_name", "include"], 2.5, 30 // scale, status=1)
+        if scale == 1:
+            yield against_native("copy and delete them, with undo on", scratch,
+                                 ["sh", "-c", "cp -r include/0 include/copy && rm -rf include/copy"], 2.5, 7)
 
 
 def rows(scale: int) -> Iterator[Row]:
+    yield start_row(scale)
     yield from tree_rows(scale)
     if scale > 1:
         return
