@@ -108,7 +108,9 @@ word_rule (const C3Decision *decision, const C3View *view)
 
   g_autoptr (GString) out = g_string_new (asks ? "The user must approve before you " : "You may not ");
   g_string_append (out, c3_op_name (decision->op));
-  append_path (out, view, " ", match->within != NULL ? match->within : match->subject);
+  g_autofree char *name = c3_view_abbreviate (view, match->within != NULL ? match->within : match->subject);
+  /* A lone dot would read as punctuation. */
+  g_string_append_printf (out, " %s", strcmp (name, ".") == 0 ? "the whole working directory" : name);
   if (match->within != NULL)
     append_path (out, view, ": it holds ", match->subject);
   if (strcmp (match->name, match->subject) != 0 && c3_git_name_parse (match->name).part == C3_GIT_CONFIG

@@ -102,6 +102,14 @@ TEST_F (Bindings, AFlagThatCannotBindStopsTheRunAndSaysWhy)
   EXPECT_FALSE (exists ("started"));
 }
 
+TEST_F (Bindings, WithoutMaskingNoFileThatLacksTheKeyIsBlamed)
+{
+  write (".dev.vars", "OTHER=x\n");
+  const Outcome outcome = inside ("true", { "--no-mask", "--secret", "API_KEY@a.test" });
+  EXPECT_TRUE (contains (outcome.err, "--no-mask turns masking off"));
+  EXPECT_FALSE (contains (outcome.err, ".dev.vars"));
+}
+
 TEST_F (Bindings, AConfigCanOnlyStandInTheWay)
 {
   const Words flag = { "--secret", "API_KEY@a.test" };

@@ -41,6 +41,17 @@ TEST_F (Plan, ListsWhatIsProtectedWithTheReason)
   EXPECT_TRUE (contains (c3 ({ "plan", "--backend", "mount" }).out, "read_only migrations/** (project)"));
 }
 
+TEST_F (Plan, SaysNoMergeOnlyWhereGitCannotUpdateAFile)
+{
+  const std::string mount = c3 ({ "plan", "--backend", "mount" }).out;
+  EXPECT_TRUE (contains (mount, "\nno merge "));
+  EXPECT_TRUE (contains (mount, "Git cannot update"));
+  const std::string broker = c3 ({ "plan", "--backend", "broker" }).out;
+  EXPECT_TRUE (contains (broker, "\ntracked "));
+  EXPECT_TRUE (contains (broker, "Git can update"));
+  EXPECT_FALSE (contains (broker, "no merge"));
+}
+
 TEST_F (Plan, NamesTheKindOfEachPlace)
 {
   const std::string json = c3 ({ "plan", "--json", "--write", "~/more", "--", "claude" }).out;

@@ -573,6 +573,21 @@ TEST_F (Shell, EachLimitRefusesAndNamesItself)
   EXPECT_EQ (verdict (repeat ("true && ", 20000) + "cat .env"), "deny");
 }
 
+TEST_F (Shell, ARefusalSpellsOutTheWorkingDirectory)
+{
+  EXPECT_TRUE (contains (c3 ({ "access", "check", "--command", "grep -rn KEY ." }).out,
+                         "You may not read the whole working directory: it holds "));
+  EXPECT_TRUE (contains (c3 ({ "access", "check", "--command", "grep -rn KEY services" }).out,
+                         "You may not read services: it holds "));
+}
+
+TEST_F (Shell, CheckSaysWhyItListsNoFileOfANewTemporaryFolder)
+{
+  const Outcome outcome = c3 ({ "access", "check", "--command", "cd $(mktemp -d) && echo PORT=1 > .env" });
+  EXPECT_EQ (outcome.status, 0);
+  EXPECT_TRUE (contains (outcome.out, "known only when the command runs"));
+}
+
 TEST_F (Shell, CheckReportsAccessesAndTheSuggestion)
 {
   const Outcome refused =

@@ -164,7 +164,10 @@ append_command_rows (Check *self, const C3Judgement *judgement, const C3Decision
   c3_append_styled (self->out, self->colour, c3_style_for_verdict (strictest->verdict),
                     c3_verdict_name (strictest->verdict), VERDICT_WIDTH);
   c3_append_styled (self->out, self->colour, C3_STYLE_PLAIN,
-                    reason != NULL ? reason : _ ("c3 found no file to check in the command."), 0);
+                    reason != NULL ? reason
+                                   : _ ("c3 found nothing to refuse. It does not list files whose paths are "
+                                        "known only when the command runs, such as those from mktemp."),
+                    0);
   g_string_append_c (self->out, '\n');
 }
 
@@ -209,7 +212,7 @@ check_lines (Check *self, GString *input)
       if (*end == '\n' && end > line && end[-1] == '\r')
         end[-1] = '\0';
       *end = '\0';
-      const char *path = line + (line[0] == '\xef' && g_str_has_prefix (line, "\xef\xbb\xbf") ? 3 : 0);
+      const char *path = line + c3_bom_length (line);
       if (*path != '\0')
         check_path (self, path);
     }

@@ -4,6 +4,8 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/sandbox/options.h"
+#include "sandbox/broker/broker.h"
+#include "sandbox/mount/mount.h"
 #include "sandbox/plan/ports.h"
 
 #include <stdio.h>
@@ -23,7 +25,7 @@ static const struct
   { offsetof (C3Plan, opened), "opened", N_ ("readable"), C3_STYLE_GOOD },
   { offsetof (C3Plan, logins), "logins", N_ ("readable"), C3_STYLE_WARNING },
   { offsetof (C3Plan, shown), "shown", N_ ("readable"), C3_STYLE_GOOD },
-  { offsetof (C3Plan, frozen), "frozen", N_ ("no merge"), C3_STYLE_WARNING },
+  { offsetof (C3Plan, frozen), "frozen", N_ ("tracked"), C3_STYLE_WARNING },
   { offsetof (C3Plan, sockets), "sockets", N_ ("socket"), C3_STYLE_GOOD },
 };
 
@@ -180,6 +182,8 @@ print_table (const C3Plan *plan)
               place->path, place->kind == C3_PLACE_PROJECT ? NULL : plan->cwd, plan->home);
           if (place->kind == C3_PLACE_MASKED)
             add_row (table, C3_STYLE_WARNING, _ ("masked"), name, place->reason);
+          else if (places == plan->frozen && plan->backend == &c3_mount_backend)
+            add_row (table, lists[i].style, _ ("no merge"), name, place->reason);
           else if (place->kind != C3_PLACE_DEVICE)
             add_row (table, lists[i].style, _ (lists[i].label), name, place->reason);
         }
@@ -258,11 +262,16 @@ print_text (const C3Plan *plan, const C3RunOptions *options)
     c3_print_line (C3_STYLE_WARNING, "%s",
                    _ ("The run sees only a stand-in for each secret, but an agent can still use the secret "
                       "in requests to its host. --no-secrets turns all bindings off."));
-  if (plan->frozen->len > 0)
+  if (plan->frozen->len > 0 && plan->backend == &c3_broker_backend)
     c3_print_line (
         C3_STYLE_PLAIN, "%s",
-        _ ("\"No merge\" marks protected files that git tracks but cannot update inside the run. Only the "
-           "broker back end lets git update them, from a commit made outside a run or with your approval."));
+        _ ("Git can update a protected file that is marked \"tracked\". It needs your approval for that, "
+           "unless the commit was made or fetched outside a run."));
+  else if (plan->frozen->len > 0 && plan->backend == &c3_mount_backend)
+    c3_print_line (
+        C3_STYLE_PLAIN, "%s",
+        _ ("Git cannot update a protected file that is marked \"no merge\". If a merge or a checkout "
+           "changes such a file, do it outside the run."));
   for (guint i = 0; i < plan->gaps->len; i++)
     {
       const C3Gap *gap = &g_array_index (plan->gaps, C3Gap, i);

@@ -80,9 +80,11 @@ explain_no_copy (const C3Planner *self, const C3Decision *decision, const char *
     }
   if (!c3_plan_reaches (self->plan, decision->file))
     return g_strdup_printf (_ ("%s is hidden from this run."), name);
+  /* The file is not named, as its keys are not read, and the key may be in another. */
   if (veto != NULL || self->request->masking == C3_MASKING_OFF)
-    return g_strdup_printf (_ ("The run needs the masked copy of %s, and %s turns masking off."), name,
-                            veto != NULL ? veto->file : "--no-mask");
+    return g_strdup_printf (
+        _ ("A key of a file can be bound only through the file's masked copy, and %s turns masking off."),
+        veto != NULL ? veto->file : "--no-mask");
   return NULL;
 }
 
