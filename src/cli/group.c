@@ -29,6 +29,22 @@ suggest (const C3Command *parent, const char *title, const char *typed, gboolean
   return found;
 }
 
+/* "c3 claude" means "c3 run -- claude". */
+static char *
+suggest_run (const char *const *words)
+{
+  g_autofree char *program = g_find_program_in_path (*words);
+  if (program == NULL)
+    return NULL;
+  GString *line = g_string_new ("c3 run --");
+  for (; *words != NULL; words++)
+    {
+      g_autofree char *word = c3_text_shell_word (*words);
+      g_string_append_printf (line, " %s", word);
+    }
+  return g_string_free (line, FALSE);
+}
+
 gboolean
 c3_cli_names_command (const C3Cli *cli)
 {
@@ -53,10 +69,13 @@ c3_run_group (C3Cli *cli, GError **error)
       return C3_EXIT_OK;
     }
 
-  typed = typed != NULL ? typed : cli->operands[0];
+  const char *const *words = (const char *const *) (typed != NULL ? cli->arguments + 1 : cli->operands);
+  typed = words[0];
   g_autofree char *meant = typed != NULL ? suggest (cli->command, cli->title, typed, TRUE) : NULL;
   if (typed != NULL && meant == NULL)
     meant = suggest (cli->command, cli->title, typed, FALSE);
+  if (typed != NULL && meant == NULL && is_root)
+    meant = suggest_run (words);
   g_autoptr (GString) names = g_string_new (NULL);
   for (const C3Command *const *child = cli->command->children; *child != NULL; child++)
     g_string_append_printf (names, "%s%s", names->len > 0 ? ", " : "", (*child)->name);
