@@ -57,6 +57,8 @@ TEST_F (Commands, ASlipSuggestsTheRightWord)
     { { "-x" }, "Unknown option -x. See" },
     { { "doctor", "now" }, "'now'. See" },
     { { "access", "add", "a", "b" }, "in quotes" },
+    { { "python3", "-c", "a b" }, "`c3 run -- python3 -c 'a b'`" },
+    { { "secrets", "python3" }, "Choose from" },
     { { "zzzzzz" }, "Choose from" },
   };
   for (const auto &c : cases)
@@ -65,6 +67,18 @@ TEST_F (Commands, ASlipSuggestsTheRightWord)
       EXPECT_EQ (outcome.status, 2);
       EXPECT_TRUE (contains (outcome.err, c.suggestion));
     }
+}
+
+TEST_F (Commands, TheDoctorWarnsUnlessThePathLeadsToThisProgram)
+{
+  const char *warning = "The name `c3` does not start this program";
+  env["PATH"] = top + "/bin";
+  EXPECT_TRUE (contains (c3 ({ "doctor" }).out, warning));
+  symlink (top + "/bin/c3", "/bin/true");
+  EXPECT_TRUE (contains (c3 ({ "doctor" }).out, warning));
+  remove (top + "/bin/c3");
+  symlink (top + "/bin/c3", build_path ("c3"));
+  EXPECT_FALSE (contains (c3 ({ "doctor" }).out, warning));
 }
 
 TEST_F (Commands, PathStandsInForTheWorkingDirectory)
@@ -83,8 +97,8 @@ TEST_F (Commands, ADeletedWorkingDirectoryIsNotTakenForTheTopFolder)
     folder ("gone");
     return run (Words{ "sh", "-c", "cd gone && rmdir ../gone && exec \"$@\"", "sh" } + c3_argv (arguments));
   };
-  EXPECT_TRUE (contains (in_deleted ({ "access", "check", "a" }).err, "is gone"));
-  EXPECT_TRUE (contains (in_deleted ({ "plan" }).err, "is gone"));
+  EXPECT_TRUE (contains (in_deleted ({ "access", "check", "a" }).err, "no longer exists"));
+  EXPECT_TRUE (contains (in_deleted ({ "plan" }).err, "no longer exists"));
   EXPECT_EQ (in_deleted ({ "access", "check", "a", "--path", project }).status, 0);
 }
 

@@ -2,6 +2,7 @@
 #include "cli/setup/doctor.h"
 #include "base/i18n.h"
 #include "base/json-writer.h"
+#include "base/os/program.h"
 #include "base/replace.h"
 #include "cli/commands.h"
 #include "cli/output.h"
@@ -12,6 +13,7 @@
 #include "stores/leases/store.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #define HEALTH_WIDTH 6
@@ -77,6 +79,23 @@ check_config (C3Doctor *self, C3Cli *cli)
                       g_dngettext (GETTEXT_PACKAGE, "The builtins and %u rule of your own are in force.",
                                    "The builtins and %u rules of your own are in force.", n_rules),
                       n_rules);
+}
+
+/* Refusals send an agent to `c3 secrets`, by that bare name. */
+static void
+check_path (C3Doctor *self, C3Cli *cli G_GNUC_UNUSED)
+{
+  g_autofree char *own = c3_program_path (NULL);
+  g_autofree char *found = g_find_program_in_path ("c3");
+  g_autofree char *real = found != NULL ? realpath (found, NULL) : NULL;
+  if (own == NULL || g_strcmp0 (real, own) == 0)
+    return;
+  g_autofree char *folder = g_path_get_dirname (own);
+  g_autofree char *fix =
+      g_strdup_printf (_ ("Put %s first on the PATH, in your shell's start-up file."), folder);
+  c3_doctor_report (
+      self, C3_HEALTH_WARN, NULL, fix, "%s",
+      _ ("The name `c3` does not start this program, so an agent may fail to run `c3 secrets`."));
 }
 
 static void
@@ -200,13 +219,10 @@ static const struct
   const char *name;
   void (*run) (C3Doctor *self, C3Cli *cli);
 } checks[] = {
-  { "config", check_config },
-  { "credentials", c3_doctor_check_credentials },
-  { "hooks", c3_doctor_check_hooks },
-  { "audit", check_audit },
-  { "keyring", check_keyring },
-  { "leases", check_leases },
-  { "sandbox", c3_doctor_check_sandbox },
+  { "config", check_config },         { "credentials", c3_doctor_check_credentials },
+  { "hooks", c3_doctor_check_hooks }, { "path", check_path },
+  { "audit", check_audit },           { "keyring", check_keyring },
+  { "leases", check_leases },         { "sandbox", c3_doctor_check_sandbox },
 };
 
 static int
