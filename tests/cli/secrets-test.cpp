@@ -84,6 +84,19 @@ TEST_F (Secrets, BadFilesAreRefusedWithTheCause)
   EXPECT_EQ (secrets ({ "run", "true" }).status, 0) << "they stop no other file";
 }
 
+TEST_F (Secrets, WithoutTheDefaultFileTheErrorSaysHowToNameAnother)
+{
+  remove (".env");
+  for (const Words &command : { Words{ "show" }, Words{ "list" }, Words{ "run", "true" } })
+    {
+      const Outcome outcome = c3 (Words{ "secrets" } + command);
+      EXPECT_EQ (outcome.status, command[0] == "run" ? 125 : 2);
+      EXPECT_TRUE (
+          contains (outcome.err, ".env: No such file or directory. If the keys are in another file"));
+    }
+  EXPECT_FALSE (contains (c3 ({ "secrets", "list", ".env.locl" }).err, "another file"));
+}
+
 TEST_F (Secrets, ListGivesEachKeysState)
 {
   write (".env.example", "API_KEY=\nNEW=\n");

@@ -26,6 +26,14 @@ c3_secrets_name_files (C3Cli *cli, char *const *typed)
   return g_strv_builder_end (paths);
 }
 
+static gboolean
+lacks_default_file (C3Cli *cli, const C3Order *order)
+{
+  g_auto (GStrv) usual = c3_secrets_name_files (cli, NULL);
+  return g_strv_equal ((const char *const *) order->paths, (const char *const *) usual)
+         && !g_file_test (usual[0], G_FILE_TEST_EXISTS);
+}
+
 int
 c3_secrets_perform (C3Cli *cli, const C3Order *order, GError **error)
 {
@@ -33,7 +41,17 @@ c3_secrets_perform (C3Cli *cli, const C3Order *order, GError **error)
     [C3_ORDER_SHOW] = c3_order_show, [C3_ORDER_LIST] = c3_order_list, [C3_ORDER_SCAN] = c3_order_scan,
     [C3_ORDER_SET] = c3_order_set,   [C3_ORDER_RUN] = c3_order_run,
   };
-  return performers[order->kind](cli, order, error);
+  const int status = performers[order->kind](cli, order, error);
+  if (g_error_matches (*error, C3_ERROR, C3_ERROR_NOT_FOUND) && lacks_default_file (cli, order))
+    {
+      g_autoptr (GError) cause = g_steal_pointer (error);
+      c3_fail (
+          error, C3_ERROR_NOT_FOUND,
+          _ ("%s. If the keys are in another file, such as .env.local, name it. `c3 secrets run` takes it "
+             "with --file."),
+          cause->message);
+    }
+  return status;
 }
 
 int
