@@ -37,6 +37,7 @@ TEST_P (Job, TheStatusIsTheCommands)
   EXPECT_EQ (piped.out, "typed");
   EXPECT_TRUE (contains (piped.err, "problem"));
   EXPECT_EQ (run (launcher () + Words{ "no-such-program" }).status, 127);
+  EXPECT_TRUE (contains (run (launcher () + Words{ "ls -l" }).err, "Leave out the quotes"));
   EXPECT_EQ (run (launcher () + Words{ "./README.md" }).status, 126);
   EXPECT_EQ (run (Words{ "python3", "-c", "import subprocess, sys; print(subprocess.call(sys.argv[1:]))" }
                   + launcher () + Words{ "sh", "-c", "kill -USR1 $$" })

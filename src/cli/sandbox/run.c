@@ -23,6 +23,10 @@ conclude (C3RunEvent outcome, const C3RunOptions *options)
   else if (outcome.state == C3_RUN_NOT_STARTED && outcome.value == ENOENT && options->image != NULL)
     c3_print_problem (_ ("%s: The image has no such command, or lacks the command's interpreter."),
                       options->command[0]);
+  else if (outcome.state == C3_RUN_NOT_STARTED && outcome.value == ENOENT && options->command[1] == NULL
+           && strchr (options->command[0], ' ') != NULL)
+    c3_print_problem (_ ("There is no program named '%s'. Leave out the quotes, or put `sh -c` before them."),
+                      options->command[0]);
   else if (outcome.state == C3_RUN_NOT_STARTED)
     c3_print_problem ("%s: %s", options->command[0], g_strerror (outcome.value));
   else if (outcome.state == C3_RUN_TIMED_OUT)
