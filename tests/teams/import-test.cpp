@@ -204,6 +204,15 @@ TEST_F (Init, ItsRulesLeavePackagesOpen)
   EXPECT_TRUE (contains (import (), "no new rules"));
 }
 
+TEST_F (Init, AnImportThatBreaksBuildsSaysHowToTakeTheRuleBack)
+{
+  const Outcome outcome = c3 ({ "access", "import" });
+  EXPECT_TRUE (contains (outcome.out + outcome.err, "`c3 access remove '**/node_modules/*' --kind deny`"));
+  expect ("deny", { "node_modules/a/b.js" });
+  EXPECT_EQ (c3_on_terminal ({ "access", "remove", "**/node_modules/*", "--kind", "deny" }, "").status, 0);
+  expect ("allow", { "node_modules/a/b.js" });
+}
+
 TEST_F (Init, ItEnforcesNoWholeFileThatWouldBreakBuilds)
 {
   write (".cursorignore", "node_modules/\n.env\nprivate/\ndocs/**\n!docs/**/\n");

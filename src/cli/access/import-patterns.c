@@ -222,9 +222,14 @@ add_pattern (C3Import *self, const char *file, const GArray *patterns, guint ind
     }
 
   if (names_build_folder (rule))
-    g_ptr_array_add (
-        self->warnings,
-        g_strdup_printf (_ ("With '%s' denied, builds and tests may fail inside `c3 run`."), glob));
+    {
+      g_autofree char *word = c3_text_shell_word (glob);
+      g_ptr_array_add (
+          self->warnings,
+          g_strdup_printf (_ ("With '%s' denied, builds and tests may fail inside `c3 run`. To take "
+                              "the rule back, run `c3 access remove %s --kind deny`."),
+                           glob, word));
+    }
   if (*glob == '/')
     keep_out_of_project (self, glob, exceptions);
   c3_import_add_rule (self, rule->kind, glob, g_steal_pointer (&exceptions));
