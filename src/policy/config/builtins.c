@@ -82,8 +82,9 @@ c3_attestation_explain (C3Attestation state)
 {
   static const char *const texts[] = {
     [C3_ATTESTATION_NO_KEYRING] =
-        N_ ("No keyring can be reached. Over SSH, start one in your login session with "
-            "`gnome-keyring-daemon --unlock`, which reads its password from standard input."),
+        N_ ("No keyring can be reached. Over SSH, install gnome-keyring and dbus-user-session, log in "
+            "again, and run `gnome-keyring-daemon --replace --unlock`, which reads its password from "
+            "standard input."),
     [C3_ATTESTATION_LOCKED] =
         N_ ("The keyring is locked. Unlock it on the desktop, or over SSH with "
             "`gnome-keyring-daemon --replace --unlock`, which reads its password from "

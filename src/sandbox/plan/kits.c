@@ -144,8 +144,8 @@ add_sockets (const C3Planner *self, const C3Kit *kit, const char *reason)
     }
   return self->plan->sockets->len > n_before
          || c3_fail (self->error, C3_ERROR_NOT_FOUND,
-                     _ ("%s finds no socket, because %s is not set. Start the program that provides the "
-                        "socket first."),
+                     _ ("%s finds no socket in a usual place, and %s is not set. Start the program that "
+                        "provides the socket first."),
                      reason, kit->socket_variable);
 }
 

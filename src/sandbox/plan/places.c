@@ -190,9 +190,9 @@ add_project (C3Planner *self)
         _ ("%s cannot be a project, as all of it would be writable. Start in a project's folder."),
         plan->project);
   if (c3_path_below (plan->project, plan->home) != NULL)
-    c3_plan_add_gap (
-        plan, C3_GAP_KNOWN, "%s",
-        _ ("The project contains your home folder, so the run can write your shell's start-up files."));
+    c3_plan_add_gap (plan, C3_GAP_KNOWN, "%s",
+                     _ ("The project contains your home folder, so the run can change every file there that "
+                        "no rule protects."));
 
   const char *cause = NULL;
   const char *unclear =
