@@ -4,7 +4,6 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/sandbox/options.h"
-#include "sandbox/broker/broker.h"
 #include "sandbox/mount/mount.h"
 #include "sandbox/plan/ports.h"
 
@@ -262,7 +261,7 @@ print_text (const C3Plan *plan, const C3RunOptions *options)
     c3_print_line (C3_STYLE_WARNING, "%s",
                    _ ("The run sees only a stand-in for each secret, but an agent can still use the secret "
                       "in requests to its host. --no-secrets turns all bindings off."));
-  if (plan->frozen->len > 0 && plan->backend == &c3_broker_backend)
+  if (plan->frozen->len > 0 && strcmp (plan->backend->name, "broker") == 0)
     c3_print_line (
         C3_STYLE_PLAIN, "%s",
         _ ("Git can update a protected file that is marked \"tracked\". It needs your approval for that, "

@@ -1,6 +1,6 @@
 #include "mcp/tools/shell.h"
 
-#include "mcp/tools/watch.h"
+#include "mcp/tools/labeller.h"
 #include "shell/shell.h"
 
 /* The end of a build's output matters as much as its start. */
@@ -78,9 +78,9 @@ c3_mcp_call_run_command (C3McpCall *call, const char *command, const char *const
     return;
 
   g_auto (C3Outcome) outcome = { 0 };
-  C3Watch *watch = c3_watch_start (call);
+  C3Labeller *labeller = c3_labeller_start (call);
   c3_mcp_call_run (call, spec, &outcome);
-  c3_watch_end (watch);
+  c3_labeller_end (labeller);
   if (outcome.has_started)
     take_output (call, &outcome);
 }

@@ -4,9 +4,9 @@
 
 #include "mcp/tools/call.h"
 
-typedef struct C3Watch C3Watch;
+typedef struct C3Labeller C3Labeller;
 
 /* Sets the call's on_read. */
-C3Watch *c3_watch_start (C3McpCall *call);
+C3Labeller *c3_labeller_start (C3McpCall *call);
 /* For after the run. Frees it. */
-void c3_watch_end (C3Watch *self);
+void c3_labeller_end (C3Labeller *self);

@@ -1,24 +1,24 @@
-#include "mcp/tools/watch.h"
+#include "mcp/tools/labeller.h"
 
 #include "git/names.h"
 
 #define MAX_REMEMBERED 10000
 
 /* on_read comes on threads that are confined with the run, so another thread saves the label for them. */
-struct C3Watch
+struct C3Labeller
 {
   C3McpCall *call;
   GMutex mutex; /* A policy serves one thread at a time. */
   GHashTable *seen;
   GThread *saver;
-  GAsyncQueue *orders; /* C3Taint, or the watch itself at the end. */
+  GAsyncQueue *orders; /* C3Taint, or the labeller itself at the end. */
   GAsyncQueue *receipts;
 };
 
 static gpointer
 save_labels (gpointer data)
 {
-  C3Watch *self = data;
+  C3Labeller *self = data;
   for (gpointer order; (order = g_async_queue_pop (self->orders)) != self;)
     {
       c3_mcp_call_taint (self->call, GPOINTER_TO_INT (order));
@@ -54,7 +54,7 @@ find_taint_below (C3Policy *policy, const char *folder, C3Taint possible)
 static void
 on_read (const char *path, gpointer data)
 {
-  C3Watch *self = data;
+  C3Labeller *self = data;
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   C3Policy *policy = self->call->policy;
   const C3Taint known = self->call->result->taint;
@@ -81,12 +81,12 @@ is_blind (const C3McpCall *call)
   return call->setup->runtime.backend != NULL && !call->setup->runtime.backend->sees_reads;
 }
 
-C3Watch *
-c3_watch_start (C3McpCall *call)
+C3Labeller *
+c3_labeller_start (C3McpCall *call)
 {
-  C3Watch *self = g_new (C3Watch, 1);
-  *self = (C3Watch){ call, .seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
-                     .orders = g_async_queue_new (), .receipts = g_async_queue_new () };
+  C3Labeller *self = g_new (C3Labeller, 1);
+  *self = (C3Labeller){ call, .seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
+                        .orders = g_async_queue_new (), .receipts = g_async_queue_new () };
   g_mutex_init (&self->mutex);
   if (is_blind (call))
     c3_mcp_call_taint (call, c3_taint_of_any_file (call->policy));
@@ -97,7 +97,7 @@ c3_watch_start (C3McpCall *call)
 }
 
 void
-c3_watch_end (C3Watch *self)
+c3_labeller_end (C3Labeller *self)
 {
   g_async_queue_push (self->orders, self);
   g_thread_join (self->saver);
