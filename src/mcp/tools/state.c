@@ -56,7 +56,8 @@ const C3McpTool c3_locks_tool = {
   .run = locks,
 };
 
-/* Each list has its share of the result, so that a long one does not push out the others. */
+/* Each list has its share of the result, so that a long one does not push out the others. It also
+ * gets what those before it have left, as the builtins alone need more than one share. */
 typedef struct
 {
   GString *out;
@@ -65,10 +66,10 @@ typedef struct
 } List;
 
 static List
-begin_list (GString *out, const char *key, gboolean *is_cut)
+begin_list (GString *out, const char *key, gsize position, gboolean *is_cut)
 {
   c3_json_begin_array (out, key);
-  return (List){ out, out->len + C3_MCP_MAX_OUTPUT / 4, is_cut };
+  return (List){ out, position * (C3_MCP_MAX_OUTPUT / 4), is_cut };
 }
 
 static gboolean
@@ -95,7 +96,7 @@ add_rule (GString *out, C3Policy *policy, const C3Rule *rule)
 static void
 add_rules (GString *out, C3Policy *policy, gboolean *is_cut)
 {
-  const List list = begin_list (out, "rules", is_cut);
+  const List list = begin_list (out, "rules", 3, is_cut);
   g_autoptr (GArray) sources = c3_policy_list_sources (policy, NULL);
   for (guint i = sources->len; i-- > 0;)
     {
@@ -109,7 +110,7 @@ add_rules (GString *out, C3Policy *policy, gboolean *is_cut)
 static void
 add_hosts (GString *out, C3Policy *policy, gboolean *is_cut)
 {
-  const List list = begin_list (out, "hosts", is_cut);
+  const List list = begin_list (out, "hosts", 1, is_cut);
   g_autoptr (GPtrArray) hosts = c3_fetch_list_hosts (policy);
   for (guint i = 0; i < hosts->len && has_room (&list); i++)
     c3_json_add_string (out, NULL, hosts->pdata[i]);
@@ -134,7 +135,7 @@ add_leases (GString *out, C3Gate *gate, gboolean *is_cut)
       return;
     }
 
-  const List list = begin_list (out, "leases", is_cut);
+  const List list = begin_list (out, "leases", 2, is_cut);
   for (guint i = 0; i < c3_json_length (leases) && has_room (&list); i++)
     {
       g_autofree char *lease = json_to_string (c3_json_element (leases, i), FALSE);
@@ -169,8 +170,8 @@ status (C3McpCall *call)
   c3_json_end_object (out);
   c3_json_add_boolean (out, "fetch_needs_approval", call->project_taint == C3_TAINT_BOTH);
   add_hosts (out, call->policy, &is_cut);
-  add_rules (out, call->policy, &is_cut);
   add_leases (out, call->gate, &is_cut);
+  add_rules (out, call->policy, &is_cut);
   c3_json_end_object (out);
   if (is_cut)
     c3_mcp_call_note_truncation (call, "There are more hosts, rules or leases than these.");
