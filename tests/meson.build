@@ -34,6 +34,7 @@ subdir('leases')
 subdir('shell')
 subdir('hooks')
 subdir('deck')
+subdir('released')
 if has_sandbox
   subdir('clients')
   subdir('sandbox')

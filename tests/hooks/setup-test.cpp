@@ -121,18 +121,17 @@ TEST_F (Setup, ABlankOrLinkedFileIsFilledIn)
   EXPECT_EQ (json_at (read ("~/dotfiles/claude.json"), "hooks.PreToolUse.0.hooks.0.onFailure"), "block");
 }
 
-TEST_F (Setup, WhatTheFirstReleaseRegisteredStaysActive)
+// The suite `released` shows that those hooks still guard.
+TEST_F (Setup, TheFirstReleasesHooksRedactOnceInstalledAgain)
 {
-  const auto group = [] (const std::string &tail, const std::string &more) {
-    return R"([{"hooks":[{"type":"command","command":)"
-           + json_quote (build_path ("c3") + " hook claude" + tail) + "," + more + "}]}]";
+  const auto stored = [this] (const std::string &name) {
+    const Outcome found =
+        run ({ "/usr/bin/jq", "-j", ".files[\"/home/dev/" + name + R"("].lines | join("\n"))",
+               source_path ("tests/released/0fb9207/stored.json") });
+    return replaced (found.out, "/opt/c3/bin/c3", build_path ("c3"));
   };
-  const std::string end = group (" >/dev/null || true", R"("timeout":3)");
-  write ("~/.claude/settings.json", R"({"hooks":{"PreToolUse":)"
-                                        + group (" || exit 2", R"("timeout":10,"onFailure":"block")")
-                                        + R"(,"Stop":)" + end + R"(,"SessionEnd":)" + end + "}}");
-  std::string plugin = read (source_path ("tests/hooks/released-plugin.js"));
-  plugin.replace (plugin.find ("\"c3\""), 4, json_quote (build_path ("c3")));
+  write ("~/.claude/settings.json", stored (".claude/settings.json"));
+  const std::string plugin = stored (".config/opencode/plugins/c3.js");
   write ("~/.config/opencode/plugins/c3.js", plugin + "\n");
   EXPECT_EQ (state ("opencode"), "outdated");
   write ("~/.config/opencode/plugins/c3.js", plugin);

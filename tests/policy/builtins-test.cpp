@@ -158,49 +158,6 @@ TEST_F (Builtins, AVariableCannotCloseWhatIsNoStore)
   expect (deny, "read", { "config.json" });
 }
 
-// A config and an attestation name a builtin by its glob.
-TEST_F (Builtins, TheFirstReleasesGlobsStillNameOne)
-{
-  const std::string listed = c3 ({ "access", "builtin", "list", "--json" }).out;
-  for (const char *glob : { "**/.c3/**",
-                            "/etc/c3/**",
-                            "**/.git/**",
-                            "**/.mcp.json",
-                            "**/.vscode/mcp.json",
-                            "**/.env*",
-                            "~/.ssh/*",
-                            "~/.aws/credentials",
-                            "~/.git-credentials",
-                            "**/.claude/settings*.json",
-                            "~/.claude.json",
-                            "/etc/claude-code/**",
-                            "**/.claude/hooks/**",
-                            "**/.claude/plugins/**",
-                            "**/.codex/config.toml",
-                            "**/.codex/hooks.json",
-                            "/etc/codex/**",
-                            "**/.github/hooks/**",
-                            "**/.github/copilot/**",
-                            "~/.copilot/hooks/**",
-                            "~/.copilot/settings.json",
-                            "~/.copilot/config.json",
-                            "/etc/github-copilot/**",
-                            "**/.cursor/hooks.json",
-                            "/etc/cursor/**",
-                            "**/.cursor/mcp.json",
-                            "**/.gemini/settings.json",
-                            "~/.gemini/trustedFolders.json",
-                            "/etc/gemini-cli/**",
-                            "~/.bashrc",
-                            "**/opencode.json{,c}",
-                            "**/.opencode/**",
-                            "~/.config/opencode/**",
-                            "/etc/opencode/**",
-                            "**/.qwen/settings.json",
-                            "/etc/qwen-code/**" })
-    EXPECT_TRUE (contains (listed, R"({"glob":)" + json_quote (glob) + R"(,"tier":1,"kind":)"));
-}
-
 TEST_F (Builtins, ClientsLoginsAndTheirDraftsAreDenied)
 {
   expect (deny, "read",
