@@ -3,7 +3,7 @@ import json
 import re
 import subprocess
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Any, Iterator, Optional
 
 from bench_secrets import write_env
 from measure import C3, Command, Row, Scratch, medians, peak_memory, ratio
@@ -36,6 +36,12 @@ def hook(scratch: Scratch, client: str, payload: dict[str, Any], status: int = 0
     file = scratch.top / f"payload-{len(list(scratch.top.iterdir()))}"
     file.write_text(json.dumps(payload))
     return Command(scratch, [C3, "hook", client], file, status)
+
+
+def claude_call(scratch: Scratch, tool: str, arguments: dict[str, str], status: int = 0,
+                cwd: Optional[Path] = None) -> Command:
+    return hook(scratch, "claude", {"session_id": "bench", "cwd": str(cwd or scratch.project),
+                                    "hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": arguments}, status)
 
 
 def set_rules(scratch: Scratch, count: int) -> None:

@@ -4,6 +4,7 @@ import subprocess
 from pathlib import Path
 from typing import Iterator, Optional
 
+from bench_hooks import claude_call
 from measure import C3, Command, Row, Scratch, peak_memory, ratio
 
 ROUNDS = 300
@@ -14,10 +15,7 @@ def c3(scratch: Scratch, *arguments: str, cwd: Optional[Path] = None) -> None:
 
 
 def hook(scratch: Scratch, project: Path, name: str, status: int = 0) -> Command:
-    payload = scratch.top / f"{project.name}-{Path(name).name}.json"
-    payload.write_text(json.dumps({"session_id": "bench", "cwd": str(project), "hook_event_name": "PreToolUse",
-                                   "tool_name": "Write", "tool_input": {"file_path": str(project / name), "content": "x"}}))
-    return Command(scratch, [C3, "hook", "claude"], payload, status)
+    return claude_call(scratch, "Write", {"file_path": str(project / name), "content": "x"}, status, project)
 
 
 def take_leases(scratch: Scratch, count: int) -> None:
@@ -60,8 +58,9 @@ def deck(scratch: Scratch, count: int) -> Command:
         rules = {"deny": ["secrets/**", "*.pem"], "read_only": ["migrations/**", "*.lock"], "confirm": ["deploy/**"]}
         (project / ".c3/config.json").write_text(json.dumps({"access": rules}))
         c3(scratch, "locks", "acquire", "--session", f"session-{number}", "a.c", "b.c", "c.c", cwd=project)
+        refused = hook(scratch, project, "secrets/key", 2)
         for _ in range(10):
-            hook(scratch, project, "secrets/key", 2).run()
+            refused.run()
     command = Command(scratch, [C3, "deck", "--json"])
     shown = json.loads(subprocess.run(command.argv, env=scratch.env, check=True, capture_output=True).stdout)["projects"]
     if sum(len(project["locks"]) == 3 for project in shown) != count:

@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 from typing import Iterator
 
+from bench_hooks import claude_call
 from measure import C3, Command, Row, Scratch
 
 ROUNDS = 300
@@ -53,13 +54,6 @@ def ratio(what: str, server: Server, tool: str, arguments: Arguments, baseline: 
     return Row(what, measured / reference, "x", 1, f"{measured * 1000:.2f} ms against {reference * 1000:.2f} ms")
 
 
-def hook(scratch: Scratch, tool: str) -> Command:
-    payload = scratch.top / f"{tool}.json"
-    payload.write_text(json.dumps({"session_id": "bench", "cwd": str(scratch.project), "hook_event_name": "PreToolUse",
-                                   "tool_name": tool, "tool_input": {"file_path": str(scratch.project / "src/hooked.c")}}))
-    return Command(scratch, [C3, "hook", "claude"], payload)
-
-
 FILE_CALLS: list[tuple[str, Arguments, str]] = [
     ("read_file", {"path": "src/main.c"}, "Read"),
     ("list", {"path": "src"}, "Read"),
@@ -87,7 +81,8 @@ def rows(scale: int) -> Iterator[Row]:
         scratch.write(".c3/config.json", json.dumps({"access": {"deny": ["secrets/**"]}, "labels": {"private": ["crm/**"]}}))
         scratch.write("src/main.c", "int main;\n" + "int x;\n" * 500 * scale)
         for tool, arguments, own_tool in FILE_CALLS:
-            yield ratio(f"mcp: {tool} in its sandbox, against one hook call", server, tool, arguments, hook(scratch, own_tool))
+            hook = claude_call(scratch, own_tool, {"file_path": str(scratch.project / "src/hooked.c")})
+            yield ratio(f"mcp: {tool} in its sandbox, against one hook call", server, tool, arguments, hook)
         if scale > 1:
             return
         yield ratio("mcp: shell, against c3 run -- sh -c true", server, "shell", {"command": "true"},
