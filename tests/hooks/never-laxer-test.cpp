@@ -1,19 +1,11 @@
 // For any path or command, no client's hook is laxer than `c3 access check`.
 #include "hooks/fixture.hpp"
+#include "support/text.hpp"
 
 #include <random>
 
 namespace
 {
-
-std::string
-repeated (const std::string &piece, size_t times)
-{
-  std::string text;
-  while (times-- > 0)
-    text += piece;
-  return text;
-}
 
 // Every byte as it is, so that invalid UTF-8 reaches the hook.
 std::string
@@ -75,7 +67,7 @@ protected:
     symlink ("loop", "loop");
     symlink ("src/up", "../vault");
     // A short path that resolves to more than the limit, and then leads back.
-    const std::string half = repeated (std::string (200, 'd') + "/", 11);
+    const std::string half = repeat (std::string (200, 'd') + "/", 11);
     ASSERT_EQ (
         run (
             { "/bin/sh", "-c",
@@ -108,7 +100,7 @@ protected:
     const size_t lengths[] = { 0, 0, 0, 200, 4095 - project.size (), 4095, 4096, 4097, 8192, 70000 };
     const size_t room = std::max (lengths[below (std::size (lengths))], start.size () + end.size ())
                         - start.size () - end.size ();
-    const std::string middle = repeated (padding, room / padding.size ());
+    const std::string middle = repeat (padding, room / padding.size ());
     return start + middle + std::string (middle.empty () ? 0 : room - middle.size (), '/') + end;
   }
 
@@ -181,7 +173,7 @@ TEST_F (NeverLaxer, ForACommand)
 TEST_F (NeverLaxer, ForTheFolderOfACommand)
 {
   for (const std::string &folder :
-       Words{ repeated ("./", 2100) + "vault", repeated ("src/../", 600) + "vault", "far/on/back/vault",
+       Words{ repeat ("./", 2100) + "vault", repeat ("src/../", 600) + "vault", "far/on/back/vault",
               "vault/\x01/..", "src/up/../vault", "src/up/../up" })
     {
       expect_no_laxer ({ "opencode", "bash", R"({"command":"cat key","workdir":<>})" }, folder, 2);

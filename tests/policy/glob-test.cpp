@@ -1,5 +1,6 @@
 #include "policy/harness.h"
 #include "support/scratch.hpp"
+#include "support/text.hpp"
 
 #include <random>
 #include <regex>
@@ -55,15 +56,6 @@ TEST (Glob, Table)
   };
   for (const auto &c : cases)
     EXPECT_STREQ (c3_harness_glob (c.glob, c.path), c.expected) << c.why;
-}
-
-static std::string
-repeat (const std::string &text, int times)
-{
-  std::string result;
-  while (times-- > 0)
-    result += text;
-  return result;
 }
 
 TEST (Glob, Limits)

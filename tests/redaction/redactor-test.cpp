@@ -1,5 +1,6 @@
 #include "redaction/harness.h"
 #include "support/scratch.hpp"
+#include "support/text.hpp"
 
 #include <algorithm>
 #include <random>
@@ -49,15 +50,6 @@ redact (const Words &values, const string &text, size_t chunk = string::npos)
   for (size_t at = 0; at < text.size (); at += std::min (chunk, text.size ()))
     stream.feed (text.substr (at, chunk));
   return stream.finish ();
-}
-
-string
-repeat (const string &text, size_t count)
-{
-  string all;
-  while (count-- > 0)
-    all += text;
-  return all;
 }
 
 string

@@ -1,5 +1,6 @@
 // What each format shows and hides. In the tables, "§" is a stand-in and "DUMMY" is a part of every secret.
 #include "secrets/masked.hpp"
+#include "support/text.hpp"
 
 #include <set>
 
@@ -15,15 +16,6 @@ shorten (std::string text)
   for (size_t at; (at = text.find ("c3mask")) != std::string::npos;)
     text.replace (at, 40, "§");
   return text;
-}
-
-std::string
-repeat (const std::string &text, size_t times)
-{
-  std::string all;
-  while (times-- > 0)
-    all += text;
-  return all;
 }
 
 std::string

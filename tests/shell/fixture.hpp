@@ -3,25 +3,9 @@
 
 #include "shell/harness.h"
 #include "support/scratch.hpp"
+#include "support/text.hpp"
 
 #include <cstdlib>
-
-inline std::string
-take (char *text)
-{
-  std::string copy = text;
-  free (text);
-  return copy;
-}
-
-inline std::string
-repeat (const std::string &text, int count)
-{
-  std::string all;
-  while (count-- > 0)
-    all += text;
-  return all;
-}
 
 struct Case
 {
@@ -46,6 +30,12 @@ protected:
     const Outcome made =
         Process ({ "sh", source_path ("tests/shell/make-tree.sh"), top + "/tree" }, top, env).finish ();
     ASSERT_EQ (made.status, 0) << made.err;
+  }
+
+  void sh (const std::string &script) const
+  {
+    const Outcome outcome = run ({ "bash", "-ec", script });
+    ASSERT_EQ (outcome.status, 0) << script << "\n" << outcome.err;
   }
 
   std::string judge (const std::string &command, const char *from = nullptr,

@@ -14,12 +14,6 @@ protected:
     sh ("git rm -qf notes.txt; git commit -qm x");
   }
 
-  void sh (const std::string &script) const
-  {
-    const Outcome outcome = run ({ "bash", "-ec", script });
-    ASSERT_EQ (outcome.status, 0) << script << "\n" << outcome.err;
-  }
-
   // Each is judged, and then run in a copy of the home. What it stages counts as shown.
   void expect (bool shows_secret, const Words &commands) const
   {

@@ -13,12 +13,6 @@ protected:
     env["GIT_CONFIG_NOSYSTEM"] = "1";
   }
 
-  void sh (const std::string &script) const
-  {
-    const Outcome outcome = run ({ "bash", "-ec", script });
-    ASSERT_EQ (outcome.status, 0) << script << "\n" << outcome.err;
-  }
-
   void expect (const char *expected, const Words &commands) const
   {
     for (const std::string &command : commands)
