@@ -56,7 +56,7 @@ c3_mount_write_orders (const C3Reaper *reaper, const C3Confinement *confinement,
 
   const C3Fd fd = c3_memfd_new ("c3-orders", g_variant_get_data (orders), g_variant_get_size (orders));
   if (fd < 0)
-    c3_fail_errno (error, _ ("No process can be started"));
+    c3_fail_errno (error, _ ("Cannot start a process"));
   return fd;
 }
 

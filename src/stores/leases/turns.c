@@ -36,7 +36,7 @@ c3_turn_note (const char *home, const C3Holder *holder, const char *root, GError
   return (fd >= 0 && c3_fd_write (fd, root, strlen (root) + 1))
          || c3_fail_errno (
              error,
-             _ ("The lease may not be released when the agent's turn ends, because %s cannot be written"),
+             _ ("The lease might not be released when the agent's turn ends, because %s cannot be written"),
              folder);
 }
 
