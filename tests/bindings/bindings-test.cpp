@@ -75,9 +75,9 @@ TEST_F (Bindings, AFlagThatCannotBindStopsTheRunAndSaysWhy)
   env["BLANK"] = "";
   const std::pair<Words, std::string> cases[] = {
     { { "NOPE@a.test" }, "neither an environment variable nor a key" },
-    { { "EMPTY_KEY@a.test" }, "empty in .env" },
+    { { "EMPTY_KEY@a.test" }, "in .env is empty" },
     { { "BLANK@a.test" }, "is empty" },
-    { { "PORT@a.test" }, "no secret in .env" },
+    { { "PORT@a.test" }, "in .env is not a secret" },
     { { "ALIAS@a.test" }, "only refers" },
     { { "SAME@a.test" }, "only refers" },
     { { "MIXED_KEY@a.test" }, "comes from a variable or a command" },
@@ -88,8 +88,8 @@ TEST_F (Bindings, AFlagThatCannotBindStopsTheRunAndSaysWhy)
     { { "API_KEY@https://a.test/" }, "is not a host" },
     { { "API_KEY@a.test", "--no-mask" }, "--no-mask turns masking off" },
     { { "API_KEY@a.test", "--no-network" }, "--no-network and --secret cannot be combined" },
-    { { "API_KEY@a.test", "--no-secrets" }, "either --no-secrets or --secret" },
-    { { "API_KEY@a.test", "--allow-read", ".env" }, "read .env as it is" },
+    { { "API_KEY@a.test", "--no-secrets" }, "--no-secrets and --secret cannot be combined" },
+    { { "API_KEY@a.test", "--allow-read", ".env" }, "can read the real .env" },
     { { "API_KEY@a.test", "--backend", "none" }, "serves no masked copies" },
   };
   for (const auto &[flags, cause] : cases)

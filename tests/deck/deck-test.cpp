@@ -134,7 +134,7 @@ TEST_F (Deck, WhatCannotBeReadHasNoCount)
   remove ("~/.c3/audit");
   write ("~/.c3/audit");
   EXPECT_EQ (deck ("projects.0.refusals", { project }), "(missing)");
-  EXPECT_TRUE (contains (deck ("problems.0"), "Refusals are unknown"));
+  EXPECT_TRUE (contains (deck ("problems.0"), "cannot show the refusals"));
 }
 
 TEST_F (Deck, TheTerminalShowsItAllAsText)
@@ -160,7 +160,7 @@ TEST_F (Deck, WarnsOfABuiltinOnlyWhileItIsReallyOff)
   keyring.stop ();
   const std::string text = c3 ({ "deck" }).out;
   EXPECT_FALSE (contains (text, "WARNING"));
-  EXPECT_TRUE (contains (text, "**/.env* has no effect"));
+  EXPECT_TRUE (contains (text, "**/.env* as off, but that has no effect"));
 }
 
 TEST_F (Deck, WritesNothingButItsOutput)

@@ -575,7 +575,7 @@ TEST_F (Setup, TheDoctorRunsNothingThatAProjectNames)
   run ({ "/bin/chmod", "755", "tool" });
   write (".claude/settings.json",
          c3 ({ "hook", "install", "claude", "--print", "--program", path ("tool") }).out);
-  EXPECT_TRUE (contains (finding ("hooks"), "warn: Not tried"));
+  EXPECT_TRUE (contains (finding ("hooks"), "warn: The hook was not tested"));
   EXPECT_FALSE (exists ("ran"));
 }
 

@@ -128,7 +128,7 @@ TEST_F (Layouts, ALayerStaysInItsRoot)
       EXPECT_TRUE (is_refused (image (), "leads outside the image's root")) << layers.back ();
     }
   make ({ "file ../\x1b[2J" });
-  EXPECT_TRUE (is_refused (image (), R"(Layer 1: Its entry ../\x1b[2J leads)"));
+  EXPECT_TRUE (is_refused (image (), R"(Layer 1: The entry ../\x1b[2J leads)"));
   make ({ "file x", "cut; gzip; file y some more text" });
   EXPECT_TRUE (is_refused (image (), "Layer 2: The layer must be a complete tar file"));
   EXPECT_EQ (list ("~/.c3/images"), Words{});

@@ -340,7 +340,7 @@ TEST_F (Decide, ARefusalTellsAModelWhatWorks)
   const std::string reason = json_at (c3 ({ "access", "check", "--json", ".env" }).out, "reason");
   EXPECT_EQ (reason.rfind ("[c3-access:denied] ", 0), 0U);
   for (const char *part :
-       { "read .env", "builtin rule '**/.env*'", "Do not work around", ".env.example is open" })
+       { "read .env", "builtin rule '**/.env*'", "Do not work around", ".env.example is not protected" })
     EXPECT_TRUE (contains (reason, part));
   EXPECT_FALSE (contains (reason, "dummy-value"));
 }

@@ -351,7 +351,7 @@ TEST_F (Tools, ASavedGrantThatHasGoneStaleIsLeftOut)
   EXPECT_TRUE (exists ("~/data/a"));
   EXPECT_FALSE (exists ("~/elsewhere/a"));
   EXPECT_TRUE (contains (outcome.err, "~/data/out cannot be granted: a symlink on that path leads"));
-  EXPECT_TRUE (contains (outcome.err, "~/gone.sock cannot be granted: no socket"));
+  EXPECT_TRUE (contains (outcome.err, "~/gone.sock cannot be granted: there is no socket"));
 }
 
 TEST_F (Tools, ASavedHostJoinsAListAndStartsNone)

@@ -92,7 +92,7 @@ TEST_F (Plan, FindsWhatRulesSpellOutAndSecondNames)
     EXPECT_TRUE (contains (hidden, name));
   for (const char *name : { "open.txt", "prod.key", "/dev/null", "node_modules" })
     EXPECT_FALSE (contains (hidden, name));
-  EXPECT_TRUE (contains (joined ("gaps"), "A symlink can be replaced"));
+  EXPECT_TRUE (contains (joined ("gaps"), "can replace these symlinks"));
 }
 
 TEST_F (Plan, AFolderWithAnExceptionIsListedFileByFile)
@@ -294,7 +294,7 @@ TEST_F (Plan, AGrantThatCannotBeHonouredStopsTheRun)
     { { "--socket", "README.md" }, "no socket at that path" },
     { { "--env", "KEY=" + secret }, "without a value" },
     { { "--host", "*" }, "is not a host" },
-    { { "--host", "a.example", "--no-network" }, "either" },
+    { { "--host", "a.example", "--no-network" }, "cannot be combined" },
     { { "--timeout", "soon" }, "--timeout" },
     { { "--timeout", "" }, "'' is not" },
     { { "--backend", "docker" }, "landlock, none" },

@@ -204,7 +204,7 @@ TEST_P (Network, WhatIsRefusedIsListedWithItsFlagAndLogged)
   EXPECT_TRUE (contains (outcome.out, "[c3-access:denied] This sandbox may not reach app.localhost"));
   EXPECT_TRUE (contains (outcome.out, "\n403"));
   EXPECT_TRUE (
-      contains (outcome.err, "connect 127.0.0.1:" + port + "; to allow it: --host 127.0.0.1:" + port));
+      contains (outcome.err, "connect to 127.0.0.1:" + port + "; to allow it: --host 127.0.0.1:" + port));
   EXPECT_EQ (lines_of (audit ({ "--verdict", "deny" })).size (), 2U);
 }
 

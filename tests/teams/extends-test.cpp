@@ -27,7 +27,8 @@ TEST_F (Extends, AddsRulesInEveryScopeAndSaysWhereTheyCameFrom)
 
   EXPECT_TRUE (contains (c3 ({ "access", "check", "data/a" }).out, "(project, deny) from .cursorignore:2"));
   const std::string table = c3 ({ "access", "list" }).out;
-  for (const char *part : { ".cursorignore:2", "!data/README.md", "policy/team.json, which extends it" })
+  for (const char *part :
+       { ".cursorignore:2", "!data/README.md", "policy/team.json, which extends this file" })
     EXPECT_TRUE (contains (table, part));
   const std::string list = c3 ({ "access", "list", "--json" }).out;
   EXPECT_TRUE (contains (list, R"("extended_by":)" + json_quote (path (".c3/config.json")) + R"(,"line":2)"));
@@ -74,7 +75,7 @@ TEST_F (Extends, AnIgnoreFileWorksHoweverItWasSaved)
   write (".aiignore", "# caf\xe9\r\ndonn\xe9"
                       "es/\r\n");
   expect ("deny", { "données/a" });
-  EXPECT_TRUE (contains (c3 ({ "access", "validate" }).out, "line 2: it is not UTF-8"));
+  EXPECT_TRUE (contains (c3 ({ "access", "validate" }).out, "line 2: the line is not UTF-8"));
 }
 
 TEST_F (Extends, ValidateNamesEachLineThatIsProbablyASlip)

@@ -58,7 +58,7 @@ TEST_F (Runs, ALinkOnTheWayIsKeptOrListedAsAGap)
             { false, "cat vault/a" },
             { false, "rm policy" },
             { false, "ln -sfn src policy" } });
-  EXPECT_TRUE (contains (c3 ({ "plan", "--backend", "mount" }).out, "its target is protected: policy."));
+  EXPECT_TRUE (contains (c3 ({ "plan", "--backend", "mount" }).out, "their targets are protected: policy."));
 }
 
 TEST_F (Runs, APersonsEditHoldsAtOnce)
