@@ -105,8 +105,8 @@ c3_mcp_call_check_report (C3McpCall *call, const C3Names *names, const C3FileJob
 {
   static const char *const causes[C3_N_JOB_STATUSES] = {
     [C3_JOB_NOT_A_FILE] = "It is not a regular file",
-    [C3_JOB_TOO_LARGE] = "The file is too large for this tool, which edits files of up to 16 MiB and reads "
-                         "only the first 1 GiB. Use the shell tool",
+    [C3_JOB_TOO_LARGE] = ("The file is too large for this tool, which edits files of up to 16 MiB and reads "
+                          "only the first 1 GiB. Use the shell tool"),
     [C3_JOB_BINARY] =
         "It is a binary file, UTF-16 text or an image over 3 MiB. Use the shell tool to convert it",
     [C3_JOB_NO_MATCH] = "old_string is not in the file. Read the file again, and copy the text exactly",
