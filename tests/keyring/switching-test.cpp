@@ -107,7 +107,8 @@ TEST_F (Switching, TierZeroStaysWhenTheFolderAroundItOpens)
 {
   disable ({ "**/.c3/**" });
   EXPECT_EQ (verdict (".c3/config.json", "write"), "allow");
-  EXPECT_EQ (verdict ("~/.c3/requests/requests.json", "write"), "deny");
+  for (const std::string store : { "audit", "images", "provenance-1", "requests", "run", "undo" })
+    EXPECT_EQ (verdict ("~/.c3/" + store + "/a", "write"), "deny") << store;
 }
 
 TEST_F (Switching, TakesAGlobWhoseTildeTheShellHasExpanded)
