@@ -225,25 +225,28 @@ new_run (const C3Plan *plan, const C3Launch *launch)
   return self;
 }
 
-static void
-open_provenance (C3Run *self)
+/* The commits of a run that is not noted would later count as the user's. It goes without only where its plan
+ * says that it cannot use ~/.c3 at all. */
+static gboolean
+open_provenance (C3Run *self, GError **error)
 {
   const C3Plan *plan = self->context.plan;
   if (plan->reach != C3_REACH_PROJECT)
-    return;
+    return TRUE;
+  const gboolean is_needed = plan->hook_socket != NULL;
   g_autofree char *to_come = g_build_filename (plan->project, ".git", NULL);
-  self->context.provenance =
-      c3_provenance_open (plan->home, plan->git_folder != NULL ? plan->git_folder : to_come);
+  self->context.provenance = c3_provenance_open (
+      plan->home, plan->git_folder != NULL ? plan->git_folder : to_come, is_needed ? error : NULL);
   if (plan->backend->serve == NULL)
     c3_provenance_begin_run (self->context.provenance);
+  return self->context.provenance != NULL || !is_needed;
 }
 
 static gboolean
 start (C3Run *self, const C3Launch *launch, GError **error)
 {
   const C3Backend *backend = self->context.plan->backend;
-  open_provenance (self);
-  return make_places (self, error) && open_proxy (self, error)
+  return open_provenance (self, error) && make_places (self, error) && open_proxy (self, error)
          && (backend->prepare == NULL || (self->state = backend->prepare (&self->context, error)) != NULL)
          && (self->proxy == NULL || c3_proxy_await (self->proxy, error)) && start_reaper (self, launch, error)
          && (backend->serve == NULL || backend->serve (self->state, error))

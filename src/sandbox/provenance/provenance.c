@@ -1,6 +1,8 @@
 #include "sandbox/provenance/provenance.h"
 
+#include "base/error.h"
 #include "base/file.h"
+#include "base/i18n.h"
 #include "git/refs.h"
 
 #include <fcntl.h>
@@ -46,7 +48,7 @@ struct C3Provenance
 };
 
 C3Provenance *
-c3_provenance_open (const char *home, const char *folder)
+c3_provenance_open (const char *home, const char *folder, GError **error)
 {
   /* It goes by the checkout, which is there before a run makes its ".git". And not by its path, so that a
    * project that is moved keeps its past. */
@@ -54,14 +56,21 @@ c3_provenance_open (const char *home, const char *folder)
       g_str_has_suffix (folder, "/.git") ? g_path_get_dirname (folder) : g_strdup (folder);
   struct statx info;
   g_autofree char *store = g_build_filename (home, FOLDER, NULL);
-  if (statx (AT_FDCWD, owner, 0, STATX_INO | STATX_BTIME, &info) != 0
-      || !c3_folder_make (store, S_IRWXU, NULL))
+  if (statx (AT_FDCWD, owner, 0, STATX_INO | STATX_BTIME, &info) != 0)
+    {
+      c3_fail_errno (error, _ ("Cannot read %s"), owner);
+      return NULL;
+    }
+  if (!c3_folder_make (store, S_IRWXU, error))
     return NULL;
   g_autofree char *path = g_strdup_printf ("%s/%llx-%llx", store, info.stx_ino,
                                            (info.stx_mask & STATX_BTIME) != 0 ? info.stx_btime.tv_sec : 0);
   const C3Fd fd = open (path, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, IDLE_MODE);
   if (fd < 0)
-    return NULL;
+    {
+      c3_fail_errno (error, _ ("Cannot write %s"), path);
+      return NULL;
+    }
   C3Provenance *self = g_new (C3Provenance, 1);
   *self = (C3Provenance){ g_strdup (folder), fd, .tips = g_array_new (FALSE, FALSE, sizeof (C3Tip)),
                           .known = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL) };

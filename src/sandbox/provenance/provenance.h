@@ -14,8 +14,8 @@ typedef struct
   gboolean is_from_run;
 } C3Tip;
 
-/* @folder is the common git folder. A ".git" need not exist yet. NULL where the file cannot be kept. */
-C3Provenance *c3_provenance_open (const char *home, const char *folder);
+/* @folder is the common git folder. A ".git" need not exist yet. */
+C3Provenance *c3_provenance_open (const char *home, const char *folder, GError **error);
 /* It ends what c3_provenance_begin_run() has begun. */
 void c3_provenance_close (C3Provenance *self);
 
