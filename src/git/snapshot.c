@@ -62,7 +62,7 @@ read_tree (Reader *self, const char *id)
       char *name = NULL;
       const guint32 mode = (guint32) strtoul (at, &name, 8);
       const char *hash = at + strlen (at) + 1;
-      if (*name != ' ' || end - hash < (gssize) hash_size)
+      if (!g_ascii_isdigit (*at) || *name != ' ' || end - hash < (gssize) hash_size)
         return FALSE;
       g_string_append (g_string_truncate (self->path, folder_length), name + 1);
       if (!S_ISDIR (mode))

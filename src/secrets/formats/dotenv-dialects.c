@@ -71,8 +71,9 @@ c3_dotenv_skip_word (const char *at)
         {
           at = *at == '$' ? c3_dotenv_skip_quoted (at + 1, C3_DOTENV_COMPOSE)
                           : c3_dotenv_skip_quoted (at, C3_DOTENV_SHELL);
-          if (at-- == NULL)
+          if (at == NULL)
             return NULL;
+          at--;
         }
     }
   return closers->len == 0 ? at : NULL;

@@ -1,6 +1,6 @@
-/* What c3-proxy makes of a request to a bound host and of the response that follows it in the input. */
-#include "fuzz/exchange.h"
-
+/* What c3-proxy reads from a run and from a server. */
+#include "fuzz/subjects.h"
+#include "sandbox/proxy/program/request.h"
 #include "sandbox/proxy/program/response.h"
 #include "sandbox/proxy/program/websocket.h"
 
@@ -12,6 +12,19 @@
 /* No framing that the proxy writes could complete it. */
 #define VALUE "~C3DUMMY-key"
 #define SWITCHING_PROTOCOLS 101
+
+/* What is sent on must be one head, or a client could slip in a second request. */
+int
+c3_fuzz_proxy (const char *text, size_t length, const char *home G_GNUC_UNUSED)
+{
+  const gssize size = length > 0 ? c3_proxy_measure ((const guint8 *) text, length) : 0;
+  g_auto (C3ProxyRequest) request = { 0 };
+  if (size <= 0 || !c3_proxy_request_parse (text, size, &request))
+    return FALSE;
+  const GString *head = request.forwarded;
+  g_assert_true (head == NULL || strstr (head->str, "\r\n\r\n") == head->str + head->len - 4);
+  return TRUE;
+}
 
 static gpointer
 drain (gpointer fd)
@@ -63,7 +76,8 @@ relay_response (C3Peer *input, const C3BoundRequest *request, const C3Redactor *
   return c3_peer_flush (client) && is_whole;
 }
 
-/* The server gets one head, and the client never gets the value. */
+/* A request to a bound host, then the response. The server gets one head, and the client never gets the
+ * value. */
 int
 c3_fuzz_exchange (const char *text, size_t length, const char *home G_GNUC_UNUSED)
 {
