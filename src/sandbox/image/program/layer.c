@@ -44,6 +44,12 @@ c3_layer_open_plain_folder (int root, const char *path)
   return open_below (root, path, RESOLVE_NO_SYMLINKS);
 }
 
+gboolean
+c3_layer_means_absent (int cause)
+{
+  return cause == ENOENT || cause == ENOTDIR || cause == ELOOP;
+}
+
 /* A layer need not list the folders that hold its files. The target of a symlink is never made, so one that
  * aims at this machine's folders fails with ENOENT. */
 static C3Fd
@@ -93,32 +99,45 @@ split (const char *path, Name *self)
                               self->name);
 }
 
-/* Only a folder over a folder is merged. Returns FALSE with errno set. */
+/* These three return FALSE with errno set. */
+static gboolean
+remove_tree (const char *name)
+{
+  c3_temporary_remove (name);
+  if (lstat (name, &(struct stat){ 0 }) == 0)
+    errno = EEXIST;
+  return errno == ENOENT;
+}
+
+/* Only a folder over a folder is merged. */
 static gboolean
 make_room (const char *name, gboolean is_folder)
 {
   struct stat info;
-  if (lstat (name, &info) == 0 && !(is_folder && S_ISDIR (info.st_mode)))
-    c3_temporary_remove (name);
-  return !is_folder || mkdir (name, FOLDER_MODE) == 0 || errno == EEXIST;
+  const gboolean exists = lstat (name, &info) == 0;
+  if (exists && is_folder && S_ISDIR (info.st_mode))
+    return TRUE;
+  return (exists ? remove_tree (name) : errno == ENOENT) && (!is_folder || mkdir (name, FOLDER_MODE) == 0);
 }
 
 /* Whiteouts hide only what the layers below have made, wherever they stand in their own. So they come first,
- * with the folders that replace a symlink. The second pass reports whatever is wrong. */
-static void
+ * with the folders that replace a symlink. The second pass reports a name that is wrong. */
+static gboolean
 apply_whiteout (int root, struct archive_entry *entry)
 {
   g_auto (Name) at = { 0 };
   g_auto (C3Fd) folder = split (archive_entry_pathname (entry), &at) ? open_below (root, at.folder, 0) : -1;
   if (folder < 0 || fchdir (folder) != 0)
-    return;
-  g_autoptr (C3Listing) listing = strcmp (at.name, OPAQUE) == 0 ? c3_listing_new (".") : NULL;
+    return errno == EXDEV || c3_layer_means_absent (errno);
+  if (!g_str_has_prefix (at.name, WHITEOUT))
+    return archive_entry_filetype (entry) != AE_IFDIR || make_room (at.name, TRUE);
+  if (strcmp (at.name, OPAQUE) != 0)
+    return remove_tree (at.name + strlen (WHITEOUT));
+  g_autoptr (C3Listing) listing = c3_listing_new (".");
   for (guint i = 0; listing != NULL && i < listing->children->len; i++)
-    c3_temporary_remove (g_array_index (listing->children, C3Child, i).name);
-  if (g_str_has_prefix (at.name, WHITEOUT))
-    c3_temporary_remove (at.name + strlen (WHITEOUT));
-  else if (archive_entry_filetype (entry) == AE_IFDIR)
-    make_room (at.name, TRUE);
+    if (!remove_tree (g_array_index (listing->children, C3Child, i).name))
+      return FALSE;
+  return listing != NULL;
 }
 
 static gboolean
@@ -183,14 +202,13 @@ apply_entry (int root, Archive *archive, struct archive_entry *entry)
 }
 
 static Archive *
-open_layer (int layer)
+new_reader (void)
 {
   Archive *archive = archive_read_new ();
   archive_read_support_filter_gzip (archive);
   archive_read_support_filter_zstd (archive);
   archive_read_support_format_tar (archive);
   archive_read_support_format_empty (archive);
-  lseek (layer, 0, SEEK_SET);
   return archive;
 }
 
@@ -209,16 +227,21 @@ read_header (Archive *archive, struct archive_entry **entry)
 static gboolean
 apply_pass (int root, int layer, gboolean only_whiteouts, GError **error)
 {
-  g_autoptr (Archive) archive = open_layer (layer);
+  g_autoptr (Archive) archive = new_reader ();
   struct archive_entry *entry = NULL;
-  Step step = archive_read_open_fd (archive, layer, 64 * C3_KIB) == ARCHIVE_OK ? STEP_DONE : STEP_UNREADABLE;
+  Step step =
+      lseek (layer, 0, SEEK_SET) == 0 && archive_read_open_fd (archive, layer, 64 * C3_KIB) == ARCHIVE_OK
+          ? STEP_DONE
+          : STEP_UNREADABLE;
   while (step == STEP_DONE && (step = read_header (archive, &entry)) == STEP_DONE)
     if (only_whiteouts)
-      apply_whiteout (root, entry);
+      step = apply_whiteout (root, entry) ? STEP_DONE : STEP_FAILED;
     else
       step = apply_entry (root, archive, entry);
 
-  if (step == STEP_LAST || only_whiteouts)
+  /* libarchive has these two numbers for bytes that it cannot make sense of. The second pass judges those. */
+  const gboolean is_malformed = archive_errno (archive) < 0 || archive_errno (archive) == EILSEQ;
+  if (step == STEP_LAST || (step == STEP_UNREADABLE && only_whiteouts && is_malformed))
     return TRUE;
   if (step == STEP_UNREADABLE)
     return c3_fail (

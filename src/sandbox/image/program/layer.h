@@ -9,3 +9,5 @@ gboolean c3_layer_apply (int root, int layer, gboolean is_lowest, GError **error
 
 /* Opens a folder below @root, following no symlink. Returns -1 with errno set. */
 int c3_layer_open_plain_folder (int root, const char *path);
+/* Whether the errno @cause says that there is no such entry, rather than that the look has failed. */
+gboolean c3_layer_means_absent (int cause);

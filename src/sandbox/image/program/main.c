@@ -6,6 +6,7 @@
 #include "sandbox/landlock/ruleset.h"
 #include "sandbox/launch/confinement.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
@@ -50,9 +51,10 @@ adjust (int root, const char *path, const char *name, Need need, GError **error)
 {
   g_auto (C3Fd) folder = c3_layer_open_plain_folder (root, path);
   struct stat info;
-  const gboolean exists = fstatat (folder, name, &info, AT_SYMLINK_NOFOLLOW) == 0;
-  if (exists && (need == NEEDS_NOTHING || (need == NEEDS_FILE && S_ISLNK (info.st_mode)))
-      && unlinkat (folder, name, 0) != 0)
+  const gboolean exists = folder >= 0 && fstatat (folder, name, &info, AT_SYMLINK_NOFOLLOW) == 0;
+  const gboolean must_go =
+      exists && (need == NEEDS_NOTHING || (need == NEEDS_FILE && S_ISLNK (info.st_mode)));
+  if (must_go ? unlinkat (folder, name, 0) != 0 : !exists && !c3_layer_means_absent (errno))
     return c3_fail_errno (error, _ ("The image's entry %.200s cannot be removed"), name);
   if (need != NEEDS_NOTHING)
     (void) (need == NEEDS_FOLDER ? mkdirat (folder, name, 0755) : mknodat (folder, name, S_IFREG | 0644, 0));
