@@ -189,7 +189,12 @@ c3_peer_push (C3Peer *self)
 {
   const gssize sent =
       self->queued->len > 0 ? send (self->fd, self->queued->str, self->queued->len, MSG_NOSIGNAL) : 0;
-  self->is_deaf |= sent < 0 && errno != EAGAIN;
+  if (sent < 0 && errno != EAGAIN)
+    {
+      self->is_deaf = TRUE;
+      /* If the failure is on this side, the other would wait for the rest. */
+      shutdown (self->fd, SHUT_WR);
+    }
   g_string_erase (self->queued, 0, self->is_deaf ? -1 : MAX (sent, 0));
   return !self->is_deaf;
 }

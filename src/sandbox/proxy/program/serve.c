@@ -84,7 +84,9 @@ serve_bound (const C3ProxyContext *context, const C3Connection *connection, cons
              GError **error)
 {
   const gboolean is_tunnel = request->forwarded == NULL;
-  const gboolean has_tls = is_tunnel && confirm_tunnel (connection) && begins_with_tls (connection);
+  if (is_tunnel && !confirm_tunnel (connection))
+    return TRUE;
+  const gboolean has_tls = is_tunnel && begins_with_tls (connection);
   if (!c3_bindings_cover (context->bindings, &request->host, has_tls))
     return tunnel (context, connection, request, FALSE, error);
 
