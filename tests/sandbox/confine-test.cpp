@@ -128,18 +128,18 @@ TEST_P (Mount, TheTemporaryFoldersAreItsOwn)
 
 TEST_P (Confined, OutsideProcessesAreOutOfReach)
 {
-  REQUIRE_OR_SKIP (backend == "mount" || landlock_abi () >= 6);
+  const bool stops_signals = backend == "mount" || landlock_abi () >= 6;
+  EXPECT_NE (bool (contains (plan ("gaps", { "--backend", backend }), "send signals")), stops_signals);
   env["TOKEN"] = secret;
   Process other (wrapper + Words{ "sh", "-c", "echo ready; read line; echo alive" }, cwd, env);
   ASSERT_TRUE (other.wait_for ("ready"));
   const std::string pid = std::to_string (other.pid);
-  const std::string script =
-      "kill " + pid + "; cat /proc/" + pid + "/environ /proc/$PPID/environ; env; cat <&3";
+  const std::string script = "cat /proc/" + pid + "/environ /proc/$PPID/environ; env; cat <&3; kill " + pid;
   const Outcome outcome = run (Words{ "sh", "-c", "\"$@\" 3<~/.aws/credentials", "sh" } + launcher ()
                                + Words{ "sh", "-c", script });
   EXPECT_TRUE (contains (outcome.out, "HOME="));
   EXPECT_FALSE (contains (outcome.out, secret));
-  EXPECT_EQ (other.finish ().out, "ready\nalive\n");
+  EXPECT_EQ (other.finish ().out, stops_signals ? "ready\nalive\n" : "ready\n");
 }
 
 TEST_P (Confined, KeystrokesCannotBePushed)
@@ -202,13 +202,16 @@ TEST_P (Confined, OutputCanBeOpenedAgainByName)
 TEST_P (Confined, TheKeyringsBusIsCutOff)
 {
   REQUIRE_OR_SKIP (Keyring::is_installed ());
-  REQUIRE_OR_SKIP (backend == "mount" || landlock_abi () >= 9);
+  const bool is_cut_off = backend == "mount" || landlock_abi () >= 9;
+  EXPECT_NE (bool (contains (plan ("gaps", { "--backend", backend }), "reach the session bus and other")),
+             is_cut_off);
   const Keyring keyring (*this);
   const std::string connect =
       "python3 -c 'import socket; socket.socket(socket.AF_UNIX).connect(\"" + keyring.socket + "\")'";
   ASSERT_TRUE (succeeds (run ({ "sh", "-c", "chmod 777 $0 ${0%/*}", keyring.socket })));
   ASSERT_TRUE (succeeds (outside (connect)));
-  EXPECT_TRUE (contains (inside (connect).err, "Error: [Errno"));
+  const Outcome tried = inside (connect);
+  EXPECT_TRUE (is_cut_off ? contains (tried.err, "Error: [Errno") : succeeds (tried));
 
   const Outcome granted = inside (connect, { "--socket", keyring.socket });
   EXPECT_TRUE (succeeds (granted));
