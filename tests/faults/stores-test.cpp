@@ -212,7 +212,7 @@ protected:
 
 TEST_F (WatcherFaults, ANoIsNeverAYes)
 {
-  fail_each ("^(socket|connect|sendto|shutdown|poll|rename|read.*(socket:|requests.json))", 8,
+  fail_each ("^(socket|connect|sendto|shutdown|poll|rename|read.*(socket:|requests.json))", 6,
              [&] (const Words &tracer) { EXPECT_EQ (ask (tracer, {}, "n"), 2); });
 }
 

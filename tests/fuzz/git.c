@@ -59,6 +59,8 @@ c3_fuzz_index (const char *text, size_t length, const char *home)
   guint count = 0;
   c3_git_index_list (index, check_tracked, &count);
   c3_git_index_list (index, check_findable, index);
+  c3_git_index_has_below (index, "src");
+  g_hash_table_unref (c3_git_index_list_trees (index));
   unlink (file);
   unlink (shared_file);
   /* The file is mapped, so the sanitizer would not see entries read past its end. */
@@ -110,7 +112,11 @@ locate_text (const char *path G_GNUC_UNUSED, C3GitFile *file, gpointer text)
 int
 c3_fuzz_git_config (const char *text, size_t length, const char *home)
 {
-  const C3GitSource source = { home, locate_text, (gpointer) text };
+  /* A text that starts with a quote is what `git -c` hands on instead. */
+  g_autoptr (GHashTable) variables = g_hash_table_new (g_str_hash, g_str_equal);
+  g_hash_table_insert (variables, (gpointer) "GIT_CONFIG_PARAMETERS", *text == '\'' ? (gpointer) text : NULL);
+  const C3GitSource source = { home, locate_text, *text == '\'' ? (gpointer) "" : (gpointer) text,
+                               .variables = variables };
   const C3GitFolders folders = { (char *) home, (char *) home };
   g_autoptr (C3GitConfig) config = c3_git_config_load (&source, &folders);
   c3_git_config_get_boolean (config, "core.ignorecase");
@@ -124,6 +130,7 @@ c3_fuzz_git_config (const char *text, size_t length, const char *home)
   g_autoptr (GString) rewritten = g_string_new (NULL);
   const gboolean is_sound = c3_git_config_parse (original, write_setting, written);
   g_assert_cmpint (c3_git_config_runs_same_code (original, original, FALSE), ==, is_sound);
+  c3_git_config_keeps_identity (original, written);
   g_assert_true (!is_sound || c3_git_config_parse (written, rewrite_setting, rewritten));
   g_assert_true (!is_sound || g_string_equal (written, rewritten));
   return is_sound;
@@ -164,6 +171,12 @@ read_pointer (const GString *text, const char *home)
   return TRUE;
 }
 
+static C3GitAnswer
+locate_rules (const char *path, C3GitFile *file, gpointer text)
+{
+  return file->is_for_rules ? locate_text (path, file, text) : C3_GIT_NO;
+}
+
 /* The first line is a path, and the rest is each ignore file on the way to it. */
 static gboolean
 read_ignore_rules (const GString *text, const char *home)
@@ -171,7 +184,7 @@ read_ignore_rules (const GString *text, const char *home)
   g_autofree char *name = g_strndup (text->str, strcspn (text->str, "\n"));
   g_autofree char *inside = c3_path_normalize ("/", name);
   g_autofree char *path = g_strconcat ("/a", inside, NULL);
-  const C3GitSource source = { home, locate_text, text->str + strlen (name) };
+  const C3GitSource source = { home, locate_rules, text->str + strlen (name) };
   const C3IgnoreOptions options = { text->len % 2 == 0 ? C3_IGNORE_AS_GIT : C3_IGNORE_AS_RIPGREP,
                                     .top = "/a" };
   g_autoptr (C3Ignores) ignores = c3_ignores_new (&source, &options);
