@@ -5,6 +5,7 @@
 #include "base/i18n.h"
 #include "base/path.h"
 
+#include <errno.h>
 #include <string.h>
 
 /* One decision on its way into the store. */
@@ -126,7 +127,7 @@ is_generated_folder (const C3Saver *self, const char *project, const C3Look *loo
 }
 
 gboolean
-c3_saver_save_quickly (C3Saver *self, C3Policy *policy, const C3Decision *decision, const struct stat *found)
+c3_saver_save_quickly (C3Saver *self, C3Policy *policy, const C3Decision *decision)
 {
   if (self == NULL || decision->op == C3_OP_READ
       || !c3_policy_get_setting (policy, NULL, C3_SETTING_UNDO_ENABLED))
@@ -135,9 +136,12 @@ c3_saver_save_quickly (C3Saver *self, C3Policy *policy, const C3Decision *decisi
   const char *project = find_project (self, policy, decision);
   if (project == NULL || (decision->tree == NULL && renew (self, decision->file) != NULL))
     return TRUE;
-  if (decision->tree != NULL || found == NULL || self->journal == NULL)
+  /* The worker's own look is from before the wait for the mutex, which can be long. */
+  struct stat info = { 0 };
+  if (decision->tree != NULL || self->journal == NULL
+      || (lstat (decision->file, &info) != 0 && errno != ENOENT))
     return FALSE;
-  const C3Look look = c3_look_from_stat (decision->file, found);
+  const C3Look look = c3_look_from_stat (decision->file, &info);
   const C3UndoRecord record = { .project_length = (guint) strlen (project), .call = self->call };
   if (is_generated_folder (self, project, &look) || !c3_look_is_open_to_agents (&look, policy)
       || !c3_journal_save_line (self->journal, &look, record))

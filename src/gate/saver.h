@@ -30,11 +30,9 @@ void c3_saver_make_folder (C3Policy *policy);
  * count as work from now on. */
 void c3_saver_include_history (C3Saver *self, const char *folder);
 
-/* For a thread that may not open the store. Returns whether an allowed access can go on without
- * c3_saver_save(), as it needs no saving, or has been saved here. @found is what the caller has just seen at
- * the decision's file, or NULL. @self may be NULL. */
-gboolean c3_saver_save_quickly (C3Saver *self, C3Policy *policy, const C3Decision *decision,
-                                const struct stat *found);
+/* For a broker's worker, which may not open the store. Returns whether an allowed access can go on without
+ * c3_saver_save(), as it needs no saving, or has been saved here. @self may be NULL. */
+gboolean c3_saver_save_quickly (C3Saver *self, C3Policy *policy, const C3Decision *decision);
 /* Saves what the @decisions (C3Decision) of one call would change. Returns those for which something would be
  * lost for good. @warning gets the first cause that a person should know of. */
 GPtrArray *c3_saver_save (C3Saver *self, C3Policy *policy, const GPtrArray *decisions, GError **warning);

@@ -118,6 +118,18 @@ TEST_F (Fidelity, NamesThatMeanTheCaller)
                "substituted");
 }
 
+TEST_F (Fidelity, AChangeStaysInTheCallersFolderAfterAMountOverIt)
+{
+  write ("mount.sh", R"sh(
+    mkdir folder; echo under >folder/removed; echo under >folder/changed
+    (until [ -e ready ]; do sleep 0.01; done
+     mount -t tmpfs tmpfs folder; echo over >folder/removed; echo over >folder/changed; touch go) &
+    "$1" run --quiet --backend broker -- sh -c '
+      cd folder; touch ../ready; until [ -e ../go ]; do sleep 0.01; done; rm removed; truncate -c -s 2 changed'
+    cat folder/*; umount folder; cat folder/*)sh");
+  EXPECT_EQ (run ({ "unshare", "-Urm", "sh", "mount.sh", build_path ("c3") }).out, "over\nover\nun");
+}
+
 TEST_F (Fidelity, TheTerminalIsTheCallers)
 {
   const std::string to_own_terminal =

@@ -210,6 +210,7 @@ c3_broker_is_sure_to_work (void)
          && prctl (PR_GET_SECCOMP) == 0 && !c3_process_is_confined () && prctl (PR_GET_DUMPABLE) == 1
          && self != NULL && atoi (self) == getpid ()
          && c3_trap_read (&(C3Trap){ .thread = getpid () }, (guintptr) self, &(char){ 0 }, 1) == 0
+         && access ("/proc/sys/kernel", F_OK) == 0
          && is_set_to ("/proc/sys/kernel/yama/ptrace_scope", (const char *const[]){ "0", "1", NULL })
          && is_set_to ("/proc/self/attr/current", (const char *const[]){ "unconfined", NULL });
 }

@@ -288,13 +288,6 @@ finds_copy (C3Judge *self, const C3Query *query, const C3Decision *decision)
          && (*query->copy = c3_copy_cache_find (self->copies, query->target, &decision->mask)) >= 0;
 }
 
-/* NULL unless the target was found under its name just now. */
-static const struct stat *
-get_entry (const C3Target *target)
-{
-  return (target->object >= 0 ? target->info.st_nlink > 0 : target->folder >= 0) ? &target->info : NULL;
-}
-
 /* C3_VERDICT_ASK sends the call to the gate's thread. */
 static C3Verdict
 settle_here (C3Judge *self, const C3Query *queries, guint n_queries, C3Hold *hold)
@@ -317,8 +310,7 @@ settle_here (C3Judge *self, const C3Query *queries, guint n_queries, C3Hold *hol
       if (decision->verdict != C3_VERDICT_ALLOW)
         return repeats_refusal (self, decision, hold) ? C3_VERDICT_DENY : C3_VERDICT_ASK;
       if (c3_gate_may_hold_back (self->leases, self->policy, decision)
-          || !c3_saver_save_quickly (self->context->caller->saver, self->policy, decision,
-                                     get_entry (queries[i].target)))
+          || !c3_saver_save_quickly (self->context->caller->saver, self->policy, decision))
         return C3_VERDICT_ASK;
     }
   return C3_VERDICT_ALLOW;

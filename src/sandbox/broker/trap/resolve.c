@@ -19,7 +19,6 @@
 #define DELETED_SUFFIX " (deleted)"
 #define GO_ON 1
 #define NO_OPEN (-1)
-#define NEEDS_FOLDER (C3_RESOLVE_ENTRY | C3_RESOLVE_MAY_BE_NEW)
 
 /* From Linux 7.2. An older one answers EINVAL before it looks at the path. */
 #ifndef OPENAT2_REGULAR
@@ -367,6 +366,22 @@ start_at_descriptor (Walk *self, const C3Operand *operand)
   return status == -ENOENT ? -EBADF : status;
 }
 
+static int
+walk (const C3Trap *trap, const C3Operand *operand, C3ResolveFlags flags, C3Target *target)
+{
+  Walk self = { trap, flags, target, .at = -1, .rest = operand->path };
+  int status = operand->path[0] == '/' ? go_to_top (&self) : start_at_descriptor (&self, operand);
+  if (status == 0)
+    {
+      target->names.absolute = c3_path_normalize (self.real, operand->path);
+      while ((status = take_step (&self)) == GO_ON)
+        continue;
+    }
+  move_to (&self, -1, NULL);
+  g_free (self.rest_buffer);
+  return status;
+}
+
 /* Most paths hold no link, and then one open from the top both finds the file and proves its name. */
 static gboolean
 spell_from_top (C3Trap *trap, const C3Operand *operand, char path[2 * PATH_MAX])
@@ -382,41 +397,6 @@ spell_from_top (C3Trap *trap, const C3Operand *operand, char path[2 * PATH_MAX])
     }
   g_stpcpy (end, operand->path);
   return TRUE;
-}
-
-/* Leaves the last component to the walk. */
-static gboolean
-start_at_last_folder (Walk *self, C3Trap *trap, const C3Operand *operand)
-{
-  char path[2 * PATH_MAX];
-  if (operand->path[0] == '\0' || !spell_from_top (trap, operand, path))
-    return FALSE;
-  const char *last = find_last (operand->path);
-  path[strlen (path) - strlen (last)] = '\0';
-  const int fd = open_without_links (AT_FDCWD, path, O_DIRECTORY);
-  if (fd < 0)
-    return FALSE;
-  move_to (self, fd, c3_path_normalize ("/", path));
-  self->rest = last;
-  return TRUE;
-}
-
-static int
-walk (C3Trap *trap, const C3Operand *operand, C3ResolveFlags flags, C3Target *target)
-{
-  Walk self = { trap, flags, target, .at = -1, .rest = operand->path };
-  int status = 0;
-  if ((flags & NEEDS_FOLDER) == 0 || !start_at_last_folder (&self, trap, operand))
-    status = operand->path[0] == '/' ? go_to_top (&self) : start_at_descriptor (&self, operand);
-  if (status == 0)
-    {
-      target->names.absolute = c3_path_normalize (self.real, self.rest);
-      while ((status = take_step (&self)) == GO_ON)
-        continue;
-    }
-  move_to (&self, -1, NULL);
-  g_free (self.rest_buffer);
-  return status;
 }
 
 static int
@@ -463,7 +443,9 @@ resolve (C3Trap *trap, const C3Operand *operand, C3ResolveFlags flags, int open_
     return -ENOENT;
 
   int status = GO_ON;
-  if (!is_empty && (flags & NEEDS_FOLDER) == 0)
+  /* After a mount or an unmount, a folder's name can lead elsewhere, so only a read may go by that name. */
+  if (!is_empty && (flags & (C3_RESOLVE_ENTRY | C3_RESOLVE_MAY_BE_NEW)) == 0
+      && (operand->path[0] == '/' || open_flags != NO_OPEN))
     status = take_shortcut (trap, operand, flags, open_flags, target);
   if (status == GO_ON)
     status = walk (trap, operand, flags, target);
