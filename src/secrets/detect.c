@@ -68,6 +68,7 @@ static const struct
 #define MIN_CERTAIN_LENGTH 32
 #define MAX_NAME_LENGTH 96
 #define MAX_SMALL_SIZE 512
+#define ASCII_DELETE 0x7f
 
 static gboolean
 is_harmless (const char *value)
@@ -128,7 +129,7 @@ merge (GArray *found, const GString *text)
 }
 
 static gboolean
-apply (const char *pattern, Certainty certainty, const GString *text, GArray *found)
+apply (const char *pattern, Certainty certainty, const GString *text, const char *ascii, GArray *found)
 {
   /* Machine code searches eight times faster, but making it takes longer than searching a small file. */
   g_autoptr (GRegex) regex = g_regex_new (
@@ -139,7 +140,7 @@ apply (const char *pattern, Certainty certainty, const GString *text, GArray *fo
     {
       g_autoptr (GMatchInfo) match = NULL;
       g_autoptr (GError) error = NULL;
-      if (!g_regex_match_full (regex, text->str, (gssize) text->len, from, 0, &match, &error))
+      if (!g_regex_match_full (regex, ascii, (gssize) text->len, from, 0, &match, &error))
         return error == NULL;
       g_match_info_fetch_pos (match, 0, &start, &end);
       C3Suspect suspect = { start, end };
@@ -153,8 +154,12 @@ GArray *
 c3_detect (const GString *text, GError **error)
 {
   g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (C3Suspect));
+  /* GRegex would read the bytes of UTF-8 as Latin-1, where some are letters and some are spaces. */
+  g_autofree char *ascii = g_memdup2 (text->str, text->len + 1);
+  for (gsize i = 0; i < text->len; i++)
+    ascii[i] = (char) MIN ((guchar) ascii[i], ASCII_DELETE);
   for (gsize i = 0; i < G_N_ELEMENTS (rules); i++)
-    if (!apply (rules[i].pattern, rules[i].certainty, text, found))
+    if (!apply (rules[i].pattern, rules[i].certainty, text, ascii, found))
       {
         c3_fail (error, C3_ERROR_LIMIT, _ ("the text is too complex to search for secrets"));
         return NULL;
