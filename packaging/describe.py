@@ -47,6 +47,10 @@ class Command:
     def operand_choices(self) -> str:
         return CHOICES.get(self.operands.strip("[]."), "")
 
+    @property
+    def starts_program(self) -> bool:
+        return "-- COMMAND" in self.operands
+
     def walk(self) -> Iterator["Command"]:
         yield self
         for child in self.children:
@@ -95,6 +99,8 @@ def bash(root: Command) -> Iterator[str]:
     yield f'    case "$title $word" in {title_pattern(root)}) title="$title $word" ;; esac\n  done'
     yield '  case "$title:${COMP_WORDS[COMP_CWORD-1]}:$current" in'
     for command in root.walk():
+        if command.starts_program:
+            yield f"""    '{command.title}:--:'*) mapfile -t COMPREPLY < <(compgen -c -- "$current"); return ;;"""
         for option in command.options:
             if option.placeholder:
                 yield f"    '{command.title}:{option.name}:'*) choices='{CHOICES.get(option.placeholder, '')}' ;;"
@@ -116,7 +122,8 @@ def zsh(root: Command) -> Iterator[str]:
         words = [f"{child.name}\\:{shlex.quote(child.summary)}" for child in command.children]
         words += command.operand_choices.split()
         specs.append(f"*:argument:(({' '.join(words)}))" if words else "*:file:_files")
-        yield f"  '{command.title}') _arguments -S {shlex.join(specs)} ;;"
+        program = "[[ $words[CURRENT-1] = -- ]] && _command_names -e || " if command.starts_program else ""
+        yield f"  '{command.title}') {program}_arguments -S {shlex.join(specs)} ;;"
     yield "esac"
 
 
@@ -131,6 +138,9 @@ def fish(root: Command) -> Iterator[str]:
         start = f"complete -c c3 -n '__c3_at {command.title}'"
         for child in command.children:
             yield f"{start} -f -a {child.name} -d {quote(child.summary)}"
+        if command.starts_program:
+            yield (f"complete -c c3 -n '__c3_at {command.title}; and contains -- (commandline -opc)[-1] --'"
+                   " -a '(__fish_complete_command)'")
         if command.operand_choices:
             yield f"{start} -f -a '{command.operand_choices}'"
         for option in command.options:

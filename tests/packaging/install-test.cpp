@@ -72,7 +72,7 @@ TEST_F (Installed, ThreeShellsComplete)
   const char *const cases[][2] = {
     { "c3 acc", "ess" },          { "c3 access builtin dis", "able" },
     { "c3 audit --verd", "ict" }, { "c3 access add x --kind re", "ad_only" },
-    { "c3 secrets sc", "an" },
+    { "c3 secrets sc", "an" },    { "c3 run --mask -- c3-unp", "ack" },
   };
   for (const auto &c : cases)
     {
