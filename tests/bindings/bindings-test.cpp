@@ -38,7 +38,16 @@ protected:
     return all;
   }
 
-  std::string gaps (const Words &flags = {}) const { return plan ("gaps", flags); }
+  // In brackets, and without those that an older kernel has with or without bindings.
+  std::string gaps (const Words &flags = {}) const
+  {
+    const std::string all = plan ("gaps", flags);
+    std::string own;
+    for (int i = 0; i < std::stoi (json_at (all, "#")); i++)
+      if (const std::string gap = json_at (all, std::to_string (i)); !contains (gap, "(fixed in Linux "))
+        own += gap;
+    return "[" + own + "]";
+  }
 
   void start_servers ()
   {

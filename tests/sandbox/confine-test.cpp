@@ -260,6 +260,25 @@ TEST_F (SandboxTest, LandlockSaysHowMuchItEnforces)
     }
 }
 
+TEST_F (SandboxTest, TheBrokerListsTheGapsOfThisKernelAndNoOthers)
+{
+  REQUIRE_OR_SKIP (works ("broker"));
+  backend = "broker";
+  const Words flags = { "--backend", backend };
+  const bool signals = landlock_abi () < 6, sends = landlock_abi () < 9;
+  EXPECT_EQ (plan ("enforcement", flags), sends ? "partial" : "full");
+  EXPECT_EQ (plan ("gaps.#", flags), std::to_string (int (signals) + int (sends)));
+  EXPECT_EQ (bool (contains (plan ("gaps", flags), "send signals")), signals);
+  EXPECT_EQ (bool (contains (plan ("gaps", flags), "send datagrams")), sends);
+
+  const std::string open = "import socket; s = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM); ";
+  Process other ({ "python3", "-uc", open + "s.bind('../log'); print('ready'); input()" }, cwd, env);
+  ASSERT_TRUE (other.wait_for ("ready"));
+  EXPECT_EQ (inside ("kill -0 " + std::to_string (other.pid)).status == 0, signals);
+  const Outcome sent = inside ("python3 -c \"" + open + "s.sendto(b'x', '../log')\"");
+  EXPECT_TRUE (sends ? succeeds (sent) : contains (sent.err, "PermissionError"));
+}
+
 TEST_F (SandboxTest, AMissingSandboxGivesTheCauseAndStartsNothing)
 {
   const auto expect_refusal = [this] (const char *cause) {
