@@ -17,6 +17,9 @@ suggest (const C3Command *parent, const char *title, const char *typed, gboolean
     g_ptr_array_add (names, (gpointer) (*child)->name);
   g_ptr_array_add (names, NULL);
   const char *closest = c3_text_closest (typed, (const char *const *) names->pdata);
+  /* In a short word, another first letter is no slip: "get" does not mean "set". */
+  if (closest != NULL && strlen (typed) <= 3 && closest[0] != typed[0])
+    closest = NULL;
   char *found = closest != NULL && (!exact || strcmp (closest, typed) == 0)
                     ? g_strjoin (" ", title, closest, NULL)
                     : NULL;

@@ -59,6 +59,7 @@ TEST_F (Commands, ASlipSuggestsTheRightWord)
     { { "access", "add", "a", "b" }, "in quotes" },
     { { "python3", "-c", "a b" }, "`c3 run -- python3 -c 'a b'`" },
     { { "secrets", "python3" }, "Choose from" },
+    { { "secrets", "get" }, "Choose from" },
     { { "zzzzzz" }, "Choose from" },
   };
   for (const auto &c : cases)

@@ -46,8 +46,8 @@ c3_leases_check_enabled (const C3Policy *policy, const C3Root *root, char **expl
                                    : C3_LEASES_DISABLED;
   if (explanation != NULL)
     *explanation = g_strdup (
-        health == C3_LEASES_NO_STATE
-            ? _ ("Leases are off, as this project has no .c3/ folder. `c3 init` creates that folder.")
+        health == C3_LEASES_NO_STATE ? _ (
+            "Leases are off, as there is no .c3/ folder. Run `c3 init` in a project's folder to create one.")
         : health == C3_LEASES_DISABLED ? _ ("Leases are off, as the config has {\"locks\": {\"enabled\": "
                                             "false}}. Remove that setting to turn leases on.")
                                        : NULL);
