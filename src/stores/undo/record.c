@@ -66,7 +66,7 @@ end_line (GString *out, gsize start)
   g_string_append (out, check);
 }
 
-/* Cuts the check off. */
+/* Cuts the check off. No field that c3 writes ends in a backslash, of which g_strcompress() would warn. */
 static gboolean
 is_intact (char *line)
 {
@@ -74,7 +74,8 @@ is_intact (char *line)
   if (check == NULL || strlen (check + 1) != CHECK_LENGTH)
     return FALSE;
   *check = '\0';
-  return g_ascii_strtoull (check + 1, NULL, 16) == compute_check (line);
+  return g_ascii_strtoull (check + 1, NULL, 16) == compute_check (line) && !g_str_has_suffix (line, "\\")
+         && strstr (line, "\\\t") == NULL;
 }
 
 void

@@ -25,7 +25,8 @@ c3_change_close (C3Change *self, const C3FileState *state, gint64 time, gboolean
   self->is_inferred = is_inferred;
   const gboolean is_another =
       self->announced != 0 && state->text_hash != self->announced && state->text_hash != self->found;
-  const gboolean is_late = !S_ISDIR (state->mode) && state->changed_at - MAX_DELAY_US > self->announced_at;
+  const gboolean is_late =
+      !S_ISDIR (state->mode) && MAX (state->changed_at, 0) - MAX_DELAY_US > self->announced_at;
   self->is_doubtful = is_inferred && !c3_file_state_equal (state, &self->before) && (is_another || is_late);
 }
 
