@@ -260,7 +260,8 @@ read_assignment (Reader *self, const char *text, const C3Statement *statement)
     g_array_index (fields, C3Field, fields->len - 1).needs_shell = TRUE;
   /* Without quotes, such a line would read as the end of a block of base64. */
   const gboolean needs_quotes =
-      *written == '\0' && !c3_is_phrase (key, "_.-") && strpbrk (key, G_CSET_a_2_z ".-") != NULL;
+      *written == '\0' && !c3_is_phrase (key, "_.-")
+      && (strpbrk (key, G_CSET_a_2_z ".-") != NULL || (strlen (key) <= 3 && strchr (key, '_') == NULL));
   g_string_append_printf (masker->copy, "%s%s=%s\n", statement->is_exported ? "export " : "", key,
                           needs_quotes ? "''" : written);
   g_hash_table_insert (self->defined, g_steal_pointer (&key), GUINT_TO_POINTER (fields->len));
