@@ -3,8 +3,6 @@
 #include "base/error.h"
 #include "base/i18n.h"
 
-#include <time.h>
-
 #define MAX_DURATION_S ((gint64) 100 * 365 * 86400)
 
 static const struct
@@ -17,6 +15,14 @@ gint64
 c3_clock_now (void)
 {
   return g_get_real_time () / G_USEC_PER_SEC;
+}
+
+void
+c3_clock_await_tick (const struct timespec *changed)
+{
+  const gint64 age = g_get_real_time () - changed->tv_sec * G_USEC_PER_SEC - changed->tv_nsec / 1000;
+  if (age >= 0 && age < C3_TICK_US)
+    g_usleep (C3_TICK_US - age);
 }
 
 static gint64

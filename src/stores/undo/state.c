@@ -1,5 +1,6 @@
 #include "stores/undo/state.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/i18n.h"
 #include "base/os/folder.h"
@@ -10,8 +11,6 @@
 #include <unistd.h>
 
 #define BLOCK_SIZE ((gint64) (128 * C3_KIB))
-/* A file's times come from a clock that moves in ticks. */
-#define TICK_US 10000
 
 gboolean
 c3_file_state_has_content (const C3FileState *self)
@@ -63,7 +62,7 @@ describe (const struct stat *info)
                         info->st_ctim.tv_sec * G_USEC_PER_SEC + info->st_ctim.tv_nsec / 1000 };
   memset (state.digest, '0', C3_DIGEST_LENGTH);
   /* Some file systems count only whole seconds. */
-  state.is_at_rest = info->st_ctim.tv_nsec != 0 && g_get_real_time () > state.changed_at + TICK_US;
+  state.is_at_rest = info->st_ctim.tv_nsec != 0 && g_get_real_time () > state.changed_at + C3_TICK_US;
   return state;
 }
 

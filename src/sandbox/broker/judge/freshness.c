@@ -1,13 +1,12 @@
 #include "sandbox/broker/judge/freshness.h"
 
+#include "base/clock.h"
 #include "base/path.h"
 
 #define LIFETIME_US G_USEC_PER_SEC
 /* A policy of many rules lives this many times as long as it took to load. */
 #define LIFETIME_PER_LOAD 50
 #define LOOK_INTERVAL_US 1000
-/* A file's times come from a clock that moves in ticks. */
-#define TICK_US 10000
 
 struct C3Freshness
 {
@@ -77,7 +76,7 @@ may_have_new_name (const C3Query *query, const C3PolicyAge *age)
 {
   const struct stat *info = &query->target->info;
   return query->op != C3_OP_DELETE && S_ISREG (info->st_mode) && info->st_nlink > 1
-         && info->st_ctim.tv_sec * G_USEC_PER_SEC + info->st_ctim.tv_nsec / 1000 + TICK_US >= age->made_at;
+         && info->st_ctim.tv_sec * G_USEC_PER_SEC + info->st_ctim.tv_nsec / 1000 + C3_TICK_US >= age->made_at;
 }
 
 gboolean

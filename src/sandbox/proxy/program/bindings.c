@@ -1,5 +1,6 @@
 #include "sandbox/proxy/program/bindings.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/i18n.h"
 #include "policy/config/binding.h"
@@ -125,13 +126,16 @@ note_versions (C3Bindings *self)
   for (guint i = 0; i < self->sources->len; i++)
     {
       Source *source = &g_array_index (self->sources, Source, i);
-      struct stat info;
+      struct stat info = { 0 };
       const Version now =
           stat (source->file, &info) == 0
               ? (Version){ (gint64) info.st_ino, info.st_size, info.st_ctim.tv_sec, info.st_ctim.tv_nsec }
               : (Version){ 0 };
-      has_changed |= memcmp (&now, &source->version, sizeof now) != 0;
+      if (memcmp (&now, &source->version, sizeof now) == 0)
+        continue;
+      c3_clock_await_tick (&info.st_ctim);
       source->version = now;
+      has_changed = TRUE;
     }
   return has_changed;
 }
