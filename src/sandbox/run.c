@@ -237,9 +237,16 @@ open_provenance (C3Run *self, GError **error)
   g_autofree char *to_come = g_build_filename (plan->project, ".git", NULL);
   self->context.provenance = c3_provenance_open (
       plan->home, plan->git_folder != NULL ? plan->git_folder : to_come, is_needed ? error : NULL);
+  if (self->context.provenance == NULL && is_needed)
+    {
+      g_prefix_error (error, "%s ",
+                      _ ("c3 must record which commits a run makes. Check that ~/.c3/provenance-1 and its "
+                         "files are yours to write."));
+      return FALSE;
+    }
   if (plan->backend->serve == NULL)
     c3_provenance_begin_run (self->context.provenance);
-  return self->context.provenance != NULL || !is_needed;
+  return TRUE;
 }
 
 static gboolean

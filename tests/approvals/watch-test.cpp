@@ -337,3 +337,18 @@ TEST_F (WatchARun, AnMcpToolWaitsToo)
   EXPECT_TRUE (server.wait_for ("Edited deploy/a")) << server.seen.out;
   EXPECT_EQ (read ("deploy/a"), "one\n2\n");
 }
+
+TEST_F (Watch, EndsWhenCtrlCDiscardsALineThatItIsAboutToRead)
+{
+  const std::string slowly =
+      R"sh(exec strace -I4 -P "$(tty)" -e trace=read -e inject=read:delay_enter=300000 "$@")sh";
+  // LeakSanitizer cannot work under a tracer.
+  env["ASAN_OPTIONS"] = "detect_leaks=0";
+  Process watcher (Words{ "sh", "-c", slowly, "sh" } + c3_argv ({ "requests", "watch" }), cwd, env,
+                   Attach::terminal);
+  ASSERT_TRUE (watcher.wait_for ("Watching"));
+  watcher.send ("\n");
+  ASSERT_TRUE (watcher.wait_for ("read(0"));
+  watcher.send ("\003");
+  EXPECT_EQ (watcher.finish (10).status, 0) << watcher.seen.out;
+}

@@ -7,6 +7,8 @@
 #include "cli/stores/requests.h"
 #include "stores/approvals/watchers.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <glib-unix.h>
 #include <poll.h>
 #include <stdio.h>
@@ -286,8 +288,14 @@ read_line (int fd, GIOCondition condition G_GNUC_UNUSED, gpointer data)
 {
   Watcher *self = data;
   char typed[4 * C3_KIB + 1] = "";
-  if (read (fd, typed, sizeof typed - 1) <= 0)
-    return stop (self->loop);
+  /* Ctrl-C may have discarded the line by now. The shell shares these flags, so they go back at once. */
+  const int flags = fcntl (fd, F_GETFL);
+  fcntl (fd, F_SETFL, flags | O_NONBLOCK);
+  const gssize length = read (fd, typed, sizeof typed - 1);
+  const gboolean was_discarded = length < 0 && errno == EAGAIN;
+  fcntl (fd, F_SETFL, flags);
+  if (length <= 0)
+    return was_discarded ? G_SOURCE_CONTINUE : stop (self->loop);
   if (self->shown != NULL)
     take_line (self, g_strstrip (typed));
   return update (self);
@@ -301,7 +309,7 @@ watch (Watcher *self)
       C3_STYLE_PLAIN,
       _ ("Watching for requests. An agent's call waits up to %s for your answer. Press Ctrl-C to stop."),
       limit);
-  /* Input goes first, as update() may flush it, and the read would then block. */
+  /* Input goes first, as update() may flush it. */
   const guint sources[] = {
     g_unix_fd_add_full (G_PRIORITY_HIGH, STDIN_FILENO, G_IO_IN | G_IO_HUP | G_IO_ERR, read_line, self, NULL),
     g_unix_fd_add (self->socket, G_IO_IN, notice_call, self),

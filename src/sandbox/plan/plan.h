@@ -193,7 +193,7 @@ typedef struct
   /* The protected names that exist now. Empty unless the back end or the request asks for them. */
   GArray *hidden;
   GArray *read_only; /* Only those within @writable. */
-  GArray *frozen; /* Tracked files that a merge in the run could not update. Only if the request explains. */
+  GArray *frozen;    /* Protected files that git tracks. Only if the request explains. */
   /* Where the run could leave something that makes git run code, though all that exists there is covered:
    * git's folders, the links to git's files, and included files that are missing. Those of the kind
    * C3_PLACE_GRANT are exceptions, for which a person has switched the builtin off. */
