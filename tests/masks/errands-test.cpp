@@ -65,12 +65,16 @@ TEST_P (Errands, OnlyTheApprovedCommandGetsTheValues)
 
 TEST_P (Errands, TheCommandIsConfinedAndOutOfTheRunsReach)
 {
+  write (".env", "API_KEY=C3DUMMY-errand-only\n");
   const std::string command = "c3 secrets run -- sh -c 'echo x >~/outside; cat .env >build/copy; "
                               "echo $API_KEY >$TMPDIR/scratch; exec 9>build/lock; flock 9; touch build/up; "
                               "exec sh -c \"sleep 100; :\" $API_KEY'";
   approve (step (command));
   step ("(" + command + " >/dev/null 2>&1 &); until [ -e build/up ]; do sleep 0.02; done; sleep 0.2");
-  step ("cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline | tr '\\0' '\\n'");
+  // Other suites run meanwhile, and have dummy secrets in their arguments.
+  EXPECT_TRUE (contains (
+      step ("grep -saho -e 'C3DUMMY-errand-onl[y]' -e 'C3_RU[N]=' /proc/[0-9]*/environ /proc/[0-9]*/cmdline"),
+      "C3_RUN="));
   if (backend == "broker")
     {
       EXPECT_TRUE (

@@ -31,6 +31,7 @@ c3_ignore_line_find_doubt (const C3IgnoreLine *self)
     { "^\\s|\\t$",
       N_ ("a space at the start of the line, or a tab at its end, counts as a part of the name") },
     { "\\r|\\xef\\xbb\\xbf", N_ ("the line holds a stray carriage return or byte order mark") },
+    { "\\xef\\xb7\\x90", N_ ("the line holds U+FDD0, which no rule can hold") },
   };
   for (gsize i = 0; i < G_N_ELEMENTS (doubts); i++)
     if (strpbrk (self->pattern.glob, "\\.~ \t\r\xef") != NULL
