@@ -61,7 +61,9 @@ def tree_rows(scale: int) -> Iterator[Row]:
             subprocess.run(["git", "-c", "user.name=Bench", "-c", "user.email=bench@example.test", "-c", "gc.auto=0",
                             *command], cwd=scratch.project, env=scratch.env, check=True)
         count = sum(path.is_file() for path in (scratch.project / "include").rglob("*"))
-        yield against_native(f"git status of {count:,} headers", scratch, ["git", "status"], 1.5, 40 // scale)
+        # landstrip keeps git from listing the folder that holds .env, so there it would not do the same work.
+        yield ratio(f"broker: git status of {count:,} headers, against native", Command(scratch, [*BROKER, "git", "status"]),
+                    Command(scratch, ["git", "status"]), 1.5, 40 // scale)
         yield against_native(f"rg over {count:,} headers", scratch, ["rg", "no_such_name", "include"], 2.5, 30 // scale, status=1)
         if scale == 1:
             yield against_native("copy and delete them, with undo on", scratch,
