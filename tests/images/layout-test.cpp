@@ -129,6 +129,11 @@ TEST_F (Layouts, ALayerStaysInItsRoot)
     }
   make ({ "file ../\x1b[2J" });
   EXPECT_TRUE (is_refused (image (), R"(Layer 1: The entry ../\x1b[2J leads)"));
+  std::string deep = "file ";
+  for (int i = 0; i < 300; i++)
+    deep += "a/";
+  make ({ deep + "b" });
+  EXPECT_TRUE (is_refused (image (), "File name too long"));
   make ({ "file x", "cut; gzip; file y some more text" });
   EXPECT_TRUE (is_refused (image (), "Layer 2: The layer must be a complete tar file"));
   EXPECT_EQ (list ("~/.c3/images"), Words{});
