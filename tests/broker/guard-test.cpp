@@ -262,6 +262,18 @@ TEST_F (Temporary, WhatARunMakesIsItsOwnAndGoesWithIt)
     }
 }
 
+TEST_F (Temporary, NoTreeIsTooDeepToGoWithTheRun)
+{
+  const std::string deep = "/$(printf 'a/%.0s' $(seq 400))";
+  start (variables);
+  expect ({ { true, "mkdir -p ${T}d" + deep + "b/c ${T}d" + deep + "d/e $TMPDIR" + deep
+                        + "; printf %s $TMPDIR > tmpdir" } });
+  finish ();
+  EXPECT_EQ (left (), "\n");
+  EXPECT_TRUE (contains (read ("tmpdir"), "/c3-"));
+  EXPECT_FALSE (exists (read ("tmpdir")));
+}
+
 TEST_F (Temporary, OthersFilesStayAsTheyAre)
 {
   outside ("echo mine > ${T}f; mkdir ${T}d ${T}empty $COMMON; echo > $COMMON/1; ln -s f ${T}link; mkfifo "

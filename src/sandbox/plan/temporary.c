@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/walk.h"
 #include "gate/supervisor.h"
 #include "sandbox/plan/plan-private.h"
 
@@ -13,8 +14,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define MAX_DEPTH 256
 
 static const struct
 {
@@ -68,49 +67,94 @@ typedef struct
   gpointer data;
 } Removal;
 
-static void remove_entry (const Removal *self, int parent, const char *name, guint depth);
+/* A folder that is to go, but still holds something. */
+typedef struct
+{
+  char *name;
+  struct stat parent;
+  gboolean is_entered;
+} Pending;
 
 static void
-empty_folder (const Removal *self, int parent, const char *name, guint depth)
+clear_pending (Pending *self)
 {
-  g_auto (C3Fd) fd = openat (parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-  DIR *folder = fd >= 0 ? fdopendir (fd) : NULL;
-  if (folder == NULL)
-    return;
-  fd = -1;
-  for (const struct dirent *entry; (entry = readdir (folder)) != NULL;)
-    if (strcmp (entry->d_name, ".") != 0 && strcmp (entry->d_name, "..") != 0)
-      remove_entry (self, dirfd (folder), entry->d_name, depth + 1);
-  closedir (folder);
+  g_free (self->name);
 }
 
-static void
-remove_entry (const Removal *self, int parent, const char *name, guint depth)
+/* Returns whether it has to be emptied first. Go leaves folders that their owner may not write. */
+static gboolean
+remove_entry (const Removal *self, int parent, const char *name)
 {
-  if (self->takes != NULL && !self->takes (parent, name, self->data))
-    {
-      if (depth == 1 && c3_temporary_find_fixture (name) == C3_FIXTURE_COMMON)
-        empty_folder (self, parent, name, depth);
-      return;
-    }
-  if (unlinkat (parent, name, 0) == 0 || errno != EISDIR || unlinkat (parent, name, AT_REMOVEDIR) == 0
-      || depth > MAX_DEPTH)
-    return;
+  return (self->takes == NULL || self->takes (parent, name, self->data)) && unlinkat (parent, name, 0) != 0
+         && errno == EISDIR && unlinkat (parent, name, AT_REMOVEDIR) != 0
+         && (faccessat (parent, name, R_OK | W_OK | X_OK, 0) == 0
+             || fchmodat (parent, name, S_IRWXU, AT_SYMLINK_NOFOLLOW) == 0);
+}
 
-  /* Go leaves folders that their owner may not write. */
-  if (faccessat (parent, name, R_OK | W_OK | X_OK, 0) != 0
-      && fchmodat (parent, name, S_IRWXU, AT_SYMLINK_NOFOLLOW) != 0)
-    return;
-  empty_folder (self, parent, name, depth);
-  unlinkat (parent, name, AT_REMOVEDIR);
+/* Removes what goes at once, and adds the rest to @pending. */
+static C3Fd
+enter (const Removal *self, int parent, const char *name, GArray *pending)
+{
+  g_auto (C3Fd) fd = openat (parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+  struct stat info;
+  DIR *folder = fd >= 0 && fstat (fd, &info) == 0 ? fdopendir (fd) : NULL;
+  if (folder == NULL)
+    return -1;
+  fd = -1;
+  for (const struct dirent *entry; (entry = readdir (folder)) != NULL;)
+    if (strcmp (entry->d_name, ".") != 0 && strcmp (entry->d_name, "..") != 0
+        && remove_entry (self, dirfd (folder), entry->d_name))
+      g_array_append_vals (pending, &(Pending){ g_strdup (entry->d_name), info }, 1);
+  fd = fcntl (dirfd (folder), F_DUPFD_CLOEXEC, 0);
+  closedir (folder);
+  return g_steal_fd (&fd);
+}
+
+/* If @folder has been moved meanwhile, its parent is one that nobody has asked to empty. */
+static C3Fd
+leave (int folder, const Pending *emptied)
+{
+  g_auto (C3Fd) parent = openat (folder, "..", O_PATH | O_CLOEXEC);
+  struct stat info;
+  if (parent < 0 || fstat (parent, &info) != 0 || !c3_is_same_file (&info, &emptied->parent))
+    return -1;
+  unlinkat (parent, emptied->name, AT_REMOVEDIR);
+  return g_steal_fd (&parent);
+}
+
+/* It neither recurses nor keeps the folders above open, so no tree is too deep for it. */
+static void
+empty_folder (const Removal *self, const char *path)
+{
+  g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (Pending));
+  g_array_set_clear_func (pending, (GDestroyNotify) clear_pending);
+  g_auto (C3Fd) folder = enter (self, AT_FDCWD, path, pending);
+  while (folder >= 0 && pending->len > 0)
+    {
+      const guint index = pending->len - 1;
+      Pending *last = &g_array_index (pending, Pending, index);
+      const gboolean is_emptied = last->is_entered;
+      last->is_entered = TRUE;
+      const C3Fd next = is_emptied ? leave (folder, last) : enter (self, folder, last->name, pending);
+      if (is_emptied || next < 0)
+        g_array_set_size (pending, index);
+      if (is_emptied || next >= 0)
+        {
+          close (folder);
+          folder = next;
+        }
+    }
 }
 
 void
 c3_temporary_remove (const char *path)
 {
   struct stat info;
-  if (lstat (path, &info) == 0 && info.st_uid == geteuid ())
-    remove_entry (&(Removal){ 0 }, AT_FDCWD, path, 0);
+  if (lstat (path, &info) != 0 || info.st_uid != geteuid ()
+      || !remove_entry (&(Removal){ 0 }, AT_FDCWD, path))
+    return;
+  empty_folder (&(Removal){ 0 }, path);
+  rmdir (path);
 }
 
 void
@@ -120,7 +164,15 @@ c3_temporary_remove_shared (C3EntryFilter takes, gpointer data)
        folder++)
     {
       g_autofree char *real = realpath (*folder, NULL);
+      g_autoptr (C3Listing) listing = real != NULL ? c3_listing_new (real) : NULL;
+      for (guint i = 0; listing != NULL && i < listing->children->len; i++)
+        {
+          const char *name = g_array_index (listing->children, C3Child, i).name;
+          g_autofree char *path = c3_path_join (real, name);
+          if (c3_temporary_find_fixture (name) == C3_FIXTURE_COMMON)
+            empty_folder (&(Removal){ takes, data }, path);
+        }
       if (real != NULL)
-        empty_folder (&(Removal){ takes, data }, AT_FDCWD, real, 0);
+        empty_folder (&(Removal){ takes, data }, real);
     }
 }
