@@ -2,6 +2,7 @@
 #include "fuzz/subjects.h"
 #include "secrets/dotenv-edit.h"
 #include "secrets/formats/table.h"
+#include "secrets/formats/url.h"
 #include "secrets/hosts.h"
 #include "secrets/presets.h"
 #include "secrets/redactor.h"
@@ -22,6 +23,14 @@ has_token (const char *text)
   return strstr (text, C3_FUZZ_TOKEN) != NULL;
 }
 
+/* Node ends a URL at "#". That spelling is hidden as a whole, although a host is no secret. */
+static gboolean
+is_token_a_host (const C3Secret *secret)
+{
+  g_autoptr (C3Url) url = c3_url_split (secret->value);
+  return url != NULL && !url->is_in_doubt && has_token (url->host) && c3_is_stand_in (secret->stand_in);
+}
+
 /* What the copy hides in one place it shows in no other, and the supervisor is not told either. */
 static void
 check_hidden (const C3Document *document, C3Binder binder)
@@ -32,7 +41,7 @@ check_hidden (const C3Document *document, C3Binder binder)
   for (guint i = 0; i < document->secrets->len; i++)
     {
       const C3Secret *secret = &g_array_index (document->secrets, C3Secret, i);
-      if (!has_token (secret->value) || has_token (secret->stand_in))
+      if (!has_token (secret->value) || has_token (secret->stand_in) || is_token_a_host (secret))
         continue;
       g_assert_false (has_token (document->copy->str));
       g_assert_null (memmem (told->str, told->len, C3_FUZZ_TOKEN, strlen (C3_FUZZ_TOKEN)));

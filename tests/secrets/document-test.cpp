@@ -336,6 +336,7 @@ TEST (Document, Ini)
           "https://example.com/legacy/\nusername = __token__",
           "[distutils]\nindex-servers =\n    pypi\n    own\n\n[own]\nrepository = "
           "https://example.com/legacy/\nusername = __token__" },
+        { "a list that starts beside its key", "[a]\nprefix=s:1\n  a: b", "[a]\nprefix = s:1\n    a: b" },
         { "a continued value", "[a]\npassword =\n  DUMMY = 1\n\n  DUMMY\nuser = me",
           "[a]\npassword = §\nuser = me" },
         { "a comment after a name", "[a]\nuser = me # DUMMY", "[a]\nuser = §" },

@@ -59,9 +59,11 @@ is_plain_list (const char *setting, const char *value)
   return strchr (value, '\n') != NULL && !c3_key_sounds_secret (setting);
 }
 
-/* @parent is the key that this one is indented below, or NULL. */
+/* @parent is the key that this one is indented below, or NULL. A value's first line stays beside its key if
+ * it was there, or the lines might read as nested settings. */
 static void
-add_pair (const Reader *self, const char *parent, const char *name, const char *text, guint index)
+add_pair (const Reader *self, const char *parent, const char *name, const char *text, guint index,
+          gboolean starts_below)
 {
   const char *steps[] = { self->section, parent != NULL ? parent : name, parent != NULL ? name : NULL, NULL };
   const char *const *path = steps + (self->section == NULL);
@@ -78,7 +80,8 @@ add_pair (const Reader *self, const char *parent, const char *name, const char *
   g_string_append_printf (copy, "%s%s =", parent != NULL ? "    " : "", name);
   g_auto (GStrv) items = c3_lines_split (shown);
   for (char **item = items; *item != NULL; item++)
-    g_string_append (g_string_append (copy, items[1] != NULL ? "\n    " : " "), *item);
+    g_string_append_printf (copy, "%s%s", item > items || (starts_below && items[1] != NULL) ? "\n    " : " ",
+                            *item);
   g_string_append_c (copy, '\n');
 }
 
@@ -134,12 +137,12 @@ read_entry (const Reader *self, guint index, guint end)
     {
       char *line = g_strstrip (self->lines[i]);
       if (is_nested && !is_blank (line))
-        add_pair (self, name, line, split_pair (line), i);
+        add_pair (self, name, line, split_pair (line), i, FALSE);
       else if (*line != '#' && *line != ';')
         g_string_append (g_string_append (value, value->len > 0 ? "\n" : ""), line);
     }
   if (!is_nested)
-    add_pair (self, NULL, name, value->str, index);
+    add_pair (self, NULL, name, value->str, index, *first == '\0');
 }
 
 /* NULL when the line is no header. */
