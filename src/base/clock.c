@@ -17,10 +17,16 @@ c3_clock_now (void)
   return g_get_real_time () / G_USEC_PER_SEC;
 }
 
-void
-c3_clock_await_tick (const struct timespec *changed)
+gint64
+c3_clock_get_ctime (const struct stat *info)
 {
-  const gint64 age = g_get_real_time () - changed->tv_sec * G_USEC_PER_SEC - changed->tv_nsec / 1000;
+  return info->st_ctim.tv_sec * G_USEC_PER_SEC + info->st_ctim.tv_nsec / 1000;
+}
+
+void
+c3_clock_await_tick (const struct stat *info)
+{
+  const gint64 age = g_get_real_time () - c3_clock_get_ctime (info);
   if (age >= 0 && age < C3_TICK_US)
     g_usleep (C3_TICK_US - age);
 }

@@ -106,7 +106,7 @@ c3_copy_cache_make (C3CopyCache *self, const C3Target *target, const C3Mask *mas
   /* A failure that was not the file's own may not last. */
   if (known == NULL || (known->failure != NULL && known->failure->code != C3_ERROR_INVALID))
     {
-      c3_clock_await_tick (&target->info.st_ctim);
+      c3_clock_await_tick (&target->info);
       Copy *copy = g_new0 (Copy, 1);
       *copy = (Copy){ target->info, c3_mask_format (mask), -1 };
       copy->fd = c3_copy_make (self->plan->project, target->object, target->names.real, mask, &copy->failure);

@@ -133,7 +133,7 @@ note_versions (C3Bindings *self)
               : (Version){ 0 };
       if (memcmp (&now, &source->version, sizeof now) == 0)
         continue;
-      c3_clock_await_tick (&info.st_ctim);
+      c3_clock_await_tick (&info);
       source->version = now;
       has_changed = TRUE;
     }
