@@ -227,36 +227,44 @@ new_run (const C3Plan *plan, const C3Launch *launch)
 
 /* The commits of a run that is not noted would later count as the user's. It goes without only where its plan
  * says that it cannot use ~/.c3 at all. */
-static gboolean
-open_provenance (C3Run *self, GError **error)
+gboolean
+c3_run_open_provenance (const C3Plan *plan, C3Provenance **provenance, GError **error)
 {
-  const C3Plan *plan = self->context.plan;
   if (plan->reach != C3_REACH_PROJECT)
     return TRUE;
   const gboolean is_needed = plan->hook_socket != NULL;
   g_autofree char *to_come = g_build_filename (plan->project, ".git", NULL);
-  self->context.provenance = c3_provenance_open (
-      plan->home, plan->git_folder != NULL ? plan->git_folder : to_come, is_needed ? error : NULL);
-  if (self->context.provenance == NULL && is_needed)
-    {
-      g_prefix_error (error, "%s ",
-                      _ ("c3 must record which commits a run makes. Check that ~/.c3/provenance-1 and its "
-                         "files are yours to write."));
-      return FALSE;
-    }
-  if (plan->backend->serve == NULL)
-    c3_provenance_begin_run (self->context.provenance);
-  return TRUE;
+  *provenance = c3_provenance_open (plan->home, plan->git_folder != NULL ? plan->git_folder : to_come,
+                                    is_needed ? error : NULL);
+  if (*provenance != NULL || !is_needed)
+    return TRUE;
+  g_prefix_error (error, "%s ",
+                  _ ("c3 must record which commits a run makes. Check that ~/.c3/provenance-1 and its "
+                     "files are yours to write."));
+  return FALSE;
+}
+
+/* A command that has to be served can change no ref until then, so it is confined meanwhile. */
+static gboolean
+start_command (C3Run *self, const C3Launch *launch, GError **error)
+{
+  const C3Backend *backend = self->context.plan->backend;
+  if (backend->serve != NULL && !start_reaper (self, launch, error))
+    return FALSE;
+  c3_provenance_begin_run (self->context.provenance);
+  return backend->serve != NULL ? backend->serve (self->state, error) : start_reaper (self, launch, error);
 }
 
 static gboolean
 start (C3Run *self, const C3Launch *launch, GError **error)
 {
-  const C3Backend *backend = self->context.plan->backend;
-  return open_provenance (self, error) && make_places (self, error) && open_proxy (self, error)
+  const C3Plan *plan = self->context.plan;
+  const C3Backend *backend = plan->backend;
+  return c3_run_open_provenance (plan, &self->context.provenance, error) && make_places (self, error)
+         && open_proxy (self, error)
          && (backend->prepare == NULL || (self->state = backend->prepare (&self->context, error)) != NULL)
-         && (self->proxy == NULL || c3_proxy_await (self->proxy, error)) && start_reaper (self, launch, error)
-         && (backend->serve == NULL || backend->serve (self->state, error))
+         && (self->proxy == NULL || c3_proxy_await (self->proxy, error))
+         && start_command (self, launch, error)
          && (self->hook_socket == NULL || c3_hook_socket_serve (self->hook_socket, self->reaper, error))
          && await_start (self, error);
 }

@@ -7,6 +7,9 @@
 
 typedef struct C3Run C3Run;
 
+/* A step of c3_run_start(), for the doctor to try. It leaves *@provenance alone if the run needs none. */
+gboolean c3_run_open_provenance (const C3Plan *plan, C3Provenance **provenance, GError **error);
+
 /* Returns once the command is confined. On failure it has not started. @plan and the launch's caller must
  * outlive the run. The run has its own copies of the descriptors. */
 C3Run *c3_run_start (const C3Plan *plan, const C3Launch *launch, GError **error);

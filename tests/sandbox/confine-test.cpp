@@ -332,6 +332,10 @@ TEST_F (SandboxTest, TheDoctorTriesEachBackEnd)
   };
   EXPECT_TRUE (contains (states (), "broker=ok mount=ok landlock=ok "));
   EXPECT_FALSE (contains (audit (), "probe"));
+  remove ("~/.c3/provenance-1");
+  write ("~/.c3/provenance-1", "not a folder");
+  EXPECT_TRUE (contains (states (), "broker=ok =fail mount=ok landlock=ok "));
+  remove ("~/.c3/provenance-1");
   pretend_landlock ("ENOSYS");
   EXPECT_EQ (states (), "broker=warn mount=ok landlock=warn =warn ");
 }

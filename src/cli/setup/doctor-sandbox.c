@@ -55,6 +55,20 @@ probe (C3Cli *cli, const C3Backend *backend, GError **error)
   return works;
 }
 
+/* The probe has no project, so it does without these notes. */
+static void
+check_provenance (C3Doctor *self, C3Cli *cli, const C3Backend *backend)
+{
+  g_autoptr (C3Plan) plan =
+      c3_backend_plan (backend, c3_cli_get_policy (cli),
+                       &(C3PlanRequest){ .reach = C3_REACH_PROJECT, .serves_hooks = TRUE }, NULL);
+  C3Provenance *provenance = NULL;
+  g_autoptr (GError) error = NULL;
+  if (plan != NULL && !c3_run_open_provenance (plan, &provenance, &error))
+    c3_doctor_report (self, C3_HEALTH_FAIL, NULL, NULL, "%s.", error->message);
+  c3_provenance_close (provenance);
+}
+
 void
 c3_doctor_check_sandbox (C3Doctor *self, C3Cli *cli)
 {
@@ -73,6 +87,8 @@ c3_doctor_check_sandbox (C3Doctor *self, C3Cli *cli)
             self, C3_HEALTH_OK, (*backend)->name, NULL, "%s",
             has_default ? _ ("This back end stopped a write outside the sandbox.")
                         : _ ("This back end stopped a write outside the sandbox, and `c3 run` uses it."));
+      if (!has_default && error == NULL)
+        check_provenance (self, cli, *backend);
       has_default |= error == NULL;
     }
 

@@ -214,7 +214,6 @@ serve (gpointer data, GError **error)
   State *self = data;
   /* All this happens while the command is being confined. It can open no file until the workers start. */
   C3Broker *shared = &self->shared;
-  c3_provenance_begin_run (shared->context->provenance);
   if ((shared->copiers = c3_copiers_new (error)) == NULL
       || (shared->judge = c3_judge_new (shared->context, shared->clones, self->ledger, error)) == NULL)
     return FALSE;

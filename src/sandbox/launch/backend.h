@@ -81,7 +81,7 @@ struct C3Backend
    * Async-signal-safe. Returns NULL, or the name of the call that failed, with errno set. */
   const char *(*confine) (gpointer state);
   /* In the supervisor, once the reaper is forked and before the launch waits for the command's exec.
-   * It calls c3_provenance_begin_run(), starts what serves the run, and returns. */
+   * It starts what serves the run, and returns. Until then, the command must be able to change no file. */
   gboolean (*serve) (gpointer state, GError **error);
   /* Follows each prepare() that succeeded, once the tree has ended. Frees the state. Returns a few words for
    * the run's audit record, or NULL. */
