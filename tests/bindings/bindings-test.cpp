@@ -1,4 +1,5 @@
 // Which secret is bound to which host, and why. Every server here is the test's own, on loopback.
+#include "proxy/servers.hpp"
 #include "sandbox/fixture.hpp"
 #include "support/keyring.hpp"
 
@@ -51,11 +52,7 @@ protected:
 
   void start_servers ()
   {
-    run ({ "openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
-           "-subj", "/CN=test", "-addext", "subjectAltName=DNS:localhost", "-keyout", top + "/key.pem",
-           "-out", top + "/cert.pem" });
-    servers = std::make_unique<Process> (
-        Words{ "/usr/bin/python3", "-B", source_path ("tests/proxy/servers.py"), top }, top, env);
+    servers = launch_servers (*this, top, "DNS:localhost");
     ASSERT_TRUE (servers->wait_for ("ready")) << servers->seen.err;
     std::string port;
     std::istringstream (servers->seen.out) >> port >> other_port >> plain_port >> upstream_port;

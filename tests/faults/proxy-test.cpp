@@ -1,5 +1,6 @@
 // Fails each call of c3-proxy in turn. Every server here is the test's own, on loopback.
 #include "faults/fixture.hpp"
+#include "proxy/servers.hpp"
 
 #include <sstream>
 
@@ -12,11 +13,7 @@ protected:
   {
     EachCallFails::SetUp ();
     REQUIRE_OR_SKIP (works (backend));
-    run ({ "openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
-           "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", top + "/key.pem", "-out",
-           top + "/cert.pem" });
-    servers = std::make_unique<Process> (
-        Words{ "/usr/bin/python3", "-B", source_path ("tests/proxy/servers.py"), top }, top, env);
+    servers = launch_servers (*this, top, "IP:127.0.0.1");
     ASSERT_TRUE (servers->wait_for ("ready")) << servers->seen.err;
     std::istringstream (servers->seen.out) >> bound_port >> other_port >> plain_port;
     env["SSL_CERT_FILE"] = top + "/cert.pem";

@@ -1,5 +1,6 @@
 // What a command finds inside an image.
 #include "images/fixture.hpp"
+#include "proxy/servers.hpp"
 
 #include <sstream>
 
@@ -195,12 +196,10 @@ TEST_F (Tools, TheStateFolderMayBeASymlink)
 TEST_F (Tools, TheProxyPutsInABoundSecret)
 {
   make ({ "busybox" });
-  run ({ "openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj",
-         "/CN=test", "-keyout", top + "/key.pem", "-out", top + "/cert.pem" });
-  Process servers ({ "/usr/bin/python3", "-B", source_path ("tests/proxy/servers.py"), top }, top, env);
-  ASSERT_TRUE (servers.wait_for ("ready")) << servers.seen.err;
+  const auto servers = launch_servers (*this, top, "IP:127.0.0.1");
+  ASSERT_TRUE (servers->wait_for ("ready")) << servers->seen.err;
   std::string port;
-  std::istringstream (servers.seen.out) >> port >> port >> port;
+  std::istringstream (servers->seen.out) >> port >> port >> port;
   const std::string host = "127.0.0.1:" + port;
   const std::string fetch =
       ". ./.env; wget -q -O /dev/null --header \"X-Key: $API_KEY\" http://" + host + "/";

@@ -1,4 +1,5 @@
 // Secrets that c3-proxy puts into requests. Every server here is the test's own, on loopback.
+#include "proxy/servers.hpp"
 #include "sandbox/fixture.hpp"
 
 #include <csignal>
@@ -25,12 +26,7 @@ protected:
   static void SetUpTestSuite ()
   {
     site = std::make_unique<Scratch> ();
-    site->run ({ "openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
-                 "-subj", "/CN=test", "-addext", "subjectAltName=DNS:localhost,DNS:api.test,IP:127.0.0.1",
-                 "-keyout", "key.pem", "-out", "cert.pem" });
-    servers = std::make_unique<Process> (
-        Words{ "/usr/bin/python3", "-B", source_path ("tests/proxy/servers.py"), site->project },
-        site->project, site->env);
+    servers = launch_servers (*site, site->project, "DNS:localhost,DNS:api.test,IP:127.0.0.1");
     servers->wait_for ("ready");
   }
 
