@@ -8,10 +8,7 @@
 static std::string
 edited (const std::string &text, const char *edit, const std::string &path, const char *json = "")
 {
-  char *value = c3_harness_json_edit (text.c_str (), edit, path.c_str (), json);
-  std::string result = value;
-  free (value);
-  return result;
+  return take (c3_harness_json_edit (text.c_str (), edit, path.c_str (), json));
 }
 
 TEST (JsonDoc, AnEditFollowsTheLayoutAroundIt)

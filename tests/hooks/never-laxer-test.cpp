@@ -7,19 +7,6 @@
 namespace
 {
 
-// Every byte as it is, so that invalid UTF-8 reaches the hook.
-std::string
-raw_json (const std::string &text)
-{
-  std::string json = "\"";
-  for (const unsigned char c : text)
-    if (c < ' ' || c == '"' || c == '\\')
-      json += std::string ("\\u00") + "0123456789abcdef"[c / 16] + "0123456789abcdef"[c % 16];
-    else
-      json += char (c);
-  return json + "\"";
-}
-
 struct Tool
 {
   const char *client, *name, *arguments; // <> stands for the path.
@@ -116,7 +103,7 @@ protected:
   void expect_no_laxer (const Tool &tool, const std::string &text, int least)
   {
     const std::string input =
-        payload (tool.client, tool.name, replaced (tool.arguments, "<>", raw_json (text)));
+        payload (tool.client, tool.name, replaced (tool.arguments, "<>", json_quote (text)));
     const std::string said = verdict (tool.client, hook (tool.client, input));
     EXPECT_TRUE (said == "deny" || (said == "ask" && least < 2))
         << tool.client << " " << tool.name << " said " << said << " to " << text.size () << " bytes: "

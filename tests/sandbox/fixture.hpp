@@ -11,12 +11,6 @@
 
 inline const std::string secret = "C3DUMMY";
 
-inline std::string
-taken (char *text)
-{
-  return std::unique_ptr<char, decltype (&free)> (text, free).get ();
-}
-
 template <typename Condition>
 bool
 eventually (Condition holds)

@@ -144,7 +144,7 @@ TEST_F (Plan, ReadsEachKindOfIndexAndSurvivesDamage)
                      + " && cp -r src docs ../r && cd ../r && git add . && touch later && " + change
                      + " && git ls-files");
         ASSERT_TRUE (succeeds (listed));
-        EXPECT_EQ (taken (c3_harness_tracked (path ("~/r/.git").c_str ())), listed.out)
+        EXPECT_EQ (take (c3_harness_tracked (path ("~/r/.git").c_str ())), listed.out)
             << format << " " << change;
       }
 
@@ -155,7 +155,7 @@ TEST_F (Plan, ReadsEachKindOfIndexAndSurvivesDamage)
       std::string damaged = index.substr (0, 1 + random () % index.size ());
       damaged[random () % damaged.size ()] = static_cast<char> (random ());
       write ("~/r/.git/index", damaged);
-      EXPECT_LE (taken (c3_harness_tracked (path ("~/r/.git").c_str ())).size (), damaged.size ());
+      EXPECT_LE (take (c3_harness_tracked (path ("~/r/.git").c_str ())).size (), damaged.size ());
     }
 }
 

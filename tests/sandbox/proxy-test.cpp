@@ -14,7 +14,7 @@ TEST (Hosts, Spelling)
     { "a_b.example", "a_b.example" },
   };
   for (const auto &[text, expected] : valid)
-    EXPECT_EQ (taken (c3_harness_host (text)), expected);
+    EXPECT_EQ (take (c3_harness_host (text)), expected);
   for (const char *text : { "",
                             ".",
                             "*",
@@ -39,8 +39,8 @@ TEST (Hosts, Spelling)
                             "[a.example]",
                             "fe80::1%eth0",
                             "b\xc3\xbc.example" })
-    EXPECT_EQ (taken (c3_harness_host (text)), "invalid") << text;
-  EXPECT_EQ (taken (c3_harness_host ((std::string (64, 'a') + ".example").c_str ())), "invalid");
+    EXPECT_EQ (take (c3_harness_host (text)), "invalid") << text;
+  EXPECT_EQ (take (c3_harness_host ((std::string (64, 'a') + ".example").c_str ())), "invalid");
 }
 
 TEST (Hosts, PublicAddresses)
@@ -105,7 +105,7 @@ TEST (Hosts, Requests)
 {
   const auto parsed = [] (const std::string &lines) {
     const std::string head = lines + "\r\n\r\n";
-    return taken (c3_harness_proxy_request (head.data (), head.size ()));
+    return take (c3_harness_proxy_request (head.data (), head.size ()));
   };
   EXPECT_EQ (parsed ("CONNECT a.example:443 HTTP/1.1\r\nHost: b.example"), "a.example:443\n");
   EXPECT_EQ (

@@ -19,6 +19,7 @@ std::string source_path (const std::string &relative);
 std::string take (char *text);
 // See c3_harness_json_at().
 std::string json_at (const std::string &text, const std::string &path);
+// Bytes past ASCII stay as they are, so that invalid UTF-8 reaches c3.
 std::string json_quote (const std::string &text);
 Words lines_of (const std::string &text);
 testing::AssertionResult contains (const std::string &text, const std::string &part);
