@@ -10,7 +10,6 @@ protected:
   void SetUp () override
   {
     Shell::SetUp ();
-    env["GIT_CONFIG_NOSYSTEM"] = "1";
     sh ("git rm -qf notes.txt; git commit -qm x");
   }
 

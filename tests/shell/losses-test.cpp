@@ -7,12 +7,6 @@ namespace
 class Losses : public Shell
 {
 protected:
-  void SetUp () override
-  {
-    Shell::SetUp ();
-    env["GIT_CONFIG_NOSYSTEM"] = "1";
-  }
-
   void expect (const char *expected, const Words &commands) const
   {
     for (const std::string &command : commands)
