@@ -109,8 +109,8 @@ finish (gpointer data)
   c3_copiers_free (shared->copiers);
   c3_clones_free (shared->clones);
   pthread_rwlock_destroy (&shared->tree_lock);
-  int *const fds[] = { &self->outer_ruleset, &self->inner.ruleset, &self->channel,  &self->inner.broker,
-                       &self->line.proc,     &self->line.listener, &shared->own_fds };
+  int *const fds[] = { &self->outer_ruleset, &self->inner.ruleset, &self->channel,     &self->inner.broker,
+                       &self->line.proc,     &self->line.listener, &self->line.own_fds };
   for (gsize i = 0; i < G_N_ELEMENTS (fds); i++)
     c3_fd_clear (fds[i]);
   return summary;
@@ -132,7 +132,7 @@ open_descriptors (State *self, const C3RunContext *context, GError **error)
                                 FALSE, error))
       return FALSE;
   if ((self->line.proc = open ("/proc", O_PATH | O_CLOEXEC)) < 0
-      || (self->shared.own_fds = openat (self->line.proc, "self/fd", O_PATH | O_CLOEXEC)) < 0)
+      || (self->line.own_fds = openat (self->line.proc, "self/fd", O_PATH | O_CLOEXEC)) < 0)
     return c3_fail_errno (error, _ ("The broker cannot open /proc"));
   int ends[2];
   if (socketpair (AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
@@ -158,14 +158,14 @@ prepare (const C3RunContext *context, GError **error)
   *self = (State){
     .shared = { context, context->plan, c3_clones_new (), .servers = c3_servers_new (),
                 .ownership = c3_ownership_new (context->plan, ledger), .terminals = c3_terminals_new (),
-                .teller = c3_teller_new (context->plan), .waits = c3_waits_new (), .own_fds = -1,
+                .teller = c3_teller_new (context->plan), .waits = c3_waits_new (),
                 /* Else a stream of opens would hold a rename off for ever. */
                 .tree_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP },
     .inner = { -1, context->plan->network == C3_NETWORK_OPEN ? C3_SOCKETS_ANY : C3_SOCKETS_TCP,
                choose_traps (context->plan), -1 },
     .outer_ruleset = -1,
     .channel = -1,
-    .line = { -1, -1 },
+    .line = { -1, -1, -1 },
     .ledger = ledger,
   };
   if (open_descriptors (self, context, error) && (self->confined = c3_executor_new (error)) != NULL)

@@ -75,7 +75,8 @@ static const char *
 answer_open (int listener)
 {
   g_auto (C3Fd) proc = open ("/proc", O_PATH | O_CLOEXEC);
-  C3Trap trap = { listener, proc };
+  g_auto (C3Fd) own_fds = open ("/proc/self/fd", O_PATH | O_CLOEXEC);
+  C3Trap trap = { listener, proc, own_fds };
   if (poll (&(struct pollfd){ listener, POLLIN }, 1, PATIENCE_MS) != 1 || c3_trap_receive (&trap) < 0)
     return _ ("The kernel does not pass intercepted system calls on to the broker.");
 

@@ -37,7 +37,6 @@ typedef struct
   C3Copiers *copiers;
   C3Teller *teller;
   C3Waits *waits;
-  int own_fds; /* The folder /proc/self/fd. */
   /* Only a rename changes what an open descriptor is called, and each of the run's renames is the broker's.
    * It holds this for writing, and other calls hold it for reading from resolving to acting. */
   pthread_rwlock_t tree_lock;

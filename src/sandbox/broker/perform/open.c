@@ -40,7 +40,7 @@ reopen (const C3Job *job, int object, int flags)
 {
   char number[C3_FD_NAME_SIZE];
   snprintf (number, sizeof number, "%d", object);
-  return openat (job->broker->own_fds, number, (flags & ~SPENT_FLAGS) | OWN_FLAGS);
+  return openat (job->trap.own_fds, number, (flags & ~SPENT_FLAGS) | OWN_FLAGS);
 }
 
 static int

@@ -160,7 +160,8 @@ jump (Walk *self, int at, const char *link)
     return -errno;
   char own_link[C3_FD_NAME_SIZE];
   char name[PATH_MAX];
-  const int status = read_link (AT_FDCWD, c3_fd_name (fd, own_link), name);
+  snprintf (own_link, sizeof own_link, "%d", fd);
+  const int status = read_link (self->trap->own_fds, own_link, name);
   if (status < 0)
     return status;
 

@@ -12,9 +12,10 @@
 
 typedef struct
 {
-  /* These three are the same for all of a run's calls. */
+  /* These four are the same for all of a run's calls. */
   int listener;
-  int proc; /* A descriptor of /proc. */
+  int proc;    /* A descriptor of /proc, */
+  int own_fds; /* and one of /proc/self/fd, which is slow to find. */
   pid_t reaper;
 
   guint64 id;
