@@ -1,5 +1,6 @@
 /* What c3-proxy reads from a run and from a server. */
 #include "fuzz/subjects.h"
+#include "sandbox/proxy/program/decoder.h"
 #include "sandbox/proxy/program/request.h"
 #include "sandbox/proxy/program/response.h"
 #include "sandbox/proxy/program/websocket.h"
@@ -12,6 +13,8 @@
 /* No framing that the proxy writes could complete it. */
 #define VALUE "~C3DUMMY-key"
 #define SWITCHING_PROTOCOLS 101
+/* Several of the decoder's pieces. */
+#define MAX_DECODED 200000
 
 /* What is sent on must be one head, or a client could slip in a second request. */
 int
@@ -59,7 +62,7 @@ relay_response (C3Peer *input, const C3BoundRequest *request, const C3Redactor *
   const C3HttpMessage *message = c3_http_reader_get_message (reader);
   if (c3_http_reader_next (reader, input) != C3_HTTP_HEAD)
     return FALSE;
-  /* Brotli makes gigabytes of a few bytes, which would only use up the time. */
+  /* Brotli makes gigabytes of a few bytes, and only c3_fuzz_decoder() can stop it. */
   g_autofree char *coding = c3_http_get_header (message, "Content-Encoding");
   g_autoptr (GError) error = NULL;
   C3Response *response =
@@ -106,4 +109,41 @@ c3_fuzz_exchange (const char *text, size_t length, const char *home G_GNUC_UNUSE
   g_autoptr (GString) received = g_thread_join (thread);
   g_assert_null (memmem (received->str, received->len, VALUE, strlen (VALUE)));
   return is_whole;
+}
+
+static gboolean
+collect (const char *bytes, gsize length, gpointer all)
+{
+  return g_string_append_len (all, bytes, (gssize) length)->len <= MAX_DECODED;
+}
+
+/* NULL unless @body is whole and sound. */
+static GString *
+decode_in_chunks (const char *coding, const GString *body, gsize size)
+{
+  g_autoptr (GString) all = g_string_new (NULL);
+  C3Decoder *decoder = c3_decoder_new (coding);
+  gboolean is_sound = body->len > 0;
+  for (gsize at = 0; is_sound && at < body->len; at += size)
+    {
+      g_autoptr (GString) chunk = g_string_new_len (body->str + at, (gssize) MIN (size, body->len - at));
+      is_sound = c3_decoder_feed (decoder, chunk, collect, all);
+    }
+  is_sound = is_sound && c3_decoder_is_whole (decoder);
+  c3_decoder_free (decoder);
+  return is_sound ? g_steal_pointer (&all) : NULL;
+}
+
+/* A digit that picks the coding, then a body. What it decodes to does not depend on how it is cut into
+ * chunks. */
+int
+c3_fuzz_decoder (const char *text, size_t length, const char *home G_GNUC_UNUSED)
+{
+  static const char *const codings[] = { C3_CODINGS };
+  const char *coding = codings[c3_fuzz_pick (text, G_N_ELEMENTS (codings))];
+  g_autoptr (GString) body = c3_fuzz_rest (text, length);
+  g_autoptr (GString) whole = decode_in_chunks (coding, body, body->len);
+  g_autoptr (GString) cut = decode_in_chunks (coding, body, 1 + length % 7);
+  g_assert_true (whole != NULL ? cut != NULL && g_string_equal (whole, cut) : cut == NULL);
+  return whole != NULL;
 }

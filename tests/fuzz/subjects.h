@@ -12,7 +12,7 @@ C3FuzzFunc c3_fuzz_index, c3_fuzz_git_config, c3_fuzz_repository;             /*
 C3FuzzFunc c3_fuzz_document, c3_fuzz_preset, c3_fuzz_redactor;                /* secrets.c */
 C3FuzzFunc c3_fuzz_leases, c3_fuzz_records;                                   /* records.c */
 C3FuzzFunc c3_fuzz_image;                                                     /* image.c */
-C3FuzzFunc c3_fuzz_proxy, c3_fuzz_exchange;                                   /* proxy.c */
+C3FuzzFunc c3_fuzz_proxy, c3_fuzz_exchange, c3_fuzz_decoder;                  /* proxy.c */
 
 /* An input spells it as the one byte C3_FUZZ_TOKEN_MARK, which no mutation can cut in two. */
 #define C3_FUZZ_TOKEN "sk-C3DUMMYq7Zx2Lw9Rb4Tn8Kd1Vy6Hs3Jf"

@@ -25,6 +25,7 @@ const C3FuzzTarget c3_fuzz_targets[] = {
   { "image", c3_fuzz_image },
   { "proxy", c3_fuzz_proxy },
   { "exchange", c3_fuzz_exchange },
+  { "decoder", c3_fuzz_decoder },
   { NULL },
 };
 
