@@ -1,2 +1,3 @@
 programs += executable('gate-staged', 'staged.c', dependencies: mcp)
-suites += {'gate': {'sources': files('stages-test.cpp')}}
+programs += executable('gate-late-write', 'late-write.c', dependencies: gate)
+suites += {'gate': {'sources': files('saver-test.cpp', 'stages-test.cpp')}}
