@@ -132,7 +132,9 @@ TEST_F (Layouts, ALayerStaysInItsRoot)
   std::string deep = "file ";
   for (int i = 0; i < 300; i++)
     deep += "a/";
-  make ({ deep + "b", "cut; gzip; file y some more text" });
+  make ({ deep + "b" });
+  EXPECT_TRUE (is_refused (image (), "File name too long"));
+  make ({ "file x", "cut; gzip; file y some more text" });
   EXPECT_TRUE (is_refused (image (), "Layer 2: The layer must be a complete tar file"));
   EXPECT_EQ (list ("~/.c3/images"), Words{});
 

@@ -22,6 +22,9 @@
 /* Its owner can always read and remove a cached image, and nobody else can write it. */
 #define FOLDER_MODE 0755
 #define FILE_MODE 0644
+/* Counted from the top of this machine's tree. Each folder takes time in proportion to its depth, and
+ * symlinks would let a tiny layer nest for minutes. */
+#define MAX_DEPTH 250
 
 typedef struct archive Archive;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Archive, archive_read_free)
@@ -50,6 +53,20 @@ c3_layer_means_absent (int cause)
   return cause == ENOENT || cause == ENOTDIR || cause == ELOOP;
 }
 
+/* Returns FALSE with errno set. */
+static gboolean
+enter (int folder)
+{
+  char path[PATH_MAX];
+  if (fchdir (folder) != 0 || getcwd (path, sizeof path) == NULL)
+    return FALSE;
+  guint depth = 0;
+  for (const char *at = path; *at != '\0'; at++)
+    depth += *at == '/';
+  errno = ENAMETOOLONG;
+  return depth <= MAX_DEPTH;
+}
+
 /* A layer need not list the folders that hold its files. The target of a symlink is never made, so one that
  * aims at this machine's folders fails with ENOENT. */
 static C3Fd
@@ -65,7 +82,7 @@ make_folders (int root, const char *path)
       name += strlen (one);
       g_autofree char *way = g_strndup (path, name - path);
       g_auto (C3Fd) parent = folder;
-      if (fchdir (parent) != 0)
+      if (!enter (parent))
         return -1;
       mkdir (one, FOLDER_MODE);
       folder = open_below (root, way, 0);
@@ -129,7 +146,7 @@ apply_whiteout (int root, struct archive_entry *entry)
 {
   g_auto (Name) at = { 0 };
   g_auto (C3Fd) folder = split (archive_entry_pathname (entry), &at) ? open_below (root, at.folder, 0) : -1;
-  if (folder < 0 || fchdir (folder) != 0)
+  if (folder < 0 || !enter (folder))
     return errno == EXDEV || c3_layer_means_absent (errno);
   if (!g_str_has_prefix (at.name, WHITEOUT))
     return archive_entry_filetype (entry) != AE_IFDIR || make_room (at.name, TRUE);
@@ -186,7 +203,7 @@ apply_entry (int root, Archive *archive, struct archive_entry *entry)
   g_auto (Name) at = { 0 };
   g_auto (C3Fd) folder = split (archive_entry_pathname (entry), &at) ? make_folders (root, at.folder) : -1;
   const mode_t type = archive_entry_filetype (entry);
-  if (folder < 0 || fchdir (folder) != 0)
+  if (folder < 0 || !enter (folder))
     return STEP_FAILED;
   if (g_str_has_prefix (at.name, WHITEOUT) || (type == AE_IFDIR && strcmp (at.name, ".") == 0))
     return STEP_DONE;
