@@ -124,11 +124,11 @@ leave (int folder, const Pending *emptied)
 
 /* It neither recurses nor keeps the folders above open, so no tree is too deep for it. */
 static void
-empty_folder (const Removal *self, const char *path)
+empty_folder (const Removal *self, int parent, const char *name)
 {
   g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (Pending));
   g_array_set_clear_func (pending, (GDestroyNotify) clear_pending);
-  g_auto (C3Fd) folder = enter (self, AT_FDCWD, path, pending);
+  g_auto (C3Fd) folder = enter (self, parent, name, pending);
   while (folder >= 0 && pending->len > 0)
     {
       const guint index = pending->len - 1;
@@ -146,33 +146,37 @@ empty_folder (const Removal *self, const char *path)
     }
 }
 
+static void
+remove_tree (const Removal *self, int parent, const char *name)
+{
+  if (!remove_entry (self, parent, name))
+    return;
+  empty_folder (self, parent, name);
+  unlinkat (parent, name, AT_REMOVEDIR);
+}
+
 void
 c3_temporary_remove (const char *path)
 {
   struct stat info;
-  if (lstat (path, &info) != 0 || info.st_uid != geteuid ()
-      || !remove_entry (&(Removal){ 0 }, AT_FDCWD, path))
-    return;
-  empty_folder (&(Removal){ 0 }, path);
-  rmdir (path);
+  if (lstat (path, &info) == 0 && info.st_uid == geteuid ())
+    remove_tree (&(Removal){ 0 }, AT_FDCWD, path);
 }
 
 void
 c3_temporary_remove_shared (C3EntryFilter takes, gpointer data)
 {
-  for (const char *const *folder = (const char *const[]){ C3_SHARED_TEMPORARY, NULL }; *folder != NULL;
-       folder++)
+  const Removal removal = { takes, data };
+  for (const char *const *path = (const char *const[]){ C3_SHARED_TEMPORARY, NULL }; *path != NULL; path++)
     {
-      g_autofree char *real = realpath (*folder, NULL);
-      g_autoptr (C3Listing) listing = real != NULL ? c3_listing_new (real) : NULL;
+      g_auto (C3Fd) folder = open (*path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+      g_autoptr (C3Listing) listing = folder >= 0 ? c3_listing_new (*path) : NULL;
       for (guint i = 0; listing != NULL && i < listing->children->len; i++)
         {
           const char *name = g_array_index (listing->children, C3Child, i).name;
-          g_autofree char *path = c3_path_join (real, name);
           if (c3_temporary_find_fixture (name) == C3_FIXTURE_COMMON)
-            empty_folder (&(Removal){ takes, data }, path);
+            empty_folder (&removal, folder, name);
+          remove_tree (&removal, folder, name);
         }
-      if (real != NULL)
-        empty_folder (&(Removal){ takes, data }, real);
     }
 }
