@@ -1,12 +1,12 @@
 #include "sandbox/plan/temporary.h"
 
 #include "base/file.h"
+#include "base/os/folder.h"
 #include "base/path.h"
 #include "base/walk.h"
 #include "gate/supervisor.h"
 #include "sandbox/plan/plan-private.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -91,26 +91,36 @@ remove_entry (const Removal *self, int parent, const char *name)
              || fchmodat (parent, name, S_IRWXU, AT_SYMLINK_NOFOLLOW) == 0);
 }
 
+typedef struct
+{
+  const Removal *removal;
+  GArray *pending;
+  struct stat folder;
+} Visit;
+
+static void
+remove_or_postpone (int folder, const char *name, guchar type G_GNUC_UNUSED, ino_t inode G_GNUC_UNUSED,
+                    gpointer data)
+{
+  const Visit *self = data;
+  if (strcmp (name, ".") != 0 && strcmp (name, "..") != 0 && remove_entry (self->removal, folder, name))
+    g_array_append_vals (self->pending, &(Pending){ g_strdup (name), self->folder }, 1);
+}
+
 /* Removes what goes at once, and adds the rest to @pending. */
 static C3Fd
 enter (const Removal *self, int parent, const char *name, GArray *pending)
 {
-  g_auto (C3Fd) fd = openat (parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-  struct stat info;
-  DIR *folder = fd >= 0 && fstat (fd, &info) == 0 ? fdopendir (fd) : NULL;
-  if (folder == NULL)
+  g_auto (C3Fd) folder = openat (parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+  Visit visit = { self, pending };
+  if (folder < 0 || fstat (folder, &visit.folder) != 0)
     return -1;
-  fd = -1;
-  for (const struct dirent *entry; (entry = readdir (folder)) != NULL;)
-    if (strcmp (entry->d_name, ".") != 0 && strcmp (entry->d_name, "..") != 0
-        && remove_entry (self, dirfd (folder), entry->d_name))
-      g_array_append_vals (pending, &(Pending){ g_strdup (entry->d_name), info }, 1);
-  fd = fcntl (dirfd (folder), F_DUPFD_CLOEXEC, 0);
-  closedir (folder);
-  return g_steal_fd (&fd);
+  c3_folder_read (folder, remove_or_postpone, &visit);
+  return g_steal_fd (&folder);
 }
 
-/* If @folder has been moved meanwhile, its parent is one that nobody has asked to empty. */
+/* Removes @folder, and returns its parent. Fails if it has been moved meanwhile, as ".." then leads out of
+ * the tree. */
 static C3Fd
 leave (int folder, const Pending *emptied)
 {
@@ -133,15 +143,18 @@ empty_folder (const Removal *self, int parent, const char *name)
     {
       const guint index = pending->len - 1;
       Pending *last = &g_array_index (pending, Pending, index);
-      const gboolean is_emptied = last->is_entered;
-      last->is_entered = TRUE;
-      const C3Fd next = is_emptied ? leave (folder, last) : enter (self, folder, last->name, pending);
-      if (is_emptied || next < 0)
-        g_array_set_size (pending, index);
-      if (is_emptied || next >= 0)
+      g_auto (C3Fd) from = g_steal_fd (&folder);
+      if (last->is_entered)
         {
-          close (folder);
-          folder = next;
+          folder = leave (from, last);
+          g_array_remove_index (pending, index);
+          continue;
+        }
+      last->is_entered = TRUE;
+      if ((folder = enter (self, from, last->name, pending)) < 0)
+        {
+          folder = g_steal_fd (&from);
+          g_array_remove_index (pending, index);
         }
     }
 }
