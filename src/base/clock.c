@@ -18,15 +18,15 @@ c3_clock_now (void)
 }
 
 gint64
-c3_clock_get_ctime (const struct stat *info)
+c3_time_to_us (const struct timespec *time)
 {
-  return info->st_ctim.tv_sec * G_USEC_PER_SEC + info->st_ctim.tv_nsec / 1000;
+  return time->tv_sec * G_USEC_PER_SEC + time->tv_nsec / 1000;
 }
 
 void
 c3_clock_await_tick (const struct stat *info)
 {
-  const gint64 age = g_get_real_time () - c3_clock_get_ctime (info);
+  const gint64 age = g_get_real_time () - c3_time_to_us (&info->st_ctim);
   if (age >= 0 && age < C3_TICK_US)
     g_usleep (C3_TICK_US - age);
 }

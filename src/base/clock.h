@@ -7,8 +7,8 @@
 /* A file's times come from a clock that moves in ticks, which are at most this long. */
 #define C3_TICK_US 10000
 
-gint64 c3_clock_now (void);                          /* Seconds since the epoch. */
-gint64 c3_clock_get_ctime (const struct stat *info); /* As g_get_real_time(). */
+gint64 c3_clock_now (void);                         /* Seconds since the epoch. */
+gint64 c3_time_to_us (const struct timespec *time); /* As g_get_real_time(). */
 /* Waits until the tick of a file's ctime is over. Before Linux 6.13, another save in that tick leaves the
  * same times, so whoever reads the file sooner and keeps the result may never notice that save. */
 void c3_clock_await_tick (const struct stat *info);

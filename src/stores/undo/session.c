@@ -1,5 +1,6 @@
 #include "stores/undo/session.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/i18n.h"
 
@@ -129,7 +130,7 @@ c3_session_load (const char *name)
     self->damage = g_strdup_printf (_ ("Nothing can be put back from %s: %s."), path, error->message);
   struct stat info;
   if (self->damage != NULL && stat (path, &info) == 0)
-    self->time = info.st_mtim.tv_sec * G_USEC_PER_SEC + info.st_mtim.tv_nsec / 1000;
+    self->time = c3_time_to_us (&info.st_mtim);
   g_ptr_array_sort (self->changes, compare_paths);
   return self;
 }

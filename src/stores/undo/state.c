@@ -58,7 +58,8 @@ c3_look_clear (C3Look *self)
 static C3FileState
 describe (const struct stat *info)
 {
-  C3FileState state = { info->st_mode, info->st_uid, info->st_gid, info->st_size, c3_clock_get_ctime (info) };
+  C3FileState state = { info->st_mode, info->st_uid, info->st_gid, info->st_size,
+                        c3_time_to_us (&info->st_ctim) };
   memset (state.digest, '0', C3_DIGEST_LENGTH);
   /* Some file systems count only whole seconds. */
   state.is_at_rest = info->st_ctim.tv_nsec != 0 && g_get_real_time () > state.changed_at + C3_TICK_US;

@@ -79,7 +79,7 @@ survey (const C3UndoStore *self, GError **error)
       if (!g_str_has_suffix (path, C3_JOURNAL_SUFFIX) || lstat (path, &info) != 0)
         continue;
       Stored stored = { g_strndup (path, strlen (path) - strlen (C3_JOURNAL_SUFFIX)), info.st_size,
-                        info.st_mtim.tv_sec * G_USEC_PER_SEC + info.st_mtim.tv_nsec / 1000 };
+                        c3_time_to_us (&info.st_mtim) };
       g_autofree char *data = g_strconcat (stored.name, C3_DATA_SUFFIX, NULL);
       stored.size += lstat (data, &info) == 0 ? info.st_size : 0;
       g_array_append_val (all, stored);

@@ -76,7 +76,7 @@ may_have_new_name (const C3Query *query, const C3PolicyAge *age)
 {
   const struct stat *info = &query->target->info;
   return query->op != C3_OP_DELETE && S_ISREG (info->st_mode) && info->st_nlink > 1
-         && c3_clock_get_ctime (info) + C3_TICK_US >= age->made_at;
+         && c3_time_to_us (&info->st_ctim) + C3_TICK_US >= age->made_at;
 }
 
 gboolean
