@@ -244,7 +244,8 @@ c3_run_open_provenance (const C3Plan *plan, C3Provenance **provenance, GError **
   return FALSE;
 }
 
-/* A command that has to be served can change no ref until then, so it is confined meanwhile. */
+/* The refs must be noted before the command can move one. Where the back end has a serve(), the command waits
+ * for that, so it can start sooner. */
 static gboolean
 start_command (C3Run *self, const C3Launch *launch, GError **error)
 {

@@ -62,7 +62,7 @@ relay_response (C3Peer *input, const C3BoundRequest *request, const C3Redactor *
   const C3HttpMessage *message = c3_http_reader_get_message (reader);
   if (c3_http_reader_next (reader, input) != C3_HTTP_HEAD)
     return FALSE;
-  /* Brotli makes gigabytes of a few bytes, and only c3_fuzz_decoder() can stop it. */
+  /* Brotli makes gigabytes of a few bytes, so it is left to c3_fuzz_decoder(), which caps them. */
   g_autofree char *coding = c3_http_get_header (message, "Content-Encoding");
   g_autoptr (GError) error = NULL;
   C3Response *response =

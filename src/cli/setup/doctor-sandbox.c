@@ -55,7 +55,7 @@ probe (C3Cli *cli, const C3Backend *backend, GError **error)
   return works;
 }
 
-/* The probe has no project, so it does without these notes. */
+/* probe() runs without a project, so it never opens the provenance that a real run needs. */
 static void
 check_provenance (C3Doctor *self, C3Cli *cli, const C3Backend *backend)
 {
